@@ -1,0 +1,3 @@
+from nativeship.cli.main import main
+
+main(prog_name="nativeship")

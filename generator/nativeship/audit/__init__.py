@@ -1,0 +1,1 @@
+"""Hold binaries against what they claim to be."""

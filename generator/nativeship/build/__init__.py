@@ -1,0 +1,1 @@
+"""Compile a variant and collect what it yields."""

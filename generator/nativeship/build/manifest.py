@@ -1,0 +1,83 @@
+"""What a build left in `dist/variants/<id>/`. A manifest exists only once the audit has passed."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from nativeship.core.files import sha256_of, write_atomically
+from nativeship.core.findings import Finding, Place
+from nativeship.core.records import dump_record, read_record
+from nativeship.plan.fingerprint import settings_digest
+from nativeship.plan.model import Variant
+
+MANIFEST_FILE = "manifest.json"
+
+
+class BuiltFile(NamedTuple):
+    """`path` is below the variant's folder. `executable` outlives CI artifacts, which lose modes."""
+
+    path: str
+    sha256: str
+    size: int
+    executable: bool
+    library: bool
+
+
+class Manifest(NamedTuple):
+    """`files` has the libraries first, each after those that it needs."""
+
+    id: str
+    fingerprint: str
+    settings: str
+    files: tuple[BuiltFile, ...]
+
+
+def describe(folder: Path, path: str, library: bool) -> BuiltFile:
+    status = (folder / path).stat()
+    return BuiltFile(path, sha256_of(folder / path), status.st_size, bool(status.st_mode & 0o100), library)
+
+
+def manifest_path(variant: Variant) -> str:
+    return f"{variant.out_dir}/{MANIFEST_FILE}"
+
+
+def write_manifest(root: Path, variant: Variant, fingerprint: str, files: list[BuiltFile]) -> Manifest:
+    manifest = Manifest(variant.id, fingerprint, settings_digest(variant), tuple(files))
+    content = {**manifest._asdict(), "files": [file._asdict() for file in files]}
+    write_atomically(root / manifest_path(variant), dump_record(content))
+    return manifest
+
+
+def read_manifest(root: Path, variant: Variant) -> Manifest:
+    return read_record(root, manifest_path(variant), _from_json, _rebuild(variant))
+
+
+def check_claim(variant: Variant, manifest: Manifest) -> Iterator[Finding]:
+    """Whether this is a build of the variant as the spec now describes it."""
+    if (manifest.id, manifest.settings) != (variant.id, settings_digest(variant)):
+        message = f"{variant.id} was built with other settings than matrix.yaml now gives it"
+        yield Finding("stale-build", message, (Place(manifest_path(variant)),), _rebuild(variant))
+
+
+def check_digests(root: Path, variant: Variant, manifest: Manifest) -> Iterator[Finding]:
+    for file in manifest.files:
+        path = root / variant.out_dir / file.path
+        if not path.is_file() or sha256_of(path) != file.sha256:
+            yield changed_file(variant, file)
+
+
+def changed_file(variant: Variant, file: BuiltFile) -> Finding:
+    message = f"{file.path} of {variant.id} is missing or no longer has the digest that was audited"
+    return Finding("changed-file", message, (Place(f"{variant.out_dir}/{file.path}"),), _rebuild(variant))
+
+
+def _rebuild(variant: Variant) -> str:
+    return f"run `nativeship build --only {variant.id}`"
+
+
+def _from_json(record: dict[str, Any]) -> Manifest:
+    files = tuple(BuiltFile(**file) for file in record.pop("files"))
+    for path in (PurePosixPath(file.path.replace("\\", "/")) for file in files):
+        if path.is_absolute() or ".." in path.parts or ":" in str(path):
+            raise ValueError(f"{path} is outside the variant's folder")
+    return Manifest(**record, files=files)

@@ -1,0 +1,1 @@
+"""Findings about a spec, its generated files, and the wiring of any pipeline."""

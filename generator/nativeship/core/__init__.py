@@ -1,0 +1,1 @@
+"""What every stage shares: findings, located YAML, safe writes and git."""

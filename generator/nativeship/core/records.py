@@ -1,0 +1,33 @@
+"""JSON files that one stage leaves for the next, and that later releases must still open."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nativeship.core.findings import Failure, Place
+
+T = TypeVar("T")
+FORMAT = 1
+
+
+def dump_record(content: Mapping[str, Any]) -> str:
+    return json.dumps({"format": FORMAT, **content}, indent=2) + "\n"
+
+
+def parse_record(content: bytes, name: str, build: Callable[[dict[str, Any]], T], remedy: str) -> T:
+    """`build` turns the JSON into a value; whatever it trips over counts as damage."""
+    try:
+        record = json.loads(content)
+        if record.pop("format") > FORMAT:
+            message = "a newer nativeship wrote this file"
+            raise Failure.of("manifest", message, Place(name), help=f"upgrade nativeship, or {remedy}")
+        return build(record)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise Failure.of("manifest", f"the file is damaged ({error!r})", Place(name), help=remedy) from None
+
+
+def read_record(root: Path, name: str, build: Callable[[dict[str, Any]], T], remedy: str) -> T:
+    if not (root / name).is_file():
+        raise Failure.of("manifest", f"{name} is missing", help=remedy)
+    return parse_record((root / name).read_bytes(), name, build, remedy)

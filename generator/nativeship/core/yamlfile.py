@@ -1,0 +1,216 @@
+"""Read YAML into values that remember where they stand, with every scalar kept as it was typed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeAlias
+
+import yaml
+
+from nativeship.core.findings import Failure, Finding, Place, fail_on_errors
+
+MAX_BYTES = 2 * 1024 * 1024
+MAX_DEPTH = 64
+MAX_VALUES = 200_000
+MAX_CHARACTERS = 4 * MAX_BYTES
+
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+
+
+class Text(str):
+    """A scalar. `plain` is true if it had no quotes, so that `true` can be told from `"true"`."""
+
+    place: Place
+    plain: bool
+
+    @classmethod
+    def at(cls, value: str, place: Place, plain: bool = False) -> Self:
+        text = cls(value)
+        text.place, text.plain = place, plain
+        return text
+
+
+class Items(list["Node"]):
+    place: Place
+
+
+class Table(dict[str, "Node"]):
+    """A mapping with merge keys applied. Its keys are `Text`."""
+
+    place: Place
+
+
+Node: TypeAlias = Text | Items | Table | None
+
+
+def places_of(*values: object) -> tuple[Place, ...]:
+    """Where the values were written, leaving out those that came from no file."""
+    return tuple(value.place for value in values if isinstance(value, Text | Items | Table))
+
+
+def respelled(original: str, value: str) -> str:
+    """`value`, standing where `original` stood."""
+    return Text.at(value, original.place, original.plain) if isinstance(original, Text) else value
+
+
+def read_yaml(path: Path, name: str) -> Node:
+    """The document in `path`, which findings call `name`."""
+    with path.open("rb") as stream:
+        return parse_yaml(stream.read(MAX_BYTES + 1), name)
+
+
+def parse_yaml(content: bytes, name: str) -> Node:
+    if len(content) > MAX_BYTES:
+        raise _past_limit(f"the file is larger than {MAX_BYTES >> 20} MiB", Place(name))
+    try:
+        return _Composer(name).compose(yaml.CBaseLoader(content))
+    except yaml.MarkedYAMLError as error:
+        raise Failure(_syntax_finding(error, name, content)) from None
+    except yaml.reader.ReaderError as error:
+        place = Place(name, content.count(b"\n", 0, error.position) + 1)
+        advice = "save the file as UTF-8"
+        raise Failure.of("yaml-syntax", f"this is not text: {error.reason}", place, help=advice) from None
+
+
+@dataclass(slots=True)
+class _Open:
+    """A collection whose end has not been read yet."""
+
+    node: Items | Table
+    anchor: str | None
+    values_before: int
+    characters_before: int
+    children: list[Node]
+    height: int = 1
+
+
+class _Composer:
+    """Builds the tree from events: libyaml's own composer recurses, and deep nesting crashes it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.anchors: dict[str, tuple[Node, int, int, int]] = {}
+        self.stack = [_Open(Items(), None, 0, 0, [])]
+        self.values = 0
+        self.characters = 0
+        self.findings: list[Finding] = []
+
+    def compose(self, parser: yaml.CBaseLoader) -> Node:
+        for event in iter(parser.get_event, None):
+            if isinstance(event, yaml.ScalarEvent):
+                self._scalar(event)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                self._open(event)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                self._close()
+            elif isinstance(event, yaml.AliasEvent):
+                self._alias(event)
+        fail_on_errors(self.findings)
+        documents = [document for document in self.stack[0].children if document is not None]
+        if len(documents) > 1:
+            message = "the file holds more than one YAML document"
+            raise Failure.of("yaml-syntax", message, documents[1].place, help="remove the `---` above this")
+        return documents[0] if documents else None
+
+    def _place(self, event: yaml.Event) -> Place:
+        start, end = event.start_mark, event.end_mark
+        assert start and end
+        width = end.column - start.column if end.line == start.line else 0
+        return Place(self.name, start.line + 1, start.column + 1, width)
+
+    def _add(self, node: Node, values: int, characters: int, height: int) -> None:
+        parent = self.stack[-1]
+        parent.children.append(node)
+        parent.height = max(parent.height, height + 1)
+        self.values += values
+        self.characters += characters
+        if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
+            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS >> 20} MiB"
+            raise _past_limit(f"with its aliases expanded, the file is over {limits}", Place(self.name))
+
+    def _scalar(self, event: yaml.ScalarEvent) -> None:
+        plain = not event.style
+        parent = self.stack[-1]
+        is_key = isinstance(parent.node, Table) and len(parent.children) % 2 == 0
+        is_null = plain and not is_key and event.value in _NULLS
+        node = None if is_null else Text.at(event.value, self._place(event), plain)
+        if event.anchor:
+            self.anchors[event.anchor] = (node, 1, len(event.value), 0)
+        self._add(node, 1, len(event.value), 0)
+
+    def _open(self, event: yaml.CollectionStartEvent) -> None:
+        node = Table() if isinstance(event, yaml.MappingStartEvent) else Items()
+        node.place = self._place(event)
+        self._check_depth(1, node.place)
+        self.stack.append(_Open(node, event.anchor, self.values, self.characters, []))
+
+    def _close(self) -> None:
+        done = self.stack.pop()
+        if isinstance(done.node, Table):
+            self._fill(done.node, done.children)
+        else:
+            done.node.extend(done.children)
+        if done.anchor:
+            size = (self.values - done.values_before + 1, self.characters - done.characters_before)
+            self.anchors[done.anchor] = (done.node, *size, done.height)
+        self._add(done.node, 1, 0, done.height)
+
+    def _alias(self, event: yaml.AliasEvent) -> None:
+        if event.anchor not in self.anchors:
+            message = f"`*{event.anchor}` refers to no anchor above it"
+            advice = "put a glob that starts with `*` in quotes"
+            raise Failure.of("yaml-syntax", message, self._place(event), help=advice)
+        node, values, characters, height = self.anchors[event.anchor]
+        self._check_depth(height, self._place(event))
+        self._add(node, values, characters, height)
+
+    def _check_depth(self, further: int, place: Place) -> None:
+        if len(self.stack) - 1 + further > MAX_DEPTH:
+            raise _past_limit(f"values are nested more than {MAX_DEPTH} deep", place)
+
+    def _fill(self, table: Table, children: list[Node]) -> None:
+        merged: list[Node] = []
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if not isinstance(key, Text):
+                message = "YAML reads a value that starts with `{` as a mapping"
+                self.findings.append(Finding("yaml-syntax", message, (table.place,), _QUOTE_IT))
+            elif key == "<<" and key.plain:
+                merged += value if isinstance(value, Items) else [value]
+            elif key in table:
+                first = places_of(next(other for other in table if other == key))[0]
+                places = (key.place.labelled("again here"), first.labelled("first here"))
+                advice = "keep one of them, or join their values"
+                self.findings.append(Finding("duplicate-key", f"`{key}` is given twice", places, advice))
+            else:
+                table[key] = value
+        for source in merged:
+            if isinstance(source, Table):
+                table.update({key: value for key, value in source.items() if key not in table})
+            else:
+                advice = "write `<<: *anchor`, where the anchor marks a mapping"
+                self.findings.append(Finding("yaml-syntax", "`<<` needs a mapping", (table.place,), advice))
+
+
+_QUOTE_IT = 'put the whole value in quotes, as in "{backend}-{os}"'
+
+
+def _past_limit(message: str, place: Place) -> Failure:
+    return Failure.of("input-limit", message, place, help="make it smaller; nativeship reads no more")
+
+
+def _syntax_finding(error: yaml.MarkedYAMLError, name: str, content: bytes) -> Finding:
+    mark = error.problem_mark
+    assert mark
+    place = (Place(name, mark.line + 1, mark.column + 1, 1),)
+    line = "".join(content.decode(errors="replace").splitlines()[mark.line : mark.line + 1])
+    if "\t" in line[: mark.column + 1]:
+        return Finding("yaml-syntax", "YAML does not allow a tab here", place, "indent with spaces")
+    before = line[: mark.column]
+    if before.rstrip().endswith("}") or line[mark.column :].startswith("{"):
+        message = "YAML reads `{` as the start of a mapping in a value that has no quotes"
+        return Finding("yaml-syntax", message, place, _QUOTE_IT)
+    if "alias" in (error.context or ""):
+        message = "YAML reads a value that starts with `*` as an alias"
+        return Finding("yaml-syntax", message, place, 'put the glob in quotes, as in "*.so"')
+    message = " ".join(filter(None, [error.problem, error.context]))
+    advice = "check the indentation, and put quotes around a value that holds `: `, `#` or brackets"
+    return Finding("yaml-syntax", message, place, advice)

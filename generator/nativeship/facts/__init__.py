@@ -1,0 +1,1 @@
+"""Facts about platforms and services, read from the files in `data/`."""

@@ -1,0 +1,36 @@
+"""What each built-in backend needs from the system that runs it."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from nativeship.facts.load import load
+from nativeship.facts.platforms import SYSTEMS
+
+CPU = "cpu"
+
+
+class BuiltinBackend(NamedTuple):
+    """`vendor_library` is what an Android app must declare before it may load the driver."""
+
+    name: str
+    title: str
+    libraries: tuple[str, ...]
+    vendor_library: str
+    min_api: int
+    systems: tuple[str, ...]
+
+
+@cache
+def builtin_backends() -> Mapping[str, BuiltinBackend]:
+    return {
+        name: BuiltinBackend(
+            name,
+            entry.get("title", name.upper()),
+            tuple(entry.get("libraries", ())),
+            entry.get("vendor-library", ""),
+            int(entry.get("min-api", 0)),
+            tuple(entry.get("systems", SYSTEMS)),
+        )
+        for name, entry in load("backends").items()
+    }

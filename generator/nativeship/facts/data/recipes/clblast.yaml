@@ -1,0 +1,2 @@
+rules:
+  - defines: {TUNERS: OFF}

@@ -1,0 +1,32 @@
+"""Where a variant is built unless the spec says otherwise."""
+
+from nativeship.facts.load import load, numbers
+
+
+def native_runner(system: str, arch: str) -> str | None:
+    runner: str | None = load("hosts")["runners"].get(system, {}).get(arch)
+    return runner
+
+
+def cross_runner() -> str:
+    return str(load("hosts")["cross-runner"])
+
+
+def default_macos(arch: str) -> str:
+    return str(load("hosts")["default-macos"][arch])
+
+
+def wheel_glibc() -> str:
+    return str(load("hosts")["wheel-glibc"])
+
+
+def musl_image(arch: str) -> str | None:
+    image: str | None = load("hosts")["images"].get(arch, {}).get("musl")
+    return image
+
+
+def manylinux_image(arch: str, glibc: str) -> str | None:
+    """The newest image whose glibc is no newer than `glibc`."""
+    images: dict[str, str] = load("hosts")["images"].get(arch, {})
+    old_enough = [version for version in images if version != "musl" and numbers(version) <= numbers(glibc)]
+    return images[max(old_enough, key=numbers)] if old_enough else None

@@ -1,0 +1,1 @@
+"""Jars, AARs, wheels and archives from built variants."""

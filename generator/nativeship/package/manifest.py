@@ -1,0 +1,46 @@
+"""What `package` left in `dist/packages/`. With matrix.yaml, it is all that publishing needs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nativeship.core.files import write_atomically
+from nativeship.core.records import dump_record, read_record
+from nativeship.plan.model import PACKAGES_DIR
+from nativeship.plan.version import Version
+
+MANIFEST_PATH = f"{PACKAGES_DIR}/manifest.json"
+
+
+class PackedFile(NamedTuple):
+    sha256: str
+    size: int
+
+
+class PackagesManifest(NamedTuple):
+    """`files` is by `PackageFile.key`. With variants `left_out`, the files may go to `local` only.
+
+    `commit` is empty and `commit_count` is 0 outside a repository.
+    """
+
+    version: Version
+    commit: str
+    commit_count: int
+    left_out: tuple[str, ...]
+    files: Mapping[str, PackedFile]
+
+
+def write_packages_manifest(root: Path, manifest: PackagesManifest) -> None:
+    files = {key: file._asdict() for key, file in manifest.files.items()}
+    content = {**manifest._asdict(), "version": manifest.version._asdict(), "files": files}
+    write_atomically(root / MANIFEST_PATH, dump_record(content))
+
+
+def read_packages_manifest(root: Path) -> PackagesManifest:
+    return read_record(root, MANIFEST_PATH, _from_json, "run `nativeship package`")
+
+
+def _from_json(record: dict[str, Any]) -> PackagesManifest:
+    files = {key: PackedFile(**file) for key, file in record["files"].items()}
+    version, left_out = Version(**record["version"]), tuple(record["left_out"])
+    return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files)

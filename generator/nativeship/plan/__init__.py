@@ -1,0 +1,1 @@
+"""The plan: every variant, job, artifact, file and destination, named once."""

@@ -1,0 +1,98 @@
+"""From target entries to the axes and default id of each variant."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+
+from nativeship.core.findings import Failure, Finding
+from nativeship.core.yamlfile import places_of, respelled
+from nativeship.facts.android import default_api
+from nativeship.facts.cpus import BASELINE
+from nativeship.facts.platforms import architecture_named, architectures
+from nativeship.spec.model import Spec, Target
+
+MAX_VARIANTS = 2_000
+_ONLY_ON = {"abi": "android", "api": "android", "libc": "linux"}
+_ID_SPELLING = str.maketrans(".+", "_-")
+
+
+def expand_targets(spec: Spec, findings: list[Finding]) -> list[tuple[Target, Mapping[str, str]]]:
+    """Each variant's axes, `id` among them, beside the entry that it comes from."""
+    combinations = 0
+    for target in spec.targets:
+        combinations += sum(prod(map(len, _choices(target, system).values())) for system in target.os)
+        if combinations > MAX_VARIANTS:
+            message = f"the targets multiply to more than {MAX_VARIANTS:,} variants"
+            raise Failure.of("input-limit", message, target.place, help="list fewer values on their axes")
+    return [(target, axes) for target in spec.targets for axes in _variants_of(target, findings)]
+
+
+def default_classifier(id: str) -> str:
+    return id.removeprefix("cpu-")
+
+
+def _choices(target: Target, system: str) -> dict[str, tuple[str, ...]]:
+    spellings = (target.abi or target.arch) if system == "android" else (target.arch or target.abi)
+    arches = tuple(respelled(each, found.name) for each in spellings if (found := architecture_named(each)))
+    choices = {"os": (system,), "arch": arches}
+    if system == "android":
+        choices["api"] = target.api or (str(default_api()),)
+    if system == "linux":
+        choices["libc"] = target.libc or ("glibc",)
+    return {**choices, "march": target.march, "backend": target.backend, **target.axes}
+
+
+def _variants_of(target: Target, findings: list[Finding]) -> Iterator[Mapping[str, str]]:
+    findings += _misplaced_axes(target)
+    excluded = set()
+    for system in target.os:
+        choices = _choices(target, system)
+        for values in product(*choices.values()):
+            axes = dict(zip(choices, values, strict=True))
+            architecture = architectures()[axes["arch"]]
+            if system == "android":
+                axes["abi"] = architecture.abi
+            axes["id"] = _default_id(axes, target)
+            clauses = target.exclude.clauses if target.exclude else ()
+            if matched := {clause.place for clause in clauses if clause.matches(axes)}:
+                excluded |= matched
+            elif system in architecture.platforms:
+                yield axes
+            else:
+                message = f"{system} does not run on {architecture.name}"
+                advice = f"add `exclude: {{os: {system}, arch: {architecture.name}}}`, or split the target"
+                findings.append(Finding("invalid-target", message, places_of(axes["arch"]), advice))
+    for clause in target.exclude.clauses if target.exclude else ():
+        if clause.place not in excluded:
+            advice = "remove it, or name values that this target lists"
+            findings.append(
+                Finding("selector-unmatched", "this `exclude` matches nothing", (clause.place,), advice)
+            )
+
+
+def _misplaced_axes(target: Target) -> Iterator[Finding]:
+    if not target.abi and not target.arch:
+        wanted = "`abi: arm64-v8a`" if target.os == ("android",) else "`arch: x86_64`"
+        yield Finding(
+            "missing-key", "the target names no architecture", (target.place,), f"add, say, {wanted}"
+        )
+    if target.abi and target.arch and target.os == ("android",):
+        yield Finding(
+            "invalid-target", "the target has both `abi` and `arch`", places_of(*target.arch), "keep `abi`"
+        )
+    for axis, system in _ONLY_ON.items():
+        if (values := getattr(target, axis)) and system not in target.os:
+            advice = "use `arch` here" if axis == "abi" else "remove it"
+            yield Finding("invalid-target", f"only {system} has `{axis}`", places_of(values[0]), advice)
+
+
+def _default_id(axes: Mapping[str, str], target: Target) -> str:
+    parts = [axes["backend"], axes["os"], axes["arch"]]
+    if axes.get("libc") == "musl":
+        parts.append("musl")
+    if "api" in axes and len(target.api) > 1:
+        parts.append(f"api{axes['api']}")
+    if axes["march"] != BASELINE:
+        parts.append(axes["march"])
+    parts += [f"{axis}{axes[axis]}" for axis in target.axes]
+    return "-".join(parts).translate(_ID_SPELLING)

@@ -1,0 +1,86 @@
+"""Two things that would get one name."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
+
+from nativeship.core.findings import Finding, Place, listing
+from nativeship.core.yamlfile import places_of
+from nativeship.facts.platforms import library_file
+from nativeship.plan.model import Member, PackageFile, Variant
+from nativeship.spec.packages import Aar, Wheel
+
+T = TypeVar("T")
+
+
+def clashes(items: Iterable[T], key: Callable[[T], Hashable]) -> Iterator[list[T]]:
+    groups: dict[Hashable, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return (group for group in groups.values() if len(group) > 1)
+
+
+def variant_conflicts(variants: Iterable[Variant]) -> Iterator[Finding]:
+    # Without case, because ids name folders on macOS and Windows too.
+    for same in clashes(variants, lambda variant: variant.id.lower()):
+        advice = "list the values that differ in one target, or give one of them its own `id`"
+        yield Finding(
+            "duplicate-id", f"{len(same)} variants have the id `{same[0].id}`", _sources(same), advice
+        )
+
+
+def file_conflicts(files: tuple[PackageFile, ...]) -> Iterator[Finding]:
+    reported = set()
+    for same in clashes(files, lambda file: file.key.lower()):
+        names = tuple(dict.fromkeys(file.package_name for file in same))
+        if names not in reported or not same[0].is_companion:
+            reported.add(names)
+            sources = [
+                f"`{file.package_name}` ({listing(v.id for v in file.variants) or file.kind})"
+                for file in same
+            ]
+            advice = "give each its own name, or its own `channel`, or narrow their `variants`"
+            message = f"packages {listing(sources)} both make {same[0].name}"
+            yield Finding("duplicate-file", message, places_of(*names), advice)
+    for file in files:
+        yield from _mixed_backends(file)
+        yield from _shared_paths(file)
+
+
+def _sources(variants: Iterable[Variant]) -> tuple[Place, ...]:
+    return tuple(
+        {variant.target.place: variant.target.place.labelled(variant.id) for variant in variants}.values()
+    )
+
+
+def _mixed_backends(file: PackageFile) -> Iterator[Finding]:
+    by_backend = {variant.backend: variant for variant in file.variants}
+    if (
+        isinstance(file.package, Wheel)
+        and len(by_backend) > 1
+        and not (file.package.path or file.package.loader)
+    ):
+        message = f"{listing(variant.id for variant in by_backend.values())} give one wheel, {file.name}"
+        advice = "put `{backend}` in `distribution` or `channel`, or set `loader: true` to ship them together"
+        yield Finding(
+            "duplicate-file", message, (*places_of(file.package_name), *_sources(by_backend.values())), advice
+        )
+
+
+def _shared_paths(file: PackageFile) -> Iterator[Finding]:
+    def paths(member: Member) -> Iterator[tuple[str, Variant]]:
+        for library in dict.fromkeys(member.variant.settings.libraries or ("*",)):
+            yield f"{member.folder}/{library_file(library, member.variant.os)}".lstrip("/"), member.variant
+
+    placed = (entry for member in file.members for entry in paths(member))
+    clashing = {
+        tuple(variant.id for _, variant in same): same for same in clashes(placed, lambda entry: entry[0])
+    }
+    for ids, same in clashing.items():
+        remedy = (
+            "`{backend}` or `{march}` in `coordinates`"
+            if isinstance(file.package, Aar)
+            else "`{id}` in `path`"
+        )
+        places = (*places_of(file.package_name), *_sources(variant for _, variant in same))
+        message = f"{listing(ids)} give one path, {same[0][0]}, in {file.name}"
+        yield Finding("duplicate-path", message, places, f"select only one of them, or put {remedy}")

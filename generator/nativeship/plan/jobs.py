@@ -1,0 +1,43 @@
+"""Hand-written jobs, multiplied by the variants that they select."""
+
+from collections.abc import Iterator
+
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import Items, Node
+from nativeship.plan.model import PlannedJob, Variant
+from nativeship.plan.placeholders import Expander
+from nativeship.plan.version import Version
+from nativeship.spec.model import Job, Spec
+
+
+def plan_jobs(
+    spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
+) -> Iterator[PlannedJob]:
+    project = {"name": spec.project.name, "version": version.base}
+    for name, job in spec.jobs.items():
+        selected = (
+            [variant for variant in variants if job.variants.matches(variant.axes)]
+            if job.variants
+            else [None]
+        )
+        for variant in selected:
+            expander = Expander(variant.placeholders if variant else project, findings)
+            yield PlannedJob(
+                id=f"{name}-{variant.id}" if variant else name,
+                name=name,
+                job=job,
+                variant=variant,
+                github=expander.deep(_github_keys(job), strict=False),
+                restores_at=job.artifact and expander.text(job.artifact),
+            )
+
+
+def _github_keys(job: Job) -> dict[str, Node]:
+    keys: dict[str, Node] = {}
+    for name, value in job.github.items():
+        if isinstance(value, tuple):
+            keys[name] = steps = Items(value)
+            steps.place = job.place
+        elif value is not None:
+            keys[name] = value
+    return keys

@@ -1,0 +1,108 @@
+"""`{name}` in the spec's text. `${VAR}` and `${{ }}` are not placeholders, and `{{name}}` gives `{name}`."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from nativeship.core.findings import Finding, suggest
+from nativeship.core.yamlfile import Items, Table, places_of, respelled
+from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.model import Spec
+from nativeship.spec.shapes import Reading
+
+_NAME = r"[A-Za-z_][\w-]*"
+_TOKEN = re.compile(rf"\$\{{\{{.*?(?:\}}\}}|\Z)|\$\{{\w*|\{{\{{({_NAME})\}}\}}|\{{({_NAME})\}}", re.DOTALL)
+MAX_EXPANDED = 100_000
+
+
+class Expander:
+    """Expands placeholders for one variant, or for the project alone, recording what it cannot."""
+
+    def __init__(self, values: Mapping[str, str], findings: list[Finding]) -> None:
+        self.values, self.findings = values, findings
+
+    def text(self, template: str, strict: bool = True) -> str:
+        """Without `strict`, an unknown name stays as it is: in shell code, braces mean other things too."""
+        if "{" not in template:
+            return template
+        added = 0
+
+        def replace(token: re.Match[str]) -> str:
+            nonlocal added
+            escaped, name = token.groups()
+            if name not in self.values:
+                if name and strict:
+                    self.findings.append(self._unknown(name, template))
+                return f"{{{escaped}}}" if escaped and strict else token[0]
+            added += len(self.values[name])
+            return self.values[name] if added <= MAX_EXPANDED else ""
+
+        expanded = _TOKEN.sub(replace, template)
+        if added > MAX_EXPANDED:
+            message = f"the value expands to more than {MAX_EXPANDED:,} characters"
+            self.findings.append(
+                Finding("input-limit", message, places_of(template), "use fewer placeholders")
+            )
+        return respelled(template, expanded)
+
+    def deep(self, value: Any, strict: bool = True) -> Any:
+        """`value` with every text in it expanded. Keys stay as they are."""
+        if isinstance(value, str):
+            return self.text(value, strict)
+        if isinstance(value, dict):
+            copy: Any = type(value)({key: self.deep(item, strict) for key, item in value.items()})
+        elif isinstance(value, tuple | list):
+            copy = type(value)(self.deep(item, strict) for item in value)
+        else:
+            return value
+        if isinstance(value, Items | Table):
+            copy.place = value.place
+        return copy
+
+    def _unknown(self, name: str, template: str) -> Finding:
+        if name in BUILTIN_AXES and "os" in self.values:
+            message = f"`{{{name}}}` has no value on {self.values['os']}"
+            advice = "use it only for the targets that have it, or under `overrides`"
+        else:
+            message = f"unknown placeholder `{{{name}}}`"
+            advice = f"{suggest(name, self.values)} For the braces themselves, write `{{{{{name}}}}}`."
+        return Finding("unknown-placeholder", message, places_of(template), advice)
+
+
+def used_names(template: str) -> list[str]:
+    return [token[2] for token in _TOKEN.finditer(template) if token[2]]
+
+
+class OwnNames:
+    """The placeholders under `names`."""
+
+    def __init__(self, spec: Spec, findings: list[Finding]) -> None:
+        self.findings = findings
+        reading = Reading()
+
+        def canonical(axis: str, value: Any) -> Any:
+            return (
+                reading.value(BUILTIN_AXES[axis], value, axis, value.place) if axis in BUILTIN_AXES else value
+            )
+
+        self.names = {
+            name: (axis, {canonical(axis, value): spelling for value, spelling in spellings.items()})
+            for name, entry in spec.names.items()
+            for axis, spellings in entry.items()
+        }
+        findings += reading.findings
+
+    def added_to(self, values: Mapping[str, str]) -> dict[str, str]:
+        """`values`, and every own name whose axis is among them."""
+        known = dict(values)
+        pending = {
+            name: spellings.get(known[axis], known[axis])
+            for name, (axis, spellings) in self.names.items()
+            if axis in known
+        }
+        while pending:
+            # Names in a circle are never ready; expanding them reports the one that has no value yet.
+            ready = [name for name, text in pending.items() if pending.keys().isdisjoint(used_names(text))]
+            for name in ready or list(pending):
+                known[name] = Expander(known, self.findings).text(pending.pop(name))
+        return known

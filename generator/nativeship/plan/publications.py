@@ -1,0 +1,35 @@
+"""When and where snapshots and releases are published."""
+
+from collections.abc import Mapping
+
+from nativeship.facts.registries import Registry, builtin_registries
+from nativeship.plan.model import Mode, Publication
+from nativeship.plan.version import DEFAULT_TAGS
+from nativeship.spec.publishing import Publish, Trigger
+
+_DEFAULT_BRANCHES = ("main",)
+
+
+def plan_registries(publish: Publish) -> dict[str, Registry]:
+    own = {name: Registry(name, entry.type, entry.url) for name, entry in publish.registries.items()}
+    return {**builtin_registries(), **own}
+
+
+def plan_publications(publish: Publish, registries: Mapping[str, Registry]) -> dict[Mode, Publication]:
+    triggers: dict[Mode, Trigger | None] = {"snapshot": publish.snapshot, "release": publish.release}
+    return {mode: _publication(mode, trigger, registries) for mode, trigger in triggers.items() if trigger}
+
+
+def _publication(mode: Mode, trigger: Trigger, registries: Mapping[str, Registry]) -> Publication:
+    branches, tags = trigger.branch, trigger.tags
+    if not branches and not tags:
+        branches, tags = (_DEFAULT_BRANCHES, ()) if mode == "snapshot" else ((), DEFAULT_TAGS)
+    return Publication(
+        mode=mode,
+        branches=branches,
+        tags=tags,
+        manual=trigger.manual,
+        environment=trigger.environment or mode,
+        condition=trigger.if_,
+        registries=tuple(registries[name] for name in dict.fromkeys(trigger.to)),
+    )

@@ -1,0 +1,40 @@
+"""The settings that a recipe gives one variant."""
+
+from collections.abc import Iterator, Mapping
+
+from nativeship.core.yamlfile import respelled
+from nativeship.facts.cpus import March
+from nativeship.spec.recipes import RecipeRule, recipe_named
+from nativeship.spec.settings import Layer
+
+
+def is_on(defines: Mapping[str, str], name: str) -> bool:
+    """Whether CMake takes this define as true."""
+    value = next((value for key, value in defines.items() if key.partition(":")[0] == name), "")
+    return value.upper() not in ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE") and not value.endswith(
+        "NOTFOUND"
+    )
+
+
+def recipe_layers(
+    user: Layer, axes: Mapping[str, str], lineage: tuple[str, ...], cpu: March
+) -> Iterator[Layer]:
+    """`user` is the spec's own settings, merged. They name the recipe, and later go on top of it."""
+    if "recipe" not in user:
+        return
+    for rule in recipe_named(user["recipe"]).rules:
+        if _applies(rule, user.get("defines", {}), axes, lineage):
+            switches = {
+                define: respelled(define, "ON" if cpu.features.issuperset(features) else "OFF")
+                for define, features in rule.switches.items()
+            }
+            yield {"defines": switches}
+            yield rule.settings
+
+
+def _applies(
+    rule: RecipeRule, defines: Mapping[str, str], axes: Mapping[str, str], lineage: tuple[str, ...]
+) -> bool:
+    if (rule.when and not is_on(defines, rule.when)) or (rule.unless and is_on(defines, rule.unless)):
+        return False
+    return not rule.match or any(rule.match.matches({**axes, "backend": backend}) for backend in lineage)

@@ -1,0 +1,151 @@
+"""Give each variant its settings, names and place to be built."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
+from nativeship.facts import hosts
+from nativeship.facts.android import default_ndk, ndk_named
+from nativeship.facts.cpus import BASELINE, NATIVE, March, UnknownMarch, guaranteed_march, parse_march
+from nativeship.facts.platforms import architectures
+from nativeship.plan.axes import default_classifier, expand_targets
+from nativeship.plan.model import BUILD_DIR, ROOT_VARIABLE, VARIANTS_DIR, Variant
+from nativeship.plan.placeholders import Expander, OwnNames
+from nativeship.plan.recipes import recipe_layers
+from nativeship.plan.version import Version
+from nativeship.spec.model import Spec, Target
+from nativeship.spec.packages import Wheel
+from nativeship.spec.references import lineage_of
+from nativeship.spec.settings import Layer, Settings, merge
+
+_SHELL_CODE = ("command", "test")
+_STEPS = ("setup", "after")
+_NAME_PATTERNS = {"id": r"[A-Za-z0-9][\w-]{0,89}", "classifier": r"[A-Za-z0-9][\w.-]{0,119}"}
+
+
+def plan_variants(spec: Spec, version: Version, findings: list[Finding]) -> tuple[Variant, ...]:
+    planner = _Planner(spec, version, findings)
+    return tuple(planner.variant(target, axes) for target, axes in expand_targets(spec, findings))
+
+
+class _Planner:
+    def __init__(self, spec: Spec, version: Version, findings: list[Finding]) -> None:
+        self.spec, self.findings = spec, findings
+        self.project = {"name": spec.project.name, "version": version.base}
+        self.own_names = OwnNames(spec, findings)
+
+    def variant(self, target: Target, default_axes: Mapping[str, str]) -> Variant:
+        lineage = lineage_of(self.spec, default_axes["backend"])
+        layers = list(self._layers(target, default_axes, lineage))
+        user = merge(layers)
+        axes = {**default_axes, "id": self._name("id", user, default_axes)}
+        cpu = self._cpu(axes, user)
+        classifier = self._name("classifier", user, axes)
+        placeholders = self._placeholders(axes, {"classifier": classifier, "resolved-march": str(cpu)})
+        settings = self._expanded(merge([*recipe_layers(user, axes, lineage, cpu), *layers]), placeholders)
+        system, arch = axes["os"], axes["arch"]
+        toolchain = settings.toolchain or _default_toolchain(axes, settings)
+        glibc = self._glibc(axes, settings)
+        return Variant(
+            id=axes["id"],
+            classifier=classifier,
+            axes=axes,
+            lineage=lineage,
+            target=target,
+            placeholders=placeholders,
+            settings=settings,
+            cpu=cpu,
+            toolchain=toolchain,
+            runner=settings.runner or (_default_runner(axes, toolchain),),
+            container=settings.container or (_default_image(axes, glibc) if toolchain == "host" else None),
+            ndk=(ndk_named(settings.ndk or "") or default_ndk()) if system == "android" else None,
+            glibc=glibc,
+            macos=(settings.macos or hosts.default_macos(arch)) if system == "macos" else None,
+        )
+
+    def _layers(self, target: Target, axes: Mapping[str, str], lineage: tuple[str, ...]) -> Iterator[Layer]:
+        backends = filter(None, map(self.spec.backends.get, reversed(lineage)))
+        layers = [self.spec.build.settings, *(backend.settings for backend in backends), target.settings]
+        yield from layers
+        named = {**axes, "id": self._name("id", merge(layers), axes)}
+        for override in self.spec.overrides:
+            if override.match.matches(named):
+                yield override.settings
+                if "id" in override.settings:
+                    named["id"] = self._name("id", override.settings, axes)
+
+    def _placeholders(self, axes: Mapping[str, str], further: Mapping[str, str]) -> dict[str, str]:
+        abi = architectures()[axes["arch"]].abi
+        folders = {"build": f"{BUILD_DIR}/{axes['id']}", "out": f"{VARIANTS_DIR}/{axes['id']}"}
+        return self.own_names.added_to(
+            {**({"abi": abi} if abi else {}), **axes, **self.project, **folders, **further}
+        )
+
+    def _name(self, kind: str, user: Layer, axes: Mapping[str, str]) -> str:
+        """The id or classifier. In its own template, `{id}` and `{classifier}` are the defaults."""
+        defaults = {"id": axes["id"], "classifier": default_classifier(axes["id"])}
+        if not user.get(kind):
+            return defaults[kind]
+        unknown: list[Finding] = []
+        name = Expander(self._placeholders(axes, defaults), unknown).text(user[kind])
+        self.findings += unknown
+        if not unknown and not re.fullmatch(_NAME_PATTERNS[kind], name, re.ASCII):
+            advice = f"use letters, digits, {'`.`, ' * (kind == 'classifier')}`-` and `_`, and keep it short"
+            self.findings.append(
+                Finding("invalid-value", f"`{name}` cannot be a variant's {kind}", places_of(name), advice)
+            )
+        return name
+
+    def _cpu(self, axes: Mapping[str, str], user: Layer) -> March:
+        spelling = user.get("baseline", BASELINE) if axes["march"] == BASELINE else axes["march"]
+        guaranteed = guaranteed_march(axes["os"], axes["arch"])
+        try:
+            cpu = guaranteed if spelling == BASELINE else parse_march(axes["arch"], spelling)
+        except UnknownMarch as error:
+            self.findings.append(Finding("march-invalid", str(error), places_of(spelling), error.help))
+            return guaranteed
+        if cpu.level == NATIVE and user.get("publish", True):
+            message = "`native` is the CPU of whichever machine builds it; on older ones it dies of SIGILL"
+            advice = "name the oldest CPU that it must run on, or set `publish: false`"
+            self.findings.append(Finding("march-native", message, places_of(spelling), advice))
+        return cpu
+
+    def _expanded(self, merged: Layer, placeholders: Mapping[str, str]) -> Settings:
+        absolute = {name: f"${{{ROOT_VARIABLE}}}/{placeholders[name]}" for name in ("build", "out")}
+        in_steps = Expander(placeholders, self.findings)
+        in_build = Expander({**placeholders, **absolute}, self.findings)
+        values: dict[str, Any] = {}
+        for name, value in merged.items():
+            expander = in_steps if name in _STEPS else in_build
+            values[name] = expander.deep(value, strict=name not in (*_STEPS, *_SHELL_CODE))
+        return Settings(**values)
+
+    def _glibc(self, axes: Mapping[str, str], settings: Settings) -> str | None:
+        if axes.get("libc") != "glibc":
+            return None
+        wheels = (package for package in self.spec.packages.values() if isinstance(package, Wheel))
+        in_wheel = settings.publish and any(
+            not wheel.variants or wheel.variants.matches(axes) for wheel in wheels
+        )
+        return settings.glibc or (hosts.wheel_glibc() if in_wheel else None)
+
+
+def _default_toolchain(axes: Mapping[str, str], settings: Settings) -> str:
+    if axes["os"] != "linux":
+        return {"android": "ndk", "windows": "msvc", "macos": "host"}[axes["os"]]
+    if settings.runner or settings.container or hosts.native_runner("linux", axes["arch"]):
+        return "host"
+    return "zig" if axes["libc"] == "musl" else "cross"
+
+
+def _default_runner(axes: Mapping[str, str], toolchain: str) -> str:
+    native = hosts.native_runner(axes["os"], axes["arch"]) if toolchain in ("host", "msvc") else None
+    return native or hosts.cross_runner()
+
+
+def _default_image(axes: Mapping[str, str], glibc: str | None) -> str | None:
+    if axes.get("libc") == "musl":
+        return hosts.musl_image(axes["arch"])
+    return hosts.manylinux_image(axes["arch"], glibc) if glibc else None

@@ -1,0 +1,1 @@
+"""Upload packages, in a way that a re-run can finish."""

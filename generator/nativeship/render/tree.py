@@ -1,0 +1,85 @@
+"""Bring the generated files on disk in line with the spec, touching no file that is not ours."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from nativeship.core.files import write_atomically
+from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.plan.make import make_plan
+from nativeship.plan.model import DESCRIPTORS_DIR
+from nativeship.plan.version import UNRESOLVED
+from nativeship.render.descriptors import descriptor_files
+from nativeship.render.presets import preset_files
+from nativeship.render.templating import MARK
+from nativeship.render.workflows import workflow_files
+from nativeship.spec.model import Spec
+
+_FOLDERS = (".github/workflows", DESCRIPTORS_DIR)
+_MARKED_WITHIN = 400
+
+
+class Change(NamedTuple):
+    """`old` is None for a new file, and `new` for one that is no longer needed."""
+
+    path: str
+    old: str | None
+    new: str | None
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.old is not None and MARK not in self.old[:_MARKED_WITHIN]
+
+
+def render_all(spec: Spec, root: Path) -> dict[str, str]:
+    plan = make_plan(spec, UNRESOLVED)
+    return {**workflow_files(plan, root), **descriptor_files(plan, root), **preset_files(plan)}
+
+
+def pending_changes(spec: Spec, root: Path) -> list[Change]:
+    wanted = render_all(spec, root)
+    changes = (
+        Change(path, _read(root / path), wanted.get(path)) for path in sorted({*wanted, *_marked_files(root)})
+    )
+    return [change for change in changes if change.old != change.new]
+
+
+def foreign_file(change: Change) -> Finding:
+    message = f"{change.path} is in the way, and nativeship did not write it"
+    return Finding("foreign-file", message, (Place(change.path),), "rename or delete it, then generate again")
+
+
+def generate(spec: Spec, root: Path) -> list[Change]:
+    """Writes nothing if any file is in the way."""
+    changes = pending_changes(spec, root)
+    fail_on_errors(foreign_file(change) for change in changes if change.is_foreign)
+    # Removals go first: where names ignore case, a stale file and a new one may be the same file.
+    for change in changes:
+        if change.new is None:
+            _remove(root / change.path, root)
+    for change in changes:
+        if change.new is not None:
+            write_atomically(root / change.path, change.new)
+    return changes
+
+
+def _read(path: Path) -> str | None:
+    """With universal newlines, since git may check our files out with CRLF."""
+    return path.read_text("utf-8-sig", "replace") if path.exists() else None
+
+
+def _marked_files(root: Path) -> Iterator[str]:
+    for folder in _FOLDERS:
+        for path in (root / folder).rglob("*"):
+            if path.is_file() and not path.is_symlink():
+                with path.open("rb") as stream:
+                    if MARK.encode() in stream.read(_MARKED_WITHIN):
+                        yield path.relative_to(root).as_posix()
+
+
+def _remove(path: Path, root: Path) -> None:
+    path.unlink()
+    for folder in path.parents:
+        if folder == root or any(folder.iterdir()):
+            break
+        folder.rmdir()

@@ -1,0 +1,1 @@
+"""matrix.yaml: its keys, and reading it into a typed model."""

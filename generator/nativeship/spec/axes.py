@@ -1,0 +1,71 @@
+"""The built-in axes, and the one spelling that each of their values is given."""
+
+import re
+
+from nativeship.core.findings import suggest
+from nativeship.core.yamlfile import Text
+from nativeship.facts.cpus import BASELINE, canonical_march
+from nativeship.facts.platforms import SYSTEMS, architecture_named, architectures, system_named
+from nativeship.spec.shapes import Invalid, Scalar, choice, matching
+
+_ABIS = [architecture.abi for architecture in architectures().values() if architecture.abi]
+
+
+def _system(text: Text) -> str:
+    if system := system_named(text):
+        return system
+    raise Invalid(f"`{text}` is no known system", suggest(text, SYSTEMS))
+
+
+def _arch(text: Text) -> str:
+    if architecture := architecture_named(text):
+        return architecture.name
+    raise Invalid(f"`{text}` is no known architecture", suggest(text, architectures()))
+
+
+def _abi(text: Text) -> str:
+    architecture = architecture_named(text)
+    if architecture and architecture.abi:
+        return architecture.abi
+    raise Invalid(f"`{text}` is no Android ABI", suggest(text, _ABIS))
+
+
+def _api(text: Text) -> str:
+    if level := re.fullmatch(r"(?:android|api)?[- ]?([1-9][0-9]?)", text, re.IGNORECASE):
+        return level[1]
+    raise Invalid(f"`{text}` is no Android API level", "write its number, such as `28` for Android 9")
+
+
+def _backend(text: Text) -> str:
+    if not re.fullmatch(r"[a-z][\w.-]*", text, re.ASCII | re.IGNORECASE):
+        raise Invalid(f"`{text}` cannot name a backend", "use letters, digits and `-`, with a letter first")
+    return text.lower()
+
+
+def _march(text: Text) -> str:
+    if not re.fullmatch(r"[a-z0-9][\w.+-]*", march := canonical_march(text), re.ASCII):
+        raise Invalid(
+            f"`{text}` is not a march", "write one value, like `armv8.2-a+dotprod`; several as a list"
+        )
+    return march
+
+
+OS = Scalar("a system", _system, examples=list(SYSTEMS))
+ARCH = Scalar("an architecture", _arch, examples=list(architectures()))
+ABI = Scalar("an ABI", _abi, examples=_ABIS)
+API = Scalar("an API level", _api, examples=[24, 28])
+LIBC = choice("glibc", "musl")
+MARCH = Scalar("a march", _march, examples=[BASELINE, "armv8.2-a+dotprod", "x86-64-v3"])
+BACKEND = Scalar("a backend's name", _backend, examples=["cpu", "opencl", "vulkan", "cuda", "metal"])
+FREE_VALUE = matching("an axis value", r"\w[\w.+-]*", "3.10")
+NAME = matching("a name", r"[A-Za-z_][\w-]*", "my-name")
+
+BUILTIN_AXES = {
+    "os": OS,
+    "arch": ARCH,
+    "abi": ABI,
+    "api": API,
+    "libc": LIBC,
+    "march": MARCH,
+    "backend": BACKEND,
+}

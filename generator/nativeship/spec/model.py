@@ -1,0 +1,187 @@
+"""The typed model of matrix.yaml. Text values are `Text`, so they know their place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from nativeship.core.findings import Place
+from nativeship.core.yamlfile import Node
+from nativeship.facts.backends import CPU
+from nativeship.facts.cpus import BASELINE
+from nativeship.spec import axes
+from nativeship.spec.axes import NAME
+from nativeship.spec.packages import PACKAGE, Package
+from nativeship.spec.publishing import Publish
+from nativeship.spec.selector import SELECTOR, Selector
+from nativeship.spec.settings import SETTING_KEYS, STEPS, TEXTS, Layer
+from nativeship.spec.shapes import (
+    EMPTY,
+    TEXT,
+    Key,
+    ListOf,
+    MapOf,
+    Record,
+    Scalar,
+    TextOr,
+    Verbatim,
+    choice,
+    key,
+    matching,
+    others,
+)
+
+STAGES = ("before-build", "after-build", "after-package", "after-publish")
+VERSION_PATTERN = r"\d[\w.+-]*"
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionSource:
+    """Where the version is kept."""
+
+    from_: str = key(
+        matching("`git`, a POM or a pyproject.toml", r"git|.*\.xml|.*\.toml", "pom.xml"),
+        "`git` for the latest release tag, or the path of a `pom.xml` or `pyproject.toml`.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Developer:
+    """Someone that the packages name as their maintainer."""
+
+    name: str = key(TEXT, "A person's or a team's name.")
+    email: str = key(TEXT, "Their address.", "")
+    url: str = key(TEXT, "Their page.", "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    """What the packages say about themselves. Maven Central asks for all of it."""
+
+    place: Place
+    name: str = key(matching("a project name", r"[A-Za-z0-9][\w.-]*", "pocketllm"), "Gives `{name}`.")
+    version: str | VersionSource = key(
+        TextOr(matching("a version", VERSION_PATTERN, "1.4.0"), Record(VersionSource)), "Gives `{version}`."
+    )
+    description: str = key(TEXT, "One line about it.", "")
+    url: str = key(TEXT, "The address of its repository.", "")
+    license: str = key(TEXT, "An SPDX expression, such as `MIT`.", "")
+    developers: tuple[Developer, ...] = key(
+        ListOf(TextOr(Scalar("a name", lambda name: Developer(name=name)), Record(Developer))),
+        "Who maintains it.",
+        (),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build:
+    """Settings for every variant."""
+
+    settings: Layer = others(SETTING_KEYS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    """Settings for the variants of one backend."""
+
+    extends: str | None = key(axes.BACKEND, "A backend whose settings and recipe switches it inherits.", None)
+    settings: Layer = others(SETTING_KEYS)
+
+
+def _values(axis: Scalar) -> ListOf:
+    return ListOf(axis, at_least_one=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """Axes, whose lists multiply into variants, and settings for those variants."""
+
+    place: Place
+    os: tuple[str, ...] = key(_values(axes.OS), "`android`, `linux`, `macos` or `windows`.")
+    abi: tuple[str, ...] = key(_values(axes.ABI), "The architecture, as Android spells it.", ())
+    arch: tuple[str, ...] = key(_values(axes.ARCH), "The architecture, in any usual spelling.", ())
+    api: tuple[str, ...] = key(_values(axes.API), "The oldest Android API level. Default: 24.", ())
+    libc: tuple[str, ...] = key(_values(axes.LIBC), "Linux's C library. Default: `glibc`.", ())
+    march: tuple[str, ...] = key(
+        _values(axes.MARCH), "The CPU to compile for. Default: `baseline`.", (BASELINE,)
+    )
+    backend: tuple[str, ...] = key(
+        _values(axes.BACKEND), "Built in or under `backends`. Default: `cpu`.", (CPU,)
+    )
+    axes: Mapping[str, tuple[str, ...]] = key(MapOf(_values(axes.FREE_VALUE), NAME), "Own axes.", EMPTY)
+    exclude: Selector | None = key(SELECTOR, "Combinations to leave out.", None)
+    settings: Layer = others(SETTING_KEYS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Override:
+    """Settings for the variants that match."""
+
+    match: Selector = key(SELECTOR, "The variants that it applies to.")
+    settings: Layer = others(SETTING_KEYS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnDevice:
+    """An Android device that is not in the built-in list."""
+
+    name: str = key(TEXT, "What findings call it.")
+    abi: tuple[str, ...] = key(_values(axes.ABI), "The ABIs that it runs, the preferred one first.")
+    api: str | None = key(axes.API, "Its API level. Default: new enough for any variant.", None)
+    features: tuple[str, ...] = key(TEXTS, "Its CPU's features or level, beyond what the ABI guarantees.", ())
+
+
+_GITHUB_JOB_KEYS = {
+    name: Key(name, STEPS if name == "steps" else Verbatim(), "As in a GitHub workflow.")
+    for name in (
+        *("name", "needs", "if", "runs-on", "permissions", "environment", "concurrency", "outputs", "env"),
+        *("defaults", "steps", "timeout-minutes", "strategy", "continue-on-error", "container", "services"),
+        *("uses", "with", "secrets"),
+    )
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """A hand-written job. Its other keys are GitHub's own; checkout and `runs-on` have defaults."""
+
+    place: Place
+    stage: str = key(choice(*STAGES), "When it runs. The stages before publishing gate it.")
+    artifact: str | None = key(TEXT, "A path that the job fills, restored there in later jobs.", None)
+    variants: Selector | None = key(
+        SELECTOR, "Makes one job for each of these variants, on its runner.", None
+    )
+    github: Mapping[str, Node | tuple[Node, ...]] = others(_GITHUB_JOB_KEYS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """The top level of `matrix.yaml`."""
+
+    place: Place
+    project: Project = key(Record(Project), "The library's name, version and credits.")
+    tool: str | None = key(
+        TEXT, "How runners get nativeship: a pip requirement, or a path in the repository.", None
+    )
+    build: Build = key(Record(Build), "Settings for every variant.", Build())
+    backends: Mapping[str, Backend | None] = key(
+        MapOf(Record(Backend), axes.BACKEND, nullable=True), "Settings by backend name.", EMPTY
+    )
+    targets: tuple[Target, ...] = key(ListOf(Record(Target), at_least_one=True), "What to build.")
+    overrides: tuple[Override, ...] = key(
+        ListOf(Record(Override)), "Settings by selector, applied in order.", ()
+    )
+    names: Mapping[str, Mapping[str, Mapping[str, str]]] = key(
+        MapOf(MapOf(MapOf(TEXT), NAME), NAME),
+        "Own placeholders: `OS: {os: {android: Linux-Android}}` gives `{OS}`. Unlisted values pass through.",
+        EMPTY,
+    )
+    devices: tuple[str | OwnDevice, ...] = key(
+        ListOf(TextOr(Scalar("a known device"), Record(OwnDevice))),
+        "Devices that must be able to run it.",
+        (),
+    )
+    packages: Mapping[str, Package] = key(MapOf(PACKAGE, NAME), "What to ship, by name.", EMPTY)
+    jobs: Mapping[str, Job] = key(MapOf(Record(Job), NAME), "Hand-written jobs, by name.", EMPTY)
+    publish: Publish = key(Record(Publish), "When and where to publish.", Publish())
+
+
+SPEC = Record(Spec)

@@ -1,0 +1,39 @@
+"""Recipes: what a well-known project's CMake files need for each backend and march."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from nativeship.core.findings import Place, fail_on_errors
+from nativeship.core.yamlfile import read_yaml
+from nativeship.spec.axes import API
+from nativeship.spec.selector import SELECTOR, Selector
+from nativeship.spec.settings import RECIPES, SETTING_KEYS, TEXTS, Layer
+from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, Reading, Record, key, others
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecipeRule:
+    match: Selector | None = key(SELECTOR, "Its `backend` also matches backends that extend it.", None)
+    when: str | None = key(TEXT, "Only if the user turned this define on.", None)
+    unless: str | None = key(TEXT, "Not if the user turned this define on.", None)
+    switches: Mapping[str, tuple[str, ...]] = key(
+        MapOf(TEXTS), "Defines that are ON if the CPU has all these features, else OFF.", EMPTY
+    )
+    settings: Layer = others(SETTING_KEYS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    min_api: Mapping[str, str] = key(MapOf(API), "The Android API level that a backend needs.", EMPTY)
+    rules: tuple[RecipeRule, ...] = key(ListOf(Record(RecipeRule)), "Applied in order.")
+
+
+@cache
+def recipe_named(name: str) -> Recipe:
+    reading, label = Reading(), f"recipe {name}"
+    recipe: Recipe = reading.value(
+        Record(Recipe), read_yaml(RECIPES / f"{name}.yaml", label), name, Place(label)
+    )
+    fail_on_errors(reading.findings)
+    return recipe
