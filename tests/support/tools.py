@@ -60,3 +60,9 @@ def commit_all(root, message="Change"):
     run("git", "add", "-A", cwd=root)
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     run("git", *identity, "commit", "-q", "--allow-empty", "-m", message, cwd=root)
+
+
+def put_tools_on_path():
+    """This environment's scripts first, and what `.ci/run` took from conda-forge last."""
+    folders = [Path(sys.executable).parent, os.environ["PATH"], REPOSITORY / ".tools" / "conda" / "bin"]
+    os.environ["PATH"] = os.pathsep.join(map(str, folders))

@@ -1,0 +1,1 @@
+"""Comparisons with peers on the same work. Run `python -m benchmarks`."""
