@@ -3,9 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import chdir
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from nativeship.core.findings import Failure
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,6 +25,15 @@ def _enter(ctx: click.Context, _: click.Parameter, directory: str | None) -> Non
 def _remember(ctx: click.Context, _: click.Parameter, chosen: str) -> str:
     ctx.meta[_FORMAT_KEY] = chosen
     return chosen
+
+
+def _complete_id(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    from nativeship.plan.make import load_plan
+
+    try:
+        return [variant.id for variant in load_plan(Path.cwd()).variants if variant.id.startswith(typed)]
+    except Failure:
+        return []
 
 
 def chosen_format(ctx: click.Context) -> str:
@@ -44,7 +56,11 @@ directory_option = click.option(
 )
 
 only_option = click.option(
-    "--only", metavar="ID", multiple=True, help="Only the variants with this id. Takes globs, and repeats."
+    "--only",
+    metavar="ID",
+    multiple=True,
+    shell_complete=_complete_id,
+    help="Only the variants with this id. Takes globs, and repeats.",
 )
 
 

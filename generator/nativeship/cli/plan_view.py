@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from nativeship.core.findings import counted, listing
 from nativeship.core.tables import table
+from nativeship.plan.devices import Coverage, coverage
 from nativeship.plan.model import PackageFile, Plan, Variant
 
 
@@ -17,6 +18,10 @@ def plan_as_json(
         "variants": [_variant_as_json(variant, fingerprints[variant.id]) for variant in variants],
         "files": [_file_as_json(plan, file) for file in files if not file.is_companion],
         "companions": [_file_as_json(plan, file) for file in files if file.is_companion],
+        "devices": [
+            {"name": each.device.name, "variants": [variant.id for variant in each.variants]}
+            for each in coverage(plan)
+        ],
     }
 
 
@@ -29,6 +34,8 @@ def plan_as_tables(plan: Plan, variants: Sequence[Variant], report_format: str) 
     if files:
         header = ("File", *(f"{mode.title()} to" for mode in plan.publications), "Holds")
         sections.append(table(header, [_file_row(plan, file) for file in files], report_format))
+    if devices := coverage(plan):
+        sections.append(table(("Device", "Runs", "With a driver"), map(_device_row, devices), report_format))
     return "\n\n".join(sections)
 
 
@@ -46,6 +53,11 @@ def _destinations(plan: Plan, file: PackageFile) -> dict[str, list[str]]:
 def _file_row(plan: Plan, file: PackageFile) -> list[str]:
     destinations = [", ".join(names) or "-" for names in _destinations(plan, file).values()]
     return [file.key, *destinations, listing((variant.id for variant in file.variants), limit=3) or "-"]
+
+
+def _device_row(covered: Coverage) -> list[str]:
+    best, *others = [variant.id for variant in covered.variants] or ["nothing"]
+    return [covered.device.name, best, ", ".join(others)]
 
 
 def _variant_as_json(variant: Variant, fingerprint: str) -> dict[str, object]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from nativeship import __version__
 from nativeship.plan.inputs import input_globs, tracked_files
 from nativeship.plan.model import DESCRIPTORS_DIR, Plan, Variant
-from nativeship.spec.load import SPEC_FILE
+from nativeship.core.layout import SPEC_FILE
 
 
 def fingerprints(plan: Plan, variants: Iterable[Variant], root: Path) -> dict[str, str]:

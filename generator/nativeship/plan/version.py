@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from nativeship.core.findings import Failure, Place
+from nativeship.core.findings import Failure
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
 from nativeship.spec.model import VERSION_PATTERN, Spec
@@ -61,13 +61,20 @@ def _declared(spec: Spec, root: Path, tag_globs: tuple[str, ...]) -> str:
     if isinstance(spec.project.version, str):
         return spec.project.version
     source = spec.project.version.from_
-    if source == "git":
-        found = _from_git(root, tag_globs)
-    elif (root / source).is_file():
-        found = (_from_pom if source.endswith(".xml") else _from_pyproject)(root / source, source)
-    else:
+    return _checked(_from_git(root, tag_globs), source) if source == "git" else version_in(root, source)
+
+
+def version_in(root: Path, source: str) -> str:
+    """The version in a POM or a pyproject.toml."""
+    if not (root / source).is_file():
         advice = "give its path from the repository's root"
         raise Failure.of("version", f"`{source}` does not exist", *places_of(source), help=advice)
+    return _checked(
+        (_from_pom if source.endswith(".xml") else _from_pyproject)(root / source, source), source
+    )
+
+
+def _checked(found: str, source: str) -> str:
     if not re.fullmatch(VERSION_PATTERN, found, re.ASCII):
         problem = f"`{found}` is not a version" if found else "no version is written there"
         advice = "write a version such as `1.4.0` there, or give it in `project.version`"
@@ -92,10 +99,7 @@ def _from_pom(path: Path, name: str) -> str:
 
 
 def _from_pyproject(path: Path, name: str) -> str:
-    import tomllib
+    from nativeship.core.tomlfile import read_toml
 
-    try:
-        project = tomllib.loads(path.read_text("utf-8-sig")).get("project")
-    except ValueError as error:
-        raise Failure.of("toml-syntax", str(error), Place(name), help="mend the file, as UTF-8") from None
+    project = read_toml(path, name).get("project")
     return str(project.get("version", "")) if isinstance(project, dict) else ""

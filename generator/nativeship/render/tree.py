@@ -11,6 +11,7 @@ from nativeship.plan.model import DESCRIPTORS_DIR
 from nativeship.plan.version import UNRESOLVED
 from nativeship.render.descriptors import descriptor_files
 from nativeship.render.presets import preset_files
+from nativeship.render.schema import schema_files
 from nativeship.render.templating import MARK
 from nativeship.render.workflows import workflow_files
 from nativeship.spec.model import Spec
@@ -33,7 +34,12 @@ class Change(NamedTuple):
 
 def render_all(spec: Spec, root: Path) -> dict[str, str]:
     plan = make_plan(spec, UNRESOLVED)
-    return {**workflow_files(plan, root), **descriptor_files(plan, root), **preset_files(plan)}
+    return {
+        **workflow_files(plan, root),
+        **descriptor_files(plan, root),
+        **preset_files(plan),
+        **schema_files(),
+    }
 
 
 def pending_changes(spec: Spec, root: Path) -> list[Change]:

@@ -3,20 +3,15 @@
 from pathlib import Path
 
 from nativeship.core.findings import Failure, Place, fail_on_errors
+from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import Node, read_yaml
 from nativeship.spec.model import SPEC, Spec
 from nativeship.spec.references import check_references
 from nativeship.spec.shapes import Reading
 
-SPEC_FILE = "matrix.yaml"
-
-
-def has_spec(root: Path) -> bool:
-    return (root / SPEC_FILE).exists()
-
 
 def load_spec(root: Path) -> Spec:
-    if not has_spec(root):
+    if not (root / SPEC_FILE).exists():
         advice = "run `nativeship init` to write one, or name its folder with `-C DIR`"
         if (root / "matrix.yml").exists():
             advice = f"rename matrix.yml to {SPEC_FILE}"

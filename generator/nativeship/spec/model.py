@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nativeship.core.findings import Place
-from nativeship.core.yamlfile import Node
+from nativeship.core.yamlfile import Node, respelled
 from nativeship.facts.backends import CPU
-from nativeship.facts.cpus import BASELINE
+from nativeship.facts.cpus import BASELINE, canonical_march
+from nativeship.facts.platforms import architecture_named
 from nativeship.spec import axes
 from nativeship.spec.axes import NAME
 from nativeship.spec.packages import PACKAGE, Package
@@ -127,6 +128,20 @@ class OwnDevice:
     abi: tuple[str, ...] = key(_values(axes.ABI), "The ABIs that it runs, the preferred one first.")
     api: str | None = key(axes.API, "Its API level. Default: new enough for any variant.", None)
     features: tuple[str, ...] = key(TEXTS, "Its CPU's features or level, beyond what the ABI guarantees.", ())
+
+    @property
+    def arches(self) -> list[str]:
+        return [found.name for found in map(architecture_named, self.abi) if found]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """With a whole march such as `armv8.2-a+dotprod` taken apart."""
+        return [
+            respelled(each, part)
+            for each in self.features
+            for part in canonical_march(each).split("+")
+            if part
+        ]
 
 
 _GITHUB_JOB_KEYS = {

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import builtin_backends
+from nativeship.facts.cpus import feature_names, features_of
+from nativeship.facts.devices import device_named, device_names
 from nativeship.facts.registries import builtin_registries
 from nativeship.spec.axes import BUILTIN_AXES
 from nativeship.spec.model import Spec
@@ -44,6 +46,7 @@ def check_references(spec: Spec) -> Iterator[Finding]:
     yield from _backends(spec)
     yield from _axes(spec)
     yield from _registries(spec)
+    yield from _devices(spec)
 
 
 def _unknown(kind: str, used: Iterable[str], known: Collection[str]) -> Iterator[Finding]:
@@ -90,3 +93,14 @@ def _registries(spec: Spec) -> Iterator[Finding]:
     used = [name for package in spec.packages.values() for name in package.to or ()]
     used += [name for trigger in (publish.snapshot, publish.release) if trigger for name in trigger.to]
     yield from _unknown("registry", used, {**builtin_registries(), **publish.registries})
+
+
+def _devices(spec: Spec) -> Iterator[Finding]:
+    for entry in spec.devices:
+        if isinstance(entry, str):
+            yield from _unknown("device", [] if device_named(entry) else [entry], device_names())
+        elif arches := entry.arches:
+            strange = [
+                name for name in entry.feature_names if not any(features_of(arch, [name]) for arch in arches)
+            ]
+            yield from _unknown("feature", strange, feature_names(arches[0]))

@@ -32,7 +32,7 @@ Layer = Mapping[str, Any]
 """The settings that one part of the spec gives, by attribute. None clears a setting."""
 
 RECIPES = DATA / "recipes"
-_STLS = ("c++_shared", "c++_static", "none", "system")
+STLS = ("c++_shared", "c++_static", "none", "system")
 
 
 def _ndk(text: Text) -> str:
@@ -44,7 +44,7 @@ def _ndk(text: Text) -> str:
 
 
 def _stl(text: Text) -> str:
-    if text not in _STLS:
+    if text not in STLS:
         retired = re.match("gnustl|stlport|gabi", text)
         message = f"no current NDK has `{text}`" if retired else f"`{text}` is no C++ library of the NDK"
         raise Invalid(message, "use `c++_static`, or `c++_shared` if C++ objects cross between libraries")
@@ -109,7 +109,7 @@ class Settings:
         Scalar("an NDK release", _ndk, examples=list(ndks())), "The NDK to build with.", None
     )
     stl: str | None = key(
-        Scalar("an NDK C++ library", _stl, enum=list(_STLS)),
+        Scalar("an NDK C++ library", _stl, enum=list(STLS)),
         "Android's C++ library. Default: `c++_static`.",
         None,
     )

@@ -189,7 +189,7 @@ class TextOr:
 
 
 def _or_null(schema: Schema) -> Schema:
-    return {"anyOf": [schema, {"type": "null"}]}
+    return {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]}
 
 
 class Key(NamedTuple):
@@ -200,6 +200,10 @@ class Key(NamedTuple):
     doc: str
     required: bool = False
     replaces: bool = False
+
+    def schema(self, definitions: Schema) -> Schema:
+        values = self.shape.schema(definitions)
+        return {"description": self.doc, **(values if self.required else _or_null(values))}
 
 
 def key(shape: Shape, doc: str, default: Any = MISSING, *, replaces: bool = False) -> Any:
@@ -271,17 +275,12 @@ class Record:
 
     def schema(self, definitions: Schema) -> Schema:
         name = self.model.__name__
-        if name not in definitions:
-            definitions[name] = {}
-            properties = {}
-            for key_name, each in self.keys.items():
-                schema = each.shape.schema(definitions)
-                properties[key_name] = {"description": each.doc} | (
-                    schema if each.required else _or_null(schema)
-                )
-            required = [key_name for key_name, each in self.own.items() if each.required]
-            definitions[name] = {"type": "object", "properties": properties, "required": required}
-            definitions[name]["additionalProperties"] = False
+        definitions[name] = {
+            "type": "object",
+            "properties": {key_name: each.schema(definitions) for key_name, each in self.keys.items()},
+            "required": [key_name for key_name, each in self.own.items() if each.required],
+            "additionalProperties": False,
+        }
         return {"$ref": f"#/$defs/{name}"}
 
 

@@ -1,0 +1,40 @@
+"""A generated file is not what `generate` would write now: it was edited, or matrix.yaml changed.
+
+The finding shows the difference. Run `nativeship generate` and commit the result. To change a
+generated file, change matrix.yaml: `setup`, `after` and `jobs` take steps of your own.
+"""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+from itertools import islice
+from pathlib import Path
+
+from nativeship.core.findings import Finding, Place
+from nativeship.render.tree import Change, foreign_file, pending_changes
+from nativeship.spec.model import Spec
+
+RULE = "drift"
+_ADVICE = "run `nativeship generate`, and commit the result"
+_DIFF_LINES = 200
+
+
+def check(spec: Spec, root: Path) -> Iterator[Finding]:
+    for change in pending_changes(spec, root):
+        if change.is_foreign:
+            yield foreign_file(change)
+        elif change.old is None:
+            yield Finding(RULE, f"{change.path} has not been generated", (Place(change.path),), _ADVICE)
+        elif change.new is None:
+            yield Finding(RULE, f"{change.path} is no longer needed", (Place(change.path),), _ADVICE)
+        else:
+            yield _differs(change, change.old.splitlines(), change.new.splitlines())
+
+
+def _differs(change: Change, old: list[str], new: list[str]) -> Finding:
+    first = next((index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), 0)
+    diff = unified_diff(old, new, change.path, f"{change.path} (from matrix.yaml)", n=2, lineterm="")
+    shown = list(islice(diff, _DIFF_LINES))
+    if rest := sum(1 for _ in diff):
+        shown.append(f"... and {rest} more lines")
+    message = f"{change.path} differs from what matrix.yaml gives"
+    return Finding(RULE, message, (Place(change.path, first + 1),), _ADVICE, detail="\n".join(shown))

@@ -1,0 +1,51 @@
+"""An Android variant's `api` is lower than its backend, recipe, system libraries or NDK need.
+
+Vulkan came with API 24, and ggml calls Vulkan 1.1, which came with 28. A level above the highest
+that the NDK is known to have is a warning. Raise `api`, or give that backend a target of its own.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
+from nativeship.facts.android import system_libraries
+from nativeship.facts.platforms import architectures, library_file
+from nativeship.plan.model import Plan, Variant
+from nativeship.spec.recipes import recipe_named
+
+RULE = "api-level"
+_FIRST_64_BIT_API = 21
+
+
+def check(plan: Plan) -> Iterator[Finding]:
+    for variant in plan.variants:
+        if not (variant.api and variant.ndk):
+            continue
+        places = places_of(variant.axes["api"]) or (variant.target.place,)
+        needed, reason = max(_needs(variant))
+        if variant.api < needed:
+            message = f"{reason} needs API {needed}, and this target is built for API {variant.api}"
+            yield Finding(RULE, message, places, f"set `api: {needed}` or higher")
+        elif variant.ndk.max_api and variant.api > variant.ndk.max_api:
+            message = f"NDK {variant.ndk.version} is not known to have API {variant.api}"
+            advice = (
+                "`api` is the oldest Android to run on, not the targetSdk: lower it, or set a newer `ndk`"
+            )
+            yield Finding(RULE, message, places, advice, "warning")
+
+
+def _needs(variant: Variant) -> Iterator[tuple[int, str]]:
+    settings = variant.settings
+    if variant.ndk:
+        yield variant.ndk.min_api, f"NDK {variant.ndk.version}"
+    if architectures()[variant.arch].bits == 64:
+        yield _FIRST_64_BIT_API, f"{variant.abi}"
+    if variant.builtin:
+        yield variant.builtin.min_api, variant.builtin.title
+    for backend, api in recipe_named(settings.recipe).min_api.items() if settings.recipe else ():
+        if backend in variant.lineage:
+            yield int(api), f"{backend} with the {settings.recipe} recipe"
+    linked = [flag.removeprefix("-l") for flag in settings.ldflags if flag.startswith("-l")]
+    for name in (*linked, *settings.external):
+        file = name if name.endswith(".so") else library_file(name, "android")
+        yield system_libraries().get(file, 0), file

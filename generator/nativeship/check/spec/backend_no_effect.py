@@ -1,0 +1,57 @@
+"""A backend changes nothing in the build, so the CPU build would ship under a GPU's name.
+
+Give it the `defines`, flags or `env` that turn it on, or use a `recipe` that knows it. For a built-in
+backend this is a warning, and only beside an equal CPU variant: a project may find its SDK by itself.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
+from nativeship.facts.backends import CPU, builtin_backends
+from nativeship.plan.model import Plan, Variant
+from nativeship.plan.variants import plan_variants
+
+RULE = "backend-no-effect"
+_DECIDE_THE_BINARY = (
+    *("source", "defines", "cflags", "ldflags", "env", "generator", "cmake_targets"),
+    *("libraries", "files", "command", "toolchain", "container", "prepare"),
+)
+
+
+def check(plan: Plan) -> Iterator[Finding]:
+    cpu_builds = {_build_of(variant) for variant in plan.variants if variant.backend == CPU}
+    own = [variant for variant in plan.variants if variant.backend not in builtin_backends()]
+    without_backend = _as_cpu(plan, own) | cpu_builds
+    for variant in plan.variants:
+        if variant.backend == CPU or not variant.settings.publish:
+            continue
+        is_own = variant.backend not in builtin_backends()
+        if _build_of(variant) in (without_backend if is_own else cpu_builds):
+            name = variant.backend
+            message = (
+                f"backend `{name}` changes nothing in the build: it would ship the CPU build under its name"
+            )
+            places = places_of(*(key for key in plan.spec.backends if key == name), name)
+            advice = f"turn it on, as in `backends: {{{name}: {{defines: {{USE_{name.upper()}: ON}}}}}}`"
+            yield Finding(RULE, message, places, advice, "error" if is_own else "warning")
+
+
+def _as_cpu(plan: Plan, variants: list[Variant]) -> set[str]:
+    """What their targets would build with `backend: cpu`.
+
+    A target with a single backend may be what turns that backend on, so its settings are left out.
+    """
+    targets = {variant.target.place: variant.target for variant in variants}.values()
+    twins = tuple(
+        replace(target, backend=(CPU,), exclude=None, settings=target.settings if target.backend[1:] else {})
+        for target in targets
+    )
+    return set(map(_build_of, plan_variants(replace(plan.spec, targets=twins), plan.version, [])))
+
+
+def _build_of(variant: Variant) -> str:
+    axes = {axis: value for axis, value in variant.axes.items() if axis not in ("backend", "id")}
+    settings = repr([getattr(variant.settings, name) for name in _DECIDE_THE_BINARY])
+    return repr(axes) + settings.replace(variant.build_dir, "").replace(variant.out_dir, "")

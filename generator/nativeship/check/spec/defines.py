@@ -1,0 +1,28 @@
+"""What the rules about `defines` share."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from nativeship.core.findings import Place
+from nativeship.core.yamlfile import places_of
+from nativeship.plan.model import Variant
+
+
+class Define(NamedTuple):
+    """`name` is without its `:TYPE`."""
+
+    variant: Variant
+    name: str
+    value: str
+    name_place: Place
+    value_place: Place
+
+
+def written_defines(variants: Iterable[Variant]) -> Iterator[Define]:
+    """Those that the spec gives, not a recipe."""
+    for variant in variants:
+        for key, value in variant.settings.defines.items():
+            name_place, value_place = places_of(key, value)
+            if value_place.file == variant.target.place.file:
+                name_place = name_place if name_place.file == value_place.file else value_place
+                yield Define(variant, key.partition(":")[0], value, name_place, value_place)

@@ -1,0 +1,26 @@
+"""`dispatch` names a CPU feature that nativeship does not know, so it would excuse nothing.
+
+Use the compiler's name for it, such as `dotprod`, `i8mm`, `avx2` or `avx512`.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.core.findings import Finding, suggest
+from nativeship.core.yamlfile import places_of
+from nativeship.facts.cpus import feature_names, features_of
+from nativeship.facts.platforms import architectures
+from nativeship.plan.model import Plan
+
+RULE = "dispatch-unknown"
+
+
+def check(plan: Plan) -> Iterator[Finding]:
+    for name, arch in {
+        name: variant.arch for variant in plan.variants for name in variant.settings.dispatch
+    }.items():
+        if not set(name) & set("*?") and not any(
+            features_of(each, [name.lower()]) for each in architectures()
+        ):
+            yield Finding(
+                RULE, f"`{name}` is no known CPU feature", places_of(name), suggest(name, feature_names(arch))
+            )

@@ -1,0 +1,25 @@
+"""An AAR's `min-sdk` is below the API level that its libraries are built for.
+
+Apps would install on devices where the library fails to load. Raise `min-sdk`, or lower the target's `api`.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
+from nativeship.plan.model import Plan
+from nativeship.spec.packages import Aar
+
+RULE = "min-sdk"
+
+
+def check(plan: Plan) -> Iterator[Finding]:
+    for file in plan.files:
+        if isinstance(file.package, Aar) and (min_sdk := file.package.min_sdk) and file.variants:
+            newest = max(file.variants, key=lambda variant: variant.api or 0)
+            if (newest.api or 0) > int(min_sdk):
+                message = (
+                    f"`min-sdk` is {min_sdk}, and {newest.id} in {file.name} is built for API {newest.api}"
+                )
+                advice = f"set `min-sdk: {newest.api}`, or build with `api: {min_sdk}`"
+                yield Finding(RULE, message, places_of(min_sdk, newest.axes["api"]), advice)

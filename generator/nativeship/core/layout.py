@@ -1,0 +1,3 @@
+"""Where nativeship's own file is in a repository."""
+
+SPEC_FILE = "matrix.yaml"

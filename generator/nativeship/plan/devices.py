@@ -1,0 +1,62 @@
+"""Which variants each listed device can run."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from nativeship.core.findings import Place
+from nativeship.core.yamlfile import places_of
+from nativeship.facts.backends import CPU
+from nativeship.facts.cpus import features_of, guaranteed_march
+from nativeship.facts.devices import Device, device_named
+from nativeship.plan.model import Plan, Variant
+from nativeship.spec.model import OwnDevice
+
+
+class Coverage(NamedTuple):
+    """`variants` is the best that it can run of each backend, the CPU's first. Empty if there is none."""
+
+    device: Device
+    place: Place
+    variants: tuple[Variant, ...]
+
+
+def coverage(plan: Plan) -> tuple[Coverage, ...]:
+    published = [variant for variant in plan.variants if variant.settings.publish]
+    listed = []
+    for entry in plan.spec.devices:
+        name, device = (entry, device_named(entry)) if isinstance(entry, str) else (entry.name, _own(entry))
+        assert device
+        listed.append(Coverage(device, places_of(name)[0], _best(device, published)))
+    return tuple(listed)
+
+
+def can_run(device: Device, variant: Variant) -> bool:
+    if variant.os != "android" or variant.arch not in device.features:
+        return False
+    return variant.cpu.features <= device.features[variant.arch] and not is_too_old(device, variant)
+
+
+def is_too_old(device: Device, variant: Variant) -> bool:
+    return bool(device.api and variant.api and device.api < variant.api)
+
+
+def offered(device: Device, variants: Iterable[Variant]) -> list[Variant]:
+    """Those of the ABI that Android would install: the device's first that any of them has."""
+    android = [variant for variant in variants if variant.os == "android"]
+    by_arch = ([variant for variant in android if variant.arch == arch] for arch in device.features)
+    return next(filter(None, by_arch), [])
+
+
+def _best(device: Device, variants: Iterable[Variant]) -> tuple[Variant, ...]:
+    runnable = offered(device, (variant for variant in variants if can_run(device, variant)))
+    ranked = sorted(runnable, key=lambda variant: (len(variant.cpu.features), variant.api or 0))
+    by_backend = {variant.backend: variant for variant in ranked}
+    return tuple(sorted(by_backend.values(), key=lambda variant: (variant.backend != CPU, variant.backend)))
+
+
+def _own(entry: OwnDevice) -> Device:
+    features = {
+        arch: guaranteed_march("android", arch).features | features_of(arch, entry.feature_names)
+        for arch in entry.arches
+    }
+    return Device(entry.name, features, int(entry.api) if entry.api else None)
