@@ -1,13 +1,16 @@
 """What `package` left in `dist/packages/`. With matrix.yaml, it is all that publishing needs."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.records import dump_record, read_record
-from nativeship.plan.model import PACKAGES_DIR
+from nativeship.plan.files import narrowed
+from nativeship.plan.make import make_plan
+from nativeship.plan.model import PACKAGES_DIR, Plan
 from nativeship.plan.version import Version
+from nativeship.spec.model import Spec
 
 MANIFEST_PATH = f"{PACKAGES_DIR}/manifest.json"
 
@@ -18,7 +21,8 @@ class PackedFile(NamedTuple):
 
 
 class PackagesManifest(NamedTuple):
-    """`files` is by `PackageFile.key`. With variants `left_out`, the files may go to `local` only.
+    """`files` is by `PackageFile.key`. With variants `left_out`, or `without` some packages, the files may
+    go to `local` only.
 
     `commit` is empty and `commit_count` is 0 outside a repository.
     """
@@ -28,6 +32,16 @@ class PackagesManifest(NamedTuple):
     commit_count: int
     left_out: tuple[str, ...]
     files: Mapping[str, PackedFile]
+    without: tuple[str, ...] = ()
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.left_out or self.without)
+
+
+def packaged_plan(spec: Spec, manifest: PackagesManifest) -> Plan:
+    """The plan whose files are exactly those that the manifest stands for."""
+    return narrowed(make_plan(spec, manifest.version), manifest.left_out, manifest.without)
 
 
 def write_packages_manifest(root: Path, manifest: PackagesManifest) -> None:
@@ -43,4 +57,8 @@ def read_packages_manifest(root: Path) -> PackagesManifest:
 def _from_json(record: dict[str, Any]) -> PackagesManifest:
     files = {key: PackedFile(**file) for key, file in record["files"].items()}
     version, left_out = Version(**record["version"]), tuple(record["left_out"])
-    return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files)
+    for path in (PurePosixPath(key.replace("\\", "/")) for key in files):
+        if path.is_absolute() or ".." in path.parts or ":" in str(path):
+            raise ValueError(f"{path} is outside {PACKAGES_DIR}")
+    without = tuple(record["without"])
+    return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files, without)

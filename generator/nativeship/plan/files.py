@@ -1,7 +1,8 @@
 """From packages to the files that they yield, and the variants in each."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +11,14 @@ from packaging.version import Version as PythonVersion
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import Coordinate, Kind, Member, PackageFile, Variant
+from nativeship.facts.backends import CPU
+from nativeship.plan.model import Coordinate, Kind, Member, PackageFile, Plan, Variant
 from nativeship.plan.placeholders import Expander
+from nativeship.plan.python import import_name, wheel_name
 from nativeship.plan.version import UNRESOLVED, Version
 from nativeship.plan.wheel_tags import platform_tag
 from nativeship.spec.model import Spec
-from nativeship.spec.packages import Aar, Archive, Jar, Package, Wheel
+from nativeship.spec.packages import Aar, Archive, Jar, MavenPackage, Package, Wheel
 from nativeship.spec.selector import Selector
 
 _SEGMENT = r"\w[\w.+-]*"
@@ -29,14 +32,32 @@ _FORMS = {
 
 
 def plan_files(
-    spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
+    spec: Spec, version: Version, variants: Iterable[Variant], findings: list[Finding]
 ) -> tuple[PackageFile, ...]:
     published = [variant for variant in variants if variant.settings.publish]
-    return tuple(
-        file
+    files = [
+        _told_apart(file)
         for name, package in spec.packages.items()
         for file in _shared(_Planner(name, package, version, published, findings).files())
-    )
+    ]
+    return (*files, *_inventories(spec, version, files))
+
+
+def narrowed(plan: Plan, left_out: Collection[str], without: Collection[str]) -> Plan:
+    """The plan without these variants and packages. What remains keeps its names and paths."""
+    files = [
+        replace(file, members=tuple(each for each in file.members if each.variant.id not in left_out))
+        for file in plan.files
+        if file.package_name not in ("", *without)
+    ]
+    filled = {(file.channel, file.coordinate, file.distribution) for file in files if file.members}
+    kept = [
+        file
+        for file in files
+        if file.members
+        or (_needs_no_variant(file) and (file.channel, file.coordinate, file.distribution) in filled)
+    ]
+    return replace(plan, files=(*kept, *_inventories(plan.spec, plan.version, kept)))
 
 
 def python_version(version: Version) -> str:
@@ -44,9 +65,40 @@ def python_version(version: Version) -> str:
     return version.python if version == UNRESOLVED else str(PythonVersion(version.python))
 
 
-def wheel_name(distribution: str) -> str:
-    """A distribution's name as it stands in file names."""
-    return re.sub(r"[-_.]+", "_", distribution).lower()
+def _needs_no_variant(file: PackageFile) -> bool:
+    return file.is_companion or (file.kind == "jar" and not file.classifier)
+
+
+def _inventories(spec: Spec, version: Version, files: list[PackageFile]) -> Iterator[PackageFile]:
+    """An SBOM and checksums for each channel. They go wherever a download of that channel may go."""
+    wishes: dict[str, list[tuple[str, ...] | None]] = {}
+    for file in files:
+        wishes.setdefault(file.channel, []).append(file.package.to)
+    names: dict[Kind, str] = {
+        "sbom": f"{spec.project.name}-{version.maven}.cdx.json",
+        "checksums": "SHA256SUMS",
+    }
+    for channel, wished in wishes.items():
+        to = None if None in wished else tuple(dict.fromkeys(name for each in wished for name in each or ()))
+        package = Package(place=spec.project.place, type="archive", to=to)
+        for kind, name in names.items():
+            yield PackageFile(name=name, kind=kind, package_name="", package=package, channel=channel)
+
+
+def _told_apart(file: PackageFile) -> PackageFile:
+    """Gives a suffix to Android variants that would otherwise take each other's place in an APK."""
+    package = file.package
+    if not isinstance(package, MavenPackage) or (isinstance(package, Jar) and package.path):
+        return file
+    crowd = Counter(member.folder for member in file.members if isinstance(package, Jar))
+
+    def marked(member: Member) -> Member:
+        variant = member.variant
+        is_plain = variant.os != "android" or variant.id == f"{CPU}-android-{variant.arch}"
+        has_company = package.loader or crowd[member.folder] > 1
+        return member._replace(suffix=variant.id) if has_company and not is_plain else member
+
+    return replace(file, members=tuple(map(marked, file.members)))
 
 
 def _shared(files: Iterable[PackageFile]) -> Iterator[PackageFile]:
@@ -75,7 +127,7 @@ class _Planner:
             if isinstance(package, Jar):
                 yield from self._jars(package, variant, variant.classifier)
             elif isinstance(package, Aar) and variant.abi:
-                yield from self._maven("aar", package.coordinates, Member(variant, f"jni/{variant.abi}"))
+                yield from self._maven("aar", package, Member(variant, f"jni/{variant.abi}"))
             elif isinstance(package, Wheel) and (tag := platform_tag(variant)):
                 yield from self._wheels(package, variant, tag)
             elif isinstance(package, Archive):
@@ -99,15 +151,17 @@ class _Planner:
             self.findings.append(Finding("invalid-value", message, places, f'write it like "{example}"'))
         return value
 
+    def _text(self, template: str | None, variant: Variant) -> str:
+        return Expander(variant.placeholders, self.findings).text(template or "")
+
     def _folder(self, template: str, variant: Variant) -> str:
         return "/".join(
             part for part in self._key("path", template, variant).split("/") if part not in ("", ".")
         )
 
     def _file(self, name: str, kind: Kind, variant: Variant, *members: Member, **details: Any) -> PackageFile:
-        expander = Expander(variant.placeholders, self.findings)
         extra_files = {
-            self._key("path", inside, variant): expander.text(glob)
+            self._key("path", inside, variant): self._text(glob, variant)
             for inside, glob in self.package.extra_files.items()
         }
         return PackageFile(
@@ -122,18 +176,25 @@ class _Planner:
         )
 
     def _jars(self, jar: Jar, variant: Variant, classifier: str) -> Iterator[PackageFile]:
-        member = Member(variant, self._folder(jar.path or "native/{name}/{id}", variant))
-        return self._maven("jar", jar.coordinates, member, classifier)
+        # An app's build takes native libraries from a jar only at lib/<abi>/.
+        default = "lib/{abi}" if variant.os == "android" else "native/{name}/{id}"
+        return self._maven(
+            "jar", jar, Member(variant, self._folder(jar.path or default, variant)), classifier
+        )
 
     def _maven(
-        self, kind: Kind, coordinates: str, member: Member, classifier: str = ""
+        self, kind: Kind, package: MavenPackage, member: Member, classifier: str = ""
     ) -> Iterator[PackageFile]:
-        group, _, artifact = self._key("coordinates", coordinates, member.variant).partition(":")
+        group, _, artifact = self._key("coordinates", package.coordinates, member.variant).partition(":")
+        details = {
+            "coordinate": Coordinate(group, artifact),
+            "source": self._text(package.from_, member.variant),
+            "headers": self._text(package.headers, member.variant) if isinstance(package, Aar) else "",
+        }
 
         def file(kind: Kind, classifier: str, extension: str, *members: Member) -> PackageFile:
             name = "-".join(filter(None, [artifact, self.version.maven, classifier])) + f".{extension}"
-            details = {"coordinate": Coordinate(group, artifact), "classifier": classifier}
-            return self._file(name, kind, member.variant, *members, **details)
+            return self._file(name, kind, member.variant, *members, classifier=classifier, **details)
 
         yield file(kind, "", kind)
         yield file(kind, classifier, kind, member)
@@ -150,10 +211,11 @@ class _Planner:
             places = (*places_of(self.version.base), wheel.place)
             self.findings.append(Finding("version", message, places, "use one like `1.4.0` or `1.4.0-rc1`"))
             return
-        member = Member(
-            variant, self._folder(wheel.path or f"{wheel_name(distribution)}/native/{{id}}", variant)
-        )
+        source = self._text(wheel.from_, variant)
+        default = f"{import_name(distribution, source)}/native/{{id}}"
+        member = Member(variant, self._folder(wheel.path or default, variant))
+        details = {"distribution": distribution, "source": source}
         name = f"{stem}-py3-none-{tag}.whl"
-        yield self._file(name, "wheel", variant, member, distribution=distribution, platform_tag=tag)
+        yield self._file(name, "wheel", variant, member, platform_tag=tag, **details)
         if wheel.sdist:
-            yield self._file(f"{stem}.tar.gz", "sdist", variant, distribution=distribution)
+            yield self._file(f"{stem}.tar.gz", "sdist", variant, **details)

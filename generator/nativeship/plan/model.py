@@ -27,7 +27,7 @@ ROOT_VARIABLE = "NATIVESHIP_ROOT"
 """The repository's absolute path in a build's environment. `{build}` and `{out}` start with it."""
 
 Mode = Literal["snapshot", "release"]
-Kind = Literal["jar", "aar", "pom", "sources", "javadoc", "wheel", "sdist", "archive"]
+Kind = Literal["jar", "aar", "pom", "sources", "javadoc", "wheel", "sdist", "archive", "sbom", "checksums"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,15 +127,29 @@ class Coordinate(NamedTuple):
 
 
 class Member(NamedTuple):
-    """A variant inside a file. Its files go in `folder`, which is empty for the top."""
+    """A variant inside a file. Its files go in `folder`, which is empty for the top.
+
+    An APK has one folder for each ABI, so variants that must meet there are told apart by `suffix`.
+    """
 
     variant: Variant
     folder: str
+    suffix: str = ""
+
+    def path_of(self, name: str, library: bool = True) -> str:
+        """Where one of the variant's files goes."""
+        if self.suffix:
+            name = f"{name.removesuffix('.so')}-{self.suffix}.so" if library else f"{self.suffix}/{name}"
+        return f"{self.folder}/{name}" if self.folder else name
 
 
 @dataclass(frozen=True, kw_only=True)
 class PackageFile:
-    """One published file. A main jar is a `jar` with no classifier."""
+    """One published file. A main jar is a `jar` with no classifier.
+
+    `source` and `headers` are the package's `from` and `headers`, expanded. An SBOM or a list of
+    checksums speaks for a whole channel, and has no `package_name`.
+    """
 
     name: str
     kind: Kind
@@ -148,6 +162,8 @@ class PackageFile:
     classifier: str = ""
     distribution: str = ""
     platform_tag: str = ""
+    source: str = ""
+    headers: str = ""
 
     @property
     def variants(self) -> tuple[Variant, ...]:

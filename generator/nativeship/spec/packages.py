@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from nativeship.core.findings import Place
 from nativeship.spec.axes import API, NAME
 from nativeship.spec.selector import SELECTOR, Selector
-from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Tagged, key
+from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Tagged, key, matching
 
-_COORDINATES = "Maven's `group:artifact`."
-_JAVA_SOURCES = "A `pom.xml`, which Maven builds once, or a folder of Java sources."
+_RELEASE = matching("a Java release", r"[89]|[1-9][0-9]", "11")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,26 +22,29 @@ class Package:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Jar(Package):
-    """A main jar, and a jar for each classifier."""
-
-    coordinates: str = key(TEXT, _COORDINATES)
-    path: str | None = key(TEXT, "The folder of a variant's files inside the jar.", None)
-    main: Selector | None = key(SELECTOR, "The variants in the main jar, whatever `variants` says.", None)
-    from_: str | None = key(TEXT, _JAVA_SOURCES, None)
-    classes: bool = key(BOOLEAN, "Put the classes in the classifier jars too.", False)
+class MavenPackage(Package):
+    coordinates: str = key(TEXT, "Maven's `group:artifact`.")
+    from_: str | None = key(TEXT, "A `pom.xml`, which Maven builds once, or a folder of Java sources.", None)
+    java_release: str = key(_RELEASE, "The Java release to compile a folder of sources for. Default: 8.", "8")
     loader: bool = key(BOOLEAN, "Add a class that loads the best variant that can run.", False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Aar(Package):
+class Jar(MavenPackage):
+    """A main jar, and a jar for each classifier."""
+
+    path: str | None = key(TEXT, "The folder of a variant's files inside the jar.", None)
+    main: Selector | None = key(SELECTOR, "The variants in the main jar, whatever `variants` says.", None)
+    classes: bool = key(BOOLEAN, "Put the classes in the classifier jars too.", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aar(MavenPackage):
     """An Android library."""
 
-    coordinates: str = key(TEXT, _COORDINATES)
     min_sdk: str | None = key(
         API, "The manifest's `minSdkVersion`. Default: its variants' highest API.", None
     )
-    from_: str | None = key(TEXT, _JAVA_SOURCES, None)
     headers: str | None = key(TEXT, "A folder of headers. Adds Prefab, for apps with native code.", None)
 
 

@@ -1,0 +1,50 @@
+"""Names inside wheels, and how the distributions of one project relate."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from nativeship.plan.model import Member, PackageFile
+from nativeship.spec.packages import Wheel
+
+LOADER_MODULE = "native_loader.py"
+_NAMELESS_FOLDERS = ("bindings", "lib", "py", "python", "src")
+
+
+def wheel_name(distribution: str) -> str:
+    """A distribution's name as it stands in file names."""
+    return re.sub(r"[-_.]+", "_", distribution).lower()
+
+
+def import_name(distribution: str, source: str) -> str:
+    """The package that `from` names, or else the one named after the distribution."""
+    folder = PurePosixPath(source).name
+    return folder if folder.isidentifier() and folder not in _NAMELESS_FOLDERS else wheel_name(distribution)
+
+
+def has_loader(wheel: PackageFile) -> bool:
+    return isinstance(wheel.package, Wheel) and wheel.package.loader
+
+
+def has_code(wheel: PackageFile) -> bool:
+    return bool(wheel.source) or has_loader(wheel)
+
+
+def distributions(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:
+    """The wheels of each distribution."""
+    wheels: dict[str, list[PackageFile]] = {}
+    for file in files:
+        if file.kind == "wheel":
+            wheels.setdefault(file.distribution, []).append(file)
+    return wheels
+
+
+def base_distribution(files: Iterable[PackageFile]) -> str | None:
+    """The one distribution with Python code. Those with libraries alone are its add-ons."""
+    with_code = [name for name, wheels in distributions(files).items() if any(map(has_code, wheels))]
+    return with_code[0] if len(with_code) == 1 else None
+
+
+def index_path(member: Member, version: str) -> str:
+    """The list of a variant's files. Its name keeps the loader from libraries of another version."""
+    return member.path_of(f"{member.variant.id}-{version}.txt", library=False)
