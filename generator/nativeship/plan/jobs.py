@@ -13,7 +13,7 @@ from nativeship.spec.model import Job, Spec
 def plan_jobs(
     spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
 ) -> Iterator[PlannedJob]:
-    project = {"name": spec.project.name, "version": version.base}
+    project = {"name": spec.project.name, "version": version.in_builds}
     for name, job in spec.jobs.items():
         selected = (
             [variant for variant in variants if job.variants.matches(variant.axes)]

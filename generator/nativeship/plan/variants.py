@@ -33,7 +33,7 @@ def plan_variants(spec: Spec, version: Version, findings: list[Finding]) -> tupl
 class _Planner:
     def __init__(self, spec: Spec, version: Version, findings: list[Finding]) -> None:
         self.spec, self.findings = spec, findings
-        self.project = {"name": spec.project.name, "version": version.base}
+        self.project = {"name": spec.project.name, "version": version.in_builds}
         self.own_names = OwnNames(spec, findings)
 
     def variant(self, target: Target, default_axes: Mapping[str, str]) -> Variant:

@@ -16,12 +16,21 @@ DEFAULT_TAGS = ("v*",)
 
 
 class Version(NamedTuple):
-    """`base` is what a release of it is called. `python` is not yet normalised."""
+    """`base` is what a release of it is called. `python` is not yet normalised.
+
+    `declared` is the project's own version, where only `--snapshot` made this a snapshot.
+    """
 
     base: str
     maven: str
     python: str
     snapshot: bool = False
+    declared: str = ""
+
+    @property
+    def in_builds(self) -> str:
+        """`{version}` in settings and steps: one build serves `package` with and without `--snapshot`."""
+        return self.declared or self.base
 
     @classmethod
     def of_release(cls, base: str) -> "Version":
@@ -54,7 +63,8 @@ def resolve_version(spec: Spec, root: Path, snapshot: bool = False) -> Version:
     released = {version_of_tag(tag) for tag in tags if any(fnmatchcase(tag, glob) for glob in tag_globs)}
     while base in released:
         base = re.sub(r"\d+(?=\D*$)", lambda last: str(int(last[0]) + 1), base)
-    return Version.of_snapshot(base, int(git(root, "rev-list", "--count", "HEAD") or 0))
+    version = Version.of_snapshot(base, int(git(root, "rev-list", "--count", "HEAD") or 0))
+    return version if declared.endswith(_SNAPSHOT) else version._replace(declared=declared)
 
 
 def _declared(spec: Spec, root: Path, tag_globs: tuple[str, ...]) -> str:
