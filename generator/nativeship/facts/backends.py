@@ -19,6 +19,9 @@ class BuiltinBackend(NamedTuple):
     vendor_library: str
     min_api: int
     systems: tuple[str, ...]
+    traces: tuple[str, ...]
+    loader_traces: tuple[str, ...]
+    ships_on: tuple[str, ...]
 
 
 @cache
@@ -31,6 +34,9 @@ def builtin_backends() -> Mapping[str, BuiltinBackend]:
             entry.get("vendor-library", ""),
             int(entry.get("min-api", 0)),
             tuple(entry.get("systems", SYSTEMS)),
+            tuple(entry.get("traces", ())),
+            tuple(entry.get("loader-traces", ())),
+            tuple(entry.get("ships-on", ())),
         )
         for name, entry in load("backends").items()
     }

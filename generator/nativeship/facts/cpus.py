@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from nativeship.facts.platforms import architectures
 
 BASELINE = "baseline"
 NATIVE = "native"
+_NAMING_TABLES = ("levels", "features", "aliases")
 
 
 class March(NamedTuple):
@@ -49,10 +51,19 @@ def features_of(arch: str, names: Iterable[str]) -> frozenset[str]:
     return frozenset().union(*(_closure(arch, name) for name in names))
 
 
+def dispatched(arch: str, names: Iterable[str]) -> frozenset[str]:
+    """What code may use behind run-time tests for these features, globs of features, or marches."""
+    words = {word for name in names for word in canonical_march(name).split("+")}
+    globbed = {feature for feature in feature_names(arch) for word in words if fnmatchcase(feature, word)}
+    tested = features_of(arch, words | globbed)
+    companions = load("cpus").get(arch, {}).get("comes-with", {})
+    return tested | features_of(arch, (name for feature in tested for name in companions.get(feature, ())))
+
+
 @cache
 def _closure(arch: str, name: str) -> frozenset[str]:
     tables = load("cpus").get(arch, {})
-    parts = [part for table in tables.values() for part in table.get(name, ())]
+    parts = [part for kind in _NAMING_TABLES for part in tables.get(kind, {}).get(name, ())]
     return features_of(arch, parts) | ({name} & set(tables.get("features", ())))
 
 

@@ -2,6 +2,7 @@
 # A feature lists what it implies. Only features that a compiler may use unasked, or that an
 # extension names, are here. Sources: LLVM's AArch64Features.td, ARMFeatures.td and X86.td;
 # the x86-64 psABI. tests/facts/test_cpus.py holds them against the compilers' own macros.
+# `comes-with` is what every CPU that has a feature has too, so that one run-time test covers both.
 aarch64:
   levels:
     armv8-a: [neon]
@@ -52,6 +53,14 @@ aarch64:
     fp: [neon]
     rdma: [rdm]
     crypto: [aes, sha2]
+  comes-with:
+    dotprod: [armv8.2-a]
+    fp16: [armv8.2-a]
+    i8mm: [armv8.4-a]
+    bf16: [armv8.4-a]
+    sve: [armv8.2-a, fcma]
+    sve2: [armv9-a]
+    sme: [armv8.7-a, fp16]
 arm:
   levels:
     armv7-a: [vfpv3]
@@ -90,7 +99,7 @@ x86_64:
       gfni, sha, vaes, vpclmulqdq]
     sapphirerapids: [icelake-server, avx512bf16, avx512fp16, avxvnni, amx-int8, amx-bf16]
     alderlake: [skylake, avxvnni, gfni, sha, vaes, vpclmulqdq]
-    znver1: [skylake, sha]
+    znver1: [skylake, sha, sse4a]
     znver2: [znver1]
     znver3: [znver2, vaes, vpclmulqdq]
   features: &x86-features
@@ -99,6 +108,7 @@ x86_64:
     ssse3: [sse3]
     sse4.1: [ssse3]
     sse4.2: [sse4.1]
+    sse4a: [sse3]
     popcnt: []
     cx16: []
     aes: []
@@ -136,6 +146,13 @@ x86_64:
   aliases: &x86-aliases
     bmi1: [bmi]
     avx512: [avx512bw, avx512cd, avx512dq, avx512vl]
+  comes-with: &x86-comes-with
+    sse4.2: [x86-64-v2]
+    avx2: [x86-64-v3]
+    avx512f: [avx512cd]
+    avx512bw: [x86-64-v4]
+    avx512dq: [x86-64-v4]
+    avx512vl: [x86-64-v4]
 x86:
   levels:
     i686: []
@@ -143,3 +160,4 @@ x86:
     prescott: [pentium4, sse3]
   features: *x86-features
   aliases: *x86-aliases
+  comes-with: *x86-comes-with

@@ -1,0 +1,32 @@
+"""Read ELF, Mach-O and PE files."""
+
+from pathlib import Path
+
+from nativeship.audit.formats import elf, macho
+from nativeship.audit.formats.model import Binary, Image
+from nativeship.audit.formats.view import Content, mapped, refusing_damage
+
+HEAD_SIZE = 64
+_PE_MAGIC = b"MZ"
+
+
+def is_binary(head: bytes) -> bool:
+    """Whether a file that starts with these `HEAD_SIZE` bytes is meant as one."""
+    return head.startswith(elf.MAGIC) or macho.starts(head) or (head.startswith(_PE_MAGIC) and b"\0" in head)
+
+
+def open_images(content: Content) -> list[Image]:
+    """One for each architecture in the file; none if it holds no machine code that gets loaded."""
+    head = bytes(content[:HEAD_SIZE])
+    if not is_binary(head):
+        return []
+    if head.startswith(_PE_MAGIC):
+        from nativeship.audit.formats import pe
+
+        return pe.open_images(content)
+    return (elf if head.startswith(elf.MAGIC) else macho).open_images(content)
+
+
+def read_binaries(path: Path) -> tuple[Binary, ...]:
+    with refusing_damage(str(path)):
+        return tuple(image.binary() for image in open_images(mapped(path)))

@@ -1,0 +1,84 @@
+"""PE: Windows' libraries and programs."""
+
+import pefile
+
+from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
+from nativeship.audit.formats.view import Content, Damaged, View, require
+
+EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, DOTNET = 0, 1, 3, 4, 14
+IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY = 0x20000000, 1
+
+_MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C4: "arm", 0xAA64: "aarch64"}
+
+
+def open_images(content: Content) -> list[Image]:
+    image = _Pe(content)
+    return [] if image.is_managed() else [image]
+
+
+class _Pe:
+    def __init__(self, content: Content) -> None:
+        self.file = View(memoryview(content))
+        try:
+            self.pe = pefile.PE(data=content, fast_load=True)
+        except pefile.PEFormatError as error:
+            raise Damaged(f"its PE header is not valid ({error.value})") from None
+        # pefile is made for malware, and forgives what Windows does not.
+        require(
+            len(self.pe.sections) == self.pe.FILE_HEADER.NumberOfSections, "it lacks some of its sections"
+        )
+        for section in self.pe.sections:
+            self.file.part(section.PointerToRawData, section.SizeOfRawData, "a section")
+        self.file.part(*self._directory(CERTIFICATES), "the signature")
+
+    def _directory(self, index: int) -> tuple[int, int]:
+        found = self.pe.OPTIONAL_HEADER.DATA_DIRECTORY[index : index + 1]
+        return (found[0].VirtualAddress, found[0].Size) if found else (0, 0)
+
+    def _table(self, index: int) -> View:
+        address, size = self._directory(index)
+        if not address:
+            return self.file.part(0, 0, "a table")
+        section = self.pe.get_section_by_rva(address)
+        require(section, f"it refers to the address {address:#x}, which is in no section")
+        return self.file.part(section.get_offset_from_rva(address), size, "a table")
+
+    def is_managed(self) -> bool:
+        header = self._table(DOTNET)
+        return bool(header and header.read("I", 16)[0] & COMIMAGE_FLAGS_ILONLY)
+
+    def binary(self) -> Binary:
+        self.pe.parse_data_directories([IMPORTS])
+        libraries = getattr(self.pe, "DIRECTORY_ENTRY_IMPORT", [])
+        require(libraries or not any(self._table(IMPORTS).content), "its table of imports is not valid")
+        machine = self.pe.FILE_HEADER.Machine
+        return Binary(
+            format="PE",
+            arch=_MACHINES.get(machine, f"PE machine {machine:#x}"),
+            system="windows",
+            is_library=self.pe.is_dll(),
+            needed=tuple(_text(library.dll) for library in libraries),
+            imports=tuple(Import(_text(symbol.name)) for library in libraries for symbol in library.imports),
+        )
+
+    def code(self) -> Code:
+        self.pe.parse_data_directories([EXPORTS])
+        exports = self.pe.DIRECTORY_ENTRY_EXPORT.symbols if hasattr(self.pe, "DIRECTORY_ENTRY_EXPORT") else []
+        names = {symbol.address: _text(symbol.name) for symbol in exports if symbol.address}
+        layout = "II4x" if _MACHINES.get(self.pe.FILE_HEADER.Machine) == "x86_64" else "I4x"
+        bounds = {address for row in self._table(FUNCTIONS).rows(layout) for address in row}
+        sections = [
+            Section(part.VirtualAddress, self.file.content[part.PointerToRawData :][: part.Misc_VirtualSize])
+            for part in self.pe.sections
+            if part.Characteristics & IMAGE_SCN_MEM_EXECUTE and part.SizeOfRawData
+        ]
+        return Code(
+            sections,
+            sorted({*bounds, *names}),
+            lambda address: names.get(address, ""),
+            from_msvc=self.pe.RICH_HEADER is not None,
+        )
+
+
+def _text(name: bytes | None) -> str:
+    return (name or b"").decode(errors="replace")
