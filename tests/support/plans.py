@@ -1,8 +1,11 @@
 """Plans from small specs, and variants that look built without a compiler."""
 
+from pathlib import Path
 from textwrap import dedent
 
 from nativeship.build.manifest import describe, write_manifest
+from nativeship.check.spec import check_spec
+from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import parse_yaml
 from nativeship.plan.make import make_plan
 from nativeship.plan.version import Version
@@ -30,3 +33,15 @@ def pretend_built(root, variant, libraries):
     """Put `libraries`, bytes by file name, where a build would, with their manifest."""
     folder = write_files(root / variant.out_dir, libraries)
     return write_manifest(root, variant, "pretend", [describe(folder, name, True) for name in libraries])
+
+
+def findings_of(body):
+    """What reading, planning and the spec rules say of a spec, whichever of them objects first."""
+    try:
+        return check_spec(plan_of(body))
+    except Failure as failure:
+        return list(failure.findings)
+
+
+def large_spec(name):
+    return (Path(__file__).with_name("specs") / f"{name}.yaml").read_text()

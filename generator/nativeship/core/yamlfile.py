@@ -10,7 +10,7 @@ from nativeship.core.findings import Failure, Finding, Place, fail_on_errors
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 64
-MAX_VALUES = 200_000
+MAX_VALUES = 100_000
 MAX_CHARACTERS = 4 * MAX_BYTES
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -165,10 +165,11 @@ class _Composer:
 
     def _check_depth(self, further: int, place: Place) -> None:
         if len(self.stack) - 1 + further > MAX_DEPTH:
-            raise _past_limit(f"values are nested more than {MAX_DEPTH} deep", place)
+            raise _past_limit(_TOO_DEEP, place)
 
     def _fill(self, table: Table, children: list[Node]) -> None:
         merged: list[Node] = []
+        firsts: dict[str, Place] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 message = "YAML reads a value that starts with `{` as a mapping"
@@ -176,12 +177,11 @@ class _Composer:
             elif key == "<<" and key.plain:
                 merged += value if isinstance(value, Items) else [value]
             elif key in table:
-                first = places_of(next(other for other in table if other == key))[0]
-                places = (key.place.labelled("again here"), first.labelled("first here"))
+                places = (key.place.labelled("again here"), firsts[key].labelled("first here"))
                 advice = "keep one of them, or join their values"
                 self.findings.append(Finding("duplicate-key", f"`{key}` is given twice", places, advice))
             else:
-                table[key] = value
+                table[key], firsts[key] = value, key.place
         for source in merged:
             if isinstance(source, Table):
                 table.update({key: value for key, value in source.items() if key not in table})
@@ -190,6 +190,7 @@ class _Composer:
                 self.findings.append(Finding("yaml-syntax", "`<<` needs a mapping", (table.place,), advice))
 
 
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _QUOTE_IT = 'put the whole value in quotes, as in "{backend}-{os}"'
 
 
@@ -201,6 +202,8 @@ def _syntax_finding(error: yaml.MarkedYAMLError, name: str, content: bytes) -> F
     mark = error.problem_mark
     assert mark
     place = (Place(name, mark.line + 1, mark.column + 1, 1),)
+    if "nesting depth" in (error.problem or ""):
+        return _past_limit(_TOO_DEEP, *place).findings[0]
     line = "".join(content.decode(errors="replace").splitlines()[mark.line : mark.line + 1])
     if "\t" in line[: mark.column + 1]:
         return Finding("yaml-syntax", "YAML does not allow a tab here", place, "indent with spaces")

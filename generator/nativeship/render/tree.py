@@ -6,18 +6,14 @@ from typing import NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.plan.generated import FOLDERS, MARK, MARKED_WITHIN, is_generated
 from nativeship.plan.make import make_plan
-from nativeship.plan.model import DESCRIPTORS_DIR
 from nativeship.plan.version import UNRESOLVED
 from nativeship.render.descriptors import descriptor_files
 from nativeship.render.presets import preset_files
 from nativeship.render.schema import schema_files
-from nativeship.render.templating import MARK
 from nativeship.render.workflows import workflow_files
 from nativeship.spec.model import Spec
-
-_FOLDERS = (".github/workflows", DESCRIPTORS_DIR)
-_MARKED_WITHIN = 400
 
 
 class Change(NamedTuple):
@@ -29,7 +25,7 @@ class Change(NamedTuple):
 
     @property
     def is_foreign(self) -> bool:
-        return self.old is not None and MARK not in self.old[:_MARKED_WITHIN]
+        return self.old is not None and MARK not in self.old[:MARKED_WITHIN]
 
 
 def render_all(spec: Spec, root: Path) -> dict[str, str]:
@@ -75,12 +71,8 @@ def _read(path: Path) -> str | None:
 
 
 def _marked_files(root: Path) -> Iterator[str]:
-    for folder in _FOLDERS:
-        for path in (root / folder).rglob("*"):
-            if path.is_file() and not path.is_symlink():
-                with path.open("rb") as stream:
-                    if MARK.encode() in stream.read(_MARKED_WITHIN):
-                        yield path.relative_to(root).as_posix()
+    paths = (path for folder in FOLDERS for path in (root / folder).rglob("*"))
+    return (path.relative_to(root).as_posix() for path in paths if is_generated(path))
 
 
 def _remove(path: Path, root: Path) -> None:
