@@ -30,6 +30,17 @@ HEADERS = {
     " void *memmove(void *, const void *, size_t); size_t strlen(const char *);",
     "stdio.h": "int puts(const char *); int printf(const char *, ...);",
 }
+HEADER = """\
+#pragma once
+#include <stddef.h>
+#ifdef __cplusplus
+extern "C" {{
+#endif
+{}
+#ifdef __cplusplus
+}}
+#endif
+"""
 LIBC = [*re.findall(r"(\w+)\(", " ".join(HEADERS.values())), "__stack_chk_fail", "__cxa_atexit"]
 ARM_HELPERS = ["__aeabi_unwind_cpp_pr0", "__aeabi_unwind_cpp_pr1"]
 VULKAN_HEADER = Path("/usr/include/vulkan/vulkan_core.h")
@@ -67,8 +78,9 @@ def make_ndk(folder, version=VERSION):
     )
     prebuilt = folder / PREBUILT
     _write_tools(prebuilt)
-    guard = '#pragma once\n#include <stddef.h>\n#ifdef __cplusplus\nextern "C" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif\n'
-    write_files(prebuilt / "sysroot/usr/include", {name: guard.format(text) for name, text in HEADERS.items()})
+    write_files(
+        prebuilt / "sysroot/usr/include", {name: HEADER.format(text) for name, text in HEADERS.items()}
+    )
     for triple in ABIS:
         _write_libraries(prebuilt, triple, version)
     return folder
@@ -84,8 +96,9 @@ def _write_tools(prebuilt):
     for driver in ("clang", "clang++"):
         script = prebuilt / "bin" / driver
         script.write_text(
-            f'#!/bin/sh\ntop=$(dirname "$0")/..\nexec {shutil.which(driver)} -Qunused-arguments -fuse-ld=lld -rtlib=compiler-rt'
-            ' -resource-dir "$top/lib/clang/18" --sysroot "$top/sysroot" "$@"\n'
+            f'#!/bin/sh\ntop=$(dirname "$0")/..\nexec {shutil.which(driver)} -Qunused-arguments'
+            ' -fuse-ld=lld -rtlib=compiler-rt -resource-dir "$top/lib/clang/18"'
+            ' --sysroot "$top/sysroot" "$@"\n'
         )
         script.chmod(0o755)
 
@@ -118,7 +131,9 @@ def _write_libraries(prebuilt, triple, version):
     write_files(
         libraries,
         {
-            "libc++_shared.so": stub("libc++_shared.so", ["_Znwm", "_Znwj", "_ZdlPv", "__gxx_personality_v0"]),
+            "libc++_shared.so": stub(
+                "libc++_shared.so", ["_Znwm", "_Znwj", "_ZdlPv", "__gxx_personality_v0"]
+            ),
             **dict.fromkeys(["libunwind.a", "libatomic.a", "libc++_static.a"], archive),
         },
     )

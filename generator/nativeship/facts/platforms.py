@@ -26,6 +26,11 @@ class Architecture(NamedTuple):
     gnu_triple: str
     platforms: Mapping[str, Platform]
 
+    @property
+    def sysroot_triple(self) -> str:
+        """Its folder in the NDK's sysroot."""
+        return self.android_triple.replace("armv7a", "arm")
+
 
 @cache
 def architectures() -> Mapping[str, Architecture]:

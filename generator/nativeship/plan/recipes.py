@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from nativeship.core.yamlfile import respelled
-from nativeship.facts.cpus import March
+from nativeship.facts.cpus import NATIVE, March
 from nativeship.spec.recipes import RecipeRule, recipe_named
 from nativeship.spec.settings import Layer
 
@@ -22,6 +22,8 @@ def recipe_layers(
     """`user` is the spec's own settings, merged. They name the recipe, and later go on top of it."""
     if "recipe" not in user:
         return
+    if cpu.level == NATIVE:
+        axes = {**axes, "march": NATIVE}
     for rule in recipe_named(user["recipe"]).rules:
         if _applies(rule, user.get("defines", {}), axes, lineage):
             switches = {

@@ -11,6 +11,7 @@ from nativeship.facts.android import default_ndk, ndk_named
 from nativeship.facts.cpus import BASELINE, NATIVE, March, UnknownMarch, guaranteed_march, parse_march
 from nativeship.facts.platforms import architectures
 from nativeship.plan.axes import default_classifier, expand_targets
+from nativeship.plan.march_flags import spelled_out
 from nativeship.plan.model import BUILD_DIR, ROOT_VARIABLE, VARIANTS_DIR, Variant
 from nativeship.plan.placeholders import Expander, OwnNames
 from nativeship.plan.recipes import recipe_layers
@@ -43,10 +44,13 @@ class _Planner:
         axes = {**default_axes, "id": self._name("id", user, default_axes)}
         cpu = self._cpu(axes, user)
         classifier = self._name("classifier", user, axes)
-        placeholders = self._placeholders(axes, {"classifier": classifier, "resolved-march": str(cpu)})
-        settings = self._expanded(merge([*recipe_layers(user, axes, lineage, cpu), *layers]), placeholders)
+        placeholders = self._placeholders(
+            axes, {"classifier": classifier, "resolved-march": spelled_out(cpu)}
+        )
+        toolchain = user.get("toolchain") or _default_toolchain(axes, user)
+        recipe = recipe_layers(user, {**axes, "toolchain": toolchain}, lineage, cpu)
+        settings = self._expanded(merge([*recipe, *layers]), placeholders)
         system, arch = axes["os"], axes["arch"]
-        toolchain = settings.toolchain or _default_toolchain(axes, settings)
         glibc = self._glibc(axes, settings)
         return Variant(
             id=axes["id"],
@@ -132,10 +136,10 @@ class _Planner:
         return settings.glibc or (hosts.wheel_glibc() if in_wheel else None)
 
 
-def _default_toolchain(axes: Mapping[str, str], settings: Settings) -> str:
+def _default_toolchain(axes: Mapping[str, str], user: Layer) -> str:
     if axes["os"] != "linux":
         return {"android": "ndk", "windows": "msvc", "macos": "host"}[axes["os"]]
-    if settings.runner or settings.container or hosts.native_runner("linux", axes["arch"]):
+    if user.get("runner") or user.get("container") or hosts.native_runner("linux", axes["arch"]):
         return "host"
     return "zig" if axes["libc"] == "musl" else "cross"
 

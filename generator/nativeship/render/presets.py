@@ -1,5 +1,68 @@
-from nativeship.plan.model import Plan
+"""CMake presets, so that an IDE builds what CI builds."""
+
+import json
+import posixpath
+from typing import Any
+
+from nativeship.plan.cmake import DEFAULT_GENERATOR, build_type, cache_variables
+from nativeship.plan.model import DESCRIPTORS_DIR, ROOT_VARIABLE, Plan, Variant
+from nativeship.plan.toolchains import visual_studio_platform
+from nativeship.plan.variables import VARIABLE
+from nativeship.render.templating import NOTICE
+
+PRESETS_FILE = f"{DESCRIPTORS_DIR}/CMakePresets.json"
+_DEVELOPER_PROMPTS = {"x86_64": "x64", "x86": "x86", "aarch64": "arm64"}
 
 
 def preset_files(plan: Plan) -> dict[str, str]:
-    return {}
+    variants = [variant for variant in plan.variants if not variant.settings.command]
+    if not variants:
+        return {}
+    presets = {
+        "version": 4,
+        "vendor": {"nativeship": {"notice": NOTICE}},
+        "configurePresets": [_configure_preset(variant) for variant in variants],
+        "buildPresets": [_build_preset(variant) for variant in variants],
+    }
+    return {PRESETS_FILE: json.dumps(presets, indent=2, ensure_ascii=False) + "\n"}
+
+
+def _configure_preset(variant: Variant) -> dict[str, Any]:
+    environment = {name: _with_macros(value, name) for name, value in variant.settings.env.items()}
+    preset: dict[str, Any] = {
+        "name": variant.id,
+        "generator": variant.settings.generator or DEFAULT_GENERATOR,
+        "binaryDir": f"$env{{{ROOT_VARIABLE}}}/dist/presets/{variant.id}",
+        "environment": {ROOT_VARIABLE: _root(variant), **environment},
+        "cacheVariables": dict(_cache_entry(*each) for each in cache_variables(variant).items()),
+    }
+    if platform := visual_studio_platform(variant):
+        preset["architecture"] = platform
+    elif variant.toolchain == "msvc" and variant.arch in _DEVELOPER_PROMPTS:
+        preset["architecture"] = {"value": _DEVELOPER_PROMPTS[variant.arch], "strategy": "external"}
+    return preset
+
+
+def _build_preset(variant: Variant) -> dict[str, Any]:
+    preset = {"name": variant.id, "configurePreset": variant.id, "configuration": build_type(variant)}
+    return preset | ({"targets": variant.settings.cmake_targets} if variant.settings.cmake_targets else {})
+
+
+def _root(variant: Variant) -> str:
+    source = posixpath.normpath(variant.settings.source)
+    if source.startswith(("/", "..")) or "$" in source:
+        return "${fileDir}/.."
+    return "${sourceDir}" + ("" if source == "." else "/.." * len(source.split("/")))
+
+
+def _cache_entry(key: str, value: str) -> tuple[str, object]:
+    name, _, kind = key.partition(":")
+    return name, {"type": kind, "value": _with_macros(value)} if kind else _with_macros(value)
+
+
+def _with_macros(text: str, defining: str = "") -> str:
+    """`${VAR}` becomes a macro. Any other `$` that CMake might take for one is escaped."""
+    pieces = VARIABLE.split(text)
+    pieces[::2] = [piece.replace("$", "${dollar}") if "{" in piece else piece for piece in pieces[::2]]
+    pieces[1::2] = [f"${'penv' if name == defining else 'env'}{{{name}}}" for name in pieces[1::2]]
+    return "".join(pieces)

@@ -14,7 +14,9 @@ from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, Reading, Record, 
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeRule:
-    match: Selector | None = key(SELECTOR, "Its `backend` also matches backends that extend it.", None)
+    match: Selector | None = key(
+        SELECTOR, "May name `toolchain`. `backend` includes those that extend it.", None
+    )
     when: str | None = key(TEXT, "Only if the user turned this define on.", None)
     unless: str | None = key(TEXT, "Not if the user turned this define on.", None)
     switches: Mapping[str, tuple[str, ...]] = key(

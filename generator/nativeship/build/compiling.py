@@ -1,0 +1,72 @@
+"""The two ways to compile a variant: with CMake, or with the spec's own `command`."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from nativeship.build import reads
+from nativeship.build.cmake import CMakeProject
+from nativeship.build.sdks import SDKS
+from nativeship.build.selection import Output, cmake_outputs, command_outputs
+from nativeship.build.workspace import Workspace
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
+from nativeship.plan.cmake import command_line
+from nativeship.plan.flags import compile_flags, link_flags
+from nativeship.plan.model import Plan
+from nativeship.plan.staging import staged_sdk
+
+
+class Compiled(NamedTuple):
+    """`compiler` and `strip` are programs where the build runs. `strip` is empty if none is known."""
+
+    outputs: list[Output]
+    compiler: str
+    strip: str = ""
+    compile_commands: Path | None = None
+    warnings: tuple[Finding, ...] = ()
+
+
+def compile_variant(plan: Plan, workspace: Workspace) -> Compiled:
+    return (_with_command if workspace.variant.settings.command else _with_cmake)(plan, workspace)
+
+
+def _with_cmake(plan: Plan, workspace: Workspace) -> Compiled:
+    variant = workspace.variant
+    if backend := staged_sdk(variant):
+        SDKS[backend].stage(workspace)
+    source = workspace.root / workspace.expand(variant.settings.source)
+    project = CMakeProject(workspace, variant, source, workspace.build)
+    project.configure()
+    project.build()
+    reply = project.reply()
+    reads.check_inputs(plan, workspace, reads.read_by_cmake(workspace, reply))
+    commands = workspace.build / "compile_commands.json"
+    return Compiled(
+        cmake_outputs(workspace, reply),
+        reply.cache.get("CMAKE_C_COMPILER") or reply.cache.get("CMAKE_CXX_COMPILER") or "cc",
+        reply.cache.get("CMAKE_STRIP", ""),
+        commands if commands.is_file() else None,
+    )
+
+
+def _with_command(plan: Plan, workspace: Workspace) -> Compiled:
+    variant, settings = workspace.variant, workspace.variant.settings
+    flags = {"NATIVESHIP_CFLAGS": compile_flags(variant, "C"), "NATIVESHIP_LDFLAGS": link_flags(variant)}
+    workspace.environment |= {
+        name: command_line(variant, map(workspace.expand, each)) for name, each in flags.items()
+    }
+    tracer = reads.file_tracer(workspace)
+    command = workspace.expand_command(settings.command)
+    workspace.run("command", command, places=places_of(settings.command[0]), under=tracer)
+    warnings = []
+    if tracer:
+        reads.check_inputs(plan, workspace, reads.read_by_command(workspace))
+    elif settings.inputs:
+        message = f"{variant.id}: what the command read could not be held against `inputs`"
+        advice = "build it once on Linux with strace installed, or remove `inputs`"
+        warnings.append(
+            Finding("inputs-unchecked", message, places_of(settings.inputs[0]), advice, "warning")
+        )
+    return Compiled(
+        command_outputs(workspace), workspace.environment.get("CC", "cc"), warnings=tuple(warnings)
+    )

@@ -1,0 +1,122 @@
+"""Where a build's commands run: in a container, with nativeship outside it."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from nativeship.build.machine import Obstacle, find_program, in_ci, this_arch, this_libc, this_system
+from nativeship.build.shell import OnLine, parse_environment
+from nativeship.core.findings import Failure
+from nativeship.plan.model import Variant
+from nativeship.plan.variables import expand
+
+_PASSED_ON = ("CI", "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL", "CCACHE_DISABLE", "CCACHE_DIR")
+
+
+def image_for(variant: Variant) -> str | None:
+    """The image to build in. A default manylinux image is for CI; elsewhere the audit decides."""
+    if variant.settings.container:
+        return variant.settings.container
+    if not variant.container or (this_system(), this_arch()) != ("linux", variant.arch):
+        return None
+    if variant.libc != this_libc():
+        return variant.container
+    return variant.container if in_ci() and _docker_works() else None
+
+
+def docker_obstacle(image: str) -> Obstacle | None:
+    if this_system() != "windows" and _docker_works():
+        return None
+    reason = f"it builds in the container {image.partition('@')[0]}, and Docker does not run here"
+    return Obstacle(reason, "start Docker on Linux or macOS, or use `toolchain: zig` without a container")
+
+
+@cache
+def _docker_works() -> bool:
+    if not (docker := find_program("docker")):
+        return False
+    try:
+        return subprocess.run([docker, "info"], capture_output=True, timeout=30, check=False).returncode == 0
+    except subprocess.TimeoutExpired:
+        return False
+
+
+@contextmanager
+def started_container(
+    image: str, root: Path, variant: Variant, tools: Path | None
+) -> Iterator["ContainerShell"]:
+    """One container serves the whole build, so what `prepare` installs stays. `tools` is lent to it."""
+    mounts = [f"{root}:{root}", *([f"{tools}:{tools}:ro"] if tools else [])]
+    written = [variant.build_dir, variant.out_dir, *filter(None, [os.environ.get("CCACHE_DIR")])]
+    command = [
+        *(find_program("docker") or "docker", "run", "--rm", "-i", "-w", str(root)),
+        *(argument for mount in mounts for argument in ("-v", mount)),
+        *(expand(image, os.environ), "sh"),
+    ]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace"
+    ) as process:
+        assert process.stdin and process.stdout
+        try:
+            yield ContainerShell(image, process.stdin, process.stdout, written)
+        finally:
+            with suppress(BrokenPipeError):
+                process.stdin.close()
+
+
+class ContainerShell:
+    """Commands and their environment go in through standard input, so no value shows on a command line."""
+
+    print_environment: Sequence[str] = ("env", "-0")
+
+    def __init__(self, image: str, commands: IO[str], output: IO[str], written: Sequence[str]) -> None:
+        self.name, self.commands, self.output, self.written = image, commands, output, written
+
+    def environment(self) -> dict[str, str]:
+        self._send("true", lambda _: None)  # Docker's own messages come first.
+        lines: list[str] = []
+        self._send(shlex.join(self.print_environment), lines.append)
+        return {
+            **parse_environment("\n".join(lines)),
+            **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+            # Git refuses a checkout that belongs to another user.
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": "safe.directory",
+            "GIT_CONFIG_VALUE_0": "*",
+        }
+
+    def which(self, program: str, environment: Mapping[str, str]) -> str | None:
+        lines: list[str] = []
+        lookup = f"(PATH={shlex.quote(environment.get('PATH', ''))}; command -v {shlex.quote(program)})"
+        return lines[0] if self._send(lookup, lines.append) == 0 else None
+
+    def execute(self, command: Sequence[str], environment: Mapping[str, str], on_line: OnLine) -> int:
+        exports = (
+            shlex.quote(f"{name}={value}") for name, value in environment.items() if name.isidentifier()
+        )
+        status = self._send(f"(export {' '.join(exports)}; exec {shlex.join(command)})", on_line)
+        # The container runs as root so that `prepare` can install packages; its files must not stay root's.
+        self._send(f'chown -Rh "$(stat -c %u:%g .)" {shlex.join(self.written)}', lambda _: None)
+        return status
+
+    def _send(self, script: str, on_line: OnLine) -> int:
+        end = os.urandom(8).hex()
+        with suppress(BrokenPipeError):
+            self.commands.write(f"{script} </dev/null 2>&1; echo {end} $?\n")
+            self.commands.flush()
+        last = ""
+        for line in self.output:
+            text, ended, status = line.rstrip("\n").partition(end)
+            if text or not ended:
+                on_line(text)
+            if ended:
+                return int(status)
+            last = f"{last[-2000:]}{line}"
+        advice = "check the image's name, and that it has `sh`"
+        raise Failure.of("container", f"the container {self.name} stopped", help=advice, detail=last)

@@ -1,0 +1,64 @@
+"""What CMake's File API says about a configured build."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_API = ".cmake/api/v1"
+_CLIENT = "client-nativeship"
+_KINDS = ("codemodel-v2", "cache-v2", "cmakeFiles-v1")
+
+
+class Target(NamedTuple):
+    """`type` is CMake's, such as SHARED_LIBRARY. `dependencies` are the names of other targets."""
+
+    name: str
+    type: str
+    artifacts: tuple[Path, ...]
+    dependencies: tuple[str, ...]
+
+
+class Reply(NamedTuple):
+    """`cmake_files` are the project's own files that configuring read."""
+
+    targets: dict[str, Target]
+    cache: dict[str, str]
+    cmake_files: tuple[Path, ...]
+
+
+def ask(build: Path) -> None:
+    """Have the next configure write a reply."""
+    folder = build / _API / "query" / _CLIENT
+    folder.mkdir(parents=True, exist_ok=True)
+    for kind in _KINDS:
+        (folder / kind).touch()
+
+
+def read_reply(build: Path, configuration: str) -> Reply | None:
+    folder = build / _API / "reply"
+    if not (indexes := sorted(folder.glob("index-*.json"))):
+        return None
+
+    def read(reference: dict[str, str]) -> Any:
+        return json.loads((folder / reference["jsonFile"]).read_bytes())
+
+    replies = json.loads(indexes[-1].read_bytes())["reply"][_CLIENT]
+    model, cache, files = (read(replies[kind]) for kind in _KINDS)
+    configurations = model["configurations"]
+    chosen = next((each for each in configurations if each["name"] == configuration), configurations[0])
+    names = {target["id"]: target["name"] for target in chosen["targets"]}
+    targets = (
+        Target(
+            target["name"],
+            target["type"],
+            tuple(build / artifact["path"] for artifact in target.get("artifacts", ())),
+            tuple(names[each["id"]] for each in target.get("dependencies", ()) if each["id"] in names),
+        )
+        for target in map(read, chosen["targets"])
+    )
+    own = (each for each in files["inputs"] if not each.get("isCMake") and not each.get("isGenerated"))
+    return Reply(
+        {target.name: target for target in targets},
+        {entry["name"]: entry["value"] for entry in cache["entries"]},
+        tuple(Path(files["paths"]["source"], each["path"]) for each in own),
+    )

@@ -1,0 +1,51 @@
+"""Whether this machine can build a variant."""
+
+import os
+from collections.abc import Iterator
+
+from nativeship.build.container import docker_obstacle, image_for
+from nativeship.build.machine import Obstacle, find_program, in_ci
+from nativeship.build.qemu import qemu_obstacle
+from nativeship.build.sdks import SDKS
+from nativeship.build.toolchains import TOOLCHAINS
+from nativeship.plan.model import Variant
+
+
+def obstacle(variant: Variant) -> Obstacle | None:
+    """Why this machine cannot build it, and what would enable it. A certain obstacle comes first."""
+    return max(filter(None, _obstacles(variant)), key=lambda found: found.certain, default=None)
+
+
+def _obstacles(variant: Variant) -> Iterator[Obstacle | None]:
+    settings, image = variant.settings, image_for(variant)
+    toolchain = TOOLCHAINS[variant.toolchain].locate(variant)
+    brings_own_tools = bool(settings.command) or "CMAKE_TOOLCHAIN_FILE" in settings.defines
+    if isinstance(toolchain, Obstacle):
+        yield toolchain._replace(certain=toolchain.certain and not brings_own_tools)
+    if image:
+        yield docker_obstacle(image)
+    elif not settings.command:
+        yield _cmake_obstacle(variant)
+        yield qemu_obstacle(variant)
+    if not settings.command:
+        yield _backend_obstacle(variant)
+
+
+def _cmake_obstacle(variant: Variant) -> Obstacle | None:
+    has_runner = variant.settings.generator or variant.toolchain == "msvc" or find_program("ninja", "make")
+    if find_program("cmake") and has_runner:
+        return None
+    certain = not variant.settings.prepare and variant.toolchain != "msvc"
+    return Obstacle("CMake or Ninja is missing", "pip install cmake ninja", certain)
+
+
+def _backend_obstacle(variant: Variant) -> Obstacle | None:
+    name = variant.builtin.name if variant.builtin else None
+    if name in SDKS and (name, variant.os) != ("opencl", "macos"):
+        return SDKS[name].obstacle(variant)
+    if name == "cuda" and not (find_program("nvcc", "/usr/local/cuda/bin/nvcc") or os.environ.get("CUDACXX")):
+        return Obstacle("nvcc is missing", "install the CUDA Toolkit", certain=False)
+    if not name and variant.settings.setup and not in_ci():
+        reason = f"the `setup` steps of backend {variant.backend} run only in CI"
+        return Obstacle(reason, "install by hand what they install", certain=False)
+    return None

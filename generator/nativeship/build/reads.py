@@ -1,0 +1,101 @@
+"""Which files a build read, so that `inputs` cannot leave one out."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from nativeship.build.cmake import TRACE_FILE
+from nativeship.build.file_api import Reply
+from nativeship.build.workspace import Workspace
+from nativeship.core.findings import Failure, listing
+from nativeship.core.yamlfile import places_of
+from nativeship.plan.inputs import input_files, tracked_files
+from nativeship.plan.model import Plan
+
+_STRACE_FILE = "opened.txt"
+_READING = re.compile(r"READ|STRINGS|COPY|COPY_FILE|INSTALL|SIZE|MD5|SHA\w+")
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'|((?:\\ |[^\s"'])+)""")
+_OPENED = re.compile(r"^\d+<(?!git>).*= \d+<(.*)>$", re.MULTILINE)
+
+
+def check_inputs(plan: Plan, workspace: Workspace, read: Iterable[Path]) -> None:
+    variant, root = workspace.variant, workspace.root
+    if not variant.settings.inputs or (allowed := input_files(plan, variant, root)) is None:
+        return
+    outside = {_key(root / path): path for path in tracked_files(root) or () if path not in allowed}
+    # A submodule is tracked as its folder.
+    touched = {
+        each for path in set(read) for real in (path, path.resolve()) for each in (real, *real.parents)
+    }
+    if missed := sorted({outside[key] for key in map(_key, touched) if key in outside}):
+        raise Failure.of(
+            "input-undeclared",
+            f"{variant.id} read {listing(missed)}, which `inputs` leaves out",
+            *places_of(variant.settings.inputs[-1]),
+            help="add a glob that covers it; otherwise CI would reuse an old build after a change there",
+        )
+
+
+def read_by_cmake(workspace: Workspace, reply: Reply) -> Iterator[Path]:
+    """From CMake's own list and trace, and from the build tool's record of sources, headers and commands."""
+    yield from reply.cmake_files
+    yield from _traced(workspace.work / TRACE_FILE)
+    build = workspace.build
+    if "Ninja" in reply.cache["CMAKE_GENERATOR"]:
+        ninja = (reply.cache["CMAKE_MAKE_PROGRAM"], "-C", str(build), "-t")
+        targets = [workspace.expand(each) for each in workspace.variant.settings.cmake_targets] or ["all"]
+        yield from (
+            build / line.strip() for line in workspace.output(*ninja, "deps") or () if line[:1] == " "
+        )
+        lines = [
+            line for tool in ("inputs", "commands") for line in workspace.output(*ninja, tool, *targets) or ()
+        ]
+        yield from _paths_in("\n".join(lines), workspace.root)
+    else:
+        for record in (path for name in ("*.d", "build.make", "link.txt") for path in build.rglob(name)):
+            if record.is_file():
+                yield from _paths_in(record.read_text("utf-8", "replace"), workspace.root)
+        for record in build.rglob("*.read.*.tlog"):
+            yield from map(Path, re.split(r"[\n^|]+", record.read_text("utf-16", "replace").strip()))
+
+
+def file_tracer(workspace: Workspace) -> list[str]:
+    """What to run a `command` under to learn what it opens. Empty if that cannot be done here."""
+    tracer = ["strace", "-f", "--seccomp-bpf", "-qq", "-y", "-Y", "-z", "-e", "trace=/^open"]
+    tracer += ["-o", str(workspace.work / _STRACE_FILE)]
+    return (
+        tracer if workspace.variant.settings.inputs and workspace.output(*tracer, "true") is not None else []
+    )
+
+
+def read_by_command(workspace: Workspace) -> Iterator[Path]:
+    """Git is left out: it opens every file that may have changed."""
+    for path in _OPENED.findall((workspace.work / _STRACE_FILE).read_text("ascii", "replace")):
+        yield Path(os.fsdecode(path.encode().decode("unicode_escape").encode("latin-1")))
+
+
+def _traced(trace: Path) -> Iterator[Path]:
+    with trace.open(encoding="utf-8", errors="replace") as lines:
+        calls = [json.loads(line) for line in lines if re.search(r'(?i)"cmd":"(file|execute_process)"', line)]
+    for call in calls:
+        arguments, folder = call["args"], Path(call["file"]).parent
+        if call["cmd"].lower() == "execute_process" or _READING.fullmatch(arguments[0]):
+            paths = [folder / each for argument in arguments for each in argument.split(";") if each]
+            yield from paths
+            if arguments[0] in ("COPY", "INSTALL"):
+                yield from (
+                    file for path in paths[: arguments.index("DESTINATION")] for file in path.rglob("*")
+                )
+
+
+def _paths_in(text: str, root: Path) -> Iterator[Path]:
+    words = {"".join(word).replace("\\ ", " ") for word in _WORD.findall(text)}
+    for _, found, rest in (word.replace("\\", "/").partition(f"{root.as_posix()}/") for word in words):
+        if found:
+            yield root / rest.rstrip(":")
+
+
+def _key(path: Path) -> str:
+    return os.path.normcase(os.path.normpath(path))

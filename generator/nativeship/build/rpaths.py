@@ -1,0 +1,30 @@
+"""Take the build folder out of the paths where a shipped binary looks for libraries."""
+
+import mmap
+import os
+from pathlib import Path
+
+from nativeship.audit.formats import read_binaries
+from nativeship.build.workspace import Workspace
+from nativeship.plan.cmake import OWN_FOLDER
+
+
+def drop_build_paths(workspace: Workspace, file: Path) -> None:
+    """What stays is `$ORIGIN` or `@loader_path`, and whatever else the project asked for."""
+    binary = read_binaries(file)[0]
+    # An empty entry, which CMake adds as padding, means the working directory.
+    dropped = [path for path in binary.rpaths if not path or Path(path).is_relative_to(workspace.root)]
+    if binary.format == "ELF" and dropped:
+        kept = dict.fromkeys(path for path in binary.rpaths if path not in dropped)
+        _shorten(file, ":".join(binary.rpaths), ":".join(kept) or OWN_FOLDER["linux"])
+    elif binary.format == "Mach-O" and dropped and workspace.which("install_name_tool"):
+        options = (argument for path in dict.fromkeys(dropped) for argument in ("-delete_rpath", path))
+        workspace.run("collect", ["install_name_tool", *options, str(file)])
+
+
+def _shorten(file: Path, old: str, new: str) -> None:
+    """In place, as `cmake --install` does."""
+    with file.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as content:
+        start, replacement = content.find(os.fsencode(f"{old}\0")), os.fsencode(f"{new}\0")
+        if start >= 0 and len(new) < len(old):
+            content[start : start + len(replacement)] = replacement

@@ -1,0 +1,125 @@
+"""Build one variant: compile, collect, audit, strip, test, and only then write its manifest."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from nativeship.audit.formats import read_binaries
+from nativeship.audit.variant import audit_variant
+from nativeship.build.compiling import Compiled, compile_variant
+from nativeship.build.container import image_for, started_container
+from nativeship.build.environment import apply_settings
+from nativeship.build.machine import this_system
+from nativeship.build.manifest import Manifest, describe, write_manifest
+from nativeship.build.qemu import emulator, qemu_environment
+from nativeship.build.readiness import obstacle
+from nativeship.build.rpaths import drop_build_paths
+from nativeship.build.runtimes import with_runtimes
+from nativeship.build.selection import Output
+from nativeship.build.shell import LocalShell, Shell
+from nativeship.build.strip import strip_all
+from nativeship.build.toolchains import TOOLCHAINS
+from nativeship.build.workspace import Progress, Workspace, empty_folder, log_file
+from nativeship.core.findings import Failure, Finding, fail_on_errors
+from nativeship.core.yamlfile import places_of
+from nativeship.plan.fingerprint import fingerprints
+from nativeship.plan.model import Plan, Variant
+
+_LIBRARY_PATHS = {"linux": "LD_LIBRARY_PATH", "macos": "DYLD_LIBRARY_PATH", "windows": "PATH"}
+
+
+class Built(NamedTuple):
+    manifest: Manifest
+    warnings: list[Finding]
+
+
+def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) -> Built:
+    if (found := obstacle(variant)) and found.certain:
+        message = f"{variant.id} cannot be built here: {found.reason}"
+        raise Failure.of("cannot-build", message, variant.target.place, help=found.remedy)
+    # Taken first: a file that is edited during the build must make the result look stale.
+    fingerprint = fingerprints(plan, [variant], root)[variant.id]
+    with _workspace(variant, root.resolve(), progress) as workspace:
+        compiled = compile_variant(plan, workspace)
+        outputs = _collect(workspace, compiled)
+        progress("audit", "")
+        files = [workspace.out / output.name for output in outputs]
+        findings = audit_variant(variant, files, workspace.root, compiled.compile_commands)
+        fail_on_errors(findings)
+        findings += strip_all(workspace, outputs, compiled.strip)
+        shipped = [
+            describe(workspace.out, output.name, output.is_library) for output in _in_load_order(outputs)
+        ]
+        if variant.settings.test:
+            _test(workspace)
+    return Built(write_manifest(root, variant, fingerprint, shipped), [*compiled.warnings, *findings])
+
+
+@contextmanager
+def _workspace(variant: Variant, root: Path, progress: Progress) -> Iterator[Workspace]:
+    for folder in (variant.out_dir, variant.symbols_dir):
+        empty_folder(root / folder)
+    (root / log_file(variant)).parent.mkdir(parents=True, exist_ok=True)
+    toolchain = TOOLCHAINS[variant.toolchain]
+    located = toolchain.locate(variant)
+    tools = located if isinstance(located, Path) else None
+    with ExitStack() as stack:
+        log = stack.enter_context((root / log_file(variant)).open("w", encoding="utf-8", errors="replace"))
+        shell: Shell = LocalShell(root)
+        if image := image_for(variant):
+            progress("container", f"starting {image}")
+            shell = stack.enter_context(started_container(image, root, variant, tools))
+        workspace = Workspace(root, variant, shell, log, progress)
+        workspace.environment = qemu_environment(variant) | workspace.environment
+        toolchain.enter(workspace, tools)
+        apply_settings(workspace)
+        yield workspace
+
+
+def _collect(workspace: Workspace, compiled: Compiled) -> list[Output]:
+    """Copy by way of a scratch folder, since a command's files are in the variant's folder already."""
+    outputs = with_runtimes(workspace, compiled.outputs, compiled.compiler)
+    collected = empty_folder(workspace.work / "collected")
+    for output in outputs:
+        file = collected / output.name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(output.source, file)
+        file.chmod(0o755 if output.is_binary or output.source.stat().st_mode & 0o100 else 0o644)
+        if output.is_binary:
+            drop_build_paths(workspace, file)
+    shutil.rmtree(workspace.out)
+    shutil.move(collected, workspace.out)
+    return outputs
+
+
+def _in_load_order(outputs: Sequence[Output]) -> list[Output]:
+    """The libraries, each after those that it needs, and then the other files."""
+    waiting = {output.name: output for output in sorted(outputs) if output.is_library}
+    by_file = {PurePosixPath(name).name.lower(): name for name in waiting}
+    ordered = []
+
+    def visit(name: str) -> None:
+        if output := waiting.pop(name, None):
+            for needed in output.needed:
+                visit(by_file.get(needed.lower(), ""))
+            ordered.append(output)
+
+    for name in list(waiting):
+        visit(name)
+    return [*ordered, *sorted(output for output in outputs if not output.is_library)]
+
+
+def _test(workspace: Workspace) -> None:
+    """The shipped libraries come first on the search path, so the tested bytes are the published ones."""
+    variant = workspace.variant
+    command = workspace.expand_command(variant.settings.test)
+    program = workspace.root / command[0]
+    if program.is_file() and any(binary.arch == variant.arch for binary in read_binaries(program)):
+        command = [*emulator(workspace), *command]
+    further = {}
+    if variant.os == this_system() and (name := _LIBRARY_PATHS.get(variant.os)):
+        further[name] = os.pathsep.join(filter(None, [str(workspace.out), workspace.environment.get(name)]))
+    workspace.run("test", command, further, places_of(variant.settings.test[0]))

@@ -1,0 +1,47 @@
+"""A library with a driver's name and exports but no code, so that the linker can record the need."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from nativeship.build.cmake import CMakeProject
+from nativeship.build.workspace import Workspace
+from nativeship.core.files import write_atomically
+from nativeship.plan.staging import link_library
+
+_PROJECT = """\
+cmake_minimum_required(VERSION 3.17)
+project(stub C)
+add_library(stub SHARED stub.c)
+set_target_properties(stub PROPERTIES PREFIX "" OUTPUT_NAME "{soname}" SUFFIX "" C_VISIBILITY_PRESET default)
+add_custom_command(TARGET stub POST_BUILD VERBATIM
+  COMMAND "${{CMAKE_COMMAND}}" -E copy "$<TARGET_LINKER_FILE:stub>" "${{CMAKE_CURRENT_SOURCE_DIR}}/linked")
+"""
+
+
+def stage_stub(workspace: Workspace, soname: str, functions: Iterable[str]) -> None:
+    variant, source = workspace.variant, workspace.work / "stub"
+    export = "__declspec(dllexport) " if variant.os == "windows" else ""
+    code = "".join(f"{export}void {name}(void) {{}}\n" for name in sorted(set(functions)))
+    _write_if_changed(source / "stub.c", code.encode())
+    _write_if_changed(source / "CMakeLists.txt", _PROJECT.format(soname=soname).encode())
+
+    toolchain = {name: value for name, value in variant.settings.defines.items() if name.startswith("CMAKE_")}
+    plain = replace(variant.settings, defines=toolchain, cflags=(), ldflags=(), cmake_targets=(), inputs=())
+    project = CMakeProject(workspace, replace(variant, settings=plain), source, source / "build")
+    project.configure("stage")
+    project.build("stage")
+    stage_library(workspace, source / "linked")
+    if variant.os == "linux":
+        (workspace.sdk / "soname").mkdir(exist_ok=True)
+        shutil.copyfile(source / "linked", workspace.sdk / "soname" / soname)
+
+
+def stage_library(workspace: Workspace, library: Path) -> None:
+    _write_if_changed(workspace.sdk / link_library(workspace.variant), library.read_bytes())
+
+
+def _write_if_changed(path: Path, content: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)

@@ -1,0 +1,75 @@
+"""Where a build's commands run: here, on this machine."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from nativeship.build.machine import search_path
+
+OnLine = Callable[[str], None]
+NOT_FOUND = 127
+_PRINT_ENVIRONMENT = r"""
+import os, sys
+for name, value in os.environ.items():
+    sys.stdout.buffer.write(os.fsencode(f"{name}={value}\0"))
+"""
+
+
+class Shell(Protocol):
+    """Commands start in the repository's root, which has the same path everywhere."""
+
+    name: str
+    print_environment: Sequence[str]
+    """A command that prints `NAME=value` for each variable, ending each with NUL."""
+
+    def environment(self) -> dict[str, str]: ...
+
+    def which(self, program: str, environment: Mapping[str, str]) -> str | None: ...
+
+    def execute(self, command: Sequence[str], environment: Mapping[str, str], on_line: OnLine) -> int: ...
+
+
+def parse_environment(printed: str) -> dict[str, str]:
+    entries = (entry.partition("=") for entry in printed.split("\0"))
+    return {name: value for name, equals, value in entries if name and equals}
+
+
+class LocalShell:
+    name = "this machine"
+    print_environment: Sequence[str] = (sys.executable, "-I", "-c", _PRINT_ENVIRONMENT)
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def environment(self) -> dict[str, str]:
+        return {**os.environ, "PATH": search_path()}
+
+    def which(self, program: str, environment: Mapping[str, str]) -> str | None:
+        if program == "bash" and sys.platform == "win32" and (git := shutil.which("git")):
+            # The bash on PATH may be WSL's, which runs in another system.
+            beside_git = os.pathsep.join(str(folder / "bin") for folder in Path(git).parents[1:3])
+            return shutil.which(program, path=beside_git) or shutil.which(program)
+        is_path = Path(program).name != program
+        return shutil.which(str(self.root / program) if is_path else program, path=environment.get("PATH"))
+
+    def execute(self, command: Sequence[str], environment: Mapping[str, str], on_line: OnLine) -> int:
+        if not (program := self.which(command[0], environment)):
+            on_line(f"{command[0]}: not found, or not executable")
+            return NOT_FOUND
+        with subprocess.Popen(
+            [program, *command[1:]],
+            cwd=self.root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
+            for line in process.stdout or ():
+                on_line(line.rstrip("\n"))
+        return process.returncode

@@ -1,0 +1,108 @@
+"""How CMake is configured for a variant. The build, the presets and `plan --explain` all read it here.
+
+Without an environment, `${VAR}` stays in the result.
+"""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from subprocess import list2cmdline
+
+from nativeship.plan.flags import compile_flags, link_flags
+from nativeship.plan.model import Variant
+from nativeship.plan.staging import sdk_variables
+from nativeship.plan.toolchains import toolchain_variables, uses_visual_studio, visual_studio_platform
+from nativeship.plan.variables import VARIABLE, expand
+
+Environment = Mapping[str, str] | None
+
+DEFAULT_GENERATOR = "Ninja"
+FLAG_VARIABLES = {
+    "CMAKE_C_FLAGS": "CFLAGS",
+    "CMAKE_CXX_FLAGS": "CXXFLAGS",
+    "CMAKE_SHARED_LINKER_FLAGS": "LDFLAGS",
+    "CMAKE_MODULE_LINKER_FLAGS": "LDFLAGS",
+    "CMAKE_EXE_LINKER_FLAGS": "LDFLAGS",
+}
+"""Each with the environment variable that CMake would otherwise start it from."""
+OWN_FOLDER = {"linux": "$ORIGIN", "macos": "@loader_path"}
+"""What makes a library look for those that it needs beside itself."""
+
+_SEARCH_PATHS = ("CMAKE_PREFIX_PATH", "CMAKE_FIND_ROOT_PATH")
+
+
+def build_type(variant: Variant) -> str:
+    named = (value for key, value in variant.settings.defines.items() if _name(key) == "CMAKE_BUILD_TYPE")
+    return next(named, "Release")
+
+
+def cache_variables(variant: Variant, environment: Environment = None) -> dict[str, str]:
+    """The spec's defines replace ours, except that flags and search paths add up."""
+    ours = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_POSITION_INDEPENDENT_CODE": "ON"}
+    ours["CMAKE_EXPORT_COMPILE_COMMANDS"] = "ON"
+    if variant.os in OWN_FOLDER:
+        ours["CMAKE_BUILD_RPATH"] = OWN_FOLDER[variant.os]
+    ours |= toolchain_variables(variant) | sdk_variables(variant)
+    variables = {name: expand(value, environment) for name, value in ours.items()}
+    flags = _flag_variables(variant, environment)
+    for key, written in variant.settings.defines.items():
+        name, value = _name(key), expand(written, environment)
+        replaced = variables.pop(name, None)
+        if replaced and name in _SEARCH_PATHS:
+            value = f"{value};{replaced}"
+        if name in flags:
+            value = f"{flags.pop(name)} {value}"
+        variables[key] = value
+    # MSVC's defaults, /EHsc among them, would be lost to the plain variables.
+    suffix = "_INIT" if variant.toolchain == "msvc" else ""
+    return variables | {name + suffix: value for name, value in flags.items()}
+
+
+def configure_command(variant: Variant, environment: Environment = None) -> list[str]:
+    """To be run from the repository's root."""
+    source = expand(variant.settings.source, environment)
+    variables = cache_variables(variant, environment)
+    return cmake_command(variant, source, variant.build_dir, variables)
+
+
+def cmake_command(variant: Variant, source: str, build: str, variables: Mapping[str, str]) -> list[str]:
+    platform = visual_studio_platform(variant)
+    return [
+        *("cmake", "-S", source, "-B", build, "-G", variant.settings.generator or DEFAULT_GENERATOR),
+        *(("-A", platform) if platform else ()),
+        *(f"-D{name}={_protected(value)}" for name, value in variables.items()),
+    ]
+
+
+def command_line(variant: Variant, arguments: Iterable[str]) -> str:
+    """Arguments as the shell that runs this variant's compiler splits them."""
+    if variant.toolchain != "msvc":
+        return shlex.join(arguments)
+    return " ".join(f'"{each}"' if VARIABLE.search(each) else list2cmdline([each]) for each in arguments)
+
+
+def _flag_variables(variant: Variant, environment: Environment) -> dict[str, str]:
+    by_source = {"CFLAGS": compile_flags(variant, "C"), "CXXFLAGS": compile_flags(variant, "CXX")}
+    by_source["LDFLAGS"] = link_flags(variant)
+    variables = {}
+    for name, source in FLAG_VARIABLES.items():
+        text = command_line(variant, (expand(flag, environment) for flag in by_source[source]))
+        if source != "LDFLAGS" and not uses_visual_studio(variant):
+            # CMake escapes `$` for Ninja and make in linker flags, but not in compiler flags.
+            text = re.sub(rf"(?!{VARIABLE.pattern})\$", "$$", text)
+        inherited = (
+            "" if variant.toolchain == "msvc" else (environment or variant.settings.env).get(source, "")
+        )
+        if text:
+            variables[name] = f"{inherited} {text}".lstrip()
+    return variables
+
+
+def _name(key: str) -> str:
+    return key.partition(":")[0]
+
+
+def _protected(value: str) -> str:
+    """`-D` drops trailing blanks, and one pair of single quotes around the value."""
+    is_quoted = len(value) > 1 and value[0] == value[-1] == "'"
+    return f"'{value}'" if is_quoted or value != value.rstrip() else value

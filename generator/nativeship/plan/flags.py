@@ -1,0 +1,30 @@
+"""A variant's compiler and linker flags, as argument lists."""
+
+from pathlib import PureWindowsPath
+
+from nativeship.facts.platforms import architectures
+from nativeship.plan.march_flags import march_flags
+from nativeship.plan.model import Variant
+from nativeship.plan.staging import sdk_flags
+from nativeship.plan.toolchains import COMPILER_VARIABLES
+
+_PAGES_OF_16_KB = ("-Wl,-z,max-page-size=16384", "-Wl,-z,common-page-size=16384")
+
+
+def compile_flags(variant: Variant, language: str) -> list[str]:
+    """`language` is C or CXX. The spec's own flags come last, so they win."""
+    march = march_flags(variant, _is_cl(variant, language))
+    return [*march, *sdk_flags(variant)[0], *variant.settings.cflags]
+
+
+def link_flags(variant: Variant) -> list[str]:
+    has_large_pages = variant.os == "android" and architectures()[variant.arch].bits == 64
+    return [*(_PAGES_OF_16_KB if has_large_pages else ()), *sdk_flags(variant)[1], *variant.settings.ldflags]
+
+
+def _is_cl(variant: Variant, language: str) -> bool:
+    settings = variant.settings
+    named = settings.defines.get(f"CMAKE_{language}_COMPILER") or settings.env.get(
+        COMPILER_VARIABLES[language]
+    )
+    return variant.toolchain == "msvc" and PureWindowsPath(named or "cl").stem.lower() == "cl"
