@@ -1,0 +1,124 @@
+"""What an action from another repository does to artifacts and to the files in the workspace."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from nativeship.check.wiring.holes import HOLE, has_hole
+from nativeship.check.wiring.model import Download, Effect, Opaque, Publish, Remove, Step, Upload, Write
+from nativeship.check.wiring.paths import Glob, glob_of
+from nativeship.check.wiring.vocabulary import action_is, mapped
+from nativeship.core.yamlfile import Text
+
+_BEFORE_VERSION_4 = re.compile(r"v[123]\b")
+_THIS_RUN = ("", "«github.run_id»")
+
+
+class Use(NamedTuple):
+    """`version` is the ref, or the comment beside a pinned SHA."""
+
+    step: Step
+    action: str
+    version: str
+    inputs: dict[str, Text]
+
+    def text(self, name: str, default: str = "") -> Text:
+        return self.inputs.get(name) or Text.at(default, self.step.place)
+
+    def may_be_on(self, name: str) -> bool:
+        return self.text(name).lower() == "true" or has_hole(self.text(name))
+
+    def paths(self, name: str, separators: str = "\n") -> list[Glob]:
+        lines = (line.strip() for line in re.split(f"[{separators}]", self.text(name)))
+        return [glob_of(line) for line in lines if line and line[0] not in "!#"]
+
+
+def effects_of_action(use: Use) -> list[Effect]:
+    if use.action in _READERS:
+        return list(_READERS[use.action](use))
+    if files := mapped("actions", "releases").get(use.action):
+        paths = use.paths(files, "\n,")
+        return [Publish(use.step, "GitHub Releases", paths)] if paths else []
+    if action_is("harmless", use.action):
+        return []
+    text = " ".join([use.action, *use.inputs.values()])
+    is_builder = action_is("builders", use.action) and "artifact" not in text
+    return [Opaque(use.step, text, may_upload=not is_builder, may_download="download" in text.lower())]
+
+
+def checkout_folder(use: Use) -> Glob | None:
+    """Where the step puts this repository, if it does."""
+    is_ours = use.action == "actions/checkout" and use.text("repository")[:1] in ("", "«")
+    return glob_of(use.text("path")) if is_ours else None
+
+
+def _checkout(use: Use) -> Iterator[Effect]:
+    """The first checkout empties its folder, downloads and all."""
+    folder = glob_of(use.text("path"))
+    if checkout_folder(use) is None:
+        yield Opaque(use.step, use.action)
+    elif use.step.condition is True and use.text("clean") != "false":
+        yield Remove(use.step, folder)
+
+
+def _upload(use: Use) -> Iterator[Effect]:
+    name = use.text("name", "artifact")
+    if use.text("archive").lower() == "false":
+        name = Text.at(re.sub(r"\*+", HOLE, use.text("path").strip().rpartition("/")[2]), name.place)
+    yield Upload(
+        use.step,
+        name,
+        use.paths("path"),
+        use.text("path").place,
+        strict=use.text("if-no-files-found") == "error" or has_hole(use.text("if-no-files-found")),
+        overwrite=use.may_be_on("overwrite"),
+        appends=bool(_BEFORE_VERSION_4.match(use.version)),
+    )
+
+
+def _download(use: Use) -> Iterator[Effect]:
+    name, folder, run = use.text("name"), use.text("path"), use.text("run-id")
+    wanted = name or use.text("pattern", HOLE if use.text("artifact-ids") else "*")
+    merged = bool(name) or use.may_be_on("merge-multiple")
+    other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
+    yield Download(use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run)
+
+
+def _merge(use: Use) -> Iterator[Effect]:
+    name, place = use.text("name", "merged-artifacts"), use.step.place
+    folder = ("", "merged", name)
+    yield Download(
+        use.step, use.text("pattern", "*"), False, folder, place, not use.may_be_on("separate-directories")
+    )
+    yield Upload(use.step, name, [folder], place)
+
+
+def _pages(use: Use) -> Iterator[Effect]:
+    yield Publish(use.step, "elsewhere", use.paths("path") or [("_site",)])
+    yield Upload(use.step, use.text("name", "github-pages"), [], use.step.place)
+
+
+def _cache(use: Use) -> Iterator[Effect]:
+    yield from (Write(use.step, path) for path in use.paths("path"))
+
+
+def _cibuildwheel(use: Use) -> Iterator[Effect]:
+    yield Write(use.step, (*glob_of(use.text("output-dir", "wheelhouse")), "*.whl"), built=True)
+
+
+def _pypi(use: Use) -> Iterator[Effect]:
+    folder = use.text("packages-dir") or use.text("packages_dir", "dist")
+    yield Publish(use.step, "PyPI", [(*glob_of(folder), "*")])
+
+
+_READERS: dict[str, Callable[[Use], Iterator[Effect]]] = {
+    "actions/cache": _cache,
+    "actions/cache/restore": _cache,
+    "actions/checkout": _checkout,
+    "actions/download-artifact": _download,
+    "actions/upload-artifact": _upload,
+    "actions/upload-artifact/merge": _merge,
+    "actions/upload-pages-artifact": _pages,
+    "pypa/cibuildwheel": _cibuildwheel,
+    "pypa/gh-action-pypi-publish": _pypi,
+}

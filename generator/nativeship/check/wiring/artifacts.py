@@ -1,0 +1,46 @@
+"""Which uploads each download of a pipeline asks for."""
+
+from collections import defaultdict
+
+from nativeship.check.wiring.holes import HOLE, alternatives, has_hole, is_literal, matches, may_match
+from nativeship.check.wiring.model import Download, Upload
+
+
+class Artifacts:
+    def __init__(self, uploads: list[Upload]) -> None:
+        self.by_name: dict[str, list[Upload]] = defaultdict(list)
+        for upload in uploads:
+            self.by_name[upload.name].append(upload)
+        self._vague = [name for name in self.by_name if has_hole(name)]
+
+    def asked_for(self, download: Download) -> list[Upload]:
+        """Those whose names may fit, whenever and wherever they run."""
+        wanted = download.wanted
+        if download.by_name and wanted in self.by_name and HOLE not in wanted:
+            names = [str(wanted)]
+        elif download.by_name:
+            names = [
+                name
+                for name in (self._vague if is_literal(wanted) else self.by_name)
+                if may_match(wanted, name)
+            ]
+        elif wanted.startswith("!") and "(" not in wanted:
+            names = [name for name in self.by_name if not _takes(wanted[1:], name)]
+        else:
+            patterns = [HOLE] if "(" in wanted else alternatives(wanted)
+            names = [name for name in self.by_name if any(may_match(each, name) for each in patterns)]
+        return [upload for name in names for upload in self.by_name[name]]
+
+
+def surely_asks_for(download: Download, upload: Upload) -> bool:
+    """Whether the names fit whatever fills their holes."""
+    wanted = download.wanted
+    if download.by_name:
+        return wanted == upload.name and HOLE not in wanted
+    return "(" not in wanted and (
+        is_literal(upload.name) if wanted.startswith("!") else _takes(wanted, upload.name)
+    )
+
+
+def _takes(pattern: str, name: str) -> bool:
+    return any(matches(each, name) for each in alternatives(pattern))

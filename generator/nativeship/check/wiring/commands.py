@@ -1,0 +1,245 @@
+"""What a shell command does to the files in the workspace."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from nativeship.check.wiring.holes import HOLE, is_literal
+from nativeship.check.wiring.model import (
+    Channel,
+    Copy,
+    Effect,
+    Maven,
+    Opaque,
+    Package,
+    Publish,
+    Remove,
+    Step,
+    Write,
+)
+from nativeship.check.wiring.paths import ANYTHING, Glob, glob_of
+from nativeship.check.wiring.shell import Command
+from nativeship.check.wiring.vocabulary import listed
+
+_RUNNERS = (
+    ("python", "-m"),
+    ("python3", "-m"),
+    ("py", "-m"),
+    ("pipx", "run"),
+    ("uv", "run"),
+    ("poetry", "run"),
+)
+_SHELLS = ("bash", "sh", "source", ".")
+
+
+class Invocation(NamedTuple):
+    """A command without the wrappers before it. `checkout` is where the repository lies in the workspace."""
+
+    step: Step
+    name: str
+    arguments: list[str]
+    command: Command
+    checkout: Glob
+
+    def path(self, text: str) -> Glob:
+        return glob_of(text, self.command.folder)
+
+    def option(self, *names: str) -> str | None:
+        for word, following in zip(self.arguments, [*self.arguments[1:], ""], strict=False):
+            name, equals, value = word.partition("=")
+            if name.lower() in names:
+                return value if equals else following
+        return None
+
+    def operands(self, *valued: str) -> list[str]:
+        """The arguments that are neither options nor the values of the `valued` ones."""
+        pairs = zip(["", *self.arguments], self.arguments, strict=False)
+        return [word for before, word in pairs if word[:1] != "-" and before.lower() not in valued]
+
+    def opaque(self, *, may_download: bool = False) -> Opaque:
+        return Opaque(self.step, " ".join(self.command.words), may_download=may_download)
+
+
+def effects_of_command(step: Step, command: Command, checkout: Glob) -> list[Effect]:
+    words = _unwrapped(command.words)
+    if not words or words[1:] in (["--version"], ["-version"]):
+        return []
+    name = words[0].rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
+    invocation = Invocation(step, name, words[1:], command, checkout)
+    if name in _READERS:
+        return list(_READERS[name](invocation))
+    if name in listed("commands", "copy") or name in listed("commands", "move"):
+        return list(_copy(invocation))
+    if name in listed("commands", "remove"):
+        return list(_removals(invocation, invocation.operands()))
+    return [] if name in listed("commands", "harmless") else [invocation.opaque()]
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    while words:
+        if tuple(words[:2]) in _RUNNERS:
+            words = words[2:]
+        elif (
+            words[0] in listed("commands", "wrappers")
+            or words[0] in _SHELLS
+            or words[0][:1] == "-"
+            or "=" in words[0]
+        ):
+            words = words[1:]
+        else:
+            break
+    return words
+
+
+def _removals(call: Invocation, paths: list[str]) -> Iterator[Effect]:
+    if call.command.certain and call.step.condition is True:
+        yield from (Remove(call.step, call.path(path)) for path in paths)
+
+
+def _copy(call: Invocation) -> Iterator[Effect]:
+    operands = call.operands(
+        "-t", "--target-directory", "-destination", "-m", "--exclude", "--include", "-filter"
+    )
+    if call.name == "xcopy":
+        operands = operands[:2]
+    named_target = call.option("-t", "--target-directory", "-destination")
+    *sources, target = [*operands, named_target] if named_target else operands or [""]
+    for source in sources:
+        whole = (
+            source.endswith("/.")
+            or call.name in ("xcopy", "ditto")
+            or (call.name == "rsync" and source.endswith("/"))
+        )
+        yield Copy(call.step, call.path(source), call.path(target), "contents" if whole else "as-cp")
+    if call.name in listed("commands", "move") and is_literal(target):
+        inside = [
+            source
+            for source in sources
+            if is_literal(source) and call.path(target)[: len(call.path(source))] != call.path(source)
+        ]
+        yield from _removals(call, inside)
+
+
+def _find(call: Invocation) -> Iterator[Effect]:
+    starts = [index for index, word in enumerate(call.arguments) if word in ("-exec", "-execdir")]
+    if not starts:
+        return
+    names = [
+        word for before, word in zip(call.arguments, call.arguments[1:], strict=False) if before == "-name"
+    ]
+    simple = len(names) == 1 and not {"!", "-not"} & set(call.arguments)
+    found = f"{call.arguments[0]}/{ANYTHING}/{names[0] if simple else '*'}"
+    words = [
+        found if word == "{}" else word for word in call.arguments[starts[0] + 1 :] if word not in (";", "+")
+    ]
+    yield from effects_of_command(call.step, call.command._replace(words=words, certain=False), call.checkout)
+
+
+def _tar(call: Invocation) -> Iterator[Effect]:
+    mode = call.arguments[0] if call.arguments else ""
+    operands = [word for word in call.operands("--directory", "--exclude") if word != mode]
+    folder = call.arguments[call.arguments.index("-C") + 1 :][:1] if "-C" in call.arguments else []
+    operands = [word for word in operands if word not in folder] or [HOLE]
+    base = call.path(folder[0] if folder else call.option("--directory") or ".")
+    if mode.startswith("--") or not {"x", "c", "t"} & set(mode):
+        yield call.opaque()
+    elif "x" in mode:
+        yield Copy(call.step, call.path(operands[0]), base, "unpack")
+    elif "c" in mode:
+        for member in operands[1:] or ["."]:
+            yield Copy(call.step, glob_of(member, base), call.path(operands[0]), "pack")
+
+
+def _unzip(call: Invocation) -> Iterator[Effect]:
+    if "-l" not in call.arguments:
+        for archive in call.operands("-d")[:1]:
+            yield Copy(call.step, call.path(archive), call.path(call.option("-d") or "."), "unpack")
+
+
+def _maven(call: Invocation) -> Iterator[Effect]:
+    yield Maven(call.step, call.arguments, call.command.folder, call.checkout)
+
+
+def _gradle(call: Invocation) -> Iterator[Effect]:
+    yield call.opaque()
+    if any("publish" in task.lower() and "local" not in task.lower() for task in call.operands()):
+        yield Publish(call.step, "Maven")
+
+
+def _uploader(verb: str, channel: Channel, *valued: str) -> Callable[[Invocation], Iterator[Effect]]:
+    def read(call: Invocation) -> Iterator[Effect]:
+        operands = call.operands(*valued)
+        if operands[:1] == [verb]:
+            yield Publish(call.step, channel, [call.path(path) for path in operands[1:] or ["dist/*"]])
+        elif operands[:1] not in (["check"], ["pip"], ["venv"]):
+            yield call.opaque()
+
+    return read
+
+
+def _github(call: Invocation) -> Iterator[Effect]:
+    operands = call.operands(
+        "-r", "--repo", "-t", "--title", "-n", "--notes", "-f", "--notes-file", "--target"
+    )
+    if operands[:2] in (["release", "upload"], ["release", "create"]) and operands[3:]:
+        yield Publish(call.step, "GitHub Releases", [call.path(path.split("#")[0]) for path in operands[3:]])
+    elif "download" in operands[:2] or operands[:1] == ["api"]:
+        yield call.opaque(may_download=True)
+
+
+def _pip(call: Invocation) -> Iterator[Effect]:
+    if call.operands()[:1] in (["wheel"], ["download"]):
+        yield call.opaque()
+
+
+def _git(call: Invocation) -> Iterator[Effect]:
+    if {"add", "clone", "commit", "mv", "submodule"} & set(call.arguments):
+        yield call.opaque()
+
+
+def _cibuildwheel(call: Invocation) -> Iterator[Effect]:
+    if "--print-build-identifiers" not in call.arguments:
+        yield Write(call.step, (*call.path(call.option("--output-dir") or "wheelhouse"), "*.whl"), built=True)
+
+
+def _nativeship(call: Invocation) -> Iterator[Effect]:
+    verb = call.operands("-c")[:1]
+    if verb == ["build"]:
+        yield Write(
+            call.step, call.path(f"dist/variants/{call.option('--only') or '*'}/{ANYTHING}"), built=True
+        )
+    elif verb == ["package"]:
+        yield Package(call.step, call.command.folder, whole=not call.option("--only", "--without"))
+    elif verb == ["publish"] and "--dry-run" not in call.arguments:
+        yield Publish(call.step, "its registries", [call.path("dist/packages")])
+    elif verb not in (["check"], ["plan"], ["audit"]):
+        yield call.opaque()
+
+
+_PYPI_OPTIONS = (
+    "-r",
+    "--repository",
+    "--repository-url",
+    "-u",
+    "--username",
+    "-p",
+    "--password",
+    "--config-file",
+)
+_UV_OPTIONS = ("--index", "--publish-url", "--check-url", "--token", "--trusted-publishing")
+_READERS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
+    "cibuildwheel": _cibuildwheel,
+    "find": _find,
+    "gh": _github,
+    "git": _git,
+    "gradle": _gradle,
+    "gradlew": _gradle,
+    "mvn": _maven,
+    "mvnw": _maven,
+    "nativeship": _nativeship,
+    "pip": _pip,
+    "pip3": _pip,
+    "tar": _tar,
+    "twine": _uploader("upload", "PyPI", *_PYPI_OPTIONS),
+    "unzip": _unzip,
+    "uv": _uploader("publish", "PyPI", *_PYPI_OPTIONS, *_UV_OPTIONS),
+}

@@ -1,0 +1,153 @@
+"""Parse GitHub's `${{ }}` expressions."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+
+class Reference(NamedTuple):
+    """A context or a value in it, such as `matrix.os`. GitHub ignores case, so it is in lower case."""
+
+    path: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return ".".join(self.path)
+
+
+class Call(NamedTuple):
+    """A function or an operator, with its operands."""
+
+    name: str
+    arguments: tuple["Expression", ...] = ()
+
+
+Expression: TypeAlias = object
+"""A `Reference`, a `Call`, or a value: None, a bool, a float, a str, a tuple or a mapping."""
+
+UNKNOWN = Call("unknown")
+
+_EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}]++|\}(?!\}))*+)\}\}")
+_TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\w.+-]*|[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
+_KEYWORDS = {"true": True, "false": False, "null": None}
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_DEEPEST = 50
+
+
+def is_known(expression: Expression) -> bool:
+    return not isinstance(expression, Reference | Call)
+
+
+def parts_of(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    if isinstance(expression, Call):
+        for argument in expression.arguments:
+            yield from parts_of(argument)
+
+
+def references_in(expression: Expression) -> list[Reference]:
+    return [part for part in parts_of(expression) if isinstance(part, Reference)]
+
+
+def operands(expression: Expression, operator: str) -> tuple[Expression, ...]:
+    """The terms that `&&` or `||` joins, or else the expression alone."""
+    joined = isinstance(expression, Call) and expression.name == operator
+    return expression.arguments if isinstance(expression, Call) and joined else (expression,)
+
+
+@cache
+def parse_template(text: str) -> tuple[Expression, ...]:
+    """Text and expressions by turns, starting and ending with text."""
+    pieces = _EMBEDDED.split(text)
+    return tuple(parse(piece) if index % 2 else piece for index, piece in enumerate(pieces))
+
+
+def parse_condition(text: str) -> Expression:
+    """An `if`, where `${{ }}` is optional."""
+    if "${{" not in text:
+        return parse(text)
+    before, *rest = parse_template(text.strip())
+    return rest[0] if not before and rest[1:] == [""] else UNKNOWN
+
+
+@cache
+def parse(source: str) -> Expression:
+    """Syntax errors are actionlint's business: here they make the value unknown."""
+    parser = _Parser(_TOKEN.findall(source))
+    try:
+        expression = parser.either()
+    except (ValueError, IndexError):
+        return UNKNOWN
+    return UNKNOWN if parser.tokens else expression
+
+
+class _Parser:
+    def __init__(self, tokens: list[str]) -> None:
+        self.tokens = tokens[::-1]
+        self.depth = 0
+
+    def take(self, *wanted: str) -> str | None:
+        return self.tokens.pop() if self.tokens and self.tokens[-1] in wanted else None
+
+    def expect(self, token: str) -> None:
+        if not self.take(token):
+            raise ValueError(token)
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > _DEEPEST:
+            raise ValueError("too deep")
+
+    def either(self) -> Expression:
+        terms = [self.both()]
+        while self.take("||"):
+            terms.append(self.both())
+        return Call("||", tuple(terms)) if terms[1:] else terms[0]
+
+    def both(self) -> Expression:
+        terms = [self.comparison()]
+        while self.take("&&"):
+            terms.append(self.comparison())
+        return Call("&&", tuple(terms)) if terms[1:] else terms[0]
+
+    def comparison(self) -> Expression:
+        outer = self.depth
+        left = self.operand()
+        while operator := self.take(*_COMPARISONS):
+            left = Call(operator, (left, self.operand()))
+        self.depth = outer
+        return left
+
+    def operand(self) -> Expression:
+        self.descend()
+        if self.take("!"):
+            return Call("!", (self.operand(),))
+        value = self.primary()
+        while opener := self.take(".", "["):
+            key: Expression = self.tokens.pop() if opener == "." else self.take("*") or self.either()
+            if opener == "[":
+                self.expect("]")
+            if isinstance(value, Reference) and isinstance(key, str):
+                value = Reference((*value.path, key.lower()))
+            else:
+                self.descend()
+                value = Call("index", (value, key))
+        return value
+
+    def primary(self) -> Expression:
+        token = self.tokens.pop()
+        if token == "(":
+            inner = self.either()
+            self.expect(")")
+            return inner
+        if token.startswith("'"):
+            return token[1:-1].replace("''", "'")
+        if not (token[0].isalpha() or token[0] == "_"):
+            return float(token)
+        if not self.take("("):
+            return _KEYWORDS.get(token, Reference((token.lower(),)))
+        arguments = []
+        while not self.take(")"):
+            arguments.append(self.either())
+            self.take(",")
+        return Call(token.lower(), tuple(arguments))

@@ -1,0 +1,29 @@
+"""Take from a YAML tree what has the expected shape. Judging the shape is actionlint's business."""
+
+from collections.abc import Iterator
+
+from nativeship.core.yamlfile import Items, Node, Table, Text
+
+
+def table_at(node: Node, *keys: str) -> dict[str, Node]:
+    for key in keys:
+        node = node.get(key) if isinstance(node, Table) else None
+    return node if isinstance(node, Table) else {}
+
+
+def text_at(table: dict[str, Node], key: str) -> Text | None:
+    node = table.get(key)
+    return node if isinstance(node, Text) else None
+
+
+def tables_in(node: Node) -> list[Table]:
+    return [item for item in node if isinstance(item, Table)] if isinstance(node, Items) else []
+
+
+def texts_in(node: Node) -> list[Text]:
+    """A list of scalars, or a lone one."""
+    return [item for item in (node if isinstance(node, Items) else [node]) if isinstance(item, Text)]
+
+
+def entries_of(table: dict[str, Node]) -> Iterator[tuple[Text, Node]]:
+    return ((key, value) for key, value in table.items() if isinstance(key, Text))

@@ -1,0 +1,212 @@
+"""When jobs and steps run: on which events and refs, and which skips spread to which jobs."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from nativeship.check.wiring.github.evaluate import Object, Partial, apply, decide, reduce, text_of
+from nativeship.check.wiring.github.expressions import (
+    Call,
+    Expression,
+    Reference,
+    is_known,
+    parts_of,
+    references_in,
+)
+from nativeship.check.wiring.github.nodes import table_at, texts_in
+from nativeship.check.wiring.holes import HOLE, has_hole, is_literal, may_match
+from nativeship.check.wiring.model import Job, Pipeline, Step
+from nativeship.core.yamlfile import Node
+
+STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
+NOTHING_FAILED = {"always()": True, "cancelled()": False, "failure()": False}
+
+_MOST_GUESSES = 400
+
+
+class Occasion(NamedTuple):
+    """An event on a ref. `ref` has holes where any name will do."""
+
+    event: str
+    ref: str
+
+    @property
+    def is_release(self) -> bool:
+        return self.ref.startswith("refs/tags/") and self.event != "workflow_dispatch"
+
+    def __str__(self) -> str:
+        name = "a tag" if self.ref.startswith("refs/tags/") else self.ref.removeprefix("refs/heads/")
+        return f"a push of {name}" if self.event == "push" and not has_hole(name) else f"a {self.event} event"
+
+
+class Timetable:
+    """The occasions of one pipeline. A set of them is a `frozenset[Occasion]`."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        conditions = {job.condition for job in pipeline.jobs} | {
+            each.step.condition for each in pipeline.effects
+        }
+        self.all = frozenset(_occasions(pipeline.workflow.triggers, _branches_named(conditions)))
+        self._required: dict[Job, frozenset[Job]] = {}
+        self._of_job: dict[Job, frozenset[Occasion]] = {}
+        for job in pipeline.jobs:
+            self._required[job] = self._find_required(job)
+            own = allowing(job.condition, self.all)
+            self._of_job[job] = own.intersection(*{self._of_job[each] for each in self._required[job]})
+
+    def required(self, job: Job) -> frozenset[Job]:
+        """The jobs whose skip skips this one."""
+        return self._required[job]
+
+    def of_job(self, job: Job) -> frozenset[Occasion]:
+        """The occasions on which it may run."""
+        return self._of_job[job]
+
+    def of_step(self, step: Step) -> frozenset[Occasion]:
+        return allowing(step.condition, self._of_job[step.leg.job])
+
+    def conditions(self, step: Step) -> Expression:
+        """All that must hold for a step to run."""
+        job = step.leg.job
+        terms = [
+            step.condition,
+            job.condition,
+            *(each.condition for each in sorted(self._required[job], key=lambda each: each.id)),
+        ]
+        return apply("&&", tuple(dict.fromkeys(terms)))
+
+    def _find_required(self, job: Job) -> frozenset[Job]:
+        needs = [*(need for name, need in job.needs.items() if _skipped_with(job.condition, name))]
+        needs += [job.caller] if job.caller else []
+        if _skipped_with(job.condition, ""):
+            return frozenset([*needs, *_ancestors(job), *(self._required[job.caller] if job.caller else ())])
+        return frozenset(needs).union(*(self._required[need] for need in needs))
+
+
+def _ancestors(job: Job) -> Iterator[Job]:
+    return (each for each in job.upstream if each.caller is job.caller and each.workflow is job.workflow)
+
+
+@cache
+def _skipped_with(condition: Expression, need: str) -> bool:
+    """Whether the skip of a need, or with no name that of any job upstream, makes the condition false."""
+    if not any(part in STATUS_FUNCTIONS for part in parts_of(condition) if isinstance(part, Call)):
+        return True
+    skipped = Object(result="skipped", outputs=Object())
+    scope = Partial(NOTHING_FAILED, needs=Partial({need: skipped}), **{"success()": False})
+    any_skipped = Call("contains", (Reference(("needs", "*", "result")), "skipped"))
+    return decide(reduce(assume(condition, any_skipped, bool(need)), scope)) is False
+
+
+@cache
+def allowing(condition: Expression, occasions: frozenset[Occasion]) -> frozenset[Occasion]:
+    if not any(reference.path[0] in ("github", "inputs") for reference in references_in(condition)):
+        return frozenset() if decide(condition) is False else occasions
+    return frozenset(each for each in occasions if decide(on(each, condition)) is not False)
+
+
+def on(occasion: Occasion, condition: Expression) -> Expression:
+    """What is left of a condition on that occasion."""
+    return reduce(condition, _contexts(occasion))
+
+
+def assume(expression: Expression, part: Expression, value: Expression) -> Expression:
+    if is_known(expression):
+        return expression
+    if expression == part:
+        return value
+    if isinstance(expression, Call) and expression.arguments:
+        return apply(expression.name, tuple(assume(each, part, value) for each in expression.arguments))
+    return expression
+
+
+def can_hold(condition: Expression, occasions: Iterable[Occasion]) -> Occasion | None:
+    """An occasion on which some inputs, variables and outputs make the condition true, if one can be found."""
+    for occasion in sorted(occasions, key=lambda each: (not each.is_release, each)):
+        pending = [on(occasion, condition)]
+        for _ in range(_MOST_GUESSES):
+            if not pending:
+                break
+            rest = pending.pop()
+            if decide(rest):
+                return occasion
+            if decide(rest) is None:
+                pending += _guesses(rest)
+    return None
+
+
+def _guesses(condition: Expression) -> list[Expression]:
+    """The condition under each telling value of its first unknown."""
+    parts = list(parts_of(condition))
+    unknown = next((part for part in parts if isinstance(part, Reference)), None)
+    if unknown:
+        compared = (part.arguments for part in parts if isinstance(part, Call) and unknown in part.arguments)
+        values = [value for arguments in compared for value in arguments if is_known(value)]
+        return [assume(condition, unknown, value) for value in dict.fromkeys(["", "true", *values])]
+    calls = [part for part in parts if isinstance(part, Call) and all(map(is_known, part.arguments))]
+    return [assume(condition, calls[0], value) for value in (False, True)] if calls else []
+
+
+@cache
+def _contexts(occasion: Occasion) -> Partial:
+    if occasion.event == "workflow_call":
+        return Partial()
+    event, github = Partial(), Partial(event_name=occasion.event)
+    scope = Partial(github=github)
+    github["event"] = event
+    if occasion.ref != HOLE:
+        kind, _, name = occasion.ref.removeprefix("refs/").partition("/")
+        github.update(ref=occasion.ref, ref_name=name, ref_type="tag" if kind == "tags" else "branch")
+        event.update({"ref": occasion.ref} if occasion.event == "push" else {})
+    if occasion.event != "workflow_dispatch":
+        scope["inputs"] = event["inputs"] = Object()
+    if occasion.event in ("push", "schedule", "workflow_dispatch", "release"):
+        event["pull_request"], github["head_ref"], github["base_ref"] = None, "", ""
+    return scope
+
+
+def _branches_named(conditions: Iterable[Expression]) -> set[str]:
+    names = {"main", "another-branch"}
+    for condition in conditions:
+        if any(reference.path[-1] in ("ref", "ref_name") for reference in references_in(condition)):
+            texts = (
+                text_of(part).removeprefix("refs/heads/")
+                for part in parts_of(condition)
+                if isinstance(part, str)
+            )
+            names.update(text for text in texts if text and "tags" not in text)
+    return names
+
+
+def _occasions(triggers: dict[str, Node], branches: set[str]) -> Iterator[Occasion]:
+    def refs(kind: str, patterns: list[str], known: Iterable[str]) -> Iterator[str]:
+        names = [name for name in known if any(may_match(pattern, name) for pattern in patterns)]
+        names += [
+            pattern if is_literal(pattern) and "+" not in pattern else _stem(pattern) + HOLE
+            for pattern in patterns
+        ]
+        return (f"refs/{kind}/{name}" for name in names if name != HOLE or kind == "tags")
+
+    for event, settings in triggers.items() or [("workflow_call", None)]:
+        filters = {
+            key: [str(text) for text in texts_in(node) if text[:1] != "!"]
+            for key, node in table_at(settings).items()
+        }
+        on_branches = "branches" in filters or "branches-ignore" in filters
+        on_tags = "tags" in filters or "tags-ignore" in filters
+        found: list[str] = []
+        if event in ("push", "workflow_dispatch", "schedule") and (on_branches or not on_tags):
+            found += refs("heads", filters.get("branches") or ["*"], branches)
+        if event in ("push", "workflow_dispatch", "release") and (on_tags or not on_branches):
+            found += refs("tags", filters.get("tags") or ["*"], ())
+        if event == "pull_request":
+            found.append(f"refs/pull/{HOLE}/merge")
+        yield from (Occasion(str(event), ref) for ref in found or [HOLE])
+
+
+def _stem(pattern: str) -> str:
+    """The start that every ref has which a filter such as `v[0-9]+.*` takes."""
+    for index, character in enumerate(pattern):
+        if character in "*[+?":
+            return pattern[: index - (character == "?")]
+    return pattern

@@ -1,0 +1,147 @@
+"""Read `.github/workflows/` into pipelines, with matrices expanded and local reusable workflows inlined."""
+
+from nativeship.check.wiring.github.evaluate import Object, Partial, reduce, scalars_in, value_of
+from nativeship.check.wiring.github.expressions import Expression, parse_condition
+from nativeship.check.wiring.github.matrix import expand_matrix
+from nativeship.check.wiring.github.nodes import entries_of, table_at, text_at, texts_in
+from nativeship.check.wiring.github.steps import Walk
+from nativeship.check.wiring.holes import has_hole
+from nativeship.check.wiring.model import Job, Leg, Opaque, Pipeline, Step, Workflow
+from nativeship.check.wiring.paths import WORKSPACE
+from nativeship.check.wiring.sources import Sources
+from nativeship.core.findings import Failure
+from nativeship.core.yamlfile import Node, Table, Text
+
+_DEEPEST_CALL = 10
+
+
+def read_workflows(sources: Sources) -> dict[str, Workflow]:
+    workflows = {}
+    for file in sorted(sources.names(".github/workflows/*.yml") + sources.names(".github/workflows/*.yaml")):
+        if table := sources.yaml(file):
+            triggers = table_at(table, "on") or dict.fromkeys(texts_in(table.get("on")))
+            workflows[file] = Workflow(file, text_at(table, "name") or file, table, triggers)
+    return workflows
+
+
+def called_file(job: dict[str, Node]) -> str | None:
+    uses = text_at(job, "uses")
+    return uses.strip().removeprefix("./") if uses and uses.startswith("./") else None
+
+
+def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> list[Pipeline]:
+    """A workflow that only others start, and that one of these calls, is followed there."""
+    jobs = (job for workflow in workflows.values() for job in jobs_of(workflow).values())
+    called = set(map(called_file, jobs))
+    pipelines = []
+    try:
+        for workflow in workflows.values():
+            if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
+                pipeline = Pipeline(workflow, [])
+                _Reader(workflows, sources, pipeline).add(workflow, None, Partial(), ())
+                pipelines.append(pipeline)
+    except Failure as failure:
+        sources.findings += failure.findings
+    return pipelines
+
+
+def jobs_of(workflow: Workflow) -> dict[Text, Table]:
+    entries = entries_of(table_at(workflow.table.get("jobs")))
+    return {id: table for id, table in entries if isinstance(table, Table)}
+
+
+def in_order(jobs: dict[Text, Table]) -> list[Text]:
+    """Each job after those that it needs. Jobs on a circle of `needs`, or behind one, are left out."""
+    ids = {id.lower(): id for id in jobs}
+    waiting = {
+        id: {ids[need.lower()] for need in texts_in(job.get("needs")) if need.lower() in ids}
+        for id, job in jobs.items()
+    }
+    followers: dict[Text, list[Text]] = {id: [] for id in jobs}
+    for id, needs in waiting.items():
+        for need in needs:
+            followers[need].append(id)
+    order = [id for id in jobs if not waiting[id]]
+    for id in order:
+        for follower in followers[id]:
+            waiting[follower].remove(id)
+            if not waiting[follower]:
+                order.append(follower)
+    return order
+
+
+class _Reader:
+    def __init__(self, workflows: dict[str, Workflow], sources: Sources, pipeline: Pipeline) -> None:
+        self.workflows, self.sources, self.pipeline = workflows, sources, pipeline
+
+    def add(
+        self, workflow: Workflow, caller: Job | None, inputs: Object, stack: tuple[str, ...]
+    ) -> list[Job]:
+        """Add a workflow's jobs. It returns them with the jobs that they call."""
+        tables, first = jobs_of(workflow), len(self.pipeline.jobs)
+        made: dict[str, Job] = {}
+        for id in in_order(tables):
+            table = tables[id]
+            needs = {
+                name: made[name] for need in texts_in(table.get("needs")) if (name := need.lower()) in made
+            }
+            upstream = set(caller.upstream if caller else ())
+            for need in needs.values():
+                upstream.update(need.upstream, need.called, [need])
+            scope = Partial(inputs=inputs, github=Partial(workspace=WORKSPACE, job=str(id)))
+            written = text_at(table, "if")
+            condition = reduce(parse_condition(written), scope) if written else True
+            scope["needs"] = Partial({name: Partial(outputs=need.outputs) for name, need in needs.items()})
+            name = f"{caller.id}/{id}" if caller else str(id)
+            job = Job(
+                name,
+                id.place,
+                workflow,
+                table,
+                caller,
+                needs,
+                upstream,
+                condition,
+                expand_matrix(table, scope),
+            )
+            made[id.lower()] = job
+            self.pipeline.jobs.append(job)
+            self._add_legs(job, scope, (*stack, workflow.file))
+        return self.pipeline.jobs[first:]
+
+    def _add_legs(self, job: Job, outer: Partial, stack: tuple[str, ...]) -> None:
+        rows = job.matrix.rows
+        for index, row in enumerate(rows):
+            self.sources.spend(job.place)
+            strategy = Partial({"job-index": float(index)} if job.matrix.size else {})
+            scope = Partial(outer, matrix=row, strategy=strategy)
+            values = [value for value in scalars_in(row) if value and len(value) < 30][:4]
+            label = f"{job.id} ({', '.join(values)})" if values else job.id
+            leg = Leg(job, label, row, " ".join(scalars_in(value_of(job.table.get("runs-on"), scope))))
+            job.legs.append(leg)
+            if uses := text_at(job.table, "uses"):
+                self._call(leg, uses, scope, stack)
+                continue
+            after = Walk(leg, scope, self.sources).run()
+            if job.matrix.size == 1:
+                outputs = table_at(job.table.get("outputs")).items()
+                values_after = ((name.lower(), value_of(value, after)) for name, value in outputs)
+                job.outputs.update((name, value) for name, value in values_after if _is_plain(value))
+
+    def _call(self, leg: Leg, uses: Text, scope: Partial, stack: tuple[str, ...]) -> None:
+        workflow = self.workflows.get(called_file(leg.job.table) or "")
+        if not workflow or workflow.file in stack or len(stack) >= _DEEPEST_CALL:
+            step = Step(leg, uses.place, True, False)
+            leg.effects.append(Opaque(step, uses, may_upload=True, may_download=True))
+            return
+        inputs = Object()
+        for name, declared in table_at(workflow.triggers.get("workflow_call"), "inputs").items():
+            inputs[name.lower()] = value_of(table_at(declared).get("default"), scope)
+        for name, value in table_at(leg.job.table.get("with")).items():
+            inputs[name.lower()] = value_of(value, scope)
+        leg.job.called += self.add(workflow, leg.job, inputs, stack)
+
+
+def _is_plain(value: Expression) -> bool:
+    """An output that only a run can tell keeps its own name, which is the same in every job."""
+    return isinstance(value, str) and not has_hole(value)

@@ -1,0 +1,115 @@
+"""The chain as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.flow import Flow, Shipment
+from nativeship.check.wiring.model import Download, Leg, Upload
+from nativeship.check.wiring.paths import shown
+from nativeship.core.findings import Finding, Place
+
+_SHAPES = {
+    "job": "[{}]",
+    "artifact": "[({})]",
+    "folder": "[/{}/]",
+    "jar": "[[{}]]",
+    "registry": "([{}])",
+    "break": "{{{{{}}}}}",
+}
+_STYLES = (
+    "classDef error fill:#fdd,stroke:#c00,color:#900",
+    "classDef warning fill:#fff3cd,stroke:#b80,color:#750",
+)
+
+
+def mermaid(chain: Chain, findings: list[Finding]) -> str:
+    graph = _Graph()
+    for flow in chain.flows:
+        graph.add_flow(flow, chain)
+    for finding in findings:
+        graph.add_break(finding)
+    lines = [*graph.declarations, *graph.edges, *(_STYLES if findings else ())]
+    return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.ids: dict[object, str] = {}
+        self.declarations: list[str] = []
+        self.edges: dict[str, None] = {}
+        self.by_line: dict[tuple[str, int], dict[str, None]] = {}
+
+    def node(self, key: object, shape: str, label: str, *places: Place, style: str = "") -> str:
+        if key not in self.ids:
+            self.ids[key] = f"n{len(self.ids)}"
+            escaped = "".join(f"#{ord(each)};" if each in '"#<>&`\n\r' else each for each in label)
+            self.declarations.append(self.ids[key] + _SHAPES[shape].format(f'"{escaped}"') + style)
+        for place in places:
+            self.by_line.setdefault(place[:2], {})[self.ids[key]] = None
+        return self.ids[key]
+
+    def link(self, *nodes: str, arrow: str = "-->") -> None:
+        self.edges.update(
+            (f"{one} {arrow} {other}", None) for one, other in zip(nodes, nodes[1:], strict=False)
+        )
+
+    def add_flow(self, flow: Flow, chain: Chain) -> None:
+        for upload in flow.uploads:
+            if upload in flow.binaries or upload in chain.downloaded:
+                self.link(self.job(upload.leg), self.artifact(upload))
+                for download in dict.fromkeys(parcel.download for parcel in flow.uploaded[upload]):
+                    if download:
+                        self.link(self.folder(download), self.job(upload.leg))
+        for download, uploads in flow.deliveries.items():
+            folder = self.folder(download)
+            for upload in uploads:
+                self.link(self.artifact(upload), folder)
+        for shipment in flow.shipments:
+            for route in self.routes(shipment) if shipment.channel or shipment.origins else ():
+                self.link(*route)
+
+    def routes(self, shipment: Shipment) -> Iterator[list[str]]:
+        leg, place = shipment.effect.leg, shipment.effect.step.place
+        label = f"{leg.label}: {' and '.join(sorted(shipment.stages))} to {shipment.channel}"
+        end = (
+            self.node(shipment, "registry", label, place, leg.job.place)
+            if shipment.channel
+            else self.job(leg)
+        )
+        for parcel in shipment.parcels:
+            route = [self.folder(parcel.download)] if parcel.download else []
+            if shipment.run and (jar := parcel.jar):
+                name = f"classifier {jar.classifier}" if jar.classifier else "main jar"
+                profile = jar.reading.profile
+                places = [jar.reading.place, *([profile.place] if profile else [])]
+                route.append(
+                    self.node(jar, "jar", name + (f" (-P {profile.id})" if profile else ""), *places)
+                )
+            yield [*route, end]
+
+    def job(self, leg: Leg) -> str:
+        return self.node(
+            leg, "job", leg.label, leg.job.place, leg.job.place_of("needs"), leg.job.place_of("if")
+        )
+
+    def artifact(self, upload: Upload) -> str:
+        return self.node(
+            upload, "artifact", upload.name, upload.name.place, upload.paths_at, upload.step.place
+        )
+
+    def folder(self, download: Download) -> str:
+        label = f"{download.leg.label}: {shown(download.folder)}"
+        return self.node(
+            (download.leg, download.folder), "folder", label, download.wanted.place, download.folder_at
+        )
+
+    def add_break(self, finding: Finding) -> None:
+        mark = self.node(
+            finding,
+            "break",
+            f"{finding.rule}: {finding.message.replace('`', '')}",
+            style=f":::{finding.severity}",
+        )
+        for place in finding.places:
+            for node in self.by_line.get(place[:2], ()):
+                self.link(node, mark, arrow="-.-x")

@@ -1,0 +1,119 @@
+"""One `mvn` command against the repository's POMs: which modules it builds, with which profiles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+from nativeship.check.wiring.holes import has_hole, may_match
+from nativeship.check.wiring.maven.build import Build
+from nativeship.check.wiring.maven.command import CommandLine, read_command_line
+from nativeship.check.wiring.maven.pom import Pom, Poms, Profile, text_in
+from nativeship.check.wiring.model import Maven
+from nativeship.check.wiring.paths import Glob, glob_of
+
+
+@dataclass(eq=False)
+class Run:
+    """`builds` has the profiles that are surely active, and `possible` adds those that may be.
+
+    `reactor` holds every POM in which `-P` looks for a profile; None stands for one that cannot be read.
+    """
+
+    effect: Maven
+    line: CommandLine
+    reactor: list[Pom | None]
+    builds: list[Build]
+    possible: set[Profile]
+
+    @property
+    def is_opaque(self) -> bool:
+        sure = {profile for build in self.builds for profile in build.profiles}
+        unsure = any(profile.element.find("build") is not None for profile in self.possible - sure)
+        return (
+            self.line.vague or unsure or None in self.reactor or any(build.is_opaque for build in self.builds)
+        )
+
+
+def read_run(effect: Maven, poms: Poms) -> Run:
+    def in_repository(path: Glob) -> Glob:
+        inside = path[: len(effect.checkout)] == effect.checkout
+        return path[len(effect.checkout) :] if inside else ("..",)
+
+    line = read_command_line(effect.arguments)
+    top = poms.at(in_repository(glob_of(line.options.get("-f", ["."])[-1], effect.folder)))
+    run = Run(effect, line, [], [], set())
+    if top and (config := _config_file(top, poms)):
+        words = [word for text in poms.sources.lines(config) if text[:1] != "#" for word in text.split()]
+        run.line = read_command_line([*words, *effect.arguments])
+    pending = [top]
+    for pom in pending:
+        run.reactor.append(pom)
+        if pom:
+            sure, possible = _active(pom, run.line)
+            sections = [pom.element, *(profile.element for profile in pom.profiles if profile in possible)]
+            pending += [module for module in poms.modules(pom, sections) if module not in pending]
+            if top and _is_selected(pom, top, run.line):
+                run.builds.append(Build(pom, sure, (*effect.checkout, *pom.folder), run.line.properties))
+                run.possible.update(possible)
+    return run
+
+
+def _config_file(pom: Pom, poms: Poms) -> str | None:
+    folders = (pom.folder[:depth] for depth in range(len(pom.folder), -1, -1))
+    return next(
+        filter(None, (poms.sources.file((*folder, ".mvn", "maven.config")) for folder in folders)), None
+    )
+
+
+def _is_selected(pom: Pom, top: Pom, line: CommandLine) -> bool:
+    def names(selector: str) -> bool:
+        by_id = ":" in selector and may_match(selector.rpartition(":")[2], text_in(pom.element, "artifactId"))
+        return by_id or has_hole(selector) or glob_of(selector, top.folder) == pom.folder
+
+    selectors = line.values("-pl")
+    wanted = [each for each in selectors if each[0] not in "!-"]
+    if any(names(each[1:]) for each in selectors if each[0] in "!-"):
+        return False
+    return not wanted or any(map(names, wanted))
+
+
+def _active(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
+    """The profiles that are surely active, and those that may be."""
+    sure, possible = [], []
+    for each in pom.lineage:
+        enabled = [profile for profile in each.profiles if profile.id not in line.disabled_profiles]
+        answers = {profile: profile.id in line.profiles or _activates(profile, line) for profile in enabled}
+        if not any(answers.values()):
+            # Any other active profile of the same POM switches these off.
+            answers |= {
+                profile: True
+                for profile in enabled
+                if text_in(profile.element, "activation/activeByDefault") == "true"
+            }
+        sure += [profile for profile, answer in answers.items() if answer]
+        possible += [profile for profile, answer in answers.items() if answer is not False or line.vague]
+    return sure, possible
+
+
+def _activates(profile: Profile, line: CommandLine) -> bool | None:
+    """None if it rests on the runner: its system, its JDK, its files or its environment."""
+    answers = list(_tests(profile.element, line.properties))
+    return False if not answers or False in answers else None if None in answers else True
+
+
+def _tests(profile: Element, defined: dict[str, str]) -> Iterator[bool | None]:
+    for test in profile.iterfind("activation/*"):
+        name, wanted = text_in(test, "name"), text_in(test, "value")
+        value = defined.get(name.lstrip("!"))
+        if test.tag == "activeByDefault":
+            continue
+        if (
+            test.tag != "property"
+            or name.lstrip("!").startswith(("env.", "os.", "java.", "sun."))
+            or has_hole(value or "")
+        ):
+            yield None
+        elif wanted:
+            yield (value == wanted.lstrip("!")) != wanted.startswith("!")
+        else:
+            yield (value is None) == name.startswith("!")

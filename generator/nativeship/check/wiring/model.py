@@ -1,0 +1,172 @@
+"""A pipeline as the analysis sees it: jobs, their matrix legs, and what each step does to files."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from nativeship.check.wiring.github.evaluate import Object, Partial
+from nativeship.check.wiring.github.expressions import Expression
+from nativeship.check.wiring.github.matrix import Matrix
+from nativeship.check.wiring.paths import Glob
+from nativeship.core.findings import Place
+from nativeship.core.yamlfile import Node, Text
+
+Channel = Literal["Maven", "PyPI", "GitHub Releases", "its registries", "elsewhere"]
+
+
+@dataclass(eq=False)
+class Workflow:
+    file: str
+    name: str
+    table: dict[str, Node]
+    triggers: dict[str, Node]
+
+
+@dataclass(eq=False)
+class Job:
+    """A job of a called workflow has its `caller`, and an id such as `caller/job`.
+
+    `upstream` holds every job that ends before it starts.
+    """
+
+    id: str
+    place: Place
+    workflow: Workflow
+    table: dict[str, Node]
+    caller: "Job | None"
+    needs: dict[str, "Job"]
+    upstream: set["Job"]
+    condition: Expression
+    matrix: Matrix
+    legs: list["Leg"] = field(default_factory=list)
+    called: list["Job"] = field(default_factory=list)
+    outputs: Partial = field(default_factory=Partial)
+
+    def place_of(self, key: str) -> Place:
+        """Where one of its keys stands, or else the job itself."""
+        return next((each.place for each in self.table if each == key and isinstance(each, Text)), self.place)
+
+
+@dataclass(eq=False)
+class Leg:
+    """One row of a job's matrix. `words` holds the arguments of its commands."""
+
+    job: Job
+    label: str
+    row: Object
+    runner: str
+    effects: list["Effect"] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+
+
+class Step(NamedTuple):
+    """`condition` is True, or what the files leave undecided of its `if`."""
+
+    leg: Leg
+    place: Place
+    condition: Expression
+    optional: bool
+
+
+@dataclass(eq=False)
+class Effect:
+    step: Step
+
+    @property
+    def leg(self) -> Leg:
+        return self.step.leg
+
+    @property
+    def job(self) -> Job:
+        return self.step.leg.job
+
+
+@dataclass(eq=False)
+class Upload(Effect):
+    """`appends` is for the action before version 4, where uploads of one name add up."""
+
+    name: Text
+    paths: list[Glob]
+    paths_at: Place
+    strict: bool = True
+    overwrite: bool = False
+    appends: bool = False
+
+
+@dataclass(eq=False)
+class Download(Effect):
+    """`wanted` is a name or a pattern. `run` is empty unless it reads another run's artifacts."""
+
+    wanted: Text
+    by_name: bool
+    folder: Glob
+    folder_at: Place
+    merged: bool
+    run: str = ""
+
+
+@dataclass(eq=False)
+class Copy(Effect):
+    """`how` is what becomes of a folder: `as-cp` copies it or its contents, as the target's existence decides."""
+
+    source: Glob
+    target: Glob
+    how: Literal["as-cp", "contents", "pack", "unpack"] = "as-cp"
+
+
+@dataclass(eq=False)
+class Remove(Effect):
+    path: Glob
+
+
+@dataclass(eq=False)
+class Write(Effect):
+    """Files appear that come from no artifact. `built` is for a build whose whole output they are."""
+
+    path: Glob
+    built: bool = False
+
+
+@dataclass(eq=False)
+class Package(Effect):
+    """`nativeship package`, which packs the variants in `folder`'s dist/."""
+
+    folder: Glob
+    whole: bool
+
+
+@dataclass(eq=False)
+class Maven(Effect):
+    """`checkout` is where the repository lies in the workspace."""
+
+    arguments: list[str]
+    folder: Glob
+    checkout: Glob
+
+
+@dataclass(eq=False)
+class Publish(Effect):
+    """Without `paths`, it may take anything in the workspace."""
+
+    channel: Channel
+    paths: list[Glob] | None = None
+
+
+@dataclass(eq=False)
+class Opaque(Effect):
+    """A command or an action that may do anything to files, and perhaps to artifacts too."""
+
+    text: str
+    may_upload: bool = False
+    may_download: bool = False
+
+
+@dataclass(eq=False)
+class Pipeline:
+    """A workflow with those that it calls. Each job comes after the jobs that it needs."""
+
+    workflow: Workflow
+    jobs: list[Job]
+
+    @property
+    def effects(self) -> list[Effect]:
+        return [effect for job in self.jobs for leg in job.legs for effect in leg.effects]

@@ -1,0 +1,156 @@
+"""What names give away: an artifact's platform, and whether it holds binaries at all."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Literal, NamedTuple
+
+from nativeship.check.wiring.github.evaluate import scalars_in
+from nativeship.check.wiring.github.expressions import Call, parts_of
+from nativeship.check.wiring.holes import without_holes
+from nativeship.check.wiring.model import Upload
+from nativeship.check.wiring.paths import is_file
+from nativeship.check.wiring.vocabulary import listed, mapped
+from nativeship.facts.platforms import architecture_named, system_named
+
+Kind = Literal["library", "wheel", "package"]
+
+_WORD = re.compile(r"x86[-_]64|arm64[-_]v8a?|armeabi[-_]v7a|armv7-a|[a-z0-9]+")
+_LIBRARY = re.compile(r"\.(so[.\d*]*|dll|dylib|jnilib|a|lib)$")
+_ARCHIVE = (".zip", ".tar", ".gz", ".tgz", ".xz", ".zst", ".7z", ".*")
+
+
+class Traits(NamedTuple):
+    """The words of a name, sorted by what they say. `rest` is what it shares with its siblings."""
+
+    systems: frozenset[str]
+    architectures: frozenset[str]
+    backends: frozenset[str]
+    musl: bool
+    rest: frozenset[str]
+
+    @property
+    def names_a_build(self) -> bool:
+        return bool(self.systems or self.architectures or self.backends)
+
+    def contradicts(self, other: "Traits") -> bool:
+        """Android counts as Linux here, since many layouts file it there."""
+        ours, theirs = (
+            {"linux" if name == "android" else name for name in each.systems} for each in (self, other)
+        )
+        pairs = (
+            (ours, theirs),
+            (self.architectures - {"universal2"}, other.architectures - {"universal2"}),
+            (self.backends - {"gpu"}, other.backends - {"gpu"}),
+        )
+        return any(one and another and one.isdisjoint(another) for one, another in pairs)
+
+
+class Platform(NamedTuple):
+    """`stated` is false if the system or the architecture is only the runner's."""
+
+    system: str
+    architecture: str
+    stated: bool
+
+    def __str__(self) -> str:
+        return f"{self.system} {self.architecture}"
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(without_holes(text).lower())
+
+
+def has_word(text: str, section: str) -> bool:
+    return not listed("words", section).isdisjoint(words_of(text))
+
+
+@cache
+def traits_of(text: str) -> Traits:
+    systems, architectures, backends, rest = set(), set(), set(), set()
+    for word in words_of(text):
+        stem, spellings = word.rstrip("0123456789"), mapped("words", "system-spellings")
+        system = system_named(stem) or spellings.get(stem) or (stem in listed("words", "systems") and stem)
+        known = architecture_named(word)
+        architecture = known.name if known else word in listed("words", "architectures") and word
+        if system:
+            systems.add(system)
+        if architecture:
+            architectures.add(architecture)
+        if stem in listed("words", "backends"):
+            backends.add("cuda" if stem == "cu" else stem)
+        elif (
+            not system
+            and not architecture
+            and stem
+            and stem not in listed("words", "flavours") | listed("words", "musl")
+        ):
+            rest.add(word)
+    systems -= {"linux"} if "android" in systems else set()
+    # `win32-x64` is Node's and JNA's name for 64-bit Windows.
+    architectures -= {"x86"} if len(architectures) > 1 and "win32" in text.lower() else set()
+    musl = any(word in text.lower() for word in listed("words", "musl"))
+    return Traits(frozenset(systems), frozenset(architectures), frozenset(backends), musl, frozenset(rest))
+
+
+def platform_of(upload: Upload) -> Platform | None:
+    """From the artifact's name, or else its path, its matrix row, its job, its build flags or its runner."""
+    leg = upload.leg
+    row = [value for value in scalars_in(leg.row) if value != leg.runner]
+    flags = [word for word in leg.words if re.search("(?i)arch|abi|target|dockcross", word)]
+    texts = (upload.name, " ".join(map("/".join, upload.paths)), " ".join(row), leg.job.id, " ".join(flags))
+    stated, runner = [traits_of(text) for text in texts], traits_of(leg.runner)
+    system, architecture = (
+        _first(each.systems for each in stated),
+        _first(each.architectures for each in stated),
+    )
+    is_stated = bool(system and architecture)
+    system, architecture = system or runner.systems, architecture or _runner_architecture(leg.runner)
+    if len(system) != 1 or len(architecture) != 1:
+        return None
+    return Platform(
+        min(system) + (" musl" if any(each.musl for each in stated) else ""), min(architecture), is_stated
+    )
+
+
+def _first(answers: Iterable[frozenset[str]]) -> frozenset[str]:
+    return next(filter(None, answers), frozenset())
+
+
+def _runner_architecture(labels: str) -> frozenset[str]:
+    if re.search(r"macos-1[0-3]|intel|-large", labels):
+        return frozenset({"x86_64"})
+    if re.search(r"macos|arm", labels):
+        return frozenset({"aarch64"})
+    return frozenset({"x86_64"} if re.search("ubuntu|windows", labels) else ())
+
+
+def is_library(name: str) -> bool:
+    return bool(_LIBRARY.search(name))
+
+
+def kind_of(upload: Upload) -> Kind | None:
+    """None for what is not meant for users: logs, reports, symbols and whatever gives no sign."""
+    on_failure = Call("failure") in parts_of(upload.step.condition)
+    if on_failure or has_word(upload.name, "diagnostics"):
+        return None
+    files = [path[-1].lower() for path in upload.paths if is_file(path)]
+    if any(name.endswith(".whl") for name in files):
+        return "wheel"
+    if any(map(is_library, files)):
+        return "library"
+    if any(name.endswith((".jar", ".aar")) for name in files):
+        return "package"
+    if len(files) == len(upload.paths) and not any(name.endswith(_ARCHIVE) for name in files):
+        return None
+    text = " ".join([upload.name, *map("/".join, upload.paths)])
+    if has_word(text, "wheels") or (has_word(upload.job.id, "wheels") and has_word(text, "outputs")):
+        return "wheel"
+    if has_word(upload.name, "packages"):
+        return "package"
+    if has_word(text, "libraries"):
+        return "library"
+    is_built = traits_of(upload.name).names_a_build and (
+        has_word(text, "outputs") or has_word(upload.job.id, "outputs")
+    )
+    return "library" if is_built and not has_word(text, "diagnostics") else None

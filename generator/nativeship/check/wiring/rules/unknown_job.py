@@ -1,0 +1,36 @@
+"""`needs` names a job that does not exist, or goes round in a circle, or an expression reads `needs.x` in a job
+that does not need `x`.
+
+GitHub refuses the whole workflow for the first two. The third is worse: the value is empty, and the run goes on.
+
+Correct the name, or add the job to `needs`.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.github.mentions import mentions_of
+from nativeship.check.wiring.github.nodes import texts_in
+from nativeship.check.wiring.github.workflows import in_order, jobs_of
+from nativeship.core.findings import Finding, listing, suggest
+
+RULE = "unknown-job"
+
+
+def check(chain: Chain) -> Iterator[Finding]:
+    for workflow in chain.workflows.values():
+        jobs = jobs_of(workflow)
+        known = {id.lower() for id in jobs}
+        for id, table in jobs.items():
+            needs = {need.lower(): need for need in texts_in(table.get("needs"))}
+            for need in (need for name, need in needs.items() if name not in known):
+                message = f"job `{id}` needs `{need}`, which is not a job of this workflow"
+                yield Finding(RULE, message, (need.place,), suggest(need, set(jobs) - {id}))
+            for (name, *_), place in mentions_of("needs", table, chain.sources):
+                if name != "*" and name not in needs:
+                    message = f"job `{id}` reads `needs.{name}`, but does not need `{name}`"
+                    advice = f"add `{name}` to its `needs`" if name in known else suggest(name, needs)
+                    yield Finding(RULE, message, (place.labelled("always empty"),), advice)
+        if stuck := sorted(set(jobs) - set(in_order(jobs)), key=lambda id: id.place):
+            message = f"{listing(f'`{id}`' for id in stuck)} can never start: `needs` goes round in a circle"
+            yield Finding(RULE, message, (stuck[0].place,), "remove the entry of `needs` that points back")

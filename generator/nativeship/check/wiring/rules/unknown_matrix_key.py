@@ -1,0 +1,50 @@
+"""An expression reads `matrix.x`, and no row of the job's matrix has an `x`.
+
+The value is empty, so every leg builds the same thing, or uploads under the same name, and the run stays green.
+
+Correct the key, or add it to the matrix. A key that only some rows have is fine.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.github.evaluate import Object, Partial
+from nativeship.check.wiring.github.expressions import Expression, is_known
+from nativeship.check.wiring.github.mentions import mentions_of
+from nativeship.check.wiring.model import Job
+from nativeship.core.findings import Finding, Place, suggest
+
+RULE = "unknown-matrix-key"
+
+
+def check(chain: Chain) -> Iterator[Finding]:
+    # A reusable workflow's matrix may differ from one caller to the next.
+    instances: dict[Place, list[Job]] = {}
+    for job in chain.jobs:
+        instances.setdefault(job.place, []).append(job)
+    for jobs in instances.values():
+        job, rows = jobs[0], [row for each in jobs for row in each.matrix.rows]
+        for path, place in mentions_of("matrix", job.table, chain.sources):
+            if (missing := _first_missing(path, list(rows))) is None:
+                continue
+            key, known = missing
+            lack = "no row of its matrix has that key" if job.matrix.place else "it has no matrix"
+            message = f"job `{job.id}` reads `matrix.{'.'.join(path)}`, but {lack}"
+            places = (place.labelled("always empty"), job.place_of("strategy"))
+            yield Finding(RULE, message, places if job.matrix.place else places[:1], suggest(key, known))
+
+
+def _first_missing(path: tuple[str, ...], values: list[Expression]) -> tuple[str, list[str]] | None:
+    """The first key of the path that none of the values has, with the keys that they do have."""
+    for key in path:
+        tables = [value for value in values if isinstance(value, Object)]
+        if (
+            key == "*"
+            or not tables
+            or any(isinstance(each, Partial) or not is_known(each) for each in values)
+        ):
+            return None
+        values = [table[key] for table in tables if key in table]
+        if not values:
+            return key, sorted({known for table in tables for known in table})
+    return None

@@ -1,0 +1,49 @@
+"""`mvn -P` names a profile that no POM of the build has.
+
+Maven 3 prints a warning and goes on, so the deploy succeeds without that profile's jar.
+
+Correct the name. Where profiles may also come from a parent in a repository, or from a `settings.xml` that the job
+writes, only a near miss of a profile in the POMs is reported.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.holes import has_hole
+from nativeship.check.wiring.maven.runs import Run
+from nativeship.check.wiring.paths import glob_of
+from nativeship.core.findings import Finding, nearest, suggest
+
+RULE = "unknown-profile"
+
+
+def check(chain: Chain) -> Iterator[Finding]:
+    for run in (run for flow in chain.flows for run in flow.runs):
+        poms = [each for pom in run.reactor if pom for each in pom.lineage]
+        known = {profile.id: profile for pom in poms for profile in pom.profiles}
+        for name in run.line.values("-P") if poms else ():
+            if name[0] in "!-?" or has_hole(name) or name.lstrip("+") in known:
+                continue
+            close = nearest(name, set(known) - set(run.line.profiles), 0.85)
+            is_hidden = (
+                None in run.reactor
+                or any(pom.foreign_parent for pom in poms)
+                or _settings_may_have(name, run, chain)
+            )
+            if is_hidden and (not close or close in name or name in close.split("-")):
+                continue
+            places = [
+                run.effect.step.place,
+                *([known[close].place.labelled("the nearest profile")] if close else []),
+            ]
+            message = f"job `{run.effect.job.id}` passes `-P {name}`, but {poms[0].file} has no such profile"
+            yield Finding(RULE, message, tuple(places), suggest(name, known))
+
+
+def _settings_may_have(name: str, run: Run, chain: Chain) -> bool:
+    for given in run.line.values("-s") + run.line.values("-gs"):
+        file = chain.sources.file(glob_of(given, run.effect.folder))
+        if not file or any(name in line for line in chain.sources.lines(file)):
+            return True
+    steps = str(run.effect.job.table.get("steps"))
+    return "settings" in steps.replace("--settings", "") and not run.line.values("-s")

@@ -1,0 +1,28 @@
+"""An upload of binaries passes when it finds no file.
+
+By default `actions/upload-artifact` only prints a warning. A build that wrote to another folder then stays
+green, and a download by pattern does not notice that the artifact is missing.
+
+Add `if-no-files-found: error` to the step.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.naming import kind_of
+from nativeship.core.findings import Finding
+
+RULE = "upload-may-be-empty"
+
+
+def check(chain: Chain) -> Iterator[Finding]:
+    for flow in chain.flows:
+        for upload in flow.uploads:
+            if not upload.strict and kind_of(upload):
+                yield Finding(
+                    RULE,
+                    f"job `{upload.job.id}` passes even if it finds no file for the artifact `{upload.name}`",
+                    (upload.paths_at,),
+                    "add `if-no-files-found: error` to this step",
+                    "warning",
+                )

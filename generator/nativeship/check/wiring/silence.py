@@ -1,0 +1,40 @@
+"""Comments that silence a finding: `nativeship: ignore[rule-id] the reason`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nativeship.check.wiring.sources import Sources
+from nativeship.core.findings import Finding, Place
+
+_COMMENT = re.compile(r"(?:#|<!--)\s*nativeship:\s*ignore\[([^\]]*)\](.*?)(?:-->|$)")
+
+
+def unsilenced(findings: list[Finding], sources: Sources) -> Iterator[Finding]:
+    for finding in findings:
+        comments = (found for place in finding.places for found in _comments_over(place, sources))
+        reasons = [found[2] for found in comments if finding.rule in re.split(r"[\s,]+", found[1])]
+        if not reasons:
+            yield finding
+        elif not any(re.search(r"\w", reason) for reason in reasons):
+            yield replace(
+                finding, help=f"{finding.help}; to silence this, write a reason after `ignore[...]`"
+            )
+
+
+def _comments_over(place: Place, sources: Sources) -> Iterator[re.Match[str]]:
+    """Those on the place's line or right above it, and the same for each block that it is indented under."""
+    lines = sources.lines(place.file)[: place.line]
+    if "nativeship:" not in "".join(lines):
+        return
+    indent, in_reach = len(lines[-1]) + 1, False
+    for line in reversed(lines):
+        text = line.lstrip()
+        if text.startswith(("#", "<!--")):
+            pass
+        elif text and len(line) - len(text) < indent:
+            indent, in_reach = len(line) - len(text), True
+        else:
+            in_reach = False
+        if in_reach:
+            yield from _COMMENT.finditer(line)

@@ -1,0 +1,89 @@
+"""The repository's files, each read once. One that cannot be parsed becomes a finding."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+from xml.etree.ElementTree import Element
+
+from nativeship.check.wiring.holes import is_literal
+from nativeship.check.wiring.paths import Glob
+from nativeship.core.findings import Failure, Finding, Place
+from nativeship.core.xmlfile import read_xml
+from nativeship.core.yamlfile import MAX_BYTES, Node, Table, read_yaml
+
+T = TypeVar("T")
+MOST_STEPS = 200_000
+
+
+class Sources:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.findings: list[Finding] = []
+        self._yaml: dict[str, Node] = {}
+        self._xml: dict[str, Element | None] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._steps = 0
+
+    @property
+    def files(self) -> list[str]:
+        return sorted([*self._yaml, *self._xml])
+
+    def spend(self, place: Place) -> None:
+        """Count a job or a step: matrices, calls and composite actions multiply them."""
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            message = f"with matrices and calls expanded, the workflows hold over {MOST_STEPS:,} steps"
+            raise Failure.of(
+                "input-limit", message, place, help="make them smaller; nativeship reads no more"
+            )
+
+    def names(self, pattern: str) -> list[str]:
+        found = (path for path in self.root.glob(pattern) if path.is_file())
+        return sorted(path.relative_to(self.root).as_posix() for path in found)
+
+    def locate(self, path: Glob) -> Path | None:
+        """The file or folder of the repository that a path in it names, if there is one."""
+        if path[:1] in (("",), ("..",)) or not all(map(is_literal, path)):
+            return None
+        located = self.root.joinpath(*path)
+        try:
+            return located if located.exists() else None
+        except OSError:
+            return None
+
+    def file(self, path: Glob) -> str | None:
+        located = self.locate(path)
+        return "/".join(path) if located and located.is_file() else None
+
+    def yaml(self, name: str) -> Table | None:
+        if name not in self._yaml:
+            self._yaml[name] = self._read(read_yaml, name)
+        document = self._yaml[name]
+        return document if isinstance(document, Table) else None
+
+    def xml(self, name: str) -> Element | None:
+        if name not in self._xml:
+            self._xml[name] = self._read(read_xml, name)
+        return self._xml[name]
+
+    def lines(self, name: str) -> list[str]:
+        if name not in self._lines:
+            self._lines[name] = self._read(_read_lines, name) or []
+        return self._lines[name]
+
+    def _read(self, reader: Callable[[Path, str], T], name: str) -> T | None:
+        try:
+            return reader(self.root / name, name)
+        except Failure as failure:
+            self.findings += failure.findings
+        except OSError as error:
+            self.findings.append(Finding("system", error.strerror or str(error), (Place(name),)))
+        return None
+
+
+def _read_lines(path: Path, _: str) -> list[str]:
+    with path.open("rb") as stream:
+        content = stream.read(4 * MAX_BYTES)
+    text = content.decode(json.detect_encoding(content), "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

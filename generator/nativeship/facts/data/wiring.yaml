@@ -1,0 +1,63 @@
+# What the wiring analysis knows of commands, actions, Maven plugins and the words in names.
+# Each value is a list of words. Whatever is not listed counts as able to move any file.
+
+commands:
+  # They neither move nor make binaries.
+  harmless: >-
+    : [ [[ ] ]] apk apt apt-get awk base64 basename break brew cat chmod choco chown continue cut date df diff dir dnf du echo
+    env exit false file find free get-childitem get-content gpg gpg2 gpgconf grep head jq ldd ls lscpu md5sum mkdir new-item nm nproc
+    objdump otool out-file printenv printf pwd read readelf return sed select-object select-string set sha1sum sha256sum sha512sum shasum
+    shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
+    write-error write-host write-output yum codesign
+  # They run the command that follows them.
+  wrappers: sudo time env nice exec command call xvfb-run uvx
+  copy: cp copy copy-item xcopy rsync ln install ditto
+  move: mv move move-item
+  remove: rm del remove-item
+
+actions:
+  # Globs of actions that leave the workspace's binaries alone and upload no artifact.
+  harmless: >-
+    */setup-* */*-setup */*-setup-* */*ccache* */*-toolchain */*import-gpg* */*maven-settings* */*free-disk-space* */harden-runner
+    */*login* */*slack* */paths-filter */changed-files */get-cmake */gha-setup-* */msvc-dev-cmd */rust-cache */alls-green */wrapper-validation*
+    actions/attest* actions/create-github-app-token actions/configure-pages aws-actions/configure-aws-credentials codecov/* coverallsapp/*
+    github/codeql-action/* gradle/actions/* jimver/cuda-toolkit sigstore/*
+  # They may write files, but upload no artifact.
+  builders: >-
+    actions/* pypa/* pyo3/maturin-action messense/maturin-action uraimo/run-on-arch-action vmactions/* cross-platform-actions/*
+    addnab/docker-run-action nick-fields/retry reactivecircus/android-emulator-runner lukka/* */*cmake* */install-* */*-install
+  # The input that lists the files which they attach to a GitHub release.
+  releases:
+    softprops/action-gh-release: files
+    ncipollo/release-action: artifacts
+    svenstaro/upload-release-action: file
+    actions/upload-release-asset: asset_path
+    marvinpinto/action-automatic-releases: files
+
+maven:
+  # Plugins whose executions may build, fetch or move binaries in ways that a POM does not show.
+  opaque-plugins: antrun exec assembly dependency groovy gmaven cmake nar native hawtjni javacpp copy download wagon rust make
+  # Parents from a repository that are known to leave resources and jars alone.
+  plain-parents: oss-parent apache spring-boot-starter-parent
+
+words:
+  # Platforms beyond those that nativeship builds for. Each is a platform of its own.
+  systems: aix dragonflybsd emscripten freebsd haiku illumos ios netbsd openbsd solaris sunos tvos visionos wasi watchos
+  architectures: armel armv5 armv6 loong64 loongarch64 mips mips64 mips64el mipsel ppc ppc64 riscv sparc sparcv9 wasm wasm32 arm64ec
+  system-spellings: {ubuntu: linux, manylinux: linux, musllinux: linux, alpine: linux, debian: linux, apple: macos, mingw: windows, msvc: windows, win32: windows, win64: windows}
+  musl: musl musllinux alpine
+  backends: cpu cuda cu gpu hip metal opencl openvino rocm sycl vulkan clblast openblas blas mkl hexagon
+  # They tell builds for one platform apart, but not their files.
+  flavours: no without with latest avx noavx sse neon dotprod fp baseline generic adreno ninja clang gcc v
+  libraries: binaries binary dll dlls dylib jni jnilibs lib libraries library libs native natives prebuilt prebuilds so variant
+  packages: aar aars jar jars package packages
+  outputs: bin build compile crosscompile dist install out output release resources target
+  wheels: cibw wheel wheelhouse wheels whl sdist
+  # An artifact with one of these in its name is not meant for users.
+  diagnostics: >-
+    asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs
+    documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pdb pdbs profile pyodide
+    report reports result results sanitizer sarif sbom screenshots surefire symbols test tests tsan ubsan
+  gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
+  snapshots: snapshot snapshots nightly dev test testpypi preview
+  publishing: deploy publish release ship upload
