@@ -1,7 +1,7 @@
 """Names inside wheels, and how the distributions of one project relate."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from nativeship.plan.model import Member, PackageFile
@@ -45,6 +45,25 @@ def base_distribution(files: Iterable[PackageFile]) -> str | None:
     return with_code[0] if len(with_code) == 1 else None
 
 
+def is_loadable(files: Sequence[PackageFile], wheel: PackageFile) -> bool:
+    """Whether a loader looks for this wheel's libraries."""
+    return has_loader(wheel) or any(
+        map(has_loader, distributions(files).get(base_distribution(files) or "", ()))
+    )
+
+
 def index_path(member: Member, version: str) -> str:
     """The list of a variant's files. Its name keeps the loader from libraries of another version."""
     return member.path_of(f"{member.variant.id}-{version}.txt", library=False)
+
+
+def source_build_index(files: Iterable[PackageFile], distribution: str, version: str) -> str | None:
+    """The list of the libraries that pip builds from the distribution's sdist. None if it has no sdist."""
+    own = [file for file in files if file.distribution == distribution]
+    sdist = next((file for file in own if file.kind == "sdist"), None)
+    if not sdist:
+        return None
+    folders = {member.folder for file in own for member in file.members}
+    has_one_path = isinstance(sdist.package, Wheel) and sdist.package.path and len(folders) == 1
+    folder = folders.pop() if has_one_path else f"{import_name(distribution, sdist.source)}/native/source"
+    return f"{folder}/source-{version}.txt".lstrip("/")

@@ -1,0 +1,42 @@
+"""Put the finished files in `dist/packages/`, touching none that we did not write."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from nativeship.core.files import sha256_of
+from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.package.manifest import (
+    MANIFEST_PATH,
+    PackagesManifest,
+    read_packages_manifest,
+    write_packages_manifest,
+)
+from nativeship.plan.model import PACKAGES_DIR
+
+
+def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) -> None:
+    """`staged` is by `PackageFile.key`. Changes nothing if any file is in the way."""
+    folder = root / PACKAGES_DIR
+    earlier = read_packages_manifest(root).files if (root / MANIFEST_PATH).exists() else {}
+    fail_on_errors(
+        _in_the_way(key)
+        for key, file in manifest.files.items()
+        if key not in earlier and (folder / key).exists() and sha256_of(folder / key) != file.sha256
+    )
+    # In this order the manifest lists every file of ours that is there, wherever the run is cut off.
+    for key in earlier:
+        (folder / key).unlink(missing_ok=True)
+        if "/" in key:
+            with suppress(OSError):
+                (folder / key).parent.rmdir()
+    write_packages_manifest(root, manifest)
+    for key, path in staged.items():
+        (folder / key).parent.mkdir(exist_ok=True)
+        path.replace(folder / key)
+
+
+def _in_the_way(key: str) -> Finding:
+    path = f"{PACKAGES_DIR}/{key}"
+    message = f"{path} is in the way, and nativeship did not write it"
+    return Finding("foreign-file", message, (Place(path),), "move or delete it, then package again")

@@ -1,0 +1,60 @@
+"""The user's own files: `from`, `headers` and `extra-files`."""
+
+import glob
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from nativeship.core.findings import Failure, Finding, listing
+from nativeship.core.yamlfile import places_of
+from nativeship.package.entries import Entry, copied, copied_folder
+from nativeship.plan.model import PackageFile
+
+NATIVE_LIBRARY = re.compile(r".*\.(so(\.\d+)*|dylib|dll|pyd)")
+_WILDCARD = re.compile(r"[*?[]")
+
+
+def missing_source(key: str, value: str, problem: str = "does not exist") -> Failure:
+    advice = "give its path from the repository's root"
+    return Failure.of("missing-source", f"`{key}`: {value} {problem}", *places_of(value), help=advice)
+
+
+def without_binaries(entries: Iterable[Entry], warnings: list[Finding]) -> list[Entry]:
+    """A library among the sources is a leftover of some local build, and has passed no audit."""
+    kept: list[Entry] = []
+    binaries: list[Entry] = []
+    for entry in entries:
+        (binaries if NATIVE_LIBRARY.fullmatch(entry.path) else kept).append(entry)
+    if binaries:
+        message = f"left out {listing(entry.origin for entry in binaries)}, which no build of the spec made"
+        advice = "delete leftovers; name a library that you do mean to ship under `extra-files`"
+        warnings.append(Finding("unaudited-binary", message, help=advice, severity="warning"))
+    return kept
+
+
+def extra_files(root: Path, file: PackageFile) -> Iterator[Entry]:
+    for inside, pattern in file.extra_files.items():
+        entries = list(_matches(root, inside, pattern))
+        if not entries:
+            raise missing_source("extra-files", pattern, "matches no file")
+        yield from entries
+
+
+def _matches(root: Path, inside: str, pattern: str) -> Iterator[Entry]:
+    """`inside` names a file, or else a folder that gets the matches as they lie below the wildcard."""
+    folder = inside.strip("/").removeprefix("./").removesuffix(".")
+    if (root / pattern).is_dir():
+        yield from copied_folder(root / pattern, folder, pattern)
+        return
+    fixed, *wild = _WILDCARD.split(pattern, maxsplit=1)
+    base = fixed[: fixed.rfind("/") + 1]
+    # Unlike Path.glob, this keeps wildcards from matching hidden files such as .env.
+    matches = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    found = sorted(match for match in matches if (root / match).is_file())
+    looks_like_file = (
+        not wild or PurePosixPath(folder).suffix or [folder] == [Path(each).name for each in found]
+    )
+    is_file = folder and not inside.endswith("/") and len(found) == 1 and looks_like_file
+    for match in found:
+        below = Path(match).relative_to(base).as_posix()
+        yield copied(folder if is_file else f"{folder}/{below}".lstrip("/"), root / match, match)

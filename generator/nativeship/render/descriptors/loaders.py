@@ -1,0 +1,97 @@
+"""The Java class and the Python module that load the best variant."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from nativeship.facts.backends import CPU
+from nativeship.facts.cpus import BASELINE, feature_names, guaranteed_march
+from nativeship.facts.probes import Probe, probe
+from nativeship.plan.files import python_version
+from nativeship.plan.java import index_folder, loader_package
+from nativeship.plan.model import Member, Plan, Variant
+from nativeship.plan.python import base_distribution, distributions, index_path, source_build_index
+from nativeship.render.templating import render_template
+
+
+class Candidate(NamedTuple):
+    """A variant as a loader sees it. `driver` is the built-in backend to probe for, if any."""
+
+    id: str
+    backend: str
+    platform: str
+    driver: str
+    is_baseline: bool
+    features: tuple[str, ...]
+
+
+def java_loader(plan: Plan, package: str) -> str:
+    files = (file for file in plan.files if loader_package(plan, file) == package)
+    members = _best_first({member.variant.id: member for file in files for member in file.members}.values())
+    return render_template(
+        "loaders/NativeLoader.java.j2",
+        package=package,
+        index=index_folder(package, plan.version.maven),
+        candidates=[_candidate(member.variant) for member in members],
+        **_common(plan, members),
+    )
+
+
+def python_loader(plan: Plan, distribution: str) -> str:
+    version, by_name = python_version(plan.version), distributions(plan.files)
+    family = by_name.values() if base_distribution(plan.files) else [by_name[distribution]]
+    members = _best_first(member for wheels in family for wheel in wheels for member in wheel.members)
+    return render_template(
+        "loaders/native_loader.py.j2",
+        candidates={index_path(member, version): _candidate(member.variant) for member in members},
+        source_index=source_build_index(plan.files, distribution, version),
+        **_common(plan, members),
+    )
+
+
+def _common(plan: Plan, members: list[Member]) -> dict[str, object]:
+    variants = [member.variant for member in members]
+    probes: dict[str, Probe] = {
+        f"{variant.arch} {feature}": probe(variant.arch, feature)
+        for variant in variants
+        for feature in _features(variant)
+    }
+    name = plan.spec.project.name
+    return {
+        "name": name,
+        "variable": re.sub(r"\W", "_", f"{name}_VARIANT").upper(),
+        "drivers": {_candidate(variant).driver for variant in variants},
+        "probes": dict(sorted(probes.items())),
+        "quoted": json.dumps,
+    }
+
+
+def _best_first(members: Iterable[Member]) -> list[Member]:
+    """GPU backends in the spec's order, then the CPU; within each, the newest CPU and system first."""
+    members = list(members)
+    backends = list(dict.fromkeys(member.variant.backend for member in members))
+
+    def rank(member: Member) -> tuple[object, ...]:
+        variant = member.variant
+        on_cpu = CPU in variant.lineage
+        gpu_order = 0 if on_cpu else backends.index(variant.backend)
+        newest = -len(variant.cpu.features), variant.march == BASELINE, -(variant.api or 0)
+        return variant.os, on_cpu, gpu_order, *newest, variant.backend != CPU
+
+    return sorted(members, key=rank)
+
+
+def _features(variant: Variant) -> tuple[str, ...]:
+    """Those that not every machine of its platform has."""
+    extra = variant.cpu.features - guaranteed_march(variant.os, variant.arch).features
+    return tuple(feature for feature in feature_names(variant.arch) if feature in extra)
+
+
+def _candidate(variant: Variant) -> Candidate:
+    system = "musl" if variant.libc == "musl" else variant.os
+    driver = variant.builtin.name if variant.builtin and variant.builtin.name != CPU else ""
+    platform = f"{system}-{variant.arch}"
+    return Candidate(
+        variant.id, variant.backend, platform, driver, variant.march == BASELINE, _features(variant)
+    )
