@@ -3,32 +3,59 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from nativeship import __version__
-from nativeship.plan.inputs import input_globs, tracked_files
-from nativeship.plan.model import DESCRIPTORS_DIR, Plan, Variant
-from nativeship.core.layout import SPEC_FILE
+from nativeship.core.files import sha256_of
+from nativeship.plan.graph import BEFORE_BUILD
+from nativeship.plan.inputs import input_globs, source_tree
+from nativeship.plan.model import Plan, PlannedJob, Variant
+from nativeship.plan.tracked import Tree
+
+_NOT_ABOUT_THE_BINARIES = ("classifier", "timeout_minutes")
 
 
 def fingerprints(plan: Plan, variants: Iterable[Variant], root: Path) -> dict[str, str]:
-    """By variant id."""
-    trees: dict[tuple[str, ...], str] = {}
-    digests = {}
-    for variant in variants:
-        globs = input_globs(variant)
-        if globs not in trees:
-            files = tracked_files(root, globs) or {}
-            kept = {p: s for p, s in files.items() if p != SPEC_FILE and not p.startswith(DESCRIPTORS_DIR)}
-            trees[globs] = _digest(kept)
-        digests[variant.id] = _digest([__version__, settings_digest(variant), trees[globs]])
-    return digests
+    """By variant id. Outside a repository they cover no source file, and nothing is reused."""
+    tree = source_tree(root) or Tree({})
+
+    @cache
+    def of_files(glob: str) -> str:
+        return _digest([f"{tree.files[path]} {path}" for path in tree.matching(glob)])
+
+    feeders = [(job, _digest([job.github, _contents(root, job)])) for job in feeding_jobs(plan)]
+    return {
+        variant.id: _digest(
+            [
+                [__version__, plan.spec.tool],
+                settings_digest(variant),
+                [of_files(glob) for glob in input_globs(plan, variant, tree)],
+                [digest for job, digest in feeders if not job.variant or job.variant.id == variant.id],
+            ]
+        )
+        for variant in variants
+    }
 
 
 def settings_digest(variant: Variant) -> str:
     """The part of the fingerprint that the spec decides."""
-    built_with = [variant.toolchain, variant.runner, variant.container, variant.ndk, variant.glibc]
-    return _digest([variant.axes, vars(variant.settings), built_with])
+    settings = {
+        name: value for name, value in vars(variant.settings).items() if name not in _NOT_ABOUT_THE_BINARIES
+    }
+    toolchain = [variant.toolchain, variant.runner, variant.container, variant.ndk and variant.ndk.version]
+    return _digest([variant.axes, settings, toolchain, str(variant.cpu), variant.floor])
+
+
+def feeding_jobs(plan: Plan) -> list[PlannedJob]:
+    """The jobs whose `artifact` is there when a build starts."""
+    return [job for job in plan.jobs if job.restores_at and job.job.stage == BEFORE_BUILD]
+
+
+def _contents(root: Path, job: PlannedJob) -> dict[str, str]:
+    made = root / (job.restores_at or "")
+    paths = (path for path in (made, *made.rglob("*")) if path.is_file())
+    return {path.relative_to(made).as_posix(): sha256_of(path) for path in paths}
 
 
 def _digest(value: object) -> str:

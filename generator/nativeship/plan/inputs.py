@@ -1,27 +1,58 @@
 """The tracked files that a variant's build may read."""
 
-import os
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from nativeship.core.git import git_bytes
-from nativeship.plan.model import Variant
+from nativeship.core.layout import SPEC_FILE
+from nativeship.plan.generated import FOLDERS, is_generated
+from nativeship.plan.model import Plan, Variant
+from nativeship.plan.tool import tool_path
+from nativeship.plan.tracked import Tree, tracked_files
+
+__all__ = ["tracked_files"]
+
+_PATH = re.compile(r"[\w.@+/-]+")
 
 
-def input_globs(variant: Variant) -> tuple[str, ...]:
-    """Empty if the spec does not narrow them. The `prepare` script is always an input."""
-    settings = variant.settings
-    return (*settings.inputs, *filter(None, [settings.prepare])) if settings.inputs else ()
-
-
-def pathspecs(globs: Sequence[str]) -> list[str]:
-    return [f":(glob){glob}" for glob in globs]
-
-
-def tracked_files(root: Path, globs: Sequence[str] = ()) -> dict[str, str] | None:
-    """Mode and object id by path, for the files and submodules that match. None outside a repository."""
-    listing = git_bytes(root, "ls-files", "--stage", "-z", "--", *pathspecs(globs))
-    if listing is None:
+def source_tree(root: Path) -> Tree | None:
+    """Without matrix.yaml and generated files: what they say of a variant is in its settings."""
+    if (files := tracked_files(root)) is None:
         return None
-    entries = (entry.partition("\t") for entry in os.fsdecode(listing).split("\0") if entry)
-    return {path: state for state, _, path in entries}
+    folders = tuple(f"{folder}/" for folder in FOLDERS)
+    ours = {SPEC_FILE, *(path for path in files if path.startswith(folders) and is_generated(root / path))}
+    return Tree({path: state for path, state in files.items() if path not in ours})
+
+
+def input_files(plan: Plan, variant: Variant, root: Path) -> set[str] | None:
+    """The paths that its fingerprint covers. None outside a repository."""
+    if not (tree := source_tree(root)):
+        return None
+    return {path for glob in input_globs(plan, variant, tree) for path in tree.matching(glob)}
+
+
+def input_globs(plan: Plan, variant: Variant, tree: Tree) -> list[str]:
+    """`inputs`, with the scripts and local actions that its settings name, and the tool's own source."""
+    settings = variant.settings
+    if not settings.inputs:
+        return ["."]
+    steps = (*settings.setup, *settings.after)
+    commands = texts_in([steps, settings.command, settings.test])
+    words = {posixpath.normpath(word).lstrip("/") for text in commands for word in _PATH.findall(text)}
+    actions = [uses for step in steps if (uses := str(step.get("uses"))).startswith("./")]
+    scripts = sorted(word for word in words if word in tree.files)
+    return [*settings.inputs, *scripts, *actions, *filter(None, [settings.prepare, _tool_source(plan)])]
+
+
+def _tool_source(plan: Plan) -> str | None:
+    path = tool_path(plan.spec)
+    return "generator" if path and posixpath.normpath(path) == "." else path
+
+
+def texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from texts_in(item)

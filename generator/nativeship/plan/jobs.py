@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import Items, Node
+from nativeship.plan.job_faults import job_faults
 from nativeship.plan.model import PlannedJob, Variant
 from nativeship.plan.placeholders import Expander
 from nativeship.plan.version import Version
@@ -11,6 +12,14 @@ from nativeship.spec.model import Job, Spec
 
 
 def plan_jobs(
+    spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
+) -> list[PlannedJob]:
+    jobs = list(_multiplied(spec, version, variants, findings))
+    findings += job_faults(spec, variants, jobs)
+    return jobs
+
+
+def _multiplied(
     spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
 ) -> Iterator[PlannedJob]:
     project = {"name": spec.project.name, "version": version.in_builds}

@@ -1,0 +1,1 @@
+"""What the generated workflow does on a runner, beside the commands that a maintainer runs."""

@@ -1,0 +1,41 @@
+"""Make a runner ready for one variant's build."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from nativeship.build.machine import find_program
+from nativeship.ci import runner
+from nativeship.ci.install import Installer
+from nativeship.ci.reuse import Reuse
+from nativeship.core.findings import Failure, Finding
+from nativeship.plan.installs import tools_of
+from nativeship.plan.model import Plan, Variant
+
+_CCACHE_DIR = "dist/ccache"
+# A runner's compiler may be newly installed, so its time stamp says nothing.
+_CCACHE_SETTINGS = {"CCACHE_COMPILERCHECK": "content", "CCACHE_MAXSIZE": "500M"}
+
+
+def set_up(plan: Plan, variant: Variant, root: Path, progress: Callable[[str], None]) -> Iterator[Finding]:
+    """Yields warnings. The outputs tell the job's later steps what to restore and save."""
+    is_release = runner.publishing(plan) == "release"
+    runner.set_outputs({"variant": variant.id, "key": Reuse(plan, root, is_release).key(variant)})
+    installer = Installer(variant, progress)
+    for name in tools_of(variant):
+        yield from installer.install(name)
+    if is_release:
+        runner.export({"CCACHE_DISABLE": "1"})
+    elif variant.toolchain != "zig" and not variant.settings.command:
+        yield from _compiler_cache(variant, root, installer)
+
+
+def _compiler_cache(variant: Variant, root: Path, installer: Installer) -> Iterator[Finding]:
+    try:
+        yield from installer.install("ccache")
+    except Failure as failure:
+        yield from (replace(finding, severity="warning") for finding in failure.findings)
+    if find_program("ccache"):
+        runner.export({"CCACHE_DIR": str(root / _CCACHE_DIR), **_CCACHE_SETTINGS})
+        # No id has a dot, so one variant's key is never the start of another's.
+        runner.set_outputs({"ccache-key": f"nativeship-ccache-{variant.id}."})

@@ -1,0 +1,53 @@
+"""Decide which variants need no runner. A cache hit alone never does: the files must be there and whole."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from nativeship.build.manifest import check_claim, check_digests, read_manifest
+from nativeship.core.findings import Failure
+from nativeship.plan.fingerprint import fingerprints
+from nativeship.plan.model import Plan, Variant
+from nativeship.plan.reuse import unresolved
+
+
+class Decision(NamedTuple):
+    """`why_built` is None if the variant is reused."""
+
+    variant: Variant
+    why_built: str | None
+
+
+class Reuse:
+    def __init__(self, plan: Plan, root: Path, is_release: bool) -> None:
+        self._plan, self._root = plan, root
+        self._fingerprints = fingerprints(plan, plan.variants, root)
+        everything = {variant.id: "a release reuses nothing" for variant in plan.variants}
+        self._never = everything if is_release else unresolved(plan, root)
+
+    def key(self, variant: Variant) -> str:
+        """What the keys of its cache entries start with. Empty if it is never reused."""
+        return (
+            "" if variant.id in self._never else f"nativeship-{variant.id}-{self._fingerprints[variant.id]}-"
+        )
+
+    def verify(self) -> Iterator[Decision]:
+        """Judge what the cache restored, and remove all that must not be passed on."""
+        for variant in self._plan.variants:
+            why_built = self._never.get(variant.id) or self._fault(variant)
+            if why_built and (self._root / variant.out_dir).exists():
+                shutil.rmtree(self._root / variant.out_dir)
+            yield Decision(variant, why_built)
+
+    def _fault(self, variant: Variant) -> str | None:
+        if not any((self._root / variant.out_dir).glob("*")):
+            return "the cache has no build of these inputs"
+        try:
+            manifest = read_manifest(self._root, variant)
+            damaged = any(check_digests(self._root, variant, manifest)) or not manifest.files
+        except (Failure, OSError):
+            return "the cached build is damaged"
+        if manifest.fingerprint != self._fingerprints[variant.id] or any(check_claim(variant, manifest)):
+            return "the cached build is of other inputs"
+        return "the cached build is damaged" if damaged else None

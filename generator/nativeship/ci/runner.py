@@ -1,0 +1,68 @@
+"""What GitHub tells a step, and the files through which a step tells later ones."""
+
+import os
+import shutil
+import sysconfig
+from collections.abc import Mapping
+from pathlib import Path
+
+from nativeship import __version__
+from nativeship.core.findings import Failure
+from nativeship.plan.model import Mode, Plan
+from nativeship.plan.refs import published_by
+
+
+def publishing(plan: Plan) -> Mode | None:
+    return published_by(plan, variable("GITHUB_EVENT_NAME"), variable("GITHUB_REF"))
+
+
+def check_version(generated_by: str) -> None:
+    if generated_by != __version__:
+        message = f"nativeship {generated_by} generated this workflow, but `tool` installs {__version__}"
+        advice = "point `tool` in matrix.yaml at the version that you use, then run `nativeship generate`"
+        raise Failure.of("tool", message, help=advice)
+
+
+def put_tool_on_path() -> None:
+    """Only its launcher: the rest of its environment would hide the Python that the user's steps expect."""
+    folder = Path(variable("RUNNER_TEMP"), "nativeship-bin")
+    folder.mkdir(exist_ok=True)
+    for launcher in Path(sysconfig.get_path("scripts")).glob("nativeship*"):
+        shutil.copy(launcher, folder)
+    add_to_path(str(folder))
+
+
+def add_to_path(folder: str) -> None:
+    _append("GITHUB_PATH", f"{folder}\n")
+
+
+def set_outputs(values: Mapping[str, str]) -> None:
+    _append("GITHUB_OUTPUT", _assignments(values))
+
+
+def export(values: Mapping[str, str]) -> None:
+    _append("GITHUB_ENV", _assignments(values))
+
+
+def add_to_summary(markdown: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", f"\n{markdown}\n")
+
+
+def variable(name: str) -> str:
+    if not os.environ.get(name):
+        advice = "`nativeship ci` is for the generated workflow; here, run `nativeship ship`"
+        raise Failure.of("not-in-ci", f"{name} is not set, so this is no GitHub Actions job", help=advice)
+    return os.environ[name]
+
+
+def _assignments(values: Mapping[str, str]) -> str:
+    end = f"end-{os.urandom(8).hex()}"
+    return "".join(
+        f"{name}<<{end}\n{value}\n{end}\n" if "\n" in value else f"{name}={value}\n"
+        for name, value in values.items()
+    )
+
+
+def _append(name: str, text: str) -> None:
+    with Path(variable(name)).open("a", encoding="utf-8") as file:
+        file.write(text)

@@ -1,0 +1,26 @@
+"""What a variant's runner must have before it builds, by the names in `installs.yaml`."""
+
+from collections.abc import Iterator
+
+from nativeship.facts.load import load
+from nativeship.plan.model import Variant
+
+
+def tools_of(variant: Variant) -> Iterator[str]:
+    settings = variant.settings
+    if not settings.command:
+        yield from ("cmake", "ninja")
+    elif settings.inputs:
+        yield "strace"
+    if variant.toolchain in ("ndk", "zig") or (variant.toolchain == "cross" and not variant.container):
+        yield variant.toolchain
+    if variant.toolchain in ("cross", "zig") and variant.os == "linux" and settings.test:
+        yield "qemu"
+
+
+def sdk_of(variant: Variant) -> str | None:
+    """Its built-in backend's SDK. A CUDA build with a `prepare` script or an image gets CUDA from there."""
+    name = variant.builtin.name if variant.builtin else None
+    if name == "cuda" and (variant.settings.prepare or variant.container):
+        return None
+    return name if name in load("installs") else None

@@ -1,0 +1,122 @@
+"""Hand-written jobs that GitHub would refuse, or that could never run."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from graphlib import CycleError
+
+from nativeship.core.findings import Finding, listing, suggest
+from nativeship.core.yamlfile import Items, Table, Text, places_of
+from nativeship.plan.graph import AFTER_PUBLISH, GATE, PACKAGE, PLAN, REUSE, Graph, written_needs
+from nativeship.plan.model import PlannedJob, Variant
+from nativeship.plan.publications import plan_publications, plan_registries
+from nativeship.spec.model import STAGES, Spec
+
+_LONGEST_ID = 99
+_FOR_CALLS_ONLY = ("with", "secrets")
+_NOT_FOR_CALLS = (
+    *("runs-on", "environment", "outputs", "env", "defaults"),
+    *("timeout-minutes", "continue-on-error", "container", "services"),
+)
+
+
+def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJob]) -> Iterator[Finding]:
+    if not jobs:
+        return
+    graph = Graph(variants, jobs, plan_publications(spec.publish, plan_registries(spec.publish)).values())
+    # For each job, the first stage that comes after it.
+    ours = {PLAN: 0, **{variant.job: 1 for variant in variants}, PACKAGE: 2}
+    ours |= dict.fromkeys(graph.publishing, 3)
+    if clashes := list(_clashes(jobs, [*ours, REUSE, GATE])):
+        yield from clashes
+        return
+    reachable_from = ours | {job.id: STAGES.index(job.job.stage) for job in jobs}
+    for job in jobs:
+        yield from _shape(job)
+        yield from _artifact(job)
+        yield from _needs(job, graph, reachable_from)
+        if job.job.stage == AFTER_PUBLISH and not graph.publishers:
+            message = f"`{job.name}` would never run, since nothing is published"
+            yield Finding(
+                "job-invalid", message, places_of(job.job.stage), "add `publish`, or change its stage"
+            )
+    yield from _cycle(graph)
+
+
+def _clashes(jobs: Sequence[PlannedJob], ours: Sequence[str]) -> Iterator[Finding]:
+    """GitHub ignores case in job ids."""
+    owners = {id.lower(): "a job that nativeship generates" for id in ours}
+    for job in jobs:
+        if owner := owners.get(job.id.lower()):
+            message = f"`{job.id}` is already the id of {owner}"
+            yield Finding("name-taken", message, places_of(job.name), "choose another name")
+        elif len(job.id) > _LONGEST_ID:
+            message = f"`{job.id}` is longer than the {_LONGEST_ID} characters that GitHub allows a job's id"
+            yield Finding("job-invalid", message, places_of(job.name), "choose a shorter name")
+        owners.setdefault(job.id.lower(), f"a job of `{job.name}`")
+
+
+def _shape(job: PlannedJob) -> Iterator[Finding]:
+    keys = job.github
+    if bool(keys.get("steps")) == ("uses" in keys):
+        message = f"`{job.name}` needs either `steps` or `uses`"
+        yield Finding("job-invalid", message, places_of(job.name), "give exactly one of them")
+        return
+    kind, refused = ("uses", _NOT_FOR_CALLS) if "uses" in keys else ("steps", _FOR_CALLS_ONLY)
+    for key in filter(keys.__contains__, refused):
+        message = f"GitHub allows no `{key}` in a job with `{kind}`"
+        yield Finding("job-invalid", message, places_of(keys[key], job.name)[:1], "remove it")
+    if not isinstance(keys.get("if", ""), str):
+        advice = "put it in quotes or in `${{ }}`"
+        yield Finding("job-invalid", "`if` must be an expression", places_of(keys["if"]), advice)
+
+
+def _artifact(job: PlannedJob) -> Iterator[Finding]:
+    if not (path := job.restores_at):
+        return
+    strategy = job.github.get("strategy")
+    if "uses" in job.github:
+        problem, advice = "a job with `uses` has no workspace to take it from", "write its `steps` here"
+    elif isinstance(strategy, Table) and "matrix" in strategy:
+        problem, advice = (
+            "each leg of the matrix would upload it under one name",
+            "use `variants` or several jobs",
+        )
+    elif re.match(r"[/~]|\w:|\.\.?(/|$)", posixpath.normpath(path)) or re.search(r"[*?\n]", path):
+        problem, advice = (
+            "it is no single path inside the repository",
+            "name one file or folder, as in `web/dist`",
+        )
+    else:
+        return
+    yield Finding("job-invalid", f"`{path}` cannot be passed on: {problem}", places_of(path), advice)
+
+
+def _needs(job: PlannedJob, graph: Graph, reachable_from: Mapping[str, int]) -> Iterator[Finding]:
+    written = job.github.get("needs", Items())
+    if not all(isinstance(need, Text) for need in (written if isinstance(written, Items) else [written])):
+        yield Finding(
+            "job-invalid", "`needs` takes names of jobs", places_of(written), "write `needs: [a, b]`"
+        )
+    for need in written_needs(job):
+        first = graph.named(need, job.variant)[0]
+        if first not in reachable_from:
+            names = dict.fromkeys(
+                [*(each.name for each in graph.jobs.values()), PLAN, PACKAGE, *graph.publishers]
+            )
+            message = f"`{job.name}` needs `{need}`, which is no job that it can wait for"
+            yield Finding("unknown-job", message, places_of(need), suggest(need, names))
+        elif reachable_from[first] > STAGES.index(job.job.stage):
+            message = f"`{job.name}` is at {job.job.stage}, so it cannot wait for `{need}`, which comes later"
+            advice = f"give it `stage: {STAGES[reachable_from[first]]}`, or remove the need"
+            yield Finding("job-cycle", message, places_of(need), advice)
+
+
+def _cycle(graph: Graph) -> Iterator[Finding]:
+    try:
+        graph.order()
+    except CycleError as error:
+        circle = {graph.jobs[id].name: graph.jobs[id] for id in error.args[1]}
+        message = f"{listing(f'`{name}`' for name in circle)} would wait forever: their `needs` form a circle"
+        needs = (job.github["needs"] for job in circle.values())
+        yield Finding("job-cycle", message, places_of(*needs), "remove one need of the circle")

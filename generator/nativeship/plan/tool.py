@@ -1,0 +1,30 @@
+"""How runners get nativeship."""
+
+import re
+
+from nativeship.core.findings import Failure
+from nativeship.core.yamlfile import places_of
+from nativeship.spec.model import Spec
+
+_BY_NAME = re.compile(r"nativeship\s*(\[[^]]*\])?\s*([(<>=!~;][^@]*)?", re.IGNORECASE)
+_REQUIREMENT = re.compile(r".*://|[\w.-]+\s*(\[[^]]*\])?\s*[@<>=!~]")
+_ADVICE = "write `tool: git+https://HOST/OWNER/nativeship@COMMIT`, or a path in the repository"
+
+
+def tool_path(spec: Spec) -> str | None:
+    """Where the tool is, if `tool` names a place on the runner."""
+    tool = (spec.tool or "").strip()
+    return tool if tool and not _REQUIREMENT.match(tool) else None
+
+
+def tool_requirement(spec: Spec) -> str:
+    """What pip is to install."""
+    tool = (spec.tool or "").strip()
+    if not tool:
+        message = "`tool` is missing, so runners would have no way to get nativeship"
+        raise Failure.of("tool", message, spec.place, help=_ADVICE)
+    if _BY_NAME.fullmatch(tool):
+        message = "nativeship is not on PyPI, so runners would install whatever has that name there"
+        raise Failure.of("tool", message, *places_of(spec.tool), help=f"{_ADVICE}, such as `./nativeship`")
+    # pip would take a folder's bare name for a project on PyPI.
+    return f"./{tool}" if tool_path(spec) and not re.match(r"/|\.\.?(/|$)", tool) else tool

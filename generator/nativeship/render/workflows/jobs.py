@@ -1,0 +1,166 @@
+"""Each job's values, as the YAML text that the workflow's template puts in place."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nativeship.core.yamlfile import Items, Node, Table
+from nativeship.facts.hosts import cross_runner
+from nativeship.plan.graph import AFTER_BUILD, BEFORE_BUILD, Graph, Waits
+from nativeship.plan.installs import sdk_of
+from nativeship.plan.model import Plan, PlannedJob, Publication, Variant
+from nativeship.plan.tool import tool_path, tool_requirement
+from nativeship.render.workflows import conditions
+from nativeship.render.workflows.pins import Pins
+from nativeship.render.workflows.publishing import Publisher, publisher
+from nativeship.render.workflows.steps import keys_text, steps_text
+from nativeship.render.workflows.yaml_text import condition, flow_list, long_list, scalar
+from nativeship.spec.model import STAGES
+
+_TIMEOUT_MINUTES = 90
+_USUAL_BRANCHES = ("main", "master")
+_TESTS_A_STEP = 100
+
+
+class Restored(NamedTuple):
+    """The `artifact` of an earlier job. If that job need not have succeeded, it is asked for by pattern."""
+
+    by: str
+    artifact: str
+
+
+class Head(NamedTuple):
+    needs: str
+    condition: str
+    restores: Sequence[Restored]
+
+
+class Build(NamedTuple):
+    variant: Variant
+    head: Head
+    runner: str
+    setup: str
+    needs_sdk: bool
+    after: str
+
+
+class HandWritten(NamedTuple):
+    """`checkout` holds the user's steps up to their own checkout, which would clean away any download."""
+
+    planned: PlannedJob
+    head: Head
+    keys: str
+    checkout: str
+    steps: str
+    uses_tool: bool
+    gets_variants: bool
+    gets_packages: bool
+    keeps: str
+
+
+class Jobs:
+    def __init__(self, plan: Plan, pins: Pins) -> None:
+        self.plan, self.pins = plan, pins
+        self.graph = Graph(plan.variants, plan.jobs, plan.publications.values())
+        self.runner = cross_runner()
+        # `{version}` in a build needs the tags that it comes from.
+        self.needs_history = getattr(plan.spec.project.version, "from_", None) == "git"
+        self.tool = scalar(tool_requirement(plan.spec))
+        self.tool_is_local = tool_path(plan.spec) not in (None, ".")
+        self.ships_programs = any(each.settings.files or each.settings.command for each in plan.variants)
+
+    def push_filters(self) -> dict[str, str]:
+        """Pushes to the main branch run even if they publish nothing: pull requests reuse their builds."""
+        publications = self.plan.publications.values()
+        branches = _merged([each.branches for each in publications])
+        tags = _merged([each.tags for each in publications if not each.manual])
+        filters = {"branches": branches or _USUAL_BRANCHES, "tags": tags}
+        return {name: f"[{', '.join(map(scalar, globs))}]" for name, globs in filters.items() if globs}
+
+    def reuse(self) -> Head:
+        return self._head(self.graph.reuse())
+
+    def builds(self) -> Iterator[Build]:
+        for variant in self.plan.variants:
+            waits = self.graph.build(variant)
+            yield Build(
+                variant,
+                self._head(waits, conditions.for_build(variant, waits, self.graph)),
+                flow_list(variant.runner),
+                steps_text(variant.settings.setup, self.pins),
+                sdk_of(variant) is not None,
+                steps_text(variant.settings.after, self.pins),
+            )
+
+    def package(self) -> Head:
+        return self._head(self.graph.package())
+
+    def publishers(self) -> Iterator[tuple[Publication, Head, Publisher]]:
+        waits = self.graph.publish()
+        for publication in self.plan.publications.values():
+            head = self._head(waits, conditions.for_publishing(self.plan, publication, waits))
+            yield publication, head, publisher(self.plan, publication)
+
+    def gate_needs(self) -> str:
+        return long_list(self.graph.gate().needs)
+
+    def gate_failures(self) -> Iterator[str]:
+        """Conditions that each mean failure. Several, where one would be too long for GitHub."""
+        tests = conditions.went_wrong(self.graph.gate())
+        for start in range(0, len(tests), _TESTS_A_STEP):
+            yield condition(" || ".join(tests[start : start + _TESTS_A_STEP]), 8)
+
+    def hand_written(self) -> list[HandWritten]:
+        jobs = sorted(self.plan.jobs, key=lambda job: STAGES.index(job.job.stage))
+        return list(map(self._hand_written, jobs))
+
+    def _hand_written(self, job: PlannedJob) -> HandWritten:
+        waits, stage = self.graph.hand_written(job), job.job.stage
+        steps = job.github.get("steps")
+        steps = steps if isinstance(steps, Items) else Items()
+        own_checkout = next((n for n, step in enumerate(steps, 1) if _is_checkout(step)), 0)
+        return HandWritten(
+            job,
+            self._head(waits, conditions.for_hand_written(job, waits, self.graph)),
+            self._keys(job),
+            steps_text(steps[:own_checkout], self.pins),
+            steps_text(steps[own_checkout:], self.pins),
+            uses_tool=any(isinstance(step, Table) and _calls_tool(str(step.get("run"))) for step in steps),
+            gets_variants=stage == AFTER_BUILD or (stage != BEFORE_BUILD and job.variant is not None),
+            gets_packages=stage not in (BEFORE_BUILD, AFTER_BUILD),
+            keeps=scalar(job.restores_at) if job.restores_at else "",
+        )
+
+    def _keys(self, job: PlannedJob) -> str:
+        runner = flow_list(job.variant.runner) if job.variant else self.runner
+        defaults = {} if "uses" in job.github else {"runs-on": runner, "timeout-minutes": _TIMEOUT_MINUTES}
+        given = {key: value for key, value in job.github.items() if key not in ("needs", "if", "steps")}
+        lines = (f"    {key}: {value}\n" for key, value in defaults.items() if key not in given)
+        return "".join(lines) + keys_text(given, self.pins)
+
+    def _head(self, waits: Waits, expression: str = "") -> Head:
+        restores = [
+            Restored("name" if self.graph.always_succeeds(job) else "pattern", job.artifact)
+            for job in waits.restores
+        ]
+        return Head(
+            long_list(waits.needs), condition(expression or conditions.all_went_well(waits), 4), restores
+        )
+
+
+def _merged(filters: Sequence[Sequence[str]]) -> list[str]:
+    """One filter that lets through all that any of them does."""
+    given = [patterns for patterns in filters if patterns]
+    patterns = [pattern for each in given for pattern in each]
+    return patterns if len(given) == 1 else [each for each in dict.fromkeys(patterns) if each[:1] != "!"]
+
+
+def _is_checkout(step: Node) -> bool:
+    """Of this repository, into the workspace."""
+    if not (isinstance(step, Table) and str(step.get("uses")).lower().startswith("actions/checkout@")):
+        return False
+    inputs = step.get("with")
+    return not (isinstance(inputs, Table) and inputs.get("path"))
+
+
+def _calls_tool(script: str) -> bool:
+    return "nativeship" in script.split()

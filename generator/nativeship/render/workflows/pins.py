@@ -1,0 +1,55 @@
+"""Action pins. One that Dependabot bumped in a generated file stays bumped."""
+
+import re
+from pathlib import Path
+
+from nativeship.facts.load import load
+
+_ORIGIN = "# matrix.yaml has "
+_USES = re.compile(
+    rf"^(?: *{_ORIGIN}(?P<asked>\S+)\n)?"
+    r" *(?:- )?uses: (?P<action>[\w./-]+)@(?P<pin>(?P<ref>\S+)(?P<note>.*))",
+    re.MULTILINE,
+)
+
+
+class Pins:
+    """The pins for one generated file, given what it holds now."""
+
+    def __init__(self, path: Path) -> None:
+        self._found: dict[tuple[str, str | None], str] = {}
+        for used in _USES.finditer(path.read_text("utf-8-sig", "replace") if path.is_file() else ""):
+            if used["asked"] or _is_bump(used["action"], used["ref"], used["note"]):
+                self._found.setdefault((used["action"], used["asked"]), used["pin"].rstrip())
+
+    def own(self, action: str) -> str:
+        """The value of `uses` for one of our actions."""
+        default = _default(action)
+        return f"{action}@" + self._found.get((action, None), f"{default['sha']} # {default['version']}")
+
+    def users(self, uses: str, lead: str) -> str | None:
+        """The `uses` line for an action from matrix.yaml, or None if it has no version to bump.
+
+        A comment records what matrix.yaml asked for, so that a bump holds only until that changes.
+        """
+        if not (asked := re.fullmatch(r"([\w./-]+)@([\w./+-]+)", uses)):
+            return None
+        action, ref = asked.groups()
+        return f"{_ORIGIN}{ref}\n{lead}uses: {action}@{self._found.get((action, ref), ref)}"
+
+
+def _default(action: str) -> dict[str, str]:
+    pins: dict[str, dict[str, str]] = load("actions")
+    return pins.get("/".join(action.split("/")[:2]), {})
+
+
+def _is_bump(action: str, ref: str, note: str) -> bool:
+    """Whether it is another commit, and not an older release that an earlier nativeship wrote."""
+    default = _default(action)
+    if not default or ref == default["sha"] or not re.fullmatch(r"[0-9a-f]{40}", ref):
+        return False
+    return not _release(note) or _release(note) >= _release(default["version"])
+
+
+def _release(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", text)[:3]]
