@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nativeship.facts.load import load
 from nativeship.facts.platforms import SYSTEMS
+from nativeship.facts.systems import matches
 
 CPU = "cpu"
 
@@ -40,3 +41,8 @@ def builtin_backends() -> Mapping[str, BuiltinBackend]:
         )
         for name, entry in load("backends").items()
     }
+
+
+def driver_named(library: str) -> BuiltinBackend | None:
+    """The backend whose driver supplies this library."""
+    return next((each for each in builtin_backends().values() if matches(library, each.libraries)), None)

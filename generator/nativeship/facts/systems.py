@@ -24,6 +24,10 @@ def is_system_library(library: str, system: str) -> bool:
     return matches(library, own) or matches(library, load("systems")["hosts"])
 
 
+def is_versioned(library: str) -> bool:
+    return bool(re.search(r"\.so\.\d", library))
+
+
 def is_debug_runtime(library: str) -> bool:
     return matches(library, load("systems")["debug-runtimes"])
 

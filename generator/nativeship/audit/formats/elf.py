@@ -182,7 +182,7 @@ class _Elf:
                 if info >> 4 == STB_GLOBAL:
                     unused.pop(index, None)
                     yield Import(self._strings.text(name), *versions.get(index, ()))
-        # The loader insists on a version even if only weak symbols use it, or none, as with GLIBC_ABI_DT_RELR.
+        # glibc insists on a version even if only weak symbols use it, or none, as with GLIBC_ABI_DT_RELR.
         yield from (Import("", *version) for version in unused.values())
 
     def _android_api(self) -> int:

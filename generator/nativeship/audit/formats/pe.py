@@ -20,7 +20,8 @@ class _Pe:
     def __init__(self, content: Content) -> None:
         self.file = View(memoryview(content))
         try:
-            self.pe = pefile.PE(data=content, fast_load=True)
+            data = bytes(content) if isinstance(content, bytearray) else content
+            self.pe = pefile.PE(data=data, fast_load=True)
         except pefile.PEFormatError as error:
             raise Damaged(f"its PE header is not valid ({error.value})") from None
         # pefile is made for malware, and forgives what Windows does not.

@@ -78,3 +78,6 @@ android-symbols:
   33: [backtrace, backtrace_symbols, backtrace_symbols_fd, preadv2, pwritev2, vkCmdBeginRendering, vkCmdCopyBuffer2,
        vkCmdPipelineBarrier2, vkQueueSubmit2]
   34: [close_range, copy_file_range, memset_explicit]
+
+# Systems that jars hold libraries for, and that the audit knows nothing of.
+other-systems: [aix, dragonflybsd, freebsd, ios, netbsd, openbsd, solaris, sunos, zos]

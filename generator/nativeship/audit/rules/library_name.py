@@ -1,0 +1,26 @@
+"""An Android library has or needs a versioned name, such as `libfoo.so.1`.
+
+An app's package takes only files named `lib*.so`, so the library cannot be found on the device. Build it
+without `VERSION` and `SOVERSION`, as the NDK's toolchain file does by itself, and link its dependants again.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.audit.library import Shipment
+from nativeship.core.findings import Finding
+from nativeship.facts.systems import is_versioned
+
+RULE = "library-name"
+
+
+def check(shipment: Shipment) -> Iterator[Finding]:
+    advice = "build {} for Android without VERSION and SOVERSION, and link against that"
+    for library in shipment.judged:
+        if library.system != "android":
+            continue
+        for needed in filter(is_versioned, library.binary.needed):
+            problem = f"needs {needed}, but Android installs only files named lib*.so"
+            yield library.finding(RULE, problem, advice.format(needed))
+        if is_versioned(library.name):
+            problem = "has a version in its name, but Android installs only files named lib*.so"
+            yield library.finding(RULE, problem, advice.format("it"))

@@ -1,0 +1,79 @@
+"""A binary needs a library that is neither shipped with it nor part of the system.
+
+It loads on the machine that built it, and on no user's. The usual ones are a compiler's runtimes
+(`libc++_shared.so`, `libomp.so`, `libgomp.so.1`) and `libcudart`. Ship the library, link it statically,
+or list it under `external` if users install it themselves. A GPU backend's driver needs no mention.
+
+In a wheel that depends on other distributions, one of those may hold the library, so the finding is a
+warning unless the library is a compiler's runtime.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from nativeship.audit.formats.model import Binary
+from nativeship.audit.library import Library, Neighbour, Shipment
+from nativeship.core.findings import Finding, Severity
+from nativeship.facts.backends import driver_named
+from nativeship.facts.systems import (
+    file_name,
+    is_debug_runtime,
+    is_system_library,
+    is_versioned,
+    matches,
+    way_around_runtime,
+)
+
+RULE = "missing-library"
+
+
+def check(shipment: Shipment) -> Iterator[Finding]:
+    present = defaultdict(list)
+    for name, binary in (
+        *(Neighbour(each.name, each.binary) for each in shipment.libraries),
+        *shipment.neighbours,
+    ):
+        for key in _names_of(name, binary):
+            present[key, binary.format, binary.arch].append(binary)
+    for library in shipment.judged:
+        for needed in library.binary.needed:
+            key = _key(needed, library.binary), library.binary.format, library.binary.arch
+            is_shipped = any(
+                other.system in ("", library.system) or not library.binary.system for other in present[key]
+            )
+            if not is_shipped and not _is_supplied(needed, library) and not _has_own_rule(needed, library):
+                yield _finding(needed, library, shipment)
+
+
+def _key(needed: str, binary: Binary) -> str:
+    """A path that is relative to the library, as `@rpath/libx.dylib` is, counts by its file name."""
+    if binary.format == "PE":
+        return needed.lower()
+    return file_name(needed) if needed.startswith(("@", "$")) else needed
+
+
+def _names_of(name: str, binary: Binary) -> set[str]:
+    """A library that is loaded already also answers to its own name for itself."""
+    return {_key(name, binary), _key(binary.soname, binary)}
+
+
+def _is_supplied(needed: str, library: Library) -> bool:
+    external = [glob for name in library.claim.external for glob in (name, f"{name}.*", f"lib{name}.*")]
+    # Prefab has the app bring the C++ runtime.
+    is_from_app = needed == "libc++_shared.so" and "!/prefab/" in library.path
+    is_from_system = is_system_library(needed, library.system) or driver_named(needed) is not None
+    return is_from_system or is_from_app or matches(needed, external)
+
+
+def _has_own_rule(needed: str, library: Library) -> bool:
+    return is_debug_runtime(needed) or (library.system == "android" and is_versioned(needed))
+
+
+def _finding(needed: str, library: Library, shipment: Shipment) -> Finding:
+    way_around = way_around_runtime(needed)
+    advice = f"ship it, {way_around or 'link it statically'}, or list it under `external` if users install it"
+    if needed.startswith("/"):
+        advice += "; a shipped one must be named without its folder, or with @rpath on macOS"
+    severity: Severity = "warning" if shipment.has_dependencies and not way_around else "error"
+    problem = f"needs {needed}, which is neither shipped nor part of {library.system}"
+    return library.finding(RULE, problem, advice, severity=severity)

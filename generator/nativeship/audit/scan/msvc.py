@@ -1,0 +1,74 @@
+"""Leave out what MSVC guards by itself.
+
+Its runtime, its standard library and its vectoriser put SSE4, AVX2 and AVX-512 code into every x86-64
+build, behind flags such as `__isa_available`. The names are in the PDB alone, so this finds the flags
+as what a function with `cpuid` writes, and the guarded code as whatever reads them and what only that calls.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from nativeship.audit.formats.model import Code
+from nativeship.audit.scan.model import CPU_TEST, NONSENSE
+from nativeship.audit.scan.tally import Addresses, Sightings, function_bounds, functions_of
+
+_RIP = rb"[\x05\x0d\x15\x1d\x25\x2d\x35\x3d]"
+
+# What precedes a 32-bit distance, and the size of the constant that follows it.
+_WRITES = ((rb"[\x09\x89]" + _RIP, 0), (rb"\xc7\x05", 4))
+_READS = ((rb"[\x39\x3b\x85\x8b]" + _RIP, 0), (rb"\x83\x3d|\xf6\x05|\x0f\xba\x25", 1), (rb"\xf7\x05", 4))
+_CALLS = ((rb"[\xe8\xe9]|\x0f[\x80-\x8f]", 0),)
+
+
+def without_guarded(code: Code, sightings: Sightings) -> Sightings:
+    if CPU_TEST not in sightings:
+        return sightings
+    bounds = function_bounds(code)
+    writers, written = _references(code, _WRITES, bounds)
+    flags = written[np.isin(writers, functions_of(sightings[CPU_TEST], bounds))]
+    readers, read = _references(code, _READS, bounds)
+    guarded = _with_private_callees(code, set(readers[np.isin(read, flags)].tolist()), bounds)
+    return {
+        name: found if name in (CPU_TEST, NONSENSE) else found[~np.isin(functions_of(found, bounds), guarded)]
+        for name, found in sightings.items()
+    }
+
+
+def _with_private_callees(code: Code, guarded: set[int], bounds: Addresses) -> list[int]:
+    sources, targets = _references(code, _CALLS, bounds)
+    inside = (targets >= bounds[0]) & (targets <= bounds[-1])
+    callees, open_callers = defaultdict(set), defaultdict(set)
+    for caller, callee in zip(
+        sources[inside].tolist(), functions_of(targets[inside], bounds).tolist(), strict=True
+    ):
+        if caller != callee and not code.name_at(callee):
+            callees[caller].add(callee)
+            open_callers[callee].add(caller)
+    pending = list(guarded)
+    while pending:
+        caller = pending.pop()
+        for callee in callees[caller] - guarded:
+            open_callers[callee].remove(caller)
+            if not open_callers[callee]:
+                guarded.add(callee)
+                pending.append(callee)
+    return list(guarded)
+
+
+def _references(
+    code: Code, forms: tuple[tuple[bytes, int], ...], bounds: Addresses
+) -> tuple[Addresses, Addresses]:
+    """The functions that hold such an instruction, and the address that each refers to."""
+    found = np.fromiter(_each_reference(code, forms), np.dtype((np.int64, 2)))
+    return functions_of(found[:, 0], bounds), found[:, 1]
+
+
+def _each_reference(code: Code, forms: tuple[tuple[bytes, int], ...]) -> Iterator[tuple[int, int]]:
+    for base, content in code.sections:
+        for opcode, constant in forms:
+            for found in re.finditer(b"(?:" + opcode + b")(?=(....))", content, re.DOTALL):
+                following = base + found.end(1) + constant
+                yield base + found.start(), following + int.from_bytes(found[1], "little", signed=True)

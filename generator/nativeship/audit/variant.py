@@ -1,0 +1,54 @@
+"""Audit what a build collected, against its variant."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from nativeship.audit.claim import Claim
+from nativeship.audit.compile_commands import read_compile_commands
+from nativeship.audit.files import Audit, no_binary
+from nativeship.audit.formats.view import mapped
+from nativeship.audit.library import Shipment
+from nativeship.core.findings import Finding, Place
+from nativeship.facts.backends import CPU
+from nativeship.facts.cpus import BASELINE
+from nativeship.plan.model import Variant
+
+
+def claim_of(variant: Variant) -> Claim:
+    return Claim(
+        os=variant.os,
+        arch=variant.arch,
+        libc=variant.libc or "",
+        api=variant.api or 0,
+        glibc=variant.glibc or "",
+        macos=variant.macos or "",
+        march=str(variant.cpu) or BASELINE,
+        backend=variant.builtin.name if variant.builtin and variant.builtin.name != CPU else "",
+        external=variant.settings.external,
+        dispatch=variant.settings.dispatch,
+    )
+
+
+def audit_variant(
+    variant: Variant, files: Iterable[Path], root: Path, compile_commands: Path | None = None
+) -> list[Finding]:
+    """`files` have the names that they ship with, and are best not yet stripped."""
+
+    def named(path: Path) -> str:
+        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+    audit, claim = Audit(), claim_of(variant)
+    libraries = [each for path in files for each in audit.read(named(path), mapped(path), claim)]
+    if not libraries and not audit.findings:
+        return [no_binary(variant.out_dir)]
+    commands = []
+    if compile_commands and compile_commands.is_file():
+        commands = read_compile_commands(compile_commands, named(compile_commands))
+    audit.judge(Shipment(variant.out_dir, libraries, commands=commands))
+    if not commands and not any(library.scan for library in libraries) and libraries:
+        message = f"nothing shows which CPU {variant.id} needs: {variant.arch} code is not scanned"
+        advice = (
+            "let CMake's Ninja or Makefile generator build it, so that its compile commands can be checked"
+        )
+        audit.findings.append(Finding("not-judged", message, (Place(variant.out_dir),), advice, "warning"))
+    return audit.findings

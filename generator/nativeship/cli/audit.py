@@ -1,0 +1,149 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nativeship.audit.claim import Claim
+from nativeship.audit.files import audit_files
+from nativeship.audit.library import Library
+from nativeship.audit.scan import SCANNED_ARCHITECTURES
+from nativeship.cli.options import directory_option, format_option
+from nativeship.cli.report import conclude, say
+from nativeship.core.findings import counted, suggest
+from nativeship.core.tables import table
+from nativeship.facts.backends import CPU, builtin_backends
+from nativeship.facts.cpus import BASELINE, UnknownMarch, dispatched, feature_names, parse_march
+from nativeship.facts.platforms import SYSTEMS, architecture_named, architectures, system_named
+
+
+def _system(_ctx: click.Context, _param: click.Parameter, spelling: str) -> str:
+    if spelling and not system_named(spelling):
+        raise click.BadParameter(f"`{spelling}` is no known system; {suggest(spelling, SYSTEMS)}")
+    return system_named(spelling) or ""
+
+
+def _architecture(_ctx: click.Context, _param: click.Parameter, spelling: str) -> str:
+    architecture = architecture_named(spelling)
+    if spelling and not architecture:
+        raise click.BadParameter(
+            f"`{spelling}` is no known architecture; {suggest(spelling, architectures())}"
+        )
+    return architecture.name if architecture else ""
+
+
+def _api(_ctx: click.Context, _param: click.Parameter, text: str) -> int:
+    if not re.fullmatch(r"((android-)?[0-9]{1,3})?", text):
+        raise click.BadParameter(f"`{text}` is no API level, such as 28")
+    return int(text.removeprefix("android-") or 0)
+
+
+def _version(_ctx: click.Context, _param: click.Parameter, text: str) -> str:
+    if not re.fullmatch(r"([0-9]{1,4}(\.[0-9]{1,4}){0,2})?", text):
+        raise click.BadParameter(f"`{text}` is no version, such as 2.28 or 13.0")
+    return text
+
+
+def _comma_lists(_ctx: click.Context, _param: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for value in values for part in value.split(","))))
+
+
+@click.command("audit")
+@directory_option
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
+@click.option("--os", default="", callback=_system, metavar="OS", help="android, linux, macos or windows.")
+@click.option(
+    "--arch", "--abi", default="", callback=_architecture, metavar="ARCH", help="In any usual spelling."
+)
+@click.option("--libc", type=click.Choice(["glibc", "musl"]), help="The C library, on Linux.")
+@click.option("--api", default="", callback=_api, metavar="LEVEL", help="The oldest Android API level.")
+@click.option("--glibc", default="", callback=_version, metavar="VERSION", help="The oldest glibc.")
+@click.option("--macos", default="", callback=_version, metavar="VERSION", help="The oldest macOS.")
+@click.option("--march", default="", metavar="MARCH", help="The oldest CPU, or `baseline`.")
+@click.option(
+    "--backend", type=click.Choice(list(builtin_backends()), case_sensitive=False), help="The backend."
+)
+@click.option(
+    "--external",
+    multiple=True,
+    callback=_comma_lists,
+    metavar="NAME",
+    help="A library that users install themselves. Takes globs, and repeats.",
+)
+@click.option(
+    "--dispatch",
+    multiple=True,
+    callback=_comma_lists,
+    metavar="FEATURE",
+    help="A CPU feature that the code tests for before it uses it. Takes globs, and repeats.",
+)
+@click.option("--no-scan", is_flag=True, help="Do not look at the instructions.")
+@format_option()
+def command(files: tuple[Path, ...], no_scan: bool, report_format: str, **claimed: Any) -> None:
+    """Hold libraries, jars, AARs or wheels against what they claim.
+
+    Needs no matrix.yaml. What the options leave open is taken from wheel tags, classifiers, an AAR's
+    manifest and folder names. FILE may be a folder.
+
+    \b
+    Examples:
+      nativeship audit dist/*.whl
+      nativeship audit libfoo.so --os android --arch arm64-v8a --api 28 --march armv8.2-a+dotprod
+      nativeship audit foo-1.0-linux-x86_64.jar --glibc 2.17 --march x86-64 --dispatch avx2,avx512*
+    """
+    claim = _checked(Claim(**{name: value for name, value in claimed.items() if value and value != CPU}))
+    audit = audit_files(files, claim, with_scan=not no_scan)
+    if audit.libraries and report_format in ("text", "markdown"):
+        say(table(("Binary", "Claim", "Instructions"), map(_row, audit.libraries), report_format) + "\n")
+    audited = counted(len({library.path for library in audit.libraries}), "file")
+    conclude(audit.findings, report_format, f"No fault in {audited}.")
+
+
+def _checked(claim: Claim) -> Claim:
+    """Options that cannot all be true are a wrong call, not a finding."""
+    if claim.glibc and claim.libc == "musl":
+        raise click.UsageError("--glibc and --libc musl exclude each other")
+    if claim.os and claim.arch and claim.os not in architectures()[claim.arch].platforms:
+        raise click.UsageError(f"{claim.os} does not run on {claim.arch}")
+    candidates = claim.slices or [arch for arch in architectures() if feature_names(arch)]
+    errors = [_march_error(arch, claim.march) for arch in candidates]
+    if all(errors):
+        raise click.BadParameter(errors[0], param_hint="--march")
+    for name in claim.dispatch:
+        if not any(dispatched(arch, [name]) for arch in architectures()):
+            known = (feature for arch in candidates for feature in feature_names(arch))
+            message = f"`{name}` is no known CPU feature; {suggest(name, dict.fromkeys(known))}"
+            raise click.BadParameter(message, param_hint="--dispatch")
+    return replace(claim, libc="glibc") if claim.glibc else claim
+
+
+def _march_error(arch: str, march: str) -> str:
+    try:
+        if march not in ("", BASELINE):
+            parse_march(arch, march)
+    except UnknownMarch as error:
+        return f"{error}; {error.help}"
+    return ""
+
+
+def _row(library: Library) -> tuple[str, str, str]:
+    claim = library.claim
+    floors = {"android": claim.api and f"API {claim.api}", "linux": claim.glibc, "macos": claim.macos}
+    said = [claim.platform, floors.get(library.system) or "", claim.march, claim.backend]
+    path = library.path.partition("!/")[2] or library.path
+    name = f"{path} ({library.binary.arch})" if len(library.slices) > 1 else path
+    return name, ", ".join(filter(None, said)) or "none", _instructions(library)
+
+
+def _instructions(library: Library) -> str:
+    """What the scan saw, and what could not be judged."""
+    arch, scan = library.binary.arch, library.scan
+    if library.system not in SYSTEMS:
+        return f"not judged: a {library.system} binary"
+    if not scan:
+        return "not scanned" if arch in SCANNED_ARCHITECTURES else f"not judged: no scan for {arch}"
+    seen = " ".join(name for name in feature_names(arch) if name in scan.uses) or "baseline"
+    return f"{seen}; {scan.doubtful} more not judged, being beside data" if scan.doubtful else seen

@@ -1,0 +1,102 @@
+# AArch64 instructions beyond Armv8.0, as 32 bits from the highest down. `x` is either; missing bits are `x`.
+# The first match counts. Source: the A64 encoding index of the Arm Architecture Reference Manual.
+# tests/audit/test_aarch64.py holds them against LLVM's disassembler.
+#
+# Hints (BTI, PACIASP and their kin) do nothing on older CPUs, and so are not here.
+features:
+  # Unwinders and the SME support routines hold these, behind tests of their own. Code that was
+  # compiled for SVE or SME never holds these alone.
+  - none:
+      - 00000100 11100000 11100011 111           # cntd
+      - 00000100 xx1xxxxx 01011                  # addsvl, addspl, rdsvl
+      - 11100001 00x00000 0                      # ldr and str of ZA
+      - 00011110 11100010 x10000                 # fcvt from half precision, which Armv8.0 has
+      - 00000000 00000000 00000000 00000000      # padding
+  - crc: [x0011010 110xxxxx 010]
+  - lse:
+      - xx001000 1x1xxxxx x11111                 # cas
+      - 0x001000 0x1xxxxx x11111                 # casp
+      - xx111000 xx1xxxxx 0xxx00                 # ldadd and its kin
+      - xx111000 xx1xxxxx 100000                 # swp
+  - rdm:
+      - 0x101110 xx0xxxxx 1000x1
+      - 01111110 xx0xxxxx 1000x1
+      - 0x101111 xxxxxxxx 11x1x0
+      - 01111111 xxxxxxxx 11x1x0
+  - rcpc: [xx111000 101xxxxx 110000]
+  - rcpc2: [xx011001 xx0xxxxx xxxx00]
+  - pauth:
+      - 11011010 11000001 0                      # pacia, autia, xpaci
+      - 1101011x x0x11111 00001                  # braa, blraa, retaa
+      - 11111000 xx1xxxxx xxxxx1                 # ldraa
+  - jscvt: [00011110 01111110 000000]
+  - fcma:
+      - 0x101110 xx0xxxxx 110xx1
+      - 0x101110 xx0xxxxx 111x01
+      - 0x101111 xxxxxxxx 0xx1x0
+  - flagm:
+      - 11010101 00000000 01000000 00011111      # cfinv
+      - 10111010 000xxxxx x00001                 # rmif
+      - 00111010 00000000 0x0010xx xxx01101      # setf8, setf16
+  - frintts: [00011110 0x10100x x10000, 0xx01110 0x100001 111x10]
+  - dotprod: [0xx01110 100xxxxx 100101, 0xx01111 10xxxxxx 1110x0]
+  - i8mm:
+      - 01x01110 100xxxxx 101001                 # smmla, ummla
+      - 01001110 100xxxxx 101011                 # usmmla
+      - 0x001110 100xxxxx 100111                 # usdot
+      - 0x001111 x0xxxxxx 1111x0                 # sudot and usdot by element
+      - 01000101 xx0xxxxx 100110                 # the same in SVE
+      - 01000100 100xxxxx 011110
+      - 01000100 101xxxxx 00011
+  - bf16:
+      - 0x101110 x10xxxxx 111111                 # bfdot, bfmlal
+      - 01101110 010xxxxx 111011                 # bfmmla
+      - 0x001111 x1xxxxxx 1111x0                 # bfdot and bfmlal by element
+      - 00011110 01100011 010000                 # bfcvt
+      - 0x001110 10100001 011010                 # bfcvtn
+  - fp16fml:
+      - 0x001110 x01xxxxx 111011
+      - 0x101110 x01xxxxx 110011
+      - 0x001111 10xxxxxx 0x00x0
+      - 0x101111 10xxxxxx 1x00x0
+  - fp16:
+      - x0011110 11                              # scalar
+      - 00011111 11                              # fused multiply-add
+      - 0xx01110 x10xxxxx 00xxx1                 # three registers
+      - 01x11110 x10xxxxx 00xxx1
+      - 0xx01110 x111100x xxxx10                 # two registers
+      - 01x11110 x111100x xxxx10
+      - 0x001110 x0110000 11xx10                 # across lanes
+      - 01011110 x0110000 11xx10                 # pairwise
+      - 0xx01111 00xxxxxx xx01x0                 # by element
+      - 01x11111 00xxxxxx xx01x0
+      - 0x001111 00000xxx 111111                 # fmov of a constant
+      - 0xx01111 0001xxxx 111001                 # to and from fixed point
+      - 0xx01111 0001xxxx 111111
+      - 01x11111 0001xxxx 111001
+      - 01x11111 0001xxxx 111111
+  - aes: [01001110 00101000 01xx10, 0x001110 111xxxxx 111000]
+  - sha2: [01011110 000xxxxx 0xxx00, 01011110 00101000 00xx10]
+  - sha3: [11001110 00xxxxxx 0, 11001110 100, 11001110 011xxxxx 1000, 11001110 11000000 100000]
+  - sm4: [11001110 010xxxxx 0, 11001110 010xxxxx 10, 11001110 011xxxxx 1100, 11001110 11000000 100001]
+  - memtag: [10011010 110xxxxx 00010, 1x010001 10]
+  - mops: [xx011x01 xx0xxxxx xxxx01]
+  - cssc:
+      - x1011010 11000000 00011                  # ctz, cnt
+      - x1011010 11000000 001000                 # abs
+      - x0011010 110xxxxx 0110                   # smax and its kin
+      - x0010001 1100
+  - sve: [01000100 1xxxxxxx 00000]               # sdot and udot, among SVE2's
+  - sve2:
+      - 0100010
+      - 00000100 xx1xxxxx 011                    # multiplies without a predicate
+      - 00000100 xx1xxxxx 00111                  # eor3, bsl
+      - 00000100 xx1xxxxx 001101                 # xar
+      - 00100101 xx1xxxxx 000xx0                 # whilege and its kin
+      - 00100101 xx1xxxxx 001100                 # whilerw, whilewr
+  - sve: [xxx0010]
+  - sme: [1xx0000]
+  # Reading MIDR_EL1 or an ID register is how some code tests the CPU.
+  - cpu-test: [11010101 00111000 0000]
+  # No instruction looks like these, so they show data.
+  - nonsense: [xxx00x1, 0xx0000]
