@@ -85,7 +85,7 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
         images = open_images(content)
         binaries = [image.binary() for image in images]
         scans = [
-            _with_imported_tests(scan(image, binary.arch, len(content)), binary, content)
+            _with_imported_tests(scan(image, binary, len(content)), binary, content)
             if with_scan and binary.arch in SCANNED_ARCHITECTURES
             else None
             for image, binary in zip(images, binaries, strict=True)

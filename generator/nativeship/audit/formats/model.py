@@ -46,7 +46,6 @@ class Code(NamedTuple):
     bounds: Sequence[int]
     name_at: Callable[[int], str]
     data: Sequence[tuple[int, int]] = ()
-    from_msvc: bool = False
 
 
 class Image(Protocol):

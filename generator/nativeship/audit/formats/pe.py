@@ -6,7 +6,7 @@ from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
 from nativeship.audit.formats.view import Content, Damaged, View, require
 
 EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, DOTNET = 0, 1, 3, 4, 14
-IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY = 0x20000000, 1
+IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY, UNW_FLAG_CHAININFO = 0x20000000, 1, 4
 
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C4: "arm", 0xAA64: "aarch64"}
 
@@ -37,7 +37,9 @@ class _Pe:
         return (found[0].VirtualAddress, found[0].Size) if found else (0, 0)
 
     def _table(self, index: int) -> View:
-        address, size = self._directory(index)
+        return self._at(*self._directory(index))
+
+    def _at(self, address: int, size: int) -> View:
         if not address:
             return self.file.part(0, 0, "a table")
         section = self.pe.get_section_by_rva(address)
@@ -62,12 +64,23 @@ class _Pe:
             imports=tuple(Import(_text(symbol.name)) for library in libraries for symbol in library.imports),
         )
 
+    def _is_chained(self, unwind_info: int) -> bool:
+        return any(byte >> 3 & UNW_FLAG_CHAININFO for byte in self._at(unwind_info, 1).content)
+
+    def _function_bounds(self) -> set[int]:
+        """On x86-64 a function may come in parts, each chained to the one before."""
+        table = self._table(FUNCTIONS)
+        if _MACHINES.get(self.pe.FILE_HEADER.Machine) != "x86_64":
+            return {start for (start,) in table.rows("I4x")}
+        parts = list(table.rows("III"))
+        chained = {info for info in {info for _, _, info in parts} if self._is_chained(info)}
+        continued = {start for start, _, info in parts if info in chained}
+        return {address for start, end, _ in parts for address in (start, end)} - continued
+
     def code(self) -> Code:
         self.pe.parse_data_directories([EXPORTS])
         exports = self.pe.DIRECTORY_ENTRY_EXPORT.symbols if hasattr(self.pe, "DIRECTORY_ENTRY_EXPORT") else []
         names = {symbol.address: _text(symbol.name) for symbol in exports if symbol.address}
-        layout = "II4x" if _MACHINES.get(self.pe.FILE_HEADER.Machine) == "x86_64" else "I4x"
-        bounds = {address for row in self._table(FUNCTIONS).rows(layout) for address in row}
         sections = [
             Section(part.VirtualAddress, self.file.content[part.PointerToRawData :][: part.Misc_VirtualSize])
             for part in self.pe.sections
@@ -75,9 +88,8 @@ class _Pe:
         ]
         return Code(
             sections,
-            sorted({*bounds, *names}),
+            sorted({*self._function_bounds(), *names}),
             lambda address: names.get(address, ""),
-            from_msvc=self.pe.RICH_HEADER is not None,
         )
 
 

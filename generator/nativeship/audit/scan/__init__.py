@@ -1,6 +1,6 @@
 """Find the CPU features that a binary's instructions need."""
 
-from nativeship.audit.formats.model import Image
+from nativeship.audit.formats.model import Binary, Image
 from nativeship.audit.formats.view import require
 from nativeship.audit.scan.model import Scan
 
@@ -9,7 +9,7 @@ SCANNED_ARCHITECTURES = ("aarch64", "x86_64")
 _ADDRESS_LIMIT = 1 << 62
 
 
-def scan(image: Image, arch: str, file_size: int) -> Scan:
+def scan(image: Image, binary: Binary, file_size: int) -> Scan:
     # numpy takes longer to import than an audit without the scan takes in all.
     from nativeship.audit.scan.tally import tally
 
@@ -17,11 +17,11 @@ def scan(image: Image, arch: str, file_size: int) -> Scan:
     addresses = (*code.bounds[-1:], *(section.address for section in code.sections))
     require(max(addresses, default=0) < _ADDRESS_LIMIT, "its code has addresses that cannot be")
     require(sum(len(section.content) for section in code.sections) <= file_size, "its sections overlap")
-    if arch == "aarch64":
+    if binary.arch == "aarch64":
         from nativeship.audit.scan import aarch64
 
         return tally(code, aarch64.decode(code))
     from nativeship.audit.scan import msvc, x86
 
     sightings = x86.decode(code)
-    return tally(code, msvc.without_guarded(code, sightings) if code.from_msvc else sightings)
+    return tally(code, msvc.without_guarded(code, sightings) if binary.format == "PE" else sightings)
