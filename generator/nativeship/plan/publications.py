@@ -7,17 +7,31 @@ from nativeship.plan.model import Mode, Publication
 from nativeship.plan.version import DEFAULT_TAGS
 from nativeship.spec.publishing import Publish, Trigger
 
+PAGES_DIR = "dist/pages"
+RECORD_DIR = "dist/publishing"
 _DEFAULT_BRANCHES = ("main",)
 
 
 def plan_registries(publish: Publish) -> dict[str, Registry]:
-    own = {name: Registry(name, entry.type, entry.url) for name, entry in publish.registries.items()}
-    return {**builtin_registries(), **own}
+    own = {
+        name: Registry(name, entry.type, entry.url, read_url=entry.read_url)
+        for name, entry in publish.registries.items()
+    }
+    return {
+        name: registry._replace(size_limit=int(publish.size_limits.get(name, 0)))
+        for name, registry in {**builtin_registries(), **own}.items()
+    }
 
 
 def plan_publications(publish: Publish, registries: Mapping[str, Registry]) -> dict[Mode, Publication]:
     triggers: dict[Mode, Trigger | None] = {"snapshot": publish.snapshot, "release": publish.release}
     return {mode: _publication(mode, trigger, registries) for mode, trigger in triggers.items() if trigger}
+
+
+def needs_record_artifact(publication: Publication) -> bool:
+    """Whether Central's deployment id has no draft release to be kept in."""
+    types = {registry.type for registry in publication.registries}
+    return publication.mode == "release" and "central" in types and not types & {"github", "pages"}
 
 
 def _publication(mode: Mode, trigger: Trigger, registries: Mapping[str, Registry]) -> Publication:

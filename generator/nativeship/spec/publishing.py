@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nativeship.core.findings import Place
 from nativeship.spec.axes import NAME
 from nativeship.spec.settings import TEXTS
-from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Record, choice, key
+from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Record, choice, key, matching
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +31,9 @@ class OwnRegistry:
     place: Place
     type: str = key(choice("maven", "central", "pypi", "github"), "The protocol that it speaks.")
     url: str = key(TEXT, "Its address. `${VAR}` reads the environment; in CI, a repository variable.")
+    read_url: str = key(
+        TEXT, "For `pypi` and `central`: where its index or its published files are served.", ""
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,3 +43,8 @@ class Publish:
     snapshot: Trigger | None = key(Record(Trigger), "Development builds.", None)
     release: Trigger | None = key(Record(Trigger), "Releases.", None)
     registries: Mapping[str, OwnRegistry] = key(MapOf(Record(OwnRegistry), NAME), "Own registries.", EMPTY)
+    size_limits: Mapping[str, str] = key(
+        MapOf(matching("a size in MiB", r"[1-9]\d{0,6}", "250"), NAME),
+        "By registry, the largest upload that it takes from you in MiB, where that is not the usual one.",
+        EMPTY,
+    )

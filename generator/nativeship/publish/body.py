@@ -1,0 +1,60 @@
+"""Request bodies that stream from disk and can be sent again."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from urllib3.fields import RequestField
+
+CHUNK = 1 << 18
+BINARY = "application/octet-stream"
+
+
+class Body:
+    """Its length is known, since registries refuse chunked uploads. `report` hears of the files' bytes."""
+
+    def __init__(
+        self, *parts: bytes | Path, content_type: str = BINARY, report: Callable[[int], None] | None = None
+    ) -> None:
+        self.parts, self.content_type = parts, content_type
+        self._report = report or (lambda _: None)
+        self._reported = 0
+
+    def __len__(self) -> int:
+        return sum(part.stat().st_size if isinstance(part, Path) else len(part) for part in self.parts)
+
+    def __iter__(self) -> Iterator[bytes]:
+        self._advance(-self._reported)
+        for part in self.parts:
+            if isinstance(part, bytes):
+                yield part
+                continue
+            with part.open("rb") as stream:
+                while chunk := stream.read(CHUNK):
+                    yield chunk
+                    self._advance(len(chunk))
+
+    def _advance(self, size: int) -> None:
+        self._reported += size
+        self._report(size)
+
+
+def json_body(content: object) -> Body:
+    return Body(json.dumps(content).encode(), content_type="application/json")
+
+
+def form_body(
+    fields: Iterable[tuple[str, str]], file_field: str, path: Path, report: Callable[[int], None]
+) -> Body:
+    """A multipart form whose last part is a file."""
+    boundary = os.urandom(16).hex()
+
+    def heading(name: str, filename: str | None = None) -> str:
+        field = RequestField(name, "", filename)
+        field.make_multipart(content_type=BINARY if filename else None)
+        return f"--{boundary}\r\n{field.render_headers()}"
+
+    text = "".join(f"{heading(name)}{value}\r\n" for name, value in fields) + heading(file_field, path.name)
+    parts = (text.encode(), path, f"\r\n--{boundary}--\r\n".encode())
+    return Body(*parts, content_type=f"multipart/form-data; boundary={boundary}", report=report)

@@ -1,0 +1,126 @@
+"""What every type of registry does for a run."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from packaging.version import InvalidVersion, Version
+
+from nativeship.core.findings import Failure, Finding, listing
+from nativeship.facts.registries import Registry
+from nativeship.publish.model import MEBIBYTE, Run, State, Survey, Upload
+from nativeship.publish.pacing import in_parallel
+
+Check = Callable[[], Iterable[Finding]]
+
+
+class Destination(ABC):
+    """A registry with the files that go to it.
+
+    A run calls each step on all destinations before the next step, in the order below. Every step must
+    be safe to repeat after the process has died anywhere. `missing` is what `survey` did not find.
+    """
+
+    replaces = False
+    """Whether it is a folder of ours, which is written anew whatever it held."""
+
+    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
+        self.registry, self.uploads, self.run = registry, tuple(uploads), run
+        self.name: str = registry.name
+
+    @property
+    @abstractmethod
+    def address(self) -> str:
+        """Where the files go. Raises `Failure` if that cannot be told."""
+
+    def checks(self) -> Iterable[Check]:
+        """What can be known without the network. Each may raise `Failure`, and the others still run."""
+        return ()
+
+    @abstractmethod
+    def survey(self) -> Survey:
+        """Ask what it has. This is both the look before the first byte and the reading back."""
+
+    def stage(self, missing: Sequence[Upload]) -> None:  # noqa: B027
+        """Send what stays private until `commit`."""
+
+    def upload(self, missing: Sequence[Upload]) -> None:  # noqa: B027
+        """Send what is public as soon as it arrives."""
+
+    def commit(self, missing: Sequence[Upload]) -> None:  # noqa: B027
+        """Make the rest public."""
+
+    @property
+    def remark(self) -> str:
+        """What else a maintainer would want to read about this delivery."""
+        return ""
+
+    @staticmethod
+    def needs(get: Callable[[], object]) -> Check:
+        """A check that only sees whether something can be had."""
+
+        def check() -> Iterable[Finding]:
+            get()
+            return ()
+
+        return check
+
+    def note(self, message: str) -> None:
+        self.run.progress.note(self.name, message)
+
+    def advance(self, size: int) -> None:
+        self.run.progress.advance(self.name, size)
+
+    def send_each(self, uploads: Sequence[Upload], send: Callable[[Upload], None]) -> None:
+        """The smallest goes first and alone: servers stumble when two requests create one project."""
+
+        def send_and_note(upload: Upload) -> None:
+            send(upload)
+            self.note(f"sent {upload.name}")
+
+        if uploads:
+            self.run.progress.expect(self.name, sum(upload.size for upload in uploads))
+            *others, smallest = sorted(uploads, key=lambda upload: -upload.size)
+            send_and_note(smallest)
+            in_parallel(send_and_note, others, self.registry.parallel)
+
+    def has_arrived(self, upload: Upload, state: State) -> bool:
+        """For asking after a failed request. Raises `Failure` if other bytes have taken the name."""
+        if state is State.DIFFERENT:
+            raise Failure(self.conflict([upload]))
+        return state in (State.SAME, State.UNCOMPARED)
+
+    def conflict(self, uploads: Sequence[Upload]) -> Finding:
+        message = f"{self.name} already has other bytes as {listing(upload.name for upload in uploads)}"
+        return Finding("already-published", message, help=self.conflict_remedy)
+
+    @property
+    def conflict_remedy(self) -> str:
+        return "finish with the packages of the run that began this version, or publish a new version"
+
+    def snapshots_among(self, names: Iterable[str]) -> list[int]:
+        """The commit counts of this version's snapshots, from names that hold Python's form of it."""
+        stem = self.run.plan.version.python.rpartition(".dev")[0]
+        with suppress(InvalidVersion):
+            stem = f"(?:{re.escape(stem)}|{re.escape(str(Version(stem)))})"
+        return [int(found[1]) for name in names if (found := re.search(rf"-{stem}\.dev(\d+)", name))]
+
+    def refuse_if_superseded(self, commit_counts: Iterable[int]) -> None:
+        ours, newest = self.run.manifest.commit_count, max(commit_counts, default=0)
+        if 0 < ours < newest:
+            message = f"{self.name} has a newer snapshot: it is of commit number {newest}, and this is {ours}"
+            raise Failure.of("superseded", message, help="leave it at that, or publish the latest commit")
+
+    def oversized(
+        self, sizes: Iterable[tuple[str, int]], usual_limit_applies: bool = True
+    ) -> Iterator[Finding]:
+        limit = self.registry.size_limit or (self.registry.usual_size_limit if usual_limit_applies else 0)
+        for name, size in sizes:
+            if limit and size > limit * MEBIBYTE:
+                message = f"{self.name}: {name} is {size / MEBIBYTE:.1f} MiB, over the limit of {limit} MiB"
+                advice = (
+                    "send that package elsewhere with its `to`; if your limit is higher, "
+                    f"state it in `publish.size-limits.{self.registry.name}`"
+                )
+                yield Finding("too-large", message, help=advice)

@@ -1,0 +1,64 @@
+"""From the registries of a run to its destinations, in the order in which they commit."""
+
+from collections.abc import Iterator, Sequence
+
+from nativeship.facts.registries import Registry
+from nativeship.publish.destination import Destination
+from nativeship.publish.github.api import Releases
+from nativeship.publish.github.pages import Pages
+from nativeship.publish.github.release import GitHubRelease
+from nativeship.publish.local import Local
+from nativeship.publish.maven.central import Central, CentralSnapshots
+from nativeship.publish.maven.repository import MavenRepository
+from nativeship.publish.maven.snapshots import MavenSnapshots
+from nativeship.publish.model import Run, Upload
+from nativeship.publish.python.index import PythonIndex
+from nativeship.publish.record import Record, RecordFile
+
+
+def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> list[Destination]:
+    """GitHub comes last: its release announces the others, and until then its draft keeps the record."""
+    on_github = list(_on_github(registries, uploads, run))
+    keepers = [each for each in on_github if isinstance(each, GitHubRelease)][:1]
+    record = Record(RecordFile(run.root, run.plan.version.maven), *keepers)
+    snapshot = run.plan.version.snapshot
+    others: list[Destination] = []
+    for registry in registries:
+        match registry.type, _going_to([registry], uploads):
+            case _, []:
+                pass
+            case "local", files:
+                others += (Local(registry, group, run) for group in _by_channel(files))
+            case "maven", files:
+                others.append((MavenSnapshots if snapshot else MavenRepository)(registry, files, run))
+            case "central", files if snapshot:
+                others.append(CentralSnapshots(registry, files, run))
+            case "central", files:
+                others.append(Central(registry, files, run, record))
+            case "pypi", files:
+                others.append(PythonIndex(registry, files, run))
+    return [*others, *on_github]
+
+
+def _on_github(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> Iterator[Destination]:
+    """The index on Pages links to the repository's releases, so its files go there too."""
+    github, pages = run.plan.registries["github"], run.plan.registries["pages"]
+    publication = run.plan.publications.get("snapshot" if run.plan.version.snapshot else "release")
+    # A release may lock when it is published, so `--to` must not make one with only some of its files.
+    sharing = {github, pages} & {*registries, *(publication.registries if publication else ())}
+    hosts = [each for each in registries if each.type == "github"]
+    for host in dict.fromkeys([*hosts, github] if pages in registries else hosts):
+        releases = Releases(host, run)
+        files = _going_to([*sharing] if host == github else [host], uploads)
+        yield from (GitHubRelease(host, group, run, releases) for group in _by_channel(files))
+        if host == github and pages in registries and (listed := _going_to([pages], uploads)):
+            yield Pages(pages, listed, run, releases)
+
+
+def _going_to(registries: Sequence[Registry], uploads: Sequence[Upload]) -> list[Upload]:
+    return [upload for upload in uploads if any(map(upload.file.goes_to, registries))]
+
+
+def _by_channel(uploads: Sequence[Upload]) -> list[list[Upload]]:
+    channels = sorted({upload.file.channel for upload in uploads})
+    return [[upload for upload in uploads if upload.file.channel == channel] for channel in channels]

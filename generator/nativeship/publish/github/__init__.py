@@ -1,0 +1,1 @@
+"""GitHub Releases, and the index on Pages that links to them."""

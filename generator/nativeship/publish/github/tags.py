@@ -1,0 +1,17 @@
+"""The tags of the GitHub releases that we make. None of our own matches the usual `v*`."""
+
+from nativeship.publish.model import Run
+
+SNAPSHOT = "snapshot-"
+_CHANNEL = "channel"
+
+
+def tag_of(run: Run, channel: str) -> str:
+    """Each snapshot has a tag of its own, since an immutable release never gives its tag back."""
+    tag = run.tag or f"{SNAPSHOT}{run.plan.version.python}"
+    return f"{_CHANNEL}/{channel}/{tag}" if channel else tag
+
+
+def channel_of(tag: str) -> str:
+    first, *others = tag.split("/")
+    return others[0] if first == _CHANNEL and len(others) > 1 else ""

@@ -1,0 +1,115 @@
+"""`dist/local/`: a Maven repository, a Python index and downloads, for trying packages on this machine."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote
+
+from nativeship.core.files import replacing, sha256_of, write_atomically
+from nativeship.core.records import dump_record, read_record
+from nativeship.facts.registries import Registry
+from nativeship.plan.model import LOCAL_DIR, Coordinate
+from nativeship.publish.destination import Destination
+from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
+from nativeship.publish.maven.metadata import next_deploy, read_deploy, snapshot_metadata, with_version
+from nativeship.publish.model import Run, State, Survey, Upload
+from nativeship.publish.python.simple import PAGE, Link, index_pages, project_of, read_links
+
+_LEDGER = "written.json"
+
+
+class Local(Destination):
+    """All its files are of one channel. A version that is published again takes the place of the old one."""
+
+    replaces = True
+
+    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
+        super().__init__(registry, uploads, run)
+        self._channel, self._version = uploads[0].file.channel, run.plan.version.maven
+        self._folder = run.root / self.address
+        self._paths: dict[Upload, str] = {}
+        self._written: list[str] = []
+
+    @property
+    def address(self) -> str:
+        return str(PurePosixPath(LOCAL_DIR, self._channel))
+
+    def commit(self, missing: Sequence[Upload]) -> None:
+        ledger = self._read_ledger()
+        for coordinate, uploads in by_coordinate(self.uploads).items():
+            self._add_artifact(coordinate, uploads)
+        for upload in self.uploads:
+            if upload.file.ecosystem == "python":
+                self._copy(upload, f"simple/{project_of(upload.name)}/{upload.name}")
+            elif upload.file.ecosystem == "download":
+                self._copy(upload, f"downloads/{self._version}/{upload.name}")
+        for stale in set(ledger.get(self._version, ())) - set(self._written):
+            (self._folder / stale).unlink(missing_ok=True)
+        ledger[self._version] = self._written
+        write_atomically(self._folder / _LEDGER, dump_record({"versions": ledger}))
+        self._write_index()
+
+    def survey(self) -> Survey:
+        return {each: State.of(each, sha256_of(self._folder / self._paths[each])) for each in self.uploads}
+
+    def _add_artifact(self, coordinate: Coordinate, uploads: Sequence[Upload]) -> None:
+        folder, file_version = f"maven/{folder_of(coordinate)}", self._version
+        if self.run.plan.version.snapshot:
+            path = f"{folder}/{self._version}/{METADATA}"
+            deploy = next_deploy(read_deploy(self._read(path), path), uploads, self.run.manifest.commit_count)
+            file_version = deploy.file_version(self._version)
+            self._written += self._write(path, snapshot_metadata(coordinate, self._version, deploy))
+        for upload in uploads:
+            path = f"maven/{path_of(upload, self._version, file_version)}"
+            self._copy(upload, path)
+            self._written += self._write_checksums(path, upload.path)
+        path = f"{folder}/{METADATA}"
+        self._write(path, with_version(self._read(path), f"{self.address}/{path}", coordinate, self._version))
+
+    def _write_index(self) -> None:
+        index = self._folder / "simple"
+        for name, page in index_pages(self._links(index)).items():
+            write_atomically(index / name, page)
+
+    def _links(self, index: Path) -> Iterator[Link]:
+        digests = {upload.name: upload.sha256 for upload in self.uploads}
+        for page in index.glob(f"*/{PAGE}"):
+            digests = {
+                name: link.sha256 for name, link in read_links(page.read_text("utf-8")).items()
+            } | digests
+            page.unlink()
+        for path in (*index.glob("*/*.whl"), *index.glob("*/*.tar.gz")):
+            yield Link(path.name, quote(path.name), digests.get(path.name) or sha256_of(path))
+
+    def _copy(self, upload: Upload, path: str) -> None:
+        with replacing(self._folder / path) as scratch:
+            shutil.copyfile(upload.path, scratch)
+        self._paths[upload] = path
+        self._written.append(path)
+
+    def _write(self, path: str, content: bytes) -> list[str]:
+        write_atomically(self._folder / path, content)
+        return [path, *self._write_checksums(path, content)]
+
+    def _write_checksums(self, path: str, content: bytes | Path) -> list[str]:
+        checksums = checksums_of(path, content)
+        for name, checksum in checksums.items():
+            write_atomically(self._folder / name, checksum)
+        return list(checksums)
+
+    def _read(self, path: str) -> bytes | None:
+        return (self._folder / path).read_bytes() if (self._folder / path).exists() else None
+
+    def _read_ledger(self) -> dict[str, list[str]]:
+        """What we wrote for each version: the only files that we ever remove."""
+        if not (self._folder / _LEDGER).exists():
+            return {}
+        return read_record(self.run.root, f"{self.address}/{_LEDGER}", self._inside, f"delete {LOCAL_DIR}")
+
+    def _inside(self, record: dict[str, Any]) -> dict[str, list[str]]:
+        folder = self._folder.resolve()
+        return {
+            version: [path for path in paths if (folder / path).resolve().is_relative_to(folder)]
+            for version, paths in record["versions"].items()
+        }

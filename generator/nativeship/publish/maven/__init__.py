@@ -1,0 +1,1 @@
+"""Maven repositories and the Central Portal."""

@@ -1,0 +1,206 @@
+"""Maven Central: a release is one signed bundle that is staged, validated and then published."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+from zipfile import ZipFile
+
+from nativeship.core.findings import Failure, Finding
+from nativeship.facts.load import load
+from nativeship.facts.registries import Registry
+from nativeship.publish import access, signing
+from nativeship.publish.client import Client
+from nativeship.publish.destination import Check, Destination
+from nativeship.publish.maven.layout import CHECKSUMS, by_coordinate, checksums_of, path_of
+from nativeship.publish.maven.pom_rules import pom_problems
+from nativeship.publish.maven.portal import SNAPSHOTS, SPURIOUS, Deployment, Portal, portal_address
+from nativeship.publish.maven.snapshots import MavenSnapshots
+from nativeship.publish.model import Run, State, Survey, Upload, digest_of_all
+from nativeship.publish.pacing import in_parallel, polling
+from nativeship.publish.record import Entry, Record
+
+_VALIDATION_SECONDS = 3600
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+
+class CentralSnapshots(MavenSnapshots):
+    @cached_property
+    def address(self) -> str:
+        return portal_address(self.registry) + SNAPSHOTS
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.name, self.address, lambda: self.credentials, self.note, transient=SPURIOUS)
+
+
+class Central(Destination):
+    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run, record: Record) -> None:
+        super().__init__(registry, uploads, run)
+        self._record, self._contents = record, digest_of_all(uploads)
+        self._version = run.plan.version.maven
+        self._label = f"{run.plan.spec.project.name}-{self._version}-{self._contents[:16]}"
+        self._ours: Deployment | None = None
+        self._stale: list[Deployment] = []
+
+    @cached_property
+    def address(self) -> str:
+        return portal_address(self.registry)
+
+    def checks(self) -> Iterable[Check]:
+        return (
+            self.needs(lambda: self._credentials),
+            self.needs(lambda: self._signatures),
+            lambda: pom_problems(self.uploads, self._version, load("registries")["central-pom-elements"]),
+            lambda: self.oversized([("the bundle", sum(upload.size for upload in self.uploads))]),
+            self._over_allowance,
+        )
+
+    def survey(self) -> Survey:
+        published = self._published()
+        entries = self._record.entries_of(self.name)
+        self._ours, self._stale = None, []
+        for entry in entries:
+            deployment = self._portal.status(entry.deployment) if entry.deployment else None
+            is_ours = entry.contents == self._contents
+            if deployment and deployment.is_public:
+                self._ours = deployment
+                reached = State.SAME if deployment.state == "PUBLISHED" else State.PUBLISHING
+                return dict.fromkeys(self.uploads, reached if is_ours else State.DIFFERENT)
+            if deployment and is_ours and deployment.state != "FAILED" and not self._ours:
+                self._ours = deployment
+            elif deployment:
+                self._stale.append(deployment)
+        finished = [entry.contents for entry in entries if not entry.deployment]
+        if finished == [self._contents]:
+            return dict.fromkeys(self.uploads, State.SAME)
+        if not any(published):
+            return dict.fromkeys(self.uploads, State.ABSENT)
+        if finished or not all(published):
+            return dict.fromkeys(self.uploads, State.DIFFERENT)
+        return dict(zip(self.uploads, in_parallel(self._served_state, self.uploads), strict=True))
+
+    def stage(self, missing: Sequence[Upload]) -> None:
+        if not missing:
+            return
+        for deployment in self._stale:
+            self._portal.drop(self._validated(deployment.id).id)
+        deployment = self._validated(self._remember(self._ours.id if self._ours else self._send_bundle()))
+        if deployment.state == "FAILED":
+            deployment = self._after_refusal(deployment)
+        self._ours = deployment
+        self.note(f"deployment {deployment.id} is {deployment.state}")
+
+    def commit(self, missing: Sequence[Upload]) -> None:
+        if not self._ours or not (missing or self._ours.is_public):
+            return
+        id = self._ours.id
+        if not self._ours.is_public:
+            self._portal.publish(id)
+            self.note(f"publishing deployment {id}")
+        for _ in polling(self.run.wait):
+            deployment = self._status(id)
+            if deployment.state == "FAILED":
+                raise _refusal(self.name, deployment)
+            if deployment.state == "PUBLISHED":
+                self._remember("")
+                return
+
+    @property
+    def remark(self) -> str:
+        allowance, (megabytes, files) = _allowance(), self._usage
+        return (
+            f"{megabytes:.1f} MB in {files} files, counting signatures and checksums. Of the monthly "
+            f"allowance that is {megabytes / allowance['megabytes']:.0%} of {allowance['megabytes']} MB, "
+            f"{files / allowance['files']:.0%} of {allowance['files']} files "
+            f"and 1 of {allowance['releases']} releases."
+        )
+
+    @cached_property
+    def _credentials(self) -> access.Credentials:
+        return access.login(self.registry, "Bearer")
+
+    @cached_property
+    def _client(self) -> Client:
+        return Client(self.name, self.address, lambda: self._credentials, self.note)
+
+    @cached_property
+    def _portal(self) -> Portal:
+        return Portal(self._client)
+
+    @cached_property
+    def _signatures(self) -> dict[Upload, bytes]:
+        return signing.sign(self.uploads)
+
+    @property
+    def _usage(self) -> tuple[float, int]:
+        return sum(upload.size for upload in self.uploads) / 1e6, len(self.uploads) * (2 + len(CHECKSUMS))
+
+    def _over_allowance(self) -> Iterator[Finding]:
+        allowance, (megabytes, files) = _allowance(), self._usage
+        if megabytes > allowance["megabytes"] or files > allowance["files"]:
+            message = f"{self.name}: this release alone is more than the usual allowance for a month"
+            advice = "send the largest packages elsewhere with their `to`, or ask Sonatype for more"
+            yield Finding("central-allowance", message, help=advice, severity="warning")
+
+    def _published(self) -> list[bool]:
+        return [self._portal.is_published(each, self._version) for each in by_coordinate(self.uploads)]
+
+    def _served_state(self, upload: Upload) -> State:
+        if not self.registry.read_url:
+            return State.UNCOMPARED
+        repository = access.address(self.registry, self.registry.read_url).rstrip("/")
+        reply = self._client.download(f"{repository}/{quote(path_of(upload, self._version))}")
+        return State.of(upload, reply.sha256) if reply.ok else State.UNCOMPARED
+
+    def _send_bundle(self) -> str:
+        with TemporaryDirectory() as scratch:
+            bundle = Path(scratch, "bundle.zip")
+            with ZipFile(bundle, "w", strict_timestamps=False) as archive:
+                for upload in self.uploads:
+                    path = path_of(upload, self._version)
+                    archive.write(upload.path, path)
+                    archive.writestr(f"{path}.asc", self._signatures[upload])
+                    for name, content in checksums_of(path, upload.path).items():
+                        archive.writestr(name, content)
+            self.run.progress.expect(self.name, bundle.stat().st_size)
+            return self._portal.upload(self._label, bundle, self.advance)
+
+    def _remember(self, id: str) -> str:
+        self._record.write(self.name, Entry(self._contents, id))
+        return id
+
+    def _status(self, id: str) -> Deployment:
+        if deployment := self._portal.status(id):
+            return deployment
+        raise Failure.of("registry", f"{self.name}: deployment {id} is gone", help="run this again")
+
+    def _validated(self, id: str) -> Deployment:
+        for _ in polling(_VALIDATION_SECONDS):
+            if not (deployment := self._status(id)).is_validating:
+                return deployment
+        message = f"{self.name}: deployment {id} is still being validated"
+        raise Failure.of("registry", message, help="run this again later: it goes on with that deployment")
+
+    def _after_refusal(self, refused: Deployment) -> Deployment:
+        """If a deployment that we lost track of holds the version, the refusal names it."""
+        named = set(re.findall(_UUID, " ".join(refused.errors))) - {refused.id}
+        self._portal.drop(refused.id)
+        for rival in filter(None, map(self._portal.status, named)):
+            if rival.name == self._label and (rival := self._validated(rival.id)).state != "FAILED":
+                self._remember(rival.id)
+                return rival
+        raise _refusal(self.name, refused)
+
+
+def _allowance() -> dict[str, int]:
+    return {name: int(number) for name, number in load("registries")["central-allowance"].items()}
+
+
+def _refusal(name: str, deployment: Deployment) -> Failure:
+    advice = "mend what it lists, then run this again"
+    return Failure.of(
+        "central", f"{name} refused the bundle", help=advice, detail="\n".join(deployment.errors)
+    )

@@ -1,0 +1,81 @@
+"""The Central Portal's publishing API."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from nativeship.facts.registries import Registry
+from nativeship.plan.model import Coordinate
+from nativeship.publish import access
+from nativeship.publish.body import form_body
+from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, TRANSIENT, Client
+
+_CENTRAL = "https://central.sonatype.com"
+API, SNAPSHOTS = "/api/v1/publisher", "/repository/maven-snapshots"
+SPURIOUS = TRANSIENT | {401}
+"""The Portal now and then turns down good credentials."""
+ID = r"[\w-]{1,100}"
+
+
+def portal_address(registry: Registry) -> str:
+    url = access.address(registry, registry.url or _CENTRAL)
+    return re.sub(rf"({API}(/upload)?|/api/v1|/api|{SNAPSHOTS})?/*$", "", url, count=1)
+
+
+class Deployment(NamedTuple):
+    id: str
+    name: str
+    state: str
+    errors: tuple[str, ...]
+
+    @property
+    def is_validating(self) -> bool:
+        return self.state in ("PENDING", "VALIDATING")
+
+    @property
+    def is_public(self) -> bool:
+        """Whether it is past the point where it could be dropped."""
+        return self.state in ("PUBLISHING", "PUBLISHED")
+
+
+class Portal:
+    def __init__(self, client: Client) -> None:
+        self._client, self._patient = client, replace(client, transient=SPURIOUS)
+        self._api = client.home + API
+
+    def is_published(self, coordinate: Coordinate, version: str) -> bool:
+        query = urlencode({"namespace": coordinate.group, "name": coordinate.artifact, "version": version})
+        reply = self._client.get(f"{self._api}/published?{query}", expect=NOT_FOUND | NOT_OFFERED)
+        return reply.ok and self._client.json(reply).get("published") is True
+
+    def upload(self, name: str, bundle: Path, report: Callable[[int], None]) -> str:
+        """The new deployment's id. If an answer is lost, its deployment stays private and is never used."""
+        query = urlencode({"name": name, "publishingType": "USER_MANAGED"})
+        reply = self._client.request(
+            "POST", f"{self._api}/upload?{query}", form_body((), "bundle", bundle, report)
+        )
+        if not re.fullmatch(ID, id := reply.text.strip()):
+            raise self._client.unexpected(reply)
+        return id
+
+    def status(self, id: str) -> Deployment | None:
+        reply = self._patient.request("POST", f"{self._api}/status?{urlencode({'id': id})}", expect=NOT_FOUND)
+        if not reply.ok:
+            return None
+        status = self._client.json(reply)
+        errors = status.get("errors") or {}
+        lines = tuple(f"{subject}: {message}" for subject in errors for message in errors[subject])
+        return Deployment(id, status.get("deploymentName", ""), status.get("deploymentState", ""), lines)
+
+    def publish(self, id: str) -> None:
+        def is_public() -> bool:
+            deployment = self.status(id)
+            return deployment is not None and deployment.is_public
+
+        self._patient.change("POST", f"{self._api}/deployment/{id}", None, is_public)
+
+    def drop(self, id: str) -> None:
+        self._patient.request("DELETE", f"{self._api}/deployment/{id}", expect=NOT_FOUND)

@@ -1,0 +1,148 @@
+"""A Maven repository that takes one PUT for each file.
+
+A version appears when its POM and metadata do, so those are sent last.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from urllib.parse import quote
+
+from nativeship.core.findings import Finding
+from nativeship.plan.model import Coordinate
+from nativeship.publish import access, signing
+from nativeship.publish.body import Body
+from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
+from nativeship.publish.destination import Check, Destination
+from nativeship.publish.github.address import github_repository
+from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
+from nativeship.publish.maven.metadata import with_version
+from nativeship.publish.maven.pom_rules import pom_problems
+from nativeship.publish.model import State, Survey, Upload
+from nativeship.publish.pacing import in_parallel
+
+_GITHUB_PACKAGES = "https://maven.pkg.github.com"
+
+
+class MavenRepository(Destination):
+    """Takes releases, and signs them if there is a key."""
+
+    @cached_property
+    def address(self) -> str:
+        if self.registry.url:
+            return access.address(self.registry, self.registry.url).rstrip("/")
+        owner, name = github_repository(self.registry, self.run).split("/")
+        return f"{_GITHUB_PACKAGES}/{owner.lower()}/{name}"
+
+    @cached_property
+    def credentials(self) -> access.Credentials:
+        return access.login(self.registry)
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.name, self.address, lambda: self.credentials, self.note)
+
+    @property
+    def version(self) -> str:
+        return self.run.plan.version.maven
+
+    def checks(self) -> Iterable[Check]:
+        return (
+            self.needs(lambda: self.credentials),
+            self.needs(lambda: self._signatures),
+            lambda: pom_problems(self.uploads, self.version),
+            lambda: self.oversized(((each.name, each.size) for each in self.uploads), False),
+            self._refused_names,
+        )
+
+    def survey(self) -> Survey:
+        # Read now, so that metadata that cannot be merged stops the run before anything is sent.
+        in_parallel(self._versions_metadata, by_coordinate(self.uploads))
+        states = in_parallel(self.state_of, self.uploads, self.registry.parallel)
+        return dict(zip(self.uploads, states, strict=True))
+
+    def upload(self, missing: Sequence[Upload]) -> None:
+        self.send_each([each for each in missing if each.file.kind != "pom"], self._send)
+        present = [each for each in self.uploads if each not in missing]
+        in_parallel(self._complete, present, self.registry.parallel)
+
+    def commit(self, missing: Sequence[Upload]) -> None:
+        self.send_each([each for each in missing if each.file.kind == "pom"], self._send)
+        in_parallel(self.announce, by_coordinate(self.uploads))
+
+    def announce(self, coordinate: Coordinate) -> None:
+        self.put_metadata(f"{folder_of(coordinate)}/{METADATA}", *self._versions_metadata(coordinate))
+
+    def path_of(self, upload: Upload) -> str:
+        return path_of(upload, self.version)
+
+    def state_of(self, upload: Upload) -> State:
+        reply = self.client.download(self.url_of(self.path_of(upload)))
+        if reply.status in NOT_OFFERED:
+            return State.UNKNOWN
+        return State.of(upload, reply.sha256 if reply.ok else None)
+
+    def url_of(self, path: str) -> str:
+        return f"{self.address}/{quote(path)}"
+
+    def read(self, path: str) -> bytes | None:
+        reply = self.client.get(self.url_of(path), expect=NOT_FOUND | NOT_OFFERED)
+        return reply.content if reply.ok else None
+
+    def put_metadata(self, path: str, served: bytes | None, wanted: bytes) -> None:
+        """The checksums are those of what is served in the end: the server or another run may rewrite it."""
+        if served != wanted:
+            self._put(path, wanted)
+            served = self.read(path) or wanted
+        checksummed = None
+        for _ in range(3):
+            if served and served != checksummed:
+                in_parallel(lambda each: self._mend(*each), checksums_of(path, served).items())
+                checksummed, served = served, self.read(path)
+
+    def _versions_metadata(self, coordinate: Coordinate) -> tuple[bytes | None, bytes]:
+        """As it is served, and as it should be."""
+        path = f"{folder_of(coordinate)}/{METADATA}"
+        served = self.read(path)
+        return served, with_version(served, self.url_of(path), coordinate, self.version)
+
+    def _send(self, upload: Upload) -> None:
+        path = self.path_of(upload)
+        body = Body(upload.path, report=self.advance)
+        self.client.change(
+            "PUT", self.url_of(path), body, lambda: self.has_arrived(upload, self.state_of(upload))
+        )
+        for name, content in checksums_of(path, upload.path).items():
+            self._put(name, content)
+        self._add_signature(upload)
+
+    def _complete(self, upload: Upload) -> None:
+        """An earlier run may have died between a file and its companions."""
+        for name, content in checksums_of(self.path_of(upload), upload.path).items():
+            self._mend(name, content)
+        self._add_signature(upload)
+
+    def _add_signature(self, upload: Upload) -> None:
+        # Signatures differ from run to run, and any one of them will do.
+        path = f"{self.path_of(upload)}.asc"
+        if self._signatures and self.read(path) is None:
+            self._put(path, self._signatures[upload])
+
+    def _mend(self, path: str, content: bytes) -> None:
+        if not self._serves(path, content):
+            self._put(path, content)
+
+    def _put(self, path: str, content: bytes) -> None:
+        self.client.change("PUT", self.url_of(path), Body(content), partial(self._serves, path, content))
+
+    def _serves(self, path: str, content: bytes) -> bool:
+        return (self.read(path) or b"").strip() == content.strip()
+
+    @cached_property
+    def _signatures(self) -> dict[Upload, bytes]:
+        return signing.sign(self.uploads) if signing.has_key() and not self.run.plan.version.snapshot else {}
+
+    def _refused_names(self) -> Iterator[Finding]:
+        for coordinate in by_coordinate(self.uploads):
+            if self.registry.uses_github_token and coordinate.artifact != coordinate.artifact.lower():
+                message = f"{self.name} refuses `{coordinate}`, whose artifact has capital letters"
+                yield Finding("pom", message, help="write the package's `coordinates` in lower case")

@@ -1,0 +1,80 @@
+"""Hold `dist/packages/` against its manifest, the spec and the tag."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from nativeship.core.files import sha256_of
+from nativeship.core.findings import Finding, Place, listing
+from nativeship.core.git import git
+from nativeship.core.yamlfile import places_of
+from nativeship.package.manifest import MANIFEST_PATH, PackagesManifest
+from nativeship.plan.model import Mode, PackageFile, Plan
+from nativeship.plan.version import DEFAULT_TAGS, version_of_tag
+from nativeship.publish.access import environment
+from nativeship.publish.model import Upload
+from nativeship.publish.pacing import in_parallel
+
+_AGAIN = "run `nativeship package` again"
+
+
+def verified_uploads(
+    root: Path, plan: Plan, manifest: PackagesManifest
+) -> tuple[list[Upload], list[Finding]]:
+    """The planned files that are as `package` left them, and what is wrong with the others."""
+
+    def verify(file: PackageFile) -> Upload | Finding:
+        path, packed = root / file.path, manifest.files.get(file.key)
+        if not packed or not path.is_file():
+            return Finding("package-missing", f"{file.path} is planned and missing", help=_AGAIN)
+        if sha256_of(path) != packed.sha256:
+            return Finding("package-changed", f"{file.path} has changed since it was packaged", help=_AGAIN)
+        return Upload(file, path, packed.sha256, path.stat().st_size)
+
+    results = in_parallel(verify, plan.files)
+    findings = [each for each in results if isinstance(each, Finding)]
+    if unplanned := sorted(manifest.files.keys() - {file.key for file in plan.files}):
+        message = f"the packages were made from another spec, which had {listing(unplanned)}"
+        findings.append(Finding("package-changed", message, (Place(MANIFEST_PATH),), _AGAIN))
+    return [each for each in results if isinstance(each, Upload)], findings
+
+
+def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterator[Finding]:
+    """Why these packages may go to `local` only."""
+    version, declared = manifest.version, plan.spec.project.version
+    if manifest.is_partial:
+        message = f"the packages lack {listing([*manifest.left_out, *manifest.without])}"
+        yield Finding("package-missing", message, help="build and package everything, or use `--to local`")
+    if version.snapshot != (mode == "snapshot"):
+        advice = "run `nativeship package --snapshot`" if mode == "snapshot" else f"{_AGAIN}, for a release"
+        yield Finding("version", f"the packages are of {version.maven}, which is no {mode}", help=advice)
+    elif mode == "release" and isinstance(declared, str) and declared != version.base:
+        message = f"the packages are of {version.base}, and the spec says {declared}"
+        yield Finding("version", message, places_of(declared), _AGAIN)
+
+
+def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str, Finding | None]:
+    """The tag that the release goes under, and what speaks against it."""
+    version, commit = manifest.version.base, manifest.commit
+    publication = plan.publications.get("release")
+    globs = (publication.tags if publication else ()) or DEFAULT_TAGS
+    expected = globs[0].replace("*", version) if globs[0].count("*") == 1 else f"v{version}"
+    ref = environment("GITHUB_REF")
+    if ref.startswith("refs/tags/"):
+        tags = [ref.removeprefix("refs/tags/")]
+    else:
+        at_commit = (git(root, "tag", "--points-at", commit or "HEAD") or "").split()
+        tags = [tag for tag in at_commit if any(fnmatchcase(tag, glob) for glob in globs)]
+    tag = next((each for each in tags if version_of_tag(each) == version), expected)
+    tagged = git(root, "rev-parse", "--verify", "--quiet", f"refs/tags/{tag}^{{commit}}")
+    if tags and tag not in tags:
+        message = f"the tag is {listing(tags)}, and the packages are of version {version}"
+        return tag, Finding("tag", message, help="make the tag and `project.version` agree")
+    if tagged and commit and tagged != commit:
+        message = f"{tag} is commit {tagged[:10]}, and the packages were made from {commit[:10]}"
+        return tag, Finding("tag", message, help="build and package the tagged commit, or raise the version")
+    from_branch = publication and publication.branches
+    if not tags and not from_branch and (ref or git(root, "rev-parse", "HEAD")):
+        message = f"a release of {version} needs its tag, and this commit has none"
+        return tag, Finding("tag", message, help=f"run `git tag {tag}`, or use `--to local`")
+    return tag, None

@@ -1,0 +1,1 @@
+"""PyPI and indexes like it."""

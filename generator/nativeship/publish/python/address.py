@@ -1,0 +1,36 @@
+"""From the address that a user gives to where an index takes uploads and lists them."""
+
+from typing import NamedTuple
+
+from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
+
+from nativeship.facts.registries import Registry
+from nativeship.publish import access
+
+_BUILTIN = {"pypi": DEFAULT_REPOSITORY, "testpypi": TEST_REPOSITORY}
+
+
+class Endpoints(NamedTuple):
+    """`uploads` are tried in turn until one exists. A server laid out like PyPI is held to PyPI's rules."""
+
+    uploads: tuple[str, ...]
+    simple: str
+    like_pypi: bool
+
+
+def endpoints_of(registry: Registry) -> Endpoints:
+    url = access.address(registry, registry.url or _BUILTIN[registry.name])
+    bare = url.rstrip("/")
+    base = bare.removesuffix("/legacy").removesuffix("/simple")
+    legacy, simple = f"{base}/legacy/", f"{base}/simple"
+    if registry.read_url:
+        simple = access.address(registry, registry.read_url).rstrip("/")
+    elif legacy == DEFAULT_REPOSITORY:
+        from twine.repository import WAREHOUSE_WEB
+
+        simple = f"{WAREHOUSE_WEB}simple"
+    if bare.endswith("/legacy"):
+        return Endpoints((legacy,), simple, like_pypi=True)
+    if bare == access.origin(url):
+        return Endpoints((legacy, f"{base}/"), simple, like_pypi=True)
+    return Endpoints((url if bare == base else f"{base}/", legacy), simple, like_pypi=False)

@@ -1,0 +1,143 @@
+"""An index that takes uploads as PyPI does. Each file is public as soon as it arrives.
+
+twine reads the files and gives the form's fields. We do the sending, because twine repeats an upload
+without asking, and tells duplicates by their names alone.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from tarfile import TarError
+from zipfile import BadZipFile
+
+from twine.exceptions import TwineException
+from twine.package import PackageFile
+
+from nativeship.core.findings import Finding, fail_on_errors
+from nativeship.facts.registries import ATTESTATION_TOOL, Registry
+from nativeship.publish import access
+from nativeship.publish.body import form_body
+from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
+from nativeship.publish.destination import Check, Destination
+from nativeship.publish.model import Run, State, Survey, Upload
+from nativeship.publish.pacing import in_parallel
+from nativeship.publish.python import trusted
+from nativeship.publish.python.address import Endpoints, endpoints_of
+from nativeship.publish.python.rules import refusals
+from nativeship.publish.python.simple import Link, project_of, read_links
+
+
+class PythonIndex(Destination):
+    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
+        super().__init__(registry, uploads, run)
+        self._is_trusted = trusted.has_identity() and not access.environment(registry.credentials[1])
+        self._attester = trusted.attestation_tool() if self._is_trusted and registry.attests else None
+        self._packages: dict[Upload, PackageFile] = {}
+        self._upload_url = ""
+
+    @property
+    def address(self) -> str:
+        return self._upload_url or self._endpoints.uploads[0]
+
+    def checks(self) -> Iterable[Check]:
+        return (
+            self.needs(lambda: self._credentials()),
+            self._file_problems,
+            lambda: self.oversized(
+                ((each.name, each.size) for each in self.uploads), self._endpoints.like_pypi
+            ),
+            self._no_attestations,
+        )
+
+    def survey(self) -> Survey:
+        projects = list({project_of(upload.name) for upload in self.uploads})
+        pages = dict(zip(projects, in_parallel(self._links, projects), strict=True))
+        if self.run.plan.version.snapshot:
+            self.refuse_if_superseded(
+                self.snapshots_among(name for page in pages.values() for name in page or ())
+            )
+        return {upload: self._state_of(upload, pages[project_of(upload.name)]) for upload in self.uploads}
+
+    def stage(self, missing: Sequence[Upload]) -> None:
+        if self._attester and missing:
+            trusted.attest(self._attester, missing)
+            for upload in missing:
+                self._packages[upload].add_attestations([str(trusted.attestation_of(upload))])
+
+    def upload(self, missing: Sequence[Upload]) -> None:
+        # Last, since pip would build from an sdist for as long as its wheel is not there.
+        self.send_each([each for each in missing if each.file.kind == "wheel"], self._send)
+        self.send_each([each for each in missing if each.file.kind != "wheel"], self._send)
+
+    @cached_property
+    def _endpoints(self) -> Endpoints:
+        return endpoints_of(self.registry)
+
+    @cached_property
+    def _credentials(self) -> Callable[[], access.Credentials]:
+        if self._is_trusted:
+            return trusted.TrustedPublisher(self.name, self.address, self.note).credentials
+        username, password = self.registry.credentials
+        [secret] = access.secrets(self.registry, password)
+        return lambda: access.Credentials("Basic", access.environment(username) or trusted.TOKEN_USER, secret)
+
+    @cached_property
+    def _client(self) -> Client:
+        return Client(self.name, self.address, self._credentials, self.note)
+
+    def _file_problems(self) -> Iterator[Finding]:
+        fail_on_errors(filter(None, in_parallel(self._read, self.uploads)))
+        for upload in self.uploads if self._endpoints.like_pypi else ():
+            for what, remedy in refusals(upload, self._packages[upload]):
+                yield Finding("pypi", f"{self.name} refuses {what}", (upload.place,), remedy)
+
+    def _read(self, upload: Upload) -> Finding | None:
+        try:
+            self._packages[upload] = PackageFile.from_filename(str(upload.path), comment=None)
+        except (TwineException, BadZipFile, TarError, ValueError) as error:
+            return Finding("pypi", f"twine cannot read it: {error}", (upload.place,), "package it again")
+        return None
+
+    def _no_attestations(self) -> Iterator[Finding]:
+        if self._is_trusted and self.registry.attests and not self._attester:
+            message = f"{self.name}: the files go without attestations"
+            yield Finding("attestation", message, help=f"install {ATTESTATION_TOOL}", severity="warning")
+
+    def _links(self, project: str) -> dict[str, Link] | None:
+        """None if it has no page: the project is new, or there is no index that we may read."""
+        expect = {403, *NOT_FOUND, *NOT_OFFERED}
+        reply = self._client.get(f"{self._endpoints.simple}/{project}/", "text/html", expect)
+        return read_links(reply.text, reply.url) if reply.ok else None
+
+    def _state_of(self, upload: Upload, page: Mapping[str, Link] | None) -> State:
+        if page is None:
+            return State.UNKNOWN
+        link = page.get(upload.name)
+        if link and not link.sha256:
+            reply = self._client.download(link.url)
+            return State.of(upload, reply.sha256) if reply.ok else State.UNCOMPARED
+        return State.of(upload, link.sha256 if link else None)
+
+    def _send(self, upload: Upload) -> None:
+        def arrived() -> bool:
+            return self.has_arrived(upload, self._state_of(upload, self._links(project_of(upload.name))))
+
+        body = form_body(_fields(self._packages[upload]), "content", upload.path, self.advance)
+        *guesses, last = (self._upload_url,) if self._upload_url else self._endpoints.uploads
+        for url in (*guesses, last):
+            reply = self._client.change(
+                "POST", url, body, arrived, () if url == last else NOT_FOUND | NOT_OFFERED
+            )
+            if reply is None or reply.ok:
+                self._upload_url = url
+                return
+
+
+def _fields(package: PackageFile) -> Iterator[tuple[str, str]]:
+    yield from ((":action", "file_upload"), ("protocol_version", "1"))
+    for name, value in package.metadata_dictionary().items():
+        if isinstance(value, dict):
+            yield from ((name, f"{label}, {url}") for label, url in value.items())
+        elif isinstance(value, list):
+            yield from ((name, item) for item in ([", ".join(value)] if name == "keywords" else value))
+        else:
+            yield name, str(value)

@@ -1,0 +1,63 @@
+"""Read and write the pages of a PEP 503 index."""
+
+from collections.abc import Iterable
+from html.parser import HTMLParser
+from typing import NamedTuple
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+
+from packaging.utils import canonicalize_name
+
+from nativeship.render.templating import render_template
+
+PAGE = "index.html"
+
+
+class Link(NamedTuple):
+    """`sha256` is empty where the page gives none."""
+
+    name: str
+    url: str
+    sha256: str
+
+
+def project_of(file_name: str) -> str:
+    return canonicalize_name(file_name.partition("-")[0])
+
+
+def index_folder(channel: str) -> str:
+    return f"{channel}/simple" if channel else "simple"
+
+
+def read_links(page: str, page_url: str = "") -> dict[str, Link]:
+    anchors = _Anchors()
+    anchors.feed(page)
+    links = {}
+    for href in anchors.targets:
+        url, fragment = urldefrag(urljoin(page_url, href))
+        name = unquote(urlsplit(url).path.rpartition("/")[2])
+        algorithm, _, digest = fragment.partition("=")
+        links[name] = Link(name, url, digest.lower() if algorithm == "sha256" else "")
+    return links
+
+
+def index_pages(links: Iterable[Link]) -> dict[str, str]:
+    """Every page of an index, by its path there."""
+    projects: dict[str, list[Link]] = {}
+    for link in sorted(links):
+        projects.setdefault(project_of(link.name), []).append(link)
+    pages = {PAGE: _page("Simple index", [Link(project, f"{project}/", "") for project in projects])}
+    return pages | {f"{name}/{PAGE}": _page(f"Links for {name}", files) for name, files in projects.items()}
+
+
+def _page(title: str, links: Iterable[Link]) -> str:
+    return render_template("publish/index.html.j2", title=title, links=links)
+
+
+class _Anchors(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.targets: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "a" and (href := dict(attrs).get("href")):
+            self.targets.append(href)

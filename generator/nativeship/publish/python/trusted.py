@@ -1,0 +1,80 @@
+"""Trusted publishing: trade the workflow's identity for a short-lived token, and attest the files."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from urllib.parse import urlencode
+
+from nativeship.core.findings import Failure
+from nativeship.publish import access
+from nativeship.publish.body import json_body
+from nativeship.publish.client import Client
+from nativeship.publish.model import Upload
+
+TOKEN_USER = "__token__"
+_IDENTITY_URL, _IDENTITY_TOKEN = "ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"
+_RENEW_AFTER = 600
+"""Seconds. A token lasts 15 minutes."""
+
+
+def has_identity() -> bool:
+    return bool(access.environment(_IDENTITY_URL) and access.environment(_IDENTITY_TOKEN))
+
+
+class TrustedPublisher:
+    def __init__(self, name: str, upload_url: str, note: Callable[[str], None]) -> None:
+        self._index = Client(name, access.origin(upload_url), lambda: None, note)
+        self._lock = threading.Lock()
+        self._minted: tuple[float, access.Credentials] | None = None
+
+    def credentials(self) -> access.Credentials:
+        with self._lock:
+            if not self._minted or time.monotonic() - self._minted[0] > _RENEW_AFTER:
+                self._minted = time.monotonic(), access.Credentials("Basic", TOKEN_USER, self._mint())
+            return self._minted[1]
+
+    def _mint(self) -> str:
+        index = self._index
+        audience = index.json(index.get(f"{index.home}/_/oidc/audience", expect=())).get("audience", "")
+        body = json_body({"token": self._identity(audience)})
+        reply = index.request("POST", f"{index.home}/_/oidc/mint-token", body, expect=(400, 403, 422))
+        answer = index.json(reply)
+        if not reply.ok or not answer.get("token"):
+            reasons = "\n".join(str(error.get("description", "")) for error in answer.get("errors") or ())
+            message = f"{index.name} does not know this workflow as a trusted publisher"
+            advice = "add one there with this repository, the workflow's file name and its environment"
+            raise Failure.of("credentials", message, help=advice, detail=reasons)
+        return str(answer["token"])
+
+    def _identity(self, audience: str) -> str:
+        url = access.environment(_IDENTITY_URL)
+        access.require_safe(self._index.name, url)
+        bearer = access.Credentials("Bearer", "", access.environment(_IDENTITY_TOKEN))
+        runner = Client(self._index.name, url, lambda: bearer, self._index.note)
+        reply = runner.get(f"{url}{'&' if '?' in url else '?'}{urlencode({'audience': audience})}", expect=())
+        return str(runner.json(reply).get("value", ""))
+
+
+def attestation_tool() -> str | None:
+    folders = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts")])
+    return shutil.which("pypi-attestations", path=folders)
+
+
+def attestation_of(upload: Upload) -> Path:
+    return upload.path.with_name(f"{upload.name}.publish.attestation")
+
+
+def attest(tool: str, uploads: Sequence[Upload]) -> None:
+    """Leaves an attestation beside each file, in place of one from an earlier run."""
+    for upload in uploads:
+        attestation_of(upload).unlink(missing_ok=True)
+    command = [tool, "sign", *(str(upload.path) for upload in uploads)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        message = "pypi-attestations could not sign the files"
+        raise Failure.of("attestation", message, help="run this again", detail=done.stderr.strip())

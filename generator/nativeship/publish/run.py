@@ -1,0 +1,120 @@
+"""A publishing run: check everything, stage, upload what cannot be staged, commit, read back."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from nativeship.core.findings import Failure, Finding, Place, has_errors, listing, suggest
+from nativeship.facts.registries import LOCAL, Registry
+from nativeship.package.manifest import packaged_plan, read_packages_manifest
+from nativeship.plan.model import Mode, Plan
+from nativeship.publish.destination import Destination
+from nativeship.publish.destinations import destinations_of
+from nativeship.publish.model import Delivery, Progress, Receipt, Run, State, Survey
+from nativeship.publish.pacing import in_parallel, polling
+from nativeship.publish.packages import release_tag, unfit_to_share, verified_uploads
+from nativeship.publish.preflight import preflight
+from nativeship.spec.model import Spec
+
+Step = Literal["check", "stage", "commit"]
+DEFAULT_WAIT = 60
+
+
+def publish(
+    root: Path,
+    spec: Spec,
+    mode: Mode,
+    to: Sequence[str] = (),
+    until: Step = "commit",
+    wait: float = DEFAULT_WAIT,
+    progress: Progress | None = None,
+) -> Receipt:
+    """After an error in the checks nothing is sent, and the receipt has it. Later ones raise `Failure`."""
+    manifest = read_packages_manifest(root)
+    plan = packaged_plan(spec, manifest)
+    registries = _registries(plan, mode, to)
+    uploads, findings = verified_uploads(root, plan, manifest)
+    findings += _idle(plan, registries)
+    tag = ""
+    if any(registry.name != LOCAL for registry in registries):
+        findings += unfit_to_share(plan, manifest, mode)
+        if mode == "release" and not manifest.version.snapshot:
+            tag, objection = release_tag(root, plan, manifest)
+            findings += filter(None, [objection])
+    run = Run(root, plan, manifest, tag, wait, progress or Progress())
+    destinations = destinations_of(registries, uploads, run)
+    deliveries, found = preflight(destinations)
+    findings += found
+    if until != "check" and not has_errors(findings):
+        _send(destinations, deliveries, until)
+        if until == "commit":
+            served = in_parallel(_read_back, destinations)
+            deliveries = [each._replace(after=after) for each, after in zip(deliveries, served, strict=True)]
+            findings += (finding for delivery in deliveries for finding in _doubts(delivery))
+    return Receipt(tuple(deliveries), tuple(dict.fromkeys(findings)))
+
+
+def publish_locally(root: Path, spec: Spec) -> Receipt:
+    """Snapshots or releases, whole or partial. Raises `Failure` on any error."""
+    receipt = publish(root, spec, "release", [LOCAL])
+    if has_errors(receipt.findings):
+        raise Failure(*receipt.findings)
+    return receipt
+
+
+def _registries(plan: Plan, mode: Mode, names: Sequence[str]) -> Sequence[Registry]:
+    for name in names:
+        if name not in plan.registries:
+            message = f"unknown registry `{name}`"
+            raise Failure.of("unknown-registry", message, help=suggest(name, plan.registries))
+    if names:
+        return [plan.registries[name] for name in dict.fromkeys(names)]
+    if mode not in plan.publications:
+        advice = f"add `publish: {{{mode}: {{to: [...]}}}}`, or name a registry, as in `--to local`"
+        message = f"the spec does not say where a {mode} goes"
+        raise Failure.of("no-destination", message, Place(plan.spec.place.file), help=advice)
+    return plan.publications[mode].registries
+
+
+def _idle(plan: Plan, registries: Sequence[Registry]) -> Iterator[Finding]:
+    idle = [each.name for each in registries if not any(file.goes_to(each) for file in plan.files)]
+    if idle:
+        advice = "check the packages' types and their `to`"
+        severity: Literal["error", "warning"] = "error" if len(idle) == len(registries) else "warning"
+        yield Finding("no-destination", f"no package goes to {listing(idle)}", help=advice, severity=severity)
+
+
+def _send(destinations: Sequence[Destination], deliveries: Sequence[Delivery], until: Step) -> None:
+    missing = {
+        destination: [upload for upload, state in delivery.before.items() if state.needs_sending]
+        for destination, delivery in zip(destinations, deliveries, strict=True)
+    }
+    for destination in destinations:
+        destination.stage(missing[destination])
+    if until == "commit":
+        in_parallel(lambda destination: destination.upload(missing[destination]), destinations)
+        for destination in destinations:
+            destination.commit(missing[destination])
+
+
+def _read_back(destination: Destination) -> Survey:
+    """Caches in front of a registry can lag behind it."""
+    for _ in polling(destination.run.wait):
+        if State.ABSENT not in (served := destination.survey()).values():
+            break
+    return served
+
+
+def _doubts(delivery: Delivery) -> Iterator[Finding]:
+    def having(*states: State) -> str:
+        return listing(upload.name for upload, state in delivery.after.items() if state in states)
+
+    name = delivery.destination
+    if names := having(State.ABSENT):
+        yield Finding("read-back", f"{name} took {names}, and does not serve it", help="run this again")
+    if names := having(State.DIFFERENT):
+        advice = "look at what it serves, and publish a new version if that is damaged"
+        yield Finding("read-back", f"{name} serves other bytes as {names}", help=advice)
+    if names := having(State.UNCOMPARED, State.UNKNOWN):
+        advice = "if it serves its files or its index somewhere, give that as the registry's `read-url`"
+        yield Finding("read-back", f"{name} gives no way to compare {names}", help=advice, severity="warning")

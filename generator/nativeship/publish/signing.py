@@ -1,0 +1,54 @@
+"""Detached PGP signatures, made by gpg in a keyring that lives only as long as the signing."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from tempfile import TemporaryDirectory
+
+from nativeship.core.findings import Failure
+from nativeship.publish.access import environment
+from nativeship.publish.model import Upload
+from nativeship.publish.pacing import in_parallel
+
+KEY, PASSPHRASE = "GPG_PRIVATE_KEY", "GPG_PASSPHRASE"
+
+
+def has_key() -> bool:
+    return bool(environment(KEY))
+
+
+def sign(uploads: Sequence[Upload]) -> dict[Upload, bytes]:
+    """An armoured signature for each file."""
+    export = f"set {KEY} to what `gpg --armor --export-secret-keys KEY_ID` prints"
+    if not has_key():
+        raise Failure.of("signing", f"the files must be signed, and {KEY} is not set", help=export)
+    if not shutil.which("gpg"):
+        raise Failure.of("signing", "signing needs `gpg`, which is not installed", help="install GnuPG")
+    passphrase = os.environ.get(PASSPHRASE, "").rstrip("\r\n")
+    unlock = f"check {PASSPHRASE}, and that {KEY} holds a private key that may sign and has not expired"
+    options = ["--pinentry-mode", "loopback", "--passphrase-fd", "0", "--digest-algo", "SHA512"]
+
+    with TemporaryDirectory(prefix="gpg-", ignore_cleanup_errors=True) as home:
+
+        def signature(upload: Upload) -> bytes:
+            arguments = [*options, "--armor", "--output", "-", "--detach-sign", str(upload.path)]
+            return _gpg(home, arguments, passphrase, "gpg could not sign", unlock)
+
+        try:
+            _gpg(home, ["--import"], environment(KEY), f"{KEY} is not a key that gpg can read", export, False)
+            return dict(zip(uploads, in_parallel(signature, uploads, 4), strict=True))
+        finally:
+            subprocess.run(["gpgconf", "--homedir", home, "--kill", "gpg-agent"], capture_output=True)
+
+
+def _gpg(
+    home: str, arguments: list[str], secret: str, problem: str, remedy: str, quote: bool = True
+) -> bytes:
+    """Secrets go through standard input. Of a damaged key gpg prints lines, so `quote` can be turned off."""
+    command = ["gpg", "--homedir", home, "--batch", "--quiet", *arguments]
+    done = subprocess.run(command, input=os.fsencode(f"{secret}\n"), capture_output=True)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip() if quote else ""
+        raise Failure.of("signing", problem, help=remedy, detail=said)
+    return done.stdout

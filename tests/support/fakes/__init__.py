@@ -1,0 +1,1 @@
+"""Strict stand-ins on loopback for the registries that tests cannot reach."""

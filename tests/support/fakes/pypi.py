@@ -1,0 +1,97 @@
+"""PyPI's upload and index, with the identity service of a GitHub runner beside them."""
+
+import hashlib
+import io
+import json
+import re
+from zipfile import ZipFile
+
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
+from tests.support.fakes.server import Answer, Fake, encoded
+
+MINTED, RUNNER_TOKEN = "pypi-minted", "runner-token"
+_PLATFORM = (
+    r"(many|musl)linux_\d+_\d+_\w+|android_\d+_(arm64_v8a|armeabi_v7a|x86|x86_64)|macosx_\d+_0_\w+|win\w+"
+)
+
+
+class FakePyPI(Fake):
+    type, path = "pypi", "/legacy/"
+    routes = (
+        ("POST /legacy/", "upload"),
+        ("GET /simple/([a-z0-9-]+)/", "page"),
+        ("GET /files/(.+)", "download"),
+        ("GET /_/oidc/audience", "audience"),
+        ("POST /_/oidc/mint-token", "mint"),
+        ("GET /identity", "identity"),
+    )
+
+    def reset(self):
+        super().reset()
+        self.files, self.attestations = {}, {}
+        self.has_index = self.has_hashes = self.trusts_workflow = True
+
+    @property
+    def runner_environment(self):
+        url = f"{self.origin}/identity?api-version=2.0"
+        return {"ACTIONS_ID_TOKEN_REQUEST_URL": url, "ACTIONS_ID_TOKEN_REQUEST_TOKEN": RUNNER_TOKEN}
+
+    def contents(self):
+        return dict(self.files)
+
+    def upload(self, request):
+        is_trusted = request.headers["Authorization"] == f"Basic {encoded('__token__', MINTED)}"
+        if not is_trusted and request.headers["Authorization"] != f"Basic {encoded()}":
+            return Answer(403, "Invalid or non-existent authentication information")
+        form = request.form()
+        fields = {name: part.get_payload(decode=True) for name, part in form.items()}
+        name, content = form["content"].get_filename(), fields["content"]
+        assert (fields[":action"], fields["protocol_version"]) == (b"file_upload", b"1")
+        assert fields["sha256_digest"].decode() == hashlib.sha256(content).hexdigest()
+        assert fields["metadata_version"] and fields["pyversion"]
+        assert is_trusted or "attestations" not in fields
+        if fields["filetype"] == b"bdist_wheel":
+            _check_wheel(name, content, fields)
+        self.made_public[name] += 1
+        if self.files.setdefault(name, content) != content:
+            return Answer(400, "File already exists")
+        self.attestations[name] = json.loads(fields.get("attestations", "[]"))
+        return Answer(200)
+
+    def page(self, request, project):
+        names = [name for name in self.files if canonicalize_name(name.partition("-")[0]) == project]
+        if not names or not self.has_index:
+            return Answer(404)
+        digests = {name: f"#sha256={hashlib.sha256(self.files[name]).hexdigest()}" for name in names}
+        links = [
+            f'<a href="../../files/{name}{digests[name] * self.has_hashes}">{name}</a>' for name in names
+        ]
+        return Answer(200, "\n".join(links), {"Content-Type": "text/html"})
+
+    def download(self, request, name):
+        return Answer(200, self.files[name])
+
+    def audience(self, request):
+        return Answer(200, {"audience": "an index"})
+
+    def identity(self, request):
+        assert request.headers["Authorization"] == f"Bearer {RUNNER_TOKEN}" and request.query["api-version"]
+        return Answer(200, {"value": f"identity for {request.query['audience']}"})
+
+    def mint(self, request):
+        assert request.json() == {"token": "identity for an index"}
+        if not self.trusts_workflow:
+            return Answer(
+                422, {"errors": [{"code": "invalid-publisher", "description": "no such publisher"}]}
+            )
+        return Answer(200, {"success": True, "token": MINTED})
+
+
+def _check_wheel(name, content, fields):
+    project, version, _, tags = parse_wheel_filename(name)
+    assert (project, str(version)) == (canonicalize_name(fields["name"].decode()), fields["version"].decode())
+    assert not version.local and all(re.fullmatch(_PLATFORM, tag.platform) for tag in tags)
+    with ZipFile(io.BytesIO(content)) as wheel:
+        assert not any(entry.flag_bits & 8 for entry in wheel.infolist())
+        assert {"METADATA", "RECORD"} <= {path.rpartition("/")[2] for path in wheel.namelist()}
