@@ -69,7 +69,8 @@ def loose_claim(path: PurePath) -> Claim:
 
 def _combined(name: str, folders: Iterable[str]) -> Claim:
     claim = _words_claim(name.removeprefix("lib"))
-    claim = replace(claim, backend="") if claim.os and claim.arch else Claim()
+    if not (claim.os and claim.arch):
+        claim = Claim()
     for folder in folders:
         outer = _words_claim(folder)
         claim = claim.over(outer)

@@ -1,7 +1,7 @@
 """Binaries beside their claims: what the rules look at."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from nativeship.facts.backends import builtin_backends
 from nativeship.facts.platforms import SYSTEMS
 from nativeship.facts.systems import file_name
 
-_CPU_TESTS = {"getauxval", "elf_aux_info", "sysctlbyname", "IsProcessorFeaturePresent", "__cpu_model"}
+_CPU_TESTS = {"getauxval", "elf_aux_info", "sysctlbyname", "IsProcessorFeaturePresent"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +33,7 @@ class Library:
     claim: Claim
     slices: tuple[str, ...]
     scan: Scan | None
+    tests_cpu: bool
     has_backend: bool
     driver_loaders: frozenset[str]
 
@@ -85,9 +86,7 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
         images = open_images(content)
         binaries = [image.binary() for image in images]
         scans = [
-            _with_imported_tests(scan(image, binary, len(content)), binary, content)
-            if with_scan and binary.arch in SCANNED_ARCHITECTURES
-            else None
+            scan(image, binary, len(content)) if with_scan and binary.arch in SCANNED_ARCHITECTURES else None
             for image, binary in zip(images, binaries, strict=True)
         ]
     return [
@@ -97,6 +96,7 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
             claim=claim,
             slices=tuple(each.arch for each in binaries),
             scan=scanned,
+            tests_cpu=scanned is not None and _tests_cpu(scanned, binary, content),
             has_backend=bool(claim.backend) and _holds(content, builtin_backends()[claim.backend].traces),
             driver_loaders=frozenset(
                 _driver_loaders(content) if "android" in (claim.os, binary.system) else ()
@@ -106,11 +106,12 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
     ]
 
 
-def _with_imported_tests(scanned: Scan, binary: Binary, content: Content) -> Scan:
-    if scanned.tests_cpu or not scanned.uses:
-        return scanned
+def _tests_cpu(scanned: Scan, binary: Binary, content: Content) -> bool:
+    if binary.arch == "x86_64":
+        # MSVC's start-up code has one test of its own.
+        return scanned.cpu_tests > any(name.lower().startswith("vcruntime") for name in binary.needed)
     asks_the_system = any(symbol.name in _CPU_TESTS for symbol in binary.imports)
-    return replace(scanned, tests_cpu=asks_the_system or _holds(content, ["/proc/cpuinfo"]))
+    return bool(scanned.cpu_tests) or asks_the_system or _holds(content, ["/proc/cpuinfo"])
 
 
 def _holds(content: Content, texts: Sequence[str]) -> bool:

@@ -24,7 +24,7 @@ _LONGEST_NAME = 60
 
 def check(shipment: Shipment) -> Iterator[Finding]:
     scanned = [(library, library.scan) for library in shipment.judged if library.scan]
-    testers = {_platform(each) for each, scan in scanned if scan.tests_cpu and not _is_runtime(each)}
+    testers = {_platform(each) for each, _ in scanned if each.tests_cpu and not _is_runtime(each)}
     for library, scan in scanned:
         claim, arch = replace(library.claim, os=library.system), library.binary.arch
         allowed = claim.allowed_features(arch)
@@ -32,7 +32,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             # SME's streaming mode runs SVE instructions on CPUs that have no SVE.
             allowed |= {"sve", "sve2"}
         beyond = [name for name in reversed(feature_names(arch)) if name in scan.uses.keys() - allowed]
-        if not beyond or (scan.tests_cpu and _is_runtime(library)):
+        if not beyond or (library.tests_cpu and _is_runtime(library)):
             continue
         problem = f"uses {listing(beyond, limit=len(beyond))}, which {claim.cpu(arch)} lacks"
         detail = "\n".join(f"{name}: {_described(scan.uses[name])}" for name in beyond)

@@ -9,14 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nativeship.audit.formats.model import Code
-from nativeship.audit.scan.model import NO_FEATURE, NONSENSE
-from nativeship.audit.scan.tally import Addresses, Sightings
+from nativeship.audit.scan.model import NO_FEATURE
+from nativeship.audit.scan.tally import Sightings, function_bounds
 from nativeship.facts.load import load
 
 Words: TypeAlias = NDArray[np.uint32]
+Indexes: TypeAlias = NDArray[np.int64]
+Ranges: TypeAlias = NDArray[np.int64]
+"""Rows of a first index and the one past the last."""
 
 _INDEX_SHIFT = 10
-_BATCH = 1 << 20
+_BATCH = 1 << 18
+_LOOK_AHEAD = 8
+_RET = 0xD65F03C0
 
 
 class _Pattern(NamedTuple):
@@ -33,6 +38,7 @@ class _Pattern(NamedTuple):
 
 
 _LOAD_LITERAL = _Pattern.of("xx011x00")
+_LOAD_INDEXED = _Pattern.of("xx111000 xx1xxxxx xxxx10")
 _ADR = _Pattern.of("0xx10000")
 _BR = _Pattern.of("11010110 00011111 000000")
 _BRANCH_ON_SCRATCH_REGISTER = _Pattern.of("x01101xx xxxxxxxx xxxxxxxx xxx1000x")
@@ -59,7 +65,7 @@ def _candidates() -> NDArray[np.bool_]:
     return table.ravel()
 
 
-def classify(words: Words) -> Iterator[tuple[str, NDArray[np.intp]]]:
+def classify(words: Words) -> Iterator[tuple[str, Indexes]]:
     """Features, and the indexes of the words that need them."""
     unclaimed = np.ones(len(words), bool)
     for feature, pattern in _encodings():
@@ -71,47 +77,57 @@ def classify(words: Words) -> Iterator[tuple[str, NDArray[np.intp]]]:
 
 def decode(code: Code) -> Sightings:
     sightings = defaultdict(list)
+    marked, bounds = np.array(code.data, np.int64).reshape(-1, 2), function_bounds(code)
     for base, content in code.sections:
         words = np.frombuffer(content, "<u4", len(content) // 4)
-        batches = (words[start : start + _BATCH] for start in range(0, len(words), _BATCH))
-        at = np.flatnonzero(
-            np.concatenate([_candidates()[batch >> _INDEX_SHIFT] for batch in batches] or [[]])
-        )
-        is_data = np.zeros(len(words), bool)
-        for start, end in code.data:
-            is_data[max(start - base, 0) // 4 : max(end - base + 3, 0) // 4] = True
-        is_data[_literals(words, at[~is_data[at]])] = True
-        at = at[~is_data[at]]
+        at = _outside(_candidates_in(words), (marked - base + [0, 3]) // 4)
+        at = _outside(at, _literals(words, at))
+        at = _outside(at, _tables(words, at, (bounds - base) // 4))
         for feature, found in classify(words[at]):
             kept = _outside_outline_atomics(words, at[found]) if feature == "lse" else at[found]
             sightings[feature].append(base + 4 * kept)
-        tables = _tables(words, at)
-        sightings[NONSENSE].append(np.setdiff1d(base + 4 * tables[~is_data[tables]], code.bounds))
     return {feature: np.concatenate(parts) for feature, parts in sightings.items()}
 
 
-def _targets(words: Words, at: Addresses) -> Addresses:
+def _candidates_in(words: Words) -> Indexes:
+    batches = np.array_split(words, len(words) // _BATCH + 1)
+    return np.flatnonzero(np.concatenate([_candidates()[batch >> _INDEX_SHIFT] for batch in batches]))
+
+
+def _outside(at: Indexes, ranges: Ranges) -> Indexes:
+    starts, ends = ranges[np.argsort(ranges[:, 0])].T
+    covered_up_to = np.maximum.accumulate(np.append(0, ends))
+    kept: Indexes = at[at >= covered_up_to[np.searchsorted(starts, at, side="right")]]
+    return kept
+
+
+def _targets(words: Words, at: Indexes) -> Indexes:
     """The words that these loads or ADRs point to."""
     return at + ((words[at] << 8).astype(np.int32) >> 13)
 
 
-def _literals(words: Words, at: Addresses) -> Addresses:
-    """The words of constants that the code loads from among its instructions."""
+def _literals(words: Words, at: Indexes) -> Ranges:
+    """The constants that the code loads from among its instructions."""
     loads = at[_LOAD_LITERAL.matches(words[at])]
     size, is_vector = words[loads] >> 30, (words[loads] >> 26 & 1).astype(bool)
-    length = np.where(is_vector, 1 << size, np.where(size == 1, 2, 1))
-    found = np.concatenate([_targets(words, loads[length > word]) + word for word in range(4)])
-    return found[(found >= 0) & (found < len(words))]
+    starts = _targets(words, loads)
+    return np.column_stack([starts, starts + np.where(is_vector, 1 << size, np.where(size == 1, 2, 1))])
 
 
-def _tables(words: Words, at: Addresses) -> Addresses:
-    """Where assembly takes the address of something among its code. A switch does so too, but then jumps."""
+def _tables(words: Words, at: Indexes, bounds: Indexes) -> Ranges:
+    """What the code takes the address of, up to the next function or return.
+
+    It may be a function, or the first case of a switch: that is jumped to and never indexed.
+    """
     adrs = at[_ADR.matches(words[at])]
-    next_few = words.take(adrs[:, None] + np.arange(1, 9), mode="clip")
-    found = _targets(words, adrs[~_BR.matches(next_few).any(axis=1)])
-    return found[(found >= 0) & (found < len(words))]
+    following = words.take(adrs[:, None] + np.arange(1, _LOOK_AHEAD), mode="clip")
+    is_indexed = _LOAD_INDEXED.matches(following) & (following >> 5 & 31 == words[adrs, None] & 31)
+    starts = _targets(words, adrs[is_indexed.any(axis=1) | ~_BR.matches(following).any(axis=1)])
+    starts = starts[(starts >= 0) & (starts < len(words)) & ~np.isin(starts, bounds)]
+    stops = np.sort(np.concatenate([bounds, np.flatnonzero(words == _RET), [len(words)]]))
+    return np.column_stack([starts, stops[np.searchsorted(stops, starts)]])
 
 
-def _outside_outline_atomics(words: Words, at: Addresses) -> Addresses:
+def _outside_outline_atomics(words: Words, at: Indexes) -> Indexes:
     """The compilers' helpers load a flag into w16, and jump over the LSE instruction if it is clear."""
     return at[~_BRANCH_ON_SCRATCH_REGISTER.matches(words[at - 1])]

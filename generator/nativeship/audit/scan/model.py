@@ -19,8 +19,11 @@ class Use(NamedTuple):
 
 @dataclass(frozen=True)
 class Scan:
-    """`doubtful` counts what reads as a newer instruction but lies in or beside what seems to be data."""
+    """`doubtful` counts what reads as a newer instruction but lies in or beside what seems to be data.
+
+    `cpu_tests` counts the functions that ask the CPU what it has.
+    """
 
     uses: Mapping[str, Use] = field(default_factory=dict)
-    tests_cpu: bool = False
+    cpu_tests: int = 0
     doubtful: int = 0

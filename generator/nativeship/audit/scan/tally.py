@@ -39,8 +39,8 @@ def tally(code: Code, sightings: Sightings) -> Scan:
             doubtful += len(addresses) - len(sure)
             if len(sure):
                 uses[feature] = _use(code, sure, bounds)
-    tests_cpu = uses.pop(CPU_TEST, None) is not None
-    return Scan(uses, tests_cpu, doubtful)
+    tests = uses.pop(CPU_TEST, None)
+    return Scan(uses, tests.functions if tests else 0, doubtful)
 
 
 def _beside(addresses: Addresses, nonsense: Addresses, bounds: Addresses) -> NDArray[np.bool_]:
