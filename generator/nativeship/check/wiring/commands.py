@@ -201,6 +201,18 @@ def _cibuildwheel(call: Invocation) -> Iterator[Effect]:
         yield Write(call.step, (*call.path(call.option("--output-dir") or "wheelhouse"), "*.whl"), built=True)
 
 
+def _python_build(call: Invocation) -> Iterator[Effect]:
+    """pypa/build, as `python -m build`. A script that is only called `build` is unknown."""
+    if call.command.words[0] not in ("python", "python3", "py", "pipx", "pyproject-build"):
+        yield call.opaque()
+        return
+    project = call.operands("-o", "--outdir", "-c", "--config-setting", "--installer")[:1] or ["."]
+    folder = call.path(call.option("-o", "--outdir") or f"{project[0]}/dist")
+    kinds = {"*.tar.gz": ("--sdist", "-s"), "*.whl": ("--wheel", "-w")}
+    asked = [name for name, options in kinds.items() if any(each in call.arguments for each in options)]
+    yield from (Write(call.step, (*folder, name), built=True) for name in asked or kinds)
+
+
 def _nativeship(call: Invocation) -> Iterator[Effect]:
     verb = call.operands("-c")[:1]
     if verb == ["build"]:
@@ -227,6 +239,7 @@ _PYPI_OPTIONS = (
 )
 _UV_OPTIONS = ("--index", "--publish-url", "--check-url", "--token", "--trusted-publishing")
 _READERS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
+    "build": _python_build,
     "cibuildwheel": _cibuildwheel,
     "find": _find,
     "gh": _github,
@@ -238,6 +251,7 @@ _READERS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
     "nativeship": _nativeship,
     "pip": _pip,
     "pip3": _pip,
+    "pyproject-build": _python_build,
     "tar": _tar,
     "twine": _uploader("upload", "PyPI", *_PYPI_OPTIONS),
     "unzip": _unzip,

@@ -1,6 +1,7 @@
 """The chain as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment
@@ -25,7 +26,7 @@ _STYLES = (
 def mermaid(chain: Chain, findings: list[Finding]) -> str:
     graph = _Graph()
     for flow in chain.flows:
-        graph.add_flow(flow, chain)
+        graph.add_flow(flow)
     for finding in findings:
         graph.add_break(finding)
     lines = [*graph.declarations, *graph.edges, *(_STYLES if findings else ())]
@@ -49,15 +50,13 @@ class _Graph:
         return self.ids[key]
 
     def link(self, *nodes: str, arrow: str = "-->") -> None:
-        self.edges.update(
-            (f"{one} {arrow} {other}", None) for one, other in zip(nodes, nodes[1:], strict=False)
-        )
+        self.edges.update((f"{one} {arrow} {other}", None) for one, other in pairwise(nodes))
 
-    def add_flow(self, flow: Flow, chain: Chain) -> None:
+    def add_flow(self, flow: Flow) -> None:
         for upload in flow.uploads:
-            if upload in flow.binaries or upload in chain.downloaded:
+            if upload in flow.binaries or upload in flow.downloaded:
                 self.link(self.job(upload.leg), self.artifact(upload))
-                for download in dict.fromkeys(parcel.download for parcel in flow.uploaded[upload]):
+                for download in dict.fromkeys(parcel.download for parcel in flow.taken[upload]):
                     if download:
                         self.link(self.folder(download), self.job(upload.leg))
         for download, uploads in flow.deliveries.items():

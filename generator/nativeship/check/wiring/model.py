@@ -1,16 +1,18 @@
 """A pipeline as the analysis sees it: jobs, their matrix legs, and what each step does to files."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
 
 from nativeship.check.wiring.github.evaluate import Object, Partial
 from nativeship.check.wiring.github.expressions import Expression
 from nativeship.check.wiring.github.matrix import Matrix
-from nativeship.check.wiring.paths import Glob
+from nativeship.check.wiring.paths import Glob, fixed_part, is_file, shared_start
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node, Text
 
 Channel = Literal["Maven", "PyPI", "GitHub Releases", "its registries", "elsewhere"]
+E = TypeVar("E", bound="Effect")
 
 
 @dataclass(eq=False)
@@ -41,6 +43,21 @@ class Job:
     called: list["Job"] = field(default_factory=list)
     outputs: Partial = field(default_factory=Partial)
 
+    @property
+    def title(self) -> str:
+        return f"{self.id} {self.table.get('name') or ''}"
+
+    @property
+    def callers(self) -> list["Job"]:
+        """The jobs through which it is called, the outermost first, and then itself."""
+        return [*(self.caller.callers if self.caller else ()), self]
+
+    @cached_property
+    def may_upload_unseen(self) -> bool:
+        """Whether it uses an action or a workflow that may upload, and shows no upload of its own."""
+        may_upload = any(step.may_upload for leg in self.legs for step in leg.all(Opaque))
+        return may_upload and not any(leg.all(Upload) for leg in self.legs)
+
     def place_of(self, key: str) -> Place:
         """Where one of its keys stands, or else the job itself."""
         return next((each.place for each in self.table if each == key and isinstance(each, Text)), self.place)
@@ -56,6 +73,9 @@ class Leg:
     runner: str
     effects: list["Effect"] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [effect for effect in self.effects if isinstance(effect, kind)]
 
 
 class Step(NamedTuple):
@@ -79,6 +99,11 @@ class Effect:
     def job(self) -> Job:
         return self.step.leg.job
 
+    @property
+    def later(self) -> list["Effect"]:
+        """The effects that follow it on its runner."""
+        return self.leg.effects[self.leg.effects.index(self) + 1 :]
+
 
 @dataclass(eq=False)
 class Upload(Effect):
@@ -90,6 +115,12 @@ class Upload(Effect):
     strict: bool = True
     overwrite: bool = False
     appends: bool = False
+
+    @cached_property
+    def root(self) -> Glob:
+        """The folder that becomes the top of the artifact."""
+        folders = (fixed_part(path[:-1] if is_file(path) else path) for path in self.paths)
+        return shared_start(list(folders))
 
 
 @dataclass(eq=False)
@@ -106,7 +137,7 @@ class Download(Effect):
 
 @dataclass(eq=False)
 class Copy(Effect):
-    """`how` is what becomes of a folder: `as-cp` copies it or its contents, as the target's existence decides."""
+    """With `as-cp`, a folder or only its contents go to the target, as the target's existence decides."""
 
     source: Glob
     target: Glob
@@ -167,6 +198,5 @@ class Pipeline:
     workflow: Workflow
     jobs: list[Job]
 
-    @property
-    def effects(self) -> list[Effect]:
-        return [effect for job in self.jobs for leg in job.legs for effect in leg.effects]
+    def all(self, kind: type[E]) -> list[E]:
+        return [effect for job in self.jobs for leg in job.legs for effect in leg.all(kind)]

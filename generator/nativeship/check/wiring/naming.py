@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from string import digits
 from typing import Literal, NamedTuple
 
 from nativeship.check.wiring.github.evaluate import scalars_in
 from nativeship.check.wiring.github.expressions import Call, parts_of
 from nativeship.check.wiring.holes import without_holes
-from nativeship.check.wiring.model import Upload
+from nativeship.check.wiring.model import Effect, Opaque, Upload, Write
 from nativeship.check.wiring.paths import is_file
 from nativeship.check.wiring.vocabulary import listed, mapped
 from nativeship.facts.platforms import architecture_named, system_named
@@ -61,36 +62,42 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(without_holes(text).lower())
 
 
-def has_word(text: str, section: str) -> bool:
-    return not listed("words", section).isdisjoint(words_of(text))
+def has_word(text: str, *lists: str) -> bool:
+    words = [form for word in words_of(text) for form in (word, word.rstrip(digits))]
+    return any(not listed("words", name).isdisjoint(words) for name in lists)
 
 
 @cache
 def traits_of(text: str) -> Traits:
-    systems, architectures, backends, rest = set(), set(), set(), set()
-    for word in words_of(text):
-        stem, spellings = word.rstrip("0123456789"), mapped("words", "system-spellings")
-        system = system_named(stem) or spellings.get(stem) or (stem in listed("words", "systems") and stem)
-        known = architecture_named(word)
-        architecture = known.name if known else word in listed("words", "architectures") and word
-        if system:
-            systems.add(system)
-        if architecture:
-            architectures.add(architecture)
-        if stem in listed("words", "backends"):
-            backends.add("cuda" if stem == "cu" else stem)
-        elif (
-            not system
-            and not architecture
-            and stem
-            and stem not in listed("words", "flavours") | listed("words", "musl")
-        ):
-            rest.add(word)
-    systems -= {"linux"} if "android" in systems else set()
-    # `win32-x64` is Node's and JNA's name for 64-bit Windows.
-    architectures -= {"x86"} if len(architectures) > 1 and "win32" in text.lower() else set()
+    words = words_of(text)
+    systems = frozenset(filter(None, map(_system, words)))
+    architectures = frozenset(filter(None, map(_architecture, words)))
+    if "android" in systems:
+        systems -= {"linux"}
+    if len(architectures) > 1 and "win32" in words:
+        # `win32-x64` is what Node and JNA call 64-bit Windows.
+        architectures -= {"x86"}
+    stems = {word: word.rstrip(digits) for word in words if not _system(word) and not _architecture(word)}
+    backends = {
+        "cuda" if stem == "cu" else stem for stem in stems.values() if stem in listed("words", "backends")
+    }
+    rest = {
+        word for word, stem in stems.items() if stem and not has_word(stem, "backends", "flavours", "musl")
+    }
     musl = any(word in text.lower() for word in listed("words", "musl"))
-    return Traits(frozenset(systems), frozenset(architectures), frozenset(backends), musl, frozenset(rest))
+    return Traits(systems, architectures, frozenset(backends), musl, frozenset(rest))
+
+
+def _system(word: str) -> str | None:
+    stem = word.rstrip(digits)
+    if stem in listed("words", "systems"):
+        return stem
+    return system_named(stem) or mapped("words", "system-spellings").get(stem)
+
+
+def _architecture(word: str) -> str | None:
+    known = architecture_named(word)
+    return known.name if known else word if word in listed("words", "architectures") else None
 
 
 def platform_of(upload: Upload) -> Platform | None:
@@ -129,6 +136,12 @@ def is_library(name: str) -> bool:
     return bool(_LIBRARY.search(name))
 
 
+def _makes_wheels(effect: Effect) -> bool:
+    if isinstance(effect, Write):
+        return effect.built and is_file(effect.path)
+    return isinstance(effect, Opaque) and has_word(effect.text[:200], "wheels")
+
+
 def kind_of(upload: Upload) -> Kind | None:
     """None for what is not meant for users: logs, reports, symbols and whatever gives no sign."""
     on_failure = Call("failure") in parts_of(upload.step.condition)
@@ -144,7 +157,8 @@ def kind_of(upload: Upload) -> Kind | None:
     if len(files) == len(upload.paths) and not any(name.endswith(_ARCHIVE) for name in files):
         return None
     text = " ".join([upload.name, *map("/".join, upload.paths)])
-    if has_word(text, "wheels") or (has_word(upload.job.id, "wheels") and has_word(text, "outputs")):
+    makes_wheels = has_word(upload.job.id, "wheels") or any(map(_makes_wheels, upload.leg.effects))
+    if has_word(text, "wheels") or (makes_wheels and has_word(text, "outputs")):
         return "wheel"
     if has_word(upload.name, "packages"):
         return "package"

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from nativeship.check.wiring.holes import has_hole, is_literal, matches, may_match
@@ -56,6 +57,16 @@ def fixed_part(path: Glob) -> Glob:
     """The folders before the first wildcard."""
     wild = (index for index, part in enumerate(path) if not is_literal(part) and not has_hole(part))
     return path[: next(wild, len(path))]
+
+
+def is_outside(path: Glob) -> bool:
+    """Whether it may lie outside the workspace."""
+    return path[:1] in (("",), ("..",), ("~",)) or not is_known(path)
+
+
+def shared_start(paths: list[Glob]) -> Glob:
+    columns = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
+    return tuple(parts[0] for parts in columns)
 
 
 def covers(glob: Glob, path: Glob) -> bool:

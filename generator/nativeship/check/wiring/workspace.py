@@ -1,26 +1,38 @@
 """The files on one runner, as far as its steps show them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nativeship.check.wiring.holes import is_literal
 from nativeship.check.wiring.maven.build import Jar
 from nativeship.check.wiring.model import Copy, Download, Effect, Opaque, Upload
-from nativeship.check.wiring.paths import ANYTHING, Glob, contents, covers, is_file, is_known, select
+from nativeship.check.wiring.paths import (
+    ANYTHING,
+    Glob,
+    contents,
+    covers,
+    is_file,
+    is_known,
+    is_outside,
+    select,
+)
+
+_MOST_PARCELS = 20_000
 
 
 class Parcel(NamedTuple):
     """Files at a path, with their history.
 
     `origin` is the upload of the job that made them, and `download` is what brought them to this runner.
-    A `loose` parcel has met a step that may have moved it anywhere. One in a `jar` lies at `inside` there.
-    `staged_by` is the step of this job that put files of its own making there.
+    They only may be there if it is `loose`, and may be `anywhere` after an opaque step. In a `jar` they lie
+    at `inside`. `staged_by` is the step that put files of this job's own making there.
     """
 
     path: Glob
     origin: Upload | None = None
     download: Download | None = None
     loose: bool = False
+    anywhere: bool = False
     jar: Jar | None = None
     inside: Glob = ()
     staged_by: Effect | None = None
@@ -30,36 +42,32 @@ class Workspace:
     """After an opaque step it is `open`: any folder may hold files that no step shows."""
 
     def __init__(self) -> None:
-        self.parcels: list[Parcel] = []
-        self.opaque_steps: list[Opaque] = []
+        self.parcels: dict[Parcel, None] = {}
+        self.opaque_steps: tuple[Opaque, ...] = ()
 
     @property
     def open(self) -> bool:
         return bool(self.opaque_steps)
 
-    def add(self, parcels: list[Parcel]) -> None:
-        self.parcels = list(dict.fromkeys(self.parcels + parcels))
+    def add(self, parcels: Iterable[Parcel]) -> None:
+        self.parcels.update(dict.fromkeys(parcels))
+        if len(self.parcels) > _MOST_PARCELS:
+            # Copies of copies multiply. Past this many, all that is kept is that each file may be anywhere.
+            self.parcels = dict.fromkeys([Parcel((ANYTHING,)), *self._blurred()])
 
     def blur(self, step: Opaque) -> None:
-        self.opaque_steps.append(step)
-        self.add(
-            [
-                parcel._replace(path=(ANYTHING,), loose=True)
-                for parcel in self.parcels
-                if parcel.download or parcel.jar
-            ]
-        )
+        self.opaque_steps += (step,)
+        self.add(self._blurred())
+
+    def _blurred(self) -> list[Parcel]:
+        movable = (parcel for parcel in self.parcels if parcel.download or parcel.jar)
+        return [Parcel((ANYTHING,), each.origin, each.download, True, True, each.jar) for each in movable]
 
     def remove(self, glob: Glob) -> None:
-        """The empty glob is the whole workspace, but not what lies outside it."""
-        outside = (("",), ("..",), ("~",))
-        self.parcels = [
-            parcel
-            for parcel in self.parcels
-            if parcel.loose
-            or not covers(glob, parcel.path)
-            or (not glob and (parcel.path[:1] in outside or not is_known(parcel.path)))
-        ]
+        """The empty glob is the whole workspace."""
+        for parcel in [each for each in self.parcels if not each.loose and covers(glob, each.path)]:
+            if glob or not is_outside(parcel.path):
+                del self.parcels[parcel]
 
     def take(self, glob: Glob, *, folders: bool = True) -> Iterator[tuple[Parcel, int]]:
         """What the glob may take, each with the number of segments that the glob matched."""
@@ -67,17 +75,16 @@ class Workspace:
             if found := select(glob, parcel.path, folders=folders):
                 yield parcel._replace(path=found.path, loose=parcel.loose or not is_known(glob)), found.depth
 
-    def copy(self, copy: Copy, source_exists: bool) -> None:
+    def copy(self, copy: Copy, *, source_exists: bool) -> None:
         taken = list(self.take(copy.source))
-        if all(parcel.loose for parcel, _ in taken) and (self.open or source_exists):
+        is_placed = any(not parcel.loose for parcel, _ in taken)
+        # What may be anywhere already need not be followed.
+        taken = [(parcel, depth) for parcel, depth in taken if not parcel.anywhere]
+        if not is_placed and (self.open or source_exists):
             taken.append((Parcel(contents(copy.source), staged_by=copy), len(copy.source)))
-        moved = [
-            parcel._replace(path=path, staged_by=parcel.staged_by and copy)
-            for parcel, depth in taken
-            if parcel._replace(path=(ANYTHING,)) not in self.parcels or not parcel.loose
-            for path in _destinations(copy, parcel.path, depth)
-        ]
-        self.add(moved)
+        for parcel, depth in taken:
+            moved = parcel._replace(staged_by=copy if parcel.staged_by else None)
+            self.add([moved._replace(path=path) for path in _destinations(copy, parcel.path, depth)])
 
 
 def _destinations(copy: Copy, path: Glob, depth: int) -> list[Glob]:

@@ -44,15 +44,17 @@ words:
   # Platforms beyond those that nativeship builds for. Each is a platform of its own.
   systems: aix dragonflybsd emscripten freebsd haiku illumos ios netbsd openbsd solaris sunos tvos visionos wasi watchos
   architectures: armel armv5 armv6 loong64 loongarch64 mips mips64 mips64el mipsel ppc ppc64 riscv sparc sparcv9 wasm wasm32 arm64ec
-  system-spellings: {ubuntu: linux, manylinux: linux, musllinux: linux, alpine: linux, debian: linux, apple: macos, mingw: windows, msvc: windows, win32: windows, win64: windows}
+  system-spellings: {ubuntu: linux, manylinux: linux, musllinux: linux, alpine: linux, debian: linux, apple: macos, mingw: windows, msvc: windows}
   musl: musl musllinux alpine
   backends: cpu cuda cu gpu hip metal opencl openvino rocm sycl vulkan clblast openblas blas mkl hexagon
   # They tell builds for one platform apart, but not their files.
   flavours: no without with latest avx noavx sse neon dotprod fp baseline generic adreno ninja clang gcc v
+  # They tell builds for one platform apart, and their files too.
+  file-names: abi cp java jdk node php py python ruby static
   libraries: binaries binary dll dlls dylib jni jnilibs lib libraries library libs native natives prebuilt prebuilds so variant
   packages: aar aars jar jars package packages
   outputs: bin build compile crosscompile dist install out output release resources target
-  wheels: cibw wheel wheelhouse wheels whl sdist
+  wheels: auditwheel bdist cibw maturin pypi sdist wheel wheelhouse wheels whl
   # An artifact with one of these in its name is not meant for users.
   diagnostics: >-
     asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs

@@ -17,7 +17,7 @@ from nativeship.check.wiring.holes import HOLE, bounded, has_hole, hole, may_mat
 from nativeship.core.yamlfile import Items, Node, Table, Text
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
-_SAME_ALL_RUN = ("github", "inputs", "vars", "needs")
+SAME_ALL_RUN = ("github", "inputs", "vars", "needs")
 
 
 class Object(dict[str, Expression]):
@@ -64,7 +64,7 @@ def resolved(node: Node, scope: Partial) -> Text | None:
 def text_of(value: Expression) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, Reference) and value.path[0] in _SAME_ALL_RUN:
+    if isinstance(value, Reference) and value.path[0] in SAME_ALL_RUN:
         return hole(str(value))
     if isinstance(value, bool):
         return str(value).lower()

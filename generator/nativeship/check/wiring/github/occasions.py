@@ -15,12 +15,11 @@ from nativeship.check.wiring.github.expressions import (
 )
 from nativeship.check.wiring.github.nodes import table_at, texts_in
 from nativeship.check.wiring.holes import HOLE, has_hole, is_literal, may_match
-from nativeship.check.wiring.model import Job, Pipeline, Step
+from nativeship.check.wiring.model import Effect, Job, Pipeline, Step
 from nativeship.core.yamlfile import Node
 
-STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
-NOTHING_FAILED = {"always()": True, "cancelled()": False, "failure()": False}
-
+_STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
+_AFTER_A_SKIP = {"always()": True, "cancelled()": False, "failure()": False, "success()": False}
 _MOST_GUESSES = 400
 
 
@@ -43,9 +42,8 @@ class Timetable:
     """The occasions of one pipeline. A set of them is a `frozenset[Occasion]`."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        conditions = {job.condition for job in pipeline.jobs} | {
-            each.step.condition for each in pipeline.effects
-        }
+        conditions = {job.condition for job in pipeline.jobs}
+        conditions.update(effect.step.condition for effect in pipeline.all(Effect))
         self.all = frozenset(_occasions(pipeline.workflow.triggers, _branches_named(conditions)))
         self._required: dict[Job, frozenset[Job]] = {}
         self._of_job: dict[Job, frozenset[Occasion]] = {}
@@ -54,48 +52,53 @@ class Timetable:
             own = allowing(job.condition, self.all)
             self._of_job[job] = own.intersection(*{self._of_job[each] for each in self._required[job]})
 
+    def __contains__(self, job: Job) -> bool:
+        return job in self._of_job
+
     def required(self, job: Job) -> frozenset[Job]:
         """The jobs whose skip skips this one."""
         return self._required[job]
 
-    def of_job(self, job: Job) -> frozenset[Occasion]:
-        """The occasions on which it may run."""
-        return self._of_job[job]
-
     def of_step(self, step: Step) -> frozenset[Occasion]:
+        """The occasions on which it may run."""
         return allowing(step.condition, self._of_job[step.leg.job])
 
     def conditions(self, step: Step) -> Expression:
         """All that must hold for a step to run."""
         job = step.leg.job
-        terms = [
-            step.condition,
-            job.condition,
-            *(each.condition for each in sorted(self._required[job], key=lambda each: each.id)),
-        ]
-        return apply("&&", tuple(dict.fromkeys(terms)))
+        jobs = [job, *sorted(self._required[job], key=lambda each: each.id)]
+        return apply("&&", tuple(dict.fromkeys([step.condition, *(each.condition for each in jobs)])))
 
     def _find_required(self, job: Job) -> frozenset[Job]:
-        needs = [*(need for name, need in job.needs.items() if _skipped_with(job.condition, name))]
-        needs += [job.caller] if job.caller else []
         if _skipped_with(job.condition, ""):
-            return frozenset([*needs, *_ancestors(job), *(self._required[job.caller] if job.caller else ())])
-        return frozenset(needs).union(*(self._required[need] for need in needs))
+            required = {each for each in job.upstream if each.caller is job.caller}
+        else:
+            needs = [need for name, need in job.needs.items() if _skipped_with(job.condition, name)]
+            required = set(needs).union(*(self._required[need] for need in needs))
+        return (
+            frozenset(required).union([job.caller], self._required[job.caller])
+            if job.caller
+            else frozenset(required)
+        )
 
 
-def _ancestors(job: Job) -> Iterator[Job]:
-    return (each for each in job.upstream if each.caller is job.caller and each.workflow is job.workflow)
+def asks_for_status(condition: Expression) -> bool:
+    """Without a status function, GitHub puts `success() &&` before a condition."""
+    return any(part in _STATUS_FUNCTIONS for part in parts_of(condition))
 
 
 @cache
 def _skipped_with(condition: Expression, need: str) -> bool:
     """Whether the skip of a need, or with no name that of any job upstream, makes the condition false."""
-    if not any(part in STATUS_FUNCTIONS for part in parts_of(condition) if isinstance(part, Call)):
+    if not asks_for_status(condition):
         return True
-    skipped = Object(result="skipped", outputs=Object())
-    scope = Partial(NOTHING_FAILED, needs=Partial({need: skipped}), **{"success()": False})
+    scope = Partial(_AFTER_A_SKIP, needs=Partial({need: Object(result="skipped", outputs=Object())}))
     any_skipped = Call("contains", (Reference(("needs", "*", "result")), "skipped"))
     return decide(reduce(assume(condition, any_skipped, bool(need)), scope)) is False
+
+
+def releases_first(occasions: Iterable[Occasion]) -> list[Occasion]:
+    return sorted(occasions, key=lambda each: (not each.is_release, each.ref != "refs/heads/main", each))
 
 
 @cache
@@ -121,8 +124,8 @@ def assume(expression: Expression, part: Expression, value: Expression) -> Expre
 
 
 def can_hold(condition: Expression, occasions: Iterable[Occasion]) -> Occasion | None:
-    """An occasion on which some inputs, variables and outputs make the condition true, if one can be found."""
-    for occasion in sorted(occasions, key=lambda each: (not each.is_release, each)):
+    """An occasion on which some inputs, variables and outputs make the condition true, if any is found."""
+    for occasion in releases_first(occasions):
         pending = [on(occasion, condition)]
         for _ in range(_MOST_GUESSES):
             if not pending:

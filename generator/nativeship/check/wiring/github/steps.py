@@ -169,7 +169,7 @@ class Walk:
         return effects
 
     def _looked_into(self, opaque: Opaque, command: Command) -> list[Effect]:
-        """A shell script of the repository is not followed, but one that only checks and prints is harmless."""
+        """The repository's scripts are not followed, but one that only checks and prints is harmless."""
         named = [word for word in command.words[:2] if word.endswith(".sh")]
         file = self.sources.file(self._in_repository(glob_of(named[0], command.folder))) if named else None
         if not file:

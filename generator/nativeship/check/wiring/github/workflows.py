@@ -29,6 +29,10 @@ def called_file(job: dict[str, Node]) -> str | None:
     return uses.strip().removeprefix("./") if uses and uses.startswith("./") else None
 
 
+def awaited_workflows(workflow: Workflow) -> list[Text]:
+    return texts_in(table_at(workflow.triggers.get("workflow_run")).get("workflows"))
+
+
 def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> list[Pipeline]:
     """A workflow that only others start, and that one of these calls, is followed there."""
     jobs = (job for workflow in workflows.values() for job in jobs_of(workflow).values())

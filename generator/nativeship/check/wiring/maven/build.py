@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from nativeship.check.wiring.maven.plugins import Execution, Section, executions_in
 from nativeship.check.wiring.maven.pom import Pom, Profile, expand, text_in
-from nativeship.check.wiring.paths import ANYTHING, WORKSPACE, Glob, glob_of
-from nativeship.check.wiring.vocabulary import listed
+from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of
 from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
 
+_JAR, _RESOURCES = "maven-jar-plugin", "maven-resources-plugin"
 _PROPERTIES = {
     "project.basedir": "${basedir}",
     "project.build.directory": "${basedir}/target",
@@ -43,26 +44,12 @@ class Jar:
     file: Glob
 
 
-class Plugin(NamedTuple):
-    """An execution of a plugin, or its own configuration. The configurations are by precedence."""
-
-    name: str
-    id: str
-    goals: list[str]
-    configurations: list[Element]
-    profile: Profile | None
-    place: Place
-
-    def find(self, path: str) -> Element | None:
-        return next((found for each in self.configurations if (found := each.find(path)) is not None), None)
-
-
 class Build:
-    """`folder` is where the module lies in the workspace."""
+    """`folder` is where the module lies in the workspace, and `defined` holds the `-D` properties."""
 
     def __init__(self, pom: Pom, profiles: list[Profile], folder: Glob, defined: dict[str, str]) -> None:
         self.pom, self.profiles, self.folder = pom, profiles, folder
-        self.sections: list[tuple[Element, Profile | None]] = []
+        self.sections: list[Section] = []
         for each in pom.lineage:
             active = [profile for profile in each.profiles if profile in profiles]
             self.sections += [(each.element, None), *((profile.element, profile) for profile in active)]
@@ -73,136 +60,91 @@ class Build:
                 if written := text_in(section, f"build/{name}"):
                     self.properties[f"project.build.{name}"] = written
         self.properties |= {"project.artifactId": text_in(pom.element, "artifactId"), **defined}
-        self.target = self.path("${project.build.directory}")
-        self.classes = self.path("${project.build.outputDirectory}")
-        self.plugins = list(self._plugins())
-
-    def path(self, text: str | None) -> Glob:
-        return glob_of(expand(text or "", self.properties), self.folder)
+        self.target = self._path("${project.build.directory}")
+        self.classes = self._path("${project.build.outputDirectory}")
+        self.executions = executions_in(self.sections)
 
     @property
     def is_opaque(self) -> bool:
-        """Whether a plugin may build, fetch or move binaries in ways that the POM does not show."""
-        plugins = (plugin for plugin in self.plugins if plugin.goals and not _only_copies(plugin))
-        words = {word for plugin in plugins for word in plugin.name.split("-")}
-        return self.pom.hides_plugins or not words.isdisjoint(listed("maven", "opaque-plugins"))
+        return self.pom.hides_plugins or any(each.is_opaque for each in self.executions)
 
     def resources(self) -> Iterator[Resource]:
         """Every copy from one folder to another that comes before the jars are made."""
-        for section, profile in self.sections:
-            yield from self._resources(section.find("build/resources"), self.classes, profile)
-        if all(section.find("build/resources") is None for section, _ in self.sections):
-            default = Reading(self.path("src/main/resources"), [], [], place_of(self.pom.element), None)
+        if all(each.element.find("build/resources") is None for each in self.pom.lineage):
+            default = Reading(self._path("src/main/resources"), [], [], place_of(self.pom.element), None)
             yield Resource(default, self.classes)
-        for plugin in self.plugins:
-            if {"copy-resources", "resources", "add-resource"} & set(plugin.goals):
-                output = plugin.find("outputDirectory")
-                target = self.classes if output is None else self.path(output.text)
-                yield from self._resources(plugin.find("resources"), target, plugin.profile)
-                if plugin.find("resources") is None:
-                    yield Resource(Reading(self.classes, [], [], plugin.place, None), target)
-            elif plugin.name == "maven-antrun-plugin" and _only_copies(plugin):
-                yield from self._ant_copies(plugin)
+        for section, profile in self.sections:
+            yield from self._listed(section.find("build/resources"), self.classes, profile)
+        for execution in self.executions:
+            listed, output = execution.find("resources"), execution.find("outputDirectory")
+            target = self.classes if output is None else self._path(output.text)
+            if execution.plugin == _RESOURCES or "add-resource" in execution.goals:
+                yield from self._listed(listed, target, execution.profile)
+            if "resources" in execution.goals and listed is None:
+                yield Resource(Reading(self.classes, [], [], execution.place, None), target)
+            for copy in execution.ant_copies:
+                for files in copy.iterfind("fileset"):
+                    reading = Reading(
+                        self._path(files.get("dir")), [], [], place_of(files), execution.profile
+                    )
+                    yield Resource(reading, self._path(copy.get("todir")))
 
     def jars(self) -> Iterator[Jar]:
-        executions = [plugin for plugin in self.plugins if plugin.name == "maven-jar-plugin"]
-        main = [plugin for plugin in executions if plugin.id == "default-jar"] or [
-            plugin for plugin in executions if not plugin.id
+        """The main jar first."""
+        own = [each for each in self.executions if each.plugin == _JAR and "test-jar" not in each.goals]
+        plain = Execution(_JAR, "", [], [], None, place_of(self.pom.element))
+        main = [each for each in own if each.id == "default-jar"] or [each for each in own if not each.id]
+        for execution in [*(main or [plain]), *(each for each in own if each.id not in ("", "default-jar"))]:
+            yield self._jar(execution)
+        for execution in self.executions:
+            attached = execution.find("artifacts") if "attach-artifact" in execution.goals else None
+            for artifact in () if attached is None else attached.iterfind("artifact"):
+                file = self._path(text_in(artifact, "file"))
+                classifier = expand(text_in(artifact, "classifier"), self.properties)
+                yield Jar(classifier, Reading(file, [], [], place_of(artifact), execution.profile), file)
+
+    def other_folders(self) -> set[Glob]:
+        """Those that a profile's properties or the other plugins name, to do who knows what with them."""
+        settings = [
+            each for section, profile in self.sections if profile for each in section.iterfind("properties/*")
         ]
-        main = main[-1:] or [Plugin("", "", [], [], None, place_of(self.pom.element))]
-        for plugin in main + [
-            each for each in executions if "jar" in each.goals and each.id != "default-jar"
-        ]:
-            folder, named = plugin.find("classesDirectory"), plugin.find("classifier")
-            classifier = "" if named is None else expand(named.text or "", self.properties)
-            spot = next((each for each in (folder, plugin.find("includes"), named) if each is not None), None)
-            reading = Reading(
-                self.classes if folder is None else self.path(folder.text),
-                self._globs(plugin.find("includes")),
-                self._globs(plugin.find("excludes")),
-                plugin.place if spot is None else place_of(spot),
-                plugin.profile,
-            )
-            yield Jar(classifier, reading, (*self.target, f"*-{classifier}.jar" if classifier else "*.jar"))
-        for plugin in self.plugins:
-            attached = plugin.find("artifacts") if "attach-artifact" in plugin.goals else None
-            for file in () if attached is None else attached.iterfind("artifact/file/.."):
-                path = self.path(text_in(file, "file"))
-                classifier = expand(text_in(file, "classifier"), self.properties)
-                yield Jar(classifier, Reading(path, [], [], place_of(file), plugin.profile), path)
+        others = (
+            each
+            for each in self.executions
+            if each.plugin not in (_JAR, _RESOURCES) and "add-resource" not in each.goals
+        )
+        settings += [
+            leaf for each in others for configuration in each.configurations for leaf in configuration.iter()
+        ]
+        folders = {self._path(setting.text) for setting in settings if (setting.text or "").strip()}
+        return folders - {(), self.folder, self.target, self.classes}
+
+    def _path(self, text: str | None) -> Glob:
+        return glob_of(expand(text or "", self.properties), self.folder)
 
     def _globs(self, patterns: Element | None) -> list[Glob]:
-        texts = (
-            []
-            if patterns is None
-            else [each.text or "" for each in patterns] or (patterns.text or "").split(",")
-        )
-        return [glob_of(expand(text, self.properties)) for text in texts if text.strip()]
+        texts = "" if patterns is None else ",".join(patterns.itertext())
+        return [glob_of(expand(text, self.properties)) for text in texts.split(",") if text.strip()]
 
-    def _resources(
-        self, resources: Element | None, target: Glob, profile: Profile | None
-    ) -> Iterator[Resource]:
+    def _jar(self, execution: Execution) -> Jar:
+        folder, includes, named = map(execution.find, ("classesDirectory", "includes", "classifier"))
+        classifier = "" if named is None else expand(named.text or "", self.properties)
+        places = [place_of(each) for each in (folder, includes, named) if each is not None]
+        reading = Reading(
+            self.classes if folder is None else self._path(folder.text),
+            self._globs(includes),
+            self._globs(execution.find("excludes")),
+            places[0] if places else execution.place,
+            execution.profile,
+        )
+        output = execution.find("outputDirectory")
+        target = self.target if output is None else self._path(output.text)
+        return Jar(classifier, reading, (*target, f"*-{classifier}.jar" if classifier else "*.jar"))
+
+    def _listed(self, resources: Element | None, target: Glob, profile: Profile | None) -> Iterator[Resource]:
         for resource in () if resources is None else resources:
             if (folder := resource.find("directory")) is not None:
-                includes, excludes = (
-                    self._globs(resource.find("includes")),
-                    self._globs(resource.find("excludes")),
-                )
+                includes, excludes = (self._globs(resource.find(name)) for name in ("includes", "excludes"))
                 below = expand(text_in(resource, "targetPath"), self.properties)
-                reading = Reading(self.path(folder.text), includes, excludes, place_of(folder), profile)
+                reading = Reading(self._path(folder.text), includes, excludes, place_of(folder), profile)
                 yield Resource(reading, glob_of(below, target))
-
-    def _ant_copies(self, plugin: Plugin) -> Iterator[Resource]:
-        for files_at in (
-            each for configuration in plugin.configurations for each in configuration.iter("copy")
-        ):
-            for files in files_at.iterfind("fileset"):
-                reading = Reading(self.path(files.get("dir")), [], [], place_of(files), plugin.profile)
-                yield Resource(reading, self.path(files_at.get("todir", ANYTHING)))
-
-    def _plugins(self) -> Iterator[Plugin]:
-        """An execution with the phase `none` is switched off. Later sections override earlier ones."""
-        shared: dict[str, list[Element]] = {}
-        executions: dict[tuple[str, str], Plugin] = {}
-        for section, profile in self.sections:
-            for plugin in [
-                *section.iterfind("build/pluginManagement/plugins/plugin"),
-                *section.iterfind("build/plugins/plugin"),
-            ]:
-                name = text_in(plugin, "artifactId")
-                own = plugin.findall("configuration")
-                shared[name] = own + shared.get(name, [])
-                if own:
-                    executions[name, ""] = Plugin(name, "", [], [], profile, place_of(plugin))
-                for execution in plugin.iterfind("executions/execution"):
-                    id = text_in(execution, "id") or "default"
-                    earlier = executions.pop((name, id), Plugin(name, id, [], [], None, place_of(execution)))
-                    goals = [(goal.text or "").strip() for goal in execution.iterfind("goals/goal")]
-                    configurations = execution.findall("configuration") + earlier.configurations
-                    if text_in(execution, "phase") != "none":
-                        executions[name, id] = Plugin(
-                            name, id, goals + earlier.goals, configurations, profile, place_of(execution)
-                        )
-        return (
-            each._replace(configurations=each.configurations + shared[each.name])
-            for each in executions.values()
-        )
-
-
-def _only_copies(plugin: Plugin) -> bool:
-    """Whether a plugin that could do anything is set up to do no more than the analysis follows."""
-    if plugin.name == "maven-assembly-plugin":
-        return plugin.find("descriptors") is None and plugin.find("descriptor") is None
-    if plugin.name == "maven-dependency-plugin":
-        return not any(goal.startswith(("copy", "unpack")) for goal in plugin.goals)
-    tasks = [
-        task
-        for each in plugin.configurations
-        for task in [*each.iterfind("target/*"), *each.iterfind("tasks/*")]
-    ]
-    plain = (
-        task.tag in ("echo", "mkdir", "fail")
-        or (task.tag == "copy" and "todir" in task.attrib and "file" not in task.attrib)
-        for task in tasks
-    )
-    return plugin.name == "maven-antrun-plugin" and all(plain)

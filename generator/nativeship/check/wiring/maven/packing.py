@@ -1,11 +1,12 @@
-"""Play one Maven run on a workspace: which parcels end up in which jar, and which folders it finds empty."""
+"""Play one module's build on a workspace: which files end up in which jar, and which folders are empty."""
 
 import os
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
-from nativeship.check.wiring.maven.build import Build, Reading
+from nativeship.check.wiring.maven.build import Build, Jar, Reading
 from nativeship.check.wiring.paths import ANYTHING, Glob, covers, select
 from nativeship.check.wiring.sources import Sources
 from nativeship.check.wiring.workspace import Parcel, Workspace
@@ -21,77 +22,66 @@ class Gap(NamedTuple):
     classifier: str
 
 
-class Packed(NamedTuple):
-    """There is a parcel without an origin for each jar, and one for each thing in it."""
-
-    parcels: list[Parcel]
-    gaps: list[Gap]
-
-
-def pack(build: Build, workspace: Workspace, sources: Sources, checkout: Glob) -> Packed:
-    folders, packed = Workspace(), Packed([], [])
+def pack(
+    build: Build, workspace: Workspace, sources: Sources, checkout: Glob
+) -> tuple[list[Parcel], list[Gap]]:
+    """One parcel for each jar and one for each download in it, and the gaps."""
+    folders, gaps = Workspace(), []
     folders.add(workspace.parcels)
+    jars, resources = list(build.jars()), list(build.resources())
+    own_folders = [jar for jar in jars if jar.classifier and jar.reading.folder != build.classes]
 
     def read(reading: Reading) -> list[Parcel]:
         folders.add([Parcel(path) for path in _checked_in(reading.folder, sources, checkout)])
         return list(_take(folders, reading))
 
-    jars = list(build.jars())
-    resources = list(build.resources())
     for reading, target in resources:
         found = read(reading)
-        folders.add([parcel._replace(path=(*target, *parcel.path)) for parcel in found])
-        fed = (
-            jar
-            for jar in jars
-            if jar.classifier and jar.reading.folder != build.classes and covers(jar.reading.folder, target)
-        )
-        classifier = next((jar.classifier for jar in fed), "")
-        if (
-            all(parcel.loose for parcel in found)
-            and (reading.profile or classifier)
-            and reading.folder != build.classes
-        ):
-            packed.gaps.append(Gap(reading, classifier))
+        folders.add([parcel._replace(path=target + parcel.path) for parcel in found])
+        classifier = next((jar.classifier for jar in own_folders if covers(jar.reading.folder, target)), "")
+        if _is_empty(found) and (reading.profile or classifier) and reading.folder != build.classes:
+            gaps.append(Gap(reading, classifier))
+    packed, sources_are_empty = [], bool(gaps)
     for jar in jars:
         found = read(jar.reading)
-        packed.parcels.append(Parcel(jar.file, jar=jar))
-        packed.parcels.extend(
-            parcel._replace(path=jar.file, jar=jar, inside=parcel.path) for parcel in found if parcel.download
-        )
+        packed += [Parcel(jar.file, jar=jar), *(_in_jar(parcel, jar) for parcel in found if parcel.download)]
         is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
         if (
-            all(parcel.loose for parcel in found)
+            _is_empty(found)
             and jar.classifier
-            and (not is_fed or (jar.reading.includes and not packed.gaps))
+            and (not is_fed or (jar.reading.includes and not sources_are_empty))
         ):
-            packed.gaps.append(Gap(jar.reading, jar.classifier))
-    return packed
+            gaps.append(Gap(jar.reading, jar.classifier))
+    for folder in build.other_folders():
+        maybe = (parcel._replace(loose=True) for parcel in workspace.parcels if covers(folder, parcel.path))
+        packed += [_in_jar(parcel, jars[0]) for parcel in maybe if parcel.download]
+    return packed, gaps
+
+
+def _is_empty(found: list[Parcel]) -> bool:
+    """What an opaque step may have moved anywhere does not count."""
+    return all(parcel.anywhere for parcel in found)
+
+
+def _in_jar(parcel: Parcel, jar: Jar) -> Parcel:
+    return parcel._replace(path=jar.file, jar=jar, inside=parcel.path)
 
 
 def _take(folders: Workspace, reading: Reading) -> Iterator[Parcel]:
     """The parcels that it reads, with paths relative to its folder."""
     for parcel, depth in folders.take(reading.folder):
         below = parcel.path[depth:] or parcel.path[-1:]
-        included = [found.path for glob in reading.includes if (found := select(glob, below))]
-        if (included or not reading.includes) and not any(covers(glob, below) for glob in reading.excludes):
+        included = not reading.includes or any(select(glob, below) for glob in reading.includes)
+        if included and not any(covers(glob, below) for glob in reading.excludes):
             yield parcel._replace(path=below)
 
 
 def _checked_in(folder: Glob, sources: Sources, checkout: Glob) -> list[Glob]:
     located = sources.locate(folder[len(checkout) :])
-    if not located:
-        return []
-    if located.is_file():
-        return [folder]
-    files = (
-        (base, name)
-        for base, _, names in os.walk(located)
-        for name in names
-        if name.lower() not in _PLACEHOLDERS
-    )
-    listed = [
-        (*folder, *located.joinpath(base, name).relative_to(located).parts)
-        for base, name in islice(files, _MOST_LISTED)
-    ]
-    return listed if len(listed) < _MOST_LISTED else [(*folder, ANYTHING)]
+    if not located or located.is_file():
+        return [folder] if located else []
+    files = (Path(base, name) for base, _, names in os.walk(located) for name in names)
+    listed = list(islice((file for file in files if file.name.lower() not in _PLACEHOLDERS), _MOST_LISTED))
+    if len(listed) == _MOST_LISTED:
+        return [(*folder, ANYTHING)]
+    return [folder + file.relative_to(located).parts for file in listed]

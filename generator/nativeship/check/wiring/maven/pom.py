@@ -22,10 +22,21 @@ class Profile:
     place: Place
     element: Element
 
+    @property
+    def classifiers(self) -> list[str]:
+        """Those of the files that it makes, as written. A dependency's classifier is not one."""
+        paths = ("build//configuration/classifier", "build//artifact/classifier")
+        named = [each for each in self.element.iterfind("properties/*") if "classifier" in each.tag.lower()]
+        return _texts([*(each for path in paths for each in self.element.iterfind(path)), *named])
+
+    @property
+    def folders(self) -> list[str]:
+        return _texts([*self.element.iter("directory"), *self.element.iter("classesDirectory")])
+
 
 @dataclass(eq=False)
 class Pom:
-    """`foreign_parent` is true if an ancestor comes from a repository, and so cannot be read."""
+    """`foreign_parent` names a parent that comes from a repository, and so cannot be read."""
 
     file: str
     folder: Glob
@@ -78,6 +89,10 @@ class Poms:
         for section in sections:
             for module in section.iterfind("modules/module"):
                 yield self.at(glob_of(module.text or HOLE, pom.folder))
+
+
+def _texts(elements: list[Element]) -> list[str]:
+    return [text for each in elements if (text := (each.text or "").strip())]
 
 
 def text_in(element: Element, path: str) -> str:

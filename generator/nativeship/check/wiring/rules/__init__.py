@@ -1,4 +1,4 @@
-"""The wiring rules. Each module has `RULE`, a `check(chain)` that yields findings, and a docstring for users."""
+"""Each module has `RULE`, a `check(chain)` that yields findings, and a docstring written for users."""
 
 from nativeship.check.wiring.rules import (
     artifact_clash,

@@ -1,18 +1,19 @@
 """Two jobs, or two legs of a matrix, upload an artifact of the same name.
 
-The second upload fails. With `overwrite: true` it replaces the first instead, and whichever job ends last decides
-what is shipped. It is a warning if the two meet only under conditions that the files cannot decide.
+The second upload fails. With `overwrite: true` it replaces the first instead, and whichever job ends last
+decides what is shipped. It is a warning if the two meet only under conditions that the files cannot decide.
 
-Put what tells the builds apart into the name, and download by `pattern`. A job that downloads an artifact and
-overwrites it, to sign it for example, is fine. So are versions 1 to 3 of the action, where uploads add up.
+Put what tells the builds apart into the name, and download by `pattern`. A job that downloads an artifact
+and overwrites it, to sign it for example, is fine. So are versions 1 to 3 of the action, where uploads add
+up.
 """
 
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.evaluate import apply, scalars_in
-from nativeship.check.wiring.github.expressions import Call, parts_of, references_in
+from nativeship.check.wiring.github.evaluate import SAME_ALL_RUN, apply
+from nativeship.check.wiring.github.expressions import Call, Expression, parts_of, references_in
 from nativeship.check.wiring.github.occasions import can_hold
 from nativeship.check.wiring.holes import HOLE
 from nativeship.check.wiring.model import Download, Upload
@@ -35,40 +36,39 @@ def check(chain: Chain) -> Iterator[Finding]:
 
 
 def _replaces(flow: Flow, second: Upload, first: Upload) -> bool:
+    """Whether the second is a retry, or a deliberate new version of the first."""
     if first.leg is second.leg:
         return second.overwrite or first.step.optional
-    downloads = (effect for effect in second.leg.effects if isinstance(effect, Download))
-    is_later = first.job in second.job.upstream
-    return second.overwrite and is_later and any(first in flow.deliveries[each] for each in downloads)
+    has_it = any(first in flow.deliveries[download] for download in second.leg.all(Download))
+    return second.overwrite and first.job in second.job.upstream and has_it
 
 
 def _severity(flow: Flow, first: Upload, second: Upload) -> Severity | None:
     occasions = flow.timetable.of_step(first.step) & flow.timetable.of_step(second.step)
     one, other = flow.timetable.conditions(first.step), flow.timetable.conditions(second.step)
+
+    def can_run_alone(this: Expression, that: Expression) -> bool:
+        return can_hold(apply("&&", (this, apply("!", (that,)))), occasions) is not None
+
     both = apply("&&", (one, other))
-    per_leg = any(each.path[0] not in ("github", "inputs", "vars", "needs") for each in references_in(both))
-    if not can_hold(both, occasions) or (per_leg and first.step.condition != second.step.condition):
+    if not can_hold(both, occasions):
         return None
-    independent = all(
-        can_hold(apply("&&", (this, apply("!", (that,)))), occasions)
-        for this, that in ((one, other), (other, one))
-    )
-    always_together = one == other or not independent
-    return "error" if always_together and not per_leg and Call("failure") not in parts_of(both) else "warning"
+    if any(each.path[0] not in SAME_ALL_RUN for each in references_in(both)):
+        # A step's output or a variable may pick one leg out of many.
+        return None
+    are_independent = can_run_alone(one, other) and can_run_alone(other, one)
+    return "warning" if are_independent or Call("failure") in parts_of(both) else "error"
 
 
 def _finding(first: Upload, second: Upload, severity: Severity) -> Finding:
     outcome = "one replaces the other" if second.overwrite or first.overwrite else "the second upload fails"
-    row = second.leg.row
-    differing = [key for key in row if scalars_in(first.leg.row.get(key)) != scalars_in(row[key])]
-    places = (second.name.place.labelled("uploaded here"), first.name.place.labelled("and here"))
-    by_matrix = first.job is second.job and differing
+    message = (
+        f"`{first.leg.label}` and `{second.leg.label}` both upload the artifact `{second.name}`, so {outcome}"
+    )
+    here = second.name.place.labelled("uploaded here")
+    if first.name.place == second.name.place:
+        advice = "put the values that tell the builds apart into the name, as in `lib-${{ matrix.arch }}`"
+        return Finding(RULE, message, (here,), advice, severity)
     return Finding(
-        RULE,
-        f"`{first.leg.label}` and `{second.leg.label}` both upload the artifact `{second.name}`, so {outcome}",
-        places[:1] if first.name.place == second.name.place else places,
-        "put the matrix's values into the name, so that each leg has its own"
-        if by_matrix
-        else "give each its own name",
-        severity,
+        RULE, message, (here, first.name.place.labelled("and here")), "give each its own name", severity
     )

@@ -1,7 +1,8 @@
 """A download names an artifact, or gives a pattern, that no job of the run uploads.
 
-By name, the step fails, often in a job that runs only for a release. By pattern it passes with nothing, and the
-packages go out empty. This also covers an upload that never runs on the events on which the download does.
+By name, the step fails, often in a job that runs only for a release. By pattern it passes with nothing, and
+the packages go out empty. This also covers an upload that never runs on the events on which the download
+does.
 
 Correct the name, or add the upload.
 """
@@ -9,7 +10,7 @@ Correct the name, or add the upload.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, may_upload_unseen
+from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.holes import HOLE
 from nativeship.check.wiring.model import Download, Upload
 from nativeship.core.findings import Finding, listing, nearest
@@ -18,24 +19,23 @@ RULE = "artifact-missing"
 
 
 def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+    # A workflow that only other repositories call gets its artifacts from them.
+    for flow in (each for each in chain.flows if set(each.pipeline.workflow.triggers) != {"workflow_call"}):
         for download, delivered in flow.deliveries.items():
-            artifacts = flow.artifacts_for(download)
-            if delivered or not artifacts or download.step.optional or HOLE in download.wanted:
-                continue
+            artifacts = None if delivered else flow.artifacts_for(download)
             if (
-                "workflow_call" in flow.pipeline.workflow.triggers
-                and len(flow.pipeline.workflow.triggers) == 1
+                not artifacts
+                or download.step.optional
+                or HOLE in download.wanted
+                or not flow.timetable.of_step(download.step)
             ):
                 continue
-            if not flow.timetable.of_step(download.step):
-                continue
             uploads = [upload for each in artifacts.by_name.values() for upload in each]
-            close = _closest(download, [each for each in uploads if each not in chain.downloaded])
-            if close or not _may_come_unseen(flow, download):
-                yield _finding(
-                    download, artifacts.asked_for(download), close or _closest(download, uploads), uploads
-                )
+            unclaimed = _closest(download, [each for each in uploads if each not in flow.downloaded])
+            if asked_for := artifacts.asked_for(download):
+                yield _too_late(download, asked_for[0])
+            elif unclaimed or not _may_come_unseen(flow, download):
+                yield _never(download, unclaimed or _closest(download, uploads), uploads)
 
 
 def _closest(download: Download, uploads: list[Upload]) -> Upload | None:
@@ -44,35 +44,30 @@ def _closest(download: Download, uploads: list[Upload]) -> Upload | None:
 
 
 def _may_come_unseen(flow: Flow, download: Download) -> bool:
-    jobs = (
-        [job for each in flow.earlier for job in each.pipeline.jobs]
-        if download.run
-        else download.job.upstream
-    )
-    return any(map(may_upload_unseen, jobs))
+    earlier = [job for each in flow.earlier for job in each.pipeline.jobs]
+    return any(job.may_upload_unseen for job in (earlier if download.run else download.job.upstream))
 
 
-def _finding(
-    download: Download, asked_for: list[Upload], close: Upload | None, uploads: list[Upload]
-) -> Finding:
-    wanted = f"the artifact `{download.wanted}`" if download.by_name else f"the pattern `{download.wanted}`"
-    start, here = (
-        f"job `{download.leg.label}` downloads {wanted}",
-        download.wanted.place.labelled("downloaded here"),
-    )
-    if asked_for:
-        upload = asked_for[0]
-        message = f"{start}, but `{upload.job.id}` does not upload `{upload.name}` before it in the same run"
-        advice = f"make `{upload.job.id}` upload it first, whenever `{download.job.id}` runs"
-        return Finding(RULE, message, (here, upload.name.place.labelled("uploaded here")), advice)
-    message = f"{start}, which no job uploads"
-    if close:
-        places = (here, close.name.place.labelled("the nearest upload"))
-        return Finding(RULE, message, places, f"`{close.job.id}` uploads `{close.name}`; make the two agree")
-    names = listing(dict.fromkeys(f"`{upload.name}`" for upload in uploads))
+def _opening(download: Download) -> str:
+    noun = "artifact" if download.by_name else "pattern"
+    return f"job `{download.job.id}` downloads the {noun} `{download.wanted}`"
+
+
+def _too_late(download: Download, upload: Upload) -> Finding:
     return Finding(
         RULE,
-        message,
-        (here,),
-        f"upload `{download.wanted}`" + (f"; the run has only {names}" if names else " first"),
+        f"{_opening(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
+        (download.wanted.place.labelled("downloaded here"), upload.name.place.labelled("uploaded here")),
+        f"make `{upload.job.id}` upload it first, whenever `{download.job.id}` runs",
     )
+
+
+def _never(download: Download, close: Upload | None, uploads: list[Upload]) -> Finding:
+    places = [download.wanted.place.labelled("downloaded here")]
+    advice = f"upload `{download.wanted}` in a job that `{download.job.id}` needs"
+    if close:
+        places.append(close.name.place.labelled("the nearest upload"))
+        advice = f"`{close.job.id}` uploads `{close.name}`; make the two agree"
+    elif uploads:
+        advice += f"; the run has only {listing(dict.fromkeys(f'`{upload.name}`' for upload in uploads))}"
+    return Finding(RULE, f"{_opening(download)}, which no job uploads", tuple(places), advice)

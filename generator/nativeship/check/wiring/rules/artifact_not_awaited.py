@@ -1,4 +1,5 @@
-"""A job downloads an artifact, but the job that uploads it is not among its `needs`, directly or through others.
+"""A job downloads an artifact, but the job that uploads it is not among its `needs`, directly or through
+others.
 
 The two race. By name, the download fails whenever the build is slow. By pattern it takes what happens to be
 there, and the release lacks a platform now and then.
@@ -14,6 +15,7 @@ from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.github.evaluate import apply
 from nativeship.check.wiring.github.occasions import can_hold
 from nativeship.check.wiring.model import Download, Job, Upload
+from nativeship.check.wiring.naming import has_word
 from nativeship.core.findings import Finding
 
 RULE = "artifact-not-awaited"
@@ -22,76 +24,65 @@ RULE = "artifact-not-awaited"
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
         for download, uploads in flow.deliveries.items():
-            for upload in _racing(flow, download, uploads) if not download.run else ():
-                waiter, producer = _peers(download.job, upload.job)
-                yield Finding(
-                    RULE,
-                    f"job `{download.job.id}` downloads `{upload.name}`, but does not wait for "
-                    f"`{upload.job.id}`, which uploads it",
-                    (
-                        download.wanted.place.labelled("downloaded here"),
-                        upload.name.place.labelled("uploaded here"),
-                    ),
-                    f"add `{producer.id.rpartition('/')[2]}` to the `needs` of `{waiter.id}`"
-                    if waiter is not producer
-                    else "move the download to a later job: the legs of a matrix do not wait for each other",
-                )
+            late = [
+                each
+                for each in uploads
+                if each.job not in download.job.upstream and each.leg is not download.leg
+            ]
+            if late and not download.run:
+                is_partial = len(late) < len(uploads)
+                for upload in _that_matter(flow, download, late, is_partial):
+                    if _can_race(flow, download, upload):
+                        yield _finding(
+                            download, upload, is_partial and has_word(download.job.id, "diagnostics")
+                        )
 
 
-def _racing(flow: Flow, download: Download, uploads: list[Upload]) -> list[Upload]:
-    racing = [
-        each for each in uploads if each.job not in download.job.upstream and each.leg is not download.leg
-    ]
-    if not racing:
-        return []
-    none_awaited = len(racing) == len(uploads)
+def _that_matter(flow: Flow, download: Download, late: list[Upload], is_partial: bool) -> list[Upload]:
+    """`is_partial` says that the job does wait for other uploads that the download takes."""
+    sure = [each for each in late if surely_asks_for(download, each)]
+    if not is_partial:
+        return sure or (late if len({each.job for each in late}) == 1 else [])
     if download.by_name:
-        racing = (
-            racing if none_awaited else [each for each in racing if each.appends and each in flow.binaries]
-        )
-    elif download.wanted == "*" and not none_awaited:
-        passed_on = _passed_on(flow, download)
-        racing = [each for each in racing if each in flow.binaries and each in passed_on]
-    elif not none_awaited:
-        racing = [each for each in racing if each.job is not download.job]
-    timetable = flow.timetable
-    return [
-        each
-        for each in racing
-        if (
-            surely_asks_for(download, each)
-            or (none_awaited and len({each.job for each in uploads}) == 1 and download.by_name)
-        )
-        and can_hold(
-            apply("&&", (timetable.conditions(download.step), timetable.conditions(each.step))),
-            timetable.of_step(download.step),
-        )
+        return [each for each in sure if each.appends and each in flow.binaries]
+    if download.wanted == "*":
+        return [each for each in sure if each in flow.binaries and each in _published_from(flow, download)]
+    return [each for each in sure if each.job is not download.job]
+
+
+def _published_from(flow: Flow, download: Download) -> set[Upload | None]:
+    """A job that takes every artifact cares only about those that it publishes or passes on."""
+    parcels = [parcel for each in flow.publishers for parcel in each.parcels]
+    parcels += [
+        parcel
+        for upload in download.leg.all(Upload)
+        if upload in flow.downloaded
+        for parcel in flow.taken[upload]
     ]
+    return {parcel.origin for parcel in parcels if parcel.download is download} & flow.published
 
 
-def _passed_on(flow: Flow, download: Download) -> set[Upload | None]:
-    """A job that takes every artifact cares only about those that go on to be published."""
-    onward = [download.job, *(job for job in flow.pipeline.jobs if download.job in job.upstream)]
-    shipments = (each for each in flow.shipments if each.channel and each.effect.job in onward)
-    is_forwarded = any(
-        parcel.download is download
-        for upload, taken in flow.uploaded.items()
-        if upload.leg is download.leg
-        for parcel in taken
-    )
-    return {
-        parcel.origin
-        for each in shipments
-        for parcel in each.parcels
-        if parcel.download is download or is_forwarded
-    }
+def _can_race(flow: Flow, download: Download, upload: Upload) -> bool:
+    both = apply("&&", (flow.timetable.conditions(download.step), flow.timetable.conditions(upload.step)))
+    return can_hold(both, flow.timetable.of_step(download.step)) is not None
 
 
 def _peers(waiter: Job, producer: Job) -> tuple[Job, Job]:
     """The two jobs, or those that call them, in the one workflow where `needs` can join them."""
-
-    def callers(job: Job) -> list[Job]:
-        return [*(callers(job.caller) if job.caller else ()), job]
-
-    pairs = zip(callers(waiter), callers(producer), strict=False)
+    pairs = zip(waiter.callers, producer.callers, strict=False)
     return next(((one, other) for one, other in pairs if one is not other), (waiter, waiter))
+
+
+def _finding(download: Download, upload: Upload, is_for_tests: bool) -> Finding:
+    waiter, producer = _peers(download.job, upload.job)
+    advice = f"add `{producer.id.rpartition('/')[2]}` to the `needs` of `{waiter.id}`"
+    return Finding(
+        RULE,
+        f"job `{download.job.id}` downloads `{upload.name}`, "
+        f"but does not wait for `{upload.job.id}`, which uploads it",
+        (download.wanted.place.labelled("downloaded here"), upload.name.place.labelled("uploaded here")),
+        advice
+        if waiter is not producer
+        else "download it in a later job: a matrix's legs do not wait for each other",
+        "warning" if is_for_tests else "error",
+    )

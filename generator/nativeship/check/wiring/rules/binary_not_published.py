@@ -1,21 +1,20 @@
 """A job builds and uploads a binary that never reaches a step that publishes, although others like it do.
 
-This is what a new platform looks like when only its build job was added, or when its artifact's name falls outside
-the download's pattern. It is a warning if the artifact is unlike the published ones, but publishing waits for its
-job and nobody downloads it.
+This is what a new platform looks like when only its build job was added, or when its artifact's name falls
+outside the download's pattern. It is a warning if the artifact is unlike the published ones, but publishing
+waits for its job and nobody downloads it.
 
-Download the artifact in the job that packs or publishes, and add its job to `needs`. Artifacts named for tests,
-logs or symbols are left alone.
+Download the artifact in the job that packs or publishes, and add its job to `needs`. Artifacts named for
+tests, logs or symbols are left alone.
 """
 
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment
+from nativeship.check.wiring.losses import explain_loss, unused_downloads
 from nativeship.check.wiring.model import Download, Upload
-from nativeship.check.wiring.naming import has_word, platform_of, traits_of
-from nativeship.check.wiring.paths import shown
-from nativeship.check.wiring.rules.download_unused import unused_downloads
+from nativeship.check.wiring.naming import has_word, kind_of, platform_of, traits_of
 from nativeship.core.findings import Finding, Severity, nearest
 
 RULE = "binary-not-published"
@@ -23,138 +22,104 @@ RULE = "binary-not-published"
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
-        shipments = [each for each in flow.shipments if each.channel] or [
-            each for each in flow.shipments if each.origins and _uploads_jars(flow, each)
-        ]
-        shipments.sort(key=lambda each: ("release" not in each.stages, each.channel not in ("Maven", "PyPI")))
-        if not shipments or not all(each.traced for each in shipments):
+        ends = flow.publishers or [each for each in flow.packers if each.origins]
+        if not ends or not all(each.traced for each in ends):
             continue
-        explained = {
-            parcel.origin for download in unused_downloads(chain, flow) for parcel in flow.landed[download]
-        }
-        shipped = chain.published.union(*(each.origins for each in shipments))
-        on_pypi = {origin for each in shipments if each.channel == "PyPI" for origin in each.origins}
+        ends = sorted(
+            ends, key=lambda each: (each.channel not in ("Maven", "PyPI"), "release" not in each.stages)
+        )
+        explained = {origin for download in unused_downloads(flow) for origin in flow.origins_in(download)}
+        shipped = chain.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
-            if upload in explained or kind == "package":
-                continue
-            if upload not in shipped:
-                yield from _unshipped(chain, flow, upload, shipments)
-            elif kind == "wheel" and upload not in on_pypi and _pypi_would_take(upload):
-                for shipment in [
-                    each
-                    for each in shipments
-                    if each.channel == "PyPI"
-                    and any(_alike(flow, upload, other, each) for other in each.origins)
-                ][:1]:
-                    yield _finding(flow, upload, shipment, "error")
+            if kind != "package" and upload not in explained:
+                yield from _not_on_pypi(flow, upload) if upload in shipped else _unshipped(flow, upload, ends)
+        yield from _empty_handed(flow)
 
 
-def _uploads_jars(flow: Flow, shipment: Shipment) -> bool:
-    return any(
-        parcel.jar
-        for upload, taken in flow.uploaded.items()
-        if upload.leg is shipment.effect.leg
-        for parcel in taken
-    )
-
-
-def _pypi_would_take(upload: Upload) -> bool:
-    """Wheels for a GPU, or for a platform that PyPI refuses, are often published elsewhere on purpose."""
-    traits = traits_of(upload.name)
-    return (
-        traits.backends <= {"cpu"}
-        and not has_word(upload.name, "systems")
-        and not has_word(upload.name, "architectures")
-    )
-
-
-def _unshipped(chain: Chain, flow: Flow, upload: Upload, shipments: list[Shipment]) -> Iterator[Finding]:
+def _unshipped(flow: Flow, upload: Upload, ends: list[Shipment]) -> Iterator[Finding]:
     """At most one finding, against the first step that should have published it."""
-    is_tested = upload in chain.downloaded
-    for shipment in shipments:
-        if not flow.can_meet(upload, shipment.effect) and upload.job not in shipment.effect.job.upstream:
-            continue
-        siblings = [other for other in shipment.origins if _alike(flow, upload, other, shipment)]
-        if (
-            is_tested
-            and any(platform_of(other) == platform_of(upload) for other in siblings)
-            and not traits_of(upload.name).backends - {"metal"}
-        ):
+    is_tested = upload in flow.downloaded
+    for end in (each for each in ends if _is_awaited(upload, each) or flow.can_meet(upload, each.effect)):
+        siblings = [other for other in end.origins if _alike(flow, upload, other, end)]
+        if is_tested and _stays_in_tests(upload, siblings, end, flow):
             return
-        if siblings or (not is_tested and _is_expected(flow, upload, shipment)):
-            yield _finding(flow, upload, shipment, "error")
+        if siblings or (not is_tested and _is_expected(flow, upload, end)):
+            yield _finding(flow, upload, end, "error")
             return
-    waiting = [each for each in shipments if upload.job in each.effect.job.upstream and each.origins]
+    waiting = [each for each in ends if _is_awaited(upload, each) and each.origins]
     if waiting and not is_tested and not has_word(upload.job.id, "diagnostics"):
         yield _finding(flow, upload, waiting[0], "warning")
 
 
-def _alike(flow: Flow, upload: Upload, other: Upload, shipment: Shipment) -> bool:
+def _stays_in_tests(upload: Upload, siblings: list[Upload], end: Shipment, flow: Flow) -> bool:
+    """A second build of a published platform, such as one without Metal, may be there only to be tested."""
+    if any(upload in flow.deliveries[download] for download in end.effect.leg.all(Download)):
+        return False
+    backends = traits_of(upload.name).backends
+    twins = (other for other in siblings if platform_of(other) == platform_of(upload))
+    return any(backends <= traits_of(other.name).backends | {"cpu", "metal"} for other in twins)
+
+
+def _not_on_pypi(flow: Flow, upload: Upload) -> Iterator[Finding]:
+    """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
+    pypi = [each for each in flow.publishers if each.channel == "PyPI"]
+    is_special = traits_of(upload.name).backends - {"cpu"} or has_word(
+        upload.name, "systems", "architectures"
+    )
+    if not is_special and not any(upload in each.origins for each in pypi):
+        ends = (each for each in pypi if any(_alike(flow, upload, other, each) for other in each.origins))
+        if end := next(ends, None):
+            yield _finding(flow, upload, end, "error")
+
+
+def _empty_handed(flow: Flow) -> Iterator[Finding]:
+    """A step with nothing at all to publish, behind a job that packed something which nobody downloads."""
+    for end in (each for each in flow.publishers if not each.parcels and not each.open):
+        for upload in flow.uploads:
+            is_packed = flow.binaries.get(upload, "package") == "package" and kind_of(upload)
+            if is_packed and _is_awaited(upload, end) and upload not in flow.downloaded:
+                yield _finding(flow, upload, end, "error")
+
+
+def _is_awaited(upload: Upload, end: Shipment) -> bool:
+    return upload.job in end.job.upstream
+
+
+def _alike(flow: Flow, upload: Upload, other: Upload, end: Shipment) -> bool:
+    """Whether the two are builds of one thing, to judge by their steps, names, paths and jobs."""
     if flow.binaries.get(other) != flow.binaries[upload]:
         return False
     if upload.step.place == other.step.place or traits_of(upload.name).rest == traits_of(other.name).rest:
         return True
-    if has_word(upload.job.id, "diagnostics"):
+    signs = [
+        _is_awaited(upload, end),
+        upload.paths == other.paths,
+        upload.job is not other.job and traits_of(upload.job.id).rest == traits_of(other.job.id).rest,
+        bool(nearest(upload.name, [other.name], 0.85)),
+    ]
+    return sum(signs) >= 2 and not has_word(upload.job.id, "diagnostics")
+
+
+def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:
+    """Whether the step waits for the job and has no other binary to publish, or none from that job."""
+    is_wheel = flow.binaries[upload] == "wheel"
+    suits = end.channel not in ("Maven", None) if is_wheel else end.channel != "PyPI"
+    if not suits or not _is_awaited(upload, end) or has_word(upload.job.id, "diagnostics"):
         return False
-    is_awaited = upload.job in shipment.effect.job.upstream
-    same_job = traits_of(upload.job.id).rest == traits_of(other.job.id).rest and upload.job is not other.job
-    same_path = upload.paths == other.paths
-    return (same_job and (is_awaited or same_path)) or (
-        is_awaited and (same_path or bool(nearest(upload.name, [other.name], 0.85)))
+    if end.origins.isdisjoint(flow.binaries):
+        return not end.open and end.channel != "GitHub Releases"
+    is_idle = not any(origin.job is upload.job for origin in end.origins)
+    return is_idle and (end.channel == "PyPI" if is_wheel else traits_of(upload.name).names_a_build)
+
+
+def _finding(flow: Flow, upload: Upload, end: Shipment, severity: Severity) -> Finding:
+    cause, place, advice = explain_loss(flow, upload, end)
+    where = (
+        "a jar"
+        if not end.channel
+        else "users"
+        if end.channel in ("elsewhere", "its registries")
+        else end.channel
     )
-
-
-def _is_expected(flow: Flow, upload: Upload, shipment: Shipment) -> bool:
-    """Whether a step has nothing else to publish, or names the job in `needs` for no other visible reason."""
-    job, kind = shipment.effect.job, flow.binaries[upload]
-    if upload.job not in job.upstream or has_word(upload.job.id, "diagnostics"):
-        return False
-    suits = shipment.channel == "PyPI" if kind == "wheel" else shipment.channel != "PyPI"
-    if not any(origin in flow.binaries for origin in shipment.origins):
-        return suits and not shipment.open
-    is_idle = not any(origin.job is upload.job for origin in shipment.origins)
-    return suits and is_idle and (kind == "wheel" or traits_of(upload.name).names_a_build)
-
-
-def _finding(flow: Flow, upload: Upload, shipment: Shipment, severity: Severity) -> Finding:
-    job = shipment.effect.job
-    built = upload.name.place.labelled("built here")
-    start = f"`{upload.name}`, which `{upload.leg.label}` builds, never reaches {shipment.channel or 'a jar'}"
-    if download := download_of(flow, upload, shipment):
-        places = (
-            download.folder_at.labelled("downloaded here"),
-            built,
-            shipment.effect.step.place.labelled("not read here"),
-        )
-        message = f"{start}: `{job.id}` downloads it to {shown(download.folder)} and leaves it there"
-        return Finding(RULE, message, places, f"copy `{upload.name}` to a folder that is packed", severity)
-    gatherer = next(
-        (
-            each
-            for each, uploads in flow.deliveries.items()
-            if not shipment.origins.isdisjoint(uploads)
-            and (each.job is job or each.job in job.upstream)
-            and not each.by_name
-        ),
-        None,
-    )
-    there = gatherer.wanted.place if gatherer and gatherer.job is job else job.place
-    message = f"{start}: job `{job.id}` does not download it"
-    return Finding(
-        RULE,
-        message,
-        (built, there.labelled("never downloaded here")),
-        how_to_fetch(upload, shipment),
-        severity,
-    )
-
-
-def download_of(flow: Flow, upload: Upload, shipment: Shipment) -> Download | None:
-    downloads = (effect for effect in shipment.effect.leg.effects if isinstance(effect, Download))
-    return next((each for each in downloads if upload in flow.deliveries[each]), None)
-
-
-def how_to_fetch(upload: Upload, shipment: Shipment) -> str:
-    job = shipment.effect.job
-    waiting = "" if upload.job in job.upstream else f", and add `{upload.job.id}` to its `needs`"
-    return f"download `{upload.name}` in `{job.id}`, or in the job that packs for it{waiting}"
+    message = f"`{upload.name}`, which `{upload.job.id}` builds, never reaches {where}: {cause}"
+    return Finding(RULE, message, (place, upload.name.place.labelled("built here")), advice, severity)

@@ -1,8 +1,9 @@
 """A job that publishing waits for builds a binary, and no upload takes it.
 
-Downloads by pattern do not miss what was never uploaded, so the release comes out a platform short. It is an
-error where the files show the output: cibuildwheel's folder, or a `cp` into a folder that the upload misspells.
-It is a warning where only the job's name suggests it, as with `build-macos` beside a `build-linux` that ships.
+Downloads by pattern do not miss what was never uploaded, so the release comes out a platform short. It is
+an error where the files show the output: cibuildwheel's folder, or a `cp` into a folder that the upload
+misspells. It is a warning where only the job's name suggests it, as with `build-macos` beside a
+`build-linux` that ships.
 
 Add an `actions/upload-artifact` step, or correct its `path`.
 """
@@ -10,80 +11,95 @@ Add an `actions/upload-artifact` step, or correct its `path`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, root_of
+from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.model import Download, Job, Leg, Opaque, Upload, Write
-from nativeship.check.wiring.naming import has_word, traits_of
-from nativeship.check.wiring.paths import fixed_part, shown
-from nativeship.core.findings import Finding, nearest
+from nativeship.check.wiring.naming import has_word, kind_of, traits_of
+from nativeship.check.wiring.paths import Glob, fixed_part, is_known, shown
+from nativeship.check.wiring.vocabulary import listed
+from nativeship.core.findings import Finding, Place, nearest
 
 RULE = "build-not-uploaded"
 
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
-        awaited = {job for each in flow.shipments if each.channel for job in each.effect.job.upstream}
-        shipping = {upload.job for upload in flow.binaries if upload in chain.published}
+        awaited = {
+            job for each in flow.publishers if each.effect.leg.all(Download) for job in each.job.upstream
+        }
+        shipping = sorted(
+            {upload.job for upload in flow.binaries if upload in flow.published}, key=lambda job: job.place
+        )
         for job in flow.pipeline.jobs:
             if job in awaited and not has_word(job.id, "diagnostics"):
                 found = [finding for leg in job.legs for finding in _left_behind(flow, leg)]
                 yield from found or _named_like_a_build(job, shipping)
+        for upload in flow.uploads:
+            if not upload.paths and upload in flow.published:
+                message = f"job `{upload.job.id}` gives no `path` for the artifact `{upload.name}`"
+                yield Finding(RULE, message, (upload.name.place,), "add the `path` of its binaries")
 
 
 def _left_behind(flow: Flow, leg: Leg) -> Iterator[Finding]:
-    uploads = [effect for effect in leg.effects if isinstance(effect, Upload)]
-    empty = {
-        shown(root_of(each)): each for each in uploads if each in flow.binaries and not flow.uploaded[each]
-    }
-    mentioned = " ".join(
-        word for effect in leg.effects if isinstance(effect, Opaque) for word in [effect.text]
-    )
+    guessing = [
+        upload for upload in leg.all(Upload) if kind_of(upload) and upload.paths and not flow.taken[upload]
+    ]
     for parcel in flow.left_behind[leg]:
         maker, path = parcel.staged_by, fixed_part(parcel.path)
-        if not maker or any(isinstance(each, Opaque) for each in leg.effects[leg.effects.index(maker) :]):
+        if not maker or any(isinstance(each, Opaque) for each in maker.later):
             continue
-        folders = [shown(path[:depth]) for depth in range(1, len(path) + 1)]
-        misspelt = [
-            upload
-            for folder, upload in empty.items()
-            if folder not in mentioned and nearest(folder, folders, 0.8)
-        ]
-        if isinstance(maker, Write) and (empty or not _uploads_in(leg.job)):
-            misspelt = list(empty.values())
-        elif not misspelt:
-            continue
-        places = [upload.paths_at.labelled("the upload looks here") for upload in misspelt[:1]]
-        yield Finding(
-            RULE,
-            f"job `{leg.label}` leaves its binaries in {shown(path)}, and no upload takes them",
-            (*places, maker.step.place.labelled("built here")),
-            f"upload {shown(path)} with actions/upload-artifact",
-        )
+        is_build = isinstance(maker, Write)
+        uploads = guessing if is_build else [upload for upload in guessing if _misspells(upload, path)]
+        if uploads or (
+            is_build and has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)
+        ):
+            yield _finding(leg, path, maker.step.place, uploads)
+    for shipment in (
+        each for each in flow.shipments if each.effect.leg is leg and each.jars and not each.open
+    ):
+        uploads = [upload for upload in guessing if all(path[-1].endswith(".jar") for path in upload.paths)]
+        if uploads and not any(isinstance(each, Opaque) for each in shipment.effect.later):
+            yield _finding(
+                leg, min(jar.file[:-1] for jar in shipment.jars), shipment.effect.step.place, uploads
+            )
 
 
-def _uploads_in(job: Job) -> bool:
-    return any(
-        isinstance(effect, Upload) and not has_word(effect.name, "diagnostics")
-        for leg in job.legs
-        for effect in leg.effects
+def _misspells(upload: Upload, staged: Glob) -> bool:
+    folder = shown(upload.root)
+    is_built_there = any(folder in step.text for step in upload.leg.all(Opaque))
+    folders = [shown(staged[:depth]) for depth in range(1, len(staged) + 1)]
+    return is_known(staged) and not is_built_there and bool(nearest(folder, folders, 0.8))
+
+
+def _uploads_binaries(job: Job) -> bool:
+    return any(not has_word(upload.name, "diagnostics") for leg in job.legs for upload in leg.all(Upload))
+
+
+def _finding(leg: Leg, path: Glob, built_at: Place, uploads: list[Upload]) -> Finding:
+    looks = [upload.paths_at.labelled("the upload looks here") for upload in uploads[:1]]
+    message = f"job `{leg.job.id}` leaves its binaries in {shown(path)}, and no upload takes them"
+    return Finding(
+        RULE,
+        message,
+        (*looks, built_at.labelled("built here")),
+        f"upload {shown(path)} with actions/upload-artifact",
     )
 
 
-def _named_like_a_build(job: Job, shipping: set[Job]) -> Iterator[Finding]:
-    effects = [effect for leg in job.legs for effect in leg.effects]
-    traits = traits_of(job.id)
-    if not traits.names_a_build or job.called or _uploads_in(job):
-        return
-    builds = [effect for effect in effects if isinstance(effect, Opaque)]
-    if not builds or any(isinstance(effect, Download) for effect in effects) or "uses" in job.table:
-        return
-    siblings = sorted(
-        (each for each in shipping if traits_of(each.id).rest == traits.rest), key=lambda each: each.place
+def _named_like_a_build(job: Job, shipping: list[Job]) -> Iterator[Finding]:
+    def role(job: Job) -> frozenset[str]:
+        return traits_of(job.id).rest - listed("words", "wheels")
+
+    only_builds = (
+        all(leg.all(Opaque) and not leg.all(Download) for leg in job.legs) and "uses" not in job.table
     )
-    if siblings:
+    is_named_so = traits_of(job.id).names_a_build or has_word(job.id, "wheels")
+    if not is_named_so or not only_builds or job.may_upload_unseen or _uploads_binaries(job):
+        return
+    if sibling := next((each for each in shipping if role(each) == role(job)), None):
         yield Finding(
             RULE,
-            f"job `{job.id}` uploads nothing, while the binaries of `{siblings[0].id}` are published",
-            (job.place.labelled("built here"), siblings[0].place.labelled("this one uploads its binaries")),
+            f"job `{job.id}` uploads nothing, while the binaries of `{sibling.id}` are published",
+            (job.place.labelled("built here"), sibling.place.labelled("this one uploads its binaries")),
             f"add an actions/upload-artifact step to `{job.id}`",
             "warning",
         )

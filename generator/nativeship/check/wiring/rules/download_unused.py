@@ -11,8 +11,9 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.model import Download, Effect, Maven, Opaque, Publish, Remove, Upload
-from nativeship.check.wiring.naming import has_word, kind_of
+from nativeship.check.wiring.losses import unused_downloads
+from nativeship.check.wiring.maven.runs import Run
+from nativeship.check.wiring.model import Download, Effect, Publish, Remove, Upload
 from nativeship.check.wiring.paths import covers, shown
 from nativeship.core.findings import Finding, listing
 
@@ -21,79 +22,47 @@ RULE = "download-unused"
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
-        for download, consumer in unused_downloads(chain, flow).items():
+        for download, consumer in unused_downloads(flow).items():
             names = listing(dict.fromkeys(f"`{upload.name}`" for upload in flow.deliveries[download]))
+            run = next((each for each in flow.runs if each.effect is consumer), None)
             yield Finding(
                 RULE,
-                f"job `{download.leg.label}` downloads {names} to {shown(download.folder)}, "
-                "where nothing packs or publishes it",
+                f"job `{download.job.id}` downloads {names} to {shown(download.folder)}, "
+                "and packs or publishes nothing from there",
                 (
                     download.folder_at.labelled("downloaded here"),
                     consumer.step.place.labelled("not read here"),
                 ),
-                _advice(flow, download, consumer),
+                _advice(download, consumer, run),
+                "error" if not run or _packs_downloads(flow, run, download) else "warning",
             )
 
 
-def unused_downloads(chain: Chain, flow: Flow) -> dict[Download, Effect]:
-    """Each with the step that should have taken its files."""
-    onward = {
-        upload: taken
-        for upload, taken in flow.uploaded.items()
-        if kind_of(upload) or upload in chain.published
-    }
-    consumers: list[Effect] = [each.effect for each in flow.shipments if each.channel]
-    consumers += [
-        each for each in onward if each in chain.downloaded or any(parcel.jar for parcel in onward[each])
-    ]
-    packers = [
-        each.effect
-        for each in flow.shipments
-        if any(consumer.leg is each.effect.leg for consumer in consumers)
-    ]
-    by_leg = {consumer.leg: consumer for consumer in reversed(packers + consumers)}
-    parcels = [*(each.parcels for each in flow.shipments), *flow.uploaded.values()]
-    used = {parcel.download for each in parcels for parcel in each}
-    return {
-        download: by_leg[download.leg]
-        for download, uploads in flow.deliveries.items()
-        if download.leg in by_leg
-        and download not in used
-        and any(kind_of(upload) or upload in chain.published for upload in uploads)
-        and not _has_another_use(download)
-    }
+def _packs_downloads(flow: Flow, run: Run, download: Download) -> bool:
+    """Whether anything shows that this POM is meant to put downloaded files into jars."""
+    settings = ("classifier", "resource", "classesDirectory")
+    poms = (pom.element for build in run.builds for pom in build.pom.lineage)
+    is_set_up = any(pom.find(f".//{setting}") is not None for pom in poms for setting in settings)
+    packs_others = any(each.run and each.origins for each in flow.shipments)
+    return is_set_up or packs_others or not {"src", "main", "resources", "target"}.isdisjoint(download.folder)
 
 
-def _has_another_use(download: Download) -> bool:
-    later = download.leg.effects[download.leg.effects.index(download) :]
-    folder = shown(download.folder)
-    for_maven = download.folder and any(
-        folder in word for each in later if isinstance(each, Maven) for word in each.arguments
+def _advice(download: Download, consumer: Effect, run: Run | None) -> str:
+    if any(isinstance(each, Remove) and not each.path for each in download.later):
+        return "move the download after actions/checkout, which empties the workspace"
+    paths = (consumer.paths or []) if isinstance(consumer, Publish | Upload) else []
+    if not download.merged and any(path[:-1] == download.folder for path in paths):
+        return "add `merge-multiple: true`; without it each artifact gets a folder of its own"
+    if not run or not run.builds:
+        return f"download to where that step looks: {listing(map(shown, paths))}".removesuffix(": ")
+    if "clean" in run.line.goals and any(covers(build.target, download.folder) for build in run.builds):
+        return "`mvn clean` removes that folder; download to one outside it"
+    readings = [each.reading for build in run.builds for each in build.resources()]
+    readings += [each.reading for build in run.builds for each in build.jars()]
+    made = [build.target for build in run.builds]
+    folders = dict.fromkeys(
+        shown(each.folder) for each in readings if not any(covers(target, each.folder) for target in made)
     )
     return (
-        bool(for_maven) or has_word(folder, "diagnostics") or any(isinstance(each, Opaque) for each in later)
+        f"add the profile that reads it to `-P`, or use a folder that this run reads: {listing(folders, 4)}"
     )
-
-
-def _advice(flow: Flow, download: Download, consumer: Effect) -> str:
-    later = download.leg.effects[download.leg.effects.index(download) :]
-    if any(isinstance(each, Remove) and not each.path for each in later):
-        return "move the download after actions/checkout, which empties the workspace"
-    if (
-        isinstance(consumer, Publish)
-        and consumer.paths
-        and not download.merged
-        and covers(consumer.paths[0][:-1], download.folder)
-    ):
-        return "add `merge-multiple: true`; without it each artifact gets a folder of its own"
-    if isinstance(consumer, Publish | Upload):
-        return f"download it to where that step looks: {listing(map(shown, consumer.paths or ()))}"
-    builds = [build for run in flow.runs if run.effect is consumer for build in run.builds]
-    if any(covers(build.target, download.folder) for build in builds) and "clean" in getattr(
-        consumer, "arguments", ()
-    ):
-        return "`mvn clean` removes that folder; download to one outside it"
-    folders = dict.fromkeys(
-        shown(resource.reading.folder) for build in builds for resource in build.resources()
-    )
-    return f"add the profile that reads it to `-P`, or use a folder that this run reads, such as {listing(folders, 4)}"

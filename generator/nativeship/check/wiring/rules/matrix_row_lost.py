@@ -1,8 +1,8 @@
 """Two `include` entries of a matrix merge into the same rows, and the later one overwrites the earlier.
 
-An entry becomes a job of its own only if it contradicts every row on one of the matrix's axes. Otherwise GitHub
-adds its keys to the rows that it fits. `{os: linux, arch: x86_64}` and `{os: linux, arch: aarch64}` under an
-`os` axis give one job, for aarch64, and nothing says that x86_64 is gone.
+An entry becomes a job of its own only if it contradicts every row on one of the matrix's axes. Otherwise
+GitHub adds its keys to the rows that it fits. `{os: linux, arch: x86_64}` and `{os: linux, arch: aarch64}`
+under an `os` axis give one job, for aarch64, and nothing says that x86_64 is gone.
 
 Make the key an axis, or drop the axes and list every job under `include`.
 """

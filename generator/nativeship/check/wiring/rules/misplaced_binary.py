@@ -9,76 +9,76 @@ Correct the download's `path`, or the artifact that it asks for.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, root_of
+from nativeship.check.wiring.flow import Flow
+from nativeship.check.wiring.maven.build import Jar
 from nativeship.check.wiring.model import Download, Upload
 from nativeship.check.wiring.naming import traits_of
-from nativeship.check.wiring.paths import ANYTHING, Glob, fixed_part, is_known, shown
-from nativeship.check.wiring.workspace import Parcel
-from nativeship.core.findings import Finding, Place
+from nativeship.check.wiring.paths import Glob, fixed_part, is_known, shown
+from nativeship.core.findings import Finding, Place, nearest
 
 RULE = "misplaced-binary"
-
-_Packed = dict[tuple[Upload, str], dict[Download, set[Glob]]]
 
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
-        packed: _Packed = {}
-        for parcel in _published(chain, flow):
-            if parcel.origin and parcel.download and parcel.jar:
-                key = (parcel.origin, f"{shown(parcel.jar.file)}")
-                packed.setdefault(key, {}).setdefault(parcel.download, set()).add(fixed_part(parcel.inside))
-                yield from _contradiction(parcel, parcel.origin, parcel.download, parcel.jar.classifier)
-        yield from _disagreements(packed)
+        spots: dict[tuple[Upload, Glob], dict[Download, set[Glob]]] = {}
+        for origin, download, jar, inside in _packed(flow):
+            spots.setdefault((origin, jar.file), {}).setdefault(download, set()).add(fixed_part(inside))
+            if where := _wrong_folder(origin, download) or _wrong_jar(origin, download, jar):
+                yield _finding(origin, download, where)
+        for (origin, _), by_download in spots.items():
+            yield from _disagreements(origin, by_download)
 
 
-def _published(chain: Chain, flow: Flow) -> Iterator[Parcel]:
-    """What Maven runs pack of the binaries, if their jars are published."""
-    jars = {parcel.jar for each in chain.shipments if each.channel for parcel in each.parcels}
-    for shipment in flow.shipments:
-        for parcel in shipment.parcels if shipment.run else ():
-            if (
-                not parcel.loose
-                and parcel.origin in flow.binaries
-                and parcel.jar in jars
-                and is_known(parcel.inside)
-            ):
-                yield parcel
+def _packed(flow: Flow) -> Iterator[tuple[Upload, Download, Jar, Glob]]:
+    """Each binary that a Maven run surely puts into a jar that is published."""
+    for parcel in (parcel for each in flow.shipments if each.run for parcel in each.parcels):
+        is_sure = not parcel.loose and is_known(parcel.inside) and parcel.jar in flow.published_jars
+        if is_sure and parcel.origin and parcel.origin in flow.binaries and parcel.download and parcel.jar:
+            yield parcel.origin, parcel.download, parcel.jar, parcel.inside
 
 
-def _contradiction(parcel: Parcel, origin: Upload, download: Download, classifier: str) -> Iterator[Finding]:
-    is_own = download.by_name or ANYTHING not in parcel.inside[:1]
-    built, folder, root = traits_of(origin.name), download.folder, root_of(origin)
-    reads_all = parcel.jar and not (parcel.jar.reading.includes or parcel.jar.reading.excludes)
-    if download.by_name and built.contradicts(traits_of(shown(folder))):
-        yield _finding(origin, download, f"in {shown(folder)}, which is for another build")
-    elif (
+def _wrong_folder(origin: Upload, download: Download) -> str | None:
+    folder, root = download.folder, origin.root
+    if download.by_name and traits_of(origin.name).contradicts(traits_of(shown(folder))):
+        return f"in {shown(folder)}, which is for another build"
+    differing = [pair for pair in zip(root, folder, strict=False) if pair[0] != pair[1]]
+    if len(root) == len(folder) > 2 and len(differing) == 1 and is_known(root):
+        ((built_in, lands_in),) = differing
+        if nearest(built_in, [lands_in], 0.8) and traits_of(built_in) != traits_of(lands_in):
+            is_variant = traits_of(built_in).rest == traits_of(lands_in).rest
+            return None if is_variant else f"in {shown(folder)}, though it uploads from {shown(root)}"
+    return None
+
+
+def _wrong_jar(origin: Upload, download: Download, jar: Jar) -> str | None:
+    """A jar for one backend may hold the CPU build as well, and filters may leave a platform out."""
+    built = traits_of(origin.name)
+    is_filtered = jar.reading.includes or jar.reading.excludes
+    if (
         download.by_name
-        and is_own
-        and reads_all
-        and built.backends
-        and built.contradicts(traits_of(classifier))
+        and not is_filtered
+        and built.backends - {"cpu"}
+        and built.contradicts(traits_of(jar.classifier))
     ):
-        yield _finding(origin, download, f"in the jar with the classifier `{classifier}`")
-    elif len(root) == len(folder) > 3 and root[:3] == folder[:3] and root != folder and is_known(root):
-        differing = " ".join(set(folder) ^ set(root))
-        if "resources" in root[2] and not traits_of(differing).names_a_build:
-            yield _finding(origin, download, f"in {shown(folder)}, though it was built in {shown(root)}")
+        return f"in the jar with the classifier `{jar.classifier}`"
+    return None
 
 
-def _disagreements(packed: _Packed) -> Iterator[Finding]:
-    for (origin, _), by_download in packed.items():
-        (first, expected), *others = by_download.items()
-        for download, found in others:
-            if download.job is not first.job and found.isdisjoint(expected):
-                where = f"at {shown(min(found))} in the jar, and `{first.job.id}` at {shown(min(expected))}"
-                yield _finding(origin, download, where, first.folder_at.labelled("another path here"))
+def _disagreements(origin: Upload, by_download: dict[Download, set[Glob]]) -> Iterator[Finding]:
+    """The path that most jobs use counts as the right one."""
+    spots = list(by_download.values())
+    usual, expected = max(by_download.items(), key=lambda each: spots.count(each[1]))
+    for download, found in by_download.items():
+        if download.job is not usual.job and found.isdisjoint(expected):
+            where = f"at {shown(min(found))} in the jar, and `{usual.job.id}` at {shown(min(expected))}"
+            yield _finding(origin, download, where, usual.folder_at.labelled("another path here"))
 
 
 def _finding(origin: Upload, download: Download, where: str, *others: Place) -> Finding:
     return Finding(
         RULE,
         f"job `{download.job.id}` puts `{origin.name}` {where}",
-        (download.folder_at.labelled("downloaded here"), *others, origin.name.place.labelled("built here")),
+        (download.folder_at.labelled("downloaded here"), *others, origin.paths_at.labelled("built here")),
         "correct the download's `path`, or the artifact that it asks for",
     )

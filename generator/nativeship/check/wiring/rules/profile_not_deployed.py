@@ -1,10 +1,11 @@
 """A profile makes a jar of native libraries under a classifier, and a deploy does not activate it.
 
-Either no deploy does, and the classifier is never published, or snapshots have it and the release does not, or the
-other way round. Note that naming any profile with `-P` switches off those that are `activeByDefault`.
+Either no deploy does, and the classifier is never published, or snapshots have it and the release does not,
+or the other way round. Note that naming any profile with `-P` switches off those that are
+`activeByDefault`.
 
-Add the profile to that deploy's `-P` list. A jar that is packed and then published some other way is fine, and so
-is a second module that has a deploy of its own.
+Add the profile to that deploy's `-P` list. A jar that is packed and then published some other way is fine,
+and so is a second module that has a deploy of its own.
 """
 
 import re
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Shipment, Stage
-from nativeship.check.wiring.maven.pom import Profile
+from nativeship.check.wiring.maven.pom import Pom, Profile
 from nativeship.check.wiring.model import Opaque
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding
@@ -23,92 +24,68 @@ _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 
 
 def check(chain: Chain) -> Iterator[Finding]:
-    runs = [each for each in chain.shipments if each.run]
-    for pom in chain.poms.read.values():
-        deploys = [
-            each
-            for each in runs
-            if each.channel
-            and each.run
-            and not each.run.line.deployed_files
-            and any(build.pom is pom for build in each.run.builds)
+    runs = [shipment for flow in chain.flows for shipment in flow.shipments if shipment.run]
+    published = {jar for flow in chain.flows for jar in flow.published_jars}
+    for pom in (each for each in chain.poms.read.values() if each.profiles):
+        builders = [each for each in runs if _builds(each, pom)]
+        deploys = [each for each in builders if each.channel] or [
+            each for each in builders if each.jars & published
         ]
         for profile in pom.profiles if deploys else ():
-            users = [each for each in runs if each.run and profile in each.run.possible]
-            if _makes_natives(profile, users) and not _is_named_by_a_script(profile, chain):
-                yield from _gaps(chain, profile, deploys, users)
+            users = [each for each in builders if each.run and profile in each.run.possible]
+            having = [each for each in users if each in deploys]
+            goes_another_way = not having and any(jar.reading.profile is profile for jar in published)
+            if (
+                _makes_natives(profile, users)
+                and not goes_another_way
+                and not _is_in_a_script(profile, chain)
+            ):
+                for stage, deploy in _lacking(deploys, having):
+                    yield _finding(profile, stage, deploy, having or users)
 
 
-def _classifiers(profile: Profile) -> list[str]:
-    elements = [
-        *profile.element.iterfind("build/plugins/plugin//configuration/classifier"),
-        *profile.element.iterfind("build//artifact/classifier"),
-    ]
-    elements += [
-        each for each in profile.element.iterfind("properties/*") if "classifier" in each.tag.lower()
-    ]
-    return [text for each in elements if (text := (each.text or "").strip())]
+def _builds(shipment: Shipment, pom: Pom) -> bool:
+    return shipment.run is not None and any(pom in build.pom.lineage for build in shipment.run.builds)
 
 
 def _makes_natives(profile: Profile, users: list[Shipment]) -> bool:
-    classifiers = " ".join(_classifiers(profile))
-    if any(
-        parcel.origin
-        and not parcel.loose
-        and parcel.jar
-        and parcel.jar.classifier
-        and parcel.jar.reading.profile is profile
-        for each in users
-        for parcel in each.parcels
-    ):
+    jars = {each.jar for user in users for each in user.parcels if each.origin and not each.loose}
+    if any(jar and jar.classifier and jar.reading.profile is profile for jar in jars):
         return True
-    if classifiers:
-        return traits_of(f"{classifiers} {profile.id}").names_a_build or has_word(classifiers, "libraries")
-    return bool(traits_of(profile.id).backends) and any(each.channel for each in users)
+    text = " ".join([profile.id, *profile.classifiers, *profile.folders])
+    if profile.classifiers:
+        return traits_of(text).names_a_build or has_word(text, "libraries")
+    return traits_of(profile.id).names_a_build and any(each.channel for each in users)
 
 
-def _is_named_by_a_script(profile: Profile, chain: Chain) -> bool:
-    texts = (each.text for flow in chain.flows for each in flow.pipeline.effects if isinstance(each, Opaque))
-    return any(
-        re.search(rf"(-P\s*|,){re.escape(profile.id)}(?![\w-])", text)
-        for text in texts
-        if "mvn" in text and "deploy" in text
-    )
+def _is_in_a_script(profile: Profile, chain: Chain) -> bool:
+    texts = (step.text for flow in chain.flows for step in flow.pipeline.all(Opaque))
+    named = rf"(-P\s*|,){re.escape(profile.id)}(?![\w-])"
+    return any(re.search(named, text) for text in texts if "mvn" in text and "deploy" in text)
 
 
-def _gaps(
-    chain: Chain, profile: Profile, deploys: list[Shipment], users: list[Shipment]
-) -> Iterator[Finding]:
-    having = [each for each in deploys if each in users]
-    published = (parcel.jar for each in chain.shipments if each.channel for parcel in each.parcels)
-    if not having and any(jar and jar.reading.profile is profile for jar in published):
-        return
-    classifiers = _classifiers(profile)
-    subject = f"the profile `{profile.id}`" + (f" (classifier `{classifiers[0]}`)" if classifiers else "")
+def _lacking(deploys: list[Shipment], having: list[Shipment]) -> Iterator[tuple[Stage, Shipment]]:
+    """A workflow of its own may make smaller snapshots on purpose."""
     for stage in _STAGES:
-        lacking = [each for each in deploys if stage in each.stages]
-        if not lacking or any(each in having for each in lacking):
-            continue
-        deploy = lacking[0].effect
-        if (
-            stage == "snapshot"
-            and having
-            and all(each.effect.job.workflow is not deploy.job.workflow for each in having)
-        ):
-            continue
-        others = [each.effect for each in having or users][:1]
-        elsewhere = (
-            f"is active in `{others[0].job.id}`, but not in"
-            if others
-            else "is activated by no deploy, so it is not in"
-        )
-        yield Finding(
-            RULE,
-            f"{subject} {elsewhere} the {stage} that `{deploy.job.id}` deploys",
-            (
-                deploy.step.place.labelled("missing from this `-P` list"),
-                *(each.step.place.labelled("active here") for each in others),
-                profile.place.labelled("defined here"),
-            ),
-            f"add `{profile.id}` to `-P` in `{deploy.job.id}`",
-        )
+        own = [each for each in deploys if stage in each.stages]
+        if own and not any(each in having for each in own):
+            is_apart = having and all(each.job.workflow is not own[0].job.workflow for each in having)
+            if stage == "release" or not is_apart:
+                yield stage, own[0]
+
+
+def _finding(profile: Profile, stage: Stage, deploy: Shipment, users: list[Shipment]) -> Finding:
+    classifier = "".join(f" (classifier `{each}`)" for each in profile.classifiers[:1])
+    state = (
+        f"is active in `{users[0].job.id}`, but not" if users else "is activated by no deploy, so it is not"
+    )
+    return Finding(
+        RULE,
+        f"the profile `{profile.id}`{classifier} {state} in the {stage} of `{deploy.job.id}`",
+        (
+            deploy.effect.step.place.labelled("missing from this `-P` list"),
+            *(each.effect.step.place.labelled("active here") for each in users[:1]),
+            profile.place.labelled("defined here"),
+        ),
+        f"add `{profile.id}` to `-P` in `{deploy.job.id}`",
+    )

@@ -1,7 +1,8 @@
-"""`needs` names a job that does not exist, or goes round in a circle, or an expression reads `needs.x` in a job
-that does not need `x`.
+"""`needs` names a job that does not exist, or goes round in a circle, or an expression reads `needs.x` in a
+job that does not need `x`.
 
-GitHub refuses the whole workflow for the first two. The third is worse: the value is empty, and the run goes on.
+GitHub refuses the whole workflow for the first two. The third is worse: the value is empty, and the run
+goes on.
 
 Correct the name, or add the job to `needs`.
 """

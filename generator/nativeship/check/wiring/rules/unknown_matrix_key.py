@@ -1,6 +1,7 @@
 """An expression reads `matrix.x`, and no row of the job's matrix has an `x`.
 
-The value is empty, so every leg builds the same thing, or uploads under the same name, and the run stays green.
+The value is empty, so every leg builds the same thing, or uploads under the same name, and the run stays
+green.
 
 Correct the key, or add it to the matrix. A key that only some rows have is fine.
 """

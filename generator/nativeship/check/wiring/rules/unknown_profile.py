@@ -2,8 +2,8 @@
 
 Maven 3 prints a warning and goes on, so the deploy succeeds without that profile's jar.
 
-Correct the name. Where profiles may also come from a parent in a repository, or from a `settings.xml` that the job
-writes, only a near miss of a profile in the POMs is reported.
+Correct the name. Where profiles may also come from a parent in a repository, or from a `settings.xml` that
+the job writes, only a near miss of a profile in the POMs is reported.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,5 @@
-"""`workflow_run` waits for a workflow that has another name, or a job calls a workflow file that does not exist.
+"""`workflow_run` waits for a workflow that has another name, or a job calls a workflow file that does not
+exist.
 
 A `workflow_run` that matches nothing raises no error on GitHub. The workflow behind it, often the one that
 publishes, simply never starts.
@@ -8,9 +9,9 @@ publishes, simply never starts.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain, awaited_workflows
+from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.github.nodes import text_at
-from nativeship.check.wiring.github.workflows import called_file, jobs_of
+from nativeship.check.wiring.github.workflows import awaited_workflows, called_file, jobs_of
 from nativeship.check.wiring.holes import may_match
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of

@@ -18,7 +18,7 @@ RULE = "upload-may-be-empty"
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
         for upload in flow.uploads:
-            if not upload.strict and kind_of(upload):
+            if not upload.strict and (upload in flow.binaries or kind_of(upload)):
                 yield Finding(
                     RULE,
                     f"job `{upload.job.id}` passes even if it finds no file for the artifact `{upload.name}`",

@@ -1,7 +1,8 @@
 """A job that sums up the others for a required check passes when one of them did not.
 
-A skipped job satisfies a required check. So a gate without `if: always()` lets a pull request through exactly when
-a build fails, since that skips the gate. A gate that looks only for `failure` passes on skipped and cancelled jobs.
+A skipped job satisfies a required check. So a gate without `if: always()` lets a pull request through
+exactly when a build fails, since that skips the gate. A gate that looks only for `failure` passes on
+skipped and cancelled jobs.
 
 Give it `if: always()`, and a step that fails unless each of `needs.*.result` is `success`.
 """
@@ -13,71 +14,69 @@ from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.github.evaluate import Object, Partial, decide, reduce
 from nativeship.check.wiring.github.nodes import tables_in
+from nativeship.check.wiring.github.occasions import asks_for_status
 from nativeship.check.wiring.model import Job
 from nativeship.check.wiring.naming import has_word
 from nativeship.core.findings import Finding
 
 RULE = "weak-gate"
 
-_AFTER_A_FAILURE = Partial({"always()": True, "cancelled()": False, "failure()": True, "success()": False})
+_AFTER_A_FAILURE = {"always()": True, "cancelled()": False, "failure()": True, "success()": False}
+_ADVICE = "give it `if: always()`, and a step that fails unless each of `needs.*.result` is `success`"
 
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
+        needed = {need for job in flow.pipeline.jobs for need in job.needs.values()}
         for job in flow.pipeline.jobs:
-            if _is_gate(flow, job) and (weakness := _weakness(flow, job)):
+            # A job that only stops those behind it is right to be skipped along with them.
+            is_final = job not in needed or asks_for_status(job.condition)
+            if is_final and _is_gate(job) and (weakness := _weakness(flow, job)):
                 yield Finding(
-                    RULE,
-                    f"the gate `{job.id}` {weakness}",
-                    (job.place_of("if"),),
-                    "give it `if: always()`, and a step that fails unless each of `needs.*.result` is `success`",
-                    "warning",
+                    RULE, f"the gate `{job.id}` {weakness}", (job.place_of("if"),), _ADVICE, "warning"
                 )
 
 
-def _is_gate(flow: Flow, job: Job) -> bool:
+def _is_gate(job: Job) -> bool:
     """It only waits for others, and is named for that or fails on their results."""
     steps = tables_in(job.table.get("steps"))
-    if (
-        not job.needs
-        or not steps
-        or any(leg.effects for leg in job.legs)
-        or any("uses" in step for step in steps)
-    ):
+    if not job.needs or not steps or job.legs[0].effects or any("uses" in step for step in steps):
         return False
-    if (
-        any(job in each.upstream for each in flow.pipeline.jobs)
-        and job in flow.timetable.required(next(each for each in flow.pipeline.jobs if job in each.upstream))
-        and "always" not in str(job.table.get("if"))
-    ):
-        return False
-    judges = ".result" in str(job.table) and "exit 1" in str(steps)
-    return judges or has_word(f"{job.id} {job.table.get('name')}", "gates")
+    return has_word(job.title, "gates") or (".result" in str(job.table) and "exit 1" in str(steps))
 
 
 def _weakness(flow: Flow, job: Job) -> str | None:
-    scope = Partial(_AFTER_A_FAILURE, needs=Object({name: Partial(result="failure") for name in job.needs}))
-    written, steps = str(job.table.get("if", "")), str(job.table.get("steps"))
-    if (
-        not re.search(r"(always|cancelled|failure)\(\)", written)
-        or decide(reduce(job.condition, scope)) is False
-    ):
+    failed = Partial(_AFTER_A_FAILURE, needs=Object({name: Partial(result="failure") for name in job.needs}))
+    if not asks_for_status(job.condition) or decide(reduce(job.condition, failed)) is False:
         return "is skipped when a job that it needs fails, and a skipped job satisfies a required check"
-    tests = f"{written} {steps}"
+    tests = str([job.table.get(key) for key in ("if", "env", "steps")])
     if "needs" not in tests:
-        return (
-            None
-            if "failure()" in written or "cancelled()" in written.replace("!cancelled()", "")
-            else "passes whatever became of the jobs that it needs"
-        )
-    if "skipped" in tests or re.search(r"success(?!\()", tests) or "failure" not in tests:
+        fails = "exit 1" in tests or "false" in tests
+        return None if fails else "passes whatever became of the jobs that it needs"
+    reads_all = re.search(r"(?i)needs\.\*|json\(needs\)", tests)
+    if unread := [need for name, need in job.needs.items() if not reads_all and name not in tests.lower()]:
+        builds = [
+            each
+            for each in unread
+            if not any(each in flow.timetable.required(other) for other in job.needs.values())
+        ]
+        return f"never looks at the result of `{builds[0].id}`" if builds else None
+    if "failure" not in tests or re.search(r"skipped|(=|-ne|-eq)\W*success(?!\()", tests):
         return None
-    for need in job.needs.values():
-        unwatched = sorted(
-            each.id for each in flow.timetable.required(need) if each not in job.needs.values()
-        )
-        if unwatched:
+    return _passes_on_a_skip(flow, job) or (
+        None
+        if "cancelled" in tests.replace("!cancelled()", "")
+        else "passes when a job that it needs is skipped or cancelled"
+    )
+
+
+def _passes_on_a_skip(flow: Flow, job: Job) -> str | None:
+    needs = job.needs.values()
+    for need in needs:
+        if unwatched := sorted(
+            each.id for each in flow.timetable.required(need) if each not in needs and each not in job.callers
+        ):
             return f"passes when `{need.id}` is skipped because `{unwatched[0]}` failed"
         if decide(need.condition) is not True:
             return f"passes when `{need.id}` is skipped"
-    return None if "cancelled" in steps else "passes when a job that it needs is skipped or cancelled"
+    return None

@@ -1,0 +1,66 @@
+"""Where a binary drops out of the chain. Several rules ask, so that each loss is reported once."""
+
+from nativeship.check.wiring.flow import Flow, Shipment
+from nativeship.check.wiring.model import Download, Effect, Maven, Opaque, Upload, Write
+from nativeship.check.wiring.naming import has_word, kind_of
+from nativeship.check.wiring.paths import shown
+from nativeship.core.findings import Place
+
+
+def unused_downloads(flow: Flow) -> dict[Download, Effect]:
+    """Downloads of binaries that a packing or publishing job ignores, each with the step that should not."""
+    passed_on = [upload for upload in flow.taken if upload in flow.downloaded and kind_of(upload)]
+    consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
+    by_leg = {consumer.leg: consumer for consumer in consumers}
+    parcels = [*(each.parcels for each in flow.shipments), *flow.taken.values()]
+    used = {parcel.download for each in parcels for parcel in each}
+    return {
+        download: by_leg[download.leg]
+        for download, uploads in flow.deliveries.items()
+        if download.leg in by_leg
+        and download not in used
+        and any(upload in flow.binaries or kind_of(upload) for upload in uploads)
+        and not _has_another_use(download)
+    }
+
+
+def _has_another_use(download: Download) -> bool:
+    """It may be a build's input, or be there for tests."""
+    folder = shown(download.folder)
+    for effect in download.later:
+        if isinstance(effect, Opaque) or (isinstance(effect, Write) and effect.built):
+            return True
+        if isinstance(effect, Maven) and download.folder and any(folder in word for word in effect.arguments):
+            return True
+    return has_word(folder, "diagnostics")
+
+
+def explain_loss(flow: Flow, upload: Upload, shipment: Shipment) -> tuple[str, Place, str]:
+    """Why a step does not get an upload's files: in words, where that shows, and what to do."""
+    job, downloads = shipment.job, shipment.effect.leg.all(Download)
+    if download := next((each for each in downloads if upload in flow.deliveries[each]), None):
+        cause = f"`{job.id}` downloads it to {shown(download.folder)} and leaves it there"
+        place = download.folder_at.labelled("downloaded here, and never packed")
+        return cause, place, f"copy `{upload.name}` to a folder that is packed"
+    if not flow.can_meet(upload, shipment.effect):
+        place = job.place_of("if").labelled("runs without it")
+        advice = f"let `{upload.job.id}` upload it whenever `{job.id}` runs"
+        return f"it is not uploaded when `{job.id}` runs", place, advice
+    gatherer = _gatherer(flow, shipment)
+    job = gatherer.job if gatherer else job
+    place = gatherer.wanted.place if gatherer and not gatherer.by_name else job.place
+    advice = f"download `{upload.name}` in `{job.id}`"
+    if upload.job not in job.upstream and upload.job in flow.timetable:
+        advice += f", and add `{upload.job.id}` to its `needs`"
+    return f"`{job.id}` does not download it", place.labelled("never downloaded here"), advice
+
+
+def _gatherer(flow: Flow, shipment: Shipment) -> Download | None:
+    """The download that brings the step's other binaries from their builds, the nearest to it first."""
+    job, binaries = shipment.job, shipment.origins & flow.binaries.keys()
+    downloads = [
+        download
+        for download, uploads in flow.deliveries.items()
+        if (download.job is job or download.job in job.upstream) and not binaries.isdisjoint(uploads)
+    ]
+    return max(downloads, key=lambda each: (len(each.job.upstream), not each.by_name), default=None)

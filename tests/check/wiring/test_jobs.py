@@ -1,0 +1,189 @@
+"""Names that point nowhere, matrices, skips and gates."""
+
+import pytest
+
+from tests.support.wiring import edited, workflow
+
+TAG = "startsWith(github.ref, 'refs/tags/')"
+TOLERANT = "${{ !cancelled() && !contains(needs.*.result, 'failure') && %s }}"
+RELEASE = workflow(
+    f"""
+    changes: {{steps: [{{run: ./changed}}]}}
+    build:
+      steps: [{{UP, with: {{name: wheels-cpu, path: a/*.whl, if-no-files-found: error}}}}]
+    extra:
+      needs: changes
+      if: true
+      steps: [{{UP, with: {{name: wheels-arm64, path: a/*.whl, if-no-files-found: error}}}}]
+    test: {{needs: [build, extra]}}
+    upload:
+      needs: test
+      if: {TAG}
+      steps:
+        - {{DOWN, with: {{pattern: wheels-*, merge-multiple: true, path: dist}}}}
+        - uses: pypa/gh-action-pypi-publish@release/v1
+    """,
+    on="{push: {branches: [main], tags: [v*]}, pull_request: , workflow_dispatch: }",
+)
+GATE = workflow(
+    """
+    build: {steps: [{run: make}]}
+    test: {needs: build, steps: [{run: make test}]}
+    all-green:
+      needs: [build, test]
+      if: always()
+      steps:
+        - if: needs.build.result != 'success' || needs.test.result != 'success'
+          run: exit 1
+    """,
+    on="pull_request",
+)
+STRICT = "needs.build.result != 'success' || needs.test.result != 'success'"
+LAX = "contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled')"
+
+
+def matrix(rows, use="matrix.os"):
+    return workflow(f"\nbuild:\n  strategy:\n    matrix: {rows}\n  steps:\n    - run: make ${{{{ {use} }}}}")
+
+
+def test_needs_names_no_job(twins):
+    assert (
+        twins(GATE, edited(GATE, "needs: build", "needs: biuld"), "unknown-job", "biuld").help
+        == "did you mean `build`?"
+    )
+
+
+def test_needs_goes_round_in_a_circle(twins):
+    twins(
+        GATE, edited(GATE, "build: {", "build: {needs: test, "), "unknown-job", "circle", "`build`", "`test`"
+    )
+
+
+def test_an_expression_reads_a_job_that_is_not_needed(twins):
+    twins(GATE, edited(GATE, "[build, test]", "[test]"), "unknown-job", "needs.build")
+
+
+def test_workflow_run_names_no_workflow(twins):
+    first = {".github/workflows/ci.yml": "name: Build all\non: push\njobs: {}"}
+    correct = first | workflow("\nrelease: {}", on="{workflow_run: {workflows: [Build all]}}")
+    twins(correct, edited(correct, "Build all", "Build"), "unknown-workflow", "`Build`")
+
+
+def test_a_job_calls_no_workflow(twins):
+    correct = workflow("\ncall: {uses: ./.github/workflows/b.yml}") | {
+        ".github/workflows/b.yml": "on: workflow_call"
+    }
+    twins(correct, edited(correct, "b.yml", "c.yml"), "unknown-workflow", "c.yml")
+
+
+@pytest.mark.parametrize(
+    ("rows", "right", "wrong"),
+    [
+        ("{os: [a]}", "matrix.OS", "matrix.arch"),
+        ("{os: [a], include: [{os: b, cc: clang}]}", "matrix.cc", "matrix['cxx']"),
+        ("{target: [{os: a}, {os: b, flags: x}]}", "matrix.target.flags", "matrix.target.flag"),
+    ],
+)
+def test_a_key_that_the_matrix_lacks(rows, right, wrong, twins):
+    twins(matrix(rows, right), matrix(rows, wrong), "unknown-matrix-key", "`build`")
+
+
+def test_the_line_of_a_key_inside_a_script(check):
+    (finding,) = check(workflow("\nbuild:\n  steps:\n    - run: |\n        a\n        b ${{ matrix.x }}\n"))
+    assert finding.places[0][1:4] == (7, 17, 8)
+
+
+@pytest.mark.parametrize("rows", ["${{ fromJSON(vars.ROWS) }}", '{include: "${{ fromJSON(vars.ROWS) }}"}'])
+def test_a_matrix_that_only_a_run_can_tell_has_any_key(rows, check):
+    assert check(matrix(rows)) == []
+
+
+def test_include_rows_merge_and_lose_a_target(twins):
+    rows = "include: [{os: linux, arch: x86_64}, {os: linux, arch: aarch64}, {os: macos, arch: arm64}]"
+    faulty = matrix(f"{{os: [linux, macos], {rows}}}")
+    twins(matrix(f"{{{rows}}}"), faulty, "matrix-row-lost", "arch: x86_64", "aarch64")
+
+
+def test_include_may_set_a_default_and_override_it_for_some_rows(check):
+    assert check(matrix("{os: [linux, macos], include: [{arch: x86_64}, {os: macos, arch: arm64}]}")) == []
+
+
+@pytest.mark.parametrize(("rest", "size"), [(", include: [{os: x}]", "257"), (", c: [1, 2]", "512")])
+def test_a_matrix_over_256(rest, size, twins):
+    axes = f"os: {list(range(16))}, b: {list(range(16))}"
+    twins(matrix(f"{{{axes}}}"), matrix(f"{{{axes}{rest}}}"), "matrix-too-large", size)
+
+
+def test_exclude_brings_a_matrix_under_256(check):
+    assert check(matrix(f"{{os: {list(range(17))}, b: {list(range(16))}, exclude: [{{os: 0}}]}}")) == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "severity"),
+    [
+        ("github.event_name == 'pull_request'", "error"),
+        ("github.ref == 'refs/heads/main'", "error"),
+        ("false", "error"),
+        ("inputs.extra", "warning"),
+        ("github.event.inputs.extra == 'true'", "warning"),
+        ("needs.changes.outputs.native == 'true'", "warning"),
+        ("vars.EXTRA", "warning"),
+    ],
+)
+def test_a_skip_spreads_to_publishing(condition, severity, twins, check):
+    faulty = edited(RELEASE, "if: true", f"if: {condition}")
+    twins(RELEASE, faulty, "publishing-skipped", "`upload`", "`extra`", severity=severity)
+    tolerant = edited(edited(faulty, TAG, TOLERANT % TAG), "test: {", "test: {if: always(), ")
+    assert "publishing-skipped" not in {finding.rule for finding in check(tolerant)}
+
+
+def test_a_skip_spreads_past_a_job_that_tolerates_it(twins):
+    faulty = edited(edited(RELEASE, "if: true", "if: vars.EXTRA"), "test: {", "test: {if: always(), ")
+    twins(edited(faulty, TAG, TOLERANT % TAG), faulty, "publishing-skipped", "`extra`", severity="warning")
+
+
+def test_a_skip_spreads_to_publishing_that_has_no_condition(twins):
+    correct = edited(RELEASE, f"if: {TAG}", "if: true")
+    twins(correct, edited(correct, "if: true", "if: vars.EXTRA"), "publishing-skipped", severity="warning")
+
+
+@pytest.mark.parametrize(
+    ("extra", "upload"),
+    [
+        (TAG, TAG),
+        ("github.event_name != 'pull_request'", TAG),
+        (f"{TAG} || inputs.everything", TAG),
+        ("github.repository == 'example/tone'", TAG),
+        ("${{ !contains(github.event.head_commit.message, 'skip') }}", TAG),
+        ("inputs.mode != 'none'", "inputs.mode == 'release'"),
+        ("vars.EXTRA", f"{TAG} && vars.EXTRA"),
+    ],
+)
+def test_a_condition_that_holds_whenever_publishing_is_meant(extra, upload, check):
+    assert check(edited(edited(RELEASE, f"if: {TAG}", f"if: {upload}"), "if: true", f"if: {extra}")) == []
+
+
+@pytest.mark.parametrize("own", ["true", "needs.test.result == 'success'", "vars.PUBLISH"])
+def test_a_job_may_exist_to_say_when_to_publish(own, check):
+    assert (
+        check(edited(edited(RELEASE, f"if: {TAG}", f"if: {own}"), "test: {", f'test: {{if: "{TAG}", ')) == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "word"),
+    [
+        ("    if: always()\n", "", "is skipped when"),
+        (f"- if: {STRICT}\n        run: exit 1", "- run: echo success", "whatever"),
+        (STRICT, "contains(needs.*.result, 'failure')", "skipped"),
+        (STRICT, "needs.build.result != 'success'", "`test`"),
+    ],
+)
+def test_a_gate_that_lets_a_failure_through(old, new, word, twins):
+    twins(GATE, edited(GATE, old, new), "weak-gate", "all-green", word, severity="warning")
+
+
+@pytest.mark.parametrize(("old", "new"), [("[build, test]", "[test]"), ("test: {", "test: {if: vars.TEST, ")])
+def test_a_gate_that_passes_on_a_skipped_need(old, new, twins):
+    correct = edited(GATE, STRICT, LAX)
+    twins(correct, edited(correct, old, new), "weak-gate", "`test` is skipped", severity="warning")

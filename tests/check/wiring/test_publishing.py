@@ -1,0 +1,290 @@
+"""From a download through folders and Maven profiles to snapshots and releases."""
+
+import re
+
+import pytest
+
+from tests.support.wiring import WORKFLOW, edited, pipeline, workflow
+
+JARS, WHEELS = pipeline("jars"), pipeline("wheels")
+RELEASE = "publish-release:"
+CUDA = """\
+      - uses: actions/download-artifact@v8
+        with:
+          name: linux-libraries-cuda
+          path: src/main/resources_cuda/com/example/tone
+"""
+WINDOWS = """\
+  build-windows:
+    steps:
+      - run: build.bat
+      - uses: actions/upload-artifact@v7
+        with: {name: windows-x86_64-libraries, path: "${{ env.NATIVES }}", if-no-files-found: error}
+  test:"""
+
+
+def pom(body, name="tone"):
+    return f"<project><artifactId>{name}</artifactId>{body}</project>"
+
+
+def jar_profile(id, folder, more=""):
+    return f"""<profile><id>{id}</id>{more}<build><plugins><plugin><artifactId>maven-jar-plugin</artifactId>
+    <executions><execution><id>{id}</id><goals><goal>jar</goal></goals><configuration>
+    <classifier>{id}</classifier><classesDirectory>{folder}</classesDirectory>
+    </configuration></execution></executions></plugin></plugins></build></profile>"""
+
+
+def deploying(script, profiles=None, download="{name: lib-cuda, path: natives/cuda}"):
+    """One build, and a job that downloads it and runs the script."""
+    files = workflow(f"""
+        build: {{steps: [{{run: make}}, {{UP, with: {{name: lib-cuda, path: out, if-no-files-found: error}}}}]}}
+        release:
+          needs: build
+          steps:
+            - uses: actions/checkout@v7
+            - {{DOWN, with: {download}}}
+            - run: {script!r}
+    """)
+    files[WORKFLOW] = re.sub(r"- run: '(.*)'", lambda found: f'- run: "{found[1]}"', files[WORKFLOW])
+    return files | {"pom.xml": pom(f"<profiles>{profiles or jar_profile('cuda', 'natives/cuda')}</profiles>")}
+
+
+@pytest.mark.parametrize(("job", "stage"), [("publish-release", "release"), ("publish-snapshot", "snapshot")])
+def test_a_build_is_missing_from_one_publication(job, stage, twins):
+    faulty = edited(JARS, CUDA, "", after=f"{job}:")
+    finding = twins(
+        JARS, faulty, "release-incomplete", "build-linux-cuda", f"`{job}` does not", f"the {stage}"
+    )
+    assert [place.label for place in finding.places[:2]] == ["never downloaded here", "built here"]
+
+
+def test_a_release_has_a_narrower_pattern(twins):
+    twins(
+        JARS,
+        edited(JARS, "*-libraries", "linux-*-libraries", after=RELEASE),
+        "release-incomplete",
+        "build-macos",
+    )
+
+
+def test_a_release_that_publishes_by_a_script_lacks_a_build(twins):
+    correct = {WORKFLOW: re.sub("mvn .* deploy", "./publish.sh", JARS[WORKFLOW]), "pom.xml": JARS["pom.xml"]}
+    twins(correct, edited(correct, CUDA, "", after=RELEASE), "release-incomplete", "linux-libraries-cuda")
+
+
+def test_a_release_in_a_workflow_of_its_own_lacks_a_build(twins):
+    without_release = WHEELS[WORKFLOW].split(f"  {RELEASE}")[0]
+    release = re.sub(r"(?s)  publish-nightly:.*(?=  publish-release)", "", WHEELS[WORKFLOW])
+    correct = {
+        WORKFLOW: release,
+        ".github/workflows/nightly.yml": without_release.replace("twine upload", "twine upload "),
+    }
+    twins(correct, edited(correct, "macos-15, ", ""), "release-incomplete", "cibw-macos-15")
+
+
+def test_jobs_may_each_publish_their_part_of_a_release(check):
+    second = WHEELS[WORKFLOW].split(RELEASE)[1].replace("pattern: cibw-*", "name: cibw-sdist")
+    files = edited(WHEELS, "cibw-*", "cibw-{ubuntu,macos,windows,android}*", after=RELEASE)
+    assert check({WORKFLOW: f"{files[WORKFLOW]}  publish-sources:{second}"}) == []
+
+
+@pytest.mark.parametrize("name", ["windows-x86_64-libs", "windows-libraries-vulkan"])
+def test_a_new_build_is_never_downloaded(name, twins):
+    correct = edited(edited(JARS, "  test:", WINDOWS), "needs: [test, ", "needs: [test, build-windows, ")
+    faulty = edited(edited(JARS, "  test:", WINDOWS), "windows-x86_64-libraries", name)
+    finding = twins(correct, faulty, "binary-not-published", name, "build-windows", "publish-release")
+    assert "`needs`" in finding.help
+
+
+def test_a_release_downloads_nothing(twins):
+    correct = deploying("mvn deploy", "", "{name: lib-cuda, path: src/main/resources}") | {"pom.xml": pom("")}
+    faulty = edited(correct, "uses: actions/download-artifact@v8", "uses: actions/setup-java@v5")
+    twins(correct, faulty, "binary-not-published", "lib-cuda", "`release`")
+
+
+def test_a_build_that_is_only_tested_need_not_be_published(check):
+    extra = WINDOWS.replace("build-windows", "build-plain").replace(
+        "windows-x86_64-libraries", "macos-aarch64-libraries-no-metal"
+    )
+    files = edited(edited(JARS, "  test:", extra), "[build-linux]", "[build-linux, build-plain]")
+    step = "      - {uses: actions/download-artifact@v8, with: {name: macos-aarch64-libraries-no-metal}}\n"
+    assert check(edited(files, "      - run: mvn -B test", f"{step}      - run: mvn -B test")) == []
+
+
+def test_wheels_lie_in_a_folder_each(twins):
+    faulty = edited(WHEELS, "          merge-multiple: true\n", "")
+    assert "merge-multiple" in twins(WHEELS, faulty, "download-unused", "dist", "cibw-sdist").help
+
+
+def test_a_checkout_or_a_clean_wipes_a_download(twins):
+    correct = deploying("mvn -Pcuda clean deploy")
+    faulty = edited(
+        correct, "      - run:", "      - uses: actions/checkout@v7\n      - run:", after="release:"
+    )
+    assert "checkout" in twins(correct, faulty, "download-unused", "lib-cuda").help
+    faulty = {name: text.replace("natives/cuda", "target/cuda") for name, text in correct.items()}
+    assert "clean" in twins(correct, faulty, "download-unused", "lib-cuda").help
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cp -r in/lib-cuda/* natives/cuda/",
+        "cp -a in/lib-cuda/. natives/cuda",
+        "mv in/lib-cuda natives/cuda",
+        "cp -r -t natives/cuda in/lib-cuda",
+        "rsync -a in/lib-cuda/ natives/cuda",
+        "TO=natives/cuda; cp in/lib-cuda/*.so $TO",
+        "(cd in && cp -r lib-cuda ../natives/cuda)",
+        "for each in cuda vulkan; do cp -r in/lib-$each natives/$each; done",
+        "find in/lib-cuda -name *.so -exec cp {} natives/cuda +",
+        "tar xzf in/lib-cuda/lib.tar.gz -C natives/cuda",
+        "unzip -q in/lib-cuda/lib.zip -d $GITHUB_WORKSPACE/natives/cuda",
+    ],
+)
+def test_files_are_followed_between_folders(script, twins):
+    correct = deploying(f"{script}; mvn -P cuda deploy", download="{path: in}")
+    twins(
+        correct, edited(correct, "natives/", "native/"), "empty-folder", "natives/cuda", "`cuda`", "`release`"
+    )
+
+
+def test_powershell_is_followed(twins):
+    correct = deploying(
+        "Copy-Item -Path in/* -Destination natives/cuda -Recurse; mvn -P cuda deploy", download="{path: in}"
+    )
+    correct = edited(correct, "needs: build", "needs: build\n    runs-on: windows-2025")
+    twins(correct, edited(correct, "natives/", "native/"), "empty-folder", "natives/cuda")
+
+
+@pytest.mark.parametrize(
+    "script", ["./stage.sh", "python stage.py", "for d in in/*; do cp -r $d natives/${d#*-}; done"]
+)
+def test_what_a_script_may_have_moved_is_not_missed(script, check):
+    assert check(deploying(f"{script}; mvn -P cuda deploy", download="{path: in}")) == []
+
+
+def test_a_script_that_only_checks_hides_nothing(twins):
+    files = deploying("./stage.sh; mvn -P cuda deploy", download="{path: in}")
+    twins(
+        files | {"stage.sh": 'cp -r "$1" "$2"'}, files | {"stage.sh": "grep -q 1.0 pom.xml"}, "empty-folder"
+    )
+
+
+@pytest.mark.parametrize(
+    "flags", ["-P cuda", "-Pcuda", "--activate-profiles=cuda", "-P ?other,cuda,!old", "-P $PROFILES"]
+)
+def test_a_profile_that_does_not_exist(flags, twins):
+    correct = edited(deploying(f"mvn {flags} deploy"), "jobs:", "env: {PROFILES: cuda}\njobs:")
+    faulty = {**correct, WORKFLOW: re.sub(r"(?<![-/])cuda|(?<=-P)cuda", "cdua", correct[WORKFLOW])}
+    assert twins(correct, faulty, "unknown-profile", "cdua", "pom.xml").help == "did you mean `cuda`?"
+
+
+def test_a_profile_may_come_from_a_parent_or_from_settings(check):
+    files = deploying("mvn -P cuda,sign deploy")
+    parent = "<parent><artifactId>base</artifactId><relativePath>base</relativePath></parent><profiles>"
+    with_parent = edited(files, "<profiles>", parent, file="pom.xml")
+    assert check(with_parent) == []
+    assert (
+        check(
+            with_parent
+            | {"base/pom.xml": pom("<profiles><profile><id>sign</id></profile></profiles>", "base")}
+        )
+        == []
+    )
+    assert [each.rule for each in check(with_parent | {"base/pom.xml": pom("", "base")})] == [
+        "unknown-profile"
+    ]
+    assert check(edited(files, "mvn", "mvn -s ci.xml") | {"ci.xml": "<id>sign</id>"}) == []
+
+
+def test_a_profile_is_missing_from_the_release(twins):
+    faulty = edited(JARS, "sign,cuda,", "sign,")
+    twins(JARS, faulty, "profile-not-deployed", "`cuda`", "cuda-linux-x86-64", "publish-release")
+
+
+def test_no_deploy_activates_a_classifier_profile(twins):
+    faulty = edited(
+        JARS, "</profiles>", f"{jar_profile('vulkan', 'natives/vulkan')}</profiles>", file="pom.xml"
+    )
+    correct = edited(
+        JARS, "</profiles>", f"{jar_profile('all-in-one', 'target/classes')}</profiles>", file="pom.xml"
+    )
+    twins(correct, faulty, "profile-not-deployed", "`vulkan`", "no deploy")
+
+
+def test_another_profile_switches_off_a_default_one(twins):
+    default = "<activation><activeByDefault>true</activeByDefault></activation>"
+    profiles = jar_profile("cuda", "natives/cuda", default) + "<profile><id>sign</id></profile>"
+    twins(
+        deploying("mvn deploy", profiles), deploying("mvn -P sign deploy", profiles), "profile-not-deployed"
+    )
+
+
+def test_a_property_or_the_config_file_activates_a_profile(twins):
+    profile = jar_profile(
+        "cuda", "natives/cuda", "<activation><property><name>gpu</name></property></activation>"
+    )
+    faulty = deploying("mvn deploy", profile)
+    twins(deploying("mvn -Dgpu deploy", profile), faulty, "profile-not-deployed")
+    twins(faulty | {".mvn/maven.config": "-Pcuda\n"}, faulty, "profile-not-deployed")
+
+
+@pytest.mark.parametrize("second", ["mvn -f gpu/pom.xml -P cuda deploy", "cd gpu && mvn -P cuda deploy"])
+def test_a_second_module_has_a_deploy_of_its_own(second, twins):
+    files = deploying(f"mvn deploy; {second}", jar_profile("cuda", "../natives/cuda"))
+    correct = {**files, "gpu/pom.xml": files["pom.xml"], "pom.xml": pom("")}
+    twins(correct, edited(correct, "-P cuda ", ""), "profile-not-deployed", "`cuda`")
+
+
+def test_a_profile_is_in_a_module_of_the_reactor(twins):
+    files = deploying("mvn -P cuda deploy", jar_profile("cuda", "${basedir}/../natives/cuda"))
+    correct = {
+        **files,
+        "gpu/pom.xml": files["pom.xml"],
+        "pom.xml": pom("<modules><module>gpu</module></modules>"),
+    }
+    twins(correct, edited(correct, "/../", "/", file="gpu/pom.xml"), "empty-folder", "gpu/natives/cuda")
+
+
+def test_a_profile_reads_a_folder_that_nothing_fills(twins):
+    faulty = deploying(
+        "mvn -P cuda,vulkan deploy",
+        jar_profile("cuda", "natives/cuda") + jar_profile("vulkan", "natives/vulkan"),
+    )
+    correct = faulty | {"natives/vulkan/libx.so": ""}
+    twins(correct, faulty | {"natives/vulkan/.gitkeep": ""}, "empty-folder", "`vulkan`", "natives/vulkan")
+
+
+def test_a_jar_includes_a_folder_that_nothing_fills(twins):
+    profile = jar_profile("cuda", "natives").replace(
+        "</configuration>", "<includes><include>cuda/**</include></includes></configuration>"
+    )
+    correct = deploying("mvn -P cuda deploy", profile)
+    twins(correct, edited(correct, "natives/cuda", "natives/gpu"), "empty-folder", "natives/cuda")
+
+
+def test_a_plugin_may_build_the_folder_itself(check):
+    plugin = "<plugin><artifactId>exec-maven-plugin</artifactId><executions><execution><goals><goal>exec</goal></goals></execution></executions></plugin>"
+    assert (
+        check(
+            deploying(
+                "mvn -P cuda deploy",
+                jar_profile("cuda", "built/cuda").replace("<plugins>", f"<plugins>{plugin}"),
+            )
+        )
+        == []
+    )
+
+
+def test_two_downloads_are_swapped(twins):
+    swapped = JARS[WORKFLOW].replace(
+        "name: linux-libraries-cuda\n          path: src/main/resources_cuda/com/example/tone\n      -",
+        "name: android-libraries-opencl\n          path: src/main/resources_cuda/com/example/tone\n      -",
+    )
+    twins(JARS, {**JARS, WORKFLOW: swapped}, "misplaced-binary", "android-libraries-opencl", "resources_cuda")
+
+
+def test_the_release_packs_a_binary_at_another_path(twins):
+    faulty = edited(JARS, "/lib/arm64-v8a", "/jni/arm64-v8a", after=RELEASE)
+    twins(JARS, faulty, "misplaced-binary", "`publish-release` puts", "jni/arm64-v8a", "lib/arm64-v8a")

@@ -1,0 +1,33 @@
+"""Small repositories for the wiring analysis, and edits that put a fault into a correct one."""
+
+from pathlib import Path
+from textwrap import dedent, indent
+
+from nativeship.check.wiring import analyse
+from tests.support.tools import write_files
+
+WORKFLOW = ".github/workflows/publish.yml"
+PIPELINES = Path(__file__).parents[1] / "check" / "wiring" / "pipelines"
+
+
+def pipeline(name):
+    """The files of a correct hand-written pipeline: `jars` or `wheels`."""
+    paths = (PIPELINES / name).iterdir()
+    return {WORKFLOW if path.suffix == ".yml" else path.name: path.read_text() for path in paths}
+
+
+def workflow(jobs, on="push", file=WORKFLOW):
+    """A repository of one workflow. `UP` and `DOWN` stand for the artifact actions."""
+    jobs = dedent(jobs).replace("UP,", "uses: actions/upload-artifact@v7,")
+    jobs = jobs.replace("DOWN,", "uses: actions/download-artifact@v8,")
+    return {file: f"on: {on}\njobs:{indent(jobs, '  ')}"}
+
+
+def edited(files, old, new, after="", file=WORKFLOW):
+    """The files with the first `old` that follows `after` replaced."""
+    start = files[file].index(old, files[file].index(after))
+    return {**files, file: files[file][:start] + new + files[file][start + len(old) :]}
+
+
+def findings_of(root, files):
+    return analyse(write_files(root, files)).findings
