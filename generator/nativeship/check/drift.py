@@ -9,7 +9,7 @@ from difflib import unified_diff
 from itertools import islice
 from pathlib import Path
 
-from nativeship.core.findings import Finding, Place
+from nativeship.core.findings import Finding, Place, listing
 from nativeship.render.tree import Change, foreign_file, pending_changes
 from nativeship.spec.model import Spec
 
@@ -19,14 +19,15 @@ _DIFF_LINES = 200
 
 
 def check(spec: Spec, root: Path) -> Iterator[Finding]:
-    for change in pending_changes(spec, root):
+    changes = pending_changes(spec, root)
+    if missing := [change.path for change in changes if change.old is None]:
+        yield Finding(RULE, f"not generated yet: {listing(missing, limit=4)}", (Place(missing[0]),), _ADVICE)
+    for change in changes:
         if change.is_foreign:
             yield foreign_file(change)
-        elif change.old is None:
-            yield Finding(RULE, f"{change.path} has not been generated", (Place(change.path),), _ADVICE)
         elif change.new is None:
             yield Finding(RULE, f"{change.path} is no longer needed", (Place(change.path),), _ADVICE)
-        else:
+        elif change.old is not None:
             yield _differs(change, change.old.splitlines(), change.new.splitlines())
 
 

@@ -20,6 +20,10 @@ def say(message: str = "", err: bool = False) -> None:
     click.echo(message, err=err, color=wants_colour())
 
 
+def print_left_out(what: str, reason: str, remedy: str, err: bool = False) -> None:
+    say(f"{click.style('left out', fg='yellow')} {what}\n  why: {reason}\n  to enable: {remedy}", err)
+
+
 def conclude(findings: Sequence[Finding], report_format: str, all_clear: str) -> None:
     """End a command whose result is its findings."""
     print_findings(findings, report_format)

@@ -1,0 +1,1 @@
+"""Start a matrix.yaml from what a repository holds, and add to one."""

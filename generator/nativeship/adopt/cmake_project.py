@@ -1,0 +1,125 @@
+"""What a project's CMake files say, as far as it can be read without running them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from nativeship.core.findings import Failure
+from nativeship.facts.backends import CPU, builtin_backends
+
+_LISTS = "CMakeLists.txt"
+_COMMENT_OR_STRING = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
+_CALL = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"(?:\\.|[^"\\])*"|[^")])*)\)', re.MULTILINE)
+_ARGUMENT = re.compile(r'"((?:\\.|[^"\\])*)"|(\S+)')
+_NOT_THE_LIBRARY = re.compile(
+    r"(^|/)(tests?|examples?|samples?|bench\w*|fuzz\w*|docs?|contrib|vendor|third[-_]?party|extern\w*|deps)/",
+    re.I,
+)
+_BUILDS_EXTRAS = re.compile(r"(^|_)(TESTS?|TESTING|EXAMPLES?|SAMPLES?|BENCHMARKS?|DOCS?|PROGRAMS|TOOLS)$")
+_NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT)_")
+
+
+class CMakeProject(NamedTuple):
+    """`backends` maps each built-in backend that it can build to the option that turns it on."""
+
+    source: str
+    name: str
+    version: str
+    description: str
+    url: str
+    recipe: str | None
+    libraries: list[str]
+    defines: dict[str, str]
+    backends: dict[str, str]
+
+
+def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
+    lists = sorted(
+        (PurePosixPath(file) for file in files if PurePosixPath(file).name == _LISTS), key=_nearest_first
+    )
+    if not lists:
+        advice = (
+            "run it at the repository's root; without CMake, write matrix.yaml by hand, with `build.command`"
+        )
+        raise Failure.of("no-cmake", f"there is no {_LISTS} in or below {root}", help=advice)
+    top = lists[0]
+    below = [path for path in lists if path.is_relative_to(top.parent)]
+    own = [path for path in below if not _NOT_THE_LIBRARY.search(str(path.relative_to(top.parent)))]
+    texts = [(root / path).read_text("utf-8-sig", "replace") for path in own]
+    calls = [call for text in texts for call in _calls(text)]
+    project = next((arguments for command, arguments in calls if command == "project"), [root.name])
+    keywords = dict(pairwise(project))
+    options = {
+        arguments[0]: [*arguments[2:3], "OFF"][0] for command, arguments in calls if command == "option"
+    }
+    recipe = _recipe(project[0], texts, files)
+    targets = [arguments for command, arguments in calls if command == "add_library"]
+    return CMakeProject(
+        source=str(top.parent),
+        name=project[0],
+        version=keywords.get("VERSION", ""),
+        description=keywords.get("DESCRIPTION", ""),
+        url=keywords.get("HOMEPAGE_URL", ""),
+        recipe=recipe,
+        libraries=[] if recipe else _shared_libraries(targets, calls),
+        defines=_defines(options, targets, recipe),
+        backends={} if recipe else _backend_options(options),
+    )
+
+
+def _nearest_first(path: PurePosixPath) -> tuple[bool, int, str]:
+    return bool(_NOT_THE_LIBRARY.search(str(path))), len(path.parts), str(path)
+
+
+def _calls(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each command and its arguments, with the variables that plain `set` calls gave filled in."""
+    variables: dict[str, str] = {}
+    for call in _CALL.finditer(_COMMENT_OR_STRING.sub(lambda found: found[1] or "", text)):
+        written = re.sub(r"\$\{(\w+)\}", lambda used: variables.get(used[1], used[0])[:200], call[2])
+        if arguments := [quoted or bare for quoted, bare in _ARGUMENT.findall(written)]:
+            command = call[1].lower()
+            if command == "project":
+                variables["PROJECT_NAME"] = variables["CMAKE_PROJECT_NAME"] = arguments[0]
+            elif command == "set" and len(arguments) == 2:
+                variables.setdefault(*arguments)
+            yield command, arguments
+
+
+def _recipe(name: str, texts: list[str], files: Sequence[str]) -> str | None:
+    if name.lower() == "clblast":
+        return "clblast"
+    uses_ggml = any(re.search(r"\bggml\b|GGML_|(llama|whisper)\.cpp", text) for text in texts)
+    return "ggml" if uses_ggml or any(file.endswith("/ggml.h") for file in files) else None
+
+
+def _shared_libraries(targets: list[list[str]], calls: list[tuple[str, list[str]]]) -> list[str]:
+    """Empty, which means all of them, unless every name is plain to see."""
+    names = [target[0] for target in targets if target[1:2] == ["SHARED"] and "IMPORTED" not in target]
+    renamed = any("OUTPUT_NAME" in argument for _, arguments in calls for argument in arguments)
+    return names if len(names) == 1 and "$" not in names[0] and not renamed else []
+
+
+def _defines(options: dict[str, str], targets: list[list[str]], recipe: str | None) -> dict[str, str]:
+    defines = {}
+    if not any(target[1:2] == ["SHARED"] for target in targets) or "BUILD_SHARED_LIBS" in options:
+        defines["BUILD_SHARED_LIBS"] = "ON"
+    for name, default in options.items():
+        if not re.fullmatch(r"\w+", name) or _NEGATED.search(name) or (recipe and name.startswith("GGML_")):
+            continue
+        if re.search(r"(^|_)(BUILD|ENABLE)_SHARED(_LIBS?)?$", name) and default != "ON":
+            defines[name] = "ON"
+        elif _BUILDS_EXTRAS.search(name) and default != "OFF":
+            defines[name] = "OFF"
+    return defines
+
+
+def _backend_options(options: dict[str, str]) -> dict[str, str]:
+    switches = [name for name in options if re.fullmatch(r"\w+", name) and not _NEGATED.search(name)]
+    return {
+        backend: name
+        for backend in builtin_backends()
+        for name in sorted(switches, key=len, reverse=True)
+        if backend != CPU and name.upper().endswith(backend.upper())
+    }

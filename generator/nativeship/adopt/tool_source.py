@@ -1,0 +1,48 @@
+"""Where CI runners can get the nativeship that is running now."""
+
+import json
+from importlib.metadata import distribution
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from nativeship import __version__
+from nativeship.core.files import replacing
+from nativeship.package.compression import Compressor
+from nativeship.package.containers import write_zip
+from nativeship.package.entries import copied_folder, made
+from nativeship.package.types.wheel import as_wheel
+
+VENDORED_WHEEL = f"vendor/nativeship-{__version__}-py3-none-any.whl"
+_PACKAGES = ("nativeship", "nativeship.templates")
+_METADATA = ("METADATA", "entry_points.txt", "licenses/LICENSE")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+def public_requirement() -> str | None:
+    """What pip installed it from, if that is an address that a runner can fetch with no credentials."""
+    origin = json.loads(distribution("nativeship").read_text("direct_url.json") or "{}")
+    url = urlsplit(origin.get("url", ""))
+    if url.scheme != "https" or url.username or url.hostname in _THIS_MACHINE:
+        return None
+    fragment = [f"subdirectory={origin['subdirectory']}"] if "subdirectory" in origin else []
+    if vcs := origin.get("vcs_info"):
+        return "#".join([f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}", *fragment])
+    if digest := origin.get("archive_info", {}).get("hashes", {}).get("sha256"):
+        fragment.insert(0, f"sha256={digest}")
+    return "#".join(filter(None, [origin["url"], "&".join(fragment)]))
+
+
+def save_wheel(path: Path) -> None:
+    """Of the running copy: the wheel that it came from, if there was one, may be gone."""
+    info = f"nativeship-{__version__}.dist-info"
+    metadata = {name: distribution("nativeship").read_text(name) for name in _METADATA}
+    entries = [made(f"{info}/{name}", text) for name, text in metadata.items() if text]
+    code = {
+        entry.path: entry._replace(executable=False)
+        for package in _PACKAGES
+        for entry in copied_folder(Path(str(files(package))), package.replace(".", "/"), package)
+    }
+    with replacing(path) as scratch, scratch.open("wb") as stream, TemporaryDirectory() as folder:
+        write_zip(stream, as_wheel([*code.values(), *entries], info, "any"), Compressor(Path(folder)))

@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import click
+
+from nativeship.adopt.starter import starter_spec
+from nativeship.adopt.tool_source import VENDORED_WHEEL, public_requirement, save_wheel
+from nativeship.cli.generate import print_changes
+from nativeship.cli.options import directory_option
+from nativeship.cli.report import say
+from nativeship.core.files import write_atomically
+from nativeship.core.findings import Failure, Place
+from nativeship.core.git import git
+from nativeship.core.layout import SPEC_FILE
+from nativeship.core.tables import text_table
+from nativeship.facts.registries import Registry
+from nativeship.plan.make import load_plan
+from nativeship.plan.model import Plan
+from nativeship.render.tree import generate
+
+
+@click.command("init")
+@directory_option
+def command() -> None:
+    """Write a first matrix.yaml from what the repository holds.
+
+    Reads CMakeLists.txt, pom.xml, pyproject.toml and the git remote, then generates the workflow
+    and descriptors. If CI could not install this nativeship, its wheel is saved under vendor/.
+    """
+    root = Path.cwd()
+    if (root / SPEC_FILE).exists():
+        advice = "edit it, or use `nativeship add`; to start again, delete it first"
+        raise Failure.of("foreign-file", f"there is already a {SPEC_FILE}", Place(SPEC_FILE), help=advice)
+    requirement = public_requirement()
+    write_atomically(root / SPEC_FILE, starter_spec(root, requirement or VENDORED_WHEEL))
+    say(f"created {SPEC_FILE}")
+    if not requirement and not (root / VENDORED_WHEEL).exists():
+        save_wheel(root / VENDORED_WHEEL)
+        say(f"created {VENDORED_WHEEL}")
+    plan = load_plan(root)
+    print_changes(generate(plan.spec, root))
+    _print_next_steps(plan, root)
+
+
+def _print_next_steps(plan: Plan, root: Path) -> None:
+    rows = [
+        (publication.environment, registry.name, _what_it_needs(registry, mode))
+        for mode, publication in plan.publications.items()
+        for registry in publication.registries
+    ]
+    say("\nBefore CI can publish, create these under the repository's Settings > Environments:\n")
+    say(text_table(("Environment", "For", "Secrets"), rows))
+    say("\nNext:\n  nativeship plan    see what it yields\n  nativeship ship    build it, into dist/local/")
+    if git(root, "rev-parse", "--git-dir") and not git(root, "check-ignore", "dist/build"):
+        say("  Add /dist/ to .gitignore.")
+    if plan.spec.tool == VENDORED_WHEEL and git(root, "check-ignore", VENDORED_WHEEL):
+        say(f"  CI needs the wheel, which git ignores: git add --force {VENDORED_WHEEL}")
+
+
+def _what_it_needs(registry: Registry, mode: str) -> str:
+    secrets = ", ".join(registry.secrets(mode)) or "none"
+    return (
+        f"none with a trusted publisher, else {registry.credentials[1]}"
+        if "id-token" in registry.permissions
+        else secrets
+    )

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import click
+
+from nativeship.check.spec import check_spec
+from nativeship.cli.build import build_variants
+from nativeship.cli.generate import print_changes
+from nativeship.cli.options import directory_option, only_option
+from nativeship.cli.report import print_findings, print_left_out, say
+from nativeship.core.findings import counted, fail_on_errors
+from nativeship.package.make import make_packages
+from nativeship.package.needs import obstacle
+from nativeship.plan.make import load_plan
+from nativeship.plan.model import LOCAL_DIR, PACKAGES_DIR
+from nativeship.publish.run import publish_locally
+from nativeship.render.tree import generate
+
+
+@click.command("ship")
+@directory_option
+@only_option
+@click.option("--snapshot", is_flag=True, help="Give the packages a snapshot's version.")
+def command(only: tuple[str, ...], snapshot: bool) -> None:
+    """Generate, build, package and publish to dist/local/.
+
+    Builds what this machine can, and names what it left out and what would enable it.
+    Nothing leaves the machine.
+
+    \b
+    Examples:
+      nativeship ship
+      nativeship ship --only 'cpu-linux-*'
+    """
+    root = Path.cwd()
+    plan = load_plan(root, snapshot)
+    findings = check_spec(plan)
+    fail_on_errors(findings)
+    print_findings(findings, err=True)
+    print_changes(generate(plan.spec, root))
+
+    selected = plan.select(only)
+    built = {variant.id for variant in selected} - build_variants(plan, selected, root).keys()
+
+    obstacles = {name: found for name in plan.spec.packages if (found := obstacle(plan, name))}
+    for name, found in obstacles.items():
+        print_left_out(f"package {name}", found.reason, found.remedy)
+    left_out = [variant.id for variant in plan.variants if variant.id not in built]
+    packed = make_packages(plan, root, left_out, list(obstacles))
+    print_findings(packed.warnings, err=True)
+    say(f"packed {counted(len(packed.files), 'file')} into {PACKAGES_DIR}/")
+
+    publish_locally(root, plan.spec)
+    say(f"\nShipped {len(built)} of {counted(len(plan.variants), 'variant')} to {LOCAL_DIR}/:")
+    say(f"  Maven and Gradle: {(root / LOCAL_DIR / 'maven').as_uri()}")
+    say(f"  pip: --extra-index-url {(root / LOCAL_DIR / 'simple').as_uri()}")
