@@ -97,7 +97,7 @@ def _write_tools(prebuilt):
         script = prebuilt / "bin" / driver
         script.write_text(
             f'#!/bin/sh\ntop=$(dirname "$0")/..\nexec {shutil.which(driver)} -Qunused-arguments'
-            ' -fuse-ld=lld -rtlib=compiler-rt -resource-dir "$top/lib/clang/18"'
+            ' -fuse-ld=lld -rtlib=compiler-rt -stdlib=libc++ -resource-dir "$top/lib/clang/18"'
             ' --sysroot "$top/sysroot" "$@"\n'
         )
         script.chmod(0o755)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,6 +72,10 @@ class CMakeProject:
             variables |= {
                 name: f"{variables[name]}.cmd" for name in ZIG_TOOLS if "zig-" in variables.get(name, "")
             }
+        if toolchain_file := variables.get("CMAKE_TOOLCHAIN_FILE"):
+            source = self.workspace.root / self.workspace.expand(self.variant.settings.source)
+            if (source / toolchain_file).is_file():
+                variables["CMAKE_TOOLCHAIN_FILE"] = (source / toolchain_file).as_posix()
         if launcher := emulator(self.workspace):
             variables.setdefault("CMAKE_CROSSCOMPILING_EMULATOR", ";".join(launcher))
         return variables
@@ -96,18 +99,20 @@ class CMakeProject:
 
     def _forget_what_is_stale(self, stamp: Path, digest: str) -> None:
         """CMake's cache keeps a define that is no longer given, and an option's former default."""
-        if stamp.is_file() and stamp.read_text("ascii") == digest:
-            reply, configured = file_api.read_reply(self.folder, ""), stamp.stat().st_mtime_ns
-            if reply and all(
-                file.exists() and file.stat().st_mtime_ns <= configured for file in reply.cmake_files
-            ):
-                return
-        else:
+        has_same_settings = stamp.is_file() and stamp.read_text("ascii") == digest
+        if not has_same_settings:
             # The compiler may be another under the same name, which neither Ninja nor make would notice.
-            for objects in list(self.folder.rglob("CMakeFiles")):
-                if self.workspace.work not in objects.parents or self.workspace.work in self.folder.parents:
-                    shutil.rmtree(objects, ignore_errors=True)
-        (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
+            for file in list(self.folder.glob("**/CMakeFiles/**/*.o*")):
+                if file.suffix in (".o", ".obj") and file.is_file():
+                    file.unlink()
+        if not has_same_settings or self._was_edited_after(stamp.stat().st_mtime_ns):
+            (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
+
+    def _was_edited_after(self, time: int) -> bool:
+        reply = file_api.read_reply(self.folder, build_type(self.variant))
+        return not reply or any(
+            not file.exists() or file.stat().st_mtime_ns > time for file in reply.cmake_files
+        )
 
     def _relative(self, path: Path) -> str:
         root = self.workspace.root

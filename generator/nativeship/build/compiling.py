@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from nativeship.build import reads
 from nativeship.build.cmake import CMakeProject
+from nativeship.build.lending import lend
+from nativeship.build.machine import find_program
 from nativeship.build.sdks import SDKS
 from nativeship.build.selection import Output, cmake_outputs, command_outputs
 from nativeship.build.workspace import Workspace
@@ -32,6 +34,9 @@ def compile_variant(plan: Plan, workspace: Workspace) -> Compiled:
 
 def _with_cmake(plan: Plan, workspace: Workspace) -> Compiled:
     variant = workspace.variant
+    lend(workspace, "ninja", find_program("ninja"))
+    if "CCACHE_DIR" in workspace.environment:
+        lend(workspace, "ccache", find_program("ccache"))
     if backend := staged_sdk(variant):
         SDKS[backend].stage(workspace)
     source = workspace.root / workspace.expand(variant.settings.source)
@@ -55,6 +60,7 @@ def _with_command(plan: Plan, workspace: Workspace) -> Compiled:
     workspace.environment |= {
         name: command_line(variant, map(workspace.expand, each)) for name, each in flags.items()
     }
+    workspace.out.mkdir(parents=True, exist_ok=True)
     tracer = reads.file_tracer(workspace)
     command = workspace.expand_command(settings.command)
     workspace.run("command", command, places=places_of(settings.command[0]), under=tracer)

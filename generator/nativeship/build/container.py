@@ -25,7 +25,8 @@ def image_for(variant: Variant) -> str | None:
     if not variant.container or (this_system(), this_arch()) != ("linux", variant.arch):
         return None
     if variant.libc != this_libc():
-        return variant.container
+        # A `command` may bring a cross compiler of its own.
+        return variant.container if not variant.settings.command or _docker_works() else None
     return variant.container if in_ci() and _docker_works() else None
 
 
@@ -51,8 +52,14 @@ def started_container(
     image: str, root: Path, variant: Variant, tools: Path | None
 ) -> Iterator["ContainerShell"]:
     """One container serves the whole build, so what `prepare` installs stays. `tools` is lent to it."""
-    mounts = [f"{root}:{root}", *([f"{tools}:{tools}:ro"] if tools else [])]
-    written = [variant.build_dir, variant.out_dir, *filter(None, [os.environ.get("CCACHE_DIR")])]
+    caches = [root / folder for folder in [os.environ.get("CCACHE_DIR")] if folder]
+    for folder in caches:
+        folder.mkdir(parents=True, exist_ok=True)
+    mounts = [
+        *(f"{folder}:{folder}" for folder in (root, *caches)),
+        *([f"{tools}:{tools}:ro"] if tools else []),
+    ]
+    written = [variant.build_dir, variant.out_dir, *map(str, caches)]
     command = [
         *(find_program("docker") or "docker", "run", "--rm", "-i", "-w", str(root)),
         *(argument for mount in mounts for argument in ("-v", mount)),

@@ -11,7 +11,7 @@ from nativeship.build.file_api import Reply
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Failure, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.inputs import input_files, tracked_files
+from nativeship.plan.inputs import input_files, source_tree
 from nativeship.plan.model import Plan
 
 _STRACE_FILE = "opened.txt"
@@ -22,9 +22,10 @@ _OPENED = re.compile(r"^\d+<(?!git>).*= \d+<(.*)>$", re.MULTILINE)
 
 def check_inputs(plan: Plan, workspace: Workspace, read: Iterable[Path]) -> None:
     variant, root = workspace.variant, workspace.root
-    if not variant.settings.inputs or (allowed := input_files(plan, variant, root)) is None:
+    if not variant.settings.inputs or not (tree := source_tree(root)):
         return
-    outside = {_key(root / path): path for path in tracked_files(root) or () if path not in allowed}
+    allowed = input_files(plan, variant, root) or set()
+    outside = {_key(root / path): path for path in tree.files if path not in allowed}
     # A submodule is tracked as its folder.
     touched = {
         each for path in set(read) for real in (path, path.resolve()) for each in (real, *real.parents)

@@ -22,7 +22,7 @@ from nativeship.build.selection import Output
 from nativeship.build.shell import LocalShell, Shell
 from nativeship.build.strip import strip_all
 from nativeship.build.toolchains import TOOLCHAINS
-from nativeship.build.workspace import Progress, Workspace, empty_folder, log_file
+from nativeship.build.workspace import Progress, Workspace, log_file, remove_folder
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.core.yamlfile import places_of
 from nativeship.plan.fingerprint import fingerprints
@@ -61,7 +61,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
 @contextmanager
 def _workspace(variant: Variant, root: Path, progress: Progress) -> Iterator[Workspace]:
     for folder in (variant.out_dir, variant.symbols_dir):
-        empty_folder(root / folder)
+        remove_folder(root / folder)
     (root / log_file(variant)).parent.mkdir(parents=True, exist_ok=True)
     toolchain = TOOLCHAINS[variant.toolchain]
     located = toolchain.locate(variant)
@@ -82,7 +82,9 @@ def _workspace(variant: Variant, root: Path, progress: Progress) -> Iterator[Wor
 def _collect(workspace: Workspace, compiled: Compiled) -> list[Output]:
     """Copy by way of a scratch folder, since a command's files are in the variant's folder already."""
     outputs = with_runtimes(workspace, compiled.outputs, compiled.compiler)
-    collected = empty_folder(workspace.work / "collected")
+    collected = workspace.work / "collected"
+    remove_folder(collected)
+    collected.mkdir()
     for output in outputs:
         file = collected / output.name
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -90,7 +92,8 @@ def _collect(workspace: Workspace, compiled: Compiled) -> list[Output]:
         file.chmod(0o755 if output.is_binary or output.source.stat().st_mode & 0o100 else 0o644)
         if output.is_binary:
             drop_build_paths(workspace, file)
-    shutil.rmtree(workspace.out)
+    remove_folder(workspace.out)
+    workspace.out.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(collected, workspace.out)
     return outputs
 

@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 import shutil
-from collections import ChainMap, deque
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
+from nativeship.build.output import Excerpt, secret_hider
 from nativeship.build.shell import LocalShell, Shell
 from nativeship.core.findings import Failure, Place
 from nativeship.plan.model import ROOT_VARIABLE, Variant
@@ -18,21 +19,16 @@ from nativeship.plan.variables import expand
 Progress = Callable[[str, str], None]
 """Takes the current step, and a line of its output."""
 
-_SHOWN_LINES = 40
-_FIRST_ERROR = re.compile(r"^CMake Error|\berror\b[^:]{0,12}:|undefined reference|\*\*\*Failed")
-_SECRET_NAME = re.compile("TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|_KEY$", re.IGNORECASE)
-_SHORTEST_SECRET = 6
-
 
 def log_file(variant: Variant) -> str:
     return f"{work_dir(variant)}/build.log"
 
 
-def empty_folder(folder: Path) -> Path:
-    if folder.exists():
+def remove_folder(folder: Path) -> None:
+    if folder.is_symlink():
+        folder.unlink()
+    elif folder.exists():
         shutil.rmtree(folder)
-    folder.mkdir(parents=True)
-    return folder
 
 
 class Workspace:
@@ -81,8 +77,8 @@ class Workspace:
         under: Sequence[str] = (),
     ) -> None:
         """Run a step, with `further` variables. `under` is a command that watches it."""
-        hide_secrets, excerpt = self._secret_hider(), _Excerpt()
-        shown = hide_secrets(shlex.join(command))
+        hide_secrets, excerpt = secret_hider(self.variables), Excerpt()
+        shown = shlex.join(map(hide_secrets, command))
 
         def note(line: str) -> None:
             self._log.write(f"{line}\n")
@@ -104,39 +100,3 @@ class Workspace:
                 help=f"repeat it with `nativeship build --only {self.variant.id}`;"
                 f" the whole log is {log_file(self.variant)}",
             )
-
-    def _secret_hider(self) -> Callable[[str], str]:
-        secrets = {
-            value: f"${{{name}}}"
-            for name, value in self.variables.items()
-            if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET
-        }
-        if not secrets:
-            return str
-        pattern = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))))
-        return lambda line: pattern.sub(lambda found: secrets[found[0]], line)
-
-
-class _Excerpt:
-    """The output around the first error, or else its end."""
-
-    def __init__(self) -> None:
-        self.last: deque[str] = deque(maxlen=_SHOWN_LINES)
-        self.failed_command: list[str] = []
-        self.from_error: list[str] = []
-
-    def add(self, line: str) -> None:
-        if line.startswith("FAILED:") and not self.from_error:
-            self.failed_command = [line]
-        elif len(self.failed_command) == 1:
-            self.failed_command.append(line)  # Ninja prints the command next.
-            self.last.clear()
-        elif self.from_error or _FIRST_ERROR.search(line):
-            self.from_error = self.from_error or list(self.last)[-3:]
-            if len(self.from_error) < _SHOWN_LINES:
-                self.from_error.append(line)
-        else:
-            self.last.append(line)
-
-    def lines(self) -> list[str]:
-        return [*self.failed_command, *(self.from_error or self.last)]

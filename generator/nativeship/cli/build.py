@@ -12,13 +12,14 @@ from nativeship.build.readiness import obstacle
 from nativeship.build.run import build_variant
 from nativeship.build.workspace import Progress, log_file
 from nativeship.cli.options import directory_option, format_option, only_option
-from nativeship.cli.report import print_findings, say
+from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors, listing
 from nativeship.plan.make import load_plan
 from nativeship.plan.model import Plan, Variant
 
 _COUNTER = re.compile(r"\[ *\d+(/\d+|%)\]")
 _SECONDS_BETWEEN_LINES = 10
+_FROM_MISSING_TOOLS = ("build-failed", "unset-variable")
 
 
 @click.command("build")
@@ -58,6 +59,7 @@ def build_variants(
     """
     to_stderr = report_format == "json"
     findings: list[Finding] = []
+    excused: list[Finding] = []
     left_out: dict[str, Obstacle] = {}
     for variant in variants:
         found = obstacle(variant)
@@ -69,10 +71,9 @@ def build_variants(
             with _progress(variant, verbose or in_ci()) as progress:
                 built = build_variant(plan, variant, root, progress)
         except Failure as failure:
-            if found and not required:
-                left_out[variant.id] = found._replace(
-                    reason=f"{found.reason} (tried: see {log_file(variant)})"
-                )
+            if found and not required and failure.findings[0].rule in _FROM_MISSING_TOOLS:
+                left_out[variant.id] = found._replace(reason=f"{found.reason}; see {log_file(variant)}")
+                excused += failure.findings
             else:
                 say(f"{click.style('failed', fg='red')} {variant.id}", to_stderr)
                 findings += [*failure.findings, *_likely_cause(variant, found)]
@@ -83,9 +84,11 @@ def build_variants(
         say(f"{click.style('built', fg='green')} {variant.id} in {seconds:.1f} s: {files}", to_stderr)
     _print_left_out(left_out, to_stderr)
     if len(left_out) == len(variants):
-        findings.append(
-            Finding("cannot-build", "this machine can build none of the variants", help="see above")
-        )
+        advice = "enable one of those that it left out, or let CI build them"
+        findings += [
+            *excused,
+            Finding("cannot-build", "this machine can build none of the variants", help=advice),
+        ]
     fail_on_errors(findings)
     print_findings(findings, report_format, err=report_format == "text")
     return left_out
@@ -102,9 +105,8 @@ def _print_left_out(left_out: dict[str, Obstacle], to_stderr: bool) -> None:
     for id, found in left_out.items():
         by_obstacle.setdefault(found, []).append(id)
     for found, ids in by_obstacle.items():
-        heading = click.style("left out", fg="yellow")
-        say(f"{heading} {counted(len(ids), 'variant')}: {', '.join(ids)}", to_stderr)
-        say(f"  why: {found.reason}\n  to enable: {found.remedy}", to_stderr)
+        what = f"{counted(len(ids), 'variant')}: {', '.join(ids)}"
+        print_left_out(what, found.reason, found.remedy, to_stderr)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from nativeship.facts.platforms import architectures
 from nativeship.plan.march_flags import march_flags
 from nativeship.plan.model import Variant
 from nativeship.plan.staging import sdk_flags
-from nativeship.plan.toolchains import COMPILER_VARIABLES
+from nativeship.plan.toolchains import named_compiler
 
 _PAGES_OF_16_KB = ("-Wl,-z,max-page-size=16384", "-Wl,-z,common-page-size=16384")
 
@@ -23,8 +23,5 @@ def link_flags(variant: Variant) -> list[str]:
 
 
 def _is_cl(variant: Variant, language: str) -> bool:
-    settings = variant.settings
-    named = settings.defines.get(f"CMAKE_{language}_COMPILER") or settings.env.get(
-        COMPILER_VARIABLES[language]
-    )
-    return variant.toolchain == "msvc" and PureWindowsPath(named or "cl").stem.lower() == "cl"
+    compiler = PureWindowsPath(named_compiler(variant, language) or "cl")
+    return variant.toolchain == "msvc" and compiler.stem.lower() == "cl"

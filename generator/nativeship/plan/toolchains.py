@@ -15,9 +15,8 @@ ZIG_TOOLS = {
     "CMAKE_AR": "ar",
     "CMAKE_RANLIB": "ranlib",
 }
-COMPILER_VARIABLES = {"C": "CC", "CXX": "CXX"}
-"""The environment variable that names each language's compiler."""
 
+_COMPILER_VARIABLES = {"C": "CC", "CXX": "CXX"}
 _APPLE_ARCHITECTURES = {"aarch64": "arm64", "x86_64": "x86_64", "universal2": "arm64;x86_64"}
 _VISUAL_STUDIO_PLATFORMS = {"x86_64": "x64", "x86": "Win32", "aarch64": "ARM64"}
 _SYSTEM_NAMES = {"linux": "Linux", "macos": "Darwin", "windows": "Windows", "android": "Android"}
@@ -28,10 +27,20 @@ def toolchain_variables(variant: Variant) -> dict[str, str]:
     if variant.macos:
         variables["CMAKE_OSX_ARCHITECTURES"] = _APPLE_ARCHITECTURES[variant.arch]
         variables["CMAKE_OSX_DEPLOYMENT_TARGET"] = variant.macos
-    for language, name in COMPILER_VARIABLES.items():
-        if name in variant.settings.env:
+    for language in _COMPILER_VARIABLES:
+        if variant.os == "windows" and variant.toolchain != "msvc":
+            variables[f"CMAKE_SHARED_LIBRARY_PREFIX_{language}"] = ""  # Java and ctypes look for x.dll.
+        if named_compiler(variant, language):
             variables.pop(f"CMAKE_{language}_COMPILER", None)
     return variables
+
+
+def named_compiler(variant: Variant, language: str) -> str | None:
+    """The compiler that the spec itself names for C or CXX."""
+    settings = variant.settings
+    return settings.defines.get(f"CMAKE_{language}_COMPILER") or settings.env.get(
+        _COMPILER_VARIABLES[language]
+    )
 
 
 def uses_visual_studio(variant: Variant) -> bool:
@@ -42,8 +51,21 @@ def visual_studio_platform(variant: Variant) -> str | None:
     return _VISUAL_STUDIO_PLATFORMS.get(variant.arch) if uses_visual_studio(variant) else None
 
 
+def gnu_triple(variant: Variant) -> str:
+    triple = architectures()[variant.arch].gnu_triple
+    return triple.replace("linux-gnu", "w64-mingw32") if variant.os == "windows" else triple
+
+
 def gnu_tool(variant: Variant, tool: str) -> str:
-    return f"{architectures()[variant.arch].gnu_triple}-{tool}"
+    return f"{gnu_triple(variant)}-{tool}"
+
+
+def cross_package(variant: Variant) -> str:
+    """Debian's and Ubuntu's package of the cross compiler."""
+    triple = gnu_triple(variant).replace("_", "-")
+    return (
+        f"g++-mingw-w64-{triple.removesuffix('-w64-mingw32')}" if variant.os == "windows" else f"g++-{triple}"
+    )
 
 
 def zig_launcher(variant: Variant, tool: str) -> str:

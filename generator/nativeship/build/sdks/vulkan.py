@@ -2,12 +2,10 @@
 
 import os
 import re
-import shlex
-import shutil
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from nativeship.build.lending import lend
 from nativeship.build.machine import Obstacle, find_program
 from nativeship.build.sdks.headers import copy_folders, include_folder
 from nativeship.build.sdks.stub import stage_library, stage_stub
@@ -31,7 +29,7 @@ def obstacle(variant: Variant) -> Obstacle | None:
 
 
 def stage(workspace: Workspace) -> None:
-    _stage_glslc(workspace)
+    lend(workspace, "glslc", _glslc(workspace.variables))
     in_ndk = (header.parents[1] for header in ndk_files(workspace, f"sysroot/usr/include/{_CORE_HEADER}"))
     if not (headers := _headers(workspace.variables) or next(in_ndk, None)):
         return
@@ -68,30 +66,3 @@ def _library_in_ndk(workspace: Workspace) -> Path | None:
     }
     levels = [level for level in by_level if level <= (variant.api or 0)]
     return by_level[max(levels)] if levels else None
-
-
-def _stage_glslc(workspace: Workspace) -> None:
-    if workspace.which("glslc") or not (glslc := _glslc(workspace.variables)):
-        return
-    folder = _carried_in(Path(glslc), workspace.sdk) if workspace.in_container else Path(glslc).parent
-    workspace.environment["PATH"] += f"{os.pathsep}{folder}"
-
-
-def _carried_in(program: Path, destination: Path) -> Path:
-    """Copy a host program with its libraries and loader, so that it runs under a container's older libc."""
-    listed = subprocess.run(["ldd", program], capture_output=True, text=True, check=False).stdout
-    files = [Path(path) for path in re.findall(r"(/.*) \(0x", listed)]
-    private, launcher = destination / "host", destination / "bin" / program.name
-    for folder in (private, launcher.parent):
-        folder.mkdir(parents=True, exist_ok=True)
-    for file in (program, *files):
-        shutil.copy(file, private)
-    loader = [
-        [str(private / file.name), "--library-path", str(private)]
-        for file in files
-        if file.name.startswith("ld-")
-    ]
-    command = [*next(iter(loader), []), str(private / program.name)]
-    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', "utf-8")
-    launcher.chmod(0o755)
-    return launcher.parent

@@ -1,4 +1,4 @@
-"""GNU cross compilers for Linux, as Debian and Ubuntu name them."""
+"""GNU cross compilers for Linux and Windows, as Debian and Ubuntu name them."""
 
 from pathlib import Path
 
@@ -6,20 +6,20 @@ from nativeship.build.container import image_for
 from nativeship.build.machine import Obstacle, find_program
 from nativeship.build.workspace import Workspace
 from nativeship.plan.model import Variant
-from nativeship.plan.toolchains import gnu_tool, toolchain_variables
+from nativeship.plan.toolchains import cross_package, gnu_tool, named_compiler
 
 
 def locate(variant: Variant) -> Obstacle | None:
-    if variant.libc != "glibc":
-        return Obstacle("`cross` builds only for Linux with glibc", "set `toolchain: zig`")
-    is_own = "CMAKE_C_COMPILER" not in toolchain_variables(variant).keys() - variant.settings.defines.keys()
+    is_mingw = variant.os == "windows" and variant.arch != "aarch64"
+    if variant.libc != "glibc" and not is_mingw:
+        return Obstacle(
+            "`cross` builds only for Linux with glibc and for Windows on x86", "set `toolchain: zig`"
+        )
     compiler = gnu_tool(variant, "gcc")
-    if is_own or image_for(variant) or find_program(compiler):
+    if named_compiler(variant, "C") or image_for(variant) or find_program(compiler):
         return None
-    package = f"g++-{compiler.removesuffix('-gcc').replace('_', '-')}"
-    return Obstacle(
-        f"{compiler} is missing", f"apt-get install {package}", certain=not variant.settings.prepare
-    )
+    remedy = f"apt-get install {cross_package(variant)}"
+    return Obstacle(f"{compiler} is missing", remedy, certain=not variant.settings.prepare)
 
 
 def enter(workspace: Workspace, folder: Path | None) -> None:

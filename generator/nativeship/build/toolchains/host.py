@@ -7,6 +7,7 @@ from nativeship.build.container import image_for
 from nativeship.build.machine import Obstacle, find_program, this_arch, this_libc, this_system
 from nativeship.build.workspace import Workspace
 from nativeship.plan.model import Variant
+from nativeship.plan.toolchains import named_compiler
 
 _TITLES = {"android": "Android", "linux": "Linux", "macos": "macOS", "windows": "Windows"}
 
@@ -15,7 +16,7 @@ def locate(variant: Variant) -> Obstacle | None:
     if image_for(variant):
         return None
     settings = variant.settings
-    names_compiler = "CC" in settings.env or "CMAKE_C_COMPILER" in settings.defines
+    names_compiler = bool(named_compiler(variant, "C"))
     if foreign := _foreign_target(variant):
         # Whoever asks for `host` and names a compiler may have named a cross compiler.
         return foreign._replace(certain=not (settings.toolchain and names_compiler))

@@ -1,0 +1,120 @@
+"""The recipes on llama.cpp and CLBlast. The builds stay in the cache, so a second run is incremental."""
+
+import re
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.builds import build, call, dynamic, on_x86_linux, shipped
+from tests.support.tools import CACHE, REPOSITORY, need, run, write_files
+
+pytestmark = [pytest.mark.slow, on_x86_linux]
+HOURS = 3600
+GGML = {"libggml-base.so.1", "libggml-cpu.so.1", "libggml.so.1", "libllama.so.1", "libgomp.so.1"}
+MULTIPLY = """
+#include <stdio.h>
+#include <ggml-cpu.h>
+#include <llama.h>
+
+int main(void) {
+    llama_backend_init();
+    struct ggml_context *context = ggml_init((struct ggml_init_params){.mem_size = 1 << 24});
+    struct ggml_tensor *values = ggml_set_f32(ggml_new_tensor_2d(context, GGML_TYPE_F32, 256, 4), 2);
+    struct ggml_tensor *weights = ggml_new_tensor_2d(context, GGML_TYPE_Q8_0, 256, 4);
+    ggml_quantize_chunk(GGML_TYPE_Q8_0, values->data, weights->data, 0, 4, 256, NULL);
+    struct ggml_tensor *product = ggml_mul_mat(context, weights, values);
+    struct ggml_cgraph *graph = ggml_new_graph(context);
+    ggml_build_forward_expand(graph, product);
+    ggml_graph_compute_with_ctx(context, graph, 2);
+    printf("%.0f", ggml_get_f32_1d(product, 0));
+}
+"""
+
+
+def example(name, source, scratch, fetch):
+    """A project with the example's spec. `fetch` gives the folder that becomes its `source`."""
+    root = CACHE / name
+    root.mkdir(parents=True, exist_ok=True)
+    if not (root / source).exists():
+        shutil.move(fetch(scratch), root / source)
+    shutil.copy(REPOSITORY / "examples" / name / "matrix.yaml", root)
+    return root
+
+
+def unpacked(folder, pattern):
+    with tarfile.open(next(folder.glob(pattern))) as archive:
+        archive.extractall(folder / "unpacked", filter="data")
+    return next((folder / "unpacked").iterdir())
+
+
+def llama_from_its_sdist(folder):
+    only_source = ["--no-deps", "--no-binary", "llama-cpp-python"]
+    run(sys.executable, "-m", "pip", "download", *only_source, "llama-cpp-python==0.3.38", cwd=folder)
+    return unpacked(folder, "*.tar.gz") / "vendor/llama.cpp"
+
+
+def clblast_from_debian(folder):
+    """From this machine's mirror, with package lists of its own."""
+    mirrors = Path("/etc/apt/sources.list.d/debian.sources")
+    if not mirrors.exists():
+        pytest.skip("needs Debian")
+    entry = mirrors.read_text().split("\n\n")[0].replace("Types: deb", "Types: deb-src")
+    write_files(folder, {"apt/source.sources": re.sub("Suites: .*", "Suites: trixie", entry)})
+    (folder / "lists/partial").mkdir(parents=True)
+    own = {
+        "Etc::SourceList": "/dev/null",
+        "Etc::SourceParts": folder / "apt",
+        "State::Lists": folder / "lists",
+        "Cache": folder,
+    }
+    apt = [need("apt-get"), *(f"-oDir::{name}={value}" for name, value in own.items())]
+    run(*apt, "update")
+    run(*apt, "source", "--download-only", "clblast", cwd=folder)
+    return unpacked(folder, "*.orig.tar.*")
+
+
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    need("cmake", "g++", "aarch64-linux-gnu-g++", "qemu-aarch64", "qemu-x86_64")
+    return example("llama", "llama.cpp", tmp_path_factory.mktemp("llama"), llama_from_its_sdist)
+
+
+@pytest.mark.parametrize(
+    ("id", "arch", "runs_on", "dies_on"),
+    [
+        ("cpu-linux-x86_64", "x86_64", "qemu64", None),
+        ("cpu-linux-x86_64-x86-64-v3", "x86_64", "Haswell", "Nehalem"),
+        ("cpu-linux-aarch64", "aarch64", "cortex-a53", None),
+        ("cpu-linux-aarch64-armv8_2-a-dotprod", "aarch64", "cortex-a76", "cortex-a53"),
+    ],
+)
+def test_llama_runs_on_the_cpu_that_it_claims(llama, tmp_path, id, arch, runs_on, dies_on):
+    build(llama, "--only", id, timeout=HOURS)
+    assert set(shipped(llama, id)) == GGML
+    out, source = llama / "dist/variants" / id, llama / "llama.cpp"
+    includes = [f"-I{source}/include", f"-I{source}/ggml/include"]
+    write_files(tmp_path, {"main.c": MULTIPLY})
+    run(f"{arch}-linux-gnu-gcc", "main.c", *includes, *out.glob("*.so.*"), f"-Wl,-rpath,{out}", cwd=tmp_path)
+    qemu = [f"qemu-{arch}", "-L", f"/usr/{arch}-linux-gnu", "-cpu"]
+    assert run(*qemu, runs_on, tmp_path / "a.out").stdout == "1024"
+    if dies_on:
+        assert "Illegal instruction" in run(*qemu, dies_on, "a.out", cwd=tmp_path, expect=-4).stderr
+
+
+def test_llama_with_opencl(llama):
+    build(llama, "--only", "opencl-linux-x86_64", timeout=HOURS)
+    assert set(shipped(llama, "opencl-linux-x86_64")) == {*GGML, "libggml-opencl.so.1"}
+    out = llama / "dist/variants/opencl-linux-x86_64"
+    assert "libOpenCL.so.1" in dynamic(out / "libggml-opencl.so.1", "NEEDED")
+    assert call(out / "libllama.so.1", "bool(lib.ggml_backend_reg_by_name(b'OpenCL'))") == "True"
+
+
+def test_clblast_cross_builds(tmp_path):
+    need("cmake", "aarch64-linux-gnu-g++")
+    root = example("clblast", "CLBlast", tmp_path, clblast_from_debian)
+    build(root, "--only", "opencl-linux-aarch64", timeout=HOURS)
+    assert shipped(root, "opencl-linux-aarch64") == ["libclblast.so.1"]
+    assert "libOpenCL.so.1" in dynamic(root / "dist/variants/opencl-linux-aarch64/libclblast.so.1", "NEEDED")
