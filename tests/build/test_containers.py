@@ -64,7 +64,8 @@ def test_musl_needs_docker(tmp_path):
     docker = stand_in_docker(tmp_path / "bin", engine_runs=False)
     [error] = build_errors(root, "--only", "*", env=path_with(docker))
     assert "musllinux" in error["message"]
-    assert "zig" in error["help"]
+    assert "cannot connect" in error["detail"]
+    assert "Docker does not run here" in build(root, env=path_with(docker), expect=1).stdout
 
 
 def test_dockers_own_error_is_shown(tmp_path):

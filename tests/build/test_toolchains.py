@@ -102,6 +102,18 @@ def test_plain_build_names_what_it_leaves_out_and_only_insists(tmp_path):
     assert [(error["rule"], error["line"]) for error in errors] == [("cannot-build", 3)]
 
 
+def test_prepare_is_not_sourced_unasked_for_a_variant_that_lacks_its_sdk(tmp_path):
+    spec = """
+        backends: {rocm: {setup: [run: install-rocm], prepare: install.sh}}
+        targets: [{os: linux, arch: x86_64, backend: [cpu, rocm]}]
+    """
+    root = project(tmp_path, spec, files={"install.sh": "touch installed"})
+    assert "left out 1 variant: rocm-linux-x86_64" in build(root).stdout
+    assert not (root / "installed").exists()
+    build(root, "--only", "rocm-*")
+    assert (root / "installed").exists()
+
+
 def test_building_nothing_is_a_failure(tmp_path):
     assert (
         build_errors(project(tmp_path, "targets: [{os: macos, arch: aarch64}]"))[0]["rule"] == "cannot-build"

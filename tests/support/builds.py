@@ -27,8 +27,10 @@ import json, os, sys
 arguments = sys.argv[1:]
 with open(sys.argv[0] + ".calls", "a") as calls:
     print(json.dumps(arguments), file=calls)
+if not {engine_runs}:
+    sys.exit("docker: cannot connect to the engine")
 if arguments.pop(0) != "run":
-    sys.exit({engine_status})
+    sys.exit()
 while arguments[0].startswith("-"):
     option = arguments.pop(0)
     value = arguments.pop(0) if option in ("-v", "-w") else None
@@ -91,7 +93,7 @@ def call(library, expression):
 
 
 def stand_in_docker(folder, engine_runs=True):
-    script = DOCKER.format(python=sys.executable, engine_status=int(not engine_runs))
+    script = DOCKER.format(python=sys.executable, engine_runs=engine_runs)
     (write_files(folder, {"docker": script, "docker.calls": ""}) / "docker").chmod(0o755)
     return folder / "docker"
 

@@ -34,7 +34,9 @@ def docker_obstacle(image: str) -> Obstacle | None:
     if this_system() != "windows" and _docker_works():
         return None
     reason = f"it builds in the container {image.partition('@')[0]}, and Docker does not run here"
-    return Obstacle(reason, "start Docker on Linux or macOS, or use `toolchain: zig` without a container")
+    remedy = "start Docker on Linux or macOS, or use `toolchain: zig` without a container"
+    # Trying costs nothing where there is a client, and its own error says more.
+    return Obstacle(reason, remedy, certain=this_system() == "windows" or not find_program("docker"))
 
 
 @cache

@@ -10,7 +10,7 @@ import click
 from nativeship.build.machine import Obstacle, in_ci
 from nativeship.build.readiness import obstacle
 from nativeship.build.run import build_variant
-from nativeship.build.workspace import Progress, log_file
+from nativeship.build.workspace import Progress
 from nativeship.cli.options import directory_option, format_option, only_option
 from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors, listing
@@ -19,7 +19,7 @@ from nativeship.plan.model import Plan, Variant
 
 _COUNTER = re.compile(r"\[ *\d+(/\d+|%)\]")
 _SECONDS_BETWEEN_LINES = 10
-_FROM_MISSING_TOOLS = ("build-failed", "unset-variable")
+_FROM_MISSING_TOOLS = ("build-failed", "unset-variable", "container")
 
 
 @click.command("build")
@@ -63,7 +63,8 @@ def build_variants(
     left_out: dict[str, Obstacle] = {}
     for variant in variants:
         found = obstacle(variant)
-        if found and found.certain and not required:
+        # `prepare` may install what is missing, which nobody wants done to their machine unasked.
+        if found and (found.certain or variant.settings.prepare) and not required:
             left_out[variant.id] = found
             continue
         started = time.monotonic()
@@ -72,7 +73,7 @@ def build_variants(
                 built = build_variant(plan, variant, root, progress)
         except Failure as failure:
             if found and not required and failure.findings[0].rule in _FROM_MISSING_TOOLS:
-                left_out[variant.id] = found._replace(reason=f"{found.reason}; see {log_file(variant)}")
+                left_out[variant.id] = found._replace(reason=f"{found.reason} (`--only` shows how it failed)")
                 excused += failure.findings
             else:
                 say(f"{click.style('failed', fg='red')} {variant.id}", to_stderr)
