@@ -60,9 +60,10 @@ def compiled(variant, folder):
     compiler = need("aarch64-linux-gnu-gcc" if variant.arch == "aarch64" else "gcc")
     write_files(folder, {"helper.c": _HELPER, "demo.c": _DEMO})
     common = [compiler, "-shared", "-fPIC", "-O3", f"-march={variant.cpu}", "-Wl,-rpath,$ORIGIN"]
-    run(*common, "helper.c", "-Wl,-soname,libhelper.so.1", "-o", "libhelper.so.1", cwd=folder)
-    run(*common, "demo.c", "libhelper.so.1", "-Wl,-soname,libdemo.so", "-o", "libdemo.so", cwd=folder)
-    return ["libhelper.so.1", "libdemo.so"]
+    helper = "libhelper.so" if variant.os == "android" else "libhelper.so.1"
+    run(*common, "helper.c", f"-Wl,-soname,{helper}", "-o", helper, cwd=folder)
+    run(*common, "demo.c", helper, "-Wl,-soname,libdemo.so", "-o", "libdemo.so", cwd=folder)
+    return [helper, "libdemo.so"]
 
 
 def built_project(root, body, files=None, build=invented):

@@ -1,6 +1,7 @@
 """The files inside a package, each with the digest that it must have there."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
 from nativeship.plan.model import PackageFile
 
+_UNPORTABLE = re.compile(r"[\x00-\x1f\\\ud800-\udfff]")
 _CLUTTER = ("__pycache__", "Thumbs.db")
 
 
@@ -64,6 +66,10 @@ def arranged(entries: Iterable[Entry], file: PackageFile, defaults: Iterable[Ent
             raise _clash(first, entry, file)
     by_path = {entry.path: entry for entry in defaults} | by_path
     for entry in by_path.values():
+        if _UNPORTABLE.search(entry.path):
+            message = f"{file.name} cannot hold a file named {entry.path!a}"
+            advice = "rename it in UTF-8, without control characters and backslashes"
+            raise Failure.of("file-name", message, *places_of(file.package_name), help=advice)
         for folder in folders_of(entry.path):
             if first_file := by_path.get(folder.rstrip("/")):
                 raise _clash(first_file, entry, file)

@@ -20,7 +20,7 @@ from nativeship.package.needs import obstacle
 from nativeship.package.output import deliver
 from nativeship.package.sbom import sbom
 from nativeship.package.types import CONTENTS
-from nativeship.package.verification import Verifier
+from nativeship.package.verification import READERS, Verifier
 from nativeship.plan.conflicts import Install, install_conflicts
 from nativeship.plan.files import narrowed
 from nativeship.plan.model import PACKAGES_DIR, PackageFile, Plan
@@ -95,7 +95,7 @@ def _write_containers(materials: Materials, staged: Mapping[str, Path]) -> dict[
         verifier.check(staged[key], key, contents[key])
         return key, sha256_of(staged[key])
 
-    with ThreadPoolExecutor(CORES) as readers, ThreadPoolExecutor(CORES) as writers:
+    with ThreadPoolExecutor(READERS) as readers, ThreadPoolExecutor(CORES) as writers:
         verifier = Verifier(readers)
         return {**dict(writers.map(finish, zips)), **dict(map(finish, tarballs))}
 

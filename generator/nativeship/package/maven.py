@@ -73,6 +73,6 @@ def _contents(jar: Path) -> Iterator[Entry]:
 def _inherited(project: Element) -> dict[str, str]:
     """The effective POM has its parents, properties and managed versions worked in."""
     for dependencies in project.findall("dependencies"):
-        dependencies[:] = [each for each in dependencies if each.findtext("scope") != "test"]
+        dependencies[:] = [each for each in dependencies if each.findtext("scope") not in ("test", "system")]
     indent(project)
     return {each.tag: tostring(each, "unicode").strip() for each in project if each.tag in _INHERITED}

@@ -1,11 +1,12 @@
 """Put the finished files in `dist/packages/`, touching none that we did not write."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from nativeship.core.files import sha256_of
-from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.core.findings import Failure, Finding, Place, fail_on_errors
 from nativeship.package.manifest import (
     MANIFEST_PATH,
     PackagesManifest,
@@ -18,7 +19,7 @@ from nativeship.plan.model import PACKAGES_DIR
 def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) -> None:
     """`staged` is by `PackageFile.key`. Changes nothing if any file is in the way."""
     folder = root / PACKAGES_DIR
-    earlier = read_packages_manifest(root).files if (root / MANIFEST_PATH).exists() else {}
+    earlier = _written_earlier(root)
     fail_on_errors(
         _in_the_way(key)
         for key, file in manifest.files.items()
@@ -34,6 +35,14 @@ def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) 
     for key, path in staged.items():
         (folder / key).parent.mkdir(exist_ok=True)
         path.replace(folder / key)
+
+
+def _written_earlier(root: Path) -> Collection[str]:
+    try:
+        return read_packages_manifest(root).files if (root / MANIFEST_PATH).exists() else ()
+    except Failure as failure:
+        advice = f"it lists which files are nativeship's; empty {PACKAGES_DIR}/, then package again"
+        raise Failure(*(replace(finding, help=advice) for finding in failure.findings)) from None
 
 
 def _in_the_way(key: str) -> Finding:

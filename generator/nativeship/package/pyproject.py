@@ -1,5 +1,6 @@
 """What a wheel takes from the `[project]` table of the user's pyproject.toml."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,6 +60,10 @@ def _check(project: StandardMetadata, name: str) -> None:
         if key in project.dynamic:
             message = f"`{key}` is dynamic, and the build backend that would fill it in does not run"
             raise Failure.of("pyproject", message, Place(name), help=f"write `{key}` into [project]")
+    for requirement in chain(project.dependencies, *project.optional_dependencies.values()):
+        if requirement.url:
+            message = f"PyPI refuses a dependency with a direct address, as `{requirement.name}` has"
+            raise Failure.of("pyproject", message, Place(name), help="depend on it by name and version")
     for classifier in project.classifiers:
         if classifier not in classifiers and not classifier.startswith("Private ::"):
             close = nearest(classifier, classifiers, cutoff=0.9)

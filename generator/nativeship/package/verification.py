@@ -1,75 +1,95 @@
 """Read a finished file back, and hold it against the digests that the builds recorded."""
 
 import hashlib
+import os
 import struct
 import tarfile
+import threading
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
+import deflate
+
 from nativeship.core.findings import Failure, listing
+from nativeship.package.compression import CORES
 from nativeship.package.entries import Entry
 
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _BLOCK = 1 << 20
-_WORTH_SHARING = 64 << 10
+_INFLATED_AT_ONCE = 48 << 20
+READERS = min(CORES, 4)
+"""Each may hold a whole library in memory."""
+_UNREADABLE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, deflate.DeflateError, EOFError)
 
 
 class Verifier:
     """Inflates equal deflate streams only once, however many zips hold them."""
 
-    def __init__(self, pool: Executor) -> None:
-        self._pool = pool
+    def __init__(self, readers: Executor) -> None:
+        self._readers = readers
         self._inflated: dict[str, Future[str]] = {}
+        self._lock = threading.Lock()
 
     def check(self, path: Path, name: str, entries: Sequence[Entry]) -> None:
         try:
-            found = dict(_tar_digests(path) if name.endswith(".tar.gz") else self._zip_digests(path))
-        except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError) as error:
+            found = dict(_tar_digests(path)) if name.endswith(".tar.gz") else self._zip_digests(path)
+        except _UNREADABLE as error:
             raise _damaged(f"{name} cannot be read back: {error}") from None
         expected = {entry.path: entry.sha256 for entry in entries}
         if wrong := sorted({inside for inside, _ in found.items() ^ expected.items()}):
             raise _damaged(f"{name} does not hold {listing(wrong)} as recorded")
 
-    def _zip_digests(self, path: Path) -> Iterator[tuple[str, str]]:
-        with zipfile.ZipFile(path) as archive, path.open("rb") as raw:
-            pending = {}
+    def _zip_digests(self, path: Path) -> dict[str, str]:
+        pending = {}
+        with zipfile.ZipFile(path) as archive:
             for info in archive.infolist():
-                if info.compress_size < _WORTH_SHARING:
-                    yield info.filename, _digest(archive.open(info))
-                    continue
-                stream = _stream_digest(raw, info)
-                if stream not in self._inflated:
-                    self._inflated[stream] = self._pool.submit(_digest, archive.open(info))
+                stream = _digest([f"{info.file_size} {info.CRC}".encode()], _raw_blocks(path, info))
+                with self._lock:
+                    if stream not in self._inflated:
+                        self._inflated[stream] = self._readers.submit(_inflated_digest, path, archive, info)
                 pending[info.filename] = self._inflated[stream]
-            yield from ((inside, digest.result()) for inside, digest in pending.items())
+            return {inside: digest.result() for inside, digest in pending.items()}
 
 
-def _stream_digest(raw: IO[bytes], info: zipfile.ZipInfo) -> str:
-    """Of an entry as it lies in the zip, with the size and CRC that the directory claims for it."""
-    raw.seek(info.header_offset)
-    raw.seek(sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))), 1)
-    digest = hashlib.sha256(f"{info.compress_type} {info.file_size} {info.CRC}".encode())
-    for start in range(0, info.compress_size, _BLOCK):
-        digest.update(raw.read(min(_BLOCK, info.compress_size - start)))
-    return digest.hexdigest()
+def _raw_blocks(path: Path, info: zipfile.ZipInfo) -> Iterator[bytes]:
+    """An entry as it lies in the zip."""
+    with path.open("rb") as raw:
+        raw.seek(info.header_offset)
+        raw.seek(sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))), os.SEEK_CUR)
+        for start in range(0, info.compress_size, _BLOCK):
+            yield raw.read(min(_BLOCK, info.compress_size - start))
+
+
+def _inflated_digest(path: Path, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> str:
+    """libdeflate is twice as fast as zipfile, but takes only whole buffers."""
+    if not 0 < info.file_size <= _INFLATED_AT_ONCE:
+        return _digest(_blocks(archive.open(info)))
+    content = deflate.deflate_decompress(b"".join(_raw_blocks(path, info)), info.file_size)
+    return _digest([content]) if deflate.crc32(content) == info.CRC else ""
 
 
 def _tar_digests(path: Path) -> Iterator[tuple[str, str]]:
     with tarfile.open(path, "r:gz", encoding="utf-8") as archive:
         for member in archive:
             stream = archive.extractfile(member)
-            yield member.name, _digest(stream) if stream else ""
+            yield member.name, _digest(_blocks(stream)) if stream else ""
 
 
-def _digest(stream: IO[bytes]) -> str:
-    digest = hashlib.sha256()
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
     with stream:
-        while block := stream.read(_BLOCK):
-            digest.update(block)
+        yield from iter(partial(stream.read, _BLOCK), b"")
+
+
+def _digest(*parts: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for block in chain(*parts):
+        digest.update(block)
     return digest.hexdigest()
 
 

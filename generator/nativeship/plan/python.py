@@ -1,7 +1,7 @@
 """Names inside wheels, and how the distributions of one project relate."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from nativeship.plan.model import Member, PackageFile
@@ -39,17 +39,29 @@ def distributions(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:
     return wheels
 
 
-def base_distribution(files: Iterable[PackageFile]) -> str | None:
-    """The one distribution with Python code. Those with libraries alone are its add-ons."""
-    with_code = [name for name, wheels in distributions(files).items() if any(map(has_code, wheels))]
+def base_distribution(by_name: Mapping[str, Sequence[PackageFile]]) -> str | None:
+    """The one distribution with Python code. The others are its add-ons."""
+    with_source = [name for name, wheels in by_name.items() if any(wheel.source for wheel in wheels)]
+    with_code = with_source or [name for name, wheels in by_name.items() if any(map(has_loader, wheels))]
     return with_code[0] if len(with_code) == 1 else None
 
 
-def is_loadable(files: Sequence[PackageFile], wheel: PackageFile) -> bool:
-    """Whether a loader looks for this wheel's libraries."""
-    return has_loader(wheel) or any(
-        map(has_loader, distributions(files).get(base_distribution(files) or "", ()))
-    )
+def required_base(files: Iterable[PackageFile], distribution: str) -> str | None:
+    """What an add-on depends on, unless pip could not find it for one of the add-on's platforms."""
+    by_name = distributions(files)
+
+    def platforms(name: str) -> set[tuple[str, str, str | None]]:
+        return {(each.os, each.arch, each.libc) for wheel in by_name[name] for each in wheel.variants}
+
+    base = base_distribution(by_name)
+    return base if base and base != distribution and platforms(distribution) <= platforms(base) else None
+
+
+def loadable_members(files: Iterable[PackageFile], distribution: str) -> list[Member]:
+    """What the distribution's loader chooses from: its own variants, and those of wheels with no `from`."""
+    wheels = (file for file in files if file.kind == "wheel")
+    family = (wheel for wheel in wheels if wheel.distribution == distribution or not wheel.source)
+    return [member for wheel in family for member in wheel.members]
 
 
 def index_path(member: Member, version: str) -> str:

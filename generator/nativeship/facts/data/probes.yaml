@@ -48,6 +48,7 @@ x86_64: &x86
   ssse3: {cpuid: 1 0 ecx 9, hotspot: UseSSE 4}
   sse4.1: {cpuinfo: sse4_1, cpuid: 1 0 ecx 19, hotspot: UseSSE 4}
   sse4.2: {cpuinfo: sse4_2, cpuid: 1 0 ecx 20, hotspot: UsePopCountInstruction 1}
+  sse4a: {cpuid: 0x80000001 0 ecx 6}
   popcnt: {cpuid: 1 0 ecx 23, hotspot: UsePopCountInstruction 1}
   cx16: {cpuid: 1 0 ecx 13, hotspot: UseSSE 4}
   aes: {cpuid: 1 0 ecx 25, hotspot: UseAES 1}

@@ -1,10 +1,11 @@
-"""A source distribution: the tracked files, and a small build backend that needs only CMake."""
+"""A source distribution: the project's files, and a small build backend that needs only CMake."""
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from nativeship.core.findings import Failure
 from nativeship.core.git import git_bytes
 from nativeship.package.entries import Entry, arranged, copied, made
 from nativeship.package.materials import Materials
@@ -21,6 +22,11 @@ requires = []
 build-backend = "backend"
 backend-path = ["{_BACKEND}"]
 """
+_OUTPUT_FOLDER = re.compile(r"\..*|build|dist|node_modules|site-packages|target|venv")
+_CODE = re.compile(
+    r"CMakeLists\.txt|Makefile|README.*"
+    r"|\w.*\.(cmake|in|sh|py|[ch](|c|h|pp|xx)|inc|inl|mm?|[sS]|def|map|cl|cuh?|comp|glsl|metal)"
+)
 
 
 def contents(file: PackageFile, materials: Materials) -> list[Entry]:
@@ -34,21 +40,23 @@ def contents(file: PackageFile, materials: Materials) -> list[Entry]:
         *materials.licences,
     ]
     top = file.name.removesuffix(".tar.gz")
-    return [entry.at(f"{top}/{entry.path}") for entry in arranged(entries, file, _repository(materials))]
+    return [entry.at(f"{top}/{entry.path}") for entry in arranged(entries, file, _repository(materials.root))]
 
 
-def _repository(materials: Materials) -> Iterator[Entry]:
-    """Only what git tracks, since anything else may be private."""
-    root = materials.root
-    listing = git_bytes(root, "ls-files", "-z", "--recurse-submodules")
-    if not listing:
-        advice = "commit the sources to a git repository, or remove `sdist`"
-        raise Failure.of(
-            "missing-source", "an sdist holds the files that git tracks, and there are none", help=advice
-        )
-    for path in filter(None, os.fsdecode(listing).split("\0")):
+def _repository(root: Path) -> Iterator[Entry]:
+    tracked = git_bytes(root, "ls-files", "-z", "--recurse-submodules")
+    for path in os.fsdecode(tracked).split("\0") if tracked else _source_files(root):
         if (root / path).is_file() and (root / path).resolve().is_relative_to(root.resolve()):
             yield copied(path, root / path, path)
+
+
+def _source_files(root: Path) -> Iterator[str]:
+    """Where git does not say what belongs to the project, anything but code may be private."""
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if not _OUTPUT_FOLDER.fullmatch(name)]
+        yield from (
+            Path(folder, name).relative_to(root).as_posix() for name in names if _CODE.fullmatch(name)
+        )
 
 
 def _builds(file: PackageFile, materials: Materials) -> dict[str, object]:

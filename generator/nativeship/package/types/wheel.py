@@ -12,7 +12,7 @@ from nativeship.package.sbom import sbom
 from nativeship.package.sources import extra_files
 from nativeship.plan.files import python_version
 from nativeship.plan.model import PackageFile
-from nativeship.plan.python import LOADER_MODULE, has_loader, index_path, is_loadable, wheel_name
+from nativeship.plan.python import LOADER_MODULE, has_loader, index_path, wheel_name
 from nativeship.render.descriptors.loaders import python_loader
 from nativeship.render.descriptors.metadata import metadata
 
@@ -72,7 +72,7 @@ def portable_part(file: PackageFile, materials: Materials) -> list[Entry]:
 
 
 def _loader_indexes(file: PackageFile, materials: Materials) -> Iterator[Entry]:
-    if is_loadable(materials.plan.files, file):
+    if any(map(has_loader, materials.plan.files)):
         for member in file.members:
             yield made(index_path(member, python_version(materials.plan.version)), materials.index(member))
 

@@ -11,7 +11,7 @@ from nativeship.facts.probes import Probe, probe
 from nativeship.plan.files import python_version
 from nativeship.plan.java import index_folder, loader_package
 from nativeship.plan.model import Member, Plan, Variant
-from nativeship.plan.python import base_distribution, distributions, index_path, source_build_index
+from nativeship.plan.python import index_path, loadable_members, source_build_index
 from nativeship.render.templating import render_template
 
 
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 def java_loader(plan: Plan, package: str) -> str:
     files = (file for file in plan.files if loader_package(plan, file) == package)
-    members = _best_first({member.variant.id: member for file in files for member in file.members}.values())
+    members = _best_first(plan, {each.variant.id: each for file in files for each in file.members}.values())
     return render_template(
         "loaders/NativeLoader.java.j2",
         package=package,
@@ -39,9 +39,8 @@ def java_loader(plan: Plan, package: str) -> str:
 
 
 def python_loader(plan: Plan, distribution: str) -> str:
-    version, by_name = python_version(plan.version), distributions(plan.files)
-    family = by_name.values() if base_distribution(plan.files) else [by_name[distribution]]
-    members = _best_first(member for wheels in family for wheel in wheels for member in wheel.members)
+    version = python_version(plan.version)
+    members = _best_first(plan, loadable_members(plan.files, distribution))
     return render_template(
         "loaders/native_loader.py.j2",
         candidates={index_path(member, version): _candidate(member.variant) for member in members},
@@ -67,10 +66,9 @@ def _common(plan: Plan, members: list[Member]) -> dict[str, object]:
     }
 
 
-def _best_first(members: Iterable[Member]) -> list[Member]:
+def _best_first(plan: Plan, members: Iterable[Member]) -> list[Member]:
     """GPU backends in the spec's order, then the CPU; within each, the newest CPU and system first."""
-    members = list(members)
-    backends = list(dict.fromkeys(member.variant.backend for member in members))
+    backends = list(dict.fromkeys(variant.backend for variant in plan.variants))
 
     def rank(member: Member) -> tuple[object, ...]:
         variant = member.variant

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from nativeship.facts.load import load
 from nativeship.plan.files import python_version
 from nativeship.plan.model import Plan, Variant
-from nativeship.plan.python import base_distribution, distributions, has_loader
+from nativeship.plan.python import distributions, has_loader, required_base
 from nativeship.render.descriptors.text import one_line
 from nativeship.spec.model import Project
 
@@ -21,14 +21,14 @@ def metadata(
     project, version = plan.spec.project, python_version(plan.version)
     wheels = distributions(plan.files)[distribution]
     variants = [variant for wheel in wheels for variant in wheel.variants]
-    base = base_distribution(plan.files)
+    base = required_base(plan.files, distribution)
     fields = [
         ("Metadata-Version", "2.4"),
         ("Name", distribution),
         ("Version", version),
         *_credits(project),
         *(("Classifier", classifier) for classifier in _classifiers(variants)),
-        ("Requires-Dist", f"{base}=={version}" if base and base != distribution else ""),
+        ("Requires-Dist", f"{base}=={version}" if base else ""),
     ]
     taken = {_subject(name, value) for name, value in fields if value}
     fields += [field for field in further if _subject(*field) not in taken]
@@ -50,6 +50,8 @@ def license_field(license: str) -> Field:
 
 def _subject(name: str, value: str) -> object:
     """Two fields with one subject may not both be given."""
+    if name == "Classifier" and value.startswith("License ::"):
+        return "License"
     if name in _SINGLE:
         return name.partition("-")[0]
     return (name, value.partition(",")[0].lower()) if name == "Project-URL" else (name, value)

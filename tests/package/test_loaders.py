@@ -1,0 +1,142 @@
+"""Both loaders, on real libraries."""
+
+import re
+import shutil
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.support.packages import JAVA, PYTHON, compiled, packaged, unzipped
+from tests.support.tools import need, run, write_files
+
+BODY = """
+targets:
+  - {os: linux, arch: x86_64, march: [baseline, x86-64-v2, x86-64-v3]}
+  - {os: linux, arch: x86_64, backend: [opencl, vulkan]}
+packages:
+  jars: {type: jar, coordinates: com.example:demo, from: java, loader: true, main: {id: cpu-linux-x86_64}}
+  base: {type: wheel, from: python/demo, loader: true, variants: {id: cpu-linux-x86_64}}
+  others: {type: wheel, distribution: "demo-{classifier}", variants: {exclude: {id: cpu-linux-x86_64}}}
+"""
+BASELINE, OPENCL, VULKAN = (f"{backend}-linux-x86_64" for backend in ("cpu", "opencl", "vulkan"))
+V2, V3 = (f"{BASELINE}-x86-64-v{level}" for level in (2, 3))
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    need("javac")
+    return packaged(tmp_path_factory.mktemp("project"), BODY, {**JAVA, **PYTHON}, compiled)
+
+
+class Program:
+    """The demo program with the baseline build, and whichever variants are added."""
+
+    def __init__(self, language, packages, site):
+        self.language, self.packages, self.site = language, packages, site
+        self.add()
+
+    def add(self, *ids):
+        for name in [id.removeprefix("cpu-") for id in ids] or [""]:
+            jar = f"demo-1.0.0-{name}".rstrip("-") + ".jar"
+            wheel = f"demo_{name}".replace("-", "_").rstrip("_") + "-*.whl"
+            write_files(
+                self.site, unzipped(next(self.packages.glob(jar if self.language == "java" else wheel)))
+            )
+        return self
+
+    def command(self, *options):
+        if self.language == "java":
+            quick = ["-Xint", "-XX:+UseSerialGC", "-Xshare:auto"]
+            return [Path(need("java")).resolve(), *quick, *options, "-cp", ".", "com.example.demo.Demo"]
+        return [sys.executable, "-S", "-m", "demo"]
+
+    def run(self, *before, expect=0, **variables):
+        return run(*before, *self.command(), cwd=self.site, env=variables, expect=expect)
+
+    def choice(self, *before, **variables):
+        chosen, total = self.run(*before, **variables).stdout.split()
+        assert total == "42"
+        return chosen
+
+
+@pytest.fixture(params=["java", "python"])
+def program(request, packages, tmp_path):
+    return Program(request.param, packages, tmp_path / "the site")
+
+
+@pytest.mark.parametrize(("cpu", "expected"), [("core2duo", BASELINE), ("Nehalem", V2), ("Haswell", V3)])
+def test_the_highest_march_that_the_cpu_has(program, cpu, expected):
+    assert program.add(V2, V3).choice(need("qemu-x86_64"), "-cpu", cpu) == expected
+
+
+def test_an_older_cpu_would_die_of_the_newer_build_but_cannot_even_be_forced_to(program):
+    older = [need("qemu-x86_64"), "-cpu", "Nehalem"]
+    refusal = program.add(V3).run(*older, DEMO_VARIANT=V3, expect=1).stderr
+    assert "the CPU does not report" in refusal
+    assert "avx2" in refusal
+    library = next(program.site.rglob(f"{V3}/libdemo.so"))
+    call = f"import ctypes; ctypes.CDLL({str(library)!r}).demo_sum()"
+    assert run(*older, sys.executable, "-c", call, cwd=program.site, expect=None).returncode == -signal.SIGILL
+
+
+@pytest.mark.parametrize(("gpu", "variable"), [(OPENCL, "OCL_ICD_VENDORS"), (VULKAN, "VK_ICD_FILENAMES")])
+def test_a_gpu_backend_only_with_its_driver(program, tmp_path, gpu, variable):
+    (tmp_path / "empty").mkdir()
+    assert program.add(gpu, V2).choice() == gpu
+    without = program.run(**{variable: tmp_path / "empty"})
+    assert without.stdout.split()[0] == V2
+    assert re.search(f"{gpu}: .* driver", without.stderr)
+
+
+def test_a_variant_that_does_not_load_is_passed_over(program):
+    next(program.add(V2).site.rglob(f"{V2}/libhelper.so.1")).unlink()
+    assert program.choice() == BASELINE
+
+
+def test_libraries_of_another_version_are_passed_over(program):
+    index = next(path for path in program.add(V2).site.rglob(f"{V2}*") if path.is_file())
+    write_files(
+        program.site, {str(index.relative_to(program.site)).replace("1.0.0", "0.9"): index.read_bytes()}
+    )
+    index.unlink()
+    assert program.choice() == BASELINE
+
+
+def test_a_choice_can_be_forced(program):
+    program.add(OPENCL, V2)
+    assert program.choice(DEMO_VARIANT=BASELINE) == BASELINE
+    assert program.choice(DEMO_VARIANT="cpu") == V2
+    assert "no variant can run here" in program.run(DEMO_VARIANT="cuda", expect=1).stderr
+
+
+def test_java_processes_extract_apart_and_leave_nothing(packages, tmp_path):
+    program = Program("java", packages, tmp_path / "site").add(V2)
+    (tmp_path / "shared").mkdir(mode=0o1777)
+    command = program.command(f"-Djava.io.tmpdir={tmp_path / 'shared'}", f"-Ddemo.variant={BASELINE}")
+    with ThreadPoolExecutor(4) as pool:
+        outputs = pool.map(lambda _: run(*command, cwd=program.site).stdout, range(4))
+    assert set(outputs) == {f"{BASELINE} 42\n"}
+    assert not any((tmp_path / "shared").iterdir())
+
+
+def test_on_android_java_loads_from_the_apk_s_folder(tmp_path):
+    """A desktop JVM stands in for Android's, with libraries for this machine under Android's names."""
+    need("javac")
+    body = """
+        targets: {os: android, abi: x86_64, backend: [cpu, opencl]}
+        packages: {android: {type: aar, coordinates: com.example:demo, from: java, loader: true}}
+    """
+    on_android = """package com.example.demo;
+        public class App { public static void main(String[] all) {
+            System.setProperty("java.vm.name", "Dalvik");
+            Demo.main(all);
+        } }"""
+    folder = packaged(tmp_path, body, {**JAVA, "java/com/example/demo/App.java": on_android}, compiled)
+    app = write_files(tmp_path / "app", unzipped(folder / "demo-1.0.0.aar"))
+    command = [need("java"), "-Djava.library.path=jni/x86_64", "-cp", "classes.jar", "com.example.demo.App"]
+    assert run(*command, cwd=app).stdout == "cpu-android-x86_64 42\n"
+    shutil.copy(app / "jni/x86_64/libhelper.so", app / "jni/x86_64/libOpenCL.so")
+    assert run(*command, cwd=app).stdout == "opencl-android-x86_64 42\n"

@@ -1,0 +1,175 @@
+import io
+import json
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+from nativeship.core.findings import Failure
+from tests.support.packages import JAVA, built_project, compiled, packaged, unzipped
+from tests.support.published import artifact
+from tests.support.tools import CACHE, nativeship, nativeship_json, need, run, write_files
+
+LINUX = "targets: {os: linux, arch: x86_64, march: [baseline, x86-64-v2]}\n"
+FROM_POM = (
+    LINUX + "packages: {jars: {type: jar, coordinates: com.example:demo, from: lib/pom.xml, loader: true}}"
+)
+ANDROID = """
+targets: {os: android, abi: [arm64-v8a, x86_64], api: 28}
+packages: {android: {type: aar, coordinates: com.example:demo, headers: include}}
+"""
+MAVEN_PROJECT = {
+    "pom.xml": """<project><modelVersion>4.0.0</modelVersion>
+      <groupId>private</groupId><artifactId>parent</artifactId><version>7</version><packaging>pom</packaging>
+      <properties>
+        <maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>
+        <slf4j>1.7.36</slf4j>
+      </properties>
+      <dependencies>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>${slf4j}</version>
+        </dependency>
+      </dependencies>
+    </project>""",
+    "lib/pom.xml": """<project><modelVersion>4.0.0</modelVersion>
+      <parent><groupId>private</groupId><artifactId>parent</artifactId><version>7</version></parent>
+      <artifactId>lib</artifactId>
+      <dependencies>
+        <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
+          <scope>test</scope></dependency>
+      </dependencies>
+    </project>""",
+    **{
+        f"lib/src/main/{path}": text.replace(
+            "static native", "static Object logger = org.slf4j.Logger.class; static native"
+        )
+        for path, text in JAVA.items()
+    },
+}
+CONSUMER = {
+    "pom.xml": """<project><modelVersion>4.0.0</modelVersion>
+      <groupId>a</groupId><artifactId>app</artifactId><version>1</version>
+      <repositories><repository><id>shipped</id><url>URL</url>
+        <releases><checksumPolicy>fail</checksumPolicy></releases></repository></repositories>
+      <dependencies>
+        <dependency><groupId>com.example</groupId><artifactId>demo</artifactId><version>VERSION</version>
+        </dependency>
+        <dependency><groupId>com.example</groupId><artifactId>demo</artifactId><version>VERSION</version>
+          <classifier>linux-x86_64-x86-64-v2</classifier></dependency>
+      </dependencies>
+    </project>""",
+    "settings.gradle": "",
+    "build.gradle": """
+      plugins { id 'application' }
+      repositories { maven { url = 'URL' } }
+      dependencies {
+        implementation 'com.example:demo:VERSION'
+        implementation 'com.example:demo:VERSION:linux-x86_64-x86-64-v2'
+      }
+      application { mainClass = 'com.example.demo.Demo' }
+    """,
+}
+RESULT = "cpu-linux-x86_64-x86-64-v2 42\n"
+
+
+def consumer_of(root, folder, version):
+    nativeship("publish", "snapshot" if "SNAPSHOT" in version else "release", "--to", "local", cwd=root)
+    url = (root / "dist/local/maven").as_uri()
+    return write_files(
+        folder,
+        {name: text.replace("URL", url).replace("VERSION", version) for name, text in CONSUMER.items()},
+    )
+
+
+def run_with_maven(consumer):
+    """Plugins are kept between runs; what the test published is not."""
+    repository = CACHE / "consumer-repository"
+    shutil.rmtree(repository / "com/example", ignore_errors=True)
+    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+    options = ["-B", "-q", f"-Dmaven.repo.local={repository}", "-Dmdep.outputFile=classpath"]
+    run(need("mvn"), *options, goal, cwd=consumer)
+    return run(need("java"), "-cp", (consumer / "classpath").read_text(), "com.example.demo.Demo").stdout
+
+
+@pytest.mark.parametrize("version", ["1.0.0", pytest.param("1.0.0-SNAPSHOT", marks=pytest.mark.slow)])
+def test_maven_and_gradle_resolve_a_classifier_and_run_it(tmp_path, version):
+    need("javac")
+    body = FROM_POM.replace("lib/pom.xml", "java")
+    built_project(tmp_path / "project", body, JAVA, compiled)
+    nativeship("package", *["--snapshot"] * ("SNAPSHOT" in version), cwd=tmp_path / "project")
+    consumer = consumer_of(tmp_path / "project", tmp_path / "consumer", version)
+    assert run_with_maven(consumer) == RESULT
+    gradle = [need("gradle"), "--no-daemon", "--offline", "-q", "-g", tmp_path / "gradle"]
+    assert run(*gradle, "run", cwd=consumer).stdout == RESULT
+
+
+def test_the_dependencies_of_the_user_s_pom_and_its_parent_reach_consumers(tmp_path):
+    need("mvn")
+    root = tmp_path / "my project"
+    folder = packaged(root, FROM_POM, MAVEN_PROJECT, compiled)
+    assert (root / "lib/pom.xml").read_text() == MAVEN_PROJECT["lib/pom.xml"]
+    pom = ElementTree.parse(folder / "demo-1.0.0.pom")
+    assert [each.text for each in pom.iterfind("{*}dependencies/*/{*}version")] == ["1.7.36"]
+    assert b"Built-By" not in unzipped(folder / "demo-1.0.0.jar")["META-INF/MANIFEST.MF"]
+    assert "com/example/demo/Demo.java" in unzipped(folder / "demo-1.0.0-sources.jar")
+    assert "com/example/demo/Demo.html" in unzipped(folder / "demo-1.0.0-javadoc.jar")
+    assert run_with_maven(consumer_of(root, tmp_path / "consumer", "1.0.0")) == RESULT
+
+
+def test_a_natives_only_module_meets_central_s_rules(tmp_path):
+    folder = packaged(tmp_path, LINUX + "packages: {jars: {type: jar, coordinates: com.example:demo}}")
+    assert all("README.txt" in unzipped(folder / f"demo-1.0.0-{each}.jar") for each in ("sources", "javadoc"))
+    pom = ElementTree.parse(folder / "demo-1.0.0.pom")
+    wanted = ["name", "description", "url", "licenses/*/*", "developers/*/*", "scm/{*}connection"]
+    assert all(pom.findtext(f"{{*}}{path}") for path in wanted)
+    nativeship("generate", cwd=tmp_path)
+    generated = (tmp_path / "packaging/maven/com.example/demo/pom.xml").read_text()
+    resolved = generated.replace("${revision}", "1.0.0").replace("    <revision>0-SNAPSHOT</revision>\n", "")
+    assert (folder / "demo-1.0.0.pom").read_text() == resolved
+
+
+def test_classes_reach_classifier_jars_and_aars_with_the_same_bytes_anywhere(tmp_path):
+    need("javac")
+    body = """
+        targets: {os: android, abi: arm64-v8a}
+        packages:
+          jars: {type: jar, coordinates: com.example:demo, from: java, classes: true, loader: true}
+          android: {type: aar, coordinates: com.example:demo-android, from: java}
+    """
+    files = {**JAVA, "java/com/example/demo/Café.txt": "é", "java/a/B.java": "\ufeffpackage a;\r\nclass B {}"}
+    folder = packaged(tmp_path / "one", body, files)
+    classifier = unzipped(folder / "demo-1.0.0-android-aarch64.jar")
+    classes = unzipped(io.BytesIO(unzipped(folder / "demo-android-1.0.0.aar")["classes.jar"]))
+    for jar in classifier, classes:
+        assert {"com/example/demo/NativeLoader.class", "com/example/demo/Café.txt", "a/B.class"} < {*jar}
+        assert jar["com/example/demo/Demo.class"][7] == 52, "Java 8"
+    built_project(tmp_path / "twö", body, files)
+    nativeship("package", cwd=tmp_path / "twö", env={"TZ": "Asia/Tokyo", "LC_ALL": "C"})
+    assert (tmp_path / "twö/dist/packages/SHA256SUMS").read_text() == (folder / "SHA256SUMS").read_text()
+
+
+def test_a_compiler_s_error_is_shown(tmp_path):
+    need("javac")
+    with pytest.raises(Failure) as caught:
+        packaged(tmp_path, FROM_POM.replace("lib/pom.xml", "java"), {"java/A.java": "record A() {}"})
+    assert "A.java:1: error" in caught.value.findings[0].detail
+    assert "java-release" in caught.value.findings[0].help
+
+
+def test_a_machine_without_a_jdk_makes_the_other_packages(tmp_path):
+    built_project(tmp_path, FROM_POM.replace("{jars:", "{zips: {type: archive}, jars:"))
+    bare = {"PATH": tmp_path / "nothing", "JAVA_HOME": ""}
+    (finding,) = nativeship_json("package", cwd=tmp_path, env=bare, expect=1)["findings"]
+    assert finding["message"] == "cannot make `jars`: there is no JDK"
+    assert len(nativeship_json("package", "--without", "jars", cwd=tmp_path, env=bare)["files"]) == 4
+
+
+def test_prefab_reads_the_aar(tmp_path):
+    aar = unzipped(packaged(tmp_path, ANDROID, {"include/demo/demo.h": ""}) / "demo-1.0.0.aar")
+    assert {"R.txt", "classes.jar", "jni/arm64-v8a/libdemo.so", "jni/x86_64/libdemo.so"} < {*aar}
+    assert json.loads(aar["prefab/prefab.json"])["version"] == "1.0.0"
+    app = ["--abi=arm64-v8a", "--os-version=28", "--stl=c++_shared", "--ndk-version=27", "--platform=android"]
+    prefab = [need("java"), "-jar", artifact("com.google.prefab:cli:2.1.0:jar:all"), "--build-system=cmake"]
+    run(*prefab, *app, f"--output={tmp_path / 'cmake'}", write_files(tmp_path / "aar", aar) / "prefab")
+    config = next((tmp_path / "cmake").rglob("demoConfig.cmake")).read_text()
+    assert "modules/demo/libs/android.arm64-v8a/libdemo.so" in config
+    assert "modules/demo/include" in config
