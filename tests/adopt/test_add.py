@@ -23,7 +23,8 @@ def added(root, targets, axes=OPENCL):
         ),
         (
             "targets:\n    - os: android\n      backend:\n        - cpu  # first\n      abi: arm64\n",
-            "targets:\n    - os: android\n      backend:\n        - cpu  # first\n        - opencl\n      abi: arm64\n",
+            "targets:\n    - os: android\n      backend:\n        - cpu  # first\n"
+            "        - opencl\n      abi: arm64\n",
         ),
         (
             "targets:\n  - {os: android, abi: arm64-v8a, backend: 'cpu'}\n",

@@ -38,7 +38,7 @@ def test_adding_an_entry_renames_no_variant():
 
 def test_layers_merge_maps_append_lists_replace_scalars_and_clear_on_null():
     settings = only("""
-        build: {defines: {A: build, B: build, C: build}, cflags: -a, ldflags: -x, test: [a, b], generator: one}
+        build: {defines: {A: build, B: build, C: build}, cflags: -a, ldflags: -x, test: a, generator: one}
         backends:
           parent: {extends: cuda, defines: {A: parent, D: parent}, cflags: -b}
           child: {extends: parent, defines: {A: "{backend}"}, cflags: -c}
@@ -119,7 +119,8 @@ def test_each_device_gets_the_best_that_it_can_run():
         targets:
           - {os: android, abi: arm64-v8a, march: [baseline, armv8.2-a+dotprod, armv8.7-a, armv9-a]}
           - {os: android, abi: armeabi-v7a, api: 21}
-        devices: [cortex-a53, pixel-4a, pixel-8, galaxy-s24, nexus-5, {name: kiosk, abi: arm64, features: armv8.4-a}]
+        devices: [cortex-a53, pixel-4a, pixel-8, galaxy-s24, nexus-5,
+          {name: kiosk, abi: arm64, features: armv8.4-a}]
         """)
     best = [each.variants[0] for each in coverage(plan)]
     marches = ["baseline", "armv8.2-a+dotprod", "armv9-a", "armv8.7-a", "baseline", "armv8.2-a+dotprod"]

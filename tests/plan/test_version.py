@@ -6,7 +6,8 @@ from tests.support.tools import commit_all, run, write_files
 
 
 def project(root, version, files=None):
-    spec = f"project: {{name: x, version: {version}}}\ntargets: {{os: linux, arch: x64, env: {{V: '{{version}}'}}}}"
+    targets = "targets: {os: linux, arch: x64, env: {V: '{version}'}}"
+    spec = f"project: {{name: x, version: {version}}}\n{targets}"
     return write_files(root, {"matrix.yaml": spec, **(files or {})})
 
 

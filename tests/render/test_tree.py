@@ -19,7 +19,8 @@ def project(tmp_path):
 
 
 def edit_spec(root, old, new):
-    assert old in (text := (root / "matrix.yaml").read_text())
+    text = (root / "matrix.yaml").read_text()
+    assert old in text
     (root / "matrix.yaml").write_text(text.replace(old, new))
 
 
@@ -35,7 +36,7 @@ def test_what_is_no_longer_needed_goes_and_the_users_files_stay(project):
     assert any("vulkan" in path for path in tree(project))
     edit_spec(project, ", vulkan]", "]")
     nativeship("generate", "-C", project)
-    assert not [path for path in project.rglob("*vulkan*")]
+    assert not list(project.rglob("*vulkan*"))
     assert tree(project).items() >= own.items()
 
 

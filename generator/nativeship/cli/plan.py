@@ -36,9 +36,9 @@ def command(
     variants = plan.select(only)
     # Each view is imported where it is used: start-up is most of this command's time.
     if against:
-        from nativeship.cli import against_view
+        from nativeship.cli.against_view import against as changes_since
 
-        say(against_view.against(plan, root, against, report_format))
+        say(changes_since(plan, root, against, report_format))
     elif explain:
         from nativeship.cli.explain_view import explanation
 

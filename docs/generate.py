@@ -1,0 +1,124 @@
+"""Write the reference pages from the declarations that the code runs on: `python docs/generate.py`."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+from nativeship.audit.rules import RULES as AUDIT_RULES
+from nativeship.check import drift
+from nativeship.check.spec import RULES as SPEC_RULES
+from nativeship.check.wiring.rules import RULES as WIRING_RULES
+from nativeship.facts.load import load
+from nativeship.spec.model import SPEC
+from nativeship.spec.settings import SETTING_KEYS, Settings
+from nativeship.spec.shapes import Key, ListOf, MapOf, Record, Shape, Tagged, TextOr
+
+DOCS = Path(__file__).parent
+NOTICE = "<!-- Written by docs/generate.py. Edit the code that it reads, then run it. -->"
+
+
+def records_in(shape: Shape) -> Iterator[Record]:
+    if isinstance(shape, Record):
+        yield shape
+        for key in shape.own.values():
+            yield from records_in(key.shape)
+    elif isinstance(shape, ListOf | MapOf):
+        yield from records_in(shape.item)
+    elif isinstance(shape, TextOr):
+        yield from records_in(shape.long)
+    elif isinstance(shape, Tagged):
+        for record in shape.records.values():
+            yield from records_in(record)
+
+
+def value_of(shape: Shape) -> str:
+    if isinstance(shape, Record):
+        return f"[{shape.model.__name__}](#{shape.model.__name__.lower()})"
+    if isinstance(shape, ListOf):
+        return f"{value_of(shape.item)}, or a list"
+    if isinstance(shape, MapOf):
+        return f"by name: {value_of(shape.item)}"
+    if isinstance(shape, TextOr):
+        return f"{value_of(shape.short)} or {value_of(shape.long)}"
+    if isinstance(shape, Tagged):
+        return " or ".join(map(value_of, shape.records.values()))
+    return shape.label
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    titles = list(header)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [titles, ["---"] * len(titles), *rows])
+
+
+def key_table(keys: dict[str, Key]) -> str:
+    rows = (
+        [f"`{name}`" + " (required)" * key.required, value_of(key.shape), key.doc]
+        for name, key in keys.items()
+    )
+    return table(["Key", "Value", "Meaning"], rows)
+
+
+def spec_reference() -> Iterator[str]:
+    yield "# Spec reference"
+    yield "Every key of `matrix.yaml`. [The spec](spec.md) explains how they work together."
+    for record in {record.model: record for record in records_in(SPEC)}.values():
+        yield f"## {record.model.__name__}"
+        yield inspect.getdoc(record.model)
+        if record.own:
+            yield key_table(record.own)
+        if record.gathered is SETTING_KEYS:
+            yield "It takes all the [settings](#settings)."
+        elif record.gathered:
+            yield f"GitHub's keys: {', '.join(f'`{name}`' for name in record.gathered)}."
+    yield from ("## Settings", inspect.getdoc(Settings), key_table(SETTING_KEYS))
+    yield from devices()
+
+
+def devices() -> Iterator[str]:
+    data = load("devices")
+    yield "## Known devices"
+    yield "`devices` takes a phone or an SoC. The CPU is what its kernel reports."
+    phones = {
+        name: [each for each, entry in data["devices"].items() if name in entry["socs"]]
+        for name in data["socs"]
+    }
+    rows = (
+        [
+            f"`{name}`",
+            ", ".join(f"`{each}`" for each in phones[name]),
+            soc["cores"],
+            f"`{soc['cpu']}`",
+            soc["source"],
+        ]
+        for name, soc in data["socs"].items()
+    )
+    yield table(["SoC", "Phones", "Cores", "CPU", "Source"], rows)
+    yield "\n".join(f"- {name}: {source}." for name, source in data["sources"].items())
+
+
+def rule_reference() -> Iterator[str]:
+    groups: dict[str, Iterable[ModuleType]] = {
+        "The spec (`check`)": (*SPEC_RULES, drift),
+        "Workflows and POMs (`check`)": WIRING_RULES,
+        "Binaries (`audit` and `build`)": AUDIT_RULES,
+    }
+    yield "# Rules"
+    yield (
+        "A finding names its rule in brackets, as in `error[device-unsupported]`. Faults that leave no plan"
+        " to check, such as an unknown key or a duplicate id, are listed in [The spec](spec.md#errors)."
+    )
+    for title, rules in groups.items():
+        yield f"## {title}"
+        for rule in sorted(rules, key=lambda rule: rule.RULE):
+            yield from (f"### {rule.RULE}", inspect.getdoc(rule))
+
+
+def pages() -> dict[Path, str]:
+    sections = {"spec-reference.md": spec_reference(), "rules.md": rule_reference()}
+    return {DOCS / name: "\n\n".join([NOTICE, *parts]) + "\n" for name, parts in sections.items()}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_bytes(text.encode())
