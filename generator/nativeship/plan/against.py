@@ -42,7 +42,9 @@ def plan_at(ref: str, root: Path, current: Plan) -> Plan | None:
 
 
 def differences(old: Plan | None, new: Plan) -> list[Difference]:
-    return [*_variants(old, new), *_files(old, new), *(_devices(old, new) if old else ())]
+    """The breaking ones first."""
+    found = [*_variants(old, new), *_files(old, new), *(_devices(old, new) if old else ())]
+    return sorted(found, key=lambda difference: not difference.breaking)
 
 
 def _variants(old: Plan | None, new: Plan) -> Iterator[Difference]:

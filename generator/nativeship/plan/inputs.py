@@ -11,8 +11,6 @@ from nativeship.plan.model import Plan, Variant
 from nativeship.plan.tool import tool_path
 from nativeship.plan.tracked import Tree, tracked_files
 
-__all__ = ["tracked_files"]
-
 _PATH = re.compile(r"[\w.@+/-]+")
 
 

@@ -46,17 +46,22 @@ def for_publishing(plan: Plan, publication: Publication, waits: Waits) -> str:
 
 
 def for_hand_written(job: PlannedJob, waits: Waits, graph: Graph) -> str:
-    """The job's own `if` narrows ours. With a status function it decides alone, as on GitHub."""
+    """The job's own `if` narrows ours, unless it decides alone."""
     ours = all_went_well(waits)
     if job.job.stage == AFTER_PUBLISH:
         ours += " && " + _any_of(f"needs.{id}.result == 'success'" for id in graph.publishers)
     own = _bare(str(job.github.get("if", "")))
     if not own:
         return ours
-    if not _STATUS_FUNCTION.search(re.sub(_TEXT, "", own)):
+    if not decides_alone(job):
         return f"{ours} && ({own})"
     # GitHub's own success() is false after any reused build.
     return re.sub(rf"(?i)({_TEXT})|\bsuccess\(\s*\)", lambda found: found[1] or f"({ours})", own)
+
+
+def decides_alone(job: PlannedJob) -> bool:
+    """Whether its `if` has a status function, which on GitHub lets a job run after a failure."""
+    return bool(_STATUS_FUNCTION.search(re.sub(_TEXT, "", str(job.github.get("if", "")))))
 
 
 def _ref_tests(publication: Publication) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Each job's values, as the YAML text that the workflow's template puts in place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from nativeship.core.yamlfile import Items, Node, Table
@@ -21,17 +21,13 @@ _USUAL_BRANCHES = ("main", "master")
 _TESTS_A_STEP = 100
 
 
-class Restored(NamedTuple):
-    """The `artifact` of an earlier job. If that job need not have succeeded, it is asked for by pattern."""
-
-    by: str
-    artifact: str
-
-
 class Head(NamedTuple):
+    """`unsure` has the jobs that need not have succeeded, so that their artifacts may be missing."""
+
     needs: str
     condition: str
-    restores: Sequence[Restored]
+    restores: Sequence[PlannedJob]
+    unsure: Collection[str]
 
 
 class Build(NamedTuple):
@@ -66,6 +62,7 @@ class Jobs:
         self.needs_history = getattr(plan.spec.project.version, "from_", None) == "git"
         self.tool = scalar(tool_requirement(plan.spec))
         self.tool_is_local = tool_path(plan.spec) not in (None, ".")
+        self.has_release_branch = "release" in self.push_filters()["branches"].lower()
         self.ships_programs = any(each.settings.files or each.settings.command for each in plan.variants)
 
     def push_filters(self) -> dict[str, str]:
@@ -118,9 +115,10 @@ class Jobs:
         steps = job.github.get("steps")
         steps = steps if isinstance(steps, Items) else Items()
         own_checkout = next((n for n, step in enumerate(steps, 1) if _is_checkout(step)), 0)
+        head = self._head(waits, conditions.for_hand_written(job, waits, self.graph))
         return HandWritten(
             job,
-            self._head(waits, conditions.for_hand_written(job, waits, self.graph)),
+            head._replace(unsure=waits.needs) if conditions.decides_alone(job) else head,
             self._keys(job),
             steps_text(steps[:own_checkout], self.pins),
             steps_text(steps[own_checkout:], self.pins),
@@ -138,13 +136,9 @@ class Jobs:
         return "".join(lines) + keys_text(given, self.pins)
 
     def _head(self, waits: Waits, expression: str = "") -> Head:
-        restores = [
-            Restored("name" if self.graph.always_succeeds(job) else "pattern", job.artifact)
-            for job in waits.restores
-        ]
-        return Head(
-            long_list(waits.needs), condition(expression or conditions.all_went_well(waits), 4), restores
-        )
+        unsure = [job.id for job in waits.restores if not self.graph.always_succeeds(job)]
+        text = condition(expression or conditions.all_went_well(waits), 4)
+        return Head(long_list(waits.needs), text, waits.restores, unsure)
 
 
 def _merged(filters: Sequence[Sequence[str]]) -> list[str]:

@@ -12,7 +12,8 @@ from nativeship.plan.publications import needs_record_artifact
 from nativeship.render.workflows.limits import MAX_ATTESTED
 from nativeship.render.workflows.yaml_text import scalar
 
-_TO_ATTEST = ("artifact-metadata", "attestations", "id-token")
+# `artifact-metadata` is needed only for images that are pushed to a registry.
+_TO_ATTEST = ("attestations", "id-token")
 _WAIT_FOR_CENTRAL = " --wait 1800"
 
 

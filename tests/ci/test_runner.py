@@ -1,0 +1,147 @@
+"""`nativeship ci` on a runner that lacks things. Its package managers are scripts that record their calls."""
+
+import hashlib
+import json
+import shutil
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from nativeship import __version__
+from nativeship.ci.downloads import unpack_cuda
+from nativeship.ci.reuse import Reuse
+from nativeship.core.findings import Failure
+from nativeship.plan.make import load_plan
+from tests.support.packages import built_project
+from tests.support.plans import spec_text
+from tests.support.tools import commit_all, nativeship, need, write_files
+
+ANDROID = "targets: {os: android, abi: arm64-v8a, ndk: r28c}"
+NDK = "28.2.13676358"
+SDKMANAGER = "sdk/cmdline-tools/latest/bin/sdkmanager"
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder = folder
+        for program in ("apt-get", "python"):
+            self.provide(f"bin/{program}")
+        (folder / "bin" / "git").symlink_to(need("git"))
+
+    def provide(self, path, status=0):
+        script = f'#!/bin/sh\necho "${{0##*/}} $*" >> "{self.folder}/calls"\nexit {status}\n'
+        (write_files(self.folder, {path: script}) / path).chmod(0o755)
+
+    def set_up(self, body, ref="refs/heads/main", version=__version__, expect=0):
+        root = write_files(self.folder / "repository", {"matrix.yaml": spec_text(body)})
+        commit_all(root)
+        env = {
+            **{f"GITHUB_{name}": self.folder / name for name in ("PATH", "ENV", "OUTPUT")},
+            "GITHUB_JOB": load_plan(root).variants[0].job,
+            "GITHUB_EVENT_NAME": "push",
+            "GITHUB_REF": ref,
+            "RUNNER_TEMP": self.folder,
+            "ANDROID_HOME": self.folder / "sdk",
+            "PATH": self.folder / "bin",
+        }
+        done = nativeship("ci", "setup", "--generated-by", version, cwd=root, env=env, expect=expect)
+        return done.stdout + done.stderr
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+
+@pytest.fixture
+def runner(tmp_path):
+    return Runner(tmp_path)
+
+
+def test_the_pinned_ndk_is_installed_only_where_it_is_missing(runner):
+    runner.provide(SDKMANAGER)
+    runner.set_up(ANDROID)
+    write_files(runner.folder, {f"sdk/ndk/{NDK}/source.properties": ""})
+    runner.set_up(ANDROID)
+    assert runner.read("calls").count(f"sdkmanager --install ndk;{NDK}\n") == 1
+    assert f"ANDROID_NDK_HOME={runner.folder}/sdk/ndk/{NDK}\n" in runner.read("ENV")
+
+
+def test_a_cross_build_with_a_test_gets_its_compiler_and_qemu(runner):
+    runner.set_up("targets: {os: linux, arch: s390x, test: [ctest]}")
+    apt = [line.split()[-1] for line in runner.read("calls").splitlines() if line.startswith("apt-get")]
+    assert apt == ["-q", "g++-s390x-linux-gnu", "qemu-user", "ccache"]
+
+
+def test_a_failed_install_fails_the_job_unless_it_is_only_the_compiler_cache(runner):
+    runner.provide("bin/apt-get", status=100)
+    assert "::warning title=install::installing ccache failed" in runner.set_up(
+        "targets: {os: linux, arch: x86_64}"
+    )
+    assert "installing cross failed" in runner.set_up("targets: {os: linux, arch: s390x}", expect=1)
+
+
+def test_a_runner_with_no_sdkmanager_gets_a_warning(runner):
+    assert "::warning title=install::cannot install ndk" in runner.set_up(ANDROID)
+
+
+def test_a_release_gets_no_cache_keys(runner):
+    runner.provide("bin/ccache")
+    runner.set_up(
+        "targets: {os: linux, arch: x86_64}\npublish: {release: {to: github}}", ref="refs/tags/v1.0.0"
+    )
+    assert runner.read("OUTPUT") == "variant=cpu-linux-x86_64\nkey=\n"
+    assert "CCACHE_DISABLE=1" in runner.read("ENV")
+
+
+def test_another_version_than_the_one_that_generated_the_workflow_is_refused(runner):
+    assert "nativeship 0.0.1 generated this workflow" in runner.set_up(ANDROID, version="0.0.1", expect=1)
+
+
+def test_outside_github_it_says_what_to_run(tmp_path):
+    write_files(tmp_path, {"matrix.yaml": spec_text(ANDROID)})
+    assert "nativeship ship" in nativeship("ci", "plan", cwd=tmp_path, expect=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        ({}, None),
+        ({"source.c": "edited"}, "other inputs"),
+        ({"OUT/libdemo.so": "cut"}, "damaged"),
+        ({"OUT/manifest.json": '{"format": 1, "id'}, "damaged"),
+        ({"OUT/manifest.json": "[]"}, "damaged"),
+    ],
+)
+def test_only_a_whole_and_current_build_is_passed_on(tmp_path, files, why):
+    commit_all(write_files(tmp_path, {"source.c": ""}))
+    plan = built_project(tmp_path, "targets: {os: linux, arch: x86_64}")
+    folder = plan.variants[0].out_dir
+    write_files(tmp_path, {path.replace("OUT", folder): text for path, text in files.items()})
+    (decision,) = Reuse(plan, tmp_path, is_release=False).verify()
+    assert why in decision.why_built if why else not decision.why_built
+    assert (tmp_path / folder).exists() == (not why)
+
+
+def test_cudas_archives_are_checked_and_merged(tmp_path):
+    served, listed = tmp_path / "served", {}
+    for name, path in {"nvcc": "bin/nvcc", "cudart": "lib/libcudart.so"}.items():
+        archive = shutil.make_archive(
+            served / name, "xztar", write_files(tmp_path / name, {f"top/{path}": name})
+        )
+        entry = {
+            "relative_path": f"{name}.tar.xz",
+            "sha256": hashlib.sha256((served / archive).read_bytes()).hexdigest(),
+        }
+        listed[name] = dict.fromkeys(["linux-x86_64", "linux-sbsa"], entry)
+    write_files(served, {"manifest.json": json.dumps(listed)})
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        manifest = f"http://127.0.0.1:{server.server_port}/manifest.json"
+        toolkit = write_files(tmp_path / "runner", {"x": ""}) / "cuda"
+        unpack_cuda(manifest, list(listed), toolkit)
+        write_files(served, {"nvcc.tar.xz": "other bytes"})
+        with pytest.raises(Failure, match="digest"):
+            unpack_cuda(manifest, ["nvcc"], toolkit)
+        server.shutdown()
+    assert [(toolkit / path).read_text() for path in ("bin/nvcc", "lib64/libcudart.so")] == ["nvcc", "cudart"]
