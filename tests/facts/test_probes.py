@@ -10,7 +10,7 @@ from tests.support.tools import need, run
 
 def macros(compiler, header):
     listing = run(need(compiler), "-dM", "-E", "-include", header, "-x", "c", "-").stdout
-    found = re.findall(r"#define (\w+) \(1U?L? << (\d+)\)", listing)
+    found = re.findall(r"#define (\w+) \(1[uU]?L? << (\d+)\)", listing)
     return {name.replace("_", "").lower(): int(bit) for name, bit in found}
 
 

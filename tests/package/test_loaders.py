@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.packages import JAVA, PYTHON, compiled, packaged, unzipped
-from tests.support.tools import need, run, write_files
+from tests.support.tools import CACHE, need, run, write_files
 
 BODY = """
 targets:
-  - {os: linux, arch: x86_64, march: [baseline, x86-64-v2, x86-64-v3]}
+  - {os: linux, arch: x86_64, march: [baseline, x86-64-v2, x86-64-v3, x86-64-v4]}
   - {os: linux, arch: x86_64, backend: [opencl, vulkan]}
 packages:
   jars: {type: jar, coordinates: com.example:demo, from: java, loader: true, main: {id: cpu-linux-x86_64}}
@@ -22,7 +22,9 @@ packages:
   others: {type: wheel, distribution: "demo-{classifier}", variants: {exclude: {id: cpu-linux-x86_64}}}
 """
 BASELINE, OPENCL, VULKAN = (f"{backend}-linux-x86_64" for backend in ("cpu", "opencl", "vulkan"))
-V2, V3 = (f"{BASELINE}-x86-64-v{level}" for level in (2, 3))
+V2, V3, V4 = (f"{BASELINE}-x86-64-v{level}" for level in (2, 3, 4))
+ARM_PACKAGES = """libc6 libexpat1 libffi8 libgcc-s1 libstdc++6 zlib1g openjdk-17-jre-headless
+    python3.11-minimal libpython3.11-minimal libpython3.11-stdlib"""
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +71,7 @@ def program(request, packages, tmp_path):
 
 @pytest.mark.parametrize(("cpu", "expected"), [("core2duo", BASELINE), ("Nehalem", V2), ("Haswell", V3)])
 def test_the_highest_march_that_the_cpu_has(program, cpu, expected):
-    assert program.add(V2, V3).choice(need("qemu-x86_64"), "-cpu", cpu) == expected
+    assert program.add(V2, V3, V4).choice(need("qemu-x86_64"), "-cpu", cpu) == expected
 
 
 def test_an_older_cpu_would_die_of_the_newer_build_but_cannot_even_be_forced_to(program):
@@ -112,6 +114,11 @@ def test_a_choice_can_be_forced(program):
     assert "no variant can run here" in program.run(DEMO_VARIANT="cuda", expect=1).stderr
 
 
+def test_a_jvm_that_is_told_to_shun_avx_still_gets_the_best_build(packages, tmp_path):
+    program = Program("java", packages, tmp_path).add(V2, V3)
+    assert program.choice(JAVA_TOOL_OPTIONS="-XX:UseAVX=0") == program.choice()
+
+
 def test_java_processes_extract_apart_and_leave_nothing(packages, tmp_path):
     program = Program("java", packages, tmp_path / "site").add(V2)
     (tmp_path / "shared").mkdir(mode=0o1777)
@@ -140,3 +147,38 @@ def test_on_android_java_loads_from_the_apk_s_folder(tmp_path):
     assert run(*command, cwd=app).stdout == "cpu-android-x86_64 42\n"
     shutil.copy(app / "jni/x86_64/libhelper.so", app / "jni/x86_64/libOpenCL.so")
     assert run(*command, cwd=app).stdout == "opencl-android-x86_64 42\n"
+
+
+@pytest.fixture(scope="module")
+def arm_system():
+    """Debian's Python and JVM for arm64, unpacked."""
+    folder = CACHE / "debian-arm64"
+    if not (folder / "root/etc/java-17-openjdk").is_dir():
+        write_files(folder, {"status": "", "lists/partial/.keep": ""})
+        places = {"State::Lists": folder / "lists", "State::status": folder / "status", "Cache": folder}
+        options = [f"-oDir::{name}={path}" for name, path in places.items()]
+        apt = [need("apt-get"), "-oAPT::Architecture=arm64", "-oAPT::Architectures=arm64", *options]
+        run(*apt, "update")
+        run(*apt, "download", *ARM_PACKAGES.split(), cwd=folder)
+        for package in sorted(folder.glob("*.deb")):
+            run("dpkg", "-x", package, folder / "root")
+    return folder / "root"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("cpu", "suffix"), [("cortex-a53", ""), ("cortex-a76", "-armv8_2-a-dotprod")])
+def test_the_highest_march_that_an_arm_cpu_has(tmp_path, arm_system, cpu, suffix):
+    body = """
+        targets: {os: linux, arch: aarch64, march: [baseline, armv8.2-a+dotprod, armv8.6-a]}
+        packages:
+          jars: {type: jar, coordinates: com.example:demo, from: java, loader: true, main: {os: linux}}
+          wheels: {type: wheel, from: python/demo, loader: true}
+    """
+    folder = packaged(tmp_path, body, {**JAVA, **PYTHON}, compiled)
+    site = write_files(tmp_path / "site", unzipped(next(folder.glob("*.whl"))))
+    qemu, jvm = [need("qemu-aarch64"), "-L", arm_system, "-cpu", cpu], "usr/lib/jvm/java-17-openjdk-arm64"
+    python = [arm_system / "usr/bin/python3.11", "-m", "demo"]
+    java = [arm_system / jvm / "bin/java", "-Xint", "-cp", folder / "demo-1.0.0.jar", "com.example.demo.Demo"]
+    variables = {"PYTHONHOME": arm_system / "usr", "LD_LIBRARY_PATH": arm_system / jvm / "lib/server"}
+    for program in python, java:
+        assert run(*qemu, *program, cwd=site, env=variables).stdout == f"cpu-linux-aarch64{suffix} 42\n"

@@ -63,24 +63,31 @@ def _entries(root: Path, name: str, top: Path) -> list[Entry]:
 
 def _top_level(project: Path, expected: str, tools: dict[str, Any]) -> dict[str, Path]:
     """Packages and modules by installed name: those that the project lists, or else those that lie there."""
-    folders = _setting(tools, "setuptools.package-dir", dict)
+    moved = _setting(tools, "setuptools.package-dir", dict)
     roots = [
-        *filter(None, [folders.get("")]),
+        *filter(None, [moved.get("")]),
         *_setting(tools, "setuptools.packages.find.where", list),
         *_ROOTS,
     ]
-    listed = [
-        str(each).split(".")[0] or each for key in _PACKAGE_LISTS for each in _setting(tools, key, list)
-    ]
+    listed = [str(each) for key in _PACKAGE_LISTS for each in _setting(tools, key, list)]
+    listed = [each for each in listed if "/" in each or "." not in each]
     listed += [f"{module}.py" for module in _setting(tools, "setuptools.py-modules", list)]
     for folder in (project / str(each) for each in roots):
-        places = {Path(each).name: project / str(folders.get(each, folder / each)) for each in listed}
-        unlisted = (each.parent for each in sorted(folder.glob("*/__init__.py")))
-        found = places or {each.name: each for each in unlisted if each.name not in _NOT_SHIPPED}
-        found = found or {f"{expected}.py": folder / f"{expected}.py"}
+        found = {Path(each).name: project / str(moved.get(each, folder / each)) for each in listed}
+        found = found or _discovered(folder, expected, among_other_things=folder == project)
         if all(each.exists() for each in found.values()):
             return found
     return {}
+
+
+def _discovered(folder: Path, expected: str, among_other_things: bool) -> dict[str, Path]:
+    names = [each.parent.name for each in sorted(folder.glob("*/__init__.py"))]
+    if among_other_things and expected in names:
+        names = [expected]
+    return {
+        name: folder / name
+        for name in [each for each in names if each not in _NOT_SHIPPED] or [f"{expected}.py"]
+    }
 
 
 def _setting(table: Any, dotted_key: str, kind: type) -> Any:

@@ -86,7 +86,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield from iter(partial(stream.read, _BLOCK), b"")
 
 
-def _digest(*parts: Iterable[bytes]) -> str:
+def _digest(*parts: Iterable[bytes | bytearray]) -> str:
     digest = hashlib.sha256()
     for block in chain(*parts):
         digest.update(block)

@@ -3,7 +3,7 @@
 #   hwcap    its bit in the kernel's AT_HWCAP; AT_HWCAP2 starts at 64
 #   cpuid    leaf, subleaf, register and bit
 #   state    the bits of XCR0 that the system must have enabled
-#   hotspot  an option that HotSpot derives from CPUID, and its least value
+#   hotspot  an option that HotSpot 8 and later derive from CPUID, and its value on CPUs with the feature
 # Sources: Linux's uapi asm/hwcap.h for arm64 and arm, and GCC's cpuid.h. tests/facts/test_probes.py
 # holds the bits against those headers.
 aarch64:
@@ -55,8 +55,8 @@ x86_64: &x86
   pclmul: {cpuinfo: pclmulqdq, cpuid: 1 0 ecx 1, hotspot: UseCLMUL 1}
   sha: {cpuinfo: sha_ni, cpuid: 7 0 ebx 29}
   adx: {cpuid: 7 0 ebx 19}
-  bmi: {cpuinfo: bmi1, cpuid: 7 0 ebx 3, hotspot: UseBMI1Instructions 1}
-  bmi2: {cpuid: 7 0 ebx 8, hotspot: UseBMI2Instructions 1}
+  bmi: {cpuinfo: bmi1, cpuid: 7 0 ebx 3, hotspot: UseAVX 2}
+  bmi2: {cpuid: 7 0 ebx 8, hotspot: UseAVX 2}
   lzcnt: {cpuinfo: abm, cpuid: 0x80000001 0 ecx 5, hotspot: UseCountLeadingZerosInstruction 1}
   movbe: {cpuid: 1 0 ecx 22, hotspot: UseAVX 2}
   gfni: {cpuid: 7 0 ecx 8}
