@@ -12,7 +12,10 @@ _FORMATS = {"android": "ELF", "linux": "ELF", "macos": "Mach-O", "windows": "PE"
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """Fields are empty where nothing is claimed."""
+    """Fields are empty where nothing is claimed.
+
+    `dispatch_is_complete` is false where the claim comes from a label, which cannot say what is dispatched.
+    """
 
     os: str = ""
     arch: str = ""
@@ -24,6 +27,7 @@ class Claim:
     backend: str = ""
     external: tuple[str, ...] = ()
     dispatch: tuple[str, ...] = ()
+    dispatch_is_complete: bool = False
 
     def over(self, weaker: "Claim") -> "Claim":
         """This claim, with what it leaves open taken from `weaker`."""

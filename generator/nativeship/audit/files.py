@@ -51,6 +51,7 @@ class Audit:
 
 def audit_files(paths: Sequence[Path], options: Claim, with_scan: bool = True) -> Audit:
     """Each archive is judged by itself, and the loose files together."""
+    options = replace(options, dispatch_is_complete=bool(options.march))
     audit, loose = Audit(with_scan), list[Path]()
     for path in dict.fromkeys(_files(paths)):
         content = mapped(path)

@@ -9,14 +9,12 @@ from pathlib import PurePath
 
 from nativeship.audit.claim import Claim
 from nativeship.facts.backends import CPU, builtin_backends
-from nativeship.facts.cpus import canonical_march, feature_names
+from nativeship.facts.cpus import feature_names
 from nativeship.facts.load import load, numbers
-from nativeship.facts.platforms import architecture_named, architectures, system_named
+from nativeship.facts.platforms import architecture_named, system_named
 
 _LEGACY_MANYLINUX = {"manylinux1": "2_5", "manylinux2010": "2_12", "manylinux2014": "2_17"}
 _LONGEST_SPELLING = 3
-_X86_LEVEL = r"x86[-_]64[-_]v[234]"
-_ARM_LEVEL = r"armv[89](?:[._]\d)?-a"
 
 
 def wheel_claim(name: str) -> Claim:
@@ -64,7 +62,8 @@ def member_claim(path: str) -> Claim:
 
 def loose_claim(path: PurePath) -> Claim:
     """Only the nearest folders count, while they are named for a platform, as `arm-dev` is not."""
-    return _combined(path.name, takewhile(_is_label, reversed(path.parent.parts)))
+    claim = _combined(path.name, takewhile(_is_label, reversed(path.parent.parts)))
+    return claim if claim.arch else Claim()
 
 
 def _combined(name: str, folders: Iterable[str]) -> Claim:
@@ -106,7 +105,7 @@ def _words_claim(text: str) -> Claim:
         arch=architecture.name if architecture else "",
         libc="musl" if {"musl", "alpine"} & set(words) else "glibc" if {"glibc", "gnu"} & set(words) else "",
         api=int(api[1]) if api else 0,
-        march=_march(text.lower()),
+        march=_march(words),
         backend=next((name for word in words if (name := word.rstrip("0123456789")) in _gpu_backends()), ""),
     )
 
@@ -121,21 +120,22 @@ def _system(word: str) -> str | None:
 
 
 def _architecture_spelling(words: list[str]) -> str:
-    """The longest run of words that spells one. `win32` is a system here, as in `win32-x86-64`."""
+    """The longest run of words that spells one. `win32` is a system here, and `armv8` may have 32 bits."""
     for length in range(_LONGEST_SPELLING, 0, -1):
         for start in range(len(words) - length + 1):
             spelling = "-".join(words[start : start + length]).replace("aarch-64", "aarch64")
-            if spelling not in ("win32", "universal") and architecture_named(spelling):
+            if spelling not in ("win32", "universal", "armv8") and architecture_named(spelling):
                 return spelling
     return ""
 
 
-def _march(text: str) -> str:
+def _march(words: list[str]) -> str:
     """As it stands in a variant's id: `x86-64-v3`, or `armv8_2-a-dotprod-fp16`."""
-    text = re.sub(r"(armv[89](?:[._]\d)?)_a", r"\1-a", text)
-    found = re.search(rf"({_X86_LEVEL}|{_ARM_LEVEL})(?![a-z0-9])(.*)", text)
-    if not found:
-        return ""
-    known = {name for arch in architectures() for name in feature_names(arch)}
-    extensions = takewhile(known.__contains__, _words(found[2])[1:])
-    return "+".join([canonical_march(re.sub(r"(?<=v\d)_", ".", found[1])), *extensions])
+    text = f"-{'-'.join(words)}-"
+    for arch in ("aarch64", "x86_64"):
+        levels = [level for level in load("cpus")[arch]["levels"] if not architecture_named(level)]
+        for level in sorted(levels, key=len, reverse=True):
+            _, found, rest = text.partition(f"-{level.replace('.', '-')}-")
+            if found:
+                return "+".join([level, *takewhile(feature_names(arch).__contains__, rest.split("-"))])
+    return ""

@@ -26,6 +26,7 @@ def claim_of(variant: Variant) -> Claim:
         backend=variant.builtin.name if variant.builtin and variant.builtin.name != CPU else "",
         external=variant.settings.external,
         dispatch=variant.settings.dispatch,
+        dispatch_is_complete=True,
     )
 
 

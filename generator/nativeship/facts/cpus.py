@@ -81,18 +81,23 @@ def parse_march(arch: str, spelling: str) -> March:
         if tables:
             raise UnknownMarch(f"`{level}` is no known march of {arch}", suggest(level, [BASELINE, *levels]))
         return March(level, tuple(extensions), frozenset())
-    features = _closure(arch, level)
+    features = _completed(arch, _closure(arch, level))
     for extension in extensions:
         named = extension.removeprefix("no")
         if not _closure(arch, named) or named in levels:
             known = [*tables["features"], *tables["aliases"]]
             raise UnknownMarch(f"`+{extension}` is no known extension of {arch}", suggest(named, known))
         if named == extension:
-            features |= _closure(arch, named)
+            features = _completed(arch, features | _closure(arch, named))
         else:
             dropped = set(tables["aliases"].get(named, [named]))
             features = frozenset(kept for kept in features if not dropped & _closure(arch, kept))
     return March(level, tuple(extensions), features)
+
+
+def _completed(arch: str, features: frozenset[str]) -> frozenset[str]:
+    combinations = load("cpus")[arch].get("follows-from", {}).items()
+    return features | {name for name, parts in combinations if features_of(arch, parts) <= features}
 
 
 def _levels_help(levels: Iterable[str]) -> str:

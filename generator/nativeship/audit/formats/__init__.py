@@ -24,7 +24,7 @@ def open_images(content: Content) -> list[Image]:
         from nativeship.audit.formats import pe
 
         return pe.open_images(content)
-    return (elf if head.startswith(elf.MAGIC) else macho).open_images(content)
+    return elf.open_images(content) if head.startswith(elf.MAGIC) else macho.open_images(content)
 
 
 def read_binaries(path: Path) -> tuple[Binary, ...]:

@@ -25,8 +25,8 @@ DT_NEEDED, DT_HASH, DT_STRTAB, DT_SYMTAB, DT_STRSZ, DT_SONAME, DT_RPATH, DT_RUNP
     29,
 )
 DT_GNU_HASH, DT_VERSYM, DT_VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFE
-STT_NOTYPE, STT_OBJECT, STT_FUNC, STB_GLOBAL = 0, 1, 2, 1
-PF_X, SHF_EXECINSTR = 1, 4
+STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_GNU_IFUNC, STB_GLOBAL = 0, 1, 2, 10, 1
+PF_X, SHF_EXECINSTR, VER_FLG_WEAK = 1, 4, 2
 
 _MACHINES = {
     (3, 32, "<"): "x86",
@@ -83,7 +83,7 @@ class _Elf:
     def _read_segments(self, offset: int, count: int) -> Iterator[_Segment]:
         layout = "IIQQ8xQ8xQ" if self.bits == 64 else "III4xI4xII"
         for row in self.file.table(layout, offset, count, "the table of segments"):
-            segment = _Segment(*row) if self.bits == 64 else _Segment(row[0], row[4], *row[1:4], row[5])
+            segment = _Segment._make(row if self.bits == 64 else (row[0], row[4], *row[1:4], row[5]))
             if segment.size:
                 self.file.part(segment.offset, segment.size, "a segment")
             yield segment
@@ -100,8 +100,10 @@ class _Elf:
         foreign = "its table of sections does not belong to its header"
         require(names < len(self.sections) and self.sections[0].kind == 0, foreign)
         require(not names or self.sections[names].kind == SHT_STRTAB, foreign)
-        stored = [part for part in self.sections if part.kind != SHT_NOBITS]
-        end = max(table_end, *(part.offset + part.size for part in (*stored, *self.segments)))
+        for table in (part for part in self.sections if part.kind == SHT_STRTAB and part.size):
+            require(self.content[table.offset] == 0, "one of its tables of names is not valid")
+        stored = (part for part in self.sections if part.kind != SHT_NOBITS)
+        end = max(table_end, *(part.offset + part.size for part in stored))
         is_leftover = self.content.find(b"\0.shstrtab\0", end) >= 0 and not self._first(PT_INTERP)
         require(not is_leftover, "the end of another ELF file follows its own")
 
@@ -155,9 +157,10 @@ class _Elf:
             require(revision == 1 and count, "its table of symbol versions is not valid")
             entry = offset + first
             for _ in range(count):
-                index, name, following = table.read("6xHII", entry)
+                flags, index, name, following = table.read("4xHHII", entry)
                 require(index not in versions, "its table of symbol versions is not valid")
-                versions[index] = (self._strings.text(name), self._strings.text(library))
+                version = "" if flags & VER_FLG_WEAK else self._strings.text(name)
+                versions[index] = (version, self._strings.text(library))
                 entry += following
             offset += step
         return versions
@@ -195,6 +198,8 @@ class _Elf:
     def binary(self) -> Binary:
         alignments = [segment.align for segment in self.segments if segment.kind == PT_LOAD]
         require(alignments, "it has nothing to load")
+        unwinding = self._first(PT_GNU_EH_FRAME)
+        require(not unwinding or unwinding.content[0] == 1, "its unwinding table is not valid")
         needed, imports = self._texts(DT_NEEDED), tuple(islice(self._imports(), MAX_ENTRIES))
         soname, api = "".join(self._texts(DT_SONAME)[:1]), self._android_api()
         interpreter = self._first(PT_INTERP)
@@ -243,14 +248,15 @@ class _Elf:
         if not table:
             return Code(list(sections.values()), sorted(bounds), lambda _: "")
         strings = self.file.part(*self.sections[table.link][3:5], "the table of names")
-        names, data, marks = {}, [], []
+        names, data, marks, resolvers = {}, [], [], 0
         for name, info, owner, address, size in self._symbols(self.file.part(*table[3:5], "its symbols")):
             if owner not in sections:
                 continue
+            resolvers += info & 15 == STT_GNU_IFUNC
             if info & 15 == STT_OBJECT:
                 data.append((address, address + size))
-            elif info & 15 == STT_NOTYPE and strings.content[name : name + 1] == b"$":
-                marks.append((address, strings.content[name + 1 : name + 2] != b"d"))
+            elif info & 15 == STT_NOTYPE and (mark := strings.text(name)).startswith("$"):
+                marks.append((address, not mark.startswith("$d")))
             elif info & 15 == STT_FUNC or info >> 4 == STB_GLOBAL:
                 names[address] = name
                 bounds.update((address, address + size))
@@ -262,6 +268,7 @@ class _Elf:
             sorted(bounds),
             lambda at: strings.text(names[at]) if at in names else "",
             data,
+            resolvers,
         )
 
 

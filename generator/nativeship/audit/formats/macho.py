@@ -49,7 +49,7 @@ def open_images(content: Content) -> list[Image]:
         rows = file.table(layout, 8, file.read("I", 4)[0], "the table of architectures")
         slices = [file.part(offset, size, "an architecture's slice") for offset, size in rows]
         require(0 < sum(map(len, slices)) < len(file), "its table of architectures is not valid")
-    images = [_MachO(part) for part in slices if part.content[:7] != b"!<arch>"]
+    images = [_MachO(part) for part in slices if bytes(part.content[:7]) != b"!<arch>"]
     return [image for image in images if image.kind in (MH_EXECUTE, MH_DYLIB, MH_BUNDLE)]
 
 

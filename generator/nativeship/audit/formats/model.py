@@ -40,12 +40,14 @@ class Code(NamedTuple):
     """`bounds` are the sorted addresses where a function is known to start or end.
 
     `data` holds the ranges within the sections that the file itself marks as no code.
+    `resolvers` counts the functions that the loader calls to choose an implementation for the CPU.
     """
 
     sections: Sequence[Section]
     bounds: Sequence[int]
     name_at: Callable[[int], str]
     data: Sequence[tuple[int, int]] = ()
+    resolvers: int = 0
 
 
 class Image(Protocol):

@@ -5,7 +5,7 @@ import pefile
 from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
 from nativeship.audit.formats.view import Content, Damaged, View, require
 
-EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, DOTNET = 0, 1, 3, 4, 14
+EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, RELOCATIONS, DOTNET = 0, 1, 3, 4, 5, 14
 IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY, UNW_FLAG_CHAININFO = 0x20000000, 1, 4
 
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C4: "arm", 0xAA64: "aarch64"}
@@ -50,7 +50,20 @@ class _Pe:
         header = self._table(DOTNET)
         return bool(header and header.read("I", 16)[0] & COMIMAGE_FLAGS_ILONLY)
 
+    def _check_tables(self) -> None:
+        """The header points at these, so they show a file of mixed parts."""
+        if exports := self._table(EXPORTS):
+            name, count, functions = exports.read("12xI4xI4xI")
+            require(self._at(name, 1), "its table of exports is not valid")
+            self._at(functions, 4 * count)
+        relocations, offset = self._table(RELOCATIONS), 0
+        while offset < len(relocations):
+            page, size = relocations.read("II", offset)
+            require(size >= 8 and page < self.pe.OPTIONAL_HEADER.SizeOfImage, "its relocations are not valid")
+            offset += size
+
     def binary(self) -> Binary:
+        self._check_tables()
         self.pe.parse_data_directories([IMPORTS])
         libraries = getattr(self.pe, "DIRECTORY_ENTRY_IMPORT", [])
         require(libraries or not any(self._table(IMPORTS).content), "its table of imports is not valid")

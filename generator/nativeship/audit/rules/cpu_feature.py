@@ -4,8 +4,8 @@ On such a CPU the process dies of SIGILL. The usual cause is a project that adds
 `-mavx2` by itself, or a prebuilt static library. Compile for the claimed CPU, or claim a newer `march`.
 If the code tests the CPU before it uses a feature, list the feature under `dispatch`.
 
-When nothing states a `march`, the claim is the platform's baseline, and the finding is only a warning
-if the binary or one shipped with it visibly tests the CPU.
+Without `--march`, `audit` takes the CPU from the label, or else the platform's baseline. The finding is
+then only a warning if the binary, or one shipped with it, visibly tests the CPU.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from nativeship.audit.library import Library, Shipment
 from nativeship.audit.scan.model import Use
 from nativeship.core.findings import Finding, counted, listing
 from nativeship.facts.cpus import feature_names
-from nativeship.facts.systems import way_around_runtime
+from nativeship.facts.systems import is_system_library, way_around_runtime
 
 RULE = "cpu-feature"
 
@@ -36,7 +36,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             continue
         problem = f"uses {listing(beyond, limit=len(beyond))}, which {claim.cpu(arch)} lacks"
         detail = "\n".join(f"{name}: {_described(scan.uses[name])}" for name in beyond)
-        if not claim.march and _platform(library) in testers:
+        if not claim.dispatch_is_complete and _platform(library) in testers:
             problem += (
                 "; the CPU is tested at run time, but the scan cannot tell whether that guards every use"
             )
@@ -55,7 +55,8 @@ def _platform(library: Library) -> tuple[str, str]:
 
 
 def _is_runtime(library: Library) -> bool:
-    return way_around_runtime(library.name) is not None
+    """These choose their own code at run time, whatever the variant lists under `dispatch`."""
+    return way_around_runtime(library.name) is not None or is_system_library(library.name, library.system)
 
 
 def _described(use: Use) -> str:

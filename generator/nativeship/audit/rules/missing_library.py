@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from nativeship.audit.formats.model import Binary
-from nativeship.audit.library import Library, Neighbour, Shipment
+from nativeship.audit.library import Library, Shipment
 from nativeship.core.findings import Finding, Severity
 from nativeship.facts.backends import driver_named
 from nativeship.facts.systems import (
@@ -28,33 +28,23 @@ RULE = "missing-library"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    present = defaultdict(list)
-    for name, binary in (
-        *(Neighbour(each.name, each.binary) for each in shipment.libraries),
-        *shipment.neighbours,
-    ):
-        for key in _names_of(name, binary):
-            present[key, binary.format, binary.arch].append(binary)
+    # A library that is loaded already also answers to its own name for itself.
+    present = defaultdict(set)
+    for name, binary in (*((each.name, each.binary) for each in shipment.libraries), *shipment.neighbours):
+        present[_key(name, binary)].add(binary.system)
+        present[_key(binary.soname, binary)].add(binary.system)
     for library in shipment.judged:
         for needed in library.binary.needed:
-            key = _key(needed, library.binary), library.binary.format, library.binary.arch
-            is_shipped = any(
-                other.system in ("", library.system) or not library.binary.system for other in present[key]
-            )
+            is_shipped = present[_key(needed, library.binary)] & {"", library.system}
             if not is_shipped and not _is_supplied(needed, library) and not _has_own_rule(needed, library):
                 yield _finding(needed, library, shipment)
 
 
-def _key(needed: str, binary: Binary) -> str:
+def _key(name: str, binary: Binary) -> tuple[str, str, str]:
     """A path that is relative to the library, as `@rpath/libx.dylib` is, counts by its file name."""
-    if binary.format == "PE":
-        return needed.lower()
-    return file_name(needed) if needed.startswith(("@", "$")) else needed
-
-
-def _names_of(name: str, binary: Binary) -> set[str]:
-    """A library that is loaded already also answers to its own name for itself."""
-    return {_key(name, binary), _key(binary.soname, binary)}
+    if name.startswith(("@", "$")):
+        name = file_name(name)
+    return name.lower() if binary.format == "PE" else name, binary.format, binary.arch
 
 
 def _is_supplied(needed: str, library: Library) -> bool:

@@ -34,7 +34,8 @@ class _Pattern(NamedTuple):
         return cls(int(bits.replace("0", "1").replace("x", "0"), 2), int(bits.replace("x", "0"), 2))
 
     def matches(self, words: Words) -> NDArray[np.bool_]:
-        return np.equal(words & self.mask, self.value)
+        matching: NDArray[np.bool_] = words & self.mask == self.value
+        return matching
 
 
 _LOAD_LITERAL = _Pattern.of("xx011x00")
@@ -80,7 +81,7 @@ def decode(code: Code) -> Sightings:
     marked, bounds = np.array(code.data, np.int64).reshape(-1, 2), function_bounds(code)
     for base, content in code.sections:
         words = np.frombuffer(content, "<u4", len(content) // 4)
-        at = _outside(_candidates_in(words), (marked - base + [0, 3]) // 4)
+        at = _outside(_candidates_in(words), (marked - base) // 4)
         at = _outside(at, _literals(words, at))
         at = _outside(at, _tables(words, at, (bounds - base) // 4))
         for feature, found in classify(words[at]):

@@ -8,6 +8,7 @@ as what a function with `cpuid` writes, and the guarded code as whatever reads t
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _references(
     code: Code, forms: tuple[tuple[bytes, int], ...], bounds: Addresses
 ) -> tuple[Addresses, Addresses]:
     """The functions that hold such an instruction, and the address that each refers to."""
-    found = np.fromiter(_each_reference(code, forms), np.dtype((np.int64, 2)))
+    found = np.fromiter(chain.from_iterable(_each_reference(code, forms)), np.int64).reshape(-1, 2)
     return functions_of(found[:, 0], bounds), found[:, 1]
 
 

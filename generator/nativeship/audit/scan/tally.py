@@ -40,7 +40,7 @@ def tally(code: Code, sightings: Sightings) -> Scan:
             if len(sure):
                 uses[feature] = _use(code, sure, bounds)
     tests = uses.pop(CPU_TEST, None)
-    return Scan(uses, tests.functions if tests else 0, doubtful)
+    return Scan(uses, code.resolvers + (tests.functions if tests else 0), doubtful)
 
 
 def _beside(addresses: Addresses, nonsense: Addresses, bounds: Addresses) -> NDArray[np.bool_]:
@@ -48,7 +48,8 @@ def _beside(addresses: Addresses, nonsense: Addresses, bounds: Addresses) -> NDA
     following = np.searchsorted(bounds, addresses, side="right")
     ends = np.append(bounds, np.iinfo(np.int64).max)[following]
     first = np.searchsorted(nonsense, np.maximum(addresses - _REACH, bounds[following - 1]))
-    return first < np.searchsorted(nonsense, np.minimum(addresses + _REACH, ends))
+    last: Addresses = np.searchsorted(nonsense, np.minimum(addresses + _REACH, ends))
+    return first < last
 
 
 def _use(code: Code, addresses: Addresses, bounds: Addresses) -> Use:

@@ -88,4 +88,5 @@ def _jump_tables(section: Section) -> Addresses:
     distances = np.where(entries[at] < 0, entries[at], entries[at] - (section.address + 4 * at))
     at = at[(np.abs(distances) < _FARTHEST_CASE) & ((entries[at] < 0) | (entries[at] >= section.address))]
     three_in_a_row = at[2:] - at[:-2] == 2
-    return section.address + 4 * at[1:-1][three_in_a_row]
+    tables: Addresses = section.address + 4 * at[1:-1][three_in_a_row]
+    return tables

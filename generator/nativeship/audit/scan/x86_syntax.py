@@ -61,7 +61,7 @@ def _with_immediate(immediate: str) -> str:
 # The most frequent come first. A prefix that changes no length counts as an instruction of its own.
 # What only kernels run is left out, so that it shows data.
 _PLAIN = _either(
-    rf"{_REX}(?![\x40-\x4f\xb8-\xbf]|\x0f\xc7)",
+    rf"{_REX}(?!{_of('26 2e 36 3e 40-4f 64-67 b8-bf f0 f2 f3')}|\x0f\xc7)",
     _of("01-03 08-0b 10-13 18-1b 20-23 28-2b 30-33 38-3b 63 84-8b 8d d0-d3 d8-df") + _OPERANDS,
     _of("04 0c 14 1c 24 2c 34 3c 6a 70-7f a8 b0-b7 cd e2 e3 eb") + ".",
     r"\x0f"
@@ -79,9 +79,10 @@ _PLAIN = _either(
     _with_immediate("...."),
     f"{_of('c6 f6')}{_extended(0)}{_OPERANDS}.",
     rf"{_of('f6 f7')}{_extended(2, 3, 4, 5, 6, 7)}{_OPERANDS}",
-    rf"\x66{_PREFIX}?{_of('40-47')}?(?:{_with_immediate('..')})",
+    rf"\x66{_PREFIX}{{0,3}}{_of('40-47')}?(?:{_with_immediate('..')})",
     rf"(?!{_of('66 f2 f3')}{_PREFIX}{{0,3}}{_REX}?\x0f(?:[\x38\x3a]|{_NEWER_WITH_A_PREFIX})){_PREFIX}",
-    rf"{_REX_W}{_of('b8-bf')}.{{8}}|{_of('40-47')}(?![\x40-\x4f])|(?!{_CMPXCHG16B}){_REX_W}(?=\x0f)",
+    f"{_REX_W}{_of('b8-bf')}.{{8}}|{_of('40-47')}(?={_of('b8-bf')})",
+    rf"(?!{_CMPXCHG16B}){_REX}(?=\x0f)",
     rf"(?:\x8f{_extended(0)}|\xfe{_extended(0, 1)}|\x00(?!\x00)){_OPERANDS}",
     rf"{_of('a0-a3')}.{{8}}|\xc2..|\xc6\xf8.|\xc7\xf8....|\x00{{1,64}}\Z",
 )

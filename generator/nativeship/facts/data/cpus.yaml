@@ -2,6 +2,7 @@
 # A feature lists what it implies. Only features that a compiler may use unasked, or that an
 # extension names, are here. Sources: LLVM's AArch64Features.td, ARMFeatures.td and X86.td;
 # the x86-64 psABI. tests/facts/test_cpus.py holds them against the compilers' own macros.
+# `follows-from` lists what a level and an extension turn on only together.
 # `comes-with` is what every CPU that has a feature has too, so that one run-time test covers both.
 aarch64:
   levels:
@@ -53,14 +54,16 @@ aarch64:
     fp: [neon]
     rdma: [rdm]
     crypto: [aes, sha2]
+  follows-from:
+    fp16fml: [armv8.4-a, fp16]
   comes-with:
     dotprod: [armv8.2-a]
     fp16: [armv8.2-a]
     i8mm: [armv8.4-a]
     bf16: [armv8.4-a]
     sve: [armv8.2-a, fcma]
-    sve2: [armv9-a]
-    sme: [armv8.7-a, fp16]
+    sve2: [armv9-a, fp16fml]
+    sme: [armv8.7-a, fp16fml]
 arm:
   levels:
     armv7-a: [vfpv3]

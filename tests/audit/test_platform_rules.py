@@ -1,0 +1,143 @@
+import pytest
+
+from tests.support.binaries import (
+    android,
+    calling,
+    dll,
+    elf,
+    fat,
+    findings,
+    macho,
+    only_error,
+    versioned,
+    zipped,
+)
+
+AAR_MANIFEST = '<manifest><uses-sdk android:minSdkVersion="{}"/></manifest>'
+
+
+def with_libc(folder, name, versions, library="libc.so.6", arch="x86_64"):
+    libc = versioned(folder / "system" / library, arch, versions)
+    return elf(folder / name, arch, calling(*versions), ldflags=[libc])
+
+
+def test_an_arm64_dll_labelled_x86_64(tmp_path):
+    arm, x86 = dll(tmp_path / "arm.dll", "aarch64"), dll(tmp_path / "x86.dll")
+    jar = tmp_path / "demo-1.0-windows-x86_64.jar"
+    finding = only_error("wrong-platform", zipped(jar, {"demo.dll": arm}))
+    assert "expected windows x86_64, found windows aarch64" in finding.message
+    assert finding.places[0].file.endswith(".jar!/demo.dll")
+    assert findings(zipped(jar, {"demo.dll": x86})) == []
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [
+        ("musllinux_1_2_x86_64", "linux musl x86_64"),
+        ("android_24_x86_64", "android x86_64"),
+        ("win_amd64", "windows x86_64"),
+        ("manylinux2014_aarch64", "linux glibc aarch64"),
+    ],
+)
+def test_a_glibc_library_under_another_label(tmp_path, tag, expected):
+    members = {"demo/libdemo.so": with_libc(tmp_path, "libdemo.so", {"puts": "GLIBC_2.2.5"})}
+    finding = only_error("wrong-platform", zipped(tmp_path / f"demo-1.0-py3-none-{tag}.whl", members))
+    assert f"expected {expected}, found linux glibc x86_64" in finding.message
+    assert findings(zipped(tmp_path / "demo-1.0-py3-none-manylinux2014_x86_64.whl", members)) == []
+
+
+def test_musl_and_bionic_are_told_from_glibc(tmp_path):
+    musl = elf(tmp_path / "libmusl.so", ldflags=[elf(tmp_path / "system/libc.so")])
+    assert findings(musl, os="linux", libc="musl") == []
+    assert "found linux musl" in only_error("wrong-platform", musl, os="linux", libc="glibc").message
+    assert "found android" in only_error("wrong-platform", android(tmp_path / "liba.so"), os="linux").message
+
+
+def test_a_thin_library_labelled_universal2(tmp_path):
+    arm, x86 = macho(tmp_path / "arm.dylib"), macho(tmp_path / "x86.dylib", "x86_64", macos="10.13")
+    wheel = tmp_path / "demo-1.0-py3-none-macosx_10_13_universal2.whl"
+    finding = only_error("wrong-platform", zipped(wheel, {"libdemo.dylib": arm}))
+    assert "expected macos universal2, found macos aarch64" in finding.message
+    both = fat(tmp_path / "libdemo.dylib", arm, x86)
+    assert findings(zipped(wheel, {"libdemo.dylib": both})) == []
+    assert findings(both, os="macos", arch="aarch64") == []
+
+
+def test_a_jar_may_hold_further_platforms_only_beside_its_own(tmp_path):
+    arm, x86 = dll(tmp_path / "arm.dll", "aarch64"), dll(tmp_path / "x86.dll")
+    jar = tmp_path / "demo-1.0-windows-x86_64.jar"
+    assert findings(zipped(jar, {"win32-aarch64/demo.dll": arm, "win32-x86-64/demo.dll": x86})) == []
+    only_error("wrong-platform", zipped(jar, {"win32-aarch64/demo.dll": arm}))
+
+
+def test_a_library_in_the_folder_of_another_abi(tmp_path):
+    library = android(tmp_path / "libdemo.so")
+    members = {"jni/arm64-v8a/libdemo.so": library, "jni/x86_64/libdemo.so": library}
+    finding = only_error("wrong-platform", zipped(tmp_path / "demo-1.0.aar", members))
+    assert finding.places[0].file.endswith("jni/x86_64/libdemo.so")
+
+
+def test_one_of_two_64_bit_libraries_is_aligned_to_4_kb(tmp_path):
+    members = {
+        "jni/arm64-v8a/libgood.so": android(tmp_path / "libgood.so"),
+        "jni/arm64-v8a/libbad.so": android(tmp_path / "libbad.so", page=4096),
+        "jni/armeabi-v7a/libold.so": android(tmp_path / "libold.so", "armv7a", page=4096),
+        "jni/x86/libold.so": android(tmp_path / "x86/libold.so", "i686", page=4096),
+    }
+    finding = only_error("page-size", zipped(tmp_path / "demo.aar", members))
+    assert finding.message.startswith("libbad.so is aligned to 4 KB")
+
+
+def test_page_size_follows_from_the_binary_alone_and_only_on_android(tmp_path):
+    only_error("page-size", android(tmp_path / "liba.so", "x86_64", page=4096))
+    assert findings(elf(tmp_path / "libb.so", "x86_64")) == []
+
+
+def test_built_for_a_newer_api_than_the_aar_says(tmp_path):
+    libc = versioned(tmp_path / "system/libc.so", "aarch64", {"getrandom": "LIBC_P", "puts": "LIBC"})
+    library = android(tmp_path / "libdemo.so", source=calling("getrandom", "puts"), ldflags=[libc], api=28)
+
+    def aar(api):
+        members = {"jni/arm64-v8a/libdemo.so": library, "AndroidManifest.xml": AAR_MANIFEST.format(api)}
+        return zipped(tmp_path / "demo.aar", members)
+
+    finding = only_error("system-too-new", aar(24))
+    assert finding.message == "libdemo.so needs API 28, but claims API 24: it uses getrandom"
+    assert findings(aar(28)) == []
+
+
+def test_the_note_alone_or_a_vulkan_symbol_alone_raises_the_api(tmp_path):
+    noted = android(tmp_path / "liba.so", api=26)
+    assert "was built for API 26" in only_error("system-too-new", noted, api=24).message
+    vulkan = android(tmp_path / "libb.so", source=calling("vkGetPhysicalDeviceFeatures2"))
+    assert "API 28: vkGetPhysicalDeviceFeatures2" in only_error("system-too-new", vulkan, api=24).detail
+
+
+def test_weak_symbols_and_the_first_64_bit_level_raise_nothing(tmp_path):
+    source = "__attribute__((weak)) void getrandom(void); void f(void) { if (getrandom) getrandom(); }"
+    assert findings(android(tmp_path / "liba.so", source=source, api=21), api=16) == []
+
+
+def test_a_newer_glibc(tmp_path):
+    library = with_libc(tmp_path, "libdemo.so", {"puts": "GLIBC_2.4", "pthread_create": "GLIBC_2.34"})
+    finding = only_error("system-too-new", library, glibc="2.28")
+    assert finding.message.endswith("GLIBC_2.34 of libc.so.6, but claims glibc 2.28: it uses pthread_create")
+    assert findings(library, glibc="2.34") == []
+
+
+def test_a_newer_libstdcxx_unless_it_is_shipped(tmp_path):
+    library = with_libc(tmp_path, "libdemo.so", {"_ZSt4wait": "GLIBCXX_3.4.30"}, library="libstdc++.so.6")
+    finding = only_error("system-too-new", library, glibc="2.28")
+    assert "GLIBCXX_3.4.24" in finding.message
+    assert finding.detail == "GLIBCXX_3.4.30: _ZSt4wait"
+    assert findings(library, glibc="2.35") == []
+    assert findings(library, tmp_path / "system/libstdc++.so.6", glibc="2.28") == []
+
+
+def test_a_newer_macos(tmp_path):
+    members = {"libdemo.dylib": macho(tmp_path / "libdemo.dylib", macos="13.3")}
+    finding = only_error(
+        "system-too-new", zipped(tmp_path / "demo-1-py3-none-macosx_13_0_arm64.whl", members)
+    )
+    assert "built for macOS 13.3, but claims macOS 13.0" in finding.message
+    assert findings(zipped(tmp_path / "demo-1-py3-none-macosx_14_0_arm64.whl", members)) == []

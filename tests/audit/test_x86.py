@@ -1,0 +1,83 @@
+"""The regular expression and the table of opcodes against the iced-x86 decoder."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from nativeship.audit.formats import open_images
+from nativeship.audit.scan.x86 import classify
+from nativeship.audit.scan.x86_syntax import TOKEN
+from nativeship.facts.cpus import dispatched, feature_names
+from tests.support.tools import need, run
+
+iced = pytest.importorskip("iced_x86")
+
+OUR_NAMES = {"bmi1": "bmi", "cmpxchg16b": "cx16", "pclmulqdq": "pclmul"}
+KNOWN = {name.replace("-", "").replace(".", ""): name for name in feature_names("x86_64") if name != "sse2"}
+FEATURES = {
+    value: KNOWN.get(OUR_NAMES.get(name.lower(), name.lower().replace("_", "")))
+    for name, value in vars(iced.CpuidFeature).items()
+    if name.isupper()
+}
+TZCNT = iced.Mnemonic.TZCNT
+SENTINEL = b"\x0f\xa2"
+
+
+def needed_by(instruction):
+    return (
+        set()
+        if instruction.mnemonic == TZCNT
+        else {FEATURES[each] for each in instruction.cpuid_features()} - {None}
+    )
+
+
+def tokens(code):
+    return [(found.start(), classify(found[1])) for found in TOKEN.finditer(code) if found[1]]
+
+
+def random_instructions():
+    chance = random.Random(1)
+    starts = ["", "48", "66", "0f", "660f", "f20f", "f30f", "f3480f", "f0480f", "0f38", "660f38", "f20f38"]
+    starts += ["0f3a", "660f3a", "c5", "c4e1", "c4e2", "c4e3", "62f1", "62f2", "62f3", "62f5", "62f6"]
+    for start in map(bytes.fromhex, starts):
+        for _ in range(6000):
+            code = start + chance.randbytes(15)
+            if instruction := iced.Decoder(64, code).decode():
+                yield code[: len(instruction)], instruction
+
+
+def test_lengths_and_features_of_random_instructions():
+    seen, missed = Counter(), Counter()
+    for code, instruction in random_instructions():
+        found, needed = tokens(code + SENTINEL), needed_by(instruction)
+        names = {name for at, name in found if at < len(code)} - {"none", "cpu-test"}
+        if "nonsense" in names:
+            missed.update(needed)
+            continue
+        assert found[-1:] == [(len(code), "cpu-test")], f"{code.hex()} {instruction}"
+        if needed:
+            assert names <= dispatched("x86_64", needed), f"{code.hex()} {instruction}"
+            (seen if names else missed).update(names or needed)
+        elif not any(
+            FEATURES[each] is None and each > iced.CpuidFeature.X64 for each in instruction.cpuid_features()
+        ):
+            assert not names, f"{code.hex()} {instruction}"
+    assert len(seen) > 30
+    assert missed.total() < seen.total() / 100, missed
+
+
+def test_it_keeps_in_step_through_all_of_libstdcxx_and_libm():
+    for name in ("libstdc++.so.6", "libm.so.6"):
+        path = Path(run(need("x86_64-linux-gnu-gcc"), f"-print-file-name={name}").stdout.strip())
+        (image,) = open_images(path.read_bytes())
+        code = bytes(max((section.content for section in image.code().sections), key=len))
+        expected = {
+            each.ip
+            for each in iced.Decoder(64, code)
+            if needed_by(each) and each.mnemonic != iced.Mnemonic.FISTTP
+        }
+        found = tokens(code)
+        assert expected <= {at for at, feature in found if feature != "nonsense"}
+        assert not [at for at, feature in found if feature == "nonsense"]
