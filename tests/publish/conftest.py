@@ -2,6 +2,7 @@ import os
 import subprocess
 import tempfile
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -14,7 +15,7 @@ from tests.support.fakes.github import FakeGitHub
 from tests.support.fakes.maven import FakeMaven
 from tests.support.fakes.pypi import FakePyPI
 from tests.support.fakes.server import PASSWORD, USER
-from tests.support.tools import need, run
+from tests.support.tools import need, run, write_files
 
 _FOREIGN = ("GITHUB_", "ACTIONS_", "GPG_", "CENTRAL_", "PYPI_", "TESTPYPI_")
 
@@ -34,7 +35,9 @@ def environment(monkeypatch):
 def pauses(monkeypatch):
     """The pauses that a run in this process asks for. None of them is taken."""
     asked = []
-    clock = SimpleNamespace(sleep=asked.append, time=time.time, monotonic=time.monotonic)
+    clock = SimpleNamespace(
+        sleep=asked.append, time=time.time, monotonic=lambda: time.monotonic() + sum(asked)
+    )
     for module in (client, pacing):
         monkeypatch.setattr(module, "time", clock)
     return asked
@@ -70,6 +73,7 @@ repo, portal, index, hub = map(_serving, (FakeMaven, FakeCentral, FakePyPI, Fake
 def keyring():
     """A new keyring: `keyring.gpg(...)` runs gpg in it, and `keyring.new_key(passphrase)` exports a key."""
     with tempfile.TemporaryDirectory() as home:
+        write_files(Path(home), {"gpg-agent.conf": "s2k-count 65536\n"})
 
         def gpg(*arguments):
             return run(need("gpg"), "--homedir", home, "--batch", "--pinentry-mode", "loopback", *arguments)

@@ -40,7 +40,7 @@ def environment(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def secrets(registry: Registry, *names: str) -> list[str]:
+def _secrets(registry: Registry, *names: str) -> list[str]:
     if missing := [name for name in names if not environment(name)]:
         message = f"{registry.name}: {listing(missing)} {'is' if len(missing) == 1 else 'are'} not set"
         advice = "set the variable; in CI, add a secret of that name to the job's environment"
@@ -50,13 +50,13 @@ def secrets(registry: Registry, *names: str) -> list[str]:
 
 def login(registry: Registry, scheme: str = "Basic") -> Credentials:
     if registry.uses_github_token:
-        return Credentials(scheme, environment("GITHUB_ACTOR") or "token", *secrets(registry, GITHUB_TOKEN))
-    return Credentials(scheme, *secrets(registry, *registry.credentials))
+        return Credentials(scheme, environment("GITHUB_ACTOR") or "token", *_secrets(registry, GITHUB_TOKEN))
+    return Credentials(scheme, *_secrets(registry, *registry.credentials))
 
 
 def bearer_token(registry: Registry) -> Credentials:
     name = GITHUB_TOKEN if registry.uses_github_token else registry.credentials[1]
-    [token] = secrets(registry, name)
+    [token] = _secrets(registry, name)
     if not (token.isascii() and token.isprintable()):
         message = f"{registry.name}: {name} holds characters that no token has"
         raise Failure.of("credentials", message, help="set it to the token alone")

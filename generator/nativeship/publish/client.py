@@ -19,16 +19,18 @@ from nativeship import __version__
 from nativeship.core.findings import Failure
 from nativeship.publish.access import Credentials, origin
 from nativeship.publish.body import CHUNK, Body
-from nativeship.publish.pacing import RateLimit
+from nativeship.publish.pacing import Pace
 
 TRANSIENT = frozenset({408, 429, 500, 502, 503, 504})
 NOT_FOUND = frozenset({404, 410})
 NOT_OFFERED = frozenset({405, 501})
 
 PAUSES = (0.25, 0.5, 1, 2, 4, 8, 16)
-TIMEOUTS = (30, 300)
+TIMEOUTS = (30, 120)
 """Seconds to connect, and seconds of silence after that."""
 _LONGEST_RETRY_AFTER = 900
+_LONGEST_DOUBT = 2
+"""Where a 401 may be transient, the last pause that it gets: wrong credentials should fail soon."""
 _LARGEST_REPLY = 64 << 20
 _EXCERPT = 600
 
@@ -70,7 +72,7 @@ class Client:
     note: Callable[[str], None]
     headers: Mapping[str, str] = field(default_factory=dict)
     transient: Collection[int] = TRANSIENT
-    write_limit: RateLimit | None = None
+    pace: Pace = field(default_factory=Pace)
     session: requests.Session = field(default_factory=_session)
 
     def __post_init__(self) -> None:
@@ -105,13 +107,7 @@ class Client:
         self, method: str, url: str, body: Body | None, done: Callable[[], bool], expect: Collection[int] = ()
     ) -> Reply | None:
         """For what must happen once. After a failure `done` asks the registry; a yes gives None."""
-
-        def attempt() -> Reply:
-            if self.write_limit:
-                self.write_limit.wait()
-            return self._once(method, url, body, {}, True)
-
-        return self._persist(method, url, expect, attempt, done)
+        return self._persist(method, url, expect, lambda: self._once(method, url, body, {}, True), done)
 
     def json(self, reply: Reply, kind: type = dict) -> Any:
         with suppress(ValueError):
@@ -134,6 +130,7 @@ class Client:
     ) -> Reply | None:
         pauses = iter(PAUSES)
         while True:
+            self.pace.wait(is_write=method != "GET")
             try:
                 reply = attempt()
             except requests.RequestException as error:
@@ -145,7 +142,7 @@ class Client:
                     return reply
                 failure, pause = self._refused(method, reply), self._pause_after(reply, next(pauses, None))
             if pause is not None:
-                self.note(f"{str(failure).removeprefix(f'{self.name}: ')}; going on in {pause:.2g} s")
+                self.note(f"{str(failure).removeprefix(f'{self.name}: ')}; going on in {round(pause, 2):g} s")
                 time.sleep(pause * random.uniform(1, 1.2))
             if done():
                 return None
@@ -154,11 +151,14 @@ class Client:
 
     def _pause_after(self, reply: Reply, back_off: float | None) -> float | None:
         """None if trying again is of no use."""
-        asked = _asked_pause(reply.headers)
-        transient = reply.status in self.transient or (reply.status == 403 and asked is not None)
-        if not transient or back_off is None or (asked or 0) > _LONGEST_RETRY_AFTER:
+        asked = _asked_pause(reply)
+        transient = reply.status in self.transient or (reply.status == 403 and asked > 0)
+        if not transient or back_off is None or asked > _LONGEST_RETRY_AFTER:
             return None
-        return max(back_off, asked or 0)
+        if reply.status == 401 and back_off > _LONGEST_DOUBT:
+            return None
+        self.pace.hold(asked)
+        return max(back_off, asked)
 
     def _once(
         self, method: str, url: str, body: Body | None, headers: Mapping[str, str], keep: bool
@@ -225,9 +225,12 @@ def _shown(url: str) -> str:
     return url.partition("?")[0]
 
 
-def _asked_pause(headers: Mapping[str, str]) -> float | None:
+def _asked_pause(reply: Reply) -> float:
+    """In seconds; 0 if it asks for none. The last two ways of asking are GitHub's."""
+    headers = reply.headers
     with suppress(KeyError, ValueError, InvalidHeader):
-        if "Retry-After" not in headers and headers["X-RateLimit-Remaining"] == "0":
-            return float(headers["X-RateLimit-Reset"]) - time.time()
-        return Retry().parse_retry_after(headers["Retry-After"])
-    return None
+        if "Retry-After" in headers:
+            return max(Retry().parse_retry_after(headers["Retry-After"]), PAUSES[0])
+        if headers["X-RateLimit-Remaining"] == "0":
+            return max(float(headers["X-RateLimit-Reset"]) - time.time(), PAUSES[0])
+    return 60 if "secondary rate limit" in reply.text else 0

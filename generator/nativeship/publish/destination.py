@@ -35,7 +35,7 @@ class Destination(ABC):
         """Where the files go. Raises `Failure` if that cannot be told."""
 
     def checks(self) -> Iterable[Check]:
-        """What can be known without the network. Each may raise `Failure`, and the others still run."""
+        """What can be known without a survey. Each may raise `Failure`, and the others still run."""
         return ()
 
     @abstractmethod
@@ -97,7 +97,8 @@ class Destination(ABC):
 
     @property
     def conflict_remedy(self) -> str:
-        return "finish with the packages of the run that began this version, or publish a new version"
+        another = "a new commit" if self.run.plan.version.snapshot else "a new version"
+        return f"finish with the packages of the run that began this one, or publish {another}"
 
     def snapshots_among(self, names: Iterable[str]) -> list[int]:
         """The commit counts of this version's snapshots, from names that hold Python's form of it."""

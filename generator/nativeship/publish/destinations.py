@@ -17,7 +17,10 @@ from nativeship.publish.record import Record, RecordFile
 
 
 def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> list[Destination]:
-    """GitHub comes last: its release announces the others, and until then its draft keeps the record."""
+    """Central follows the registries whose bytes can be compared, so that they can vouch for it in a re-run.
+
+    GitHub comes last: its release announces the others.
+    """
     on_github = list(_on_github(registries, uploads, run))
     keepers = [each for each in on_github if isinstance(each, GitHubRelease)][:1]
     record = Record(RecordFile(run.root, run.plan.version.maven), *keepers)
@@ -37,7 +40,7 @@ def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], r
                 others.append(Central(registry, files, run, record))
             case "pypi", files:
                 others.append(PythonIndex(registry, files, run))
-    return [*others, *on_github]
+    return [*sorted(others, key=lambda each: isinstance(each, Central)), *on_github]
 
 
 def _on_github(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> Iterator[Destination]:

@@ -1,7 +1,7 @@
 """`dist/local/`: a Maven repository, a Python index and downloads, for trying packages on this machine."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
@@ -69,18 +69,20 @@ class Local(Destination):
 
     def _write_index(self) -> None:
         index = self._folder / "simple"
-        for name, page in index_pages(self._links(index)).items():
-            write_atomically(index / name, page)
-
-    def _links(self, index: Path) -> Iterator[Link]:
-        digests = {upload.name: upload.sha256 for upload in self.uploads}
-        for page in index.glob(f"*/{PAGE}"):
-            digests = {
-                name: link.sha256 for name, link in read_links(page.read_text("utf-8")).items()
-            } | digests
-            page.unlink()
-        for path in (*index.glob("*/*.whl"), *index.glob("*/*.tar.gz")):
-            yield Link(path.name, quote(path.name), digests.get(path.name) or sha256_of(path))
+        old_pages = list(index.glob(f"*/{PAGE}"))
+        listed = (link for page in old_pages for link in read_links(page.read_text("utf-8")).values())
+        digests = {link.name: link.sha256 for link in listed} | {
+            each.name: each.sha256 for each in self.uploads
+        }
+        files = [*index.glob("*/*.whl"), *index.glob("*/*.tar.gz")]
+        links = [
+            Link(path.name, quote(path.name), digests.get(path.name) or sha256_of(path)) for path in files
+        ]
+        pages = {index / name: page for name, page in index_pages(links).items()}
+        for path, page in pages.items():
+            write_atomically(path, page)
+        for path in set(old_pages) - pages.keys():
+            path.unlink()
 
     def _copy(self, upload: Upload, path: str) -> None:
         with replacing(self._folder / path) as scratch:

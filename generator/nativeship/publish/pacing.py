@@ -30,15 +30,26 @@ def polling(seconds: float) -> Iterator[None]:
         yield
 
 
-class RateLimit:
-    """Lets no more than `per_minute` calls through in any minute."""
+class Pace:
+    """Shared by all requests to one service: its limit on writes, and the pauses that it asks for."""
 
-    def __init__(self, per_minute: int) -> None:
-        self._recent: deque[float] = deque(maxlen=per_minute)
+    def __init__(self, writes_per_minute: int = 0) -> None:
+        self._writes: deque[float] = deque(maxlen=writes_per_minute)
         self._lock = threading.Lock()
+        self._resume_at = 0.0
 
-    def wait(self) -> None:
-        with self._lock:
-            if len(self._recent) == self._recent.maxlen:
-                time.sleep(max(0, self._recent[0] + 60 - time.monotonic()))
-            self._recent.append(time.monotonic())
+    def hold(self, seconds: float) -> None:
+        self._resume_at = max(self._resume_at, time.monotonic() + seconds)
+
+    def wait(self, is_write: bool) -> None:
+        if is_write and self._writes.maxlen:
+            with self._lock:
+                if len(self._writes) == self._writes.maxlen:
+                    _sleep_until(self._writes[0] + 60)
+                self._writes.append(time.monotonic())
+        _sleep_until(self._resume_at)
+
+
+def _sleep_until(moment: float) -> None:
+    if (seconds := moment - time.monotonic()) > 0:
+        time.sleep(seconds)

@@ -9,12 +9,11 @@ from nativeship.publish.destination import Destination
 from nativeship.publish.model import Delivery, State
 from nativeship.publish.pacing import in_parallel
 
-_NO_ACCESS = ("credentials", "registry-address")
-
 
 def preflight(destinations: Sequence[Destination]) -> tuple[list[Delivery], list[Finding]]:
     """What each destination has, and every problem that any of them has."""
-    results = in_parallel(_examine, destinations)
+    checked = in_parallel(_check, destinations)
+    results = in_parallel(lambda pair: _ask(*pair), zip(destinations, checked, strict=True))
     deliveries = [delivery for delivery, _ in results]
     findings = [finding for _, found in results for finding in found]
     return deliveries, [*findings, *_unproven(destinations, deliveries)]
@@ -28,19 +27,21 @@ def _collecting(findings: list[Finding]) -> Iterator[None]:
         findings += failure.findings
 
 
-def _examine(destination: Destination) -> tuple[Delivery, list[Finding]]:
-    findings: list[Finding] = []
-    delivery = Delivery(destination.name, "", destination.uploads, {}, {}, destination.remark)
-    with _collecting(findings):
-        delivery = delivery._replace(address=destination.address)
+def _check(destination: Destination) -> list[Finding]:
+    findings = [] if destination.replaces else list(_same_names(destination))
     for check in destination.checks():
         with _collecting(findings):
             findings += check()
-    if destination.replaces:
-        return delivery._replace(before=dict.fromkeys(destination.uploads, State.ABSENT)), findings
-    findings += _same_names(destination)
-    if not any(finding.rule in _NO_ACCESS for finding in findings):
-        with _collecting(findings):
+    return findings
+
+
+def _ask(destination: Destination, findings: list[Finding]) -> tuple[Delivery, list[Finding]]:
+    delivery = Delivery(destination.name, "", destination.uploads, {}, {}, destination.remark)
+    with _collecting(findings):
+        delivery = delivery._replace(address=destination.address)
+        if destination.replaces:
+            delivery = delivery._replace(before=dict.fromkeys(destination.uploads, State.ABSENT))
+        elif not any(finding.rule == "credentials" for finding in findings):
             delivery = delivery._replace(before=destination.survey())
     if different := [upload for upload, state in delivery.before.items() if state is State.DIFFERENT]:
         findings.append(destination.conflict(different))
@@ -56,17 +57,14 @@ def _same_names(destination: Destination) -> Iterator[Finding]:
 
 def _unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> Iterator[Finding]:
     """Files that cannot be compared may be another build's, and a release must not mix two builds."""
-    lacking = [
-        delivery.destination
+    lacking = {
+        destination.registry.name: None
         for destination, delivery in zip(destinations, deliveries, strict=True)
         if not destination.replaces and any(state.needs_sending for state in delivery.before.values())
-    ]
+    }
     for delivery in deliveries:
-        others = [name for name in lacking if name != delivery.destination]
-        if others and set(delivery.before.values()) == {State.UNCOMPARED}:
-            message = (
-                f"{delivery.destination} already has this version, and nothing shows that it is these files"
-            )
-            options = " ".join(dict.fromkeys(f"--to {name.split()[0]}" for name in others))
-            advice = f"publish a new version; or, if you know that it is, finish with `{options}`"
+        if lacking and set(delivery.before.values()) == {State.UNCOMPARED}:
+            message = f"{delivery.destination} already has this version, and it may be of other files"
+            options = " ".join(f"--to {name}" for name in lacking)
+            advice = f"publish a new version; or, if you know that it is of these, finish with `{options}`"
             yield Finding("already-published", message, help=advice)

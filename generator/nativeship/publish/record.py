@@ -10,7 +10,7 @@ from nativeship.plan.publications import RECORD_DIR
 
 
 class Entry(NamedTuple):
-    """`contents` is the digest of all its files. `deployment` is emptied once it is published."""
+    """`contents` is the digest of all its files. `deployment` is emptied once Central lists the version."""
 
     contents: str
     deployment: str = ""

@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nativeship.core.findings import Failure
 from nativeship.publish.access import environment
 from nativeship.publish.model import Upload
-from nativeship.publish.pacing import in_parallel
 
 KEY, PASSPHRASE = "GPG_PRIVATE_KEY", "GPG_PASSPHRASE"
 
@@ -35,9 +35,12 @@ def sign(uploads: Sequence[Upload]) -> dict[Upload, bytes]:
             arguments = [*options, "--armor", "--output", "-", "--detach-sign", str(upload.path)]
             return _gpg(home, arguments, passphrase, "gpg could not sign", unlock)
 
+        # By default the agent makes each unlocking slow on purpose, which guards nothing here.
+        Path(home, "gpg-agent.conf").write_text("s2k-count 65536\n")
         try:
             _gpg(home, ["--import"], environment(KEY), f"{KEY} is not a key that gpg can read", export, False)
-            return dict(zip(uploads, in_parallel(signature, uploads, 4), strict=True))
+            # One at a time: with a fresh keyring, gpg now and then fails when it signs in parallel.
+            return {upload: signature(upload) for upload in uploads}
         finally:
             subprocess.run(["gpgconf", "--homedir", home, "--kill", "gpg-agent"], capture_output=True)
 

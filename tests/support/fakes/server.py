@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import threading
+import time
 from base64 import b64encode
 from collections import Counter
 from contextlib import suppress
@@ -60,7 +61,7 @@ class Fake:
     path = ""
 
     def __init__(self):
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server()
         self._server.fake = self
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
         self.url = self.origin + self.path
@@ -70,6 +71,7 @@ class Fake:
     def reset(self):
         self.log, self.violations, self.made_public = [], [], Counter()
         self.interfere = None
+        self._server.connections.clear()
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -101,6 +103,11 @@ class Fake:
 
         self.interfere = interfere
 
+    def wait_until_idle(self):
+        """Until connections made since `reset` are closed: a killed client's requests may still arrive."""
+        while self._server.connections:
+            time.sleep(0.01)
+
     def answer(self, request):
         self.log.append(request)
         return self.interfere(request, lambda: self._act(request)) if self.interfere else self._act(request)
@@ -119,6 +126,18 @@ class Fake:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.connections = set()
+
+    def process_request(self, request, client_address):
+        self.connections.add(request)
+        super().process_request(request, client_address)
+
+    def close_request(self, request):
+        self.connections.discard(request)
+        super().close_request(request)
 
     def handle_error(self, *_):
         """Clients get killed here on purpose."""

@@ -14,7 +14,7 @@ from nativeship.publish.body import Body, json_body
 from nativeship.publish.client import NOT_FOUND, Client
 from nativeship.publish.github.address import repository_api
 from nativeship.publish.model import Run
-from nativeship.publish.pacing import RateLimit
+from nativeship.publish.pacing import Pace
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
@@ -102,9 +102,7 @@ class Releases:
         def note(message: str) -> None:
             self._run.progress.note(name, message)
 
-        return Client(
-            name, self.address, lambda: self.credentials, note, _HEADERS, write_limit=RateLimit(limit)
-        )
+        return Client(name, self.address, lambda: self.credentials, note, _HEADERS, pace=Pace(limit))
 
     def _pages(self, url: str) -> list[Any] | None:
         reply = self._client.get(f"{url}?per_page=100")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from nativeship.core.findings import Finding
+from nativeship.core.findings import Failure, Finding, listing
 from nativeship.facts.load import load
 from nativeship.facts.registries import Registry
 from nativeship.publish.body import Body
@@ -42,9 +42,11 @@ class GitHubRelease(Destination):
         release = self._look()
         assets = self._assets(release) if release else {}
         states = {upload: self._state_of(upload, assets) for upload in self.uploads}
-        if release and release.immutable and not release.draft:
-            # What it lacks can never be added.
-            return {key: State.DIFFERENT if state is State.ABSENT else state for key, state in states.items()}
+        absent = [upload.name for upload, state in states.items() if state is State.ABSENT]
+        if absent and release and release.immutable and not release.draft:
+            message = f"{self.name}: the release {self._tag} is immutable, and lacks {listing(absent)}"
+            advice = "publish a new version, and leave its release a draft until this has run"
+            raise Failure.of("already-published", message, help=advice)
         return states
 
     def stage(self, missing: Sequence[Upload]) -> None:
@@ -68,8 +70,6 @@ class GitHubRelease(Destination):
     def conflict_remedy(self) -> str:
         if self._release and self._release.draft:
             return f"{super().conflict_remedy}; if nothing is public yet, delete the draft `{self._tag}`"
-        if self._release and self._release.immutable:
-            return f"the release `{self._tag}` is published and immutable, so publish a new version"
         return super().conflict_remedy
 
     def _look(self) -> Release | None:

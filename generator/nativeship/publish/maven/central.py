@@ -73,13 +73,12 @@ class Central(Destination):
                 self._ours = deployment
             elif deployment:
                 self._stale.append(deployment)
-        finished = [entry.contents for entry in entries if not entry.deployment]
-        if finished == [self._contents]:
-            return dict.fromkeys(self.uploads, State.SAME)
         if not any(published):
             return dict.fromkeys(self.uploads, State.ABSENT)
+        finished = [entry.contents for entry in entries if not entry.deployment]
         if finished or not all(published):
-            return dict.fromkeys(self.uploads, State.DIFFERENT)
+            is_ours = all(published) and self._contents in finished
+            return dict.fromkeys(self.uploads, State.SAME if is_ours else State.DIFFERENT)
         return dict(zip(self.uploads, in_parallel(self._served_state, self.uploads), strict=True))
 
     def stage(self, missing: Sequence[Upload]) -> None:
@@ -105,7 +104,8 @@ class Central(Destination):
             if deployment.state == "FAILED":
                 raise _refusal(self.name, deployment)
             if deployment.state == "PUBLISHED":
-                self._remember("")
+                if all(self._published()):
+                    self._remember("")
                 return
 
     @property
@@ -124,7 +124,7 @@ class Central(Destination):
 
     @cached_property
     def _client(self) -> Client:
-        return Client(self.name, self.address, lambda: self._credentials, self.note)
+        return Client(self.name, self.address, lambda: self._credentials, self.note, transient=SPURIOUS)
 
     @cached_property
     def _portal(self) -> Portal:

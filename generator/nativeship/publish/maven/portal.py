@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -43,7 +42,7 @@ class Deployment(NamedTuple):
 
 class Portal:
     def __init__(self, client: Client) -> None:
-        self._client, self._patient = client, replace(client, transient=SPURIOUS)
+        self._client = client
         self._api = client.home + API
 
     def is_published(self, coordinate: Coordinate, version: str) -> bool:
@@ -62,7 +61,7 @@ class Portal:
         return id
 
     def status(self, id: str) -> Deployment | None:
-        reply = self._patient.request("POST", f"{self._api}/status?{urlencode({'id': id})}", expect=NOT_FOUND)
+        reply = self._client.request("POST", f"{self._api}/status?{urlencode({'id': id})}", expect=NOT_FOUND)
         if not reply.ok:
             return None
         status = self._client.json(reply)
@@ -75,7 +74,7 @@ class Portal:
             deployment = self.status(id)
             return deployment is not None and deployment.is_public
 
-        self._patient.change("POST", f"{self._api}/deployment/{id}", None, is_public)
+        self._client.change("POST", f"{self._api}/deployment/{id}", None, is_public)
 
     def drop(self, id: str) -> None:
-        self._patient.request("DELETE", f"{self._api}/deployment/{id}", expect=NOT_FOUND)
+        self._client.request("DELETE", f"{self._api}/deployment/{id}", expect=NOT_FOUND)

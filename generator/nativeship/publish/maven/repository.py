@@ -26,6 +26,9 @@ _GITHUB_PACKAGES = "https://maven.pkg.github.com"
 class MavenRepository(Destination):
     """Takes releases, and signs them if there is a key."""
 
+    _makes_checksums: bool | None = None
+    """Learnt from the first file. A server that does spares us two requests in three."""
+
     @cached_property
     def address(self) -> str:
         if self.registry.url:
@@ -111,8 +114,12 @@ class MavenRepository(Destination):
         self.client.change(
             "PUT", self.url_of(path), body, lambda: self.has_arrived(upload, self.state_of(upload))
         )
-        for name, content in checksums_of(path, upload.path).items():
-            self._put(name, content)
+        if not self._makes_checksums:
+            checksums = checksums_of(path, upload.path).items()
+            if self._makes_checksums is None:
+                self._makes_checksums = all(self._serves(name, content) for name, content in checksums)
+            for name, content in () if self._makes_checksums else checksums:
+                self._put(name, content)
         self._add_signature(upload)
 
     def _complete(self, upload: Upload) -> None:

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 from twine.exceptions import TwineException
 from twine.package import PackageFile
 
-from nativeship.core.findings import Finding, fail_on_errors
+from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.facts.registries import ATTESTATION_TOOL, Registry
 from nativeship.publish import access
 from nativeship.publish.body import form_body
@@ -77,7 +77,9 @@ class PythonIndex(Destination):
         if self._is_trusted:
             return trusted.TrustedPublisher(self.name, self.address, self.note).credentials
         username, password = self.registry.credentials
-        [secret] = access.secrets(self.registry, password)
+        if not (secret := access.environment(password)):
+            advice = "set it to an API token, or use trusted publishing from a job with `id-token: write`"
+            raise Failure.of("credentials", f"{self.name}: {password} is not set", help=advice)
         return lambda: access.Credentials("Basic", access.environment(username) or trusted.TOKEN_USER, secret)
 
     @cached_property

@@ -1,0 +1,126 @@
+import subprocess
+import sys
+import threading
+from xml.etree.ElementTree import fromstring
+
+import pytest
+
+from tests.support.fakes.server import Answer
+from tests.support.packed import BODY, packed
+from tests.support.tools import write_files
+
+FOLDER = "com/example/demo"
+OTHER_CLASSIFIERS = BODY.replace("aarch64", "s390x")
+
+
+def expected_snapshot(root, plan):
+    return {
+        f"{FOLDER}/1.0.0-SNAPSHOT/{file.name}": (root / file.path).read_bytes()
+        for file in plan.files
+        if file.coordinate
+    }
+
+
+def test_metadata_keeps_other_versions_and_names_the_highest(tmp_path, repo, publish):
+    for version, commits in (("1.9", 0), ("1.10.0", 0), ("1.10.0-rc1", 0), ("2.0", 5), ("1.9.1", 0)):
+        packed(tmp_path, {"repo": repo.entry}, version=version, commits=commits)
+        publish(tmp_path, "snapshot" if commits else "release")
+    versioning = fromstring(repo.files[f"{FOLDER}/maven-metadata.xml"]).find("versioning")
+    versions = [each.text for each in versioning.find("versions")]
+    assert versions == ["1.9", "1.10.0", "1.10.0-rc1", "2.0-SNAPSHOT", "1.9.1"]
+    assert (versioning.findtext("release"), versioning.findtext("latest")) == ("1.10.0", "2.0-SNAPSHOT")
+    assert len(repo.contents()) == 30
+
+
+@pytest.mark.parametrize("content", [b"<html>Sign in</html>", b"<metadata><versioning>"])
+def test_metadata_that_cannot_be_merged_is_not_overwritten(tmp_path, repo, publish, content):
+    packed(tmp_path, {"repo": repo.entry})
+    repo.files[f"{FOLDER}/maven-metadata.xml"] = content
+    assert "is not Maven metadata" in publish(tmp_path, "release", expect=1)
+    assert not repo.writes
+
+
+@pytest.mark.parametrize(("mode", "commits"), [("release", 0), ("snapshot", 3)])
+def test_a_second_run_sends_nothing(tmp_path, repo, signing_key, publish, mode, commits):
+    packed(tmp_path, {"repo": repo.entry}, commits=commits)
+    publish(tmp_path, mode)
+    repo.log.clear()
+    publish(tmp_path, mode)
+    assert not repo.writes
+
+
+def test_other_bytes_stop_a_release(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry})
+    repo.files[f"{FOLDER}/1.0.0/demo-1.0.0-linux-x86_64.jar"] = b"another build"
+    assert "other bytes as demo-1.0.0-linux-x86_64.jar" in publish(tmp_path, "release", expect=1)
+    assert not repo.writes
+
+
+def test_a_release_is_signed_if_there_is_a_key(tmp_path, repo, keyring, signing_key, publish):
+    packed(tmp_path, {"repo": repo.entry})
+    publish(tmp_path, "release")
+    pom = write_files(tmp_path / "served", repo.files) / FOLDER / "1.0.0/demo-1.0.0.pom"
+    keyring.gpg("--verify", f"{pom}.asc", pom)
+
+
+@pytest.mark.parametrize(
+    ("served", "words"), [(Answer(200, "damaged"), "other bytes"), (Answer(404), "not serve")]
+)
+def test_reading_back_finds_what_a_server_spoiled(tmp_path, repo, publish, served, words):
+    packed(tmp_path, {"repo": repo.entry})
+    repo.interfere = lambda request, act: (
+        served if request.line.startswith("GET") and request.path.endswith("0.jar") and repo.writes else act()
+    )
+    assert words in publish(tmp_path, "release", expect=1)
+
+
+def test_a_server_that_only_takes_uploads_gets_them(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry})
+    repo.interfere = lambda request, act: Answer(405) if request.method == "GET" else act()
+    assert "6 not compared" in publish(tmp_path, "release")
+    assert len(repo.contents()) == 6
+
+
+def test_a_new_snapshot_replaces_all_classifiers(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry}, commits=3)
+    publish(tmp_path, "snapshot")
+    plan = packed(tmp_path, {"repo": repo.entry}, OTHER_CLASSIFIERS, commits=4)
+    publish(tmp_path, "snapshot")
+    assert repo.contents() == expected_snapshot(tmp_path, plan)
+    assert b"<buildNumber>2<" in repo.files[f"{FOLDER}/1.0.0-SNAPSHOT/maven-metadata.xml"]
+
+
+@pytest.mark.parametrize("name", ["repo", "index", "hub"])
+def test_a_superseded_snapshot_is_refused(tmp_path, request, publish, name):
+    fake = request.getfixturevalue(name)
+    packed(tmp_path, {name: fake.entry}, commits=10)
+    publish(tmp_path, "snapshot")
+    fake.log.clear()
+    packed(tmp_path, {name: fake.entry}, commits=9, build=1)
+    assert "error[superseded]" in publish(tmp_path, "snapshot", expect=1)
+    assert not fake.writes
+    packed(tmp_path, {name: fake.entry}, version="0.9.1", commits=9)
+    publish(tmp_path, "snapshot")
+
+
+@pytest.mark.parametrize("held", ["older", "newer"])
+@pytest.mark.parametrize(
+    "at", ["x86_64.jar", ".pom", "SNAPSHOT/maven-metadata.xml", "SNAPSHOT/maven-metadata.xml.sha1"]
+)
+def test_overlapping_snapshots_never_mix(tmp_path, repo, publish, held, at):
+    """One run is held at an upload while the other runs from start to end."""
+    plans = {
+        "older": packed(tmp_path / "older", {"repo": repo.entry}, commits=3),
+        "newer": packed(tmp_path / "newer", {"repo": repo.entry}, OTHER_CLASSIFIERS, commits=4, build=1),
+    }
+    [other] = plans.keys() - {held}
+    reached, resume = threading.Event(), threading.Event()
+    repo.fail_once(f"PUT .*{at}", lambda act: (reached.set(), resume.wait(120), act())[-1])
+    command = [sys.executable, "-m", "nativeship", "publish", "snapshot"]
+    with subprocess.Popen(command, cwd=tmp_path / held, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        assert reached.wait(120)
+        publish(tmp_path / other, "snapshot", expect=None)
+        resume.set()
+    # A repository has no locks, so a switch of the metadata that is already under way cannot be stopped.
+    winner = "older" if (held, at) == ("older", "SNAPSHOT/maven-metadata.xml") else "newer"
+    assert repo.contents() == expected_snapshot(tmp_path / winner, plans[winner])

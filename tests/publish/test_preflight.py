@@ -1,0 +1,171 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support.packed import BODY, packed, zipped
+from tests.support.tools import commit_all, nativeship, run
+
+WHEEL = "dist/packages/demo-1.0.0-py3-none-manylinux_2_28_x86_64.whl"
+
+
+@pytest.fixture
+def refused(tmp_path, publish, portal, index, hub, repo):
+    """The findings of a run that must fail and send nothing."""
+
+    def findings(*arguments):
+        printed = publish(tmp_path, *(arguments or ["release"]), "--format", "json", expect=1)
+        assert not [line for fake in (portal, index, hub, repo) for line in fake.writes]
+        return [
+            (each["rule"], each["message"]) for each in json.loads(printed[printed.index("{") :])["findings"]
+        ]
+
+    return findings
+
+
+def rules(findings):
+    return [rule for rule, _ in findings]
+
+
+def test_every_problem_is_reported_at_once(tmp_path, everywhere, refused, environment, index):
+    packed(tmp_path, everywhere, edit=lambda _, content: content.replace(b"scm>", b"x>"))
+    (tmp_path / WHEEL).unlink()
+    (tmp_path / "dist/packages/demo-1.0.0.jar").write_bytes(b"changed")
+    index.files["demo-1.0.0-py3-none-manylinux_2_28_aarch64.whl"] = b"another build"
+    environment(GITHUB_REF="refs/tags/v1.0.1", HUB_PASSWORD="", GPG_PRIVATE_KEY="")
+    expected = [
+        "already-published",
+        "credentials",
+        "package-changed",
+        "package-missing",
+        "pom",
+        "signing",
+        "tag",
+    ]
+    assert sorted(rules(refused())) == expected
+
+
+def test_partial_packages_go_to_local_only(tmp_path, everywhere, refused, publish):
+    packed(tmp_path, everywhere, BODY.replace("[x86_64, aarch64]", "x86_64"), left_out=("cpu-linux-aarch64",))
+    spec = tmp_path / "matrix.yaml"
+    spec.write_text(spec.read_text().replace("arch: x86_64", "arch: [x86_64, aarch64]"))
+    assert refused() == [("package-missing", "the packages lack cpu-linux-aarch64")]
+    publish(tmp_path, "release", "--to", "local")
+
+
+@pytest.mark.parametrize(("mode", "commits"), [("release", 3), ("snapshot", 0)])
+def test_packages_of_the_other_mode_are_refused(tmp_path, everywhere, refused, mode, commits):
+    packed(tmp_path, everywhere, commits=commits)
+    assert rules(refused(mode)) == ["version"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule"),
+    [("version: 1.0.0", "version: 1.1.0", "version"), (", aarch64", "", "package-changed")],
+)
+def test_packages_of_an_older_spec_are_refused(tmp_path, everywhere, refused, old, new, rule):
+    packed(tmp_path, everywhere)
+    spec = tmp_path / "matrix.yaml"
+    spec.write_text(spec.read_text().replace(old, new))
+    assert rules(refused()) == [rule]
+
+
+def test_a_release_needs_its_tag_on_the_packaged_commit(tmp_path, repo, refused, publish):
+    commit_all(tmp_path)
+    packed(
+        tmp_path, {"repo": repo.entry}, commit=run("git", "rev-parse", "HEAD", cwd=tmp_path).stdout.strip()
+    )
+    assert refused() == [("tag", "a release of 1.0.0 needs its tag, and this commit has none")]
+    run("git", "tag", "v0.9.0", cwd=tmp_path)
+    assert refused() == [("tag", "the tag is v0.9.0, and the packages are of version 1.0.0")]
+    run("git", "tag", "-d", "v0.9.0", cwd=tmp_path)
+    commit_all(tmp_path)
+    run("git", "tag", "v1.0.0", cwd=tmp_path)
+    assert "the packages were made from" in refused()[0][1]
+    run("git", "tag", "-f", "v1.0.0", "HEAD~", cwd=tmp_path)
+    publish(tmp_path, "release")
+
+
+def test_a_size_limit_holds_until_the_spec_raises_it(tmp_path, index, hub, refused, publish):
+    packed(tmp_path, {"index": index.entry, "hub": hub.entry}, size=1 << 20)
+    spec = tmp_path / "matrix.yaml"
+    spec.write_text(spec.read_text().replace("publish: {", "publish: {size-limits: {index: 1}, "))
+    assert rules(refused()) == ["too-large"] * 2
+    spec.write_text(spec.read_text().replace("{index: 1}", "{index: 2}"))
+    publish(tmp_path, "release", "--dry-run")
+
+
+def test_pypi_takes_100_mib_by_default(tmp_path, index, refused):
+    body = "targets: [{os: linux, arch: x86_64}]\npackages: {wheels: {type: wheel}}\n"
+    packed(tmp_path, {"index": index.entry}, body, size=100 << 20)
+    [(_, message)] = refused()
+    assert "over the limit of 100 MiB" in message
+    shutil.rmtree(tmp_path / "dist")
+
+
+@pytest.mark.parametrize(
+    ("version", "body", "words"),
+    [
+        ("1.0.0+opencl", BODY, "the local version"),
+        (
+            "1.0.0",
+            BODY.replace("linux, arch: [x86_64, aarch64]", "macos, arch: aarch64, macos: 27"),
+            "platform tag",
+        ),
+    ],
+)
+def test_what_pypi_refuses_stops_every_registry(tmp_path, everywhere, refused, version, body, words):
+    packed(tmp_path, everywhere, body, version)
+    assert all(rule == "pypi" and words in message for rule, message in refused())
+
+
+@pytest.mark.parametrize(
+    ("metadata", "words"),
+    [
+        ("Requires-Dist: other @ https://example.com/other.whl", "the dependency"),
+        ("Description-Content-Type: text/x-rst\n\nTitle\n==\n\n`broken <", "reStructuredText"),
+        ("Requires-Python: three", "twine cannot read it"),
+    ],
+)
+def test_metadata_that_pypi_refuses(tmp_path, index, refused, metadata, words):
+    wheel = zipped(
+        {"demo-1.0.0.dist-info/METADATA": f"Metadata-Version: 2.1\nName: demo\nVersion: 1.0.0\n{metadata}\n"}
+    )
+    packed(
+        tmp_path,
+        {"index": index.entry},
+        edit=lambda file, content: wheel if file.kind == "wheel" else content,
+    )
+    assert words in refused()[0][1]
+
+
+def test_one_name_in_two_channels_cannot_share_an_index(tmp_path, index, refused):
+    body = "targets: [{os: linux, arch: x86_64, backend: [cpu, vulkan]}]\n"
+    packed(
+        tmp_path, {"index": index.entry}, body + 'packages: {wheels: {type: wheel, channel: "{backend}"}}\n'
+    )
+    assert rules(refused()) == ["same-name"]
+
+
+def test_wrong_credentials_are_found_before_anything_is_sent(
+    tmp_path, everywhere, repo, refused, environment
+):
+    packed(tmp_path, {**everywhere, "repo": repo.entry})
+    environment(PORTAL_PASSWORD="wrong", HUB_PASSWORD="wrong", REPO_PASSWORD="wrong")
+    assert rules(refused()) == ["credentials"] * 3
+
+
+def test_an_unknown_or_idle_registry_is_an_error(tmp_path, index, refused):
+    packed(tmp_path, {"index": index.entry}, BODY.replace("{type: wheel}", "{type: wheel, to: local}"))
+    assert rules(refused("release", "--to", "indx")) == ["unknown-registry"]
+    assert rules(refused()) == ["no-destination"]
+
+
+def test_a_dry_run_lists_sizes_and_the_allowance(tmp_path, everywhere, portal, index, hub):
+    packed(tmp_path, everywhere, size=1_600_000)
+    printed = nativeship("publish", "release", "--dry-run", cwd=tmp_path).stdout
+    rows = [line.split() for line in printed.splitlines()]
+    assert ["portal", "demo-1.0.0-linux-x86_64.jar", "1.6", "MB", "send"] in rows
+    assert "8.0 MB in 24 files" in printed and "10% of 80 MB" in printed
+    assert not portal.writes + index.writes + hub.writes
+    assert [path.name for path in (tmp_path / "dist").iterdir()] == ["packages"]

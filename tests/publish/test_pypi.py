@@ -1,0 +1,102 @@
+import os
+import sys
+
+import pytest
+from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
+
+from nativeship.facts.registries import builtin_registries
+from nativeship.plan import publications
+from nativeship.publish.python import trusted
+from nativeship.publish.python.address import endpoints_of
+from tests.support.fakes.server import Answer
+from tests.support.packed import packed
+from tests.support.tools import write_files
+
+WHEEL = "demo-1.0.0-py3-none-manylinux_2_28_x86_64.whl"
+ATTESTER = f"""#!{sys.executable}
+import json, pathlib, sys
+assert sys.argv[1] == "sign"
+for name in sys.argv[2:]:
+    with open(name + ".publish.attestation", "x") as file:
+        json.dump({{"of": pathlib.Path(name).name}}, file)
+"""
+
+
+@pytest.fixture
+def project(tmp_path, index):
+    packed(tmp_path, {"index": index.entry})
+    return tmp_path
+
+
+@pytest.fixture
+def pypi_on_loopback(tmp_path, index, environment, monkeypatch):
+    """The built-in `pypi` at the stand-in's address, in a workflow that has an identity."""
+    moved = builtin_registries()["pypi"]._replace(url=index.url)
+    monkeypatch.setattr(publications, "builtin_registries", lambda: {**builtin_registries(), "pypi": moved})
+    environment(**index.runner_environment)
+    assert packed(tmp_path, {"pypi": None}).registries["pypi"].url == index.url
+
+
+def test_the_built_in_addresses_are_twines():
+    pypi, testpypi = (endpoints_of(builtin_registries()[name]) for name in ("pypi", "testpypi"))
+    assert (pypi.uploads, testpypi.uploads) == ((DEFAULT_REPOSITORY,), (TEST_REPOSITORY,))
+    assert pypi.simple == DEFAULT_REPOSITORY.replace("upload.", "").replace("legacy/", "simple")
+    assert testpypi.simple == TEST_REPOSITORY.replace("legacy/", "simple")
+
+
+@pytest.mark.parametrize("path", ["", "/", "/legacy", "/legacy/", "/simple/"])
+def test_any_form_of_address(tmp_path, index, publish, path):
+    index.interfere = lambda request, act: Answer(405) if request.path == "/" else act()
+    packed(tmp_path, {"index": {"type": "pypi", "url": index.origin + path}})
+    assert "2 verified" in publish(tmp_path, "release")
+    assert index.files[WHEEL] == (tmp_path / "dist/packages" / WHEEL).read_bytes()
+
+
+@pytest.mark.parametrize("has_hashes", [True, False])
+def test_equal_bytes_are_skipped_and_other_bytes_stop(project, index, publish, has_hashes):
+    index.has_hashes = has_hashes
+    index.files[WHEEL] = b"another build"
+    assert f"other bytes as {WHEEL}" in publish(project, "release", expect=1)
+    index.files[WHEEL] = (project / "dist/packages" / WHEEL).read_bytes()
+    publish(project, "release")
+    assert len(index.writes) == 1 and len(index.files) == 2
+
+
+def test_without_an_index_the_upload_decides(project, index, publish):
+    index.has_index = False
+    assert "2 not compared" in publish(project, "release")
+    publish(project, "release")
+    packed(project, {"index": index.entry}, build=1)
+    assert "File already exists" in publish(project, "release", expect=1)
+
+
+def test_an_index_that_lags_is_asked_again(project, index, publish):
+    index.fail_once("GET /simple/demo/", lambda _: Answer(200, "<html></html>"), occurrence=2)
+    assert "2 verified" in publish(project, "release")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a script with a #! line")
+def test_trusted_publishing_sends_attestations(tmp_path, pypi_on_loopback, index, publish, monkeypatch):
+    tool = write_files(tmp_path, {"attester": ATTESTER}) / "attester"
+    tool.chmod(0o755)
+    monkeypatch.setattr(trusted, "attestation_tool", lambda: str(tool))
+    write_files(tmp_path, {f"dist/packages/{WHEEL}.publish.attestation": "from an earlier run"})
+    publish(tmp_path, "release")
+    assert index.attestations == {name: [{"of": name}] for name in index.files} and len(index.files) == 2
+    assert index.writes.count("POST /_/oidc/mint-token") == 1
+
+
+def test_trusted_publishing_says_what_is_lacking(tmp_path, pypi_on_loopback, index, publish, monkeypatch):
+    monkeypatch.setattr(trusted, "attestation_tool", lambda: None)
+    index.trusts_workflow = False
+    printed = publish(tmp_path, "release", expect=1)
+    assert "no such publisher" in printed and "without attestations" in printed
+
+
+def test_a_minted_token_is_renewed_before_it_expires(index, environment, monkeypatch):
+    environment(**index.runner_environment)
+    publisher = trusted.TrustedPublisher("index", index.url, print)
+    publisher.credentials()
+    monkeypatch.setattr(trusted, "_RENEW_AFTER", -1)
+    publisher.credentials()
+    assert index.writes.count("POST /_/oidc/mint-token") == 2
