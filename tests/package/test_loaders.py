@@ -129,6 +129,15 @@ def test_java_processes_extract_apart_and_leave_nothing(packages, tmp_path):
     assert not any((tmp_path / "shared").iterdir())
 
 
+def test_java_extracts_where_no_other_user_can_reach(packages, tmp_path):
+    crash = "class Crash { public static void main(String[] a) { LOAD; Runtime.getRuntime().halt(0); } }"
+    write_files(tmp_path, {"Crash.java": crash.replace("LOAD", "com.example.demo.NativeLoader.load()")})
+    options = [f"-Djava.io.tmpdir={tmp_path}", "-cp", packages / "demo-1.0.0.jar"]
+    run(need("java"), *options, "Crash.java", cwd=tmp_path)
+    (library,) = tmp_path.glob("demo-natives-*/libdemo.so")
+    assert library.parent.stat().st_mode & 0o777 == 0o700
+
+
 def test_on_android_java_loads_from_the_apk_s_folder(tmp_path):
     """A desktop JVM stands in for Android's, with libraries for this machine under Android's names."""
     need("javac")

@@ -74,6 +74,20 @@ def test_a_wheel_s_tag_is_true(target, tag):
     assert plan.files[0].name == f"demo-1.0.0-py3-none-{tag}.whl"
 
 
+def test_a_newer_wheel_holds_the_builds_that_its_loader_falls_back_to():
+    plan = plan_of("""
+        targets:
+          - {os: linux, arch: [x86_64, aarch64], glibc: 2.17}
+          - {os: linux, arch: x86_64, march: x86-64-v3}
+        packages: {wheels: {type: wheel, loader: true}}
+    """)
+    assert {file.platform_tag: [each.march for each in file.variants] for file in plan.files[:3]} == {
+        "manylinux_2_17_x86_64": ["baseline"],
+        "manylinux_2_17_aarch64": ["baseline"],
+        "manylinux_2_28_x86_64": ["x86-64-v3", "baseline"],
+    }
+
+
 def test_two_backends_cannot_give_one_wheel():
     finding = refusal(PHONES + "  wheels: {type: wheel}")
     assert "cpu-android-aarch64 and opencl-android-aarch64 give one wheel" in finding.message

@@ -42,7 +42,7 @@ def extra_files(root: Path, file: PackageFile) -> Iterator[Entry]:
 
 def _matches(root: Path, inside: str, pattern: str) -> Iterator[Entry]:
     """`inside` names a file, or else a folder that gets the matches as they lie below the wildcard."""
-    folder = inside.strip("/").removeprefix("./").removesuffix(".")
+    folder = "/".join(part for part in inside.split("/") if part not in ("", "."))
     if (root / pattern).is_dir():
         yield from copied_folder(root / pattern, folder, pattern)
         return

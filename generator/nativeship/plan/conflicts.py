@@ -7,7 +7,7 @@ from nativeship.core.findings import Finding, Place, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.platforms import library_file
 from nativeship.plan.model import Member, PackageFile, Variant
-from nativeship.plan.python import has_code, import_name, wheel_name
+from nativeship.plan.python import has_code, import_name, platform_of, wheel_name
 from nativeship.spec.packages import Aar, Wheel
 
 T = TypeVar("T")
@@ -110,12 +110,8 @@ def _shared_installs(files: tuple[PackageFile, ...]) -> Iterator[Finding]:
 def install_conflicts(installs: Iterable[Install]) -> Iterator[Finding]:
     """pip lets one distribution overwrite another's file, and removes it along with either."""
 
-    def where(install: Install) -> Hashable:
-        variant = install.wheel.variants[0]
-        return install.path, variant.os, variant.arch, variant.libc
-
     reported = set()
-    for same in clashes(installs, where):
+    for same in clashes(installs, lambda install: (install.path, platform_of(install.wheel.variants[0]))):
         owners = {wheel_name(install.wheel.distribution): install.wheel for install in same}
         if len(owners) > 1 and frozenset(owners) not in reported:
             reported.add(frozenset(owners))

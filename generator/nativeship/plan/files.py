@@ -14,7 +14,7 @@ from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU
 from nativeship.plan.model import Coordinate, Kind, Member, PackageFile, Plan, Variant
 from nativeship.plan.placeholders import Expander
-from nativeship.plan.python import import_name, wheel_name
+from nativeship.plan.python import import_name, wheel_name, with_fallbacks
 from nativeship.plan.version import UNRESOLVED, Version
 from nativeship.plan.wheel_tags import platform_tag
 from nativeship.spec.model import Spec
@@ -40,7 +40,7 @@ def plan_files(
         for name, package in spec.packages.items()
         for file in _shared(_Planner(name, package, version, published, findings).files())
     ]
-    return (*files, *_inventories(spec, version, files))
+    return (*with_fallbacks(files), *_inventories(spec, version, files))
 
 
 def narrowed(plan: Plan, left_out: Collection[str], without: Collection[str]) -> Plan:

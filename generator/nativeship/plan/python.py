@@ -1,10 +1,12 @@
 """Names inside wheels, and how the distributions of one project relate."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
-from nativeship.plan.model import Member, PackageFile
+from nativeship.facts.load import numbers
+from nativeship.plan.model import Member, PackageFile, Variant
 from nativeship.spec.packages import Wheel
 
 LOADER_MODULE = "native_loader.py"
@@ -50,8 +52,8 @@ def required_base(files: Iterable[PackageFile], distribution: str) -> str | None
     """What an add-on depends on, unless pip could not find it for one of the add-on's platforms."""
     by_name = distributions(files)
 
-    def platforms(name: str) -> set[tuple[str, str, str | None]]:
-        return {(each.os, each.arch, each.libc) for wheel in by_name[name] for each in wheel.variants}
+    def platforms(name: str) -> set[object]:
+        return {platform_of(each) for wheel in by_name[name] for each in wheel.variants}
 
     base = base_distribution(by_name)
     return base if base and base != distribution and platforms(distribution) <= platforms(base) else None
@@ -62,6 +64,45 @@ def loadable_members(files: Iterable[PackageFile], distribution: str) -> list[Me
     wheels = (file for file in files if file.kind == "wheel")
     family = (wheel for wheel in wheels if wheel.distribution == distribution or not wheel.source)
     return [member for wheel in family for member in wheel.members]
+
+
+def with_fallbacks(files: Sequence[PackageFile]) -> Iterator[PackageFile]:
+    """pip installs only the newest wheel that fits, so a loader needs the older wheels' builds in it too."""
+    rivals: dict[object, list[Member]] = {}
+    for file in filter(_chooses_freely, files):
+        rivals.setdefault(_contest(file), []).extend(file.members)
+    for file in files:
+        if not _chooses_freely(file):
+            yield file
+            continue
+        members = list(file.members)
+        for rival in sorted(rivals[_contest(file)], key=_floor, reverse=True):
+            taken = ((each.variant.backend, each.variant.march) for each in members)
+            if (
+                _floor(rival) < _floor(members[0])
+                and (rival.variant.backend, rival.variant.march) not in taken
+            ):
+                members.append(rival)
+        yield replace(file, members=tuple(members))
+
+
+def _chooses_freely(file: PackageFile) -> bool:
+    package = file.package
+    return file.kind == "wheel" and isinstance(package, Wheel) and package.loader and not package.path
+
+
+def _contest(wheel: PackageFile) -> object:
+    return wheel.channel, wheel.distribution, platform_of(wheel.variants[0])
+
+
+def _floor(member: Member) -> tuple[int, ...]:
+    variant = member.variant
+    return numbers(str(variant.api or variant.glibc or variant.macos or 0))
+
+
+def platform_of(variant: Variant) -> tuple[str | None, ...]:
+    """Wheels for one platform can be installed side by side."""
+    return variant.os, variant.arch, variant.libc
 
 
 def index_path(member: Member, version: str) -> str:
