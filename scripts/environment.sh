@@ -6,5 +6,7 @@ enter_environment() {
     .venv/bin/python -m pip install --quiet --editable ".[$1]"
     cp pyproject.toml ".venv/installed-$1"
   fi
+  # An editable install leaves the sources uncompiled, which every command would pay for.
+  .venv/bin/python -m compileall -q generator
   PATH="$PWD/.venv/bin:$PATH"
 }

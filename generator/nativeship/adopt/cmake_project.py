@@ -17,8 +17,11 @@ _NOT_THE_LIBRARY = re.compile(
     r"(^|/)(tests?|examples?|samples?|bench\w*|fuzz\w*|docs?|contrib|vendor|third[-_]?party|extern\w*|deps)/",
     re.I,
 )
-_BUILDS_EXTRAS = re.compile(r"(^|_)(TESTS?|TESTING|EXAMPLES?|SAMPLES?|BENCHMARKS?|DOCS?|PROGRAMS|TOOLS)$")
-_NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT)_")
+_BUILDS_EXTRAS = re.compile(
+    r"(^|_)(TESTS?|TESTING|EXAMPLES?|SAMPLES?|BENCHMARKS?|DOCS?|PROGRAMS|TOOLS|SERVER|APP)$"
+)
+_NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT|OVERRIDE)_")
+_NEVER_SHARED = frozenset({"STATIC", "OBJECT", "INTERFACE", "ALIAS", "IMPORTED"})
 
 
 class CMakeProject(NamedTuple):
@@ -30,7 +33,7 @@ class CMakeProject(NamedTuple):
     description: str
     url: str
     recipe: str | None
-    libraries: list[str]
+    library: str | None
     defines: dict[str, str]
     backends: dict[str, str]
 
@@ -51,19 +54,23 @@ def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
     calls = [call for text in texts for call in _calls(text)]
     project = next((arguments for command, arguments in calls if command == "project"), [root.name])
     keywords = dict(pairwise(project))
+    variables = {arguments[0].upper(): arguments[-1] for command, arguments in calls if command == "set"}
+    version = variables.get("PROJECT_VERSION") or variables.get(f"{project[0].upper()}_VERSION", "")
     options = {
-        arguments[0]: [*arguments[2:3], "OFF"][0] for command, arguments in calls if command == "option"
+        arguments[0]: [*arguments[2:3], "OFF"][0]
+        for command, arguments in calls
+        if command in ("option", "cmake_dependent_option")
     }
     recipe = _recipe(project[0], texts, files)
     targets = [arguments for command, arguments in calls if command == "add_library"]
     return CMakeProject(
         source=str(top.parent),
         name=project[0],
-        version=keywords.get("VERSION", ""),
+        version=keywords.get("VERSION", version),
         description=keywords.get("DESCRIPTION", ""),
         url=keywords.get("HOMEPAGE_URL", ""),
         recipe=recipe,
-        libraries=[] if recipe else _shared_libraries(targets, calls),
+        library=_main_library(project[0], targets),
         defines=_defines(options, targets, recipe),
         backends={} if recipe else _backend_options(options),
     )
@@ -94,11 +101,15 @@ def _recipe(name: str, texts: list[str], files: Sequence[str]) -> str | None:
     return "ggml" if uses_ggml or any(file.endswith("/ggml.h") for file in files) else None
 
 
-def _shared_libraries(targets: list[list[str]], calls: list[tuple[str, list[str]]]) -> list[str]:
-    """Empty, which means all of them, unless every name is plain to see."""
-    names = [target[0] for target in targets if target[1:2] == ["SHARED"] and "IMPORTED" not in target]
-    renamed = any("OUTPUT_NAME" in argument for _, arguments in calls for argument in arguments)
-    return names if len(names) == 1 and "$" not in names[0] and not renamed else []
+def _main_library(project: str, targets: list[list[str]]) -> str | None:
+    """The target that is named after the project, or the only one that can be shared."""
+    names = {name: kind for name, *kind in targets if _NEVER_SHARED.isdisjoint(kind[:2]) and "$" not in name}
+    stem = project.lower().removesuffix(".cpp").removeprefix("lib")
+    namesakes = [
+        name for name in names if re.fullmatch(rf"(lib)?{re.escape(stem)}([-_]shared)?", name.lower())
+    ]
+    shared = [name for name, kind in names.items() if kind[:1] == ["SHARED"]]
+    return next((found[0] for found in (namesakes, shared, list(names)) if len(found) == 1), None)
 
 
 def _defines(options: dict[str, str], targets: list[list[str]], recipe: str | None) -> dict[str, str]:

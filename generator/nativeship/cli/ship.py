@@ -52,4 +52,4 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
     publish_locally(root, plan.spec)
     say(f"\nShipped {len(built)} of {counted(len(plan.variants), 'variant')} to {LOCAL_DIR}/:")
     say(f"  Maven and Gradle: {(root / LOCAL_DIR / 'maven').as_uri()}")
-    say(f"  pip: --extra-index-url {(root / LOCAL_DIR / 'simple').as_uri()}")
+    say(f"  pip: --index-url {(root / LOCAL_DIR / 'simple').as_uri()}")
