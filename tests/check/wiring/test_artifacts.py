@@ -153,18 +153,20 @@ def test_legs_that_do_not_clash(old, new, check):
 
 def test_jobs_that_never_run_together_may_share_a_name(twins):
     correct = workflow("""
-        fast: {if: "vars.MODE == 'fast'", steps: [{UP, with: {name: report}}]}
-        full: {if: "vars.MODE != 'fast'", steps: [{UP, with: {name: report}}]}
+        fast: {if: "vars.MODE == 'fast'", steps: [{UP, with: {name: bundle}}]}
+        full: {if: "vars.MODE != 'fast'", steps: [{UP, with: {name: bundle}}]}
     """)
     twins(correct, edited(correct, "!=", "=="), "artifact-clash", "fast", "full")
 
 
 def test_a_job_may_replace_the_artifact_that_it_downloaded(twins):
     correct = workflow("""
-        build: {steps: [{UP, with: {name: report}}]}
-        sign: {needs: build, steps: [{DOWN, with: {name: report}}, {UP, with: {name: report, overwrite: true}}]}
+        build: {steps: [{UP, with: {name: bundle}}]}
+        sign:
+          needs: build
+          steps: [{DOWN, with: {name: bundle}}, {UP, with: {name: bundle, overwrite: true}}]
     """)
-    twins(correct, edited(correct, ", overwrite: true", ""), "artifact-clash", "report")
+    twins(correct, edited(correct, ", overwrite: true", ""), "artifact-clash", "bundle")
 
 
 @pytest.mark.parametrize(

@@ -60,31 +60,31 @@ def test_expressions(expression, text):
 @pytest.mark.parametrize(
     ("before", "name"),
     [
-        ("env: {NAME: log-a}\n  steps:", "env.NAME"),
-        ('steps:\n    - run: echo "NAME=log-a" >> "$GITHUB_ENV"', "env.NAME"),
+        ("env: {NAME: part-a}\n  steps:", "env.NAME"),
+        ('steps:\n    - run: echo "NAME=part-a" >> "$GITHUB_ENV"', "env.NAME"),
         (
-            'steps:\n    - {id: pick, run: "X=a; echo name=log-$X >> $GITHUB_OUTPUT"}',
+            'steps:\n    - {id: pick, run: "X=a; echo name=part-$X >> $GITHUB_OUTPUT"}',
             "steps.pick.outputs.name",
         ),
-        ("strategy: {matrix: {x: [a]}}\n  env: {NAME: 'log-${{ matrix.x }}'}\n  steps:", "env.NAME"),
+        ("strategy: {matrix: {x: [a]}}\n  env: {NAME: 'part-${{ matrix.x }}'}\n  steps:", "env.NAME"),
     ],
 )
 def test_variables_are_followed(before, name, twins):
     correct = workflow(
         f"\nmake:\n  {before}\n    - {{UP, with: {{name: '${{{{ {name} }}}}'}}}}"
-        "\nuse: {needs: make, steps: [{DOWN, with: {name: log-a}}]}"
+        "\nuse: {needs: make, steps: [{DOWN, with: {name: part-a}}]}"
     )
-    twins(correct, edited(correct, "log-a", "log-b", after="use:"), "artifact-missing", "log-b")
+    twins(correct, edited(correct, "part-a", "part-b", after="use:"), "artifact-missing", "part-b")
 
 
 def test_a_variable_that_a_branch_changes_is_unknown(check):
     files = workflow("""
         make:
-          env: {NAME: log-a}
+          env: {NAME: part-a}
           steps:
-            - run: if test -f x; then echo NAME=log-b >> $GITHUB_ENV; fi
+            - run: if test -f x; then echo NAME=part-b >> $GITHUB_ENV; fi
             - {UP, with: {name: "${{ env.NAME }}"}}
-        use: {needs: make, steps: [{DOWN, with: {name: log-b}}]}
+        use: {needs: make, steps: [{DOWN, with: {name: part-b}}]}
     """)
     assert check(files) == []
 
@@ -99,29 +99,29 @@ def test_a_matrix_from_an_earlier_jobs_output_is_followed(twins):
         make:
           needs: plan
           strategy: {matrix: {x: "${{ fromJSON(needs.plan.outputs.rows) }}"}}
-          steps: [{UP, with: {name: "log-${{ matrix.x }}"}}]
-        use: {needs: make, steps: [{DOWN, with: {name: log-b}}]}
+          steps: [{UP, with: {name: "part-${{ matrix.x }}"}}]
+        use: {needs: make, steps: [{DOWN, with: {name: part-b}}]}
     """)
-    twins(correct, edited(correct, '"b"', '"c"'), "artifact-missing", "log-b")
+    twins(correct, edited(correct, '"b"', '"c"'), "artifact-missing", "part-b")
 
 
 def test_a_composite_action_is_followed(twins):
     correct = workflow("""
         make: {steps: [{uses: ./.github/actions/keep, with: {Target: a}}]}
         other: {steps: [{uses: ./.github/actions/keep}]}
-        use: {needs: make, steps: [{DOWN, with: {name: log-a}}]}
+        use: {needs: make, steps: [{DOWN, with: {name: part-a}}]}
     """)
     correct[ACTION] = """
         inputs: {target: {default: z}}
         runs:
           using: composite
-          steps: [{uses: actions/upload-artifact@v7, with: {name: "log-${{ inputs.target }}"}}]
+          steps: [{uses: actions/upload-artifact@v7, with: {name: "part-${{ inputs.target }}"}}]
     """
     assert (
         twins(correct, edited(correct, "needs: make", "needs: other"), "artifact-not-awaited").places[1].file
         == ACTION
     )
-    twins(correct, edited(correct, "Target: a", "Target: z"), "artifact-clash", "`make`", "`other`", "log-z")
+    twins(correct, edited(correct, "Target: a", "Target: z"), "artifact-clash", "`make`", "`other`", "part-z")
 
 
 def test_a_reusable_workflow_is_followed(twins):
@@ -130,13 +130,13 @@ def test_a_reusable_workflow_is_followed(twins):
           strategy: {matrix: {x: [a, b]}}
           uses: ./.github/workflows/build.yml
           with: {target: "${{ matrix.x }}"}
-        use: {needs: make, steps: [{DOWN, with: {name: log-b}}]}
+        use: {needs: make, steps: [{DOWN, with: {name: part-b}}]}
     """)
-    inner = '\ninner: {steps: [{UP, with: {name: "log-${{ inputs.target }}"}}]}'
+    inner = '\ninner: {steps: [{UP, with: {name: "part-${{ inputs.target }}"}}]}'
     correct |= workflow(inner, "{workflow_call: {inputs: {target: {type: string}}}}", CALLED)
     finding = twins(correct, edited(correct, "needs: make, ", ""), "artifact-not-awaited", "make/inner")
     assert finding.help == "add `make` to the `needs` of `use`"
-    twins(correct, edited(correct, "${{ matrix.x }}", "b"), "artifact-clash", "log-b")
+    twins(correct, edited(correct, "${{ matrix.x }}", "b"), "artifact-clash", "part-b")
 
 
 def test_a_workflow_that_other_repositories_call_may_download_anything(check):
@@ -144,12 +144,12 @@ def test_a_workflow_that_other_repositories_call_may_download_anything(check):
 
 
 def test_a_download_from_the_run_that_started_the_workflow_is_followed(twins):
-    first = workflow("\nmake: {steps: [{UP, with: {name: log-a}}]}", "push\nname: Build", CALLED)
+    first = workflow("\nmake: {steps: [{UP, with: {name: part-a}}]}", "push\nname: Build", CALLED)
     correct = first | workflow(
-        '\nuse: {steps: [{DOWN, with: {name: log-a, run-id: "${{ github.event.workflow_run.id }}"}}]}',
+        '\nuse: {steps: [{DOWN, with: {name: part-a, run-id: "${{ github.event.workflow_run.id }}"}}]}',
         "{workflow_run: {workflows: [Build]}}",
     )
-    twins(correct, edited(correct, "log-a", "log-b"), "artifact-missing", "log-b")
+    twins(correct, edited(correct, "part-a", "part-b"), "artifact-missing", "part-b")
 
 
 def test_actions_and_workflows_that_call_themselves_end(check):

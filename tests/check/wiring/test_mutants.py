@@ -36,7 +36,7 @@ HARMLESS = {
     "wheels publish-release: misspell publish-release",
     "wheels publish-release: remove pattern: cibw-*",
 }
-"""Every file is still published: a job that nothing needs is renamed, a name still fits its pattern, and so on."""
+"""Every file is still published: a job that nothing needs is renamed, or a name still fits its pattern."""
 
 FAIL_THEIR_OWN_JOB = {
     "jars build-android-opencl: remove cp build/libtone.so staging/",

@@ -37,15 +37,15 @@ def jar_profile(id, folder, more=""):
 def deploying(script, profiles=None, download="{name: lib-cuda, path: natives/cuda}"):
     """One build, and a job that downloads it and runs the script."""
     files = workflow(f"""
-        build: {{steps: [{{run: make}}, {{UP, with: {{name: lib-cuda, path: out, if-no-files-found: error}}}}]}}
+        build:
+          steps: [{{run: make}}, {{UP, with: {{name: lib-cuda, path: out, if-no-files-found: error}}}}]
         release:
           needs: build
           steps:
             - uses: actions/checkout@v7
             - {{DOWN, with: {download}}}
-            - run: {script!r}
+            - run: "{script}"
     """)
-    files[WORKFLOW] = re.sub(r"- run: '(.*)'", lambda found: f'- run: "{found[1]}"', files[WORKFLOW])
     return files | {"pom.xml": pom(f"<profiles>{profiles or jar_profile('cuda', 'natives/cuda')}</profiles>")}
 
 
@@ -77,7 +77,7 @@ def test_a_release_in_a_workflow_of_its_own_lacks_a_build(twins):
     release = re.sub(r"(?s)  publish-nightly:.*(?=  publish-release)", "", WHEELS[WORKFLOW])
     correct = {
         WORKFLOW: release,
-        ".github/workflows/nightly.yml": without_release.replace("twine upload", "twine upload "),
+        ".github/workflows/nightly.yml": without_release,
     }
     twins(correct, edited(correct, "macos-15, ", ""), "release-incomplete", "cibw-macos-15")
 
@@ -265,7 +265,8 @@ def test_a_jar_includes_a_folder_that_nothing_fills(twins):
 
 
 def test_a_plugin_may_build_the_folder_itself(check):
-    plugin = "<plugin><artifactId>exec-maven-plugin</artifactId><executions><execution><goals><goal>exec</goal></goals></execution></executions></plugin>"
+    plugin = """<plugin><artifactId>exec-maven-plugin</artifactId>
+    <executions><execution><goals><goal>exec</goal></goals></execution></executions></plugin>"""
     assert (
         check(
             deploying(
@@ -277,12 +278,9 @@ def test_a_plugin_may_build_the_folder_itself(check):
     )
 
 
-def test_two_downloads_are_swapped(twins):
-    swapped = JARS[WORKFLOW].replace(
-        "name: linux-libraries-cuda\n          path: src/main/resources_cuda/com/example/tone\n      -",
-        "name: android-libraries-opencl\n          path: src/main/resources_cuda/com/example/tone\n      -",
-    )
-    twins(JARS, {**JARS, WORKFLOW: swapped}, "misplaced-binary", "android-libraries-opencl", "resources_cuda")
+def test_a_download_asks_for_another_builds_artifact(twins):
+    faulty = edited(JARS, "linux-libraries-cuda", "android-libraries-opencl", after=RELEASE)
+    twins(JARS, faulty, "misplaced-binary", "android-libraries-opencl", "resources_cuda")
 
 
 def test_the_release_packs_a_binary_at_another_path(twins):

@@ -60,10 +60,10 @@ def test_files_as_people_save_them(save, check):
 
 def test_anchors_are_followed(twins):
     correct = workflow("""
-        a: {env: {NAME: log-a}, steps: &steps [{UP, with: {name: "${{ env.NAME }}"}}]}
-        b: {env: {NAME: log-b}, steps: *steps}
+        a: {env: {NAME: part-a}, steps: &steps [{UP, with: {name: "${{ env.NAME }}"}}]}
+        b: {env: {NAME: part-b}, steps: *steps}
     """)
-    twins(correct, edited(correct, "log-b", "log-a"), "artifact-clash")
+    twins(correct, edited(correct, "part-b", "part-a"), "artifact-clash")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nativeship.check.wiring.holes import HOLE, has_hole
 from nativeship.check.wiring.model import Download, Effect, Opaque, Publish, Remove, Step, Upload, Write
 from nativeship.check.wiring.paths import Glob, glob_of
-from nativeship.check.wiring.vocabulary import action_is, mapped
+from nativeship.check.wiring.vocabulary import action_is, listed, mapped
 from nativeship.core.yamlfile import Text
 
 _BEFORE_VERSION_4 = re.compile(r"v[123]\b")
@@ -72,7 +72,8 @@ def _upload(use: Use) -> Iterator[Effect]:
         use.text("path").place,
         strict=use.text("if-no-files-found") == "error" or has_hole(use.text("if-no-files-found")),
         overwrite=use.may_be_on("overwrite"),
-        appends=bool(_BEFORE_VERSION_4.match(use.version)),
+        appends=bool(_BEFORE_VERSION_4.match(use.version))
+        or use.version in listed("actions", "old-upload-commits"),
     )
 
 

@@ -8,6 +8,7 @@ from nativeship.check.wiring.maven.pom import Poms
 from nativeship.check.wiring.model import Job, Upload
 from nativeship.check.wiring.runner import Runner
 from nativeship.check.wiring.sources import Sources
+from nativeship.core.findings import Failure
 
 
 class Chain:
@@ -17,7 +18,13 @@ class Chain:
         self.poms = Poms(sources)
         self.poms.at(())
         self.flows: list[Flow] = []
-        pipelines = read_pipelines(self.workflows, sources)
+        try:
+            self._play()
+        except Failure as past_the_limit:
+            sources.findings += past_the_limit.findings
+
+    def _play(self) -> None:
+        pipelines = read_pipelines(self.workflows, self.sources)
         for pipeline in sorted(pipelines, key=lambda each: "workflow_run" in each.workflow.triggers):
             awaited = awaited_workflows(pipeline.workflow)
             earlier = [flow for flow in self.flows if flow.pipeline.workflow.name in awaited]

@@ -28,7 +28,6 @@ _RUNNERS = (
     ("uv", "run"),
     ("poetry", "run"),
 )
-_SHELLS = ("bash", "sh", "source", ".")
 
 
 class Invocation(NamedTuple):
@@ -75,19 +74,15 @@ def effects_of_command(step: Step, command: Command, checkout: Glob) -> list[Eff
 
 
 def _unwrapped(words: list[str]) -> list[str]:
-    while words:
-        if tuple(words[:2]) in _RUNNERS:
-            words = words[2:]
-        elif (
-            words[0] in listed("commands", "wrappers")
-            or words[0] in _SHELLS
-            or words[0][:1] == "-"
-            or "=" in words[0]
-        ):
-            words = words[1:]
-        else:
+    start = 0
+    for index, word in enumerate(words):
+        if tuple(words[index : index + 2]) in _RUNNERS:
+            start = index + 2
+        elif word in listed("commands", "wrappers") or word[:1] == "-" or "=" in word:
+            start = index + 1
+        elif index >= start:
             break
-    return words
+    return words[start:]
 
 
 def _removals(call: Invocation, paths: list[str]) -> Iterator[Effect]:
@@ -121,7 +116,7 @@ def _copy(call: Invocation) -> Iterator[Effect]:
 
 def _find(call: Invocation) -> Iterator[Effect]:
     starts = [index for index, word in enumerate(call.arguments) if word in ("-exec", "-execdir")]
-    if not starts:
+    if not starts or "find" in call.arguments[starts[0] :]:
         return
     names = [
         word for before, word in zip(call.arguments, call.arguments[1:], strict=False) if before == "-name"

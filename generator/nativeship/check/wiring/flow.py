@@ -8,6 +8,7 @@ from nativeship.check.wiring.artifacts import Artifacts
 from nativeship.check.wiring.github.occasions import Timetable
 from nativeship.check.wiring.maven.build import Jar
 from nativeship.check.wiring.maven.packing import Gap
+from nativeship.check.wiring.maven.pom import Pom
 from nativeship.check.wiring.maven.runs import Run
 from nativeship.check.wiring.model import Channel, Download, Effect, Job, Leg, Opaque, Pipeline, Upload
 from nativeship.check.wiring.naming import Kind, has_word
@@ -35,6 +36,11 @@ class Shipment:
     @property
     def job(self) -> Job:
         return self.effect.job
+
+    @property
+    def poms(self) -> list[Pom]:
+        """Those of the modules that it builds, and their parents."""
+        return [pom for build in (self.run.builds if self.run else ()) for pom in build.pom.lineage]
 
     @cached_property
     def origins(self) -> set[Upload]:

@@ -34,17 +34,15 @@ class Traits(NamedTuple):
     def names_a_build(self) -> bool:
         return bool(self.systems or self.architectures or self.backends)
 
-    def contradicts(self, other: "Traits") -> bool:
-        """Android counts as Linux here, since many layouts file it there."""
-        ours, theirs = (
-            {"linux" if name == "android" else name for name in each.systems} for each in (self, other)
-        )
+    def contradicts(self, place: "Traits") -> bool:
+        """Whether a build of these traits is wrong in that place. Many layouts file Android under Linux."""
+        systems = self.systems | {"linux"} if "android" in self.systems else self.systems
         pairs = (
-            (ours, theirs),
-            (self.architectures - {"universal2"}, other.architectures - {"universal2"}),
-            (self.backends - {"gpu"}, other.backends - {"gpu"}),
+            (systems, place.systems),
+            (self.architectures - {"universal2"}, place.architectures - {"universal2"}),
+            (self.backends - {"gpu"}, place.backends - {"gpu"}),
         )
-        return any(one and another and one.isdisjoint(another) for one, another in pairs)
+        return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in pairs)
 
 
 class Platform(NamedTuple):
@@ -62,6 +60,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(without_holes(text).lower())
 
 
+@cache
 def has_word(text: str, *lists: str) -> bool:
     words = [form for word in words_of(text) for form in (word, word.rstrip(digits))]
     return any(not listed("words", name).isdisjoint(words) for name in lists)

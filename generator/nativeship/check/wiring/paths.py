@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
@@ -59,6 +60,12 @@ def fixed_part(path: Glob) -> Glob:
     return path[: next(wild, len(path))]
 
 
+@cache
+def literal_start(path: Glob) -> str:
+    """The text of its segments before the first wildcard or hole. Paths that meet share the shorter one."""
+    return "".join(f"{part}/" for part in takewhile(is_literal, path))
+
+
 def is_outside(path: Glob) -> bool:
     """Whether it may lie outside the workspace."""
     return path[:1] in (("",), ("..",), ("~",)) or not is_known(path)
@@ -79,7 +86,7 @@ def covers(glob: Glob, path: Glob) -> bool:
             and covers(glob[:at], path)
             and any(covers(glob[at + 1 :], rest) for rest in rests)
         )
-    if len(glob) > len(path) or not is_known(glob):
+    if len(glob) > len(path) or not literal_start(path).startswith(literal_start(glob)) or not is_known(glob):
         return False
     pairs = zip(glob, path, strict=False)
     return all(matches(wanted, part) if part != ANYTHING else wanted == "*" for wanted, part in pairs)

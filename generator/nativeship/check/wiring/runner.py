@@ -24,6 +24,8 @@ from nativeship.check.wiring.naming import has_word, kind_of
 from nativeship.check.wiring.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
 from nativeship.check.wiring.workspace import Parcel, Workspace
 
+_SEGMENTS_A_STEP = 4
+
 
 class Runner:
     def __init__(self, leg: Leg, flow: Flow, poms: Poms) -> None:
@@ -69,7 +71,13 @@ class Runner:
     def _take(self, globs: list[Glob], *, folders: bool = True) -> list[Parcel]:
         taken = [parcel for glob in globs for parcel, _ in self.workspace.take(glob, folders=folders)]
         self.collected.update(parcel.staged_by for parcel in taken)
+        self._spend(taken)
         return taken
+
+    def _spend(self, parcels: list[Parcel]) -> None:
+        """Copies of copies multiply, and their paths grow."""
+        segments = sum(len(parcel.path) for parcel in parcels)
+        self.poms.sources.spend(self.leg.job.place, segments // _SEGMENTS_A_STEP)
 
     def _download(self, download: Download) -> None:
         artifacts = self.flow.artifacts_for(download)
@@ -91,6 +99,7 @@ class Runner:
         ):
             landed.append(Parcel((*download.folder, ANYTHING), download=download))
         self.traced &= bool(uploads)
+        self._spend(landed)
         self.workspace.add(landed)
 
     def _may_precede(self, upload: Upload, download: Download) -> bool:
@@ -125,16 +134,22 @@ class Runner:
             self.workspace.blur(Opaque(effect.step, " ".join(effect.arguments)))
         if not run.line.packs:
             return
-        parcels = [] if run.builds else [parcel for parcel in self.workspace.parcels if parcel.loose]
+        parcels = [] if self._shows_what_it_packs(run) else self.workspace.blurred()
         for build in run.builds:
             packed, gaps = pack(build, self.workspace, self.poms.sources, effect.checkout)
             self.workspace.add(packed)
             parcels += packed
             if not run.is_opaque:
                 self.flow.empty_folders += [
-                    EmptyFolder(effect, gap, self.workspace.opaque_steps) for gap in gaps
+                    EmptyFolder(effect, gap, tuple(self.workspace.opaque_steps)) for gap in gaps
                 ]
         self._ship(effect, "Maven" if run.line.deploys else None, parcels, run)
+
+    def _shows_what_it_packs(self, run: Run) -> bool:
+        """Not if the POM names no folder and no download aims at Maven's own: it has other means."""
+        folders = {part for download in self.flow.pipeline.all(Download) for part in download.folder}
+        aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
+        return any(aims_there or build.pom.names_folders for build in run.builds)
 
     def _package(self, effect: Package) -> None:
         variants = glob_of("dist/variants", effect.folder)
@@ -166,12 +181,15 @@ class Runner:
                 self.flow.binaries.setdefault(origin, "library" if run else "wheel")
 
     def _ship_by_unknown_means(self) -> None:
-        """A job that is named for publishing, or holds secrets, may publish with any opaque step."""
-        loose = [parcel for parcel in self.workspace.parcels if parcel.loose]
-        if self.has_published or not self.workspace.open or (self.traced and not loose):
+        """A job that is named for publishing, or holds secrets, may publish whatever it downloaded."""
+        job, downloads = self.leg.job, self.leg.all(Download)
+        passes_on = not self.workspace.open and any(
+            isinstance(each, Upload | Maven) for each in self.leg.effects
+        )
+        if self.has_published or passes_on or (self.traced and not downloads):
             return
-        if has_word(self.leg.job.title, "publishing") or "secrets" in str(self.leg.job.table):
-            self._ship(self.workspace.opaque_steps[-1], "elsewhere", loose)
+        if has_word(job.title, "publishing") or (self.workspace.open and "secrets" in str(job.table)):
+            self._ship(self.leg.effects[-1], "elsewhere", self.workspace.blurred())
 
 
 def _guessed_contents(upload: Upload) -> list[Parcel]:

@@ -29,11 +29,11 @@ class Sources:
     def files(self) -> list[str]:
         return sorted([*self._yaml, *self._xml])
 
-    def spend(self, place: Place) -> None:
-        """Count a job or a step: matrices, calls and composite actions multiply them."""
-        self._steps += 1
+    def spend(self, place: Place, steps: int = 1) -> None:
+        """Count work in steps: matrices, calls and composite actions multiply them."""
+        self._steps += steps
         if self._steps > MOST_STEPS:
-            message = f"with matrices and calls expanded, the workflows hold over {MOST_STEPS:,} steps"
+            message = f"following the matrices, calls, `needs` and copies takes over {MOST_STEPS:,} steps"
             raise Failure.of(
                 "input-limit", message, place, help="make them smaller; nativeship reads no more"
             )

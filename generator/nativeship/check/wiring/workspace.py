@@ -14,10 +14,9 @@ from nativeship.check.wiring.paths import (
     is_file,
     is_known,
     is_outside,
+    literal_start,
     select,
 )
-
-_MOST_PARCELS = 20_000
 
 
 class Parcel(NamedTuple):
@@ -37,31 +36,37 @@ class Parcel(NamedTuple):
     inside: Glob = ()
     staged_by: Effect | None = None
 
+    def blurred(self) -> "Parcel":
+        return Parcel((ANYTHING,), self.origin, self.download, loose=True, anywhere=True, jar=self.jar)
+
 
 class Workspace:
     """After an opaque step it is `open`: any folder may hold files that no step shows."""
 
     def __init__(self) -> None:
-        self.parcels: dict[Parcel, None] = {}
-        self.opaque_steps: tuple[Opaque, ...] = ()
+        # Each with its path's literal start, which rules out most of them quickly.
+        self.parcels: dict[Parcel, str] = {}
+        self.opaque_steps: list[Opaque] = []
+        self._unblurred: list[Parcel] = []
 
     @property
     def open(self) -> bool:
         return bool(self.opaque_steps)
 
     def add(self, parcels: Iterable[Parcel]) -> None:
-        self.parcels.update(dict.fromkeys(parcels))
-        if len(self.parcels) > _MOST_PARCELS:
-            # Copies of copies multiply. Past this many, all that is kept is that each file may be anywhere.
-            self.parcels = dict.fromkeys([Parcel((ANYTHING,)), *self._blurred()])
+        for parcel in parcels:
+            self.parcels[parcel] = literal_start(parcel.path)
+            if parcel.download or parcel.jar:
+                self._unblurred.append(parcel)
 
     def blur(self, step: Opaque) -> None:
-        self.opaque_steps += (step,)
-        self.add(self._blurred())
+        self.opaque_steps.append(step)
+        self.add(parcel.blurred() for parcel in [*self._unblurred] if parcel in self.parcels)
+        self._unblurred.clear()
 
-    def _blurred(self) -> list[Parcel]:
-        movable = (parcel for parcel in self.parcels if parcel.download or parcel.jar)
-        return [Parcel((ANYTHING,), each.origin, each.download, True, True, each.jar) for each in movable]
+    def blurred(self) -> list[Parcel]:
+        """What came from other jobs or from Maven, as it is after a step that may have moved it."""
+        return [*dict.fromkeys(each.blurred() for each in self.parcels if each.download or each.jar)]
 
     def remove(self, glob: Glob) -> None:
         """The empty glob is the whole workspace."""
@@ -71,7 +76,13 @@ class Workspace:
 
     def take(self, glob: Glob, *, folders: bool = True) -> Iterator[tuple[Parcel, int]]:
         """What the glob may take, each with the number of segments that the glob matched."""
-        for parcel in self.parcels:
+        wanted = literal_start(glob)
+        near = [
+            each
+            for each, start in self.parcels.items()
+            if start.startswith(wanted) or wanted.startswith(start)
+        ]
+        for parcel in near:
             if found := select(glob, parcel.path, folders=folders):
                 yield parcel._replace(path=found.path, loose=parcel.loose or not is_known(glob)), found.depth
 

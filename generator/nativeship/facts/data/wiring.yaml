@@ -10,7 +10,7 @@ commands:
     shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
     write-error write-host write-output yum codesign
   # They run the command that follows them.
-  wrappers: sudo time env nice exec command call xvfb-run uvx
+  wrappers: bash sh source . sudo time env nice exec command call xvfb-run uvx
   copy: cp copy copy-item xcopy rsync ln install ditto
   move: mv move move-item
   remove: rm del remove-item
@@ -26,6 +26,8 @@ actions:
   builders: >-
     actions/* pypa/* pyo3/maturin-action messense/maturin-action uraimo/run-on-arch-action vmactions/* cross-platform-actions/*
     addnab/docker-run-action nick-fields/retry reactivecircus/android-emulator-runner lukka/* */*cmake* */install-* */*-install
+  # The commits of upload-artifact v3.0.0 and v3.1.3, for pins with no comment that gives the version.
+  old-upload-commits: 6673cd052c4cd6fcf4b4e6e60ea986c889389535 a8a3f3ad30e3422c9c7b888a15615d19a852ae32
   # The input that lists the files which they attach to a GitHub release.
   releases:
     softprops/action-gh-release: files
@@ -62,4 +64,5 @@ words:
     report reports result results sanitizer sarif sbom screenshots surefire symbols test tests tsan ubsan
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
   snapshots: snapshot snapshots nightly dev test testpypi preview
-  publishing: deploy publish release ship upload
+  publishing: deploy nightly publish release ship snapshot upload
+  filters: changed changes diff filter paths

@@ -27,7 +27,7 @@ Expression: TypeAlias = object
 
 UNKNOWN = Call("unknown")
 
-_EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}]++|\}(?!\}))*+)\}\}")
+_EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}$]++|\$(?!\{\{)|\}(?!\}))*+)\}\}")
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\w.+-]*|[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")

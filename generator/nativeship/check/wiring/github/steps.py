@@ -116,7 +116,7 @@ class Walk:
             )
         if len(version) == 40 and action.endswith("upload-artifact"):
             line = self.sources.lines(uses.place.file)[uses.place.line - 1 :][:1]
-            version = "".join(line).partition("#")[2].strip()
+            version = "".join(line).partition("#")[2].strip() or version
         use = Use(step, action.lower(), version, inputs)
         if (folder := checkout_folder(use)) is not None:
             self.checkout = folder
@@ -154,6 +154,7 @@ class Walk:
         posix = shell not in ("pwsh", "powershell", "cmd")
         outputs = Partial()
         for command in commands_of(text, variables, folder, posix):
+            self.sources.spend(step.place)
             self.leg.words += command.words
             self.leg.effects += self._effects(step, command, variables)
             self._note_export(step, command, outputs)

@@ -1,5 +1,7 @@
 """Read `.github/workflows/` into pipelines, with matrices expanded and local reusable workflows inlined."""
 
+from collections.abc import Iterator
+
 from nativeship.check.wiring.github.evaluate import Object, Partial, reduce, scalars_in, value_of
 from nativeship.check.wiring.github.expressions import Expression, parse_condition
 from nativeship.check.wiring.github.matrix import expand_matrix
@@ -9,10 +11,10 @@ from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.model import Job, Leg, Opaque, Pipeline, Step, Workflow
 from nativeship.check.wiring.paths import WORKSPACE
 from nativeship.check.wiring.sources import Sources
-from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import Node, Table, Text
 
 _DEEPEST_CALL = 10
+_NEEDS_A_STEP = 10
 
 
 def read_workflows(sources: Sources) -> dict[str, Workflow]:
@@ -33,20 +35,14 @@ def awaited_workflows(workflow: Workflow) -> list[Text]:
     return texts_in(table_at(workflow.triggers.get("workflow_run")).get("workflows"))
 
 
-def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> list[Pipeline]:
+def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> Iterator[Pipeline]:
     """A workflow that only others start, and that one of these calls, is followed there."""
-    jobs = (job for workflow in workflows.values() for job in jobs_of(workflow).values())
-    called = set(map(called_file, jobs))
-    pipelines = []
-    try:
-        for workflow in workflows.values():
-            if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
-                pipeline = Pipeline(workflow, [])
-                _Reader(workflows, sources, pipeline).add(workflow, None, Partial(), ())
-                pipelines.append(pipeline)
-    except Failure as failure:
-        sources.findings += failure.findings
-    return pipelines
+    called = {called_file(job) for workflow in workflows.values() for job in jobs_of(workflow).values()}
+    for workflow in workflows.values():
+        if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
+            pipeline = Pipeline(workflow, [])
+            _Reader(workflows, sources, pipeline).add(workflow, None, Partial(), ())
+            yield pipeline
 
 
 def jobs_of(workflow: Workflow) -> dict[Text, Table]:
@@ -92,6 +88,7 @@ class _Reader:
             upstream = set(caller.upstream if caller else ())
             for need in needs.values():
                 upstream.update(need.upstream, need.called, [need])
+            self.sources.spend(id.place, sum(len(need.upstream) for need in needs.values()) // _NEEDS_A_STEP)
             scope = Partial(inputs=inputs, github=Partial(workspace=WORKSPACE, job=str(id)))
             written = text_at(table, "if")
             condition = reduce(parse_condition(written), scope) if written else True

@@ -38,20 +38,19 @@ def pack(
     for reading, target in resources:
         found = read(reading)
         folders.add([parcel._replace(path=target + parcel.path) for parcel in found])
+        if not _is_empty(found) or reading.folder == build.classes:
+            continue
         classifier = next((jar.classifier for jar in own_folders if covers(jar.reading.folder, target)), "")
-        if _is_empty(found) and (reading.profile or classifier) and reading.folder != build.classes:
+        if reading.profile or classifier:
             gaps.append(Gap(reading, classifier))
     packed, sources_are_empty = [], bool(gaps)
     for jar in jars:
         found = read(jar.reading)
         packed += [Parcel(jar.file, jar=jar), *(_in_jar(parcel, jar) for parcel in found if parcel.download)]
-        is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
-        if (
-            _is_empty(found)
-            and jar.classifier
-            and (not is_fed or (jar.reading.includes and not sources_are_empty))
-        ):
-            gaps.append(Gap(jar.reading, jar.classifier))
+        if _is_empty(found) and jar.classifier:
+            is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
+            if not is_fed or (jar.reading.includes and not sources_are_empty):
+                gaps.append(Gap(jar.reading, jar.classifier))
     for folder in build.other_folders():
         maybe = (parcel._replace(loose=True) for parcel in workspace.parcels if covers(folder, parcel.path))
         packed += [_in_jar(parcel, jars[0]) for parcel in maybe if parcel.download]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from nativeship.check.wiring.holes import HOLE, bounded
@@ -21,6 +22,15 @@ class Profile:
     id: str
     place: Place
     element: Element
+
+    @cached_property
+    def is_default(self) -> bool:
+        return text_in(self.element, "activation/activeByDefault") == "true"
+
+    @cached_property
+    def tests(self) -> list[Element]:
+        """The conditions that activate it when all of them hold."""
+        return [test for test in self.element.iterfind("activation/*") if test.tag != "activeByDefault"]
 
     @property
     def classifiers(self) -> list[str]:
@@ -49,6 +59,11 @@ class Pom:
     def lineage(self) -> list["Pom"]:
         """Its ancestors, the oldest first, and then itself."""
         return [*(self.parent.lineage if self.parent else ()), self]
+
+    @property
+    def names_folders(self) -> bool:
+        tags = ("resource", "classesDirectory", "fileset")
+        return any(pom.element.find(f".//{tag}") is not None for pom in self.lineage for tag in tags)
 
     @property
     def hides_plugins(self) -> bool:

@@ -1,6 +1,5 @@
 """One `mvn` command against the repository's POMs: which modules it builds, with which profiles."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -79,41 +78,31 @@ def _is_selected(pom: Pom, top: Pom, line: CommandLine) -> bool:
 
 def _active(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
     """The profiles that are surely active, and those that may be."""
+    named, disabled, defined = set(line.profiles), line.disabled_profiles, line.properties
     sure, possible = [], []
     for each in pom.lineage:
-        enabled = [profile for profile in each.profiles if profile.id not in line.disabled_profiles]
-        answers = {profile: profile.id in line.profiles or _activates(profile, line) for profile in enabled}
+        enabled = [profile for profile in each.profiles if profile.id not in disabled]
+        answers = {profile: profile.id in named or _activates(profile, defined) for profile in enabled}
         if not any(answers.values()):
             # Any other active profile of the same POM switches these off.
-            answers |= {
-                profile: True
-                for profile in enabled
-                if text_in(profile.element, "activation/activeByDefault") == "true"
-            }
+            answers |= {profile: True for profile in enabled if profile.is_default}
         sure += [profile for profile, answer in answers.items() if answer]
         possible += [profile for profile, answer in answers.items() if answer is not False or line.vague]
     return sure, possible
 
 
-def _activates(profile: Profile, line: CommandLine) -> bool | None:
+def _activates(profile: Profile, defined: dict[str, str]) -> bool | None:
     """None if it rests on the runner: its system, its JDK, its files or its environment."""
-    answers = list(_tests(profile.element, line.properties))
+    answers = [_passes(test, defined) for test in profile.tests]
     return False if not answers or False in answers else None if None in answers else True
 
 
-def _tests(profile: Element, defined: dict[str, str]) -> Iterator[bool | None]:
-    for test in profile.iterfind("activation/*"):
-        name, wanted = text_in(test, "name"), text_in(test, "value")
-        value = defined.get(name.lstrip("!"))
-        if test.tag == "activeByDefault":
-            continue
-        if (
-            test.tag != "property"
-            or name.lstrip("!").startswith(("env.", "os.", "java.", "sun."))
-            or has_hole(value or "")
-        ):
-            yield None
-        elif wanted:
-            yield (value == wanted.lstrip("!")) != wanted.startswith("!")
-        else:
-            yield (value is None) == name.startswith("!")
+def _passes(test: Element, defined: dict[str, str]) -> bool | None:
+    name, wanted = text_in(test, "name"), text_in(test, "value")
+    value = defined.get(name.lstrip("!"))
+    is_the_runners = name.lstrip("!").startswith(("env.", "os.", "java.", "sun."))
+    if test.tag != "property" or is_the_runners or has_hole(value or ""):
+        return None
+    if wanted:
+        return (value == wanted.lstrip("!")) != wanted.startswith("!")
+    return (value is None) == name.startswith("!")

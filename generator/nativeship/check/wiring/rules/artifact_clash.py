@@ -1,7 +1,8 @@
 """Two jobs, or two legs of a matrix, upload an artifact of the same name.
 
 The second upload fails. With `overwrite: true` it replaces the first instead, and whichever job ends last
-decides what is shipped. It is a warning if the two meet only under conditions that the files cannot decide.
+decides what is shipped. It is a warning if the two meet only under conditions that the files cannot decide,
+or are logs that nobody downloads.
 
 Put what tells the builds apart into the name, and download by `pattern`. A job that downloads an artifact
 and overwrites it, to sign it for example, is fine. So are versions 1 to 3 of the action, where uploads add
@@ -17,6 +18,7 @@ from nativeship.check.wiring.github.expressions import Call, Expression, parts_o
 from nativeship.check.wiring.github.occasions import can_hold
 from nativeship.check.wiring.holes import HOLE
 from nativeship.check.wiring.model import Download, Upload
+from nativeship.check.wiring.naming import has_word
 from nativeship.core.findings import Finding, Severity
 
 RULE = "artifact-clash"
@@ -57,7 +59,11 @@ def _severity(flow: Flow, first: Upload, second: Upload) -> Severity | None:
         # A step's output or a variable may pick one leg out of many.
         return None
     are_independent = can_run_alone(one, other) and can_run_alone(other, one)
-    return "warning" if are_independent or Call("failure") in parts_of(both) else "error"
+    # An upload that finds no file makes no artifact, and logs and dumps are often not there.
+    may_be_absent = (
+        not second.strict and has_word(second.name, "diagnostics") and second not in flow.downloaded
+    )
+    return "warning" if are_independent or may_be_absent or Call("failure") in parts_of(both) else "error"
 
 
 def _finding(first: Upload, second: Upload, severity: Severity) -> Finding:

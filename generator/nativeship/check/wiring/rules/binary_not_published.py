@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
-from nativeship.check.wiring.model import Download, Upload
+from nativeship.check.wiring.model import Download, Package, Publish, Upload
 from nativeship.check.wiring.naming import has_word, kind_of, platform_of, traits_of
+from nativeship.check.wiring.paths import fixed_part
 from nativeship.core.findings import Finding, Severity, nearest
 
 RULE = "binary-not-published"
@@ -46,7 +47,9 @@ def _unshipped(flow: Flow, upload: Upload, ends: list[Shipment]) -> Iterator[Fin
         if siblings or (not is_tested and _is_expected(flow, upload, end)):
             yield _finding(flow, upload, end, "error")
             return
-    waiting = [each for each in ends if _is_awaited(upload, each) and each.origins]
+    waiting = [
+        each for each in ends if _is_awaited(upload, each) and not each.origins.isdisjoint(flow.binaries)
+    ]
     if waiting and not is_tested and not has_word(upload.job.id, "diagnostics"):
         yield _finding(flow, upload, waiting[0], "warning")
 
@@ -74,11 +77,20 @@ def _not_on_pypi(flow: Flow, upload: Upload) -> Iterator[Finding]:
 
 def _empty_handed(flow: Flow) -> Iterator[Finding]:
     """A step with nothing at all to publish, behind a job that packed something which nobody downloads."""
-    for end in (each for each in flow.publishers if not each.parcels and not each.open):
+    for end in filter(_finds_nothing, flow.publishers):
         for upload in flow.uploads:
             is_packed = flow.binaries.get(upload, "package") == "package" and kind_of(upload)
             if is_packed and _is_awaited(upload, end) and upload not in flow.downloaded:
                 yield _finding(flow, upload, end, "error")
+
+
+def _finds_nothing(end: Shipment) -> bool:
+    """Whether it publishes files by a pattern, in a job that neither gets nor makes any."""
+    if end.parcels or not isinstance(end.effect, Publish):
+        return False
+    if end.channel == "its registries":
+        return not end.effect.leg.all(Package)
+    return not end.open and any(fixed_part(path) != path for path in end.effect.paths or ())
 
 
 def _is_awaited(upload: Upload, end: Shipment) -> bool:
@@ -107,7 +119,7 @@ def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:
     if not suits or not _is_awaited(upload, end) or has_word(upload.job.id, "diagnostics"):
         return False
     if end.origins.isdisjoint(flow.binaries):
-        return not end.open and end.channel != "GitHub Releases"
+        return not end.open and (end.channel in ("Maven", "PyPI") or _finds_nothing(end))
     is_idle = not any(origin.job is upload.job for origin in end.origins)
     return is_idle and (end.channel == "PyPI" if is_wheel else traits_of(upload.name).names_a_build)
 

@@ -10,7 +10,6 @@ Download them to where the packaging step looks.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.losses import unused_downloads
 from nativeship.check.wiring.maven.runs import Run
 from nativeship.check.wiring.model import Download, Effect, Publish, Remove, Upload
@@ -34,17 +33,7 @@ def check(chain: Chain) -> Iterator[Finding]:
                     consumer.step.place.labelled("not read here"),
                 ),
                 _advice(download, consumer, run),
-                "error" if not run or _packs_downloads(flow, run, download) else "warning",
             )
-
-
-def _packs_downloads(flow: Flow, run: Run, download: Download) -> bool:
-    """Whether anything shows that this POM is meant to put downloaded files into jars."""
-    settings = ("classifier", "resource", "classesDirectory")
-    poms = (pom.element for build in run.builds for pom in build.pom.lineage)
-    is_set_up = any(pom.find(f".//{setting}") is not None for pom in poms for setting in settings)
-    packs_others = any(each.run and each.origins for each in flow.shipments)
-    return is_set_up or packs_others or not {"src", "main", "resources", "target"}.isdisjoint(download.folder)
 
 
 def _advice(download: Download, consumer: Effect, run: Run | None) -> str:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Shipment, Stage
-from nativeship.check.wiring.maven.pom import Pom, Profile
+from nativeship.check.wiring.maven.pom import Profile
 from nativeship.check.wiring.model import Opaque
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding
@@ -26,8 +26,9 @@ _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 def check(chain: Chain) -> Iterator[Finding]:
     runs = [shipment for flow in chain.flows for shipment in flow.shipments if shipment.run]
     published = {jar for flow in chain.flows for jar in flow.published_jars}
+    by_scripts = _named_by_scripts(chain)
     for pom in (each for each in chain.poms.read.values() if each.profiles):
-        builders = [each for each in runs if _builds(each, pom)]
+        builders = [each for each in runs if pom in each.poms]
         deploys = [each for each in builders if each.channel] or [
             each for each in builders if each.jars & published
         ]
@@ -35,17 +36,9 @@ def check(chain: Chain) -> Iterator[Finding]:
             users = [each for each in builders if each.run and profile in each.run.possible]
             having = [each for each in users if each in deploys]
             goes_another_way = not having and any(jar.reading.profile is profile for jar in published)
-            if (
-                _makes_natives(profile, users)
-                and not goes_another_way
-                and not _is_in_a_script(profile, chain)
-            ):
+            if _makes_natives(profile, users) and not goes_another_way and profile.id not in by_scripts:
                 for stage, deploy in _lacking(deploys, having):
                     yield _finding(profile, stage, deploy, having or users)
-
-
-def _builds(shipment: Shipment, pom: Pom) -> bool:
-    return shipment.run is not None and any(pom in build.pom.lineage for build in shipment.run.builds)
 
 
 def _makes_natives(profile: Profile, users: list[Shipment]) -> bool:
@@ -58,10 +51,11 @@ def _makes_natives(profile: Profile, users: list[Shipment]) -> bool:
     return traits_of(profile.id).names_a_build and any(each.channel for each in users)
 
 
-def _is_in_a_script(profile: Profile, chain: Chain) -> bool:
-    texts = (step.text for flow in chain.flows for step in flow.pipeline.all(Opaque))
-    named = rf"(-P\s*|,){re.escape(profile.id)}(?![\w-])"
-    return any(re.search(named, text) for text in texts if "mvn" in text and "deploy" in text)
+def _named_by_scripts(chain: Chain) -> set[str]:
+    """The profiles of the deploys that the analysis does not follow, such as those in a container."""
+    texts = {step.text for flow in chain.flows for step in flow.pipeline.all(Opaque)}
+    lists = (re.findall(r"-P\W*([\w,.-]+)", text) for text in texts if "mvn" in text and "deploy" in text)
+    return {name for found in lists for names in found for name in names.split(",")}
 
 
 def _lacking(deploys: list[Shipment], having: list[Shipment]) -> Iterator[tuple[Stage, Shipment]]:

@@ -8,6 +8,7 @@ Start the publishing job's `if` with `!cancelled() && !contains(needs.*.result, 
 other job's condition. A job that exists to say when to publish is fine.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from nativeship.check.wiring.chain import Chain
@@ -16,6 +17,7 @@ from nativeship.check.wiring.github.evaluate import apply, decide
 from nativeship.check.wiring.github.expressions import Expression, Reference, operands, references_in
 from nativeship.check.wiring.github.occasions import Occasion, allowing, can_hold, on, releases_first
 from nativeship.check.wiring.model import Job
+from nativeship.check.wiring.naming import has_word
 from nativeship.core.findings import Finding, Severity
 
 RULE = "publishing-skipped"
@@ -28,17 +30,23 @@ def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
         publishers = {each.job for each in flow.publishers}
         publishers.update(job for job in flow.pipeline.jobs if job.id.startswith(_PUBLISHING_NAMES))
+        victims: dict[Job, set[Job]] = defaultdict(set)
         for job in (each for each in flow.pipeline.jobs if each in publishers):
-            required = sorted(
-                flow.timetable.required(job).difference(job.callers), key=lambda each: each.place
-            )
-            conditional = [each for each in required if decide(_about_the_run(each.condition)) is not True]
-            switches = [each for each in conditional if each in publishers or _is_switch(flow, job, each)]
-            for other in conditional:
-                if occasion := _contradiction(flow, job, other):
-                    yield _finding(job, other, "error", occasion)
-                elif other not in publishers and (occasion := _surprise(flow, job, other, switches)):
-                    yield _finding(job, other, "warning", occasion)
+            for other, severity, occasion in _causes(flow, job, publishers):
+                if victims[other].isdisjoint(job.upstream):
+                    yield _finding(job, other, severity, occasion)
+                victims[other].add(job)
+
+
+def _causes(flow: Flow, job: Job, publishers: set[Job]) -> Iterator[tuple[Job, Severity, Occasion]]:
+    required = sorted(flow.timetable.required(job).difference(job.callers), key=lambda each: each.place)
+    conditional = [each for each in required if decide(_about_the_run(each.condition)) is not True]
+    switches = [each for each in conditional if each in publishers or _is_switch(flow, job, each)]
+    for other in conditional:
+        if occasion := _contradiction(flow, job, other):
+            yield other, "error", occasion
+        elif other not in publishers and (occasion := _surprise(flow, job, other, switches)):
+            yield other, "warning", occasion
 
 
 def _own_condition(job: Job) -> Expression:
@@ -67,7 +75,11 @@ def _surprise(flow: Flow, job: Job, other: Job, switches: list[Job]) -> Occasion
     meant = _own_condition(job)
     occasions = flow.timetable.all
     if meant is True and other in switches:
-        return None
+        # A switch says when to publish, but a filter on changed files should not stop a release.
+        by_files = any(
+            has_word(each.path[1], "filters") for each in references_in(other.condition) if each.path[1:]
+        )
+        occasions = frozenset(each for each in occasions if by_files and each.is_release)
     if not _tells_when(meant):
         meant = apply(
             "&&",
@@ -111,15 +123,19 @@ def _uploads(flow: Flow, job: Job) -> bool:
 
 def _is_switch(flow: Flow, job: Job, other: Job) -> bool:
     """Whether its condition stands for the whole pipeline, and not for one build or test among several."""
-    builders = {
-        upload.job for upload in flow.uploads if upload.job in job.upstream and upload in flow.downloaded
-    }
-    if not _uploads(flow, other) and _tells_when(other.condition):
-        return True
+    if _tells_when(other.condition):
+        events = {each.event for each in allowing(other.condition, flow.timetable.all)}
+        if events == {"pull_request"} and any(
+            each.job is job and each.channel != "elsewhere" for each in flow.publishers
+        ):
+            return False
+        if not _uploads(flow, other):
+            return True
+    builders = {upload.job for upload in flow.uploads if upload in flow.downloaded} & job.upstream
     return all(
         each in other.upstream
-        or other.condition in [step.condition for step in (each, *flow.timetable.required(each))]
-        for each in builders
+        or other.condition in [one.condition for one in (each, *flow.timetable.required(each))]
+        for each in builders or job.needs.values()
     )
 
 

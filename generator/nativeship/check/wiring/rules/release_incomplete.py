@@ -19,90 +19,85 @@ from nativeship.core.findings import Finding
 
 RULE = "release-incomplete"
 
+_Expected = dict[Upload, Shipment]
+
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in (each for each in chain.flows if each.publishers):
-        explained = {
-            (each.job, origin) for each in unused_downloads(flow) for origin in flow.origins_in(each)
-        }
-        for title, group, twins in _comparisons(chain, flow):
-            if not all(each.traced for each in group) or all(
-                each.open and not each.origins for each in group
-            ):
-                continue
+        # The jobs that are known to lose an upload. Those behind them are not blamed as well.
+        losers = {(each.job, origin) for each in unused_downloads(flow) for origin in flow.origins_in(each)}
+        for title, group, expected in _comparisons(chain, flow):
             present = {origin.name for each in group for origin in each.origins}
-            for twin, binaries in twins:
-                for upload in binaries:
-                    if upload.name not in present and not any(
-                        (each.job, upload) in explained for each in group
-                    ):
-                        present.add(upload.name)
-                        yield _finding(flow, upload, twin, group, title)
+            involved = {job for each in group for job in (each.job, *each.job.upstream)}
+            for upload, twin in expected.items():
+                if upload.name in present or _may_have_it_anyway(group, upload):
+                    continue
+                if not any((job, upload) in losers for job in involved - twin.job.upstream):
+                    losers.update((each.job, upload) for each in group)
+                    yield _finding(flow, upload, twin, group, title)
 
 
-def _comparisons(
-    chain: Chain, flow: Flow
-) -> Iterator[tuple[str, list[Shipment], list[tuple[Shipment, list[Upload]]]]]:
-    """Each group of steps that make one publication, with its twins and the binaries that they have."""
+def _may_have_it_anyway(group: list[Shipment], upload: Upload) -> bool:
+    """From a download that cannot be followed, or from a build of its own."""
+    builds_its_own = all(
+        each.open and not each.origins and upload.job not in each.job.upstream for each in group
+    )
+    return builds_its_own or not all(each.traced for each in group)
+
+
+def _comparisons(chain: Chain, flow: Flow) -> Iterator[tuple[str, list[Shipment], _Expected]]:
+    """Each group of steps that make one publication, with the binaries that its twins have."""
     groups: dict[tuple[Channel | None, Stage], list[Shipment]] = {}
     for shipment in flow.publishers:
         for stage in sorted(shipment.stages):
             groups.setdefault((shipment.channel, stage), []).append(shipment)
     for (_, stage), group in groups.items():
-        twins = [*_twins_in_run(flow, stage, group)]
-        if stage == "release":
-            twins += [twin for other in chain.flows if other is not flow for twin in _twins_in(other, group)]
-        yield stage, group, twins
+        expected: _Expected = {}
+        for other in chain.flows if stage == "release" else ():
+            expected |= _expected_by_workflow(other, group) if other is not flow else {}
+        yield stage, group, expected | _expected_in_run(flow, stage, group)
     if packers := [each for each in flow.packers if not each.open and each.jars & flow.published_jars]:
-        poms = {build.pom for each in packers if each.run for build in each.run.builds}
-        deploys = (
-            each
-            for each in flow.publishers
-            if each.run and poms.issuperset(build.pom for build in each.run.builds)
-        )
-        yield "packaged jars", packers, [(each, _binaries(flow, each)) for each in deploys]
+        poms = {pom for each in packers for pom in each.poms}
+        deploys = [each for each in flow.publishers if each.run and poms.issuperset(each.poms)]
+        yield "packaged jars", packers, _binaries(flow, deploys)
 
 
-def _twins_in_run(flow: Flow, stage: Stage, group: list[Shipment]) -> Iterator[tuple[Shipment, list[Upload]]]:
-    def is_built(upload: Upload) -> bool:
-        return stage == "release" or any(flow.can_meet(upload, each.effect) for each in group)
-
-    for twin in flow.publishers:
-        if _is_twin(twin, stage, group):
-            yield twin, list(filter(is_built, _binaries(flow, twin)))
+def _expected_in_run(flow: Flow, stage: Stage, group: list[Shipment]) -> _Expected:
+    packed = _binaries(flow, flow.packers if group[0].channel == "Maven" else [])
     # A jar that is too large for a Maven repository may be meant for the GitHub release alone.
     otherwise = {origin for each in flow.publishers if stage in each.stages for origin in each.origins}
-    for packer in flow.packers if group[0].channel == "Maven" else ():
-        yield packer, [each for each in _binaries(flow, packer) if is_built(each) and each not in otherwise]
+    expected = {upload: packer for upload, packer in packed.items() if upload not in otherwise}
+    expected |= _binaries(flow, [each for each in flow.publishers if _is_twin(each, stage, group)])
+    return {
+        upload: twin
+        for upload, twin in expected.items()
+        if stage == "release" or any(flow.can_meet(upload, each.effect) for each in group)
+    }
 
 
-def _twins_in(other: Flow, group: list[Shipment]) -> Iterator[tuple[Shipment, list[Upload]]]:
-    """Another workflow's snapshots, if the release has only artifacts that they have too."""
-    present = {origin.name for each in group for origin in each.origins}
-    for twin in (each for each in other.publishers if _is_twin(each, "release", group)):
-        names = {upload.name for upload in twin.origins}
-        if present and present < names and not any(map(has_hole, names)):
-            yield twin, _binaries(other, twin)
+def _expected_by_workflow(other: Flow, group: list[Shipment]) -> _Expected:
+    """What another workflow's snapshots have, if the release has only artifacts that they have too."""
+    twins = [each for each in other.publishers if _is_twin(each, "release", group)]
+    ours, theirs = ({origin.name for each in side for origin in each.origins} for side in (group, twins))
+    return _binaries(other, twins) if ours and ours < theirs and not any(map(has_hole, theirs)) else {}
 
 
 def _is_twin(shipment: Shipment, stage: Stage, group: list[Shipment]) -> bool:
     if shipment.channel != group[0].channel or stage in shipment.stages:
         return False
-    # Unknown scripts may publish to unrelated places, unless they share files or their names pair them.
-    shares = any(not each.origins.isdisjoint(shipment.origins) for each in group)
-    return shipment.channel != "elsewhere" or shares
+    # Two scripts may publish to unrelated places. Only shared files make them twins.
+    return shipment.channel != "elsewhere" or any(each.origins & shipment.origins for each in group)
 
 
-def _binaries(flow: Flow, shipment: Shipment) -> list[Upload]:
-    """Those that it is meant to publish: a script that is given every artifact may pick among them."""
-    meant = (
-        each for each in shipment.parcels if not each.loose or (each.download and each.download.wanted != "*")
-    )
-    return [
-        origin
-        for origin in dict.fromkeys(each.origin for each in meant)
-        if origin and origin in flow.binaries
-    ]
+def _binaries(flow: Flow, shipments: list[Shipment]) -> _Expected:
+    """Those that the steps mean to publish: a script that is given every artifact may pick among them."""
+    return {
+        parcel.origin: shipment
+        for shipment in shipments
+        for parcel in shipment.parcels
+        if parcel.origin and parcel.origin in flow.binaries
+        if not parcel.loose or (parcel.download and parcel.download.wanted != "*")
+    }
 
 
 def _finding(flow: Flow, upload: Upload, twin: Shipment, group: list[Shipment], title: str) -> Finding:
