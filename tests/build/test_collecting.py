@@ -87,6 +87,11 @@ def test_declared_libraries_and_files_must_exist(tmp_path):
     assert [error["rule"] for error in build_errors(root)] == ["missing-file"]
 
 
+def test_a_project_of_static_libraries_is_told_what_to_change(tmp_path):
+    [error] = build_errors(project(tmp_path, HOST_TARGET, "add_library(demo demo.c)"))
+    assert "BUILD_SHARED_LIBS" in error["help"]
+
+
 def test_two_files_cannot_share_a_name(tmp_path):
     cmake = LIBRARY + "file(WRITE ${CMAKE_BINARY_DIR}/a/x.txt 1)\nfile(WRITE ${CMAKE_BINARY_DIR}/b/x.txt 2)\n"
     root = project(tmp_path, f"build: {{files: ['*/x.txt']}}\n{HOST_TARGET}", cmake)

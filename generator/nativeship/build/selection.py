@@ -16,6 +16,7 @@ from nativeship.core.findings import Failure, Finding, fail_on_errors, listing
 from nativeship.core.yamlfile import places_of
 
 _LOADABLE = ("SHARED_LIBRARY", "MODULE_LIBRARY")
+_MAKE_IT_SHARED = "use `add_library(NAME SHARED ...)`, or define `BUILD_SHARED_LIBS: ON`"
 
 
 class Output(NamedTuple):
@@ -53,6 +54,9 @@ def cmake_outputs(workspace: Workspace, reply: Reply) -> list[Output]:
     plugins = [each.name for each in _with_dependencies(reply, chosen) if each.type == "MODULE_LIBRARY"]
     outputs = [built[name] for name in dict.fromkeys([*chosen, *plugins]) if name in built]
     outputs += map(_by_soname, _further_files(workspace))
+    if not outputs:
+        message = f"{workspace.variant.id}: the build yields no shared library"
+        raise Failure.of("missing-library", message, help=_MAKE_IT_SHARED)
     available = {output.name: output for output in built.values()}
     for output in outputs:
         wanted = (available.pop(name) for name in output.needed if name in available)
@@ -127,7 +131,7 @@ def _declared(workspace: Workspace, built: dict[str, Output], reply: Reply | Non
 def _advice(pattern: str, built: dict[str, Output], reply: Reply | None) -> str:
     target = reply.targets.get(pattern) if reply else None
     if target and target.type == "STATIC_LIBRARY":
-        return "it is a static library: make it SHARED, or define `BUILD_SHARED_LIBS: ON`"
+        return f"it is a static library: {_MAKE_IT_SHARED}"
     if target and target.type in _LOADABLE:
         return f"the target exists, but was not built: add `{pattern}` to `cmake-targets`"
     if built:

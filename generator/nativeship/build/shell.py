@@ -60,16 +60,21 @@ class LocalShell:
         if not (program := self.which(command[0], environment)):
             on_line(f"{command[0]}: not found, or not executable")
             return NOT_FOUND
-        with subprocess.Popen(
-            [program, *command[1:]],
-            cwd=self.root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process:
+        try:
+            process = subprocess.Popen(
+                [program, *command[1:]],
+                cwd=self.root,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            on_line(f"{command[0]}: {error.strerror}. A script needs a `#!` line, and LF line ends")
+            return NOT_FOUND
+        with process:
             for line in process.stdout or ():
                 on_line(line.rstrip("\n"))
         return process.returncode

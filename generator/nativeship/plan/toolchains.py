@@ -27,6 +27,7 @@ def toolchain_variables(variant: Variant) -> dict[str, str]:
     if variant.macos:
         variables["CMAKE_OSX_ARCHITECTURES"] = _APPLE_ARCHITECTURES[variant.arch]
         variables["CMAKE_OSX_DEPLOYMENT_TARGET"] = variant.macos
+        variables["CMAKE_MACOSX_RPATH"] = "ON"
     for language in _COMPILER_VARIABLES:
         if variant.os == "windows" and variant.toolchain != "msvc":
             variables[f"CMAKE_SHARED_LIBRARY_PREFIX_{language}"] = ""  # Java and ctypes look for x.dll.
@@ -117,6 +118,8 @@ def _zig(variant: Variant) -> dict[str, str]:
         # CMake insists on install_name_tool, which it never runs once the first link is the final one.
         variables["CMAKE_INSTALL_NAME_TOOL"] = "install_name_tool"
         variables |= {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_INSTALL_RPATH": "@loader_path"}
+        # Away from a Mac, CMake takes the target to be older than @rpath.
+        variables["CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG"] = "-Wl,-rpath,"
     return variables
 
 

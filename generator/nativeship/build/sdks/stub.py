@@ -14,7 +14,8 @@ _PROJECT = """\
 cmake_minimum_required(VERSION 3.17)
 project(stub C)
 add_library(stub SHARED stub.c)
-set_target_properties(stub PROPERTIES PREFIX "" OUTPUT_NAME "{soname}" SUFFIX "" C_VISIBILITY_PRESET default)
+set_target_properties(stub PROPERTIES PREFIX "" OUTPUT_NAME {name} SUFFIX .{suffix}
+  C_VISIBILITY_PRESET default)
 add_custom_command(TARGET stub POST_BUILD VERBATIM
   COMMAND "${{CMAKE_COMMAND}}" -E copy "$<TARGET_LINKER_FILE:stub>" "${{CMAKE_CURRENT_SOURCE_DIR}}/linked")
 """
@@ -25,7 +26,8 @@ def stage_stub(workspace: Workspace, soname: str, functions: Iterable[str]) -> N
     export = "__declspec(dllexport) " if variant.os == "windows" else ""
     code = "".join(f"{export}void {name}(void) {{}}\n" for name in sorted(set(functions)))
     _write_if_changed(source / "stub.c", code.encode())
-    _write_if_changed(source / "CMakeLists.txt", _PROJECT.format(soname=soname).encode())
+    stem, _, suffix = soname.partition(".")
+    _write_if_changed(source / "CMakeLists.txt", _PROJECT.format(name=stem, suffix=suffix).encode())
 
     toolchain = {name: value for name, value in variant.settings.defines.items() if name.startswith("CMAKE_")}
     plain = replace(variant.settings, defines=toolchain, cflags=(), ldflags=(), cmake_targets=(), inputs=())
