@@ -33,7 +33,7 @@ jobs:
     steps:
       - run: install -D -m 755 prepare.sh "made here/tool" && cp word.txt "made here/.word.h"
   flaky: {{stage: after-build, continue-on-error: true, steps: [run: exit 1]}}
-  nightly: {{stage: after-build, if: github.event_name == 'schedule', artifact: report, steps: [run: exit 1]}}
+  nightly: {{stage: after-build, if: vars.NIGHTLY, artifact: report, steps: [run: exit 1]}}
   unit:
     stage: after-build
     variants: {{os: linux}}

@@ -98,6 +98,12 @@ def test_another_version_than_the_one_that_generated_the_workflow_is_refused(run
     assert "nativeship 0.0.1 generated this workflow" in runner.set_up(ANDROID, version="0.0.1", expect=1)
 
 
+def test_a_tag_for_another_version_fails_before_any_build(tmp_path):
+    write_files(tmp_path, {"matrix.yaml": spec_text(ANDROID + "\npublish: {release: {to: github}}")})
+    env = {"GITHUB_EVENT_NAME": "push", "GITHUB_REF": "refs/tags/v2.0.0"}
+    assert "the tag is v2.0.0" in nativeship("ci", "plan", cwd=tmp_path, env=env, expect=1).stderr
+
+
 def test_outside_github_it_says_what_to_run(tmp_path):
     write_files(tmp_path, {"matrix.yaml": spec_text(ANDROID)})
     assert "nativeship ship" in nativeship("ci", "plan", cwd=tmp_path, expect=1).stderr

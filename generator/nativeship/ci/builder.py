@@ -9,10 +9,9 @@ from nativeship.ci import runner
 from nativeship.ci.install import Installer
 from nativeship.ci.reuse import Reuse
 from nativeship.core.findings import Failure, Finding
-from nativeship.plan.installs import tools_of
+from nativeship.plan.installs import CCACHE_DIR, tools_of
 from nativeship.plan.model import Plan, Variant
 
-_CCACHE_DIR = "dist/ccache"
 # A runner's compiler may be newly installed, so its time stamp says nothing.
 _CCACHE_SETTINGS = {"CCACHE_COMPILERCHECK": "content", "CCACHE_MAXSIZE": "500M"}
 
@@ -36,6 +35,6 @@ def _compiler_cache(variant: Variant, root: Path, installer: Installer) -> Itera
     except Failure as failure:
         yield from (replace(finding, severity="warning") for finding in failure.findings)
     if find_program("ccache"):
-        runner.export({"CCACHE_DIR": str(root / _CCACHE_DIR), **_CCACHE_SETTINGS})
+        runner.export({"CCACHE_DIR": str(root / CCACHE_DIR), **_CCACHE_SETTINGS})
         # No id has a dot, so one variant's key is never the start of another's.
         runner.set_outputs({"ccache-key": f"nativeship-ccache-{variant.id}."})

@@ -8,12 +8,23 @@ from pathlib import Path
 
 from nativeship import __version__
 from nativeship.core.findings import Failure
+from nativeship.core.yamlfile import places_of
 from nativeship.plan.model import Mode, Plan
 from nativeship.plan.refs import published_by
+from nativeship.plan.version import version_of_tag
 
 
 def publishing(plan: Plan) -> Mode | None:
     return published_by(plan, variable("GITHUB_EVENT_NAME"), variable("GITHUB_REF"))
+
+
+def check_tag(plan: Plan) -> None:
+    """Publishing would refuse it too, but only after every build. With an `if`, it may never publish."""
+    tag = variable("GITHUB_REF").partition("refs/tags/")[2]
+    if tag and not plan.publications["release"].condition and version_of_tag(tag) != plan.version.maven:
+        message = f"the tag is {tag}, and the project's version is {plan.version.maven}"
+        places = places_of(plan.spec.project.version) or (plan.spec.project.place,)
+        raise Failure.of("tag", message, *places, help="make the tag and `project.version` agree")
 
 
 def check_version(generated_by: str) -> None:

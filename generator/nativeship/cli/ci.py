@@ -53,6 +53,8 @@ def decide() -> None:
     """Output the version, and whether this run publishes a snapshot or a release."""
     plan = load_plan(Path.cwd())
     mode = runner.publishing(plan)
+    if mode == "release":
+        runner.check_tag(plan)
     runner.set_outputs({"version": plan.version.in_builds, "publish": mode or ""})
     say(f"This run is for {f'a {mode}' if mode else 'testing'}.")
 

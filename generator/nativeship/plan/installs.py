@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from nativeship.facts.load import load
 from nativeship.plan.model import Variant
 
+CCACHE_DIR = "dist/ccache"
+
 
 def tools_of(variant: Variant) -> Iterator[str]:
     settings = variant.settings

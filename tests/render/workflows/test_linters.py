@@ -32,6 +32,7 @@ targets:
     march: [baseline, armv8.2-a+dotprod]
     axes: {{flavour: {list(range(flavours))}}}
 build: {{setup: [run: ci/setup.sh]}}
+jobs: {{web: {{stage: before-build, artifact: web, steps: [run: ci/web.sh]}}}}
 packages: {{jars: {{type: jar, coordinates: com.example:demo}}}}
 publish: {{snapshot: {{to: central}}, release: {{to: [central, github]}}}}
 """

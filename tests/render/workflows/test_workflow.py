@@ -62,6 +62,10 @@ def test_every_job_has_a_time_limit_and_every_action_a_commit():
     assert set(needs_of(jobs["gate"])) == jobs.keys() - {"gate"}
 
 
+def test_a_spec_with_no_packages_only_builds():
+    assert not any("nativeship" in command for command in commands(jobs_of(LINUX)["package"]))
+
+
 class TestPublishing:
     def test_only_the_publishing_step_sees_secrets(self):
         jobs = jobs_of(ANDROID)
@@ -166,7 +170,7 @@ class TestUsersSteps:
 
     def test_downloads_come_after_the_users_own_checkout(self):
         steps = "[run: first, {uses: actions/checkout@v4, with: {lfs: true}}, run: last]"
-        job = jobs_of(LINUX + f"jobs: {{own: {{stage: after-package, steps: {steps}}}}}")["own"]
+        job = jobs_of(ANDROID + f"jobs: {{own: {{stage: after-package, steps: {steps}}}}}")["own"]
         order = [step.get("run") or step["uses"].partition("@")[0] for step in job["steps"]]
         assert order == ["first", "actions/checkout", "actions/download-artifact", "last"]
 
@@ -177,7 +181,7 @@ class TestUsersSteps:
         assert job["own"].keys() == {"needs", "if", "uses", "secrets"}
 
     def test_a_job_that_always_runs_does_not_fail_for_want_of_packages(self):
-        job = jobs_of(LINUX + "jobs: {own: {stage: after-package, if: always(), steps: [run: a]}}")["own"]
+        job = jobs_of(ANDROID + "jobs: {own: {stage: after-package, if: always(), steps: [run: a]}}")["own"]
         assert job["steps"][1]["if"] == "needs.package.result == 'success'"
 
 
@@ -242,5 +246,4 @@ class TestTool:
     )
     def test_pip_never_takes_a_path_for_a_name(self, tool, installed, tmp_path):
         self.generated(tool, tmp_path)
-        steps = yaml.safe_load((tmp_path / WORKFLOW).read_text())["jobs"]["plan"]["steps"]
-        assert steps[2]["env"] == {"TOOL": installed}
+        assert yaml.safe_load((tmp_path / WORKFLOW).read_text())["env"] == {"NATIVESHIP_TOOL": installed}

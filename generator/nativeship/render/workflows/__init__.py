@@ -6,7 +6,9 @@ from nativeship import __version__
 from nativeship.core.findings import fail_on_errors
 from nativeship.facts.load import DATA
 from nativeship.plan.generated import WORKFLOWS_DIR
-from nativeship.plan.model import DESCRIPTORS_DIR, Plan
+from nativeship.plan.installs import CCACHE_DIR
+from nativeship.plan.model import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR, Plan
+from nativeship.plan.publications import PAGES_DIR, RECORD_DIR
 from nativeship.render.templating import NOTICE, environment
 from nativeship.render.workflows.jobs import Jobs
 from nativeship.render.workflows.limits import past_limits
@@ -14,6 +16,14 @@ from nativeship.render.workflows.pins import Pins
 from nativeship.render.workflows.shared import SharedSteps
 
 WORKFLOW = f"{WORKFLOWS_DIR}/nativeship.yml"
+_FOLDERS = {
+    "variants": VARIANTS_DIR,
+    "symbols": SYMBOLS_DIR,
+    "ccache": CCACHE_DIR,
+    "packages": PACKAGES_DIR,
+    "record": RECORD_DIR,
+    "pages": PAGES_DIR,
+}
 _REQUIREMENTS = ("requirements/build.txt", "requirements/publish.txt")
 
 
@@ -23,7 +33,7 @@ def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     templates = environment().overlay(variable_start_string="<<", variable_end_string=">>")
     pins, shared = Pins(root / WORKFLOW), SharedSteps()
     workflow = templates.get_template("workflows/workflow.yml.j2").render(
-        jobs=Jobs(plan, pins), pin=pins.own, shared=shared, version=__version__
+        jobs=Jobs(plan, pins), pin=pins.own, shared=shared, folders=_FOLDERS, version=__version__
     )
     workflow = shared.without_unused_anchors(workflow)
     fail_on_errors(past_limits(plan, workflow))

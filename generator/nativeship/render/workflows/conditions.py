@@ -91,6 +91,5 @@ def _quoted(text: str) -> str:
 
 
 def _bare(condition: str) -> str:
-    """On one line, and without the `${{ }}` that may surround it."""
-    line = re.sub(rf"({_TEXT})|\s+", lambda found: found[1] or " ", condition.strip())
-    return line[3:-2].strip() if line.startswith("${{") and line.endswith("}}") else line
+    """On one line, and without `${{ }}`: inside a larger condition, GitHub would take that for text."""
+    return re.sub(rf"({_TEXT})|(?:\s|\$\{{\{{|\}}\}})+", lambda found: found[1] or " ", condition).strip()

@@ -14,7 +14,7 @@ from nativeship.render.workflows.pins import Pins
 from nativeship.render.workflows.publishing import Publisher, publisher
 from nativeship.render.workflows.steps import keys_text, steps_text
 from nativeship.render.workflows.yaml_text import condition, flow_list, long_list, scalar
-from nativeship.spec.model import STAGES
+from nativeship.spec.model import STAGES, VersionSource
 
 _TIMEOUT_MINUTES = 90
 _USUAL_BRANCHES = ("main", "master")
@@ -59,7 +59,7 @@ class Jobs:
         self.graph = Graph(plan.variants, plan.jobs, plan.publications.values())
         self.runner = cross_runner()
         # `{version}` in a build needs the tags that it comes from.
-        self.needs_history = getattr(plan.spec.project.version, "from_", None) == "git"
+        self.needs_history = plan.spec.project.version == VersionSource(from_="git")
         self.tool = scalar(tool_requirement(plan.spec))
         self.tool_is_local = tool_path(plan.spec) not in (None, ".")
         self.has_release_branch = "release" in self.push_filters()["branches"].lower()
@@ -68,9 +68,12 @@ class Jobs:
     def push_filters(self) -> dict[str, str]:
         """Pushes to the main branch run even if they publish nothing: pull requests reuse their builds."""
         publications = self.plan.publications.values()
-        branches = _merged([each.branches for each in publications])
+        main = next((each.branches for each in publications if each.mode == "snapshot"), ())
+        branches = _merged(
+            [main or _USUAL_BRANCHES, *(each.branches for each in publications if each.mode == "release")]
+        )
         tags = _merged([each.tags for each in publications if not each.manual])
-        filters = {"branches": branches or _USUAL_BRANCHES, "tags": tags}
+        filters = {"branches": branches, "tags": tags}
         return {name: f"[{', '.join(map(scalar, globs))}]" for name, globs in filters.items() if globs}
 
     def reuse(self) -> Head:
@@ -124,7 +127,7 @@ class Jobs:
             steps_text(steps[own_checkout:], self.pins),
             uses_tool=any(isinstance(step, Table) and _calls_tool(str(step.get("run"))) for step in steps),
             gets_variants=stage == AFTER_BUILD or (stage != BEFORE_BUILD and job.variant is not None),
-            gets_packages=stage not in (BEFORE_BUILD, AFTER_BUILD),
+            gets_packages=stage not in (BEFORE_BUILD, AFTER_BUILD) and bool(self.plan.files),
             keeps=scalar(job.restores_at) if job.restores_at else "",
         )
 

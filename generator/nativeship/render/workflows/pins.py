@@ -6,9 +6,10 @@ from pathlib import Path
 from nativeship.facts.load import load
 
 _ORIGIN = "# matrix.yaml has "
+# Text inside a step, such as a script, is indented further than this.
 _USES = re.compile(
     rf"^(?: *{_ORIGIN}(?P<asked>\S+)\n)?"
-    r" *(?:- )?uses: (?P<action>[\w./-]+)@(?P<pin>(?P<ref>\S+)(?P<note>.*))",
+    r" {4,8}(?:- )?uses: (?P<action>[\w./-]+)@(?P<pin>(?P<ref>\S+)(?P<note>.*))",
     re.MULTILINE,
 )
 

@@ -33,7 +33,7 @@ def long_list(ids: Sequence[str]) -> str:
 
 def condition(expression: str, column: int) -> str:
     """What follows an `if:` at this column. A long one is folded before its outermost operators."""
-    if len(expression) < _WIDTH and not re.search(r"[:#]", expression):
+    if len(expression) < _WIDTH and not re.search(r"[:#\n]", expression):
         return f"${{{{ {expression} }}}}"
     lines, depth = [""], 0
     for token in re.findall(r"'[^']*'| && | \|\| |[^'() ]+|.", expression, re.DOTALL):
