@@ -88,8 +88,7 @@ def test_zig_builds_for_other_systems(tmp_path):
     assert shipped(tmp_path / "a b", "cpu-windows-x86_64") == ["base.dll", "demo.dll"]
     assert shipped(tmp_path / "a b", "cpu-macos-aarch64") == ["libbase.dylib", "libdemo.dylib"]
     [dylib] = read_binaries(tmp_path / "a b/dist/variants/cpu-macos-aarch64/libdemo.dylib")
-    assert dylib.rpaths == ("@loader_path",)
-    assert "@rpath/libbase.dylib" in dylib.needed
+    assert "@loader_path/libbase.dylib" in dylib.needed
 
 
 def test_plain_build_names_what_it_leaves_out_and_only_insists(tmp_path):

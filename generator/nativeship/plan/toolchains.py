@@ -117,9 +117,9 @@ def _zig(variant: Variant) -> dict[str, str]:
     if variant.os == "macos":
         # CMake insists on install_name_tool, which it never runs once the first link is the final one.
         variables["CMAKE_INSTALL_NAME_TOOL"] = "install_name_tool"
-        variables |= {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_INSTALL_RPATH": "@loader_path"}
-        # Away from a Mac, CMake takes the target to be older than @rpath.
-        variables["CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG"] = "-Wl,-rpath,"
+        variables |= {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_BUILD_WITH_INSTALL_NAME_DIR": "ON"}
+        # Away from a Mac, older CMakes take the target to be from before @rpath.
+        variables["CMAKE_INSTALL_NAME_DIR"] = "@loader_path"
     return variables
 
 
