@@ -12,8 +12,9 @@ FILES = 50_000
 
 
 def times_ten(spec):
-    """Each variant ten times over, on an own axis."""
+    """Each variant ten times over, on an own axis. The job for each variant stays with the first of them."""
     axis = f"axes: {{n: {list(range(10))}}}, os: "
+    spec = spec.replace("backend: cpu}, {os: macos}]", "backend: cpu, n: 0}, {os: macos, n: 0}]")
     spec = spec.replace("  - {os: ", f"  - {{{axis}").replace("id: metal-newest", 'id: "newest{n}"')
     return spec.replace("{System}/{arch}\n", "{System}/{arch}/{n}\n").replace(
         'android-{backend}"', 'android-{backend}{n}"'

@@ -7,12 +7,14 @@ from typing import Self, TypeAlias
 import yaml
 
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors
+from nativeship.core.yaml_slips import QUOTE_IT, explain_syntax
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 64
 MAX_VALUES = 100_000
 MAX_CHARACTERS = 4 * MAX_BYTES
 
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -64,7 +66,12 @@ def parse_yaml(content: bytes, name: str) -> Node:
     try:
         return _Composer(name).compose(yaml.CBaseLoader(content))
     except yaml.MarkedYAMLError as error:
-        raise Failure(_syntax_finding(error, name, content)) from None
+        assert error.problem_mark
+        place = Place(name, error.problem_mark.line + 1, error.problem_mark.column + 1, 1)
+        problem = " ".join(filter(None, [error.problem, error.context]))
+        if "nesting depth" in problem:
+            raise _past_limit(_TOO_DEEP, place) from None
+        raise Failure(explain_syntax(problem, place, content)) from None
     except yaml.reader.ReaderError as error:
         place = Place(name, content.count(b"\n", 0, error.position) + 1)
         advice = "save the file as UTF-8"
@@ -173,7 +180,7 @@ class _Composer:
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 message = "YAML reads a value that starts with `{` as a mapping"
-                self.findings.append(Finding("yaml-syntax", message, (table.place,), _QUOTE_IT))
+                self.findings.append(Finding("yaml-syntax", message, (table.place,), QUOTE_IT))
             elif key == "<<" and key.plain:
                 merged += value if isinstance(value, Items) else [value]
             elif key in table:
@@ -190,30 +197,5 @@ class _Composer:
                 self.findings.append(Finding("yaml-syntax", "`<<` needs a mapping", (table.place,), advice))
 
 
-_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
-_QUOTE_IT = 'put the whole value in quotes, as in "{backend}-{os}"'
-
-
 def _past_limit(message: str, place: Place) -> Failure:
     return Failure.of("input-limit", message, place, help="make it smaller; nativeship reads no more")
-
-
-def _syntax_finding(error: yaml.MarkedYAMLError, name: str, content: bytes) -> Finding:
-    mark = error.problem_mark
-    assert mark
-    place = (Place(name, mark.line + 1, mark.column + 1, 1),)
-    if "nesting depth" in (error.problem or ""):
-        return _past_limit(_TOO_DEEP, *place).findings[0]
-    line = "".join(content.decode(errors="replace").splitlines()[mark.line : mark.line + 1])
-    if "\t" in line[: mark.column + 1]:
-        return Finding("yaml-syntax", "YAML does not allow a tab here", place, "indent with spaces")
-    before = line[: mark.column]
-    if before.rstrip().endswith("}") or line[mark.column :].startswith("{"):
-        message = "YAML reads `{` as the start of a mapping in a value that has no quotes"
-        return Finding("yaml-syntax", message, place, _QUOTE_IT)
-    if "alias" in (error.context or ""):
-        message = "YAML reads a value that starts with `*` as an alias"
-        return Finding("yaml-syntax", message, place, 'put the glob in quotes, as in "*.so"')
-    message = " ".join(filter(None, [error.problem, error.context]))
-    advice = "check the indentation, and put quotes around a value that holds `: `, `#` or brackets"
-    return Finding("yaml-syntax", message, place, advice)

@@ -10,7 +10,7 @@ from dataclasses import MISSING, field, fields
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
-from nativeship.core.findings import Finding, Place, nearest, suggest
+from nativeship.core.findings import Finding, Place, listing, nearest, suggest
 from nativeship.core.yamlfile import Items, Node, Table, Text, places_of, respelled
 
 Schema = dict[str, Any]
@@ -153,7 +153,7 @@ class MapOf:
 
     def __init__(self, item: Shape, names: Scalar = TEXT, nullable: bool = False) -> None:
         self.item, self.names, self.nullable = item, names, nullable
-        self.label = f"a mapping of names to {item.label}"
+        self.label = "a mapping by name"
 
     def read(self, node: Node, reading: Reading) -> dict[str, Any]:
         if not isinstance(node, Table):
@@ -231,8 +231,9 @@ class Record:
     """A mapping with fixed keys, read into the dataclass that declares them."""
 
     def __init__(self, model: type) -> None:
-        self.model, self.label = model, f"a mapping ({model.__name__})"
-        self.own = keys_of(model)
+        self.model, self.own = model, keys_of(model)
+        required = [f"`{name}`" for name, each in self.own.items() if each.required]
+        self.label = f"a mapping with {listing(required)}" if required else "a mapping"
         self.has_place = any(each.name == "place" for each in fields(model))
         gatherer = next((each for each in fields(model) if "others" in each.metadata), None)
         self.gatherer = gatherer.name if gatherer else None
@@ -290,7 +291,7 @@ class Tagged:
     def __init__(self, **models: type) -> None:
         self.records = {name: Record(model) for name, model in models.items()}
         self.tag = choice(*models)
-        self.label = f"a mapping ({', '.join(model.__name__ for model in models.values())})"
+        self.label = "a mapping with `type`"
 
     def read(self, node: Node, reading: Reading) -> Any:
         if not isinstance(node, Table):
