@@ -148,6 +148,21 @@ def test_a_skip_spreads_to_publishing_that_has_no_condition(twins):
 
 
 @pytest.mark.parametrize(
+    "condition", ["github.event_name == 'pull_request'", "needs.changes.outputs.native == 'true'"]
+)
+def test_the_only_build_is_skipped_on_a_tag(condition, twins):
+    correct = workflow(
+        f"""
+        changes: {{}}
+        build: {{needs: changes, if: "{TAG}", steps: [{{run: make}}]}}
+        ship: {{needs: build, steps: [{{run: mvn deploy}}]}}
+        """,
+        on="[push, pull_request]",
+    )
+    twins(correct, edited(correct, TAG, condition), "publishing-skipped", "a tag", severity="warning")
+
+
+@pytest.mark.parametrize(
     ("extra", "upload"),
     [
         (TAG, TAG),

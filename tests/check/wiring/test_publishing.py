@@ -49,13 +49,30 @@ def deploying(script, profiles=None, download="{name: lib-cuda, path: natives/cu
     return files | {"pom.xml": pom(f"<profiles>{profiles or jar_profile('cuda', 'natives/cuda')}</profiles>")}
 
 
-@pytest.mark.parametrize(("job", "stage"), [("publish-release", "release"), ("publish-snapshot", "snapshot")])
-def test_a_build_is_missing_from_one_publication(job, stage, twins):
-    faulty = edited(JARS, CUDA, "", after=f"{job}:")
-    finding = twins(
-        JARS, faulty, "release-incomplete", "build-linux-cuda", f"`{job}` does not", f"the {stage}"
-    )
+def test_a_build_is_missing_from_the_release(twins):
+    faulty = edited(JARS, CUDA, "", after=RELEASE)
+    finding = twins(JARS, faulty, "release-incomplete", "build-linux-cuda", "`publish-release` does not")
     assert [place.label for place in finding.places[:2]] == ["never downloaded here", "built here"]
+
+
+def test_snapshots_may_leave_out_a_classifier_but_not_part_of_the_main_jar(twins, check):
+    smaller = edited(
+        edited(JARS, CUDA, "", after="publish-snapshot:"), "cuda,", "", after="publish-snapshot:"
+    )
+    assert {finding.severity for finding in check(smaller)} == {"warning"}
+    faulty = edited(JARS, "*-libraries", "linux-*-libraries", after="publish-snapshot:")
+    twins(JARS, faulty, "release-incomplete", "build-macos", "the snapshot")
+
+
+def test_snapshots_and_releases_may_have_builds_of_their_own(check):
+    job = """
+        build-STAGE:
+          runs-on: ubuntu-24.04
+          steps: [{UP, with: {name: wheel-STAGE, path: a/*.whl, if-no-files-found: error}}]
+        publish-STAGE:
+          needs: build-STAGE
+          steps: [{DOWN, with: {name: wheel-STAGE}}, {run: twine upload *.whl}]"""
+    assert check(workflow(job.replace("STAGE", "snapshot") + job.replace("STAGE", "release"))) == []
 
 
 def test_a_release_has_a_narrower_pattern(twins):

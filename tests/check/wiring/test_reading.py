@@ -89,6 +89,13 @@ def test_calls_that_multiply_without_bound_are_refused(check):
     assert [each.rule for each in check(files)] == ["input-limit"]
 
 
+@pytest.mark.parametrize(
+    "script", ["A=xx;" + "A=$A$A;" * 999, "cp " + "{a,b}" * 999 + " c", "${{" * 99_999], ids=len
+)
+def test_scripts_that_multiply_stay_small(script, check):
+    assert check(workflow(f"\na:\n  steps:\n    - run: |\n        {script}")) == []
+
+
 def paths_in(node, path=()):
     yield path
     for key, child in (

@@ -43,7 +43,8 @@ def effects_of_action(use: Use) -> list[Effect]:
         return []
     text = " ".join([use.action, *use.inputs.values()])
     is_builder = action_is("builders", use.action) and "artifact" not in text
-    return [Opaque(use.step, text, may_upload=not is_builder, may_download="download" in text.lower())]
+    may_download = "download" in text.lower() or use.action.startswith("./")
+    return [Opaque(use.step, text, may_upload=not is_builder, may_download=may_download)]
 
 
 def checkout_folder(use: Use) -> Glob | None:

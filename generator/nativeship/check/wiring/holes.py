@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 HOLE = "«?»"
-LONGEST_VALUE = 32_768
 
 _HOLES = re.compile("«[^«»]*»")
 _WILDCARDS = re.compile(r"«[^«»]*»|\*+|\?|\[[^\[\]]+\]|\{[^{}]*\}")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_LONGEST_VALUE = 32_768
+_MOST_HOLES = 16
 _MOST_ALTERNATIVES = 512
 
 
@@ -30,7 +31,7 @@ def without_holes(text: str) -> str:
 
 def bounded(text: str) -> str:
     """A value that keeps doubling, as in `A=$A$A`, becomes unknown instead of filling the memory."""
-    return text if len(text) <= LONGEST_VALUE else HOLE
+    return text if len(text) <= _LONGEST_VALUE and text.count(HOLE) <= _MOST_HOLES else HOLE
 
 
 def is_literal(text: str) -> bool:

@@ -37,12 +37,18 @@ class Traits(NamedTuple):
     def contradicts(self, place: "Traits") -> bool:
         """Whether a build of these traits is wrong in that place. Many layouts file Android under Linux."""
         systems = self.systems | {"linux"} if "android" in self.systems else self.systems
+        backends = listed("words", "distinct-backends")
         pairs = (
             (systems, place.systems),
-            (self.architectures - {"universal2"}, place.architectures - {"universal2"}),
-            (self.backends - {"gpu"}, place.backends - {"gpu"}),
+            (_families(self.architectures), _families(place.architectures)),
+            (self.backends & backends, place.backends & backends),
         )
         return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in pairs)
+
+
+def _families(architectures: frozenset[str]) -> frozenset[str]:
+    """People write `arm` and `x86` for the 64-bit kinds too."""
+    return frozenset(name.replace("aarch", "arm")[:3] for name in architectures - {"universal2"})
 
 
 class Platform(NamedTuple):
@@ -73,8 +79,8 @@ def traits_of(text: str) -> Traits:
     architectures = frozenset(filter(None, map(_architecture, words)))
     if "android" in systems:
         systems -= {"linux"}
-    if len(architectures) > 1 and "win32" in words:
-        # `win32-x64` is what Node and JNA call 64-bit Windows.
+    if len(architectures) > 1 and "x86" not in words:
+        # `win32-x64` is what Node and JNA call 64-bit Windows, and `arm-32` is not x86 either.
         architectures -= {"x86"}
     stems = {word: word.rstrip(digits) for word in words if not _system(word) and not _architecture(word)}
     backends = {
@@ -95,8 +101,12 @@ def _system(word: str) -> str | None:
 
 
 def _architecture(word: str) -> str | None:
+    if word in listed("words", "architectures"):
+        return word
+    if word in ("32", "32bit", "linux32", "windows32", "mingw32"):
+        return "x86"
     known = architecture_named(word)
-    return known.name if known else word if word in listed("words", "architectures") else None
+    return known.name if known else None
 
 
 def platform_of(upload: Upload) -> Platform | None:

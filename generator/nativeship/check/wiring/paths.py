@@ -7,13 +7,14 @@ from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from nativeship.check.wiring.holes import has_hole, is_literal, matches, may_match
+from nativeship.check.wiring.vocabulary import listed
 
 Glob: TypeAlias = tuple[str, ...]
 
 WORKSPACE = "/workspace"
 ANYTHING = "**"
 
-_FILE_NAME = re.compile(r"\.(so[.\d*]*|[a-z][a-z0-9]{0,5}\*?|7z|\*)$")
+_EXTENSION = re.compile(r"\.([a-z0-9]*?)\*?(\.[\d*]+)*$")
 
 
 class Selection(NamedTuple):
@@ -44,7 +45,10 @@ def is_known(path: Glob) -> bool:
 
 def is_file(path: Glob) -> bool:
     """Whether the last segment looks like a file's name, not a folder's."""
-    return bool(path and _FILE_NAME.search(path[-1].lstrip(".")))
+    name = path[-1].lower() if path else ""
+    return name.startswith("*.") or bool(
+        (found := _EXTENSION.search(name)) and found[1] in listed("words", "extensions")
+    )
 
 
 def contents(path: Glob) -> Glob:
@@ -101,7 +105,8 @@ def select(glob: Glob, path: Glob, *, folders: bool = True) -> Selection | None:
             continue
         seen.add(state)
         if at == len(glob):
-            if folders or depth == len(path):
+            may_be_a_file = path[depth:] == (ANYTHING,) and not is_literal(path[depth - 1])
+            if folders or depth == len(path) or may_be_a_file:
                 return Selection(path, depth)
         elif depth < len(path) and _spans_folders(path, depth):
             return _guess(glob[at:], path, depth)

@@ -131,7 +131,7 @@ class Runner:
         for build in run.builds if "clean" in run.line.goals else ():
             self.workspace.remove(build.target)
         if run.is_opaque:
-            self.workspace.blur(Opaque(effect.step, " ".join(effect.arguments)))
+            self.workspace.blur(Opaque(effect.step, run.opaque_text))
         if not run.line.packs:
             return
         parcels = [] if self._shows_what_it_packs(run) else self.workspace.blurred()
@@ -139,10 +139,8 @@ class Runner:
             packed, gaps = pack(build, self.workspace, self.poms.sources, effect.checkout)
             self.workspace.add(packed)
             parcels += packed
-            if not run.is_opaque:
-                self.flow.empty_folders += [
-                    EmptyFolder(effect, gap, tuple(self.workspace.opaque_steps)) for gap in gaps
-                ]
+            steps = tuple(self.workspace.opaque_steps)
+            self.flow.empty_folders += [EmptyFolder(effect, gap, steps) for gap in gaps]
         self._ship(effect, "Maven" if run.line.deploys else None, parcels, run)
 
     def _shows_what_it_packs(self, run: Run) -> bool:

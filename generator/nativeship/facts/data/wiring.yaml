@@ -43,10 +43,16 @@ maven:
   plain-parents: oss-parent apache spring-boot-starter-parent
 
 words:
+  # A path's last segment with another extension may well be a folder, such as `com.example`.
+  extensions: >-
+    7z a aar apk appimage asc bz2 crate csv deb dll dmg dump dylib exe gz h html jar jnilib json lib log md msi node nupkg pdb pdf png pom
+    rpm sarif sha256 so tar tgz txt wasm whl xml xz yaml yml zip zst
   # Platforms beyond those that nativeship builds for. Each is a platform of its own.
   systems: aix dragonflybsd emscripten freebsd haiku illumos ios netbsd openbsd solaris sunos tvos visionos wasi watchos
-  architectures: armel armv5 armv6 loong64 loongarch64 mips mips64 mips64el mipsel ppc ppc64 riscv sparc sparcv9 wasm wasm32 arm64ec
+  architectures: armel armhf armv5 armv6 armv7 loong64 loongarch64 mips mips64 mips64el mipsel ppc ppc64 riscv sparc sparcv9 wasm wasm32 arm64ec
   system-spellings: {ubuntu: linux, manylinux: linux, musllinux: linux, alpine: linux, debian: linux, apple: macos, mingw: windows, msvc: windows}
+  # Backends that no project spells another way, so that two of them surely differ.
+  distinct-backends: cuda opencl vulkan
   musl: musl musllinux alpine
   backends: cpu cuda cu gpu hip metal opencl openvino rocm sycl vulkan clblast openblas blas mkl hexagon
   # They tell builds for one platform apart, but not their files.

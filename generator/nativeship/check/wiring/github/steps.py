@@ -17,7 +17,7 @@ from nativeship.check.wiring.github.evaluate import (
 )
 from nativeship.check.wiring.github.expressions import UNKNOWN, Expression, parse_condition
 from nativeship.check.wiring.github.nodes import table_at, tables_in, text_at
-from nativeship.check.wiring.holes import HOLE, hole
+from nativeship.check.wiring.holes import HOLE, bounded, hole
 from nativeship.check.wiring.model import Effect, Leg, Maven, Opaque, Step
 from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of
 from nativeship.check.wiring.shell import Command, commands_of
@@ -184,7 +184,7 @@ class Walk:
     def _note_export(self, step: Step, command: Command, outputs: Partial) -> None:
         name, equals, value = " ".join(command.words[1:]).partition("=")
         if command.words[0] == "echo" and equals:
-            known = value if command.certain and step.condition is True else UNKNOWN
+            known = bounded(value) if command.certain and step.condition is True else UNKNOWN
             if "GITHUB_ENV" in command.output:
                 self.env[name] = known
             elif "GITHUB_OUTPUT" in command.output:

@@ -1,6 +1,6 @@
 """What Maven does with one module's folders, given the profiles that are active."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -12,6 +12,7 @@ from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
 
 _JAR, _RESOURCES = "maven-jar-plugin", "maven-resources-plugin"
+_FOLLOWED = (_JAR, _RESOURCES, "maven-compiler-plugin", "maven-clean-plugin")
 _PROPERTIES = {
     "project.basedir": "${basedir}",
     "project.build.directory": "${basedir}/target",
@@ -103,19 +104,24 @@ class Build:
                 classifier = expand(text_in(artifact, "classifier"), self.properties)
                 yield Jar(classifier, Reading(file, [], [], place_of(artifact), execution.profile), file)
 
-    def other_folders(self) -> set[Glob]:
-        """Those that a profile's properties or the other plugins name, to do who knows what with them."""
-        settings = [
-            each for section, profile in self.sections if profile for each in section.iterfind("properties/*")
-        ]
-        others = (
+    def folders_of_other_plugins(self) -> set[Glob]:
+        """Those that plugins name which are not followed. They may fill them, or pack them."""
+        others = [
             each
             for each in self.executions
-            if each.plugin not in (_JAR, _RESOURCES) and "add-resource" not in each.goals
-        )
-        settings += [
-            leaf for each in others for configuration in each.configurations for leaf in configuration.iter()
+            if each.plugin not in _FOLLOWED and "add-resource" not in each.goals
         ]
+        return self._folders(
+            leaf for each in others for element in each.configurations for leaf in element.iter()
+        )
+
+    def folders_in_properties(self) -> set[Glob]:
+        """Those that the active profiles name, perhaps for a file that is not read, such as an assembly's."""
+        return self._folders(
+            each for profile in self.profiles for each in profile.element.iterfind("properties/*")
+        )
+
+    def _folders(self, settings: Iterable[Element]) -> set[Glob]:
         folders = {self._path(setting.text) for setting in settings if (setting.text or "").strip()}
         return folders - {(), self.folder, self.target, self.classes}
 

@@ -48,7 +48,10 @@ class CommandLine(NamedTuple):
 
     @property
     def deploys(self) -> bool:
-        return any(goal in _DEPLOYING or goal.endswith((":deploy", ":publish")) for goal in self.goals)
+        return any(
+            goal in _DEPLOYING or (goal.endswith((":deploy", ":publish")) and "site" not in goal)
+            for goal in self.goals
+        )
 
     @property
     def packs(self) -> bool:

@@ -51,10 +51,11 @@ def pack(
             is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
             if not is_fed or (jar.reading.includes and not sources_are_empty):
                 gaps.append(Gap(jar.reading, jar.classifier))
-    for folder in build.other_folders():
+    foreign = build.folders_of_other_plugins()
+    for folder in foreign | build.folders_in_properties():
         maybe = (parcel._replace(loose=True) for parcel in workspace.parcels if covers(folder, parcel.path))
         packed += [_in_jar(parcel, jars[0]) for parcel in maybe if parcel.download]
-    return packed, gaps
+    return packed, [gap for gap in gaps if not any(covers(gap.reading.folder, each) for each in foreign)]
 
 
 def _is_empty(found: list[Parcel]) -> bool:

@@ -32,6 +32,13 @@ class Run:
             self.line.vague or unsure or None in self.reactor or any(build.is_opaque for build in self.builds)
         )
 
+    @property
+    def opaque_text(self) -> str:
+        """The settings of the plugins that make it opaque, in which to look for a folder's name."""
+        executions = (each for build in self.builds for each in build.executions if each.is_opaque)
+        settings = (leaf for each in executions for element in each.configurations for leaf in element.iter())
+        return " ".join(text for leaf in settings for text in (leaf.text or "", *leaf.attrib.values()))
+
 
 def read_run(effect: Maven, poms: Poms) -> Run:
     def in_repository(path: Glob) -> Glob:

@@ -2,7 +2,8 @@
 others.
 
 The two race. By name, the download fails whenever the build is slow. By pattern it takes what happens to be
-there, and the release lacks a platform now and then.
+there, and the release lacks a platform now and then. It is a warning in a test job that waits for some of
+what its pattern takes.
 
 Add the uploading job to `needs`.
 """

@@ -2,8 +2,8 @@
 
 Maven skips a missing folder with one line of log, and publishes a jar with no native library in it. A
 folder counts as filled if a download or a `cp` puts files there, or the repository has some. It is a
-warning if a script that the analysis cannot follow might fill it, although the job's other folders are
-filled by plain downloads.
+warning if a script or a plugin that the analysis cannot follow might fill it, although the job's other
+folders are filled by plain downloads.
 
 Download the binaries to that folder before Maven runs, or correct the folder in the POM.
 """

@@ -2,7 +2,8 @@
 
 That is so when both are for one system and architecture, such as a Metal and a CPU build for macOS arm64,
 or when both hold the same file name at their top. `merge-multiple` extracts them at the same time, so one
-wins, or the two interleave into a file that does not load.
+wins, or the two interleave into a file that does not load. It is a warning for wheels that differ only in
+backend, and where only the runner suggests the platform.
 
 Download them into folders of their own, or narrow the pattern so that it takes only one.
 """
@@ -93,14 +94,14 @@ def _severity(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> Severi
         # No wheel tag tells backends apart, but the builds may rename their distributions.
         return "warning" if backends_differ and ours.rest == theirs.rest else None
     is_stated = all(each.platform and each.platform.stated for each in (one, other))
-    same_thing = ours.rest == theirs.rest or (
-        is_stated and (backends_differ or one.upload.paths == other.upload.paths)
-    )
-    if not same_thing or (
-        has_word(f"{one.upload.name} {other.upload.name}", "file-names") and not backends_differ
-    ):
+    same_place = backends_differ or one.upload.paths == other.upload.paths
+    names_differ = has_word(f"{one.upload.name} {other.upload.name}", "file-names") and not backends_differ
+    if names_differ or not (ours.rest == theirs.rest or (is_stated and same_place)):
         return None
-    return "error" if any(_overlap(first, second) for first in one.files for second in other.files) else None
+    if not any(_overlap(first, second) for first in one.files for second in other.files):
+        return None
+    # A Linux runner builds for many platforms, and a name need not say for which.
+    return "error" if is_stated or backends_differ or "linux" not in reason else "warning"
 
 
 def _overlap(one: Glob, other: Glob) -> bool:

@@ -1,8 +1,8 @@
 """A profile makes a jar of native libraries under a classifier, and a deploy does not activate it.
 
-Either no deploy does, and the classifier is never published, or snapshots have it and the release does not,
-or the other way round. Note that naming any profile with `-P` switches off those that are
-`activeByDefault`.
+Either no deploy does, and the classifier is never published, or snapshots have it and the release does not.
+It is a warning if only snapshots lack it. Note that naming any profile with `-P` switches off those that
+are `activeByDefault`.
 
 Add the profile to that deploy's `-P` list. A jar that is packed and then published some other way is fine,
 and so is a second module that has a deploy of its own.
@@ -82,4 +82,5 @@ def _finding(profile: Profile, stage: Stage, deploy: Shipment, users: list[Shipm
             profile.place.labelled("defined here"),
         ),
         f"add `{profile.id}` to `-P` in `{deploy.job.id}`",
+        "warning" if stage == "snapshot" and any(each.channel for each in users) else "error",
     )

@@ -2,7 +2,8 @@
 snapshots.
 
 Snapshot and release jobs are copies of each other, and the release runs least. A platform that was added to
-one copy passes every pull request and every snapshot, and is missed on the day of the release.
+one copy passes every pull request and every snapshot, and is missed on the day of the release. It is a
+warning if snapshots lack a whole package, which may be meant.
 
 Give the job the same download, `needs` entry and profile as its twin. Jobs that each publish their own part
 of one release are fine.
@@ -15,6 +16,7 @@ from nativeship.check.wiring.flow import Flow, Shipment, Stage
 from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
 from nativeship.check.wiring.model import Channel, Upload
+from nativeship.check.wiring.naming import kind_of, platform_of, traits_of
 from nativeship.core.findings import Finding
 
 RULE = "release-incomplete"
@@ -30,19 +32,21 @@ def check(chain: Chain) -> Iterator[Finding]:
             present = {origin.name for each in group for origin in each.origins}
             involved = {job for each in group for job in (each.job, *each.job.upstream)}
             for upload, twin in expected.items():
-                if upload.name in present or _may_have_it_anyway(group, upload):
+                if upload.name in present or _may_have_it_anyway(group, upload, twin):
                     continue
                 if not any((job, upload) in losers for job in involved - twin.job.upstream):
                     losers.update((each.job, upload) for each in group)
                     yield _finding(flow, upload, twin, group, title)
 
 
-def _may_have_it_anyway(group: list[Shipment], upload: Upload) -> bool:
-    """From a download that cannot be followed, or from a build of its own."""
-    builds_its_own = all(
-        each.open and not each.origins and upload.job not in each.job.upstream for each in group
-    )
-    return builds_its_own or not all(each.traced for each in group)
+def _may_have_it_anyway(group: list[Shipment], upload: Upload, twin: Shipment) -> bool:
+    """From a download that cannot be followed, from a build of its own, or from a job that builds for it."""
+    if all(each.open and not each.origins and upload.job not in each.job.upstream for each in group):
+        return True
+    build = platform_of(upload), traits_of(upload.name).backends
+    own = (origin for each in group for origin in each.origins - twin.origins if kind_of(origin))
+    has_counterpart = any((platform_of(each), traits_of(each.name).backends) == build for each in own)
+    return has_counterpart or not all(each.traced for each in group)
 
 
 def _comparisons(chain: Chain, flow: Flow) -> Iterator[tuple[str, list[Shipment], _Expected]]:
@@ -111,4 +115,8 @@ def _finding(flow: Flow, upload: Upload, twin: Shipment, group: list[Shipment], 
         f"`{upload.name}`, which `{upload.job.id}` builds, is wired into `{twin.job.id}`, "
         f"but not into the {title}: {cause}"
     )
-    return Finding(RULE, message, (place, upload.name.place.labelled("built here"), taken), advice)
+    # Snapshots may leave out whole packages on purpose, but then they do not ask for their builds.
+    in_main_jar = any(each.origin is upload and each.jar and not each.jar.classifier for each in twin.parcels)
+    is_fault = title != "snapshot" or in_main_jar or upload.job in shipment.job.needs.values()
+    places = (place, upload.name.place.labelled("built here"), taken)
+    return Finding(RULE, message, places, advice, "error" if is_fault else "warning")
