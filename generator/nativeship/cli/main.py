@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every failure into findings and an exit code."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -27,6 +28,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A command makes many small values and keeps them all, so looking for cycles often only costs time.
+        gc.set_threshold(1_000_000)
         try:
             return super().invoke(ctx)
         except Failure as failure:

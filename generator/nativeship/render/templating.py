@@ -2,8 +2,9 @@
 
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, select_autoescape
 
+from nativeship import __version__
 from nativeship.plan.generated import MARK
 
 NOTICE = f"{MARK} from matrix.yaml. Edit that file, then run: nativeship generate"
@@ -16,6 +17,8 @@ def environment() -> Environment:
         loader=PackageLoader("nativeship.templates", ""),
         autoescape=select_autoescape(["xml.j2", "html.j2"]),
         undefined=StrictUndefined,
+        # Compiling the templates would be a third of `generate`. The folder is the user's own, under /tmp.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"nativeship-{__version__}-%s.cache"),
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
