@@ -163,3 +163,11 @@ def test_a_release_beyond_the_allowance_gets_a_warning(tmp_path, portal, signing
     packed(tmp_path, {"portal": portal.entry}, BODY.replace("  wheels: {type: wheel}\n", ""), size=17_000_000)
     assert "warning[central-allowance]" in publish(tmp_path, "release", "--dry-run")
     shutil.rmtree(tmp_path / "dist")
+
+
+def test_signing_works_under_a_long_temporary_folder(tmp_path, portal, signing_key, publish, monkeypatch):
+    (tmp_path / ("long" * 30)).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / ("long" * 30)))
+    packed(tmp_path, {"portal": portal.entry})
+    publish(tmp_path, "release")
+    assert states(portal) == ["PUBLISHED"]

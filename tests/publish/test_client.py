@@ -133,3 +133,10 @@ def test_a_body_streams_and_takes_back_its_progress_when_repeated(tmp_path):
     body = Body(b"head", tmp_path / "file", report=reports.append)
     assert max(map(len, body)) < 1 << 20
     assert sum(map(len, body)) == len(body) == sum(reports) + 4
+
+
+@pytest.mark.parametrize("content", ["<html>Sign in</html>", [1], {"message": "other"}])
+def test_a_server_of_another_kind_gets_a_clear_error(tmp_path, everywhere, portal, hub, publish, content):
+    packed(tmp_path, everywhere)
+    portal.interfere = hub.interfere = lambda *_: Answer(200, content)
+    assert publish(tmp_path, "release", expect=1).count("did not answer as this type of registry does") == 2

@@ -5,7 +5,8 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from tests.support.fakes.server import Answer
+from nativeship.publish.maven import repository
+from tests.support.fakes.server import PASSWORD, USER, Answer
 from tests.support.packed import BODY, packed
 from tests.support.tools import write_files
 
@@ -124,3 +125,13 @@ def test_overlapping_snapshots_never_mix(tmp_path, repo, publish, held, at):
     # A repository has no locks, so a switch of the metadata that is already under way cannot be stopped.
     winner = "older" if (held, at) == ("older", "SNAPSHOT/maven-metadata.xml") else "newer"
     assert repo.contents() == expected_snapshot(tmp_path / winner, plans[winner])
+
+
+def test_github_packages_uses_the_workflows_token(tmp_path, repo, publish, environment, monkeypatch):
+    monkeypatch.setattr(repository, "_GITHUB_PACKAGES", repo.url)
+    environment(GITHUB_REPOSITORY="Example/Demo", GITHUB_ACTOR=USER, GITHUB_TOKEN=PASSWORD)
+    packed(tmp_path, {"github-packages": None}, BODY.replace(":demo", ":Demo"))
+    assert "capital letters" in publish(tmp_path, "release", expect=1)
+    packed(tmp_path, {"github-packages": None})
+    publish(tmp_path, "release")
+    assert f"example/Demo/{FOLDER}/1.0.0/demo-1.0.0.pom" in repo.contents()

@@ -1,5 +1,7 @@
+import io
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -169,3 +171,18 @@ def test_a_dry_run_lists_sizes_and_the_allowance(tmp_path, everywhere, portal, i
     assert "8.0 MB in 24 files" in printed and "10% of 80 MB" in printed
     assert not portal.writes + index.writes + hub.writes
     assert [path.name for path in (tmp_path / "dist").iterdir()] == ["packages"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "size", "words"), [(b"note", 0, "comments"), (b"", 65 << 20, "50 times")]
+)
+def test_zips_that_pypi_refuses(tmp_path, index, refused, comment, size, words):
+    def edit(file, content):
+        stream, entry = io.BytesIO(content), zipfile.ZipInfo("demo/more")
+        entry.comment = comment
+        with zipfile.ZipFile(stream, "a") as wheel:
+            wheel.writestr(entry, bytes(size * (file.kind == "wheel")), zipfile.ZIP_DEFLATED, 1)
+        return stream.getvalue()
+
+    packed(tmp_path, {"index": index.entry}, edit=edit)
+    assert words in refused()[0][1]

@@ -95,7 +95,7 @@ def test_trusted_publishing_says_what_is_lacking(tmp_path, pypi_on_loopback, ind
 
 def test_a_minted_token_is_renewed_before_it_expires(index, environment, monkeypatch):
     environment(**index.runner_environment)
-    publisher = trusted.TrustedPublisher("index", index.url, print)
+    publisher = trusted.TrustedPublisher(builtin_registries()["pypi"], index.url, print)
     publisher.credentials()
     monkeypatch.setattr(trusted, "_RENEW_AFTER", -1)
     publisher.credentials()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -20,6 +20,8 @@ from nativeship.core.findings import Failure
 from nativeship.publish.access import Credentials, origin
 from nativeship.publish.body import CHUNK, Body
 from nativeship.publish.pacing import Pace
+
+T = TypeVar("T")
 
 TRANSIENT = frozenset({408, 429, 500, 502, 503, 504})
 NOT_FOUND = frozenset({404, 410})
@@ -109,11 +111,12 @@ class Client:
         """For what must happen once. After a failure `done` asks the registry; a yes gives None."""
         return self._persist(method, url, expect, lambda: self._once(method, url, body, {}, True), done)
 
-    def json(self, reply: Reply, kind: type = dict) -> Any:
-        with suppress(ValueError):
-            if isinstance(content := json.loads(reply.content), kind):
-                return content
-        raise self.unexpected(reply)
+    def json(self, reply: Reply, build: Callable[[Any], T]) -> T:
+        """`build` turns the JSON into a value; whatever it trips over counts as an unexpected answer."""
+        try:
+            return build(json.loads(reply.content))
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise self.unexpected(reply) from None
 
     def unexpected(self, reply: Reply) -> Failure:
         message = f"{self.name}: {_shown(reply.url)} did not answer as this type of registry does"
@@ -142,7 +145,8 @@ class Client:
                     return reply
                 failure, pause = self._refused(method, reply), self._pause_after(reply, next(pauses, None))
             if pause is not None:
-                self.note(f"{str(failure).removeprefix(f'{self.name}: ')}; going on in {round(pause, 2):g} s")
+                problem = str(failure).removeprefix(f"{self.name}: ")
+                self.note(f"{problem}; going on in {round(pause, 2):g} s")
                 time.sleep(pause * random.uniform(1, 1.2))
             if done():
                 return None

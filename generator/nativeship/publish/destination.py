@@ -113,11 +113,13 @@ class Destination(ABC):
             message = f"{self.name} has a newer snapshot: it is of commit number {newest}, and this is {ours}"
             raise Failure.of("superseded", message, help="leave it at that, or publish the latest commit")
 
-    def oversized(
-        self, sizes: Iterable[tuple[str, int]], usual_limit_applies: bool = True
-    ) -> Iterator[Finding]:
+    def sizes(self) -> Iterable[tuple[str, int]]:
+        """The name and size of each thing that it is sent."""
+        return ((upload.name, upload.size) for upload in self.uploads)
+
+    def oversized(self, usual_limit_applies: bool = True) -> Iterator[Finding]:
         limit = self.registry.size_limit or (self.registry.usual_size_limit if usual_limit_applies else 0)
-        for name, size in sizes:
+        for name, size in self.sizes():
             if limit and size > limit * MEBIBYTE:
                 message = f"{self.name}: {name} is {size / MEBIBYTE:.1f} MiB, over the limit of {limit} MiB"
                 advice = (

@@ -56,7 +56,12 @@ def _same_names(destination: Destination) -> Iterator[Finding]:
 
 
 def _unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> Iterator[Finding]:
-    """Files that cannot be compared may be another build's, and a release must not mix two builds."""
+    """Files that cannot be compared may be another build's, and a release must not mix two builds.
+
+    If any registry has files of this very build, it is this release that was cut off.
+    """
+    if any(State.SAME in delivery.before.values() for delivery in deliveries):
+        return
     lacking = {
         destination.registry.name: None
         for destination, delivery in zip(destinations, deliveries, strict=True)

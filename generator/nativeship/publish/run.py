@@ -116,5 +116,5 @@ def _doubts(delivery: Delivery) -> Iterator[Finding]:
         advice = "look at what it serves, and publish a new version if that is damaged"
         yield Finding("read-back", f"{name} serves other bytes as {names}", help=advice)
     if names := having(State.UNCOMPARED, State.UNKNOWN):
-        advice = "if it serves its files or its index somewhere, give that as the registry's `read-url`"
+        advice = "an index or a Portal that serves its files elsewhere can be given a `read-url`"
         yield Finding("read-back", f"{name} gives no way to compare {names}", help=advice, severity="warning")

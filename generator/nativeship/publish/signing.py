@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from nativeship.core.findings import Failure
 from nativeship.publish.access import environment
@@ -29,7 +29,7 @@ def sign(uploads: Sequence[Upload]) -> dict[Upload, bytes]:
     unlock = f"check {PASSPHRASE}, and that {KEY} holds a private key that may sign and has not expired"
     options = ["--pinentry-mode", "loopback", "--passphrase-fd", "0", "--digest-algo", "SHA512"]
 
-    with TemporaryDirectory(prefix="gpg-", ignore_cleanup_errors=True) as home:
+    with TemporaryDirectory(prefix="gpg-", dir=_short_scratch(), ignore_cleanup_errors=True) as home:
 
         def signature(upload: Upload) -> bytes:
             arguments = [*options, "--armor", "--output", "-", "--detach-sign", str(upload.path)]
@@ -43,6 +43,11 @@ def sign(uploads: Sequence[Upload]) -> dict[Upload, bytes]:
             return {upload: signature(upload) for upload in uploads}
         finally:
             subprocess.run(["gpgconf", "--homedir", home, "--kill", "gpg-agent"], capture_output=True)
+
+
+def _short_scratch() -> str:
+    """gpg's agent puts sockets in the keyring, and a socket's path has room for about 100 bytes."""
+    return "/tmp" if os.name == "posix" and len(os.fsencode(gettempdir())) > 60 else gettempdir()
 
 
 def _gpg(

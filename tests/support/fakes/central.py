@@ -8,7 +8,7 @@ from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 from tests.support.fakes.maven import FakeMaven
-from tests.support.fakes.server import Answer, encoded
+from tests.support.fakes.server import Answer, encoded, requiring
 
 _NEXT = {"PENDING": "VALIDATING", "VALIDATING": "VALIDATED", "PUBLISHING": "PUBLISHED"}
 
@@ -25,13 +25,7 @@ class Deployment:
         return {path for path in self.files if path.endswith(".pom")}
 
 
-def _authorised(route):
-    def guarded(self, request, *groups):
-        if request.headers["Authorization"] != f"Bearer {encoded()}":
-            return Answer(401)
-        return route(self, request, *groups)
-
-    return guarded
+_authorised = requiring(f"Bearer {encoded()}")
 
 
 class FakeCentral(FakeMaven):

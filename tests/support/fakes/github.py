@@ -4,20 +4,14 @@ import hashlib
 import itertools
 import re
 
-from tests.support.fakes.server import PASSWORD, Answer, Fake
+from tests.support.fakes.server import PASSWORD, Answer, Fake, requiring
 
 REPOSITORY = "example/demo"
 _RELEASES = f"/repos/{REPOSITORY}/releases"
 _FIELDS = {"tag_name", "name", "body", "draft", "prerelease", "target_commitish", "make_latest"}
 
 
-def _authorised(route):
-    def guarded(self, request, *groups):
-        if request.headers["Authorization"] != f"Bearer {PASSWORD}":
-            return Answer(401, {"message": "Bad credentials"})
-        return route(self, request, *groups)
-
-    return guarded
+_authorised = requiring(f"Bearer {PASSWORD}")
 
 
 class FakeGitHub(Fake):

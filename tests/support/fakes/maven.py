@@ -3,7 +3,9 @@
 import hashlib
 from xml.etree.ElementTree import fromstring
 
-from tests.support.fakes.server import Answer, Fake, encoded
+from tests.support.fakes.server import Answer, Fake, encoded, requiring
+
+_authorised = requiring(f"Basic {encoded()}")
 
 
 class FakeMaven(Fake):
@@ -14,14 +16,12 @@ class FakeMaven(Fake):
         super().reset()
         self.files = {}
 
+    @_authorised
     def read(self, request, path):
-        if request.headers["Authorization"] != f"Basic {encoded()}":
-            return Answer(401)
         return Answer(200, self.files[path]) if path in self.files else Answer(404)
 
+    @_authorised
     def write(self, request, path):
-        if request.headers["Authorization"] != f"Basic {encoded()}":
-            return Answer(401)
         if "maven-metadata.xml" not in path:
             self.made_public[path] += 1
             if path in self.files:

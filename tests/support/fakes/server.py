@@ -53,6 +53,19 @@ class Answer(NamedTuple):
 DROP = Answer(0)
 
 
+def requiring(authorization):
+    """Makes a route answer 401 to any other `Authorization`."""
+
+    def decorate(route):
+        def guarded(self, request, *groups):
+            allowed = request.headers["Authorization"] == authorization
+            return route(self, request, *groups) if allowed else Answer(401)
+
+        return guarded
+
+    return decorate
+
+
 class Fake:
     """`routes` maps `METHOD path-pattern` to a method. An assertion that fails in one is a violation."""
 

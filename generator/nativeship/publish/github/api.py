@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from nativeship.core.findings import Failure
@@ -15,6 +15,8 @@ from nativeship.publish.client import NOT_FOUND, Client
 from nativeship.publish.github.address import repository_api
 from nativeship.publish.model import Run
 from nativeship.publish.pacing import Pace
+
+T = TypeVar("T")
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
@@ -56,16 +58,16 @@ class Releases:
 
     def all(self) -> list[Release]:
         """Drafts too, which asking by tag would miss."""
-        if (found := self._pages(self.address)) is None:
+        if (found := self._pages(self.address, _release)) is None:
             message = f"{self._registry.name}: there is no {self.address}, or the token may not see it"
             raise Failure.of("registry-address", message, help="check the repository's name and the token")
-        return [_release(each) for each in found]
+        return found
 
     def assets(self, release: Release) -> tuple[Asset, ...]:
-        found = self._pages(f"{self.address}/{release.id}/assets")
+        found = self._pages(f"{self.address}/{release.id}/assets", _asset)
         if found is None:
             return next((each.assets for each in self.all() if each.id == release.id), ())
-        return tuple(map(_asset, found))
+        return tuple(found)
 
     def sha256_of(self, asset: Asset) -> str:
         """Empty if it can be neither looked up nor downloaded."""
@@ -77,7 +79,7 @@ class Releases:
 
     def create(self, fields: Mapping[str, object], done: Callable[[], bool]) -> Release | None:
         reply = self._client.change("POST", self.address, json_body(fields), done)
-        return _release(self._client.json(reply)) if reply else None
+        return self._client.json(reply, _release) if reply else None
 
     def edit(
         self, release: Release, fields: Mapping[str, object], done: Callable[[], bool]
@@ -85,7 +87,7 @@ class Releases:
         # A draft that is edited without its tag loses it.
         body = json_body({"tag_name": release.tag, **fields})
         reply = self._client.change("PATCH", f"{self.address}/{release.id}", body, done)
-        return _release(self._client.json(reply)) if reply else None
+        return self._client.json(reply, _release) if reply else None
 
     def upload(self, release: Release, name: str, body: Body, done: Callable[[], bool]) -> None:
         url = release.upload_url.partition("{")[0]
@@ -104,21 +106,21 @@ class Releases:
 
         return Client(name, self.address, lambda: self.credentials, note, _HEADERS, pace=Pace(limit))
 
-    def _pages(self, url: str) -> list[Any] | None:
-        reply = self._client.get(f"{url}?per_page=100")
-        if not reply.ok:
+    def _pages(self, url: str, build: Callable[[Any], T]) -> list[T] | None:
+        replies = [self._client.get(f"{url}?per_page=100")]
+        if not replies[0].ok:
             return None
-        found: list[Any] = self._client.json(reply, list)
-        while reply.next_page:
-            reply = self._client.get(reply.next_page, expect=())
-            found += self._client.json(reply, list)
-        return found
+        while following := replies[-1].next_page:
+            replies.append(self._client.get(following, expect=()))
+        return [
+            each for reply in replies for each in self._client.json(reply, lambda page: [*map(build, page)])
+        ]
 
 
 def _release(fields: Mapping[str, Any]) -> Release:
     return Release(
-        id=fields.get("id", 0),
-        tag=fields.get("tag_name", ""),
+        id=fields["id"],
+        tag=fields["tag_name"],
         draft=bool(fields.get("draft")),
         immutable=bool(fields.get("immutable")),
         body=fields.get("body") or "",
@@ -130,9 +132,9 @@ def _release(fields: Mapping[str, Any]) -> Release:
 def _asset(fields: Mapping[str, Any]) -> Asset:
     algorithm, _, digest = (fields.get("digest") or "").partition(":")
     return Asset(
-        id=fields.get("id", 0),
-        name=fields.get("name", ""),
-        size=fields.get("size", 0),
+        id=fields["id"],
+        name=fields["name"],
+        size=fields["size"],
         whole=fields.get("state", "uploaded") == "uploaded",
         sha256=digest if algorithm == "sha256" else "",
         download_url=fields.get("browser_download_url", ""),

@@ -34,7 +34,7 @@ class GitHubRelease(Destination):
     def checks(self) -> Iterable[Check]:
         return (
             self.needs(lambda: self._releases.credentials),
-            lambda: self.oversized((each.name, each.size) for each in self.uploads),
+            self.oversized,
             self._too_many,
         )
 

@@ -54,9 +54,12 @@ class Central(Destination):
             self.needs(lambda: self._credentials),
             self.needs(lambda: self._signatures),
             lambda: pom_problems(self.uploads, self._version, load("registries")["central-pom-elements"]),
-            lambda: self.oversized([("the bundle", sum(upload.size for upload in self.uploads))]),
+            self.oversized,
             self._over_allowance,
         )
+
+    def sizes(self) -> Iterable[tuple[str, int]]:
+        return [("the bundle", sum(upload.size for upload in self.uploads))]
 
     def survey(self) -> Survey:
         published = self._published()

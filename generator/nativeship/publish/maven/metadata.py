@@ -28,6 +28,9 @@ class Deploy(NamedTuple):
     commit_count: int
     files: frozenset[tuple[str, str]]
 
+    def lists(self, other: "Deploy") -> bool:
+        return (self.timestamp, self.number) == (other.timestamp, other.number) and other.files <= self.files
+
     def file_version(self, version: str) -> str:
         return f"{version.removesuffix(_SNAPSHOT)}{self.timestamp}-{self.number}"
 

@@ -1,9 +1,10 @@
 """The Central Portal's publishing API."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from nativeship.facts.registries import Registry
@@ -16,7 +17,6 @@ _CENTRAL = "https://central.sonatype.com"
 API, SNAPSHOTS = "/api/v1/publisher", "/repository/maven-snapshots"
 SPURIOUS = TRANSIENT | {401}
 """The Portal now and then turns down good credentials."""
-ID = r"[\w-]{1,100}"
 
 
 def portal_address(registry: Registry) -> str:
@@ -48,7 +48,7 @@ class Portal:
     def is_published(self, coordinate: Coordinate, version: str) -> bool:
         query = urlencode({"namespace": coordinate.group, "name": coordinate.artifact, "version": version})
         reply = self._client.get(f"{self._api}/published?{query}", expect=NOT_FOUND | NOT_OFFERED)
-        return reply.ok and self._client.json(reply).get("published") is True
+        return reply.ok and self._client.json(reply, lambda answer: answer["published"] is True)
 
     def upload(self, name: str, bundle: Path, report: Callable[[int], None]) -> str:
         """The new deployment's id. If an answer is lost, its deployment stays private and is never used."""
@@ -56,18 +56,13 @@ class Portal:
         reply = self._client.request(
             "POST", f"{self._api}/upload?{query}", form_body((), "bundle", bundle, report)
         )
-        if not re.fullmatch(ID, id := reply.text.strip()):
+        if not re.fullmatch(r"[\w-]{1,100}", id := reply.text.strip()):
             raise self._client.unexpected(reply)
         return id
 
     def status(self, id: str) -> Deployment | None:
         reply = self._client.request("POST", f"{self._api}/status?{urlencode({'id': id})}", expect=NOT_FOUND)
-        if not reply.ok:
-            return None
-        status = self._client.json(reply)
-        errors = status.get("errors") or {}
-        lines = tuple(f"{subject}: {message}" for subject in errors for message in errors[subject])
-        return Deployment(id, status.get("deploymentName", ""), status.get("deploymentState", ""), lines)
+        return self._client.json(reply, partial(_deployment, id)) if reply.ok else None
 
     def publish(self, id: str) -> None:
         def is_public() -> bool:
@@ -78,3 +73,9 @@ class Portal:
 
     def drop(self, id: str) -> None:
         self._client.request("DELETE", f"{self._api}/deployment/{id}", expect=NOT_FOUND)
+
+
+def _deployment(id: str, status: Mapping[str, Any]) -> Deployment:
+    errors = status.get("errors") or {}
+    lines = tuple(f"{subject}: {message}" for subject, messages in errors.items() for message in messages)
+    return Deployment(id, status.get("deploymentName", ""), status["deploymentState"], lines)

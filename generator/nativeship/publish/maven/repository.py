@@ -3,7 +3,7 @@
 A version appears when its POM and metadata do, so those are sent last.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from urllib.parse import quote
 
@@ -53,7 +53,7 @@ class MavenRepository(Destination):
             self.needs(lambda: self.credentials),
             self.needs(lambda: self._signatures),
             lambda: pom_problems(self.uploads, self.version),
-            lambda: self.oversized(((each.name, each.size) for each in self.uploads), False),
+            self.oversized,
             self._refused_names,
         )
 
@@ -115,12 +115,15 @@ class MavenRepository(Destination):
             "PUT", self.url_of(path), body, lambda: self.has_arrived(upload, self.state_of(upload))
         )
         if not self._makes_checksums:
-            checksums = checksums_of(path, upload.path).items()
-            if self._makes_checksums is None:
-                self._makes_checksums = all(self._serves(name, content) for name, content in checksums)
-            for name, content in () if self._makes_checksums else checksums:
-                self._put(name, content)
+            self._add_checksums(checksums_of(path, upload.path))
         self._add_signature(upload)
+
+    def _add_checksums(self, checksums: Mapping[str, bytes]) -> None:
+        if self._makes_checksums is None:
+            self._makes_checksums = all(self._serves(name, content) for name, content in checksums.items())
+        if not self._makes_checksums:
+            for name, content in checksums.items():
+                self._put(name, content)
 
     def _complete(self, upload: Upload) -> None:
         """An earlier run may have died between a file and its companions."""

@@ -1,24 +1,27 @@
 """Snapshots in a Maven repository: all files under one new timestamp, then one switch of the metadata."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from nativeship.core.findings import Failure
+from nativeship.facts.registries import Registry
 from nativeship.plan.model import Coordinate
 from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
 from nativeship.publish.maven.metadata import Deploy, files_of, next_deploy, read_deploy, snapshot_metadata
 from nativeship.publish.maven.repository import MavenRepository
-from nativeship.publish.model import Upload
+from nativeship.publish.model import Run, Survey, Upload
 from nativeship.publish.pacing import in_parallel
 
 
 class MavenSnapshots(MavenRepository):
-    @cached_property
-    def _deploys(self) -> dict[Coordinate | None, Deploy]:
-        return {
-            coordinate: self._deploy_of(coordinate, uploads)
-            for coordinate, uploads in by_coordinate(self.uploads).items()
-        }
+    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
+        super().__init__(registry, uploads, run)
+        self._deploys: dict[Coordinate | None, Deploy] = {}
+
+    def survey(self) -> Survey:
+        for coordinate, uploads in by_coordinate(self.uploads).items():
+            if coordinate not in self._deploys:
+                self._deploys[coordinate] = self._deploy_of(coordinate, uploads)
+        return super().survey()
 
     def path_of(self, upload: Upload) -> str:
         return path_of(upload, self.version, self._deploys[upload.file.coordinate].file_version(self.version))
@@ -28,11 +31,9 @@ class MavenSnapshots(MavenRepository):
         if self._holds(ours, uploads) is False:
             raise Failure(self.conflict(uploads))
         served, current = self._current(coordinate)
-        is_ours = current and (current.timestamp, current.number) == (ours.timestamp, ours.number)
-        is_whole = current and ours.files <= current.files
-        wanted = (
-            served if served and is_ours and is_whole else snapshot_metadata(coordinate, self.version, ours)
-        )
+        wanted = snapshot_metadata(coordinate, self.version, ours)
+        if served and current and current.lists(ours):
+            wanted = served
         self.put_metadata(self._metadata_path(coordinate), served, wanted)
         super().announce(coordinate)
 

@@ -42,9 +42,7 @@ class PythonIndex(Destination):
         return (
             self.needs(lambda: self._credentials()),
             self._file_problems,
-            lambda: self.oversized(
-                ((each.name, each.size) for each in self.uploads), self._endpoints.like_pypi
-            ),
+            lambda: self.oversized(usual_limit_applies=self._endpoints.like_pypi),
             self._no_attestations,
         )
 
@@ -52,9 +50,8 @@ class PythonIndex(Destination):
         projects = list({project_of(upload.name) for upload in self.uploads})
         pages = dict(zip(projects, in_parallel(self._links, projects), strict=True))
         if self.run.plan.version.snapshot:
-            self.refuse_if_superseded(
-                self.snapshots_among(name for page in pages.values() for name in page or ())
-            )
+            listed = (name for page in pages.values() for name in page or ())
+            self.refuse_if_superseded(self.snapshots_among(listed))
         return {upload: self._state_of(upload, pages[project_of(upload.name)]) for upload in self.uploads}
 
     def stage(self, missing: Sequence[Upload]) -> None:
@@ -64,7 +61,7 @@ class PythonIndex(Destination):
                 self._packages[upload].add_attestations([str(trusted.attestation_of(upload))])
 
     def upload(self, missing: Sequence[Upload]) -> None:
-        # Last, since pip would build from an sdist for as long as its wheel is not there.
+        # An sdist goes last, since pip would build from it for as long as the wheel is not there.
         self.send_each([each for each in missing if each.file.kind == "wheel"], self._send)
         self.send_each([each for each in missing if each.file.kind != "wheel"], self._send)
 
@@ -75,7 +72,7 @@ class PythonIndex(Destination):
     @cached_property
     def _credentials(self) -> Callable[[], access.Credentials]:
         if self._is_trusted:
-            return trusted.TrustedPublisher(self.name, self.address, self.note).credentials
+            return trusted.TrustedPublisher(self.registry, self.address, self.note).credentials
         username, password = self.registry.credentials
         if not (secret := access.environment(password)):
             advice = "set it to an API token, or use trusted publishing from a job with `id-token: write`"
@@ -124,11 +121,10 @@ class PythonIndex(Destination):
             return self.has_arrived(upload, self._state_of(upload, self._links(project_of(upload.name))))
 
         body = form_body(_fields(self._packages[upload]), "content", upload.path, self.advance)
-        *guesses, last = (self._upload_url,) if self._upload_url else self._endpoints.uploads
-        for url in (*guesses, last):
-            reply = self._client.change(
-                "POST", url, body, arrived, () if url == last else NOT_FOUND | NOT_OFFERED
-            )
+        urls = (self._upload_url,) if self._upload_url else self._endpoints.uploads
+        for url in urls:
+            try_next_on = () if url == urls[-1] else NOT_FOUND | NOT_OFFERED
+            reply = self._client.change("POST", url, body, arrived, try_next_on)
             if reply is None or reply.ok:
                 self._upload_url = url
                 return

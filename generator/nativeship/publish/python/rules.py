@@ -9,10 +9,11 @@ from packaging.version import Version
 from twine.package import PackageFile
 
 from nativeship.facts.load import load
-from nativeship.publish.model import Upload
+from nativeship.publish.model import MEBIBYTE, Upload
 from packaging.requirements import Requirement
 
 _DATA_DESCRIPTOR = 0x08
+_HIGHEST_RATIO, _ALWAYS_UNPACKED = 50, 64 * MEBIBYTE
 _ELSEWHERE = "send this package to another registry with its `to`"
 
 
@@ -37,6 +38,8 @@ def _wheel_refusals(upload: Upload) -> Iterator[tuple[str, str]]:
         entries = wheel.infolist()
     if any(entry.flag_bits & _DATA_DESCRIPTOR or entry.comment for entry in entries):
         yield "a zip with data descriptors or comments", "run `nativeship package` again"
+    if sum(entry.file_size for entry in entries) > max(_ALWAYS_UNPACKED, _HIGHEST_RATIO * upload.size):
+        yield f"a zip that unpacks to more than {_HIGHEST_RATIO} times its size", _ELSEWHERE
     if len({entry.filename for entry in entries}) < len(entries):
         yield "a zip that has one name twice", "run `nativeship package` again"
 

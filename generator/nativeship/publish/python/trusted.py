@@ -7,10 +7,12 @@ import sysconfig
 import threading
 import time
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from pathlib import Path
 from urllib.parse import urlencode
 
 from nativeship.core.findings import Failure
+from nativeship.facts.registries import Registry
 from nativeship.publish import access
 from nativeship.publish.body import json_body
 from nativeship.publish.client import Client
@@ -27,8 +29,9 @@ def has_identity() -> bool:
 
 
 class TrustedPublisher:
-    def __init__(self, name: str, upload_url: str, note: Callable[[str], None]) -> None:
-        self._index = Client(name, access.origin(upload_url), lambda: None, note)
+    def __init__(self, registry: Registry, upload_url: str, note: Callable[[str], None]) -> None:
+        self._password_variable = registry.credentials[1]
+        self._index = Client(registry.name, access.origin(upload_url), lambda: None, note)
         self._lock = threading.Lock()
         self._minted: tuple[float, access.Credentials] | None = None
 
@@ -40,16 +43,20 @@ class TrustedPublisher:
 
     def _mint(self) -> str:
         index = self._index
-        audience = index.json(index.get(f"{index.home}/_/oidc/audience", expect=())).get("audience", "")
-        body = json_body({"token": self._identity(audience)})
+        reply = index.get(f"{index.home}/_/oidc/audience")
+        if not reply.ok:
+            message = f"{index.name} has no password set, and offers no trusted publishing"
+            raise Failure.of("credentials", message, help=f"set {self._password_variable}")
+        body = json_body({"token": self._identity(index.json(reply, itemgetter("audience")))})
         reply = index.request("POST", f"{index.home}/_/oidc/mint-token", body, expect=(400, 403, 422))
-        answer = index.json(reply)
-        if not reply.ok or not answer.get("token"):
-            reasons = "\n".join(str(error.get("description", "")) for error in answer.get("errors") or ())
+        if not reply.ok:
+            reasons = index.json(
+                reply, lambda answer: "\n".join(each["description"] for each in answer["errors"])
+            )
             message = f"{index.name} does not know this workflow as a trusted publisher"
             advice = "add one there with this repository, the workflow's file name and its environment"
             raise Failure.of("credentials", message, help=advice, detail=reasons)
-        return str(answer["token"])
+        return str(index.json(reply, itemgetter("token")))
 
     def _identity(self, audience: str) -> str:
         url = access.environment(_IDENTITY_URL)
@@ -57,7 +64,7 @@ class TrustedPublisher:
         bearer = access.Credentials("Bearer", "", access.environment(_IDENTITY_TOKEN))
         runner = Client(self._index.name, url, lambda: bearer, self._index.note)
         reply = runner.get(f"{url}{'&' if '?' in url else '?'}{urlencode({'audience': audience})}", expect=())
-        return str(runner.json(reply).get("value", ""))
+        return str(runner.json(reply, itemgetter("value")))
 
 
 def attestation_tool() -> str | None:
