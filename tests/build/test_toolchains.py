@@ -56,6 +56,19 @@ def test_a_cross_built_program_links_through_to_opencl(tmp_path):
     )
 
 
+def test_an_exported_target_may_name_the_staged_headers(tmp_path):
+    cmake = LIBRARY + (
+        "find_package(OpenCL REQUIRED)\ntarget_include_directories(demo PUBLIC ${OpenCL_INCLUDE_DIRS})\n"
+        "target_link_libraries(demo OpenCL::OpenCL)\n"
+        "install(TARGETS demo EXPORT demo)\ninstall(EXPORT demo DESTINATION cmake)\n"
+    )
+    source = "#include <CL/cl.h>\nint demo(void) { return clGetPlatformIDs(0, 0, 0); }\n"
+    build(
+        project(tmp_path, "targets: [{os: linux, arch: x86_64, backend: opencl}]", cmake, {"demo.c": source})
+    )
+    assert shipped(tmp_path, "opencl-linux-x86_64") == ["libdemo.so"]
+
+
 def test_mingw_builds_a_dll_and_its_runtime_ships(tmp_path):
     if not shutil.which("x86_64-w64-mingw32-g++"):
         pytest.skip("needs MinGW")

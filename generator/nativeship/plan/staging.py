@@ -47,10 +47,11 @@ def sdk_variables(variant: Variant) -> dict[str, str]:
     backend, folder = staged_sdk(variant), f"{ROOT}/{sdk_dir(variant)}"
     if not backend:
         return {}
+    # An exported target may name headers in the source or build tree only below the install prefix.
+    variables = {"CMAKE_PREFIX_PATH": folder, "CMAKE_INSTALL_PREFIX": folder}
     if not is_cross(variant):
-        return {"CMAKE_PREFIX_PATH": folder}
-    return {
-        "CMAKE_PREFIX_PATH": folder,
+        return variables
+    return variables | {
         "CMAKE_FIND_ROOT_PATH": folder,
         f"{SDKS[backend]}_INCLUDE_DIR": f"{folder}/include",
         f"{SDKS[backend]}_LIBRARY": f"{folder}/{link_library(variant)}",
