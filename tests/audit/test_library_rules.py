@@ -39,6 +39,12 @@ def test_a_library_for_another_abi_does_not_count_as_shipped(tmp_path):
     only_error("missing-library", zipped(tmp_path / "demo.aar", members))
 
 
+def test_nor_does_one_in_the_folder_of_another_variant(tmp_path):
+    needing(tmp_path / "cpu-android-aarch64", "libomp.so")[1].unlink()
+    android(tmp_path / "cpu-android-aarch64-armv8_7-a/libomp.so")
+    only_error("missing-library", tmp_path)
+
+
 def test_a_renamed_library_answers_to_its_soname(tmp_path):
     library, needed = needing(tmp_path, "libggml.so")
     members = {"lib/arm64-v8a/libdemo.so": library, "lib/arm64-v8a/libggml-cpu-android-aarch64.so": needed}

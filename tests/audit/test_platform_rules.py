@@ -70,6 +70,11 @@ def test_a_jar_may_hold_further_platforms_only_beside_its_own(tmp_path):
     only_error("wrong-platform", zipped(jar, {"win32-aarch64/demo.dll": arm}))
 
 
+def test_a_floor_names_the_system_of_a_loose_file(tmp_path):
+    only_error("wrong-platform", with_libc(tmp_path, "libdemo.so", {"puts": "GLIBC_2.4"}), api=28)
+    only_error("wrong-platform", android(tmp_path / "liba.so"), glibc="2.28")
+
+
 def test_a_library_in_the_folder_of_another_abi(tmp_path):
     library = android(tmp_path / "libdemo.so")
     members = {"jni/arm64-v8a/libdemo.so": library, "jni/x86_64/libdemo.so": library}

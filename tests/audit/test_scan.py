@@ -148,12 +148,20 @@ def test_the_cases_of_a_switch_are_code(tmp_path):
     [
         "endbr64; tzcnt %edi, %eax; movabs $0xc058f4c5c058f4c5, %rax; ret",
         "ret; .byte 0xc5, 0xf4, 0x58, 0xc0, 0x06, 0xff, 0xff",
-        "jmp *%rax; .p2align 2; .long 0xffff10c5, 0xffff10c5, 0xffff10c5, 0xffff10c5",
     ],
-    ids=["hints and constants", "stray bytes", "jump table"],
+    ids=["hints and constants", "stray bytes"],
 )
 def test_what_a_baseline_x86_build_may_hold(tmp_path, code):
     assert not scan_of(elf(tmp_path / "liba.so", "x86_64", assembly(code), ldflags=["-s"])).uses
+
+
+def test_a_windows_jump_table_that_reads_as_avx(tmp_path):
+    code = assembly(
+        "jmp *%rax; .p2align 2; .long 0x10f8c5, 0x10f8c5, 0x10f8c5, 0x10f8c5; ret; .space 64, 0xcc"
+    )
+    padded = f'__asm__(".text\\n.space 0x10f000, 0xcc");{code}'
+    scan = scan_of(dll(tmp_path / "a.dll", source=padded))
+    assert scan.doubtful and not scan.uses
 
 
 def test_a_visible_cpu_test_softens_only_an_implied_claim(tmp_path):

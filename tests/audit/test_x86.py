@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from nativeship.audit.formats import open_images
-from nativeship.audit.scan.x86 import classify
-from nativeship.audit.scan.x86_syntax import TOKEN
+from nativeship.audit.scan.x86 import notable
 from nativeship.facts.cpus import dispatched, feature_names
+from nativeship.facts.load import load
 from tests.support.tools import need, run
 
 iced = pytest.importorskip("iced_x86")
@@ -21,26 +21,27 @@ FEATURES = {
     for name, value in vars(iced.CpuidFeature).items()
     if name.isupper()
 }
-TZCNT = iced.Mnemonic.TZCNT
+NOT_SCANNED = (iced.Mnemonic.TZCNT, iced.Mnemonic.FISTTP)
 SENTINEL = b"\x0f\xa2"
 
 
 def needed_by(instruction):
     return (
         set()
-        if instruction.mnemonic == TZCNT
+        if instruction.mnemonic in NOT_SCANNED
         else {FEATURES[each] for each in instruction.cpuid_features()} - {None}
     )
 
 
 def tokens(code):
-    return [(found.start(), classify(found[1])) for found in TOKEN.finditer(code) if found[1]]
+    return list(notable(code, 0, len(code)))
 
 
 def random_instructions():
     chance = random.Random(1)
     starts = ["", "48", "66", "0f", "660f", "f20f", "f30f", "f3480f", "f0480f", "0f38", "660f38", "f20f38"]
     starts += ["0f3a", "660f3a", "c5", "c4e1", "c4e2", "c4e3", "62f1", "62f2", "62f3", "62f5", "62f6"]
+    starts += ["62f27d48", "62f2fd48", "62f27e48", "62f37d48", "c4e278", "c4e27a", "c4e27b", "c4e37d"]
     for start in map(bytes.fromhex, starts):
         for _ in range(6000):
             code = start + chance.randbytes(15)
@@ -64,7 +65,7 @@ def test_lengths_and_features_of_random_instructions():
             FEATURES[each] is None and each > iced.CpuidFeature.X64 for each in instruction.cpuid_features()
         ):
             assert not names, f"{code.hex()} {instruction}"
-    assert len(seen) > 30
+    assert set(seen) == load("x86_64").keys() - {"none", "cpu-test"}
     assert missed.total() < seen.total() / 100, missed
 
 
@@ -73,11 +74,7 @@ def test_it_keeps_in_step_through_all_of_libstdcxx_and_libm():
         path = Path(run(need("x86_64-linux-gnu-gcc"), f"-print-file-name={name}").stdout.strip())
         (image,) = open_images(path.read_bytes())
         code = bytes(max((section.content for section in image.code().sections), key=len))
-        expected = {
-            each.ip
-            for each in iced.Decoder(64, code)
-            if needed_by(each) and each.mnemonic != iced.Mnemonic.FISTTP
-        }
+        expected = {each.ip for each in iced.Decoder(64, code) if needed_by(each)}
         found = tokens(code)
         assert expected <= {at for at, feature in found if feature != "nonsense"}
         assert not [at for at, feature in found if feature == "nonsense"]

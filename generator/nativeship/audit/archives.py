@@ -134,12 +134,16 @@ def _is_file(entry: zipfile.ZipInfo) -> bool:
 
 
 def _tar(file: IO[bytes], wanted: Filter, budget: _Budget) -> Iterator[Member]:
-    with tarfile.open(fileobj=_Metered(gzip.GzipFile(fileobj=file), budget), mode="r:") as archive:
+    with tarfile.open(
+        fileobj=_Metered(gzip.GzipFile(fileobj=file), budget), mode="r:", errors="replace"
+    ) as archive:
         for entry in archive:
             budget.spend(entry.size, 1)
             if entry.isfile() and (member := archive.extractfile(entry)):
                 head = member.read(HEAD_SIZE)
                 if wanted(entry.name, head):
+                    # Reading it counts its bytes again.
+                    budget.spend(-entry.size)
                     yield Member(entry.name, _spill(head, member))
 
 

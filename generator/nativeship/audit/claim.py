@@ -34,6 +34,16 @@ class Claim:
         stated = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(weaker, **{name: value for name, value in stated.items() if value})
 
+    def implied(self) -> "Claim":
+        """The system that goes with the only floor that is stated, as Android does with an API level."""
+        floors = [
+            (self.api, Claim(os="android")),
+            (self.glibc or self.libc, Claim(os="linux", libc=self.libc or "glibc")),
+            (self.macos, Claim(os="macos")),
+        ]
+        stated = [claim for floor, claim in floors if floor]
+        return stated[0] if len(stated) == 1 else Claim()
+
     @property
     def slices(self) -> tuple[str, ...]:
         """The architectures that the file must hold."""

@@ -1,16 +1,17 @@
 """Audit loose files, folders and archives, taking the claim from options and from their names."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from nativeship.audit import labels
 from nativeship.audit.archives import is_archive, read_members
 from nativeship.audit.claim import Claim
 from nativeship.audit.formats import HEAD_SIZE, is_binary, read_binaries
 from nativeship.audit.formats.view import Content, mapped
+from nativeship.audit.labels import archive_claim, loose_claim, member_claim
 from nativeship.audit.library import Library, Neighbour, Shipment, read_libraries
 from nativeship.audit.rules import check_shipment
 from nativeship.core.findings import Failure, Finding, Place
@@ -50,28 +51,22 @@ class Audit:
 
 
 def audit_files(paths: Sequence[Path], options: Claim, with_scan: bool = True) -> Audit:
-    """Each archive is judged by itself, and the loose files together."""
+    """Each archive is judged by itself. Loose files that make the same claim are judged together."""
     options = replace(options, dispatch_is_complete=bool(options.march))
-    audit, loose = Audit(with_scan), list[Path]()
+    audit, loose = Audit(with_scan), defaultdict(list)
     for path in dict.fromkeys(_files(paths)):
-        content = mapped(path)
-        head = bytes(content[:HEAD_SIZE])
+        with path.open("rb") as stream:
+            head = stream.read(HEAD_SIZE)
         if is_archive(head) or path.name.endswith(_ARCHIVE_SUFFIXES):
             try:
                 _audit_archive(audit, path, options)
             except Failure as failure:
                 audit.findings += failure.findings
         elif is_binary(head) or _poses_as_library(path.name, head):
-            loose.append(path)
-    libraries = [
-        library
-        for path in loose
-        for library in audit.read(
-            path.as_posix(), mapped(path), options.over(labels.loose_claim(path.absolute()))
-        )
-    ]
-    if libraries:
-        audit.judge(Shipment(libraries[0].path, libraries, list(_neighbours(libraries))))
+            loose[options.over(loose_claim(path.absolute())).over(options.implied())].append(path)
+    for claim, files in loose.items():
+        libraries = [each for path in files for each in audit.read(path.as_posix(), mapped(path), claim)]
+        audit.judge(Shipment(libraries, list(_neighbours(libraries))))
     if not audit.libraries and not audit.findings:
         audit.findings.append(no_binary(*map(Path.as_posix, paths)))
     return audit
@@ -101,7 +96,7 @@ def _neighbours(libraries: Sequence[Library]) -> Iterator[Neighbour]:
     wanted = {Path(each.path).parent / file_name(name) for each in libraries for name in each.binary.needed}
     for path in wanted:
         with suppress(Failure, OSError):
-            yield from (Neighbour(path.name, binary) for binary in read_binaries(path) if path.is_file())
+            yield from (Neighbour(path.name, binary) for binary in read_binaries(path))
 
 
 def _is_worth_reading(path: str, head: bytes) -> bool:
@@ -110,7 +105,7 @@ def _is_worth_reading(path: str, head: bytes) -> bool:
 
 
 def _audit_archive(audit: Audit, path: Path, options: Claim) -> None:
-    name, label = path.as_posix(), options.over(labels.archive_claim(path.name))
+    name, label = path.as_posix(), options.over(archive_claim(path.name))
     found: list[tuple[Library, Claim]] = []
     min_sdk, has_dependencies, findings_before = 0, False, len(audit.findings)
     for member, content in read_members(path, name, _is_worth_reading):
@@ -120,23 +115,28 @@ def _audit_archive(audit: Audit, path: Path, options: Claim) -> None:
         elif member.endswith(_WHEEL_METADATA):
             has_dependencies = bool(re.search(rb"(?m)^Requires-Dist:(?!.*extra)", content))
         else:
-            own = labels.member_claim(member)
+            own = member_claim(member)
             is_foreign = own.os not in ("", *SYSTEMS)
             libraries = audit.read(f"{name}!/{member}", content, own if is_foreign else label.over(own))
             found += [(library, own) for library in libraries]
     if not found and label.arch and len(audit.findings) == findings_before:
         audit.findings.append(no_binary(name))
-    libraries = [replace(each, claim=each.claim.over(Claim(api=min_sdk))) for each in _settled(found, label)]
-    audit.judge(Shipment(name, libraries, has_dependencies=has_dependencies))
+    settled = _settled(found, label, options)
+    libraries = [replace(each, claim=each.claim.over(Claim(api=min_sdk))) for each in settled]
+    audit.judge(Shipment(libraries, has_dependencies=has_dependencies))
 
 
-def _settled(found: Sequence[tuple[Library, Claim]], label: Claim) -> Iterator[Library]:
-    """An archive that has what its label says may also hold other platforms, in folders named for them."""
+def _settled(found: Sequence[tuple[Library, Claim]], label: Claim, options: Claim) -> Iterator[Library]:
+    """An archive that has what its label says may also carry guests.
+
+    Those are binaries in folders named for their own platform, and helper programs for other systems.
+    """
     keeps_its_word = any(label.fits(library.binary) for library, _ in found)
     for library, own in found:
-        is_guest = keeps_its_word and (own.os or own.arch) and not label.fits(library.binary)
-        if is_guest and own.fits(library.binary):
-            same_system = label.os if label.fits_system(library.binary) else ""
-            yield replace(library, claim=own.over(Claim(os=same_system, external=label.external)))
+        binary, is_same_system = library.binary, label.fits_system(library.binary)
+        is_announced = own.os or own.arch or not (binary.is_library or is_same_system)
+        if keeps_its_word and is_announced and own.fits(binary) and not label.fits(binary):
+            shared = replace(options, os=label.os if is_same_system else "", arch="", libc="", backend="")
+            yield replace(library, claim=own.over(shared))
         else:
             yield library

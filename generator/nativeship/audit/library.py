@@ -68,7 +68,6 @@ class Shipment:
     `neighbours` lie beside loose files. `has_dependencies` says that other packages get installed with it.
     """
 
-    path: str
     libraries: Sequence[Library]
     neighbours: Sequence[Neighbour] = ()
     has_dependencies: bool = False
@@ -99,7 +98,7 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
             tests_cpu=scanned is not None and _tests_cpu(scanned, binary, content),
             has_backend=bool(claim.backend) and _holds(content, builtin_backends()[claim.backend].traces),
             driver_loaders=frozenset(
-                _driver_loaders(content) if "android" in (claim.os, binary.system) else ()
+                _driver_loaders(content, binary) if "android" in (claim.os, binary.system) else ()
             ),
         )
         for binary, scanned in zip(binaries, scans, strict=True)
@@ -118,10 +117,12 @@ def _holds(content: Content, texts: Sequence[str]) -> bool:
     return any(content.find(text.encode(), 0) >= 0 for text in texts)
 
 
-def _driver_loaders(content: Content) -> Iterator[str]:
-    """A loader shows by its own texts, or by having the driver's functions and no word of the driver."""
+def _driver_loaders(content: Content, binary: Binary) -> Iterator[str]:
+    """A loader shows by its own texts, or by defining the entry point and never opening the driver."""
+    imported = {symbol.name for symbol in binary.imports}
     for backend in builtin_backends().values():
-        if backend.loader_traces:
-            stands_in = _holds(content, backend.traces[:1]) and not _holds(content, [backend.vendor_library])
+        if entry := backend.entry_point:
+            defines_entry = entry not in imported and _holds(content, [f"\0{entry}\0"])
+            stands_in = defines_entry and not _holds(content, [backend.vendor_library])
             if stands_in or _holds(content, backend.loader_traces):
                 yield backend.name

@@ -45,7 +45,7 @@ def audit_variant(
     commands = []
     if compile_commands and compile_commands.is_file():
         commands = read_compile_commands(compile_commands, named(compile_commands))
-    audit.judge(Shipment(variant.out_dir, libraries, commands=commands))
+    audit.judge(Shipment(libraries, commands=commands))
     if not commands and not any(library.scan for library in libraries) and libraries:
         message = f"nothing shows which CPU {variant.id} needs: {variant.arch} code is not scanned"
         advice = (

@@ -117,7 +117,7 @@ def _checked(claim: Claim) -> Claim:
             known = (feature for arch in candidates for feature in feature_names(arch))
             message = f"`{name}` is no known CPU feature; {suggest(name, dict.fromkeys(known))}"
             raise click.BadParameter(message, param_hint="--dispatch")
-    return replace(claim, libc="glibc") if claim.glibc else claim
+    return replace(claim, libc="glibc") if claim.glibc and claim.os == "linux" else claim
 
 
 def _march_error(arch: str, march: str) -> str:

@@ -21,6 +21,7 @@ class BuiltinBackend(NamedTuple):
     min_api: int
     systems: tuple[str, ...]
     traces: tuple[str, ...]
+    entry_point: str
     loader_traces: tuple[str, ...]
     ships_on: tuple[str, ...]
 
@@ -36,6 +37,7 @@ def builtin_backends() -> Mapping[str, BuiltinBackend]:
             int(entry.get("min-api", 0)),
             tuple(entry.get("systems", SYSTEMS)),
             tuple(entry.get("traces", ())),
+            entry.get("entry-point", ""),
             tuple(entry.get("loader-traces", ())),
             tuple(entry.get("ships-on", ())),
         )

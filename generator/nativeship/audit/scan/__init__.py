@@ -21,7 +21,9 @@ def scan(image: Image, binary: Binary, file_size: int) -> Scan:
         from nativeship.audit.scan import aarch64
 
         return tally(code, aarch64.decode(code))
-    from nativeship.audit.scan import msvc, x86
+    from nativeship.audit.scan import windows, x86
 
     sightings = x86.decode(code)
-    return tally(code, msvc.without_guarded(code, sightings) if binary.format == "PE" else sightings)
+    if binary.format == "PE":
+        sightings = windows.without_guarded(code, windows.with_jump_tables(code, sightings))
+    return tally(code, sightings)

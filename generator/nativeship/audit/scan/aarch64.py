@@ -21,7 +21,7 @@ Ranges: TypeAlias = NDArray[np.int64]
 _INDEX_SHIFT = 10
 _BATCH = 1 << 18
 _LOOK_AHEAD = 8
-_RET = 0xD65F03C0
+_RET, _PADDING = 0xD65F03C0, 0
 
 
 class _Pattern(NamedTuple):
@@ -92,7 +92,8 @@ def decode(code: Code) -> Sightings:
 
 def _candidates_in(words: Words) -> Indexes:
     batches = np.array_split(words, len(words) // _BATCH + 1)
-    return np.flatnonzero(np.concatenate([_candidates()[batch >> _INDEX_SHIFT] for batch in batches]))
+    marks = [_candidates()[batch >> _INDEX_SHIFT] & (batch != _PADDING) for batch in batches]
+    return np.flatnonzero(np.concatenate(marks))
 
 
 def _outside(at: Indexes, ranges: Ranges) -> Indexes:

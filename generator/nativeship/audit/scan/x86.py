@@ -11,14 +11,13 @@ import numpy as np
 
 from nativeship.audit.formats.model import Code, Section
 from nativeship.audit.scan.model import NO_FEATURE, NONSENSE
-from nativeship.audit.scan.tally import Addresses, Sightings
+from nativeship.audit.scan.tally import Sightings
 from nativeship.audit.scan.x86_syntax import TOKEN, byte_values
 from nativeship.facts.load import load
 
 _VEX2, _VEX3, _EVEX = 0xC5, 0xC4, 0x62
 _PREFIXES = ("", "66", "f3", "f2")
 _MAPS = {1: "0f", 2: "0f38", 3: "0f3a", 5: "map5", 6: "map6"}
-_FARTHEST_CASE = 1 << 17
 
 
 @cache
@@ -47,9 +46,7 @@ def _fields(instruction: bytes) -> tuple[list[str], str, str, int]:
 
 
 @lru_cache(maxsize=1 << 16)
-def classify(instruction: bytes) -> str:
-    if len(instruction) == 1:
-        return NONSENSE
+def _classify(instruction: bytes) -> str:
     encodings, prefix, opcode_map, opcode = _fields(instruction)
     for encoding in encodings:
         for form in (f"{encoding} {prefix} {opcode_map}", f"{encoding} {opcode_map}"):
@@ -58,14 +55,19 @@ def classify(instruction: bytes) -> str:
     return NONSENSE
 
 
+def notable(content: memoryview, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """The offset of all that is not an instruction of every x86-64, and what it is."""
+    for token in TOKEN.finditer(content, start, end):
+        if token.lastindex:
+            yield token.start(), _classify(token[1]) if token[1] else NONSENSE
+
+
 def decode(code: Code) -> Sightings:
     sightings: dict[str, array[int]] = defaultdict(lambda: array("q"))
     for section in code.sections:
         for start, end in _stretches(code, section):
-            for token in TOKEN.finditer(section.content, start, end):
-                if instruction := token[1]:
-                    sightings[classify(instruction)].append(section.address + token.start())
-        sightings[NONSENSE].extend(_jump_tables(section).tolist())
+            for offset, name in notable(section.content, start, end):
+                sightings[name].append(section.address + offset)
     return {name: np.array(found, np.int64) for name, found in sightings.items() if name != NO_FEATURE}
 
 
@@ -79,14 +81,3 @@ def _stretches(code: Code, section: Section) -> Iterator[tuple[int, int]]:
         data_end = max(data_end, data.get(start, first))
         if data_end < end:
             yield max(start, data_end) - first, end - first
-
-
-def _jump_tables(section: Section) -> Addresses:
-    """On Windows a switch's table follows its function: addresses of cases, or distances back to them."""
-    entries = np.frombuffer(section.content, "<i4", len(section.content) // 4)
-    at = np.flatnonzero((entries > -_FARTHEST_CASE) & (entries < section.address + len(section.content)))
-    distances = np.where(entries[at] < 0, entries[at], entries[at] - (section.address + 4 * at))
-    at = at[(np.abs(distances) < _FARTHEST_CASE) & ((entries[at] < 0) | (entries[at] >= section.address))]
-    three_in_a_row = at[2:] - at[:-2] == 2
-    tables: Addresses = section.address + 4 * at[1:-1][three_in_a_row]
-    return tables

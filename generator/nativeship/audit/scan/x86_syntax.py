@@ -107,5 +107,5 @@ _NEWER = _either(
     _CMPXCHG16B + _OPERANDS,
 )
 
-TOKEN = re.compile(f"{_PLAIN}{{1,500}}|({_NEWER}|.)".encode(), re.DOTALL)
-"""A run of instructions that every x86-64 has; or, as group 1, any other instruction or a stray byte."""
+TOKEN = re.compile(rf"{_PLAIN}{{1,500}}|({_NEWER})|(.)\2{{0,255}}".encode(), re.DOTALL)
+"""A run of instructions that every x86-64 has; in group 1 a newer one; in group 2 a stray byte."""

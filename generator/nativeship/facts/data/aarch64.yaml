@@ -11,7 +11,6 @@ features:
       - 00000100 xx1xxxxx 01011                  # addsvl, addspl, rdsvl
       - 11100001 00x00000 0                      # ldr and str of ZA
       - 00011110 11100010 x10000                 # fcvt from half precision, which Armv8.0 has
-      - 00000000 00000000 00000000 00000000      # padding
   - crc: [x0011010 110xxxxx 010]
   - lse:
       - xx001000 1x1xxxxx x11111                 # cas

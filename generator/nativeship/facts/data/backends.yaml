@@ -1,6 +1,6 @@
 # The built-in backends. `libraries` are globs, matched without case, of what the user's driver supplies.
 # `traces`: a build with the backend holds one of these texts, whether it links the driver or opens it.
-# `loader-traces`: texts that only the loader that finds the drivers holds.
+# `entry-point` and `loader-traces`: what a loader of drivers defines, and texts that only it holds.
 # `ships-on`: where the backend's library is a redistributable loader, and so may be shipped.
 cpu: {}
 opencl:
@@ -8,6 +8,7 @@ opencl:
   libraries: [libOpenCL.so*, OpenCL.dll, OpenCL]
   vendor-library: libOpenCL.so
   traces: [clGetPlatformIDs, clCreateContext, clEnqueue, clCreateKernel, libOpenCL, OpenCL.dll, OpenCL.framework]
+  entry-point: clGetPlatformIDs
   loader-traces: [OCL_ICD_FILENAMES, OCL_ICD_VENDORS, /OpenCL/vendors]
 vulkan:
   title: Vulkan
@@ -19,7 +20,7 @@ cuda:
   title: CUDA
   libraries: [libcuda.so*, nvcuda.dll]
   systems: [linux, windows]
-  traces: [libcuda, nvcuda, cudart, cublas, cuInit, cudaMalloc, cudaGetDevice, .nv_fatb, nvrtc]
+  traces: [libcuda, nvcuda, cudart, libcublas, cublas64_, cuInit, cudaMalloc, cudaGetDevice, .nv_fatb, nvrtc]
 metal:
   title: Metal
   libraries: [Metal, MetalKit]

@@ -148,6 +148,7 @@ x86_64:
     amx-bf16: [amx-tile]
   aliases: &x86-aliases
     bmi1: [bmi]
+    sse4: [sse4.2]
     avx512: [avx512bw, avx512cd, avx512dq, avx512vl]
   comes-with: &x86-comes-with
     sse4.2: [x86-64-v2]

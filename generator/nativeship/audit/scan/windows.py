@@ -1,6 +1,6 @@
-"""Leave out what MSVC guards by itself.
+"""What x86-64 Windows binaries hold whatever their CPU: jump tables, and code that MSVC guards by itself.
 
-Its runtime, its standard library and its vectoriser put SSE4, AVX2 and AVX-512 code into every x86-64
+MSVC's runtime, standard library and vectoriser put SSE4, AVX2 and AVX-512 code into every
 build, behind flags such as `__isa_available`. The names are in the PDB alone, so this finds the flags
 as what a function with `cpuid` writes, and the guarded code as whatever reads them and what only that calls.
 """
@@ -12,16 +12,33 @@ from itertools import chain
 
 import numpy as np
 
-from nativeship.audit.formats.model import Code
+from nativeship.audit.formats.model import Code, Section
 from nativeship.audit.scan.model import CPU_TEST, NONSENSE
 from nativeship.audit.scan.tally import Addresses, Sightings, function_bounds, functions_of
 
+_FARTHEST_CASE = 1 << 17
 _RIP = rb"[\x05\x0d\x15\x1d\x25\x2d\x35\x3d]"
 
 # What precedes a 32-bit distance, and the size of the constant that follows it.
 _WRITES = ((rb"[\x09\x89]" + _RIP, 0), (rb"\xc7\x05", 4))
 _READS = ((rb"[\x39\x3b\x85\x8b]" + _RIP, 0), (rb"\x83\x3d|\xf6\x05|\x0f\xba\x25", 1), (rb"\xf7\x05", 4))
 _CALLS = ((rb"[\xe8\xe9]|\x0f[\x80-\x8f]", 0),)
+
+
+def with_jump_tables(code: Code, sightings: Sightings) -> Sightings:
+    known = sightings.get(NONSENSE, np.empty(0, np.int64))
+    return {**sightings, NONSENSE: np.concatenate([known, *map(_jump_tables, code.sections)])}
+
+
+def _jump_tables(section: Section) -> Addresses:
+    """A switch's table follows its function: addresses of cases, or distances back to them."""
+    entries = np.frombuffer(section.content, "<i4", len(section.content) // 4)
+    is_address = (entries >= max(section.address, 1)) & (entries < section.address + len(section.content))
+    at = np.flatnonzero(is_address | ((entries < 0) & (entries > -_FARTHEST_CASE)))
+    at = at[(entries[at] < 0) | (np.abs(entries[at] - (section.address + 4 * at)) < _FARTHEST_CASE)]
+    three_in_a_row = at[2:] - at[:-2] == 2
+    tables: Addresses = section.address + 4 * at[1:-1][three_in_a_row]
+    return tables
 
 
 def without_guarded(code: Code, sightings: Sightings) -> Sightings:
