@@ -117,6 +117,11 @@ def test_a_download_from_another_run_or_an_optional_one_passes(step, check):
     assert check(workflow(f"\nuse: {{steps: [{{DOWN, {step}}}]}}")) == []
 
 
+def test_a_pattern_may_look_for_what_an_earlier_attempt_kept(twins):
+    correct = workflow("\nship: {steps: [{DOWN, with: {pattern: record}}, {UP, with: {name: record}}]}")
+    twins(correct, edited(correct, "pattern:", "name:"), "artifact-missing", "record")
+
+
 @pytest.mark.parametrize("overwrite", ["", ", overwrite: true"])
 def test_two_legs_upload_one_name(overwrite, twins):
     correct = edited(LEGS, "path: out", f"path: out{overwrite}")

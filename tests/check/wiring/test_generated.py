@@ -24,7 +24,7 @@ SPECS = {
         build: {{libraries: [x], defines: {{FLAVOUR: "{{flavour}}"}}}}
         targets: [{{os: [linux, windows], arch: [x86_64, aarch64], axes: {{flavour: {list(range(75))}}}}}]
         packages: {{jars: {{type: jar, coordinates: "com.example:x"}}}}
-        publish: {{release: {{tags: v*, to: [github]}}}}
+        publish: {{release: {{tags: v*, to: [central, github]}}}}
     """),
 }
 

@@ -88,6 +88,11 @@ def test_a_key_that_the_matrix_lacks(rows, right, wrong, twins):
     twins(matrix(rows, right), matrix(rows, wrong), "unknown-matrix-key", "`build`")
 
 
+def test_a_missing_key_with_a_fallback_is_a_warning(twins):
+    correct, faulty = (matrix("{os: [a]}", f"matrix.{key} || 'b'") for key in ("os", "arch"))
+    twins(correct, faulty, "unknown-matrix-key", "matrix.arch", severity="warning")
+
+
 def test_the_line_of_a_key_inside_a_script(check):
     (finding,) = check(workflow("\nbuild:\n  steps:\n    - run: |\n        a\n        b ${{ matrix.x }}\n"))
     assert finding.places[0][1:4] == (7, 17, 8)

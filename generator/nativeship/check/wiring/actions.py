@@ -23,7 +23,9 @@ class Use(NamedTuple):
     inputs: dict[str, Text]
 
     def text(self, name: str, default: str = "") -> Text:
-        return self.inputs.get(name) or Text.at(default, self.step.place)
+        """Actions read their inputs without the white space around them."""
+        given = self.inputs.get(name)
+        return Text.at(given.strip(), given.place) if given else Text.at(default, self.step.place)
 
     def may_be_on(self, name: str) -> bool:
         return self.text(name).lower() == "true" or has_hole(self.text(name))
@@ -65,7 +67,7 @@ def _checkout(use: Use) -> Iterator[Effect]:
 def _upload(use: Use) -> Iterator[Effect]:
     name = use.text("name", "artifact")
     if use.text("archive").lower() == "false":
-        name = Text.at(re.sub(r"\*+", HOLE, use.text("path").strip().rpartition("/")[2]), name.place)
+        name = Text.at(re.sub(r"\*+", HOLE, use.text("path").rpartition("/")[2]), name.place)
     yield Upload(
         use.step,
         name,

@@ -177,7 +177,7 @@ def _github(call: Invocation) -> Iterator[Effect]:
     )
     if operands[:2] in (["release", "upload"], ["release", "create"]) and operands[3:]:
         yield Publish(call.step, "GitHub Releases", [call.path(path.split("#")[0]) for path in operands[3:]])
-    elif "download" in operands[:2] or operands[:1] == ["api"]:
+    elif "download" in operands[:2] or any("artifacts" in word for word in operands):
         yield call.opaque(may_download=True)
 
 

@@ -148,7 +148,7 @@ def is_library(name: str) -> bool:
 def _makes_wheels(effect: Effect) -> bool:
     if isinstance(effect, Write):
         return effect.built and is_file(effect.path)
-    return isinstance(effect, Opaque) and has_word(effect.text[:200], "wheels")
+    return isinstance(effect, Opaque) and has_word(" ".join(effect.text.split(maxsplit=3)[:3]), "wheels")
 
 
 def kind_of(upload: Upload) -> Kind | None:
@@ -165,15 +165,21 @@ def kind_of(upload: Upload) -> Kind | None:
         return "package"
     if len(files) == len(upload.paths) and not any(name.endswith(_ARCHIVE) for name in files):
         return None
+    return _kind_by_words(upload)
+
+
+def _kind_by_words(upload: Upload) -> Kind | None:
     text = " ".join([upload.name, *map("/".join, upload.paths)])
+    if has_word(text, "wheels"):
+        return "wheel"
+    if has_word(upload.name, "libraries") and not has_word(upload.name, "packages"):
+        return "library"
     makes_wheels = has_word(upload.job.id, "wheels") or any(map(_makes_wheels, upload.leg.effects))
-    if has_word(text, "wheels") or (makes_wheels and has_word(text, "outputs")):
+    if makes_wheels and has_word(text, "outputs"):
         return "wheel"
     if has_word(upload.name, "packages"):
         return "package"
-    if has_word(text, "libraries"):
-        return "library"
-    is_built = traits_of(upload.name).names_a_build and (
-        has_word(text, "outputs") or has_word(upload.job.id, "outputs")
+    is_built = traits_of(upload.name).names_a_build and has_word(f"{text} {upload.job.id}", "outputs")
+    return (
+        "library" if has_word(text, "libraries") or (is_built and not has_word(text, "diagnostics")) else None
     )
-    return "library" if is_built and not has_word(text, "diagnostics") else None

@@ -75,6 +75,10 @@ def is_outside(path: Glob) -> bool:
     return path[:1] in (("",), ("..",), ("~",)) or not is_known(path)
 
 
+def relative_to(folder: Glob, path: Glob) -> Glob:
+    return path[len(folder) :] if path[: len(folder)] == folder else ("..", *path)
+
+
 def shared_start(paths: list[Glob]) -> Glob:
     columns = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
     return tuple(parts[0] for parts in columns)

@@ -94,11 +94,11 @@ class Runner:
                 loose = parcel.loose or not surely_asks_for(download, upload)
                 arrived = parcel._replace(download=download, loose=loose, anywhere=False, staged_by=None)
                 landed += [arrived._replace(path=folder + parcel.path) for folder in folders]
-        if not uploads or (
+        if not asked_for or (
             not download.by_name and any(job.may_upload_unseen for job in download.job.upstream)
         ):
             landed.append(Parcel((*download.folder, ANYTHING), download=download))
-        self.traced &= bool(uploads)
+        self.traced &= bool(asked_for)
         self._spend(landed)
         self.workspace.add(landed)
 

@@ -1,19 +1,24 @@
 """The repository's files, each read once. One that cannot be parsed becomes a finding."""
 
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
 from nativeship.check.wiring.holes import is_literal
-from nativeship.check.wiring.paths import Glob
+from nativeship.check.wiring.paths import ANYTHING, Glob
 from nativeship.core.findings import Failure, Finding, Place
 from nativeship.core.xmlfile import read_xml
 from nativeship.core.yamlfile import MAX_BYTES, Node, Table, read_yaml
 
 T = TypeVar("T")
 MOST_STEPS = 200_000
+
+_MOST_LISTED = 200
+_PLACEHOLDERS = (".gitkeep", ".gitignore", ".keep", "readme", "readme.md", "readme.txt")
 
 
 class Sources:
@@ -23,6 +28,7 @@ class Sources:
         self._yaml: dict[str, Node] = {}
         self._xml: dict[str, Element | None] = {}
         self._lines: dict[str, list[str]] = {}
+        self._listings: dict[Glob, list[Glob]] = {}
         self._steps = 0
 
     @property
@@ -56,6 +62,16 @@ class Sources:
         located = self.locate(path)
         return "/".join(path) if located and located.is_file() else None
 
+    def files_at(self, path: Glob) -> list[Glob]:
+        """The file itself, or those in the folder but for placeholders. Too many to list are one `**`."""
+        if path not in self._listings:
+            located = self.locate(path)
+            names = list(islice(_files_in(located), _MOST_LISTED)) if located else []
+            self._listings[path] = (
+                [path + name for name in names] if len(names) < _MOST_LISTED else [(*path, ANYTHING)]
+            )
+        return self._listings[path]
+
     def yaml(self, name: str) -> Table | None:
         if name not in self._yaml:
             self._yaml[name] = self._read(read_yaml, name)
@@ -80,6 +96,14 @@ class Sources:
         except OSError as error:
             self.findings.append(Finding("system", error.strerror or str(error), (Place(name),)))
         return None
+
+
+def _files_in(located: Path) -> Iterator[Glob]:
+    if located.is_file():
+        yield ()
+    for base, _, names in os.walk(located):
+        folder = Path(base).relative_to(located).parts if names else ()
+        yield from ((*folder, name) for name in names if name.lower() not in _PLACEHOLDERS)
 
 
 def _read_lines(path: Path, _: str) -> list[str]:

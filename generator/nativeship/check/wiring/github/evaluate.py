@@ -13,6 +13,7 @@ from nativeship.check.wiring.github.expressions import (
     is_known,
     parse_template,
 )
+from nativeship.check.wiring.github.nodes import table_at
 from nativeship.check.wiring.holes import HOLE, bounded, has_hole, hole, may_match
 from nativeship.core.yamlfile import Items, Node, Table, Text
 
@@ -45,6 +46,13 @@ def value_of(node: Node, scope: Partial) -> Expression:
     if node.plain and node.lower() in ("true", "false"):
         return node.lower() == "true"
     return float(node) if node.plain and _NUMBER.fullmatch(node) else str(node)
+
+
+def declared_values(declarations: dict[str, Node], key: str, scope: Partial) -> Object:
+    """One key of each declared input or output, such as its `default`."""
+    return Object(
+        {name.lower(): value_of(table_at(each).get(key), scope) for name, each in declarations.items()}
+    )
 
 
 def interpolate(text: str, scope: Partial) -> str:

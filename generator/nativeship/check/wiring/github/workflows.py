@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.github.evaluate import Object, Partial, reduce, scalars_in, value_of
+from nativeship.check.wiring.github.evaluate import (
+    Object,
+    Partial,
+    declared_values,
+    reduce,
+    scalars_in,
+    value_of,
+)
 from nativeship.check.wiring.github.expressions import Expression, parse_condition
 from nativeship.check.wiring.github.matrix import expand_matrix
 from nativeship.check.wiring.github.nodes import entries_of, table_at, text_at, texts_in
@@ -123,7 +130,7 @@ class _Reader:
             if uses := text_at(job.table, "uses"):
                 self._call(leg, uses, scope, stack)
                 continue
-            after = Walk(leg, scope, self.sources).run()
+            after = Walk(leg, self.sources).run(scope)
             if job.matrix.size == 1:
                 outputs = table_at(job.table.get("outputs")).items()
                 values_after = ((name.lower(), value_of(value, after)) for name, value in outputs)
@@ -135,9 +142,7 @@ class _Reader:
             step = Step(leg, uses.place, True, False)
             leg.effects.append(Opaque(step, uses, may_upload=True, may_download=True))
             return
-        inputs = Object()
-        for name, declared in table_at(workflow.triggers.get("workflow_call"), "inputs").items():
-            inputs[name.lower()] = value_of(table_at(declared).get("default"), scope)
+        inputs = declared_values(table_at(workflow.triggers.get("workflow_call"), "inputs"), "default", scope)
         for name, value in table_at(leg.job.table.get("with")).items():
             inputs[name.lower()] = value_of(value, scope)
         leg.job.called += self.add(workflow, leg.job, inputs, stack)

@@ -1,18 +1,12 @@
 """Play one module's build on a workspace: which files end up in which jar, and which folders are empty."""
 
-import os
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.check.wiring.maven.build import Build, Jar, Reading
-from nativeship.check.wiring.paths import ANYTHING, Glob, covers, select
+from nativeship.check.wiring.paths import ANYTHING, Glob, covers, relative_to, select
 from nativeship.check.wiring.sources import Sources
 from nativeship.check.wiring.workspace import Parcel, Workspace
-
-_PLACEHOLDERS = (".gitkeep", ".gitignore", ".keep", "readme", "readme.md", "readme.txt")
-_MOST_LISTED = 200
 
 
 class Gap(NamedTuple):
@@ -32,7 +26,7 @@ def pack(
     own_folders = [jar for jar in jars if jar.classifier and jar.reading.folder != build.classes]
 
     def read(reading: Reading) -> list[Parcel]:
-        folders.add([Parcel(path) for path in _checked_in(reading.folder, sources, checkout)])
+        folders.add(_checked_in(reading.folder, sources, checkout))
         return list(_take(folders, reading))
 
     for reading, target in resources:
@@ -51,6 +45,8 @@ def pack(
             is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
             if not is_fed or (jar.reading.includes and not sources_are_empty):
                 gaps.append(Gap(jar.reading, jar.classifier))
+    if not gaps and not any(parcel.download for parcel in workspace.parcels):
+        return packed, []
     foreign = build.folders_of_other_plugins()
     for folder in foreign | build.folders_in_properties():
         maybe = (parcel._replace(loose=True) for parcel in workspace.parcels if covers(folder, parcel.path))
@@ -76,12 +72,5 @@ def _take(folders: Workspace, reading: Reading) -> Iterator[Parcel]:
             yield parcel._replace(path=below)
 
 
-def _checked_in(folder: Glob, sources: Sources, checkout: Glob) -> list[Glob]:
-    located = sources.locate(folder[len(checkout) :])
-    if not located or located.is_file():
-        return [folder] if located else []
-    files = (Path(base, name) for base, _, names in os.walk(located) for name in names)
-    listed = list(islice((file for file in files if file.name.lower() not in _PLACEHOLDERS), _MOST_LISTED))
-    if len(listed) == _MOST_LISTED:
-        return [(*folder, ANYTHING)]
-    return [folder + file.relative_to(located).parts for file in listed]
+def _checked_in(folder: Glob, sources: Sources, checkout: Glob) -> list[Parcel]:
+    return [Parcel(checkout + path) for path in sources.files_at(relative_to(checkout, folder))]

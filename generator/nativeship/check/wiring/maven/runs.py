@@ -8,7 +8,7 @@ from nativeship.check.wiring.maven.build import Build
 from nativeship.check.wiring.maven.command import CommandLine, read_command_line
 from nativeship.check.wiring.maven.pom import Pom, Poms, Profile, text_in
 from nativeship.check.wiring.model import Maven
-from nativeship.check.wiring.paths import Glob, glob_of
+from nativeship.check.wiring.paths import glob_of, relative_to
 
 
 @dataclass(eq=False)
@@ -41,12 +41,8 @@ class Run:
 
 
 def read_run(effect: Maven, poms: Poms) -> Run:
-    def in_repository(path: Glob) -> Glob:
-        inside = path[: len(effect.checkout)] == effect.checkout
-        return path[len(effect.checkout) :] if inside else ("..",)
-
     line = read_command_line(effect.arguments)
-    top = poms.at(in_repository(glob_of(line.options.get("-f", ["."])[-1], effect.folder)))
+    top = poms.at(relative_to(effect.checkout, glob_of(line.options.get("-f", ["."])[-1], effect.folder)))
     run = Run(effect, line, [], [], set())
     if top and (config := _config_file(top, poms)):
         words = [word for text in poms.sources.lines(config) if text[:1] != "#" for word in text.split()]

@@ -33,7 +33,9 @@ def check(chain: Chain) -> Iterator[Finding]:
             uploads = [upload for each in artifacts.by_name.values() for upload in each]
             unclaimed = _closest(download, [each for each in uploads if each not in flow.downloaded])
             if asked_for := artifacts.asked_for(download):
-                yield _too_late(download, asked_for[0])
+                # A pattern may look for what the job itself kept in an earlier attempt.
+                if download.by_name or asked_for[0].leg is not download.leg:
+                    yield _too_late(download, asked_for[0])
             elif unclaimed or not _may_come_unseen(flow, download):
                 yield _never(download, unclaimed or _closest(download, uploads), uploads)
 

@@ -32,7 +32,7 @@ def check(chain: Chain) -> Iterator[Finding]:
         explained = {origin for download in unused_downloads(flow) for origin in flow.origins_in(download)}
         shipped = chain.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
-            if kind != "package" and upload not in explained:
+            if upload not in explained and (kind != "package" or traits_of(upload.name).names_a_build):
                 yield from _not_on_pypi(flow, upload) if upload in shipped else _unshipped(flow, upload, ends)
         yield from _empty_handed(flow)
 
@@ -50,8 +50,13 @@ def _unshipped(flow: Flow, upload: Upload, ends: list[Shipment]) -> Iterator[Fin
     waiting = [
         each for each in ends if _is_awaited(upload, each) and not each.origins.isdisjoint(flow.binaries)
     ]
-    if waiting and not is_tested and not has_word(upload.job.id, "diagnostics"):
+    if waiting and not is_tested and not _may_be_a_by_product(flow, upload):
         yield _finding(flow, upload, waiting[0], "warning")
+
+
+def _may_be_a_by_product(flow: Flow, upload: Upload) -> bool:
+    """Tests keep what they built, and so do jobs whose jars a deploy makes again."""
+    return has_word(upload.job.id, "diagnostics") or flow.binaries[upload] == "package"
 
 
 def _stays_in_tests(upload: Upload, siblings: list[Upload], end: Shipment, flow: Flow) -> bool:
@@ -116,7 +121,7 @@ def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:
     """Whether the step waits for the job and has no other binary to publish, or none from that job."""
     is_wheel = flow.binaries[upload] == "wheel"
     suits = end.channel not in ("Maven", None) if is_wheel else end.channel != "PyPI"
-    if not suits or not _is_awaited(upload, end) or has_word(upload.job.id, "diagnostics"):
+    if not suits or not _is_awaited(upload, end) or _may_be_a_by_product(flow, upload):
         return False
     if end.origins.isdisjoint(flow.binaries):
         return not end.open and (end.channel in ("Maven", "PyPI") or _finds_nothing(end))

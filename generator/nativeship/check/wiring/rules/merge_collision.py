@@ -92,7 +92,8 @@ def _severity(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> Severi
     backends_differ = ours.backends != theirs.backends
     if "wheel" in (flow.binaries[one.upload], flow.binaries[other.upload]):
         # No wheel tag tells backends apart, but the builds may rename their distributions.
-        return "warning" if backends_differ and ours.rest == theirs.rest else None
+        may_clash = any(may_match(first[0], second[0]) for first in one.files for second in other.files)
+        return "warning" if backends_differ and ours.rest == theirs.rest and may_clash else None
     is_stated = all(each.platform and each.platform.stated for each in (one, other))
     same_place = backends_differ or one.upload.paths == other.upload.paths
     names_differ = has_word(f"{one.upload.name} {other.upload.name}", "file-names") and not backends_differ

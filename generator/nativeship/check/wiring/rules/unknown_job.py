@@ -27,7 +27,7 @@ def check(chain: Chain) -> Iterator[Finding]:
             for need in (need for name, need in needs.items() if name not in known):
                 message = f"job `{id}` needs `{need}`, which is not a job of this workflow"
                 yield Finding(RULE, message, (need.place,), suggest(need, set(jobs) - {id}))
-            for (name, *_), place in mentions_of("needs", table, chain.sources):
+            for (name, *_), place, _optional in mentions_of("needs", table, chain.sources):
                 if name != "*" and name not in needs:
                     message = f"job `{id}` reads `needs.{name}`, but does not need `{name}`"
                     advice = f"add `{name}` to its `needs`" if name in known else suggest(name, needs)

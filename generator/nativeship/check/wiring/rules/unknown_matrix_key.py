@@ -1,7 +1,7 @@
 """An expression reads `matrix.x`, and no row of the job's matrix has an `x`.
 
 The value is empty, so every leg builds the same thing, or uploads under the same name, and the run stays
-green.
+green. It is a warning where `||` gives a fallback, and in `continue-on-error` and cache keys.
 
 Correct the key, or add it to the matrix. A key that only some rows have is fine.
 """
@@ -25,14 +25,19 @@ def check(chain: Chain) -> Iterator[Finding]:
         instances.setdefault(job.place, []).append(job)
     for jobs in instances.values():
         job, rows = jobs[0], [row for each in jobs for row in each.matrix.rows]
-        for path, place in mentions_of("matrix", job.table, chain.sources):
+        for path, place, optional in mentions_of("matrix", job.table, chain.sources):
             if (missing := _first_missing(path, list(rows))) is None:
                 continue
             key, known = missing
             lack = "no row of its matrix has that key" if job.matrix.place else "it has no matrix"
             message = f"job `{job.id}` reads `matrix.{'.'.join(path)}`, but {lack}"
-            places = (place.labelled("always empty"), job.place_of("strategy"))
-            yield Finding(RULE, message, places if job.matrix.place else places[:1], suggest(key, known))
+            places = [
+                place.labelled("always empty"),
+                *([job.place_of("strategy").labelled("the matrix")] if job.matrix.place else []),
+            ]
+            yield Finding(
+                RULE, message, tuple(places), suggest(key, known), "warning" if optional else "error"
+            )
 
 
 def _first_missing(path: tuple[str, ...], values: list[Expression]) -> tuple[str, list[str]] | None:

@@ -53,30 +53,28 @@ def _weakness(flow: Flow, job: Job) -> str | None:
     if "needs" not in tests:
         fails = "exit 1" in tests or "false" in tests
         return None if fails else "passes whatever became of the jobs that it needs"
-    reads_all = re.search(r"(?i)needs\.\*|json\(needs\)", tests)
-    if unread := [need for name, need in job.needs.items() if not reads_all and name not in tests.lower()]:
-        builds = [
-            each
-            for each in unread
-            if not any(each in flow.timetable.required(other) for other in job.needs.values())
-        ]
-        return f"never looks at the result of `{builds[0].id}`" if builds else None
+    if not re.search(r"(?i)needs\.\*|json\(needs\)", tests) and (unread := _unread(flow, job, tests)):
+        return f"never looks at the result of `{unread.id}`"
     if "failure" not in tests or re.search(r"skipped|(=|-ne|-eq)\W*success(?!\()", tests):
         return None
-    return _passes_on_a_skip(flow, job) or (
-        None
-        if "cancelled" in tests.replace("!cancelled()", "")
-        else "passes when a job that it needs is skipped or cancelled"
-    )
+    if skip := _possible_skip(flow, job):
+        return f"passes when {skip}"
+    sees_cancels = "cancelled" in tests.replace("!cancelled()", "")
+    return None if sees_cancels else "passes when a job that it needs is skipped or cancelled"
 
 
-def _passes_on_a_skip(flow: Flow, job: Job) -> str | None:
-    needs = job.needs.values()
-    for need in needs:
-        if unwatched := sorted(
-            each.id for each in flow.timetable.required(need) if each not in needs and each not in job.callers
-        ):
-            return f"passes when `{need.id}` is skipped because `{unwatched[0]}` failed"
+def _unread(flow: Flow, job: Job, tests: str) -> Job | None:
+    """A need whose result is not tested, and whose failure does not show in another's."""
+    implied = {each for need in job.needs.values() for each in flow.timetable.required(need)}
+    unread = (need for name, need in job.needs.items() if name not in tests.lower())
+    return next((need for need in unread if need not in implied), None)
+
+
+def _possible_skip(flow: Flow, job: Job) -> str | None:
+    watched = {*job.needs.values(), *job.callers}
+    for need in job.needs.values():
+        if unwatched := sorted(each.id for each in flow.timetable.required(need) - watched):
+            return f"`{need.id}` is skipped because `{unwatched[0]}` failed"
         if decide(need.condition) is not True:
-            return f"passes when `{need.id}` is skipped"
+            return f"`{need.id}` is skipped"
     return None
