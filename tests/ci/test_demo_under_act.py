@@ -66,7 +66,8 @@ def elsewhere(variants, tmp_path_factory):
 
 def library_in(jar):
     with zipfile.ZipFile(io.BytesIO(jar)) as archive:
-        return archive.read("lib/arm64-v8a/libdotq.so")
+        (name,) = (each for each in archive.namelist() if each.endswith(".so"))
+        return archive.read(name)
 
 
 def test_a_push_to_main_publishes_a_snapshot(github, gitea, buildable, elsewhere):
