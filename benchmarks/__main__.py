@@ -1,12 +1,13 @@
 """Run every comparison, or those named, and print a Markdown table."""
 
+import compileall
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 from nativeship.core.tables import markdown_table
-from tests.support.tools import put_tools_on_path
+from tests.support.tools import REPOSITORY, put_tools_on_path
 
 TOPICS = ("commands", "wiring", "audit", "package", "publish")
 
@@ -17,6 +18,8 @@ def row(comparison):
 
 
 put_tools_on_path()
+# pip compiled the peers' sources when it installed them; an editable install leaves ours as they are.
+compileall.compile_dir(REPOSITORY / "generator", quiet=1)
 rows = []
 for topic in sys.argv[1:] or TOPICS:
     print(f"Measuring {topic}", file=sys.stderr)

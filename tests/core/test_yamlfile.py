@@ -32,6 +32,7 @@ def test_own_keys_win_over_merged_ones_and_earlier_merges_over_later():
         ("```yaml\na: 1\n```\n", 1, "Markdown"),
         ("a:\n\tb: 1\n".encode("utf-16"), 2, "tab"),
         ("a: 1\nb: 2\na: 3\n", 3, "given twice"),
+        ("a: 1\nif: !vars.OFF\n", 2, "`!`"),
         ("files: [*.so]\n", 1, "`*`"),
         ("external: [*cuda]\n", 1, "no anchor"),
         ("a: &a [*a]\n", 1, "no anchor"),

@@ -135,6 +135,11 @@ class _Composer:
             raise _past_limit(f"with its aliases expanded, the file is over {limits}", Place(self.name))
 
     def _scalar(self, event: yaml.ScalarEvent) -> None:
+        if event.tag and event.tag.startswith("!"):
+            message = "YAML reads a value that starts with `!` as a tag, and drops it"
+            self.findings.append(
+                Finding("yaml-syntax", message, (self._place(event),), "put the value in quotes")
+            )
         plain = not event.style
         parent = self.stack[-1]
         is_key = isinstance(parent.node, Table) and len(parent.children) % 2 == 0

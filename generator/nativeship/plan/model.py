@@ -102,10 +102,6 @@ class Variant:
         return f"variant-{self.id}"
 
     @property
-    def symbols_artifact(self) -> str:
-        return f"symbols-{self.id}"
-
-    @property
     def build_dir(self) -> str:
         return f"{BUILD_DIR}/{self.id}"
 
