@@ -119,7 +119,9 @@ def test_a_download_from_another_run_or_an_optional_one_passes(step, check):
 
 def test_a_pattern_may_look_for_what_an_earlier_attempt_kept(twins):
     correct = workflow("\nship: {steps: [{DOWN, with: {pattern: record}}, {UP, with: {name: record}}]}")
-    twins(correct, edited(correct, "pattern:", "name:"), "artifact-missing", "record")
+    faulty = edited(correct, "pattern:", "name:")
+    twins(correct, faulty, "artifact-missing", "record")
+    twins(edited(faulty, "{uses", "{if: github.run_attempt > 1, uses"), faulty, "artifact-missing")
 
 
 @pytest.mark.parametrize("overwrite", ["", ", overwrite: true"])

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from nativeship.check.wiring.github.evaluate import Partial, resolved
 from nativeship.check.wiring.holes import HOLE, has_hole
 from nativeship.check.wiring.model import Download, Effect, Opaque, Publish, Remove, Step, Upload, Write
 from nativeship.check.wiring.paths import Glob, glob_of
 from nativeship.check.wiring.vocabulary import action_is, listed, mapped
-from nativeship.core.yamlfile import Text
+from nativeship.core.yamlfile import Node, Text
 
 _BEFORE_VERSION_4 = re.compile(r"v[123]\b")
 _THIS_RUN = ("", "«github.run_id»")
@@ -20,11 +21,12 @@ class Use(NamedTuple):
     step: Step
     action: str
     version: str
-    inputs: dict[str, Text]
+    inputs: dict[str, Node]
+    scope: Partial
 
     def text(self, name: str, default: str = "") -> Text:
         """Actions read their inputs without the white space around them."""
-        given = self.inputs.get(name)
+        given = resolved(self.inputs.get(name), self.scope)
         return Text.at(given.strip(), given.place) if given else Text.at(default, self.step.place)
 
     def may_be_on(self, name: str) -> bool:
@@ -43,7 +45,7 @@ def effects_of_action(use: Use) -> list[Effect]:
         return [Publish(use.step, "GitHub Releases", paths)] if paths else []
     if action_is("harmless", use.action):
         return []
-    text = " ".join([use.action, *use.inputs.values()])
+    text = " ".join([use.action, *map(use.text, use.inputs)])
     is_builder = action_is("builders", use.action) and "artifact" not in text
     may_download = "download" in text.lower() or use.action.startswith("./")
     return [Opaque(use.step, text, may_upload=not is_builder, may_download=may_download)]

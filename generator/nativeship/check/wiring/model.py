@@ -65,14 +65,13 @@ class Job:
 
 @dataclass(eq=False)
 class Leg:
-    """One row of a job's matrix. `words` holds the arguments of its commands."""
+    """One row of a job's matrix."""
 
     job: Job
     label: str
     row: Object
     runner: str
     effects: list["Effect"] = field(default_factory=list)
-    words: list[str] = field(default_factory=list)
 
     def all(self, kind: type[E]) -> list[E]:
         return [effect for effect in self.effects if isinstance(effect, kind)]
@@ -184,11 +183,19 @@ class Publish(Effect):
 
 @dataclass(eq=False)
 class Opaque(Effect):
-    """A command or an action that may do anything to files, and perhaps to artifacts too."""
+    """A command or an action that may do anything to files, and perhaps to artifacts too.
 
-    text: str
+    `script` is the text of the repository's script that it runs.
+    """
+
+    command: str
+    script: str = ""
     may_upload: bool = False
     may_download: bool = False
+
+    @property
+    def text(self) -> str:
+        return f"{self.command}\n{self.script}"
 
 
 @dataclass(eq=False)

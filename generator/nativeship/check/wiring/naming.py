@@ -18,6 +18,7 @@ Kind = Literal["library", "wheel", "package"]
 
 _WORD = re.compile(r"x86[-_]64|arm64[-_]v8a?|armeabi[-_]v7a|armv7-a|[a-z0-9]+")
 _LIBRARY = re.compile(r"\.(so[.\d*]*|dll|dylib|jnilib|a|lib)$")
+_FLAG = re.compile(r"(?i)(?:arch|abi|target|dockcross)\w*[ =-]\S{1,40}")
 _ARCHIVE = (".zip", ".tar", ".gz", ".tgz", ".xz", ".zst", ".7z", ".*")
 
 
@@ -113,7 +114,7 @@ def platform_of(upload: Upload) -> Platform | None:
     """From the artifact's name, or else its path, its matrix row, its job, its build flags or its runner."""
     leg = upload.leg
     row = [value for value in scalars_in(leg.row) if value != leg.runner]
-    flags = [word for word in leg.words if re.search("(?i)arch|abi|target|dockcross", word)]
+    flags = _FLAG.findall(" ".join(step.command for step in leg.all(Opaque)))
     texts = (upload.name, " ".join(map("/".join, upload.paths)), " ".join(row), leg.job.id, " ".join(flags))
     stated, runner = [traits_of(text) for text in texts], traits_of(leg.runner)
     system, architecture = (
@@ -148,7 +149,7 @@ def is_library(name: str) -> bool:
 def _makes_wheels(effect: Effect) -> bool:
     if isinstance(effect, Write):
         return effect.built and is_file(effect.path)
-    return isinstance(effect, Opaque) and has_word(" ".join(effect.text.split(maxsplit=3)[:3]), "wheels")
+    return isinstance(effect, Opaque) and has_word(" ".join(effect.command.split(maxsplit=3)[:3]), "wheels")
 
 
 def kind_of(upload: Upload) -> Kind | None:

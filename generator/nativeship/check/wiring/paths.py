@@ -24,6 +24,7 @@ class Selection(NamedTuple):
     depth: int
 
 
+@cache
 def glob_of(text: str, folder: Glob = ()) -> Glob:
     """`text`, typed in `folder`, relative to the workspace. Paths outside it start with an empty segment."""
     text = text.strip().replace("\\", "/")

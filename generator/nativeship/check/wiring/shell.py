@@ -42,6 +42,14 @@ class _Statement(NamedTuple):
 
 
 def commands_of(script: str, variables: Mapping[str, str], folder: Glob, posix: bool) -> list[Command]:
+    return _commands(script, tuple(variables.items()), folder, posix)
+
+
+@cache
+def _commands(
+    script: str, variables: tuple[tuple[str, str], ...], folder: Glob, posix: bool
+) -> list[Command]:
+    """Matrix legs and YAML anchors repeat a script many times."""
     statements = _statements(script if posix else _as_posix(script))
     return list(_Shell(dict(variables), folder).run(statements))
 
@@ -64,7 +72,6 @@ def _without_heredocs(script: str) -> Iterator[str]:
             end = None
 
 
-@cache
 def _statements(script: str) -> tuple[_Statement, ...]:
     statements, after, output = [], "\n", ""
     words: list[str] = []

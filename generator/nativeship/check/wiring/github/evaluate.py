@@ -140,7 +140,7 @@ def _look_up(reference: Reference, scope: Partial) -> Expression:
             rest = Reference(("item", *reference.path[index + 1 :]))
             found = tuple(_look_up(rest, Partial(item=item)) for item in items)
             return found if all(map(is_known, found)) else reference
-        value = apply("index", (value, key))
+        value = value.get(key) if isinstance(value, Object) else apply("index", (value, key))
     return reference if isinstance(value, Partial) else value
 
 

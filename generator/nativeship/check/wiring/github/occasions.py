@@ -73,7 +73,12 @@ class Timetable:
         if _skipped_with(job.condition, ""):
             required = {each for each in job.upstream if each.caller is job.caller}
         else:
-            needs = [need for name, need in job.needs.items() if _skipped_with(job.condition, name)]
+            named = {key for reference in references_in(job.condition) for key in reference.path[1:2]}
+            needs = [
+                need
+                for name, need in job.needs.items()
+                if _skipped_with(job.condition, name if name in named else "another")
+            ]
             required = set(needs).union(*(self._required[need] for need in needs))
         return (
             frozenset(required).union([job.caller], self._required[job.caller])

@@ -96,18 +96,14 @@ class Walk:
                 outer.outputs[id.lower()] = Partial(outputs=outputs)
 
     def _use(self, step: Step, uses: Text, table: Table, frame: _Frame) -> Partial:
-        given = (
-            (name.lower(), resolved(node, frame.scope)) for name, node in table_at(table, "with").items()
-        )
-        inputs = {name: text for name, text in given if text is not None}
+        inputs = {name.lower(): node for name, node in table_at(table, "with").items()}
         action, _, ref = uses.strip().partition("@")
         if action.startswith("./") and (outputs := self._composite(action, inputs, frame)) is not None:
             return outputs
-        use = Use(step, action.lower(), self._version(ref, uses.place), inputs)
+        use = Use(step, action.lower(), self._version(ref, uses.place), inputs, frame.scope)
         if (folder := checkout_folder(use)) is not None:
             self.checkout = folder
         self.leg.effects += effects_of_action(use)
-        self.leg.words += inputs.values()
         return Partial()
 
     def _version(self, ref: str, place: Place) -> str:
@@ -115,7 +111,7 @@ class Walk:
         lines = self.sources.lines(place.file)[place.line - 1 : place.line] if len(ref) == _SHA_LENGTH else []
         return "".join(lines).partition("#")[2].strip() or ref
 
-    def _composite(self, action: str, inputs: dict[str, Text], frame: _Frame) -> Partial | None:
+    def _composite(self, action: str, inputs: dict[str, Node], frame: _Frame) -> Partial | None:
         """Its outputs, or None if it is not a composite action that can be followed."""
         folder = relative_to(self.checkout, glob_of(action))
         file = self.sources.file((*folder, "action.yml")) or self.sources.file((*folder, "action.yaml"))
@@ -125,7 +121,8 @@ class Walk:
         if table_at(definition, "runs").get("using") != "composite":
             return None
         defaults = declared_values(table_at(definition, "inputs"), "default", frame.scope)
-        context = Object({name: text_of(value) for name, value in defaults.items()} | inputs)
+        context = Object({name: text_of(value) for name, value in defaults.items()})
+        context.update((name, resolved(node, frame.scope) or "") for name, node in inputs.items())
         scope = Partial(frame.scope, inputs=context)
         inner = _Frame(scope, Partial(), frame.env, frame.condition, {}, (*frame.actions, file))
         self._walk(table_at(definition, "runs").get("steps"), inner)
@@ -146,7 +143,6 @@ class Walk:
         folder = glob_of(resolved(settings.get("working-directory"), frame.scope) or "")
         for command in commands_of(text, variables, folder, posix=shell not in _WINDOWS_SHELLS):
             self.sources.spend(step.place)
-            self.leg.words += command.words
             self.leg.effects += self._effects(step, command, variables)
             self._note_export(step, command, outputs)
         return outputs
@@ -172,8 +168,7 @@ class Walk:
             return [opaque]
         script = "\n".join(self.sources.lines(file))
         inner = commands_of(script, {}, (HOLE,), posix=True)
-        opaque.text += f"\n{script}"
-        opaque.may_download = "gh run download" in script
+        opaque.script, opaque.may_download = script, "gh run download" in script
         return [opaque] if any(effects_of_command(opaque.step, each, ()) for each in inner) else []
 
     def _note_export(self, step: Step, command: Command, outputs: Partial) -> None:

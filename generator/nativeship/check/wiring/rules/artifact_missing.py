@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
+from nativeship.check.wiring.github.expressions import Reference, references_in
 from nativeship.check.wiring.holes import HOLE
 from nativeship.check.wiring.model import Download, Upload
 from nativeship.core.findings import Finding, listing, nearest
@@ -33,11 +34,16 @@ def check(chain: Chain) -> Iterator[Finding]:
             uploads = [upload for each in artifacts.by_name.values() for upload in each]
             unclaimed = _closest(download, [each for each in uploads if each not in flow.downloaded])
             if asked_for := artifacts.asked_for(download):
-                # A pattern may look for what the job itself kept in an earlier attempt.
-                if download.by_name or asked_for[0].leg is not download.leg:
+                if not _is_for_a_rerun(download, asked_for[0]):
                     yield _too_late(download, asked_for[0])
             elif unclaimed or not _may_come_unseen(flow, download):
                 yield _never(download, unclaimed or _closest(download, uploads), uploads)
+
+
+def _is_for_a_rerun(download: Download, upload: Upload) -> bool:
+    """Whether it looks for what its own job kept in an earlier attempt, and passes on the first."""
+    asks_for_the_attempt = Reference(("github", "run_attempt")) in references_in(download.step.condition)
+    return upload.leg is download.leg and (asks_for_the_attempt or not download.by_name)
 
 
 def _closest(download: Download, uploads: list[Upload]) -> Upload | None:

@@ -89,11 +89,10 @@ def _named_like_a_build(job: Job, shipping: list[Job]) -> Iterator[Finding]:
     def role(job: Job) -> frozenset[str]:
         return traits_of(job.id).rest - listed("words", "wheels")
 
-    only_builds = (
-        all(leg.all(Opaque) and not leg.all(Download) for leg in job.legs) and "uses" not in job.table
-    )
-    is_named_so = traits_of(job.id).names_a_build or has_word(job.id, "wheels")
-    if not is_named_so or not only_builds or job.may_upload_unseen or _uploads_binaries(job):
+    if _uploads_binaries(job) or job.may_upload_unseen or "uses" in job.table:
+        return
+    only_builds = all(leg.all(Opaque) and not leg.all(Download) for leg in job.legs)
+    if not only_builds or not (traits_of(job.id).names_a_build or has_word(job.id, "wheels")):
         return
     if sibling := next((each for each in shipping if role(each) == role(job)), None):
         yield Finding(

@@ -8,6 +8,7 @@ backend, and where only the runner suggests the platform.
 Download them into folders of their own, or narrow the pattern so that it takes only one.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from typing import NamedTuple
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.holes import has_hole, is_literal, may_match
-from nativeship.check.wiring.model import Download, Leg, Upload
+from nativeship.check.wiring.model import Download, Leg, Opaque, Upload
 from nativeship.check.wiring.naming import Platform, has_word, is_library, platform_of, traits_of
 from nativeship.check.wiring.paths import ANYTHING, Glob, contents, glob_of, is_file, is_known, shown
 from nativeship.core.findings import Finding, Severity
@@ -51,8 +52,12 @@ def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
             folders.setdefault((download.leg, download.folder), []).extend(binaries)
     for landed in (each for each in folders.values() if each[1:]):
         groups: dict[str, list[_Arrival]] = {}
+        files = {upload: _files_of(flow, upload) for upload, _ in landed}
+        tops = Counter(top for paths in files.values() for top in {path[0] for path in paths})
         for upload, download in landed:
-            arrival = _Arrival(upload, download, _files_of(flow, upload), platform_of(upload))
+            if all(tops[path[0]] == 1 and is_literal(path[0]) and path[1:] for path in files[upload]):
+                continue  # It has folders of its own.
+            arrival = _Arrival(upload, download, files[upload], platform_of(upload))
             named = [
                 path for path in sorted(arrival.files) if is_library(path[-1]) and all(map(is_literal, path))
             ]
@@ -68,7 +73,8 @@ def _files_of(flow: Flow, upload: Upload) -> set[Glob]:
     if exact := {path for path in paths if is_literal(path[0])}:
         return exact
     root = upload.root
-    typed = (glob_of(word.rpartition("=")[2]) for word in upload.leg.words if root and root[-1] in word)
+    words = (word for step in upload.leg.all(Opaque) for word in step.command.split())
+    typed = (glob_of(word.rpartition("=")[2]) for word in words if root and root[-1] in word)
     below = {contents(path[len(root) :]) for path in typed if path[: len(root)] == root and path[len(root) :]}
     return {path for path in below if "*" not in path[0]} or paths
 
