@@ -128,6 +128,36 @@ def test_a_build_that_is_only_tested_need_not_be_published(check):
     assert check(edited(files, "      - run: mvn -B test", f"{step}      - run: mvn -B test")) == []
 
 
+def test_a_wheel_is_tested_but_not_published(twins):
+    build = "{steps: [{UP, with: {name: %s, path: wheelhouse, if-no-files-found: error}}]}"
+    correct = workflow(f"""
+        linux: {build % "linux"}
+        macos: {build % "macos"}
+        test: {{needs: [linux, macos], steps: [{{DOWN, with: {{name: macos}}}}, {{run: pytest}}]}}
+        pypi: {{needs: test, steps: [{{DOWN, with: {{pattern: '*'}}}}, {{run: twine upload */*.whl}}]}}
+    """)
+    twins(correct, edited(correct, "'*'", "lin*"), "binary-not-published", "`macos`", "PyPI")
+
+
+def test_a_job_that_gathers_for_the_release_leaves_a_binary_behind(twins):
+    correct = workflow("""
+        build:
+          strategy: {matrix: {os: [linux, macos]}}
+          steps: [{UP, with: {name: "lib-${{ matrix.os }}", path: out, if-no-files-found: error}}]
+        gather:
+          needs: build
+          steps:
+            - {DOWN, with: {path: in}}
+            - run: for os in linux macos; do cp -r in/lib-$os all/$os; done
+            - {UP, with: {name: natives, path: all, if-no-files-found: error}}
+        release:
+          needs: gather
+          steps: [{DOWN, with: {name: natives, path: src/main/resources}}, {run: mvn deploy}]
+    """) | {"pom.xml": pom("")}
+    faulty = edited(correct, "linux macos", "linux")
+    twins(correct, faulty, "binary-not-published", "lib-macos", "`gather` downloads it to in")
+
+
 def test_wheels_lie_in_a_folder_each(twins):
     faulty = edited(WHEELS, "          merge-multiple: true\n", "")
     assert "merge-multiple" in twins(WHEELS, faulty, "download-unused", "dist", "cibw-sdist").help
@@ -252,6 +282,11 @@ def test_a_second_module_has_a_deploy_of_its_own(second, twins):
     files = deploying(f"mvn deploy; {second}", jar_profile("cuda", "../natives/cuda"))
     correct = {**files, "gpu/pom.xml": files["pom.xml"], "pom.xml": pom("")}
     twins(correct, edited(correct, "-P cuda ", ""), "profile-not-deployed", "`cuda`")
+
+
+def test_maven_is_run_where_there_is_no_pom(twins):
+    correct = deploying("mvn -f pom.xml -P cuda deploy")
+    twins(correct, edited(correct, "-f ", "-f java/"), "unknown-pom", "java/pom.xml")
 
 
 def test_a_profile_is_in_a_module_of_the_reactor(twins):

@@ -37,16 +37,20 @@ def _has_another_use(download: Download) -> bool:
 
 def explain_loss(flow: Flow, upload: Upload, shipment: Shipment) -> tuple[str, Place, str]:
     """Why a step does not get an upload's files: in words, where that shows, and what to do."""
-    job, downloads = shipment.job, shipment.effect.leg.all(Download)
-    if download := next((each for each in downloads if upload in flow.deliveries[each]), None):
-        cause = f"`{job.id}` downloads it to {shown(download.folder)} and leaves it there"
+    job, gatherer = shipment.job, _gatherer(flow, shipment)
+    downloads = shipment.effect.leg.all(Download) + (gatherer.leg.all(Download) if gatherer else [])
+    if download := next((each for each in downloads if upload in flow.origins_in(each)), None):
+        cause = f"`{download.job.id}` downloads it to {shown(download.folder)} and leaves it there"
         place = download.folder_at.labelled("downloaded here, and never packed")
-        return cause, place, f"copy `{upload.name}` to a folder that is packed"
+        return (
+            cause,
+            place,
+            f"make `{download.job.id}` pack `{upload.name}`, or copy it to a folder that is packed",
+        )
     if not flow.can_meet(upload, shipment.effect):
         place = job.place_of("if").labelled("runs without it")
         advice = f"let `{upload.job.id}` upload it whenever `{job.id}` runs"
         return f"it is not uploaded when `{job.id}` runs", place, advice
-    gatherer = _gatherer(flow, shipment)
     job = gatherer.job if gatherer else job
     place = gatherer.wanted.place if gatherer and not gatherer.by_name else job.place
     advice = f"download `{upload.name}` in `{job.id}`"

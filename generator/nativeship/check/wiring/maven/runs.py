@@ -8,18 +8,21 @@ from nativeship.check.wiring.maven.build import Build
 from nativeship.check.wiring.maven.command import CommandLine, read_command_line
 from nativeship.check.wiring.maven.pom import Pom, Poms, Profile, text_in
 from nativeship.check.wiring.model import Maven
-from nativeship.check.wiring.paths import glob_of, relative_to
+from nativeship.check.wiring.paths import Glob, glob_of, relative_to
 
 
 @dataclass(eq=False)
 class Run:
-    """`builds` has the profiles that are surely active, and `possible` adds those that may be.
+    """`project` is the POM or the folder that it is run on.
+
+    `builds` has the profiles that are surely active, and `possible` adds those that may be.
 
     `reactor` holds every POM in which `-P` looks for a profile; None stands for one that cannot be read.
     """
 
     effect: Maven
     line: CommandLine
+    project: Glob
     reactor: list[Pom | None]
     builds: list[Build]
     possible: set[Profile]
@@ -42,8 +45,9 @@ class Run:
 
 def read_run(effect: Maven, poms: Poms) -> Run:
     line = read_command_line(effect.arguments)
-    top = poms.at(relative_to(effect.checkout, glob_of(line.options.get("-f", ["."])[-1], effect.folder)))
-    run = Run(effect, line, [], [], set())
+    project = glob_of(line.options.get("-f", ["."])[-1], effect.folder)
+    top = poms.at(relative_to(effect.checkout, project))
+    run = Run(effect, line, project, [], [], set())
     if top and (config := _config_file(top, poms)):
         words = [word for text in poms.sources.lines(config) if text[:1] != "#" for word in text.split()]
         run.line = read_command_line([*words, *effect.arguments])

@@ -61,10 +61,12 @@ def _may_be_a_by_product(flow: Flow, upload: Upload) -> bool:
 
 def _stays_in_tests(upload: Upload, siblings: list[Upload], end: Shipment, flow: Flow) -> bool:
     """A second build of a published platform, such as one without Metal, may be there only to be tested."""
-    if any(upload in flow.deliveries[download] for download in end.effect.leg.all(Download)):
+    platform = platform_of(upload)
+    is_fetched = any(upload in flow.origins_in(download) for download in end.effect.leg.all(Download))
+    if not platform or is_fetched or flow.binaries[upload] != "library":
         return False
     backends = traits_of(upload.name).backends
-    twins = (other for other in siblings if platform_of(other) == platform_of(upload))
+    twins = (other for other in siblings if platform_of(other) == platform)
     return any(backends <= traits_of(other.name).backends | {"cpu", "metal"} for other in twins)
 
 

@@ -1,0 +1,39 @@
+"""`mvn` is run to pack or deploy in a folder that has no POM, or `-f` names one that does not exist.
+
+The step fails, and a release job shows that only on the day of the release. It is not reported if an
+earlier step may have made or fetched the POM.
+
+Correct `-f`, the `cd` or the `working-directory`.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.maven.runs import Run
+from nativeship.check.wiring.model import Copy, Download, Maven, Opaque
+from nativeship.check.wiring.paths import covers, is_outside, relative_to, shown
+from nativeship.core.findings import Finding, suggest
+
+RULE = "unknown-pom"
+
+
+def check(chain: Chain) -> Iterator[Finding]:
+    # With no POM at all, these are more likely a project's workflows without the project.
+    for run in (run for flow in chain.flows for run in flow.runs if chain.poms.read):
+        path = relative_to(run.effect.checkout, run.project)
+        exists = chain.sources.file(path) or chain.sources.file((*path, "pom.xml"))
+        if run.line.packs and not exists and not is_outside(path) and not _may_be_made(run):
+            message = f"job `{run.effect.job.id}` runs Maven on {shown(path)}, where there is no POM"
+            yield Finding(RULE, message, (run.effect.step.place,), suggest(shown(path), chain.poms.read))
+
+
+def _may_be_made(run: Run) -> bool:
+    effects = run.effect.leg.effects
+    earlier = effects[: effects.index(run.effect)]
+    filled = [each.folder for each in earlier if isinstance(each, Download)]
+    filled += [each.target for each in earlier if isinstance(each, Copy)]
+    if any(isinstance(each, Maven) for each in earlier) and "target" in run.project:
+        return True
+    return any(isinstance(each, Opaque) for each in earlier) or any(
+        covers(folder, run.project) for folder in filled
+    )
