@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every failure into findings and an exit code."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -28,8 +29,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # A command makes many small values and keeps them all, so looking for cycles often only costs time.
+        # A command makes many small values and keeps them all, so looking for cycles only costs time.
         gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except Failure as failure:

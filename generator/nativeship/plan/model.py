@@ -1,11 +1,12 @@
 """The plan's values. Paths are relative to the repository's root, with `/`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from nativeship.core.findings import Failure, Place, suggest
+from nativeship.core.value import Value
 from nativeship.core.yamlfile import Node
 from nativeship.facts.android import Ndk
 from nativeship.facts.backends import BuiltinBackend, builtin_backends
@@ -30,8 +31,7 @@ Mode = Literal["snapshot", "release"]
 Kind = Literal["jar", "aar", "pom", "sources", "javadoc", "wheel", "sdist", "archive", "sbom", "checksums"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Variant:
+class Variant(Value):
     """One native build.
 
     `settings` is what the spec says, layered and expanded. The fields below it have their defaults
@@ -139,8 +139,7 @@ class Member(NamedTuple):
         return f"{self.folder}/{name}" if self.folder else name
 
 
-@dataclass(frozen=True, kw_only=True)
-class PackageFile:
+class PackageFile(Value):
     """One published file. A main jar is a `jar` with no classifier.
 
     `source` and `headers` are the package's `from` and `headers`, expanded. An SBOM or a list of
@@ -188,8 +187,7 @@ class PackageFile:
         return wanted and registry.takes(self.ecosystem)
 
 
-@dataclass(frozen=True, kw_only=True)
-class PlannedJob:
+class PlannedJob(Value):
     """A hand-written job, once for each variant that it selects. `github` holds GitHub's own keys."""
 
     id: str
@@ -204,8 +202,7 @@ class PlannedJob:
         return f"job-{self.id}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Publication:
+class Publication(Value):
     """Snapshots or releases: when they happen and where they go."""
 
     mode: Mode
@@ -221,8 +218,7 @@ class Publication:
         return f"publish-{self.mode}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
+class Plan(Value):
     spec: Spec
     version: Version
     variants: tuple[Variant, ...]

@@ -1,9 +1,9 @@
 """The typed model of matrix.yaml. Text values are `Text`, so they know their place."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from nativeship.core.findings import Place
+from nativeship.core.value import Value
 from nativeship.core.yamlfile import Node, respelled
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE, canonical_march
@@ -34,8 +34,7 @@ STAGES = ("before-build", "after-build", "after-package", "after-publish")
 VERSION_PATTERN = r"\d[\w.+-]*"
 
 
-@dataclass(frozen=True, kw_only=True)
-class VersionSource:
+class VersionSource(Value):
     """Where the version is kept."""
 
     from_: str = key(
@@ -44,8 +43,7 @@ class VersionSource:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Developer:
+class Developer(Value):
     """Someone that the packages name as their maintainer."""
 
     name: str = key(TEXT, "A person's or a team's name.")
@@ -53,8 +51,7 @@ class Developer:
     url: str = key(TEXT, "Their page.", "")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Project:
+class Project(Value):
     """What the packages say about themselves. Maven Central asks for all of it."""
 
     place: Place
@@ -72,15 +69,13 @@ class Project:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Build:
+class Build(Value):
     """Settings for every variant."""
 
     settings: Layer = others(SETTING_KEYS)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Backend:
+class Backend(Value):
     """Settings for the variants of one backend."""
 
     extends: str | None = key(axes.BACKEND, "A backend whose settings and recipe switches it inherits.", None)
@@ -91,8 +86,7 @@ def _values(axis: Scalar) -> ListOf:
     return ListOf(axis, at_least_one=True)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Target:
+class Target(Value):
     """Axes, whose lists multiply into variants, and settings for those variants."""
 
     place: Place
@@ -112,16 +106,14 @@ class Target:
     settings: Layer = others(SETTING_KEYS)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Override:
+class Override(Value):
     """Settings for the variants that match."""
 
     match: Selector = key(SELECTOR, "The variants that it applies to.")
     settings: Layer = others(SETTING_KEYS)
 
 
-@dataclass(frozen=True, kw_only=True)
-class OwnDevice:
+class OwnDevice(Value):
     """An Android device that is not in the built-in list."""
 
     name: str = key(TEXT, "What findings call it.")
@@ -154,8 +146,7 @@ _GITHUB_JOB_KEYS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Job:
+class Job(Value):
     """A hand-written job. Its other keys are GitHub's own; checkout and `runs-on` have defaults."""
 
     place: Place
@@ -167,8 +158,7 @@ class Job:
     github: Mapping[str, Node | tuple[Node, ...]] = others(_GITHUB_JOB_KEYS)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Spec:
+class Spec(Value):
     """The top level of `matrix.yaml`."""
 
     place: Place
