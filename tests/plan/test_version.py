@@ -36,6 +36,32 @@ def test_from_git_is_a_release_only_at_its_tag(tmp_path):
     assert forms(tmp_path) == ("2.0.1-SNAPSHOT", "2.0.1.dev2")
 
 
+def test_from_git_follows_githubs_filters_and_prefers_a_release_to_its_candidate(tmp_path):
+    commit_all(project(tmp_path, "{from: git}"))
+    for tag in ("v2.0.0", "v2.0.0-rc1", "v2.0.0rc2", "vendor-drop"):
+        run("git", "tag", tag, cwd=tmp_path)
+    assert forms(tmp_path)[0] == "2.0.0"
+    run("git", "tag", "v3.0.0-nightly", cwd=tmp_path)
+    with (tmp_path / "matrix.yaml").open("a") as spec:
+        spec.write("\npublish: {release: {to: github, tags: 'v[0-9]+.[0-9]+.[0-9]+'}}")
+    assert forms(tmp_path)[0] == "2.0.0"
+
+
+def test_a_snapshot_of_a_development_version(tmp_path):
+    assert forms(project(tmp_path, "0.5.0.dev0"), snapshot=True) == ("0.5.0-SNAPSHOT", "0.5.0.dev0")
+
+
+def test_a_module_takes_its_version_from_its_parents_properties(tmp_path):
+    version = "<artifactId>all</artifactId><version>${revision}${changelist}</version>"
+    files = {
+        "pom.xml": f"<project>{version}<properties><revision>2.${{minor}}</revision><minor>7</minor>"
+        "<changelist>-SNAPSHOT</changelist></properties></project>",
+        "jni/pom.xml": f"<project><parent>{version}</parent></project>",
+    }
+    assert forms(project(tmp_path, "{from: jni/pom.xml}", files))[0] == "2.7-SNAPSHOT"
+    assert forms(write_files(tmp_path, {".mvn/maven.config": "-Dchangelist=\n"}))[0] == "2.7"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [

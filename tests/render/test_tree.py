@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.plans import large_spec
+from nativeship.render.tree import render_all
+from nativeship.spec.load import load_spec
+from tests.support.plans import large_spec, spec_text
 from tests.support.tools import REPOSITORY, nativeship, nativeship_json, write_files
 
 WORKFLOW = ".github/workflows/nativeship.yml"
@@ -38,6 +40,28 @@ def test_what_is_no_longer_needed_goes_and_the_users_files_stay(project):
     nativeship("generate", "-C", project)
     assert not list(project.rglob("*vulkan*"))
     assert tree(project).items() >= own.items()
+
+
+def test_a_copy_of_a_generated_file_is_the_users(project):
+    copy = (project / WORKFLOW).read_bytes()
+    own = {".github/workflows/mine.yml": copy, f"{WORKFLOW}.orig": copy, "packaging/README.md": copy}
+    nativeship("generate", "-C", write_files(project, own))
+    assert tree(project).items() >= own.items()
+
+
+def test_every_kind_of_file_can_go_stale(tmp_path):
+    nativeship(
+        "generate", "-C", write_files(tmp_path, {"matrix.yaml": (REPOSITORY / "matrix.yaml").read_text()})
+    )
+    bare = {"matrix.yaml": spec_text("targets: {os: linux, arch: x64, command: make}")}
+    nativeship("generate", "-C", write_files(tmp_path, bare))
+    assert tree(tmp_path).keys() == {"matrix.yaml", *render_all(load_spec(tmp_path), tmp_path)}
+
+
+def test_a_link_in_the_way_is_kept(project):
+    (project / WORKFLOW).unlink()
+    (project / WORKFLOW).symlink_to("elsewhere.yml")
+    assert "did not write it" in nativeship("generate", "-C", project, expect=1).stderr
 
 
 def test_a_file_in_the_way_stops_everything(tmp_path):

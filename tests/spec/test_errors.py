@@ -25,6 +25,29 @@ def test_errors_come_all_at_once_with_excerpts_and_suggestions(tmp_path):
     assert all(f"did you mean `{meant}`?" in printed for meant in ("build", "android", "opencl"))
 
 
+def test_a_bad_value_neither_hides_nor_invents_other_faults():
+    body = """
+        targets: {os: andriod, abi: arm64, backend: opnecl, axes: {sdk: 1}, classifier: "{bakend}"}
+        overrides: {match: {sdk: 1}, source: "{sdk}"}
+        """
+    assert [each.rule for each in findings_of(body)] == [
+        "invalid-value",
+        "unknown-backend",
+        "unknown-placeholder",
+    ]
+
+
+def test_an_own_name_needs_a_value_only_where_it_is_used():
+    body = """
+        names: {LEVEL: {backend: {cpu: "api{api}"}}}
+        targets: {os: [android, linux], arch: aarch64}
+        packages: {app: {type: aar, coordinates: "a:b-{LEVEL}"}, zips: {type: archive}}
+        """
+    assert findings_of(body) == []
+    (finding,) = findings_of(body.replace("type: archive", "type: archive, path: '{LEVEL}'"))
+    assert finding.message == "`{LEVEL}` has no value on linux"
+
+
 @pytest.mark.parametrize(
     ("body", "rule", "says"),
     [

@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -32,6 +33,9 @@ class _Commands(click.Group):
         # A command makes many small values and keeps them all, so looking for cycles only costs time.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A pipe on Windows has a code page, which cannot hold every name.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except Failure as failure:

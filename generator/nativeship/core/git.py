@@ -1,12 +1,13 @@
 """Ask git about the user's repository."""
 
 import os
-import subprocess
 from pathlib import Path
 
 
 def git_bytes(root: Path, *arguments: str) -> bytes | None:
     """What git printed, or None if it failed, is missing or `root` is in no repository."""
+    import subprocess  # Most runs of `plan` and `generate` never get here.
+
     try:
         done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, check=False)
     except FileNotFoundError:

@@ -1,6 +1,6 @@
 """Read YAML into values that remember where they stand, with every scalar kept as it was typed."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -49,6 +49,15 @@ def places_of(*values: object) -> tuple[Place, ...]:
     return tuple(value.place for value in values if isinstance(value, Text | Items | Table))
 
 
+def texts_in(value: object) -> Iterator[str]:
+    """Every text in a value, however deep. Keys are left out."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from texts_in(item)
+
+
 def respelled(original: str, value: str) -> str:
     """`value`, standing where `original` stood."""
     return Text.at(value, original.place, original.plain) if isinstance(original, Text) else value
@@ -78,16 +87,14 @@ def parse_yaml(content: bytes, name: str) -> Node:
         raise Failure.of("yaml-syntax", f"this is not text: {error.reason}", place, help=advice) from None
 
 
-@dataclass(slots=True)
 class _Open:
     """A collection whose end has not been read yet."""
 
-    node: Items | Table
-    anchor: str | None
-    values_before: int
-    characters_before: int
-    children: list[Node]
-    height: int = 1
+    def __init__(self, node: Items | Table, anchor: str | None, values: int, characters: int) -> None:
+        self.node, self.anchor = node, anchor
+        self.values_before, self.characters_before = values, characters
+        self.children: list[Node] = []
+        self.height = 1
 
 
 class _Composer:
@@ -96,7 +103,7 @@ class _Composer:
     def __init__(self, name: str) -> None:
         self.name = name
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}
-        self.stack = [_Open(Items(), None, 0, 0, [])]
+        self.stack = [_Open(Items(), None, 0, 0)]
         self.values = 0
         self.characters = 0
         self.findings: list[Finding] = []
@@ -153,7 +160,7 @@ class _Composer:
         node = Table() if isinstance(event, yaml.MappingStartEvent) else Items()
         node.place = self._place(event)
         self._check_depth(1, node.place)
-        self.stack.append(_Open(node, event.anchor, self.values, self.characters, []))
+        self.stack.append(_Open(node, event.anchor, self.values, self.characters))
 
     def _close(self) -> None:
         done = self.stack.pop()

@@ -11,7 +11,7 @@ _STANDS_FOR = {
     "<LANG>": ("C", "CXX", "CUDA", "HIP", "ASM", "OBJC", "OBJCXX", "RC", "Fortran"),
     "<CONFIG>": ("DEBUG", "RELEASE", "RELWITHDEBINFO", "MINSIZEREL"),
 }
-_RESERVED = re.compile(r"CMAKE|ANDROID|BUILD_[ST]|.{3,6}_(?:ANDROID|BUILD|C|CXX|OSX)_", re.IGNORECASE)
+_RESERVED = re.compile(r"CM|AND|BUILD_[ST]|.{3,6}_(?:ANDROID|BUILD|C|CXX|OSX)_", re.IGNORECASE)
 
 
 @cache

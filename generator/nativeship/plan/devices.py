@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU
-from nativeship.facts.cpus import features_of, guaranteed_march
+from nativeship.facts.cpus import dispatched, guaranteed_march
 from nativeship.facts.devices import Device, device_named
 from nativeship.plan.model import Plan, Variant
 from nativeship.spec.model import OwnDevice
@@ -55,8 +55,9 @@ def _best(device: Device, variants: Iterable[Variant]) -> tuple[Variant, ...]:
 
 
 def _own(entry: OwnDevice) -> Device:
+    """It has what every CPU with the listed features has: none has `dotprod` and lacks `lse`."""
     features = {
-        arch: guaranteed_march("android", arch).features | features_of(arch, entry.feature_names)
+        arch: guaranteed_march("android", arch).features | dispatched(arch, entry.feature_names)
         for arch in entry.arches
     }
     return Device(entry.name, features, int(entry.api) if entry.api else None)

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nativeship.core.layout import SPEC_FILE
+from nativeship.core.yamlfile import texts_in as texts_in
 from nativeship.plan.generated import FOLDERS, is_generated
 from nativeship.plan.model import Plan, Variant
 from nativeship.plan.tool import tool_path
@@ -46,11 +46,3 @@ def input_globs(plan: Plan, variant: Variant, tree: Tree) -> list[str]:
 def _tool_source(plan: Plan) -> str | None:
     path = tool_path(plan.spec)
     return "generator" if path and posixpath.normpath(path) == "." else path
-
-
-def texts_in(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from texts_in(item)

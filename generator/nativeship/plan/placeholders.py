@@ -1,17 +1,16 @@
-"""`{name}` in the spec's text. `${VAR}` and `${{ }}` are not placeholders, and `{{name}}` gives `{name}`."""
+"""Give placeholders the values of one variant."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from nativeship.core.findings import Finding, suggest
+from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import Items, Table, places_of, respelled
 from nativeship.spec.axes import BUILTIN_AXES
 from nativeship.spec.model import Spec
+from nativeship.spec.placeholders import TOKEN, used_names
 from nativeship.spec.shapes import Reading
 
-_NAME = r"[A-Za-z_][\w-]*"
-_TOKEN = re.compile(rf"\$\{{\{{.*?(?:\}}\}}|\Z)|\$\{{\w*|\{{\{{({_NAME})\}}\}}|\{{({_NAME})\}}", re.DOTALL)
 MAX_EXPANDED = 100_000
 
 
@@ -32,12 +31,12 @@ class Expander:
             escaped, name = token.groups()
             if name not in self.values:
                 if name and strict:
-                    self.findings.append(self._unknown(name, template))
+                    self.findings.append(self._has_no_value(name, template))
                 return f"{{{escaped}}}" if escaped and strict else token[0]
             added += len(self.values[name])
             return self.values[name] if added <= MAX_EXPANDED else ""
 
-        expanded = _TOKEN.sub(replace, template)
+        expanded = TOKEN.sub(replace, template)
         if added > MAX_EXPANDED:
             message = f"the value expands to more than {MAX_EXPANDED:,} characters"
             self.findings.append(
@@ -59,18 +58,12 @@ class Expander:
             copy.place = value.place
         return copy
 
-    def _unknown(self, name: str, template: str) -> Finding:
-        if name in BUILTIN_AXES and "os" in self.values:
-            message = f"`{{{name}}}` has no value on {self.values['os']}"
-            advice = "use it only for the targets that have it, or under `overrides`"
-        else:
-            message = f"unknown placeholder `{{{name}}}`"
-            advice = f"{suggest(name, self.values)} For the braces themselves, write `{{{{{name}}}}}`."
-        return Finding("unknown-placeholder", message, places_of(template), advice)
-
-
-def used_names(template: str) -> list[str]:
-    return [token[2] for token in _TOKEN.finditer(template) if token[2]]
+    def _has_no_value(self, name: str, template: str) -> Finding:
+        where = f"on {self.values['os']}" if "os" in self.values else "without `variants`"
+        advice = "use it only for the targets that have it, or under `overrides`"
+        return Finding(
+            "unknown-placeholder", f"`{{{name}}}` has no value {where}", places_of(template), advice
+        )
 
 
 class OwnNames:
@@ -93,16 +86,14 @@ class OwnNames:
         findings += reading.findings
 
     def added_to(self, values: Mapping[str, str]) -> dict[str, str]:
-        """`values`, and every own name whose axis is among them."""
+        """`values`, and every own name that they suffice for. The others are errors only if used."""
         known = dict(values)
         pending = {
             name: spellings.get(known[axis], known[axis])
             for name, (axis, spellings) in self.names.items()
             if axis in known
         }
-        while pending:
-            # Names in a circle are never ready; expanding them reports the one that has no value yet.
-            ready = [name for name, text in pending.items() if pending.keys().isdisjoint(used_names(text))]
-            for name in ready or list(pending):
+        while ready := [name for name, text in pending.items() if known.keys() >= {*used_names(text)}]:
+            for name in ready:
                 known[name] = Expander(known, self.findings).text(pending.pop(name))
         return known

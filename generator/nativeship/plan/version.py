@@ -1,17 +1,18 @@
 """The version of a run, in the form that each ecosystem wants."""
 
 import re
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.core.findings import Failure
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
+from nativeship.plan.ref_filters import passes
 from nativeship.spec.model import VERSION_PATTERN, Spec
 
 _SNAPSHOT = "-SNAPSHOT"
 _FIRST_VERSION = "0.1.0"
+_PRERELEASES = ("-", "a", "b", "rc")
 DEFAULT_TAGS = ("v*",)
 
 
@@ -53,25 +54,39 @@ def version_of_tag(tag: str) -> str:
 
 def resolve_version(spec: Spec, root: Path, snapshot: bool = False) -> Version:
     """A version that calls itself a snapshot, or a commit past its tag, is a snapshot unasked."""
-    release = spec.publish.release
-    tag_globs = release.tags if release and release.tags else DEFAULT_TAGS
-    declared = _declared(spec, root, tag_globs)
-    base = declared.removesuffix(_SNAPSHOT)
-    if not snapshot and base == declared:
-        return Version.of_release(base)
-    tags = (git(root, "tag", "--list") or "").split()
-    released = {version_of_tag(tag) for tag in tags if any(fnmatchcase(tag, glob) for glob in tag_globs)}
+    declared = _declared(spec, root)
+    if not snapshot and not declared.endswith(_SNAPSHOT):
+        return Version.of_release(declared)
+    base = re.sub(rf"({_SNAPSHOT}|\.dev\d*)$", "", declared)
+    released = _tagged_versions(spec, root)
     while base in released:
         base = re.sub(r"\d+(?=\D*$)", lambda last: str(int(last[0]) + 1), base)
     version = Version.of_snapshot(base, int(git(root, "rev-list", "--count", "HEAD") or 0))
     return version if declared.endswith(_SNAPSHOT) else version._replace(declared=declared)
 
 
-def _declared(spec: Spec, root: Path, tag_globs: tuple[str, ...]) -> str:
+def _declared(spec: Spec, root: Path) -> str:
     if isinstance(spec.project.version, str):
         return spec.project.version
-    source = spec.project.version.from_
-    return _checked(_from_git(root, tag_globs), source) if source == "git" else version_in(root, source)
+    if (source := spec.project.version.from_) != "git":
+        return version_in(root, source)
+    if exact := _tagged_versions(spec, root, "--points-at=HEAD"):
+        return exact[0]
+    return [*_tagged_versions(spec, root, "--merged=HEAD"), _FIRST_VERSION][0] + _SNAPSHOT
+
+
+def _tagged_versions(spec: Spec, root: Path, *narrowing: str) -> list[str]:
+    """Those of the release tags, the highest first."""
+    release = spec.publish.release
+    filters = release.tags if release and release.tags else DEFAULT_TAGS
+    order = [word for suffix in _PRERELEASES for word in ("-c", f"versionsort.suffix={suffix}")]
+    tags = git(root, *order, "tag", "--list", "--no-column", "--sort=-version:refname", *narrowing) or ""
+    versions = (version_of_tag(tag) for tag in tags.split() if passes(tag, filters))
+    return list(filter(_is_version, versions))
+
+
+def _is_version(text: str) -> bool:
+    return bool(re.fullmatch(VERSION_PATTERN, text, re.ASCII))
 
 
 def version_in(root: Path, source: str) -> str:
@@ -79,37 +94,22 @@ def version_in(root: Path, source: str) -> str:
     if not (root / source).is_file():
         advice = "give its path from the repository's root"
         raise Failure.of("version", f"`{source}` does not exist", *places_of(source), help=advice)
-    return _checked(
-        (_from_pom if source.endswith(".xml") else _from_pyproject)(root / source, source), source
-    )
-
-
-def _checked(found: str, source: str) -> str:
-    if not re.fullmatch(VERSION_PATTERN, found, re.ASCII):
+    found = _from_pom(root, source) if source.endswith(".xml") else _from_pyproject(root, source)
+    if not _is_version(found):
         problem = f"`{found}` is not a version" if found else "no version is written there"
-        advice = "write a version such as `1.4.0` there, or give it in `project.version`"
+        advice = "write a version such as `1.4.0` there or in `project.version`, or use `{from: git}`"
         raise Failure.of("version", f"from {source}: {problem}", *places_of(source), help=advice)
     return found
 
 
-def _from_git(root: Path, tag_globs: tuple[str, ...]) -> str:
-    describe = ["describe", "--tags", *(f"--match={glob}" for glob in tag_globs)]
-    if exact := git(root, *describe, "--exact-match"):
-        return version_of_tag(exact)
-    return version_of_tag(git(root, *describe, "--abbrev=0") or _FIRST_VERSION) + _SNAPSHOT
+def _from_pom(root: Path, name: str) -> str:
+    from nativeship.core.pom import Pom
+
+    return Pom(root, name).coordinate("version")
 
 
-def _from_pom(path: Path, name: str) -> str:
-    from nativeship.core.xmlfile import read_xml
-
-    project = read_xml(path, name)
-    properties = {element.tag: (element.text or "").strip() for element in project.findall("properties/*")}
-    written = project.findtext("version") or project.findtext("parent/version") or ""
-    return re.sub(r"\$\{([^}]+)\}", lambda used: properties.get(used[1], used[0]), written.strip())
-
-
-def _from_pyproject(path: Path, name: str) -> str:
+def _from_pyproject(root: Path, name: str) -> str:
     from nativeship.core.tomlfile import read_toml
 
-    project = read_toml(path, name).get("project")
+    project = read_toml(root / name, name).get("project")
     return str(project.get("version", "")) if isinstance(project, dict) else ""

@@ -6,14 +6,24 @@ from typing import NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
-from nativeship.plan.generated import FOLDERS, MARK, MARKED_WITHIN, is_generated
+from nativeship.plan.generated import MARK, MARKED_WITHIN, is_generated
+from nativeship.plan.java import LOADER_CLASS
 from nativeship.plan.make import make_plan
+from nativeship.plan.model import DESCRIPTORS_DIR
+from nativeship.plan.python import LOADER_MODULE
 from nativeship.plan.version import UNRESOLVED
 from nativeship.render.descriptors import descriptor_files
 from nativeship.render.presets import preset_files
 from nativeship.render.schema import schema_files
 from nativeship.render.workflows import workflow_files
 from nativeship.spec.model import Spec
+
+_MAY_GO_STALE = (
+    *("CMakePresets.json", "VARIANTS.md", "requirements/build.txt", "requirements/publish.txt"),
+    *("maven/*/*/pom.xml", "maven/*/*/AndroidManifest.xml", f"java/**/{LOADER_CLASS}.java"),
+    *("python/*/METADATA", f"python/*/{LOADER_MODULE}"),
+)
+"""Below packaging/. Any other file that bears our mark is somebody's copy."""
 
 
 class Change(NamedTuple):
@@ -66,18 +76,20 @@ def generate(spec: Spec, root: Path) -> list[Change]:
 
 
 def _read(path: Path) -> str | None:
-    """With universal newlines, since git may check our files out with CRLF."""
+    """With universal newlines, since git may check our files out with CRLF. A link or folder is not ours."""
+    if path.is_symlink() or path.is_dir():
+        return ""
     return path.read_text("utf-8-sig", "replace") if path.exists() else None
 
 
 def _marked_files(root: Path) -> Iterator[str]:
-    paths = (path for folder in FOLDERS for path in (root / folder).rglob("*"))
+    paths = (path for glob in _MAY_GO_STALE for path in (root / DESCRIPTORS_DIR).glob(glob))
     return (path.relative_to(root).as_posix() for path in paths if is_generated(path))
 
 
 def _remove(path: Path, root: Path) -> None:
     path.unlink()
     for folder in path.parents:
-        if folder == root or any(folder.iterdir()):
+        if folder == root or folder.is_symlink() or any(folder.iterdir()):
             break
         folder.rmdir()

@@ -1,28 +1,19 @@
 """Names in one part of the spec must be defined in another."""
 
 from collections.abc import Collection, Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
 
-from nativeship.core.findings import Finding, suggest
-from nativeship.core.yamlfile import places_of
+from nativeship.core.findings import Finding, nearest, suggest
+from nativeship.core.yamlfile import places_of, texts_in
 from nativeship.facts.backends import builtin_backends
 from nativeship.facts.cpus import feature_names, features_of
 from nativeship.facts.devices import device_named, device_names
 from nativeship.facts.registries import builtin_registries
 from nativeship.spec.axes import BUILTIN_AXES
-from nativeship.spec.model import Spec
+from nativeship.spec.model import Backend, Build, Override, Spec, Target
 from nativeship.spec.packages import Jar
+from nativeship.spec.placeholders import BUILTIN_PLACEHOLDERS, HOLDS_SHELL_CODE, used_names
 from nativeship.spec.selector import Selector
-
-BUILTIN_PLACEHOLDERS = (
-    *BUILTIN_AXES,
-    "id",
-    "classifier",
-    "resolved-march",
-    "name",
-    "version",
-    "build",
-    "out",
-)
 
 
 def selectors_of(spec: Spec) -> Iterator[Selector]:
@@ -45,6 +36,8 @@ def lineage_of(spec: Spec, backend: str) -> tuple[str, ...]:
 def check_references(spec: Spec) -> Iterator[Finding]:
     yield from _backends(spec)
     yield from _axes(spec)
+    yield from _placeholders(spec)
+    yield from _circular_names(spec)
     yield from _registries(spec)
     yield from _devices(spec)
 
@@ -73,8 +66,12 @@ def _backends(spec: Spec) -> Iterator[Finding]:
             yield Finding("backend-cycle", message, places_of(parent), "remove one `extends` of the circle")
 
 
+def _free_axes(spec: Spec) -> list[str]:
+    return [axis for target in spec.targets for axis in target.axes]
+
+
 def _axes(spec: Spec) -> Iterator[Finding]:
-    free = [axis for target in spec.targets for axis in target.axes]
+    free = _free_axes(spec)
     yield from _taken(free, (*BUILTIN_PLACEHOLDERS, "exclude"), "a built-in name")
     yield from _taken(spec.names, (*BUILTIN_PLACEHOLDERS, *free), "a placeholder")
     selectors = [*selectors_of(spec), *filter(None, (target.exclude for target in spec.targets))]
@@ -85,6 +82,39 @@ def _axes(spec: Spec) -> Iterator[Finding]:
         if len(spellings) != 1:
             advice = f"write `{name}: {{AXIS: {{VALUE: SPELLING}}}}`"
             yield Finding("invalid-value", f"`{name}` must follow exactly one axis", places_of(name), advice)
+
+
+def _templates(spec: Spec) -> Iterator[str]:
+    """The texts in which every `{name}` must be a placeholder."""
+    layers: list[Build | Backend | Target | Override] = [spec.build, *spec.targets, *spec.overrides]
+    for layer in (*layers, *filter(None, spec.backends.values())):
+        yield from texts_in([value for name, value in layer.settings.items() if name not in HOLDS_SHELL_CODE])
+    for package in spec.packages.values():
+        yield from texts_in([vars(package), *package.extra_files])
+    yield from texts_in([spec.names, *(job.artifact for job in spec.jobs.values())])
+
+
+def _placeholders(spec: Spec) -> Iterator[Finding]:
+    known = dict.fromkeys([*BUILTIN_PLACEHOLDERS, *_free_axes(spec), *spec.names])
+    for template in _templates(spec):
+        for name in used_names(template):
+            if name not in known:
+                advice = suggest(name, known)
+                if not nearest(name, known):
+                    advice += f"; for the braces themselves, write `{{{{{name}}}}}`"
+                message = f"unknown placeholder `{{{name}}}`"
+                yield Finding("unknown-placeholder", message, places_of(template), advice)
+
+
+def _circular_names(spec: Spec) -> Iterator[Finding]:
+    uses = {name: used_names(" ".join(texts_in(entry))) for name, entry in spec.names.items()}
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        message = f"placeholders stand for each other: {' -> '.join(f'{{{name}}}' for name in circle)}"
+        places = places_of(*(name for name in spec.names if name in circle))
+        yield Finding("unknown-placeholder", message, places, "spell one of them out")
 
 
 def _registries(spec: Spec) -> Iterator[Finding]:

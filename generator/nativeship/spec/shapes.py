@@ -5,7 +5,7 @@ a lone value for a list, and keeps a validator's import time out of every comman
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import MISSING, field, fields
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
@@ -46,13 +46,7 @@ class Reading:
         except Invalid as fault:
             place = fault.place or (*places_of(node), fallback)[0]
             self.findings.append(Finding(fault.rule, f"`{name}`: {fault}", (place,), fault.help))
-        except _AlreadyReported:
-            pass
-        return MISSING
-
-
-class _AlreadyReported(Exception):
-    pass
+            return MISSING
 
 
 def mismatch(node: Node, shape: Shape) -> Invalid:
@@ -232,8 +226,9 @@ class Record:
 
     def __init__(self, model: type) -> None:
         self.model, self.own = model, keys_of(model)
-        required = [f"`{name}`" for name, each in self.own.items() if each.required]
-        self.label = f"a mapping with {listing(required)}" if required else "a mapping"
+        self.required = [name for name, each in self.own.items() if each.required]
+        quoted = listing(f"`{name}`" for name in self.required)
+        self.label = f"a mapping with {quoted}" if quoted else "a mapping"
         self.has_place = any(each.name == "place" for each in fields(model))
         gatherer = next((each for each in fields(model) if "others" in each.metadata), None)
         self.gatherer = gatherer.name if gatherer else None
@@ -256,30 +251,30 @@ class Record:
                 value = reading.value(declared.shape, child, name, place)
                 if value is not MISSING:
                     (values if name in self.own else gathered)[declared.attribute] = value
-        self._require(node, values, reading)
+        if lacking := [name for name in self.required if self.own[name].attribute not in values]:
+            reading.findings += self._missing(node, lacking)
+            # Empty, so that the record's other values are still checked against the rest of the spec.
+            values |= {self.own[name].attribute: () for name in lacking}
         if self.gatherer:
             values[self.gatherer] = gathered
         if self.has_place:
             values["place"] = places_of(*node, node)[0]
         return self.model(**values)
 
-    def _require(self, node: Table, values: Mapping[str, Any], reading: Reading) -> None:
-        lacking = [name for name, each in self.own.items() if each.required and each.attribute not in values]
-        meant = {name if name in self.keys else nearest(name, self.keys) for name in node} if lacking else ()
+    def _missing(self, node: Table, lacking: list[str]) -> Iterator[Finding]:
+        """A key that is misspelt, or has a bad value, has been reported already."""
+        meant = {name if name in self.keys else nearest(name, self.keys) for name in node}
         for name in lacking:
             if name not in meant:
                 advice = f"add `{name}`. {self.own[name].doc}"
-                places = places_of(*node, node)[:1]
-                reading.findings.append(Finding("missing-key", f"`{name}` is missing", places, advice))
-        if lacking:
-            raise _AlreadyReported
+                yield Finding("missing-key", f"`{name}` is missing", places_of(*node, node)[:1], advice)
 
     def schema(self, definitions: Schema) -> Schema:
         name = self.model.__name__
         definitions[name] = {
             "type": "object",
             "properties": {key_name: each.schema(definitions) for key_name, each in self.keys.items()},
-            "required": [key_name for key_name, each in self.own.items() if each.required],
+            "required": self.required,
             "additionalProperties": False,
         }
         return {"$ref": f"#/$defs/{name}"}
@@ -299,9 +294,7 @@ class Tagged:
         if "type" not in node:
             raise Invalid("`type` is missing", f"add `type`: {self.tag.label}", rule="missing-key")
         tag = reading.value(self.tag, node["type"], "type", node.place)
-        if tag is MISSING:
-            raise _AlreadyReported
-        return self.records[tag].read(node, reading)
+        return MISSING if tag is MISSING else self.records[tag].read(node, reading)
 
     def schema(self, definitions: Schema) -> Schema:
         tagged = {

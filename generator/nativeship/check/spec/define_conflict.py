@@ -33,7 +33,9 @@ def _problem(variant: Variant, key: str, value: str) -> str | None:
     if key == "stl" and value not in STLS:
         return "is in no current NDK"
     claimed = variant.settings.stl if key == "stl" else getattr(variant, key)
-    agrees = claimed is None or value.removeprefix("android-").removesuffix(".0") == str(
-        claimed
-    ).removesuffix(".0")
+    agrees = claimed is None or _plain(value) == _plain(str(claimed))
     return None if agrees else f"contradicts `{key}: {claimed}`"
+
+
+def _plain(value: str) -> str:
+    return value.removeprefix("android-").removesuffix(".0")

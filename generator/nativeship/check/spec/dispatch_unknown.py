@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.cpus import feature_names, features_of
+from nativeship.facts.cpus import dispatched, feature_names
 from nativeship.facts.platforms import architectures
 from nativeship.plan.model import Plan
 
@@ -15,12 +15,8 @@ RULE = "dispatch-unknown"
 
 
 def check(plan: Plan) -> Iterator[Finding]:
-    for name, arch in {
-        name: variant.arch for variant in plan.variants for name in variant.settings.dispatch
-    }.items():
-        if not set(name) & set("*?") and not any(
-            features_of(each, [name.lower()]) for each in architectures()
-        ):
-            yield Finding(
-                RULE, f"`{name}` is no known CPU feature", places_of(name), suggest(name, feature_names(arch))
-            )
+    arch_by_name = {name: variant.arch for variant in plan.variants for name in variant.settings.dispatch}
+    for name, arch in arch_by_name.items():
+        if not any(dispatched(each, [name]) for each in architectures()):
+            advice = suggest(name, feature_names(arch))
+            yield Finding(RULE, f"`{name}` is no known CPU feature", places_of(name), advice)

@@ -1,24 +1,26 @@
 """Several arguments are written as one value. Nothing splits values, so the build would get a single odd one.
 
-Give each define its own key, and each flag or word of a command its own list item.
+Give each define its own key, and each flag or word of a command its own list item. The converse is an
+error too: inside `[...]`, YAML splits `-Wl,-z,now` at its commas unless it is in quotes.
 """
 
 import re
 from collections.abc import Iterator
 
-from nativeship.check.spec.defines import written_defines
+from nativeship.check.spec.defines import Define, written_defines
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.plan.model import Plan
 
 RULE = "flags-as-one"
 _HOLDS_FLAGS = re.compile(r"FLAGS|_ARGS$|_OPTIONS$|_DEFINITIONS$")
+_NEEDS_ITS_COMMA = ("-Wl", "-Wa", "-Wp")
 _QUOTED = re.compile(r"\$\{\{.*?\}\}|\".*?\"|'.*?'")
 
 
 def check(plan: Plan) -> Iterator[Finding]:
     for define in written_defines(plan.variants):
-        if re.search(r"\s-D\s?\w+(:\w+)?=", define.value) and not _HOLDS_FLAGS.search(define.name):
+        if re.search(r"\s-D\s?\w+(:\w+)?=", define.value) and not _is_for_flags(define):
             message = (
                 f"the value of `{define.name}` holds further -D flags, which CMake would get as one argument"
             )
@@ -35,6 +37,16 @@ def check(plan: Plan) -> Iterator[Finding]:
             yield Finding(
                 RULE, message, places_of(value), "write it as a list, with an item for each argument"
             )
+        for flag in (*settings.cflags, *settings.ldflags):
+            if flag in _NEEDS_ITS_COMMA:
+                message = f"YAML has split this flag at its comma, so the compiler would get a bare `{flag}`"
+                yield Finding(RULE, message, places_of(flag), f'put it in quotes, as in "{flag},..."')
+
+
+def _is_for_flags(define: Define) -> bool:
+    if define.name.startswith("CMAKE_"):
+        return "FLAGS" in define.name
+    return bool(_HOLDS_FLAGS.search(define.name)) and define.value.startswith(("-", "/", "$"))
 
 
 def _bare(text: str) -> str:
