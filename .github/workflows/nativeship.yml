@@ -37,10 +37,10 @@ jobs:
         uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with: {python-version: "3.13"}
       - &install
-        name: Install nativeship, and the toolchain if this job builds
         id: nativeship
         shell: bash
         run: |
+          # Install nativeship, and the toolchain if this job builds
           cd "$GITHUB_WORKSPACE"
           export PYTHONSAFEPATH=1 # so that no folder of the checkout is taken for pip or venv
           python -m venv --without-pip "$RUNNER_TEMP/nativeship"
@@ -61,72 +61,118 @@ jobs:
       - name: Name the earlier builds that would do. A release takes none
         id: keys
         run: nativeship ci keys
+      # A step restores one cache entry, so each variant has its own.
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-android-aarch64
         continue-on-error: true
-        with: {path: dist/variants/cpu-android-aarch64, key: "${{ steps.keys.outputs.build-cpu-android-aarch64 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-android-aarch64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-android-aarch64
+          key: ${{ steps.keys.outputs.build-cpu-android-aarch64 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-android-aarch64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-opencl-android-aarch64
         continue-on-error: true
-        with: {path: dist/variants/opencl-android-aarch64, key: "${{ steps.keys.outputs.build-opencl-android-aarch64 }}", restore-keys: "${{ steps.keys.outputs.build-opencl-android-aarch64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/opencl-android-aarch64
+          key: ${{ steps.keys.outputs.build-opencl-android-aarch64 }}
+          restore-keys: ${{ steps.keys.outputs.build-opencl-android-aarch64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-vulkan-android-aarch64
         continue-on-error: true
-        with: {path: dist/variants/vulkan-android-aarch64, key: "${{ steps.keys.outputs.build-vulkan-android-aarch64 }}", restore-keys: "${{ steps.keys.outputs.build-vulkan-android-aarch64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/vulkan-android-aarch64
+          key: ${{ steps.keys.outputs.build-vulkan-android-aarch64 }}
+          restore-keys: ${{ steps.keys.outputs.build-vulkan-android-aarch64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-android-x86_64
         continue-on-error: true
-        with: {path: dist/variants/cpu-android-x86_64, key: "${{ steps.keys.outputs.build-cpu-android-x86_64 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-android-x86_64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-android-x86_64
+          key: ${{ steps.keys.outputs.build-cpu-android-x86_64 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-android-x86_64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-vulkan-android-x86_64
         continue-on-error: true
-        with: {path: dist/variants/vulkan-android-x86_64, key: "${{ steps.keys.outputs.build-vulkan-android-x86_64 }}", restore-keys: "${{ steps.keys.outputs.build-vulkan-android-x86_64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/vulkan-android-x86_64
+          key: ${{ steps.keys.outputs.build-vulkan-android-x86_64 }}
+          restore-keys: ${{ steps.keys.outputs.build-vulkan-android-x86_64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod
         continue-on-error: true
-        with: {path: dist/variants/cpu-android-aarch64-armv8_2-a-dotprod, key: "${{ steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod }}", restore-keys: "${{ steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-android-aarch64-armv8_2-a-dotprod
+          key: ${{ steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3
         continue-on-error: true
-        with: {path: dist/variants/cpu-android-x86_64-x86-64-v3, key: "${{ steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-android-x86_64-x86-64-v3
+          key: ${{ steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-linux-x86_64
         continue-on-error: true
-        with: {path: dist/variants/cpu-linux-x86_64, key: "${{ steps.keys.outputs.build-cpu-linux-x86_64 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-linux-x86_64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-linux-x86_64
+          key: ${{ steps.keys.outputs.build-cpu-linux-x86_64 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-x86_64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3
         continue-on-error: true
-        with: {path: dist/variants/cpu-linux-x86_64-x86-64-v3, key: "${{ steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-linux-x86_64-x86-64-v3
+          key: ${{ steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-opencl-linux-x86_64
         continue-on-error: true
-        with: {path: dist/variants/opencl-linux-x86_64, key: "${{ steps.keys.outputs.build-opencl-linux-x86_64 }}", restore-keys: "${{ steps.keys.outputs.build-opencl-linux-x86_64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/opencl-linux-x86_64
+          key: ${{ steps.keys.outputs.build-opencl-linux-x86_64 }}
+          restore-keys: ${{ steps.keys.outputs.build-opencl-linux-x86_64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-vulkan-linux-x86_64
         continue-on-error: true
-        with: {path: dist/variants/vulkan-linux-x86_64, key: "${{ steps.keys.outputs.build-vulkan-linux-x86_64 }}", restore-keys: "${{ steps.keys.outputs.build-vulkan-linux-x86_64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/vulkan-linux-x86_64
+          key: ${{ steps.keys.outputs.build-vulkan-linux-x86_64 }}
+          restore-keys: ${{ steps.keys.outputs.build-vulkan-linux-x86_64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-linux-aarch64
         continue-on-error: true
-        with: {path: dist/variants/cpu-linux-aarch64, key: "${{ steps.keys.outputs.build-cpu-linux-aarch64 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-linux-aarch64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-linux-aarch64
+          key: ${{ steps.keys.outputs.build-cpu-linux-aarch64 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-aarch64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod
         continue-on-error: true
-        with: {path: dist/variants/cpu-linux-aarch64-armv8_2-a-dotprod, key: "${{ steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod }}", restore-keys: "${{ steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-linux-aarch64-armv8_2-a-dotprod
+          key: ${{ steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-macos-aarch64
         continue-on-error: true
-        with: {path: dist/variants/cpu-macos-aarch64, key: "${{ steps.keys.outputs.build-cpu-macos-aarch64 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-macos-aarch64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-macos-aarch64
+          key: ${{ steps.keys.outputs.build-cpu-macos-aarch64 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-macos-aarch64 }}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.keys.outputs.build-cpu-windows-x86_64
         continue-on-error: true
-        with: {path: dist/variants/cpu-windows-x86_64, key: "${{ steps.keys.outputs.build-cpu-windows-x86_64 }}", restore-keys: "${{ steps.keys.outputs.build-cpu-windows-x86_64 }}", enableCrossOsArchive: true}
+        with:
+          path: dist/variants/cpu-windows-x86_64
+          key: ${{ steps.keys.outputs.build-cpu-windows-x86_64 }}
+          restore-keys: ${{ steps.keys.outputs.build-cpu-windows-x86_64 }}
       - name: Keep those that are whole and current
         id: verify
         run: nativeship ci verify
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        if: contains(steps.verify.outputs.reused, '"')
-        with: {name: reused-variants, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        if: steps.verify.outputs.reused
+        with: {name: reused-variants, path: dist/variants, if-no-files-found: error}
 
   build-cpu-android-aarch64:
     needs: plan
@@ -149,18 +195,18 @@ jobs:
           lookup-only: ${{ startsWith(github.ref, 'refs/tags/') }}
       - run: nativeship build --only cpu-android-aarch64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-aarch64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-android-aarch64, path: dist/variants, if-no-files-found: error}
       - &upload-symbols
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: "symbols-${{ steps.nativeship.outputs.variant }}", path: dist/symbols, if-no-files-found: ignore}
+        with: {name: "${{ steps.nativeship.outputs.symbols }}", path: dist/symbols, if-no-files-found: ignore}
       - &save-for-reuse
         uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         if: steps.nativeship.outputs.key
         with:
-          path: dist/variants/${{ steps.nativeship.outputs.variant }}
+          path: ${{ steps.nativeship.outputs.folder }}
           # An entry cannot be replaced, so each has a key of its own, and the newest is the one restored.
           key: ${{ steps.nativeship.outputs.key }}${{ github.run_id }}-${{ github.run_attempt }}
-          enableCrossOsArchive: true
+          enableCrossOsArchive: true # or Linux could not restore what Windows saves
 
   build-opencl-android-aarch64:
     needs: plan
@@ -172,10 +218,9 @@ jobs:
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship ci sdk opencl-android-aarch64
       - run: nativeship build --only opencl-android-aarch64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-opencl-android-aarch64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-opencl-android-aarch64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -189,10 +234,9 @@ jobs:
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship ci sdk vulkan-android-aarch64
       - run: nativeship build --only vulkan-android-aarch64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-vulkan-android-aarch64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-vulkan-android-aarch64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -208,7 +252,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-android-x86_64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-x86_64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-android-x86_64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -222,10 +266,9 @@ jobs:
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship ci sdk vulkan-android-x86_64
       - run: nativeship build --only vulkan-android-x86_64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-vulkan-android-x86_64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-vulkan-android-x86_64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -241,7 +284,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-android-aarch64-armv8_2-a-dotprod --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-android-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -257,7 +300,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-android-x86_64-x86-64-v3 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-android-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -273,7 +316,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-linux-x86_64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-x86_64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-linux-x86_64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -289,7 +332,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-linux-x86_64-x86-64-v3 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-linux-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -303,10 +346,9 @@ jobs:
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship ci sdk opencl-linux-x86_64
       - run: nativeship build --only opencl-linux-x86_64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-opencl-linux-x86_64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-opencl-linux-x86_64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -320,10 +362,9 @@ jobs:
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship ci sdk vulkan-linux-x86_64
       - run: nativeship build --only vulkan-linux-x86_64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-vulkan-linux-x86_64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-vulkan-linux-x86_64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -339,7 +380,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-linux-aarch64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-aarch64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-linux-aarch64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -355,7 +396,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-linux-aarch64-armv8_2-a-dotprod --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-linux-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -371,7 +412,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-macos-aarch64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-macos-aarch64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-macos-aarch64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -387,7 +428,7 @@ jobs:
       - *compiler-cache
       - run: nativeship build --only cpu-windows-x86_64 --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-windows-x86_64, path: dist/variants, if-no-files-found: error, include-hidden-files: true}
+        with: {name: variant-cpu-windows-x86_64, path: dist/variants, if-no-files-found: error}
       - *upload-symbols
       - *save-for-reuse
 
@@ -421,7 +462,7 @@ jobs:
       - *python
       - *install
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
-        if: contains(needs.plan.outputs.reused, '"')
+        if: needs.plan.outputs.reused
         with: {name: reused-variants, path: dist/variants}
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with: {pattern: variant-*, path: dist/variants, merge-multiple: true}
@@ -455,10 +496,10 @@ jobs:
         with: {persist-credentials: false}
       - *python
       - &install-to-publish
-        name: Install nativeship
         id: nativeship
         shell: bash
         run: |
+          # Install nativeship
           cd "$GITHUB_WORKSPACE"
           export PYTHONSAFEPATH=1 # so that no folder of the checkout is taken for pip or venv
           python -m venv --without-pip "$RUNNER_TEMP/nativeship"

@@ -42,7 +42,8 @@ jobs:
       - run: nativeship audit {{out}}/libdemo.so
   smoke:
     stage: after-package
-    steps: [run: "test -f dist/packages/{VARIANT}.zip && test ! -f broken"]
+    variants: {{os: linux}}
+    steps: [run: "test -f dist/packages/{VARIANT}.zip && test -f {{out}}/libdemo.so && test ! -f broken"]
   announce: {{stage: after-publish, steps: [run: echo Published]}}
 publish:
   snapshot: {{to: local}}
@@ -79,7 +80,8 @@ def test_every_stage_runs_and_neither_a_skipped_nor_a_tolerated_job_stops_publis
 
 def test_tests_get_a_reused_build_and_their_failure_stops_publishing(github):
     commit_all(write_files(github.repository, {"broken": ""}))
-    result = github.push().expect(smoke="failure", publish_snapshot=None, announce=None, gate="failure")
+    result = github.push().expect(publish_snapshot=None, announce=None, gate="failure")
+    assert result.results[f"smoke-{VARIANT}"] == "failure"
     assert result.built == set()
     assert result.results[f"unit-{VARIANT}"] == "success"
 

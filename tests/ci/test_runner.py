@@ -13,9 +13,10 @@ from nativeship import __version__
 from nativeship.ci.downloads import unpack_cuda
 from nativeship.ci.reuse import Reuse
 from nativeship.core.findings import Failure
+from nativeship.plan.installs import sdk_of
 from nativeship.plan.make import load_plan
 from tests.support.packages import built_project
-from tests.support.plans import spec_text
+from tests.support.plans import plan_of, spec_text
 from tests.support.tools import commit_all, nativeship, need, write_files
 
 ANDROID = "targets: {os: android, abi: arm64-v8a, ndk: r28c}"
@@ -34,7 +35,7 @@ class Runner:
         script = f'#!/bin/sh\necho "${{0##*/}} $*" >> "{self.folder}/calls"\nexit {status}\n'
         (write_files(self.folder, {path: script}) / path).chmod(0o755)
 
-    def set_up(self, body, ref="refs/heads/main", version=__version__, expect=0):
+    def set_up(self, body, ref="refs/heads/main", version=__version__, expect=0, **variables):
         root = write_files(self.folder / "repository", {"matrix.yaml": spec_text(body)})
         commit_all(root)
         env = {
@@ -45,6 +46,7 @@ class Runner:
             "RUNNER_TEMP": self.folder,
             "ANDROID_HOME": self.folder / "sdk",
             "PATH": self.folder / "bin",
+            **variables,
         }
         done = nativeship("ci", "setup", "--generated-by", version, cwd=root, env=env, expect=expect)
         return done.stdout + done.stderr
@@ -73,12 +75,41 @@ def test_a_cross_build_with_a_test_gets_its_compiler_and_qemu(runner):
     assert apt == ["-q", "g++-s390x-linux-gnu", "qemu-user", "ccache"]
 
 
+@pytest.mark.parametrize(("setup", "installed"), [("[]", True), ("[run: own]", False)])
+def test_an_sdk_comes_with_the_toolchain_unless_the_users_steps_come_first(runner, setup, installed):
+    runner.set_up(f"targets: {{os: linux, arch: x86_64, backend: vulkan, setup: {setup}}}")
+    assert ("glslc" in runner.read("calls")) == installed
+
+
+@pytest.mark.parametrize(
+    ("source", "release"), [("from: java", 17), ("from: java, java-release: 22", 25), ("from: pom.xml", 21)]
+)
+def test_packaging_gets_the_oldest_jdk_that_will_do(runner, source, release):
+    pom = """<project xmlns="http://maven.apache.org/POM/4.0.0">
+      <properties><jdk>21</jdk></properties>
+      <build><plugins><plugin>
+        <artifactId>maven-compiler-plugin</artifactId><configuration><release>${jdk}</release></configuration>
+      </plugin></plugins></build>
+    </project>"""
+    write_files(runner.folder / "repository", {"pom.xml": pom})
+    homes = {f"JAVA_HOME_{each}_X64": f"/jdk{each}" for each in (8, 17, 21, 25)}
+    body = f"{ANDROID}\npackages: {{jars: {{type: jar, coordinates: com.example:demo, {source}}}}}"
+    runner.set_up(body, GITHUB_JOB="package", JAVA_HOME="/jdk17", **homes)
+    assert runner.read("ENV") == f"JAVA_HOME=/jdk{release}\n"
+
+
 def test_a_failed_install_fails_the_job_unless_it_is_only_the_compiler_cache(runner):
     runner.provide("bin/apt-get", status=100)
     assert "::warning title=install::installing ccache failed" in runner.set_up(
         "targets: {os: linux, arch: x86_64}"
     )
     assert "installing cross failed" in runner.set_up("targets: {os: linux, arch: s390x}", expect=1)
+
+
+def test_a_source_that_apt_cannot_update_fails_no_job(runner):
+    runner.provide("bin/apt-get", status='$([ "$1" = update ] && echo 100)')
+    runner.set_up("targets: {os: linux, arch: s390x}")
+    assert "g++-s390x-linux-gnu" in runner.read("calls")
 
 
 def test_a_runner_with_no_sdkmanager_gets_a_warning(runner):
@@ -90,7 +121,10 @@ def test_a_release_gets_no_cache_keys(runner):
     runner.set_up(
         "targets: {os: linux, arch: x86_64}\npublish: {release: {to: github}}", ref="refs/tags/v1.0.0"
     )
-    assert runner.read("OUTPUT") == "variant=cpu-linux-x86_64\nkey=\n"
+    assert (
+        runner.read("OUTPUT")
+        == "folder=dist/variants/cpu-linux-x86_64\nsymbols=symbols-cpu-linux-x86_64\nkey=\n"
+    )
     assert "CCACHE_DISABLE=1" in runner.read("ENV")
 
 
@@ -127,6 +161,12 @@ def test_only_a_whole_and_current_build_is_passed_on(tmp_path, files, why):
     (decision,) = Reuse(plan, tmp_path, is_release=False).verify()
     assert why in decision.why_built if why else not decision.why_built
     assert (tmp_path / folder).exists() == (not why)
+
+
+@pytest.mark.parametrize(("setting", "sdk"), [("glibc: 2.28", "cuda"), ("container: own/image", None)])
+def test_cuda_is_installed_for_a_manylinux_image_but_not_for_the_users_own(setting, sdk):
+    (variant,) = plan_of(f"targets: {{os: linux, arch: x86_64, backend: cuda, {setting}}}").variants
+    assert sdk_of(variant) == sdk
 
 
 def test_cudas_archives_are_checked_and_merged(tmp_path):

@@ -9,7 +9,8 @@ from nativeship.ci import runner
 from nativeship.ci.install import Installer
 from nativeship.ci.reuse import Reuse
 from nativeship.core.findings import Failure, Finding
-from nativeship.plan.installs import CCACHE_DIR, tools_of
+from nativeship.plan.artifacts import symbols_of
+from nativeship.plan.installs import CCACHE_DIR, tools_of, uses_ccache
 from nativeship.plan.model import Plan, Variant
 
 # A runner's compiler may be newly installed, so its time stamp says nothing.
@@ -19,13 +20,14 @@ _CCACHE_SETTINGS = {"CCACHE_COMPILERCHECK": "content", "CCACHE_MAXSIZE": "500M"}
 def set_up(plan: Plan, variant: Variant, root: Path, progress: Callable[[str], None]) -> Iterator[Finding]:
     """Yields warnings. The outputs tell the job's later steps what to restore and save."""
     is_release = runner.publishing(plan) == "release"
-    runner.set_outputs({"variant": variant.id, "key": Reuse(plan, root, is_release).key(variant)})
+    key = Reuse(plan, root, is_release).key(variant)
+    runner.set_outputs({"folder": variant.out_dir, "symbols": symbols_of(variant), "key": key})
     installer = Installer(variant, progress)
     for name in tools_of(variant):
         yield from installer.install(name)
     if is_release:
         runner.export({"CCACHE_DISABLE": "1"})
-    elif variant.toolchain != "zig" and not variant.settings.command:
+    elif uses_ccache(variant):
         yield from _compiler_cache(variant, root, installer)
 
 

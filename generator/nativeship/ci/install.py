@@ -18,6 +18,7 @@ from nativeship.plan.model import Variant
 from nativeship.plan.toolchains import cross_package, gnu_tool
 
 _ADVICE = "install it on the runner, or in a step under `setup`"
+_APT_OPTIONS = ("-q", "-y", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=300")
 
 
 class Installer:
@@ -57,6 +58,10 @@ class Installer:
 
     def _fetch(self, entry: Mapping[str, Any]) -> None:
         scratch = Path(runner.variable("RUNNER_TEMP"))
+        if "apt" in entry and not self._apt_is_updated and shutil.which("apt-get"):
+            # It fails if any one source does, and the install may not need that one.
+            subprocess.run([*_apt_get(), "update", "-q"], check=False)
+            self._apt_is_updated = True
         if file := entry.get("download"):
             self._values["download"] = str(download(file["url"], scratch, file["sha256"]))
         if cuda := entry.get("cuda"):
@@ -64,12 +69,7 @@ class Installer:
 
     def _commands(self, entry: Mapping[str, Any]) -> Iterator[Sequence[str]]:
         if "apt" in entry:
-            sudo = ["sudo", "--non-interactive"] if shutil.which("sudo") and os.geteuid() else []
-            if not self._apt_is_updated:
-                yield [*sudo, "apt-get", "update", "-q"]
-                self._apt_is_updated = True
-            packages = map(self._expand, entry["apt"])
-            yield [*sudo, "apt-get", "install", "-q", "-y", "--no-install-recommends", *packages]
+            yield [*_apt_get(), "install", *_APT_OPTIONS, *map(self._expand, entry["apt"])]
         if "pip" in entry:
             yield ["python", "-m", "pip", "--python", sys.executable, "install", "--quiet", *entry["pip"]]
         yield from ([self._expand(part) for part in command] for command in entry.get("run", ()))
@@ -82,3 +82,7 @@ class Installer:
 
     def _expand(self, text: str) -> str:
         return Template(text).safe_substitute(self._values)
+
+
+def _apt_get() -> list[str]:
+    return ["sudo", "--non-interactive", "apt-get"] if shutil.which("sudo") and os.geteuid() else ["apt-get"]

@@ -7,10 +7,12 @@ import click
 from nativeship.ci import runner
 from nativeship.ci.builder import set_up
 from nativeship.ci.install import Installer
+from nativeship.ci.java import choose_jdk
 from nativeship.ci.reuse import Reuse
 from nativeship.cli.options import directory_option
 from nativeship.cli.report import print_findings, say
 from nativeship.core.tables import table
+from nativeship.plan.graph import PACKAGE
 from nativeship.plan.installs import sdk_of
 from nativeship.plan.make import load_plan
 from nativeship.plan.model import Plan
@@ -26,12 +28,14 @@ def command() -> None:
 @directory_option
 @click.option("--generated-by", metavar="VERSION", required=True, help="Fail unless it is this version.")
 def setup(generated_by: str) -> None:
-    """Put nativeship on the path. In a variant's job, install its toolchain too."""
+    """Put nativeship on the path. In a job that builds or packages, get its toolchain too."""
     runner.check_version(generated_by)
     runner.put_tool_on_path()
     # Other jobs do not read the spec here, so that `check` is the one to annotate its faults.
-    if (job := os.environ.get("GITHUB_JOB", "")).startswith("build-"):
-        root = Path.cwd()
+    job, root = os.environ.get("GITHUB_JOB", ""), Path.cwd()
+    if job == PACKAGE:
+        choose_jdk(load_plan(root), root)
+    elif job.startswith("build-"):
         plan = load_plan(root)
         for variant in (each for each in plan.variants if each.job == job):
             print_findings(list(set_up(plan, variant, root, say)), "github")
@@ -73,7 +77,8 @@ def keys() -> None:
 def verify() -> None:
     """Check the restored builds, remove those that will not do, and output the others' ids."""
     decisions = list(_reuse(load_plan(Path.cwd())).verify())
-    runner.set_outputs({"reused": json.dumps([each.variant.id for each in decisions if not each.why_built])})
+    reused = [each.variant.id for each in decisions if not each.why_built]
+    runner.set_outputs({"reused": json.dumps(reused) if reused else ""})
     rows = [(variant.id, f"built: {why}" if why else "reused") for variant, why in decisions]
     say(table(("Variant", "This run"), rows, "text"))
     runner.add_to_summary(table(("Variant", "This run"), rows, "markdown"))

@@ -95,10 +95,21 @@ class Graph:
         else:
             makers = [id for id in earlier if self.jobs[id].restores_at]
             publishing = self.publishing if stage == AFTER_PUBLISH else ()
-            by_stage = self._waits([PLAN, self.reuser, PACKAGE], [*makers, *publishing])
+            own_build = self._builds(variant) if variant else []
+            by_stage = self._waits([PLAN, self.reuser, PACKAGE], [*own_build, *makers, *publishing])
         listed = self.listed_needs(job)
         required = [id for id in listed if id in self.jobs or id in self.publishing]
-        return self._waits([*by_stage.required, *required], [*by_stage.needs, *listed])
+        return self._waits([*by_stage.required, *required], [*by_stage.needs, *listed, *self._makers[job.id]])
+
+    @cached_property
+    def _makers(self) -> dict[str, tuple[str, ...]]:
+        """For each job, those with an `artifact` that its `needs` lead to, however indirectly."""
+        makers: dict[str, tuple[str, ...]] = {}
+        for job in self.order():
+            listed = [id for id in self.listed_needs(job) if id in self.jobs]
+            direct = [id for id in listed if self.jobs[id].restores_at]
+            makers[job.id] = _unique(*(makers[id] for id in listed), direct)
+        return makers
 
     def _after_builds(self, variant: Variant | None, stages: Sequence[str]) -> Waits:
         return self._waits([PLAN, self.reuser], [*self._builds(variant), *self._of_stages(stages, variant)])

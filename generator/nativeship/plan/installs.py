@@ -18,11 +18,22 @@ def tools_of(variant: Variant) -> Iterator[str]:
         yield variant.toolchain
     if variant.toolchain in ("cross", "zig") and variant.os == "linux" and settings.test:
         yield "qemu"
+    if (sdk := sdk_of(variant)) and not sdk_after_setup(variant):
+        yield sdk
+
+
+def uses_ccache(variant: Variant) -> bool:
+    return variant.toolchain != "zig" and not variant.settings.command
+
+
+def sdk_after_setup(variant: Variant) -> bool:
+    """Whether its SDK waits for the user's steps, which may install their own."""
+    return bool(variant.settings.setup and sdk_of(variant))
 
 
 def sdk_of(variant: Variant) -> str | None:
-    """Its built-in backend's SDK. A CUDA build with a `prepare` script or an image gets CUDA from there."""
+    """Its built-in backend's SDK. A CUDA build with `prepare` or its own image gets CUDA from there."""
     name = variant.builtin.name if variant.builtin else None
-    if name == "cuda" and (variant.settings.prepare or variant.container):
+    if name == "cuda" and (variant.settings.prepare or variant.settings.container):
         return None
     return name if name in load("installs") else None

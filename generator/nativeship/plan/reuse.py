@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from nativeship.core.yamlfile import texts_in
 from nativeship.facts.cpus import NATIVE
 from nativeship.plan.fingerprint import feeding_jobs
-from nativeship.plan.inputs import source_tree, texts_in
+from nativeship.plan.inputs import source_tree
 from nativeship.plan.model import ROOT_VARIABLE, Plan, Variant
 from nativeship.plan.tracked import Tree
 

@@ -36,7 +36,10 @@ def github(body):
             "github": {**details, "event": {"repository": {"fork": fork}}},
             "vars": dict.fromkeys(variables, "yes"),
         }
-        outputs = {"reused": json.dumps(list(reused)), "publish": published_by(plan, event, ref) or ""}
+        outputs = {
+            "reused": json.dumps(reused) if reused else "",
+            "publish": published_by(plan, event, ref) or "",
+        }
         return simulate(jobs, contexts, outputs, **more)
 
     return run

@@ -16,6 +16,7 @@ targets: {os: linux, arch: x86_64}
 packages: {jars: {type: jar, coordinates: com.example:demo}, wheels: {type: wheel}}
 jobs:
   announce: {stage: after-publish, if: always(), steps: [run: nativeship plan]}
+  label: {stage: after-package, variants: {os: linux}, steps: [run: 'echo {version} "{version}"']}
 publish:
   snapshot: {to: [central, testpypi, pages, github-packages]}
   release: {branch: release/**, tags: v*, to: [central, pypi]}
@@ -68,6 +69,11 @@ def test_zizmor_finds_nothing(generated):
 def test_the_wiring_analysis_finds_nothing(generated):
     findings = nativeship_json("check", cwd=generated, expect=None)["findings"]
     assert [finding for finding in findings if finding["file"] != "matrix.yaml"] == []
+
+
+def test_300_variants_fit_with_a_job_for_each_fourth():
+    tests = f"unit: {{stage: after-build, variants: {{flavour: {list(range(12))}}}, steps: [run: a]}}"
+    assert len(jobs_of(large(50).replace("jobs: {", f"jobs: {{{tests}, "))) > 372
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from packaging.utils import canonicalize_name
 
 from nativeship.facts.load import DATA
 from nativeship.facts.registries import ATTESTATION_TOOL
-from nativeship.render.workflows import WORKFLOW
+from nativeship.render.workflows import WORKFLOW, workflow_files
 from packaging.requirements import Requirement
-from tests.support.plans import spec_text
+from tests.support.plans import plan_of, spec_text
 from tests.support.tools import REPOSITORY, nativeship, nativeship_json, need, run, write_files
 from tests.support.workflow import jobs_of, needs_of, upstream, workflow_text
 
@@ -38,10 +38,7 @@ def test_one_word_adds_opencl_to_a_job_the_package_job_both_publish_jobs_and_the
     nativeship("generate", cwd=tmp_path)
     jobs = yaml.safe_load((tmp_path / WORKFLOW).read_text())["jobs"]
     added = "build-opencl-android-aarch64"
-    assert commands(jobs[added])[-2:] == [
-        "nativeship ci sdk opencl-android-aarch64",
-        "nativeship build --only opencl-android-aarch64 --format github",
-    ]
+    assert commands(jobs[added])[-1] == "nativeship build --only opencl-android-aarch64 --format github"
     assert all(
         added in upstream(jobs, id) for id in ("package", "publish-snapshot", "publish-release", "gate")
     )
@@ -50,8 +47,35 @@ def test_one_word_adds_opencl_to_a_job_the_package_job_both_publish_jobs_and_the
 
 
 def test_a_variants_job_is_short():
-    text = workflow_text("targets: {os: linux, arch: [x86_64, aarch64]}")
-    assert len(text.partition("\n  build-cpu-linux-aarch64:")[2].partition("\n\n")[0].splitlines()) <= 15
+    text = workflow_text("targets: {os: linux, arch: [x86_64, aarch64], backend: vulkan}")
+    lines = text.partition("\n  build-vulkan-linux-aarch64:\n")[2].partition("\n\n")[0].splitlines()
+    assert 0 < len(lines) <= 14
+    assert max(map(len, lines)) <= 100
+
+
+def test_an_sdk_waits_for_the_users_steps_which_may_install_their_own():
+    job = jobs_of("targets: {os: linux, arch: x86_64, backend: vulkan, setup: [run: own]}")
+    assert commands(job["build-vulkan-linux-x86_64"])[-3:-1] == [
+        "own",
+        "nativeship ci sdk vulkan-linux-x86_64",
+    ]
+
+
+@pytest.mark.parametrize(("build", "hidden"), [("{}", None), ("{files: [.index]}", True)])
+def test_hidden_files_are_uploaded_where_a_variant_may_have_them(build, hidden):
+    jobs = jobs_of(f"{LINUX}build: {build}")
+    inputs = [step.get("with", {}) for id in ("plan", BUILD) for step in jobs[id]["steps"]]
+    assert [each.get("include-hidden-files") for each in inputs if each.get("path") == "dist/variants"] == [
+        hidden
+    ] * 2
+
+
+@pytest.mark.parametrize(("define", "depth"), [("'{version}'", 0), ("other", None)])
+def test_a_build_gets_the_tags_that_may_raise_its_snapshot_version(tmp_path, define, depth):
+    spec = spec_text(f"{LINUX}build: {{defines: {{V: {define}}}}}").replace("1.0.0", "1.0.0-SNAPSHOT")
+    nativeship("generate", cwd=write_files(tmp_path, {"matrix.yaml": spec}))
+    checkout = yaml.safe_load((tmp_path / WORKFLOW).read_text())["jobs"][BUILD]["steps"][0]
+    assert checkout["with"].get("fetch-depth") == depth
 
 
 def test_every_job_has_a_time_limit_and_every_action_a_commit():
@@ -168,6 +192,51 @@ class TestUsersSteps:
         run(need(shell[0]), *shell[1:], commands(jobs_of(body)[BUILD])[-1], cwd=tmp_path, expect=1)
         assert (tmp_path / "seen.txt").read_text() == value * 2
 
+    @pytest.mark.parametrize(
+        ("script", "printed", "by_variable"),
+        [
+            ("""echo a-{version}.zip "b {version}x" 'c {version}'""", "a-1.2.zip b 1.2x c 1.2", True),
+            ("version=own; echo ${version} {{version}} {version}", "own {{version}} 1.2", True),
+            ("""echo "$(echo '{version}')\"""", "1.2", False),
+            ("cat <<'END'\n{version}\nEND", "1.2", False),
+            ("# it's\necho '{version}'", "1.2", False),
+        ],
+    )
+    def test_a_script_gets_the_version_however_it_is_quoted(self, script, printed, by_variable):
+        step = jobs_of(LINUX + f"jobs: {{own: {{stage: before-build, steps: [run: {json.dumps(script)}]}}}}")
+        step = json.dumps(step["own"]["steps"][-1]).replace("${{ needs.plan.outputs.version }}", "1.2")
+        step = json.loads(step)
+        assert run("bash", "-c", step["run"], env=step.get("env", {})).stdout == f"{printed}\n"
+        assert ("env" in step) == by_variable
+
+    def test_a_condition_and_an_artifact_get_the_version_too(self):
+        test = "if: \"contains('{version}', 'rc')\""
+        keys = f"stage: before-build, artifact: 'a-{{version}}', {test}, steps: [{{{test}, run: a}}]"
+        job = jobs_of(LINUX + f"jobs: {{own: {{{keys}}}}}")["own"]
+        _, step, packing, _ = job["steps"]
+        assert step["if"] == "contains(format('{0}', needs.plan.outputs.version), 'rc')"
+        assert step["if"] in job["if"]
+        assert packing["env"]["ARTIFACT"] == "a-${{ needs.plan.outputs.version }}"
+
+    def test_a_script_for_powershell_gets_no_variable_in_bashs_syntax(self):
+        job = jobs_of("targets: {os: windows, arch: x86, after: [run: 'echo {version}']}")
+        assert commands(job["build-cpu-windows-x86"])[-1] == "echo ${{ needs.plan.outputs.version }}"
+
+    @pytest.mark.parametrize(
+        ("script", "installs"), [("a=$(nativeship plan)", True), ("ls a/nativeship b", False)]
+    )
+    def test_the_tool_is_installed_for_a_job_that_calls_it(self, script, installs):
+        job = jobs_of(LINUX + f"jobs: {{own: {{stage: before-build, steps: [run: {script}]}}}}")["own"]
+        assert ("actions/setup-python" in actions(job)) == installs
+
+    def test_an_artifact_reaches_a_job_that_waits_for_it_only_through_another(self):
+        jobs = """jobs:
+  a: {stage: before-build, artifact: made, steps: [run: a]}
+  b: {stage: before-build, needs: a, steps: [run: a]}
+  c: {stage: before-build, needs: b, steps: [run: a]}
+"""
+        assert jobs_of(LINUX + jobs)["c"]["steps"][1]["with"]["name"] == "job-a"
+
     def test_downloads_come_after_the_users_own_checkout(self):
         steps = "[run: first, {uses: actions/checkout@v4, with: {lfs: true}}, run: last]"
         job = jobs_of(ANDROID + f"jobs: {{own: {{stage: after-package, steps: {steps}}}}}")["own"]
@@ -220,6 +289,16 @@ class TestPins:
     def test_an_edit_of_the_spec_overrules_a_bump_of_the_users_action(self, tmp_path):
         self.edited(tmp_path, "setup-java@v4", "setup-java@v5")
         assert "uses: actions/setup-java@v3\n" in workflow_text(self.BODY.replace("@v4", "@v3"), tmp_path)
+
+    @pytest.mark.parametrize(("version", "kept"), [("999.0", True), ("1.0", False)])
+    @pytest.mark.parametrize("name", ["urllib3", "numpy"])
+    def test_a_requirement_stays_bumped_until_ours_is_newer(self, tmp_path, name, version, kept):
+        path, plan = "packaging/requirements/build.txt", plan_of(LINUX)
+        ours = workflow_files(plan, tmp_path)[path]
+        pin = rf"(?m)^{name}==\S+(.*\n)(?: +--hash.*\n)+"
+        bumped = re.sub(pin, rf"{name}=={version}\1    --hash=sha256:{'0' * 64}\n", ours, count=1)
+        assert bumped != ours
+        assert workflow_files(plan, write_files(tmp_path, {path: bumped}))[path] == (bumped if kept else ours)
 
 
 class TestTool:

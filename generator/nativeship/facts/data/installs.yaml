@@ -36,7 +36,7 @@ opencl:
   windows:
     has: ["${VCPKG_INSTALLATION_ROOT}/installed/x64-windows/include/CL/cl.h"]
     unless: [OPENCL_ROOT, CUDA_PATH]
-    run: [[vcpkg, install, "opencl:x64-windows"]]
+    run: [[vcpkg, install, --classic, "opencl:x64-windows"]] # --classic ignores the project's vcpkg.json
 vulkan:
   linux:
     has: [glslc, /usr/include/vulkan/vulkan.h, /usr/include/spirv/unified1/spirv.h]

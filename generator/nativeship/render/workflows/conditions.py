@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from nativeship.plan.graph import AFTER_PUBLISH, PLAN, Graph, Waits
 from nativeship.plan.model import Plan, PlannedJob, Publication, Variant
 from nativeship.plan.refs import literal_prefix, ref_patterns
+from nativeship.render.workflows.version import condition_with_version
 
 _NONE_FAILED = ["!contains(needs.*.result, 'failure')", "!contains(needs.*.result, 'cancelled')"]
 _TEXT = r"'[^']*'"
@@ -50,7 +51,7 @@ def for_hand_written(job: PlannedJob, waits: Waits, graph: Graph) -> str:
     ours = all_went_well(waits)
     if job.job.stage == AFTER_PUBLISH:
         ours += " && " + _any_of(f"needs.{id}.result == 'success'" for id in graph.publishers)
-    own = _bare(str(job.github.get("if", "")))
+    own = _bare(condition_with_version(str(job.github.get("if", ""))))
     if not own:
         return ours
     if not decides_alone(job):

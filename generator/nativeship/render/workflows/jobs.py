@@ -1,24 +1,28 @@
 """Each job's values, as the YAML text that the workflow's template puts in place."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from nativeship.core.yamlfile import Items, Node, Table
+from nativeship.core.yamlfile import Items, Node, Table, texts_in
 from nativeship.facts.hosts import cross_runner
 from nativeship.plan.graph import AFTER_BUILD, BEFORE_BUILD, Graph, Waits
-from nativeship.plan.installs import sdk_of
+from nativeship.plan.installs import sdk_after_setup, uses_ccache
 from nativeship.plan.model import Plan, PlannedJob, Publication, Variant
 from nativeship.plan.tool import tool_path, tool_requirement
 from nativeship.render.workflows import conditions
 from nativeship.render.workflows.pins import Pins
 from nativeship.render.workflows.publishing import Publisher, publisher
-from nativeship.render.workflows.steps import keys_text, steps_text
+from nativeship.render.workflows.steps import default_shell, keys_text, steps_text
+from nativeship.render.workflows.version import with_version
 from nativeship.render.workflows.yaml_text import condition, flow_list, long_list, scalar
 from nativeship.spec.model import STAGES, VersionSource
+from nativeship.spec.placeholders import used_names
 
 _TIMEOUT_MINUTES = 90
 _USUAL_BRANCHES = ("main", "master")
 _TESTS_A_STEP = 100
+_CALLS_TOOL = re.compile(r"(?<![\w./@-])nativeship(?:\.exe)?\s")
 
 
 class Head(NamedTuple):
@@ -34,9 +38,11 @@ class Build(NamedTuple):
     variant: Variant
     head: Head
     runner: str
+    uses_ccache: bool
     setup: str
     needs_sdk: bool
     after: str
+    ships_any_file: bool
 
 
 class HandWritten(NamedTuple):
@@ -58,12 +64,12 @@ class Jobs:
         self.plan, self.pins = plan, pins
         self.graph = Graph(plan.variants, plan.jobs, plan.publications.values())
         self.runner = cross_runner()
-        # `{version}` in a build needs the tags that it comes from.
-        self.needs_history = plan.spec.project.version == VersionSource(from_="git")
+        self.needs_history = _builds_need_tags(plan)
         self.tool = scalar(tool_requirement(plan.spec))
         self.tool_is_local = tool_path(plan.spec) not in (None, ".")
+        # zizmor takes a push to such a branch for a release, and then allows no `actions/cache` as a whole.
         self.has_release_branch = "release" in self.push_filters()["branches"].lower()
-        self.ships_programs = any(each.settings.files or each.settings.command for each in plan.variants)
+        self.ships_any_file = any(map(_ships_any_file, plan.variants))
 
     def push_filters(self) -> dict[str, str]:
         """Pushes to the main branch run even if they publish nothing: pull requests reuse their builds."""
@@ -81,14 +87,16 @@ class Jobs:
 
     def builds(self) -> Iterator[Build]:
         for variant in self.plan.variants:
-            waits = self.graph.build(variant)
+            waits, shell = self.graph.build(variant), default_shell(variant.runner[0])
             yield Build(
                 variant,
                 self._head(waits, conditions.for_build(variant, waits, self.graph)),
-                flow_list(variant.runner),
-                steps_text(variant.settings.setup, self.pins),
-                sdk_of(variant) is not None,
-                steps_text(variant.settings.after, self.pins),
+                runner=flow_list(variant.runner),
+                uses_ccache=uses_ccache(variant),
+                setup=steps_text(variant.settings.setup, self.pins, shell),
+                needs_sdk=sdk_after_setup(variant),
+                after=steps_text(variant.settings.after, self.pins, shell),
+                ships_any_file=_ships_any_file(variant),
             )
 
     def package(self) -> Head:
@@ -119,20 +127,21 @@ class Jobs:
         steps = steps if isinstance(steps, Items) else Items()
         own_checkout = next((n for n, step in enumerate(steps, 1) if _is_checkout(step)), 0)
         head = self._head(waits, conditions.for_hand_written(job, waits, self.graph))
+        runner = flow_list(job.variant.runner) if job.variant else self.runner
+        shell = default_shell(job.github.get("runs-on", runner), job.github.get("defaults"))
         return HandWritten(
             job,
             head._replace(unsure=waits.needs) if conditions.decides_alone(job) else head,
-            self._keys(job),
-            steps_text(steps[:own_checkout], self.pins),
-            steps_text(steps[own_checkout:], self.pins),
-            uses_tool=any(isinstance(step, Table) and _calls_tool(str(step.get("run"))) for step in steps),
+            self._keys(job, runner),
+            steps_text(steps[:own_checkout], self.pins, shell),
+            steps_text(steps[own_checkout:], self.pins, shell),
+            uses_tool=any(map(_calls_tool, steps)),
             gets_variants=stage == AFTER_BUILD or (stage != BEFORE_BUILD and job.variant is not None),
             gets_packages=stage not in (BEFORE_BUILD, AFTER_BUILD) and bool(self.plan.files),
-            keeps=scalar(job.restores_at) if job.restores_at else "",
+            keeps=scalar(with_version(job.restores_at)) if job.restores_at else "",
         )
 
-    def _keys(self, job: PlannedJob) -> str:
-        runner = flow_list(job.variant.runner) if job.variant else self.runner
+    def _keys(self, job: PlannedJob, runner: str) -> str:
         defaults = {} if "uses" in job.github else {"runs-on": runner, "timeout-minutes": _TIMEOUT_MINUTES}
         given = {key: value for key, value in job.github.items() if key not in ("needs", "if", "steps")}
         lines = (f"    {key}: {value}\n" for key, value in defaults.items() if key not in given)
@@ -142,6 +151,22 @@ class Jobs:
         unsure = [job.id for job in waits.restores if not self.graph.always_succeeds(job)]
         text = condition(expression or conditions.all_went_well(waits), 4)
         return Head(long_list(waits.needs), text, waits.restores, unsure)
+
+
+def _builds_need_tags(plan: Plan) -> bool:
+    """Tags give a version from git, and raise a `-SNAPSHOT` version once it is released."""
+    version = plan.spec.project.version
+    if version == VersionSource(from_="git"):
+        return True
+    if isinstance(version, str) and not version.endswith("-SNAPSHOT"):
+        return False
+    texts = texts_in([vars(variant.settings) for variant in plan.variants])
+    return any("version" in used_names(text) for text in texts)
+
+
+def _ships_any_file(variant: Variant) -> bool:
+    """Whether its files may be more than libraries: programs, say, or hidden files."""
+    return bool(variant.settings.files or variant.settings.command)
 
 
 def _merged(filters: Sequence[Sequence[str]]) -> list[str]:
@@ -159,5 +184,5 @@ def _is_checkout(step: Node) -> bool:
     return not (isinstance(inputs, Table) and inputs.get("path"))
 
 
-def _calls_tool(script: str) -> bool:
-    return "nativeship" in script.split()
+def _calls_tool(step: Node) -> bool:
+    return isinstance(step, Table) and bool(_CALLS_TOOL.search(str(step.get("run"))))

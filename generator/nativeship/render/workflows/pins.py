@@ -1,9 +1,9 @@
-"""Action pins. One that Dependabot bumped in a generated file stays bumped."""
+"""Pinned actions and requirements. One that Dependabot bumped in a generated file stays bumped."""
 
 import re
 from pathlib import Path
 
-from nativeship.facts.load import load
+from nativeship.facts.load import DATA, load
 
 _ORIGIN = "# matrix.yaml has "
 # Text inside a step, such as a script, is indented further than this.
@@ -12,6 +12,9 @@ _USES = re.compile(
     r" {4,8}(?:- )?uses: (?P<action>[\w./-]+)@(?P<pin>(?P<ref>\S+)(?P<note>.*))",
     re.MULTILINE,
 )
+_REQUIREMENT = re.compile(
+    r"^(?P<name>[\w.-]+)==(?P<version>\S+)(?P<marker>.*?)(?:\s*\\\n\s*--hash=sha256:\w+)+$", re.MULTILINE
+)
 
 
 class Pins:
@@ -19,7 +22,7 @@ class Pins:
 
     def __init__(self, path: Path) -> None:
         self._found: dict[tuple[str, str | None], str] = {}
-        for used in _USES.finditer(path.read_text("utf-8-sig", "replace") if path.is_file() else ""):
+        for used in _USES.finditer(_text_of(path)):
             if used["asked"] or _is_bump(used["action"], used["ref"], used["note"]):
                 self._found.setdefault((used["action"], used["asked"]), used["pin"].rstrip())
 
@@ -39,6 +42,21 @@ class Pins:
         return f"{_ORIGIN}{ref}\n{lead}uses: {action}@{self._found.get((action, ref), ref)}"
 
 
+def requirements(name: str, path: Path) -> str:
+    """Our pins in the data file `name`, but for those that `path` has in a newer version, with hashes."""
+    found = {(pin["name"], pin["marker"]): pin for pin in _REQUIREMENT.finditer(_text_of(path))}
+
+    def newer(ours: re.Match[str]) -> str:
+        theirs = found.get((ours["name"], ours["marker"]), ours)
+        return max(ours, theirs, key=lambda pin: _release(pin["version"]))[0]
+
+    return _REQUIREMENT.sub(newer, (DATA / name).read_text("utf-8"))
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+
+
 def _default(action: str) -> dict[str, str]:
     pins: dict[str, dict[str, str]] = load("actions")
     return pins.get("/".join(action.split("/")[:2]), {})
@@ -53,4 +71,4 @@ def _is_bump(action: str, ref: str, note: str) -> bool:
 
 
 def _release(text: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", text)[:3]]
+    return [int(number) for number in re.findall(r"\d{1,9}", text)]

@@ -37,7 +37,7 @@ def publisher(plan: Plan, publication: Publication) -> Publisher:
         variables={name: f"${{{{ {source} }}}}" for name, source in _variables(publication)},
         attested=_attested(plan) if is_release else (),
         keeps_record=needs_record_artifact(publication),
-        options=_WAIT_FOR_CENTRAL * any(job.job.stage == AFTER_PUBLISH for job in plan.jobs),
+        options=_WAIT_FOR_CENTRAL if any(job.job.stage == AFTER_PUBLISH for job in plan.jobs) else "",
         pages_job=pages_job(publication),
     )
 

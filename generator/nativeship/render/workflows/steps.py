@@ -1,46 +1,42 @@
 """The user's own steps and job keys, as they were written."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from nativeship.core.yamlfile import Node, respelled
-from nativeship.plan.graph import PLAN
-from nativeship.plan.version import UNRESOLVED
+from nativeship.core.yamlfile import Node
 from nativeship.render.workflows.pins import Pins
+from nativeship.render.workflows.version import step_with_version, with_version
 from nativeship.render.workflows.yaml_text import block, indented
 
-_VERSION = f"${{{{ needs.{PLAN}.outputs.version }}}}"
 
-
-def steps_text(steps: Iterable[Node], pins: Pins) -> str:
+def steps_text(steps: Iterable[Node], pins: Pins, shell: str) -> str:
     """Whole lines, for a job's `steps`."""
-    return "".join(indented(_step(step, pins), 6) + "\n" for step in steps if isinstance(step, Mapping))
+    resolved = (step_with_version(step, shell) for step in steps if isinstance(step, Mapping))
+    return "".join(indented(_step(step, pins), 6) + "\n" for step in resolved)
 
 
 def keys_text(keys: Mapping[str, Node], pins: Pins) -> str:
     """Whole lines, for a job."""
-    return "".join(indented(_entry(key, value, pins, ""), 4) + "\n" for key, value in keys.items())
+    entries = (_entry(key, with_version(value), pins, "") for key, value in keys.items())
+    return "".join(indented(entry, 4) + "\n" for entry in entries)
 
 
-def _step(step: Mapping[str, Node], pins: Pins) -> str:
+def default_shell(runs_on: object, defaults: Node = None) -> str:
+    """The shell of a step that names none. Empty on Windows, and on runners that we do not know."""
+    run = defaults.get("run") if isinstance(defaults, Mapping) else None
+    if isinstance(run, Mapping) and "shell" in run:
+        return str(run["shell"])
+    return "bash" if str(runs_on).startswith(("ubuntu-", "macos-")) else ""
+
+
+def _step(step: Mapping[str, object], pins: Pins) -> str:
     if "uses" not in step:
-        return block([_with_version(step)])
+        return block([step])
     (key, value), *others = step.items()
     rest = (indented(_entry(key, value, pins, ""), 2) for key, value in others)
     return "\n".join([_entry(key, value, pins, "- "), *rest])
 
 
-def _entry(key: str, value: Node, pins: Pins, lead: str) -> str:
+def _entry(key: str, value: object, pins: Pins, lead: str) -> str:
     if key == "uses" and isinstance(value, str) and (pinned := pins.users(value, lead)):
         return pinned
-    entry = {key: _with_version(value)}
-    return block([entry] if lead else entry)
-
-
-def _with_version(value: Any) -> Any:
-    """The workflow must not change with the version, so the plan job supplies it."""
-    if isinstance(value, str):
-        return respelled(value, value.replace(UNRESOLVED.base, _VERSION))
-    if isinstance(value, Mapping):
-        return {key: _with_version(item) for key, item in value.items()}
-    return [_with_version(item) for item in value] if isinstance(value, list) else value
+    return block([{key: value}] if lead else {key: value})

@@ -1,0 +1,40 @@
+"""Choose among a runner's JDKs, whose default may be older than the release that the project compiles for."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from nativeship.ci import runner
+from nativeship.core.pom import Pom
+from nativeship.plan.java import is_pom
+from nativeship.plan.model import Plan
+from nativeship.spec.packages import MavenPackage
+
+_INSTALLED = re.compile(r"JAVA_HOME_(\d+)_X64")
+_RELEASES_IN_A_POM = (
+    *(f".//properties/maven.compiler.{name}" for name in ("release", "source", "target")),
+    *(f".//plugin[artifactId='maven-compiler-plugin']//{name}" for name in ("release", "source", "target")),
+    ".//properties/java.version",
+)
+
+
+def choose_jdk(plan: Plan, root: Path) -> None:
+    """The oldest that will do, but none older than the default: Maven plugins break on newer ones."""
+    homes = {int(name[1]): os.environ[name[0]] for name in map(_INSTALLED.fullmatch, os.environ) if name}
+    default = [release for release, home in homes.items() if home == os.environ.get("JAVA_HOME")]
+    if not default:
+        return
+    wanted = max([*default, *_releases(plan, root)])
+    if enough := [release for release in homes if release >= wanted]:
+        runner.export({"JAVA_HOME": homes[min(enough)]})
+        runner.add_to_path(f"{homes[min(enough)]}/bin")
+
+
+def _releases(plan: Plan, root: Path) -> Iterator[int]:
+    packages = plan.spec.packages.values()
+    yield from (int(package.java_release) for package in packages if isinstance(package, MavenPackage))
+    sources = {file.source for file in plan.files}
+    for pom in (Pom(root, source) for source in sources if is_pom(source) and (root / source).is_file()):
+        written = (text for path in _RELEASES_IN_A_POM for text in pom.inherited(path))
+        yield from map(int, filter(str.isdecimal, written))
