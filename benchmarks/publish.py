@@ -39,7 +39,9 @@ def measure(scratch):
             root = scratch / str(len(comparisons))
             ours, theirs = _race(root, packed(root, REGISTRIES, BODY, size=length), gitea._replace(url=url))
             work = f"Publish 30 classifiers and 10 wheels of {size} each, {route}"
-            comparisons.append(Comparison(work, ours, PEER, theirs, GOAL, "ours also reads every file back"))
+            comparisons.append(
+                Comparison(work, ours, PEER, theirs, GOAL, "ours also checks before and after")
+            )
     return comparisons
 
 

@@ -79,7 +79,11 @@ class MavenRepository(Destination):
         return path_of(upload, self.version)
 
     def state_of(self, upload: Upload) -> State:
-        reply = self.client.download(self.url_of(self.path_of(upload)))
+        path = self.path_of(upload)
+        # A digest that the server made of what it stored says as much as a download.
+        if self._makes_checksums and self._serves(f"{path}.sha256", upload.sha256.encode()):
+            return State.SAME
+        reply = self.client.download(self.url_of(path))
         if reply.status in NOT_OFFERED:
             return State.UNKNOWN
         return State.of(upload, reply.sha256 if reply.ok else None)
