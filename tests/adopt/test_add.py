@@ -51,10 +51,53 @@ def added(root, targets, axes=OPENCL):
             "targets:\n  os: linux\n  arch: x64\n",
             "targets:\n  - os: linux\n    arch: x64\n  - {os: android, abi: arm64-v8a, backend: opencl}\n",
         ),
+        (
+            "targets: &all [{os: linux, arch: x64}]\n",
+            "targets: &all [{os: android, abi: arm64-v8a, backend: opencl}, {os: linux, arch: x64}]\n",
+        ),
+        (
+            "targets:\n    os: linux\n    arch: x64\n",
+            "targets:\n    - os: linux\n      arch: x64\n"
+            "    - {os: android, abi: arm64-v8a, backend: opencl}\n",
+        ),
+        (
+            "targets:\n- &a\n  os: android\n  abi: arm64\n  cflags: [-g]\n",
+            "targets:\n- &a\n  os: android\n  abi: arm64\n  backend: [cpu, opencl]\n  cflags: [-g]\n",
+        ),
     ],
 )
 def test_only_what_is_needed_changes(tmp_path, before, after):
     assert added(tmp_path, before) == after
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- {os: android, abi: arm64, backend: vulkan, prepare: vulkan.sh}\n",
+        "- {os: android, abi: x86, backend: opencl, cflags: -fno-pic}\n",
+        "- {os: android, abi: arm64, publish: false}\n",
+        "- os: linux\n  arch: x64\n  after:\n    run: |\n      true\n      # done\n",
+    ],
+)
+def test_what_is_meant_for_another_variant_stays_with_it(tmp_path, entry):
+    new = "- {os: android, abi: arm64-v8a, backend: opencl}\n"
+    assert added(tmp_path, f"targets:\n{entry}") == f"targets:\n{entry}{new}"
+
+
+def test_any_spelling_finds_the_floor_of_its_siblings(tmp_path):
+    text = added(
+        tmp_path, "targets:\n- {os: android, abi: x86, api: 29}\n", {"os": ["Android"], "abi": ["arm64"]}
+    )
+    assert text == "targets:\n- {os: android, abi: [x86, arm64-v8a], api: 29}\n"
+
+
+def test_a_linked_spec_stays_a_link_and_keeps_its_mode(tmp_path):
+    real = write_files(tmp_path, {"ci/native.yaml": large_spec("phones")}) / "ci/native.yaml"
+    real.chmod(0o600)
+    (tmp_path / "matrix.yaml").symlink_to(real)
+    nativeship("add", "--os", "android", "--abi", "x86_64", "--backend", "opencl", cwd=tmp_path)
+    assert "vulkan, opencl]" in real.read_text()
+    assert real.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_second_api_level_does_not_rename_the_first(tmp_path):

@@ -70,6 +70,37 @@ def test_with_a_pyproject(tmp_path):
     assert spec.publish.snapshot.to == ("central",)
 
 
+def test_of_several_modules_the_one_with_native_methods_is_shipped(tmp_path):
+    parent = "<groupId>org.tiny</groupId><artifactId>all</artifactId><version>2.0.Final</version>"
+    files = {
+        **NATIVE,
+        "pom.xml": f"<project>{parent}<packaging>pom</packaging><description>All</description></project>",
+        "api/pom.xml": f"<project><parent>{parent}</parent><artifactId>api</artifactId></project>",
+        "jni/pom.xml": f"<project><parent>{parent}</parent><artifactId>Tiny.JNI</artifactId></project>",
+        "jni/src/main/java/Tiny.java": "class Tiny { static native int add(int a, int b); }",
+    }
+    spec, _ = initialised(tmp_path, files)
+    assert (spec.packages["java"].coordinates, spec.packages["java"].from_) == (
+        "org.tiny:Tiny.JNI",
+        "jni/pom.xml",
+    )
+    assert spec.project.description == "All"
+    assert "python" not in spec.packages
+
+
+def test_it_follows_the_repositorys_habits_and_what_cmake_reads(tmp_path):
+    reads = "file(READ pyproject.toml T)\nfile(GLOB K ${PROJECT_SOURCE_DIR}/kernels/*.spv)"
+    pyproject = "[project]\nname = 'tiny'\ndescription = 'A'\nlicense = 'MIT'\nauthors = ['odd']\nurls = 1"
+    commit_all(write_files(tmp_path, {**NATIVE, "CMakeLists.txt": CMAKE + reads, "kernels/a.spv": ""}))
+    run("git", "tag", "tiny-1.1.0", cwd=tmp_path)
+    run("git", "switch", "-c", "try-nativeship", cwd=tmp_path)
+    files = {"pyproject.toml": pyproject, "out/CMakeCache.txt": "", "out/id.c": ""}
+    spec, _ = initialised(tmp_path, files, "git@github.com:example/tiny.git")
+    assert spec.build.settings["inputs"] == ("CMakeLists.txt", "src/**", "kernels/**", "pyproject.toml")
+    assert (spec.publish.snapshot.branch, spec.publish.release.tags) == (("main",), ("tiny-*",))
+    assert spec.packages["python"].from_ is None
+
+
 @pytest.mark.parametrize(
     ("cmake", "recipe"),
     [("project(app)\nadd_subdirectory(vendor/llama.cpp)", "ggml"), ("project(CLBlast CXX)", "clblast")],
@@ -110,6 +141,8 @@ def test_the_saved_wheel_is_the_running_tool(tmp_path):
             "https://example.com/n.whl#sha256=12",
         ),
         ({"url": "ssh://git@git.example.com/n", "vcs_info": {"vcs": "git", "commit_id": "abc"}}, None),
+        ({"url": "https://example.com/n.whl?token=s3cret"}, None),
+        ({"url": "https://10.0.0.7/n.whl"}, None),
         ({"url": "file:///src/n", "vcs_info": {"vcs": "git", "commit_id": "abc"}}, None),
     ],
 )
@@ -134,4 +167,4 @@ def test_inputs_keep_what_a_build_may_read():
         "cmake/n.txt",
         "ggml",
     ]
-    assert native_inputs(files, ["ggml"]) == ["CMakeLists.txt", "VERSION", "*.c", "cmake/**", "ggml"]
+    assert native_inputs(files, ["ggml"], []) == ["CMakeLists.txt", "VERSION", "*.c", "cmake/**", "ggml"]

@@ -137,3 +137,19 @@ def test_the_json_of_a_large_spec(tmp_path):
     files = {file["name"]: file["variants"] for file in plan["files"]}
     assert files["murmur-2.3.0-opencl-android-aarch64.jar"] == ["opencl-android-aarch64"]
     assert files["murmur-2.3.0-py3-none-android_28_arm64_v8a.whl"] == ["cpu-android-aarch64"]
+
+
+def test_a_define_is_one_define_with_or_without_its_type():
+    (variant,) = plan_of("""
+        build: {defines: {"A:BOOL": ON, B: 1}}
+        targets: {os: linux, arch: x64, defines: {A: null, "B:STRING": 2}}
+        """).variants
+    assert variant.settings.defines == {"B:STRING": "2"}
+
+
+def test_the_build_folder_is_absolute_in_settings_through_an_own_name_too():
+    (variant,) = plan_of("""
+        names: {GEN: {os: {linux: "{build}/gen"}}}
+        targets: {os: linux, arch: x64, defines: {A: "{GEN}", B: "{build}/gen"}}
+        """).variants
+    assert variant.settings.defines["A"] == variant.settings.defines["B"]

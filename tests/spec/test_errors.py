@@ -37,6 +37,11 @@ def test_a_bad_value_neither_hides_nor_invents_other_faults():
     ]
 
 
+def test_settings_that_multiply_past_the_limit_are_refused():
+    body = f"targets: {{os: linux, arch: x64, axes: {{n: {list(range(2000))}}}, cflags: {['{id}'] * 400}}}"
+    assert [each.rule for each in findings_of(body)] == ["input-limit"]
+
+
 def test_an_own_name_needs_a_value_only_where_it_is_used():
     body = """
         names: {LEVEL: {backend: {cpu: "api{api}"}}}
@@ -75,6 +80,7 @@ def test_an_own_name_needs_a_value_only_where_it_is_used():
         (LINUX + "backends: {a: {extends: b}, b: {extends: a}}", "backend-cycle", "itself"),
         (LINUX + "names: {A: {os: {linux: '{B}'}}, B: {os: {linux: '{A}'}}}", "unknown-placeholder", "{B}"),
         (LINUX + "overrides: {match: {bakend: cpu}}", "unknown-axis", "`backend`"),
+        (LINUX + "overrides: {cflags: -g}", "missing-key", "`match`"),
         (LINUX + "devices: pixel4a", "unknown-device", "`pixel-4a`"),
         (LINUX + "devices: {name: x, abi: arm64, features: dotprd}", "unknown-feature", "`dotprod`"),
         (LINUX + "packages: {p: {type: whl}}", "invalid-value", "`wheel`"),

@@ -33,6 +33,7 @@ def test_it_accepts_good_specs_as_an_editor_reads_them(text):
     "fault",
     [
         "biuld: {}",
+        "devices: {name: k, abi: arm65}",
         "build: {toolchain: make}",
         "build: {cflags: {a: b}}",
         "packages: {p: {type: jar}}",
@@ -41,6 +42,6 @@ def test_it_accepts_good_specs_as_an_editor_reads_them(text):
     ],
 )
 def test_it_refuses_what_the_reader_refuses(fault):
-    good = spec_text("targets: {os: linux, arch: x86_64}\n")
+    good = spec_text("targets: {os: Linux, arch: X86-64}\n")
     assert not errors(good)
     assert errors(good + fault)

@@ -1,27 +1,31 @@
 """Find the smallest edit of matrix.yaml that adds some variants and changes no other."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nativeship.adopt.edit import Axes, SpecText
+from nativeship.adopt.scalars import flow
 from nativeship.check.spec import check_spec, variant_unpackaged
-from nativeship.core.findings import Failure, Finding, listing
+from nativeship.core.findings import Failure, Finding, Place, fail_on_errors, listing
 from nativeship.core.layout import SPEC_FILE
-from nativeship.core.yamlfile import Table, parse_yaml
+from nativeship.core.yamlfile import Node, parse_yaml
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
 from nativeship.plan.axes import expand_targets
 from nativeship.plan.make import load_plan, make_plan
-from nativeship.plan.model import Plan, Variant
+from nativeship.plan.model import Plan
+from nativeship.spec.axes import BUILTIN_AXES
 from nativeship.spec.load import read_spec
-from nativeship.spec.model import Spec
+from nativeship.spec.model import SPEC, Spec, Target
+from nativeship.spec.shapes import Reading
 
 _DEFAULTS = {"backend": CPU, "march": BASELINE, "libc": "glibc"}
-_FLOORS = ("glibc", "macos")
+_FLOORS = {"android": "api", "linux": "glibc", "macos": "macos"}
+_NOT_HANDED_ON = ("id", "classifier", "publish")
 
 
 class Addition(NamedTuple):
@@ -41,58 +45,93 @@ def plan_addition(root: Path, axes: Axes) -> Addition:
     content = (root / SPEC_FILE).read_bytes()
     encoding = json.detect_encoding(content)
     text = content.decode(encoding)
-    document = parse_yaml(text.encode(), SPEC_FILE)
-    assert isinstance(document, Table)
-    editor = SpecText(text, document)
     try:
-        new_text = _smallest_edit(editor, old, {**axes, **_inherited(old, axes)})
-        new = make_plan(_read(new_text), old.version)
+        new_text = _smallest_edit(SpecText(text), old.spec, _entry(old, axes))
+        new = make_plan(read_spec(parse_yaml(new_text.encode(), SPEC_FILE)), old.version)
+        known = {finding.message for finding in check_spec(old)}
+        findings = [finding for finding in check_spec(new) if finding.message not in known]
+        # Choosing its package is the user's next step, not a reason to refuse the variant.
+        fail_on_errors(each for each in findings if each.rule != variant_unpackaged.RULE)
     except Failure as failure:
         raise _refusal(failure.findings) from None
-    known = {finding.message for finding in check_spec(old)}
-    findings = [finding for finding in check_spec(new) if finding.message not in known]
-    # Choosing its package is the user's next step, not a reason to refuse the variant.
-    if errors := [
-        each for each in findings if each.severity == "error" and each.rule != variant_unpackaged.RULE
-    ]:
-        raise _refusal(errors)
     return Addition(text, new_text, encoding, old, new, findings)
 
 
-def _smallest_edit(editor: SpecText, old: Plan, entry: Axes) -> str:
-    appended = editor.with_new_target(entry)
-    wanted = _variants(_read(appended))
-    existing = _variants(old.spec)
-    if twice := [axes["id"] for axes in existing if wanted.count(axes) > existing.count(axes)]:
+def _targets(written: Node) -> tuple[Target, ...]:
+    reading = Reading()
+    targets: tuple[Target, ...] = reading.value(SPEC.own["targets"].shape, written, "targets", Place(""))
+    fail_on_errors(reading.findings)
+    return targets
+
+
+def _target(entry: Axes) -> Target:
+    return _targets(parse_yaml(flow(entry).encode(), SPEC_FILE))[0]
+
+
+def _entry(plan: Plan, axes: Axes) -> Axes:
+    """In the usual spelling, and with the floor of the most similar variant, to run where that does."""
+    asked = _target(axes)
+    entry = {axis: getattr(asked, axis) for axis in axes}
+    for new in _variants(plan.spec, asked):
+        siblings = [each for each in plan.variants if (each.os, each.libc) == (new["os"], new.get("libc"))]
+        if siblings and (name := _FLOORS.get(new["os"])):
+            nearest = max(siblings, key=lambda each: len(each.axes.items() & new.items()))
+            written = {**nearest.target.settings, "api": nearest.target.api and str(nearest.api)}
+            if written.get(name):
+                entry.setdefault(name, [written[name]])
+    return entry
+
+
+def _smallest_edit(editor: SpecText, spec: Spec, entry: Axes) -> str:
+    target = _target(entry)
+    existing = _variants(spec, *spec.targets)
+    if twice := [axes["id"] for axes in _variants(spec, target) if axes in existing]:
         raise Failure.of("duplicate-id", f"{SPEC_FILE} already has {listing(twice)}")
-    for candidate in editor.with_longer_axis(entry, _DEFAULTS):
+    wanted = _variants(spec, *spec.targets, target)
+    for candidate in (*_with_longer_axes(editor, spec, target), editor.with_new_target(entry)):
         with suppress(Failure):
-            if _variants(_read(candidate)) == wanted:
+            edited = SpecText(candidate)
+            if (
+                edited.beside_targets == editor.beside_targets
+                and _variants(spec, *_targets(edited.targets)) == wanted
+            ):
                 return candidate
-    return appended
+    message = f"the layout of {SPEC_FILE} leaves no safe place for a target"
+    raise Failure.of("invalid-target", message, help=f"add {flow(entry)} to `targets` by hand")
 
 
-def _read(text: str) -> Spec:
-    return read_spec(parse_yaml(text.encode(), SPEC_FILE))
+def _with_longer_axes(editor: SpecText, spec: Spec, new: Target) -> Iterator[str]:
+    """For each target that would yield just the new variants too, if one of its axes had more values."""
+    for index, target in enumerate(spec.targets):
+        wanted = _variants(spec, target, new)
+        for axis in (axis for axis in BUILTIN_AXES if axis != "os"):
+            had = _values(target, axis)
+            added = [value for value in _values(new, axis) if value not in had]
+            longer: dict[str, Any] = {axis: (*had, *added)}
+            if (
+                had
+                and added
+                and _suits_more(target, axis)
+                and _variants(spec, replace(target, **longer)) == wanted
+            ):
+                yield editor.with_longer_axis(index, axis, had, added)
 
 
-def _variants(spec: Spec) -> list[Mapping[str, str]]:
-    return sorted((axes for _, axes in expand_targets(spec, [])), key=lambda axes: axes["id"])
+def _values(target: Target, axis: str) -> tuple[str, ...]:
+    return getattr(target, axis) or ((_DEFAULTS[axis],) if axis in _DEFAULTS else ())
 
 
-def _inherited(plan: Plan, axes: Axes) -> dict[str, Sequence[str]]:
-    """The floor of the most similar variant, so that the new one runs where its siblings do."""
+def _suits_more(target: Target, axis: str) -> bool:
+    """Settings beside a single `arch: s390x` or `backend: cuda` may well be meant for that value alone."""
+    settings = target.settings.keys() - _FLOORS.values()
+    values = _values(target, axis)
+    is_general = len(values) > 1 or values[0] in (CPU, BASELINE)
+    return not settings or (is_general and settings.isdisjoint(_NOT_HANDED_ON))
 
-    def likeness(variant: Variant) -> int:
-        return sum(variant.axes.get(axis) in values for axis, values in axes.items())
 
-    siblings = [variant for variant in plan.variants if variant.os in axes["os"]]
-    if not siblings:
-        return {}
-    sibling = max(siblings, key=likeness)
-    floors = {name: sibling.target.settings.get(name) for name in _FLOORS}
-    floors["api"] = sibling.axes.get("api") if sibling.target.api else None
-    return {name: [value] for name, value in floors.items() if value and name not in axes}
+def _variants(spec: Spec, *targets: Target) -> list[Mapping[str, str]]:
+    expanded = expand_targets(replace(spec, targets=targets), [])
+    return sorted((axes for _, axes in expanded), key=lambda axes: sorted(axes.items()))
 
 
 def _refusal(findings: Sequence[Finding]) -> Failure:

@@ -1,11 +1,13 @@
 """What a project's CMake files say, as far as it can be read without running them."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from nativeship.adopt.project_files import files_named, is_own
 from nativeship.core.findings import Failure
 from nativeship.facts.backends import CPU, builtin_backends
 
@@ -13,10 +15,6 @@ _LISTS = "CMakeLists.txt"
 _COMMENT_OR_STRING = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
 _CALL = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"(?:\\.|[^"\\])*"|[^")])*)\)', re.MULTILINE)
 _ARGUMENT = re.compile(r'"((?:\\.|[^"\\])*)"|(\S+)')
-_NOT_THE_LIBRARY = re.compile(
-    r"(^|/)(tests?|examples?|samples?|bench\w*|fuzz\w*|docs?|contrib|vendor|third[-_]?party|extern\w*|deps)/",
-    re.I,
-)
 _BUILDS_EXTRAS = re.compile(
     r"(^|_)(TESTS?|TESTING|EXAMPLES?|SAMPLES?|BENCHMARKS?|DOCS?|PROGRAMS|TOOLS|SERVER|APP)$"
 )
@@ -25,7 +23,10 @@ _NEVER_SHARED = frozenset({"STATIC", "OBJECT", "INTERFACE", "ALIAS", "IMPORTED"}
 
 
 class CMakeProject(NamedTuple):
-    """`backends` maps each built-in backend that it can build to the option that turns it on."""
+    """`backends` maps each built-in backend that it can build to the option that turns it on.
+
+    `named_paths` are the words of its commands that may be paths, as from the repository's root.
+    """
 
     source: str
     name: str
@@ -36,12 +37,11 @@ class CMakeProject(NamedTuple):
     library: str | None
     defines: dict[str, str]
     backends: dict[str, str]
+    named_paths: set[str]
 
 
 def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
-    lists = sorted(
-        (PurePosixPath(file) for file in files if PurePosixPath(file).name == _LISTS), key=_nearest_first
-    )
+    lists = list(map(PurePosixPath, files_named(_LISTS, files)))
     if not lists:
         advice = (
             "run it at the repository's root; without CMake, write matrix.yaml by hand, with `build.command`"
@@ -49,7 +49,7 @@ def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
         raise Failure.of("no-cmake", f"there is no {_LISTS} in or below {root}", help=advice)
     top = lists[0]
     below = [path for path in lists if path.is_relative_to(top.parent)]
-    own = [path for path in below if not _NOT_THE_LIBRARY.search(str(path.relative_to(top.parent)))]
+    own = [path for path in below if is_own(str(path.relative_to(top.parent)))]
     texts = [(root / path).read_text("utf-8-sig", "replace") for path in own]
     calls = [call for text in texts for call in _calls(text)]
     project = next((arguments for command, arguments in calls if command == "project"), [root.name])
@@ -73,11 +73,12 @@ def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
         library=_main_library(project[0], targets),
         defines=_defines(options, targets, recipe),
         backends={} if recipe else _backend_options(options),
+        named_paths={
+            each
+            for path, text in zip(own, texts, strict=True)
+            for each in _paths(text, path.parent, top.parent)
+        },
     )
-
-
-def _nearest_first(path: PurePosixPath) -> tuple[bool, int, str]:
-    return bool(_NOT_THE_LIBRARY.search(str(path))), len(path.parts), str(path)
 
 
 def _calls(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -92,6 +93,12 @@ def _calls(text: str) -> Iterator[tuple[str, list[str]]]:
             elif command == "set" and len(arguments) == 2:
                 variables.setdefault(*arguments)
             yield command, arguments
+
+
+def _paths(text: str, *folders: PurePosixPath) -> Iterator[str]:
+    arguments = (each for command, written in _calls(text) if command != "project" for each in written)
+    words = {re.sub(r"^\$\{\w+\}/|/?[^/]*\*.*", "", argument) for argument in arguments}
+    return (posixpath.normpath(f"{folder}/{word}") for folder in folders for word in words)
 
 
 def _recipe(name: str, texts: list[str], files: Sequence[str]) -> str | None:

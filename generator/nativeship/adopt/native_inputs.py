@@ -1,11 +1,13 @@
 """Globs that cover a project's native sources and leave out its documents and bindings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from nativeship.plan.tracked import Tree
+
 _NATIVE = re.compile(
-    r"\.([ch](c|h|pp|xx)?|in[cl]?|s|asm|mm?|cu|cl|comp|metal|cmake|def|map|rc)$", re.IGNORECASE
+    r"\.([ch](c|h|pp|xx)?|in[cl]?|s|asm|mm?|cuh?|cl|comp|glsl|metal|cmake|def|map|rc|[it]pp)$", re.IGNORECASE
 )
 _BINDING = re.compile(r"\.(java|kt)$")
 _NEVER_READ = re.compile(
@@ -14,10 +16,21 @@ _NEVER_READ = re.compile(
 )
 
 
-def native_inputs(files: Sequence[str], submodules: Sequence[str]) -> list[str]:
-    """Too wide only costs a rebuild, and too narrow fails the build, so it errs wide."""
+def native_inputs(files: Sequence[str], submodules: Sequence[str], named: Iterable[str]) -> list[str]:
+    """Too wide only costs a rebuild, and too narrow fails the build, so it errs wide.
+
+    `named` are paths that the CMake files mention, which count whatever their kind.
+    """
     paths = [PurePosixPath(file) for file in files if file not in submodules]
-    return [*_globs(PurePosixPath(), paths), *submodules]
+    globs = [*_globs(PurePosixPath(), paths), *submodules]
+    tree = Tree(dict.fromkeys(files, ""))
+    covered = {path for glob in globs for path in tree.matching(glob)}
+    for path in sorted(named):
+        found = tree.matching(path) if re.fullmatch(r"\w[\w ./+-]*", path) else []
+        if found and covered.isdisjoint(found) and not any(map(_BINDING.search, found)):
+            globs.append(path if found == [path] else f"{path}/**")
+            covered.update(found)
+    return globs
 
 
 def _globs(folder: PurePosixPath, paths: list[PurePosixPath]) -> Iterator[str]:

@@ -4,23 +4,25 @@ import platform
 from pathlib import Path
 
 from nativeship.adopt.cmake_project import read_cmake_project
-from nativeship.adopt.identity import read_identity
+from nativeship.adopt.identity import PLACEHOLDER_GROUP, read_identity
 from nativeship.adopt.native_inputs import native_inputs
+from nativeship.adopt.project_files import project_files
 from nativeship.adopt.scalars import flow
 from nativeship.core.git import git
 from nativeship.facts.hosts import wheel_glibc
 from nativeship.facts.load import numbers
+from nativeship.plan.version import version_of_tag
 from nativeship.render.schema import SCHEMA_PATH
 from nativeship.render.templating import render_template
 
-_OUTPUT_FOLDERS = frozenset({"build", "dist", "target", "node_modules"})
-
 
 def starter_spec(root: Path, tool: str) -> str:
-    files = _project_files(root)
+    files = project_files(root)
     submodules = [file for file in files if (root / file).is_dir()]
-    cmake = read_cmake_project(root, [file for file in files if (root / file).is_file()])
-    project = read_identity(root, files, cmake)
+    present = [file for file in files if (root / file).is_file()]
+    cmake = read_cmake_project(root, present)
+    project = read_identity(root, present, cmake)
+    has_credits = all([project.description, project.url, project.license, project.developers])
     return render_template(
         "init/matrix.yaml.j2",
         flow=flow,
@@ -28,21 +30,26 @@ def starter_spec(root: Path, tool: str) -> str:
         project=project,
         cmake=cmake,
         tool=tool,
-        inputs=native_inputs(files, submodules),
+        inputs=native_inputs(files, submodules, cmake.named_paths),
         host_glibc=_host_glibc_if_needed(),
-        branch=git(root, "symbolic-ref", "--short", "HEAD") or "main",
-        ready_for_central=all([project.description, project.url, project.license, project.developers])
-        and project.group != "com.example",
+        branch=_main_branch(root),
+        tags=_release_tags(root),
+        ready_for_central=has_credits and project.group != PLACEHOLDER_GROUP,
     )
 
 
-def _project_files(root: Path) -> list[str]:
-    if listed := git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"):
-        return sorted(path.rstrip("/") for path in listed.split("\0") if path)
-    found = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    return sorted(
-        path.as_posix() for path in found if path.parts[0] not in _OUTPUT_FOLDERS and path.parts[0][0] != "."
-    )
+def _main_branch(root: Path) -> str:
+    """Not simply the current one, which may be where nativeship is being tried."""
+    if default := git(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
+        return default.removeprefix("origin/")
+    usual = git(root, "branch", "--list", "--format=%(refname:short)", "main", "master") or ""
+    return usual.partition("\n")[0] or git(root, "symbolic-ref", "--short", "HEAD") or "main"
+
+
+def _release_tags(root: Path) -> str:
+    """A filter for tags like the latest that holds a version."""
+    latest = git(root, "describe", "--tags", "--abbrev=0", "--match=*[0-9].[0-9]*") or "v1"
+    return f"{latest.removesuffix(version_of_tag(latest)) or '[0-9]'}*"
 
 
 def _host_glibc_if_needed() -> str | None:

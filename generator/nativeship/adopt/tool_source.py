@@ -1,6 +1,7 @@
 """Where CI runners can get the nativeship that is running now."""
 
 import json
+import re
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
@@ -17,14 +18,14 @@ from nativeship.package.types.wheel import as_wheel
 VENDORED_WHEEL = f"vendor/nativeship-{__version__}-py3-none-any.whl"
 _PACKAGES = ("nativeship", "nativeship.templates")
 _METADATA = ("METADATA", "entry_points.txt", "licenses/LICENSE")
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_PRIVATE_HOST = re.compile(r"[^.]*|[\d.]+|.*\.(localhost|local|internal|lan|home\.arpa)")
 
 
 def public_requirement() -> str | None:
     """What pip installed it from, if that is an address that a runner can fetch with no credentials."""
     origin = json.loads(distribution("nativeship").read_text("direct_url.json") or "{}")
     url = urlsplit(origin.get("url", ""))
-    if url.scheme != "https" or url.username or url.hostname in _THIS_MACHINE:
+    if url.scheme != "https" or url.username or url.query or _PRIVATE_HOST.fullmatch(url.hostname or ""):
         return None
     fragment = [f"subdirectory={origin['subdirectory']}"] if "subdirectory" in origin else []
     if vcs := origin.get("vcs_info"):

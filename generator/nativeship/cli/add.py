@@ -45,7 +45,7 @@ def command(**options: tuple[str, ...]) -> None:
     root = Path.cwd()
     added = plan_addition(root, {axis: ",".join(options[axis]).split(",") for axis in order})
     changes = generate(added.new_plan.spec, root)
-    write_atomically(root / SPEC_FILE, added.new_text.encode(added.encoding))
+    write_atomically((root / SPEC_FILE).resolve(), added.new_text.encode(added.encoding))
     lines = (added.old_text.splitlines(), added.new_text.splitlines())
     say("\n".join(unified_diff(*lines, SPEC_FILE, SPEC_FILE, n=1, lineterm="")) + "\n")
     rows = [(f"{each.kind} {each.change}", each.name) for each in differences(added.old_plan, added.new_plan)]

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -27,15 +28,16 @@ def command() -> None:
     and descriptors. If CI could not install this nativeship, its wheel is saved under vendor/.
     """
     root = Path.cwd()
-    if (root / SPEC_FILE).exists():
+    if os.path.lexists(root / SPEC_FILE):
         advice = "edit it, or use `nativeship add`; to start again, delete it first"
         raise Failure.of("foreign-file", f"there is already a {SPEC_FILE}", Place(SPEC_FILE), help=advice)
     requirement = public_requirement()
-    write_atomically(root / SPEC_FILE, starter_spec(root, requirement or VENDORED_WHEEL))
-    say(f"created {SPEC_FILE}")
+    text = starter_spec(root, requirement or VENDORED_WHEEL)
     if not requirement and not (root / VENDORED_WHEEL).exists():
         save_wheel(root / VENDORED_WHEEL)
         say(f"created {VENDORED_WHEEL}")
+    write_atomically(root / SPEC_FILE, text)
+    say(f"created {SPEC_FILE}")
     plan = load_plan(root)
     print_changes(generate(plan.spec, root))
     _print_next_steps(plan, root)
@@ -57,9 +59,6 @@ def _print_next_steps(plan: Plan, root: Path) -> None:
 
 
 def _what_it_needs(registry: Registry, mode: str) -> str:
-    secrets = ", ".join(registry.secrets(mode)) or "none"
-    return (
-        f"none with a trusted publisher, else {registry.credentials[1]}"
-        if "id-token" in registry.permissions
-        else secrets
-    )
+    if "id-token" in registry.permissions:
+        return f"none with a trusted publisher, else {registry.credentials[1]}"
+    return ", ".join(registry.secrets(mode)) or "none"

@@ -33,9 +33,10 @@ class _Commands(click.Group):
         # A command makes many small values and keeps them all, so looking for cycles only costs time.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
-        if isinstance(sys.stdout, TextIOWrapper):
-            # A pipe on Windows has a code page, which cannot hold every name.
-            sys.stdout.reconfigure(errors="backslashreplace")
+        # A pipe on Windows would get a code page, which cannot hold every name.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except Failure as failure:

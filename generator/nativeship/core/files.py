@@ -22,6 +22,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+        if path.exists():
+            scratch.chmod(path.stat().st_mode)
 
 
 def sha256_of(path: Path) -> str:

@@ -4,27 +4,25 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
 
-from nativeship.core.findings import Failure, Finding
+from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of, respelled
 from nativeship.facts.android import default_api
 from nativeship.facts.cpus import BASELINE
 from nativeship.facts.platforms import architecture_named, architectures
 from nativeship.spec.model import Spec, Target
 
-MAX_VARIANTS = 2_000
 _ONLY_ON = {"abi": "android", "api": "android", "libc": "linux"}
 _ID_SPELLING = str.maketrans(".+", "_-")
 
 
 def expand_targets(spec: Spec, findings: list[Finding]) -> list[tuple[Target, Mapping[str, str]]]:
     """Each variant's axes, `id` among them, beside the entry that it comes from."""
-    combinations = 0
-    for target in spec.targets:
-        combinations += sum(prod(map(len, _choices(target, system).values())) for system in target.os)
-        if combinations > MAX_VARIANTS:
-            message = f"the targets multiply to more than {MAX_VARIANTS:,} variants"
-            raise Failure.of("input-limit", message, target.place, help="list fewer values on their axes")
     return [(target, axes) for target in spec.targets for axes in _variants_of(target, findings)]
+
+
+def count_combinations(target: Target) -> int:
+    """Before `exclude`."""
+    return sum(prod(map(len, _choices(target, system).values())) for system in target.os)
 
 
 def default_classifier(id: str) -> str:

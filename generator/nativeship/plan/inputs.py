@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from nativeship.core.layout import SPEC_FILE
-from nativeship.core.yamlfile import texts_in as texts_in
+from nativeship.core.yamlfile import texts_in
 from nativeship.plan.generated import FOLDERS, is_generated
 from nativeship.plan.model import Plan, Variant
 from nativeship.plan.tool import tool_path

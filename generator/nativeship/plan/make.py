@@ -6,6 +6,7 @@ from nativeship.core.findings import Finding, fail_on_errors
 from nativeship.plan.conflicts import file_conflicts, variant_conflicts
 from nativeship.plan.files import plan_files
 from nativeship.plan.jobs import plan_jobs
+from nativeship.plan.limits import check_limits
 from nativeship.plan.model import Plan
 from nativeship.plan.publications import plan_publications, plan_registries
 from nativeship.plan.variants import plan_variants
@@ -21,6 +22,7 @@ def load_plan(root: Path, snapshot: bool = False) -> Plan:
 
 def make_plan(spec: Spec, version: Version) -> Plan:
     """Reads nothing but its arguments and the data files. Raises `Failure` with every fault that it meets."""
+    check_limits(spec)
     findings: list[Finding] = []
     variants = plan_variants(spec, version, findings)
     same_ids = list(variant_conflicts(variants))

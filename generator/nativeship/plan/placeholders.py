@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from graphlib import TopologicalSorter
 from typing import Any
 
 from nativeship.core.findings import Finding
@@ -9,6 +10,7 @@ from nativeship.core.yamlfile import Items, Table, places_of, respelled
 from nativeship.spec.axes import BUILTIN_AXES
 from nativeship.spec.model import Spec
 from nativeship.spec.placeholders import TOKEN, used_names
+from nativeship.spec.references import names_used_by_names
 from nativeship.spec.shapes import Reading
 
 MAX_EXPANDED = 100_000
@@ -78,22 +80,20 @@ class OwnNames:
                 reading.value(BUILTIN_AXES[axis], value, axis, value.place) if axis in BUILTIN_AXES else value
             )
 
+        ordered = TopologicalSorter(names_used_by_names(spec)).static_order()
         self.names = {
             name: (axis, {canonical(axis, value): spelling for value, spelling in spellings.items()})
-            for name, entry in spec.names.items()
-            for axis, spellings in entry.items()
+            for name in ordered
+            for axis, spellings in spec.names.get(name, {}).items()
         }
         findings += reading.findings
 
     def added_to(self, values: Mapping[str, str]) -> dict[str, str]:
         """`values`, and every own name that they suffice for. The others are errors only if used."""
         known = dict(values)
-        pending = {
-            name: spellings.get(known[axis], known[axis])
-            for name, (axis, spellings) in self.names.items()
-            if axis in known
-        }
-        while ready := [name for name, text in pending.items() if known.keys() >= {*used_names(text)}]:
-            for name in ready:
-                known[name] = Expander(known, self.findings).text(pending.pop(name))
+        for name, (axis, spellings) in self.names.items():
+            if axis in known:
+                text = spellings.get(known[axis], known[axis])
+                if all(used in known for used in used_names(text)):
+                    known[name] = Expander(known, self.findings).text(text)
         return known

@@ -7,13 +7,13 @@ from nativeship.facts.cpus import NATIVE, March
 from nativeship.spec.recipes import RecipeRule, recipe_named
 from nativeship.spec.settings import Layer
 
+_FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE")
+
 
 def is_on(defines: Mapping[str, str], name: str) -> bool:
     """Whether CMake takes this define as true."""
     value = next((value for key, value in defines.items() if key.partition(":")[0] == name), "")
-    return value.upper() not in ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE") and not value.endswith(
-        "NOTFOUND"
-    )
+    return value.upper() not in _FALSE and not value.endswith("NOTFOUND")
 
 
 def recipe_layers(

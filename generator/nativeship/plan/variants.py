@@ -18,10 +18,10 @@ from nativeship.plan.recipes import recipe_layers
 from nativeship.plan.version import Version
 from nativeship.spec.model import Spec, Target
 from nativeship.spec.packages import Wheel
+from nativeship.spec.placeholders import HOLDS_SHELL_CODE
 from nativeship.spec.references import lineage_of
 from nativeship.spec.settings import Layer, Settings, merge
 
-_SHELL_CODE = ("command", "test")
 _STEPS = ("setup", "after")
 _NAME_PATTERNS = {"id": r"[A-Za-z0-9][\w-]{0,89}", "classifier": r"[A-Za-z0-9][\w.-]{0,119}"}
 
@@ -119,11 +119,11 @@ class _Planner:
     def _expanded(self, merged: Layer, placeholders: Mapping[str, str]) -> Settings:
         absolute = {name: f"${{{ROOT_VARIABLE}}}/{placeholders[name]}" for name in ("build", "out")}
         in_steps = Expander(placeholders, self.findings)
-        in_build = Expander({**placeholders, **absolute}, self.findings)
+        in_build = Expander(self.own_names.added_to({**placeholders, **absolute}), self.findings)
         values: dict[str, Any] = {}
         for name, value in merged.items():
             expander = in_steps if name in _STEPS else in_build
-            values[name] = expander.deep(value, strict=name not in (*_STEPS, *_SHELL_CODE))
+            values[name] = expander.deep(value, strict=name not in HOLDS_SHELL_CODE)
         return Settings(**values)
 
     def _glibc(self, axes: Mapping[str, str], settings: Settings) -> str | None:

@@ -1,18 +1,23 @@
 """Jinja2, set up once, and the notice that every generated file carries."""
 
 from functools import cache
-
-from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, select_autoescape
+from typing import TYPE_CHECKING
 
 from nativeship import __version__
 from nativeship.plan.generated import MARK
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 NOTICE = f"{MARK} from matrix.yaml. Edit that file, then run: nativeship generate"
 
 
 @cache
-def environment() -> Environment:
+def environment() -> "Environment":
     """Escapes in `*.xml.j2` and `*.html.j2`; other formats quote with their own filters."""
+    # Not at the top, since most kinds of package need no template.
+    from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, select_autoescape
+
     made = Environment(
         loader=PackageLoader("nativeship.templates", ""),
         autoescape=select_autoescape(["xml.j2", "html.j2"]),

@@ -19,7 +19,13 @@ from nativeship.render.workflows import workflow_files
 from nativeship.spec.model import Spec
 
 _MAY_GO_STALE = (
-    *("CMakePresets.json", "VARIANTS.md", "requirements/build.txt", "requirements/publish.txt"),
+    *(
+        "CMakePresets.json",
+        "keep_flags.cmake",
+        "VARIANTS.md",
+        "requirements/build.txt",
+        "requirements/publish.txt",
+    ),
     *("maven/*/*/pom.xml", "maven/*/*/AndroidManifest.xml", f"java/**/{LOADER_CLASS}.java"),
     *("python/*/METADATA", f"python/*/{LOADER_MODULE}"),
 )

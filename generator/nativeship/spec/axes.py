@@ -1,14 +1,18 @@
 """The built-in axes, and the one spelling that each of their values is given."""
 
 import re
+from collections.abc import Iterable
+from string import ascii_lowercase
 
 from nativeship.core.findings import suggest
 from nativeship.core.yamlfile import Text
 from nativeship.facts.cpus import BASELINE, canonical_march
 from nativeship.facts.platforms import SYSTEMS, architecture_named, architectures, system_named
+from nativeship.facts.registries import builtin_registries
 from nativeship.spec.shapes import Invalid, Scalar, choice, matching
 
 _ABIS = [architecture.abi for architecture in architectures().values() if architecture.abi]
+_SPELLINGS = [spelling for architecture in architectures().values() for spelling in architecture.spellings]
 
 
 def _system(text: Text) -> str:
@@ -50,15 +54,30 @@ def _march(text: Text) -> str:
     return march
 
 
-OS = Scalar("a system", _system, examples=list(SYSTEMS))
-ARCH = Scalar("an architecture", _arch, examples=list(architectures()))
-ABI = Scalar("an ABI", _abi, examples=_ABIS)
+def _registry(text: Text) -> str:
+    return text.lower() if text.lower() in builtin_registries() else text
+
+
+def _in_any_case(words: Iterable[str]) -> str:
+    """For the schema, whose patterns take no flags."""
+    either = {
+        "-": "[_-]",
+        "_": "[_-]",
+        **{letter: f"[{letter}{letter.upper()}]" for letter in ascii_lowercase},
+    }
+    return f"^(?:{'|'.join(words).translate(str.maketrans(either))})$"
+
+
+OS = Scalar("a system", _system, pattern=_in_any_case(SYSTEMS), examples=list(SYSTEMS))
+ARCH = Scalar("an architecture", _arch, pattern=_in_any_case(_SPELLINGS), examples=list(architectures()))
+ABI = Scalar("an ABI", _abi, pattern=_in_any_case(_SPELLINGS), examples=_ABIS)
 API = Scalar("an API level", _api, examples=[24, 28])
 LIBC = choice("glibc", "musl")
 MARCH = Scalar("a march", _march, examples=[BASELINE, "armv8.2-a+dotprod", "x86-64-v3"])
 BACKEND = Scalar("a backend's name", _backend, examples=["cpu", "opencl", "vulkan", "cuda", "metal"])
 FREE_VALUE = matching("an axis value", r"\w[\w.+-]*", "3.10")
 NAME = matching("a name", r"[A-Za-z_][\w-]*", "my-name")
+REGISTRY = Scalar("a registry", _registry, examples=["central", "pypi", "github"])
 
 BUILTIN_AXES = {
     "os": OS,

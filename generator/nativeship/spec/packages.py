@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from nativeship.core.findings import Place
 from nativeship.core.value import Value
-from nativeship.spec.axes import API, NAME
+from nativeship.spec.axes import API, REGISTRY
 from nativeship.spec.selector import SELECTOR, Selector
 from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Tagged, key, matching
 
@@ -15,7 +15,7 @@ class Package(Value):
     place: Place
     type: str = key(TEXT, "`jar`, `aar`, `wheel` or `archive`.")
     variants: Selector | None = key(SELECTOR, "The variants that it ships. Default: all that fit.", None)
-    to: tuple[str, ...] | None = key(ListOf(NAME), "Narrows its destinations to these registries.", None)
+    to: tuple[str, ...] | None = key(ListOf(REGISTRY), "Narrows its destinations to these registries.", None)
     extra_files: Mapping[str, str] = key(MapOf(TEXT), "Further files, as `path inside: glob`.", EMPTY)
     channel: str = key(TEXT, "A template that gives it its own folder, GitHub release and index.", "")
 

@@ -1,6 +1,6 @@
 """Names in one part of the spec must be defined in another."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from nativeship.core.findings import Finding, nearest, suggest
@@ -18,7 +18,7 @@ from nativeship.spec.selector import Selector
 
 def selectors_of(spec: Spec) -> Iterator[Selector]:
     """Every selector that picks among the variants. A target's `exclude` is not one of them."""
-    yield from (override.match for override in spec.overrides)
+    yield from filter(None, (override.match for override in spec.overrides))
     yield from filter(None, (job.variants for job in spec.jobs.values()))
     yield from filter(None, (package.variants for package in spec.packages.values()))
     yield from filter(None, (package.main for package in spec.packages.values() if isinstance(package, Jar)))
@@ -33,11 +33,14 @@ def lineage_of(spec: Spec, backend: str) -> tuple[str, ...]:
     return tuple(lineage)
 
 
+def names_used_by_names(spec: Spec) -> dict[str, list[str]]:
+    return {name: used_names(" ".join(texts_in(entry))) for name, entry in spec.names.items()}
+
+
 def check_references(spec: Spec) -> Iterator[Finding]:
     yield from _backends(spec)
     yield from _axes(spec)
     yield from _placeholders(spec)
-    yield from _circular_names(spec)
     yield from _registries(spec)
     yield from _devices(spec)
 
@@ -60,10 +63,19 @@ def _backends(spec: Spec) -> Iterator[Finding]:
     parents = {name: entry.extends for name, entry in spec.backends.items() if entry and entry.extends}
     used = [*parents.values(), *(name for target in spec.targets for name in target.backend)]
     yield from _unknown("backend", used, {**builtin_backends(), **spec.backends})
-    for name, parent in parents.items():
-        if parents.get(lineage_of(spec, name)[-1]) == name:
-            message = f"backend `{name}` extends itself"
-            yield Finding("backend-cycle", message, places_of(parent), "remove one `extends` of the circle")
+    if circle := _circle({name: [parent] for name, parent in parents.items()}):
+        message = f"backend `{circle[0]}` extends itself"
+        places = places_of(*(parents[name] for name in circle[1:]))
+        yield Finding("backend-cycle", message, places, "remove one `extends` of the circle")
+
+
+def _circle(uses: Mapping[str, Iterable[str]]) -> list[str]:
+    """Names that lead back to the first of them, which ends the list too. Empty if there are none."""
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
 
 
 def _free_axes(spec: Spec) -> list[str]:
@@ -104,14 +116,7 @@ def _placeholders(spec: Spec) -> Iterator[Finding]:
                     advice += f"; for the braces themselves, write `{{{{{name}}}}}`"
                 message = f"unknown placeholder `{{{name}}}`"
                 yield Finding("unknown-placeholder", message, places_of(template), advice)
-
-
-def _circular_names(spec: Spec) -> Iterator[Finding]:
-    uses = {name: used_names(" ".join(texts_in(entry))) for name, entry in spec.names.items()}
-    try:
-        TopologicalSorter(uses).prepare()
-    except CycleError as error:
-        circle = error.args[1]
+    if circle := _circle(names_used_by_names(spec)):
         message = f"placeholders stand for each other: {' -> '.join(f'{{{name}}}' for name in circle)}"
         places = places_of(*(name for name in spec.names if name in circle))
         yield Finding("unknown-placeholder", message, places, "spell one of them out")

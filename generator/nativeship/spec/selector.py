@@ -3,12 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Items, Node, Table, Text, places_of
 from nativeship.spec.axes import BUILTIN_AXES
 from nativeship.spec.shapes import TEXT, ListOf, Reading, Scalar, Schema, mismatch
+
+
+@cache
+def _is_among(value: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(value, pattern) for pattern in patterns)
 
 
 class Clause(NamedTuple):
@@ -18,7 +24,7 @@ class Clause(NamedTuple):
 
     def matches(self, axes: Mapping[str, str]) -> bool:
         for axis, patterns in self.patterns.items():
-            if axis not in axes or not any(fnmatchcase(axes[axis], pattern) for pattern in patterns):
+            if axis not in axes or not _is_among(axes[axis], patterns):
                 return False
         return not (self.exclude and self.exclude.matches(axes))
 

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from nativeship.core.findings import suggest
+from nativeship.core.value import Value
 from nativeship.core.yamlfile import Node, Table, Text
 from nativeship.facts.android import ndk_named, ndks
 from nativeship.facts.load import DATA
@@ -37,9 +36,8 @@ STLS = ("c++_shared", "c++_static", "none", "system")
 
 def _ndk(text: Text) -> str:
     if not ndk_named(text):
-        raise Invalid(
-            f"`{text}` is no known NDK", f"{suggest(text, ndks())} A newer one needs its full version."
-        )
+        advice = f"use one of {', '.join(ndks())}, or another's full version, as sdkmanager lists it"
+        raise Invalid(f"`{text}` is no known NDK", advice)
     return text
 
 
@@ -72,8 +70,7 @@ _DEFINE = matching("a CMake variable", r"[\w./+][\w./+-]*(:[A-Z]+)?", "BUILD_TES
 _VARIABLE = matching("an environment variable", r"[A-Za-z_]\w*", "CC")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Value):
     """How a variant is built. Valid under `build`, a backend, a target and an override."""
 
     source: str = key(TEXT, "The folder that holds `CMakeLists.txt`. Default: the repository's root.", ".")
@@ -89,7 +86,9 @@ class Settings:
     ldflags: tuple[str, ...] = key(TEXTS, "Linker flags, one argument an item.", ())
     env: Mapping[str, str] = key(MapOf(TEXT, _VARIABLE, nullable=True), "The build's environment.", EMPTY)
     generator: str | None = key(TEXT, "The CMake generator. Default: Ninja.", None)
-    cmake_targets: tuple[str, ...] = key(TEXTS, "The CMake targets to build. Default: all.", ())
+    cmake_targets: tuple[str, ...] = key(
+        TEXTS, "The CMake targets to build. Default: those that yield the `libraries`, or all.", ()
+    )
     libraries: tuple[str, ...] = key(
         TEXTS, "Names or globs of the libraries that the build must yield. Default: all shared ones.", ()
     )
@@ -155,10 +154,20 @@ def merge(layers: Iterable[Layer]) -> dict[str, Any]:
             if value is None:
                 merged.pop(name, None)
             elif isinstance(value, Mapping):
-                joined = {**merged.get(name, {}), **value}
-                merged[name] = {entry: item for entry, item in joined.items() if item is not None}
+                merged[name] = _joined(merged.get(name, {}), value)
             elif isinstance(value, tuple) and name not in _REPLACED:
                 merged[name] = merged.get(name, ()) + value
             else:
                 merged[name] = value
     return merged
+
+
+def _joined(earlier: Mapping[str, str], later: Mapping[str, str | None]) -> dict[str, str]:
+    """`NAME:BOOL` and `NAME` are one define."""
+    names = {entry.partition(":")[0] for entry in later}
+    kept = {
+        entry: value
+        for entry, value in earlier.items()
+        if entry in later or entry.partition(":")[0] not in names
+    }
+    return {entry: value for entry, value in {**kept, **later}.items() if value is not None}
