@@ -51,6 +51,13 @@ def sound(tmp_path_factory):
     return folder
 
 
+def test_a_dll_cut_short_within_its_symbols(tmp_path):
+    library = dll(tmp_path / "a.dll", ldflags=["-debug:symtab"])
+    assert findings(library) == []
+    library.write_bytes(library.read_bytes()[:-500])
+    only_error("binary-damaged", library)
+
+
 @pytest.mark.parametrize("name", BINARIES + ARCHIVES)
 def test_a_truncated_file(sound, tmp_path, name):
     content = (sound / name).read_bytes()

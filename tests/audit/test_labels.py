@@ -22,6 +22,8 @@ ARCHIVES = {
     "android_tools-1.0-py3-none-any.whl": Claim(),
     "d-1.0-cuda13-linux-x86-64.jar": Claim(os="linux", arch="x86_64", backend="cuda"),
     "d-4.1.1.Final-osx-aarch_64.jar": Claim(os="macos", arch="aarch64"),
+    "d-1.0-macos-universal.jar": Claim(os="macos", arch="universal2"),
+    "metal-detector-1.0.jar": Claim(),
     "windows-registry-1.0.jar": Claim(),
     "d-linux-arm64.tar.gz": Claim(os="linux", arch="aarch64"),
     "d-android-opencl-1.0.aar": Claim(os="android", backend="opencl"),

@@ -51,11 +51,25 @@ def test_a_renamed_library_answers_to_its_soname(tmp_path):
     assert findings(zipped(tmp_path / "demo.jar", members)) == []
 
 
-@pytest.mark.parametrize(("name", "severity"), [("libcudart.so.12", "warning"), ("libgomp.so.1", "error")])
-def test_a_wheel_may_get_a_library_from_its_dependencies(tmp_path, name, severity):
+def test_an_app_gets_only_the_libraries_in_jni(tmp_path):
+    library, needed = needing(tmp_path, "libomp.so")
+    members = {"jni/arm64-v8a/libdemo.so": library, "assets/libomp.so": needed}
+    only_error("missing-library", zipped(tmp_path / "demo.aar", members))
+
+
+@pytest.mark.parametrize(
+    ("name", "requirement", "severity"),
+    [
+        ("libcudart.so.12", "nvidia-cuda-runtime-cu12>=12.1", "warning"),
+        ("libcudart.so.12", "nvidia-cuda-runtime-cu12; extra == 'gpu'", "error"),
+        ("libcudart.so.12", "numpy", "error"),
+        ("libgomp.so.1", "gomp", "error"),
+    ],
+)
+def test_a_wheel_may_get_a_library_from_its_dependencies(tmp_path, name, requirement, severity):
     members = {
         "libdemo.so": needing(tmp_path, name, elf)[0],
-        "d-1.dist-info/METADATA": "Requires-Dist: other\n",
+        "d-1.dist-info/METADATA": f"Requires-Dist: {requirement}\n",
     }
     (finding,) = findings(zipped(tmp_path / "d-1-py3-none-manylinux_2_28_aarch64.whl", members))
     assert (finding.rule, finding.severity) == ("missing-library", severity)

@@ -171,6 +171,30 @@ def test_a_visible_cpu_test_softens_only_an_implied_claim(tmp_path):
     assert findings(library.rename(tmp_path / "libomp.so"), march="baseline") == []
 
 
+def test_another_library_s_cpu_test_counts_only_for_those_that_need_it(tmp_path):
+    tester = elf(tmp_path / "libcpu.so", "x86_64", assembly("cpuid; ret"))
+    code = assembly("vpaddd %ymm0, %ymm0, %ymm0; ret")
+    only_error("cpu-feature", tester, elf(tmp_path / "libalone.so", "x86_64", code))
+    asking = elf(tmp_path / "libasks.so", "x86_64", code, ldflags=[tester])
+    assert [finding.severity for finding in findings(tester, asking)] == ["warning"]
+
+
+@pytest.mark.parametrize("path", ["libkernels_avx2.so", "avx2/libkernels.so", "libggml-cpu-haswell.so"])
+def test_a_library_named_for_its_cpu_is_chosen_by_its_loader(tmp_path, path):
+    library = elf(tmp_path / path, "x86_64", assembly("vpaddd %ymm0, %ymm0, %ymm0; ret"))
+    plain = elf(tmp_path / "libplain.so", "x86_64")
+    assert [finding.severity for finding in findings(library, plain)] == ["warning"]
+    only_error("cpu-feature", library, plain, march="baseline")
+    only_error("cpu-feature", library)
+
+
+@pytest.mark.parametrize(("code", "severity"), [("nop", "warning"), ("ldaddal w0, w0, [x1]", "error")])
+def test_inline_atomics_show_a_newer_march_despite_a_cpu_test(tmp_path, code, severity):
+    source = assembly(f"bl getauxval; {code}; {SDOT}; ret")
+    library = android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.2-a+dotprod"])
+    assert [finding.severity for finding in findings(library)] == [severity]
+
+
 def test_code_behind_the_flags_of_the_msvc_runtime(tmp_path):
     source = """
         volatile int isa; void (*volatile other)(void);

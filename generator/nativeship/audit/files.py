@@ -16,11 +16,11 @@ from nativeship.audit.library import Library, Neighbour, Shipment, read_librarie
 from nativeship.audit.rules import check_shipment
 from nativeship.core.findings import Failure, Finding, Place
 from nativeship.facts.platforms import SYSTEMS
-from nativeship.facts.systems import file_name
+from nativeship.facts.systems import file_name, is_library_name
 
-_LIBRARY_NAME = re.compile(r"\.(so(\.\d+)*|dylib|jnilib|dll|pyd)$", re.IGNORECASE)
 _LINKER_SCRIPT = re.compile(rb"\s*(/\*|INPUT|GROUP|OUTPUT_FORMAT)")
 _ARCHIVE_SUFFIXES = (".jar", ".aar", ".whl", ".apk", ".zip", ".tar.gz", ".tgz")
+_REQUIREMENT = re.compile(rb"^Requires-Dist: *([\w.-]+)(?!.*extra)", re.MULTILINE)
 _AAR_MANIFEST, _WHEEL_METADATA = "AndroidManifest.xml", ".dist-info/METADATA"
 
 
@@ -88,7 +88,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 def _poses_as_library(path: str, head: bytes) -> bool:
     is_resource_fork = file_name(path).startswith("._")
-    return bool(_LIBRARY_NAME.search(path)) and not _LINKER_SCRIPT.match(head) and not is_resource_fork
+    return is_library_name(path) and not _LINKER_SCRIPT.match(head) and not is_resource_fork
 
 
 def _neighbours(libraries: Sequence[Library]) -> Iterator[Neighbour]:
@@ -107,13 +107,14 @@ def _is_worth_reading(path: str, head: bytes) -> bool:
 def _audit_archive(audit: Audit, path: Path, options: Claim) -> None:
     name, label = path.as_posix(), options.over(archive_claim(path.name))
     found: list[tuple[Library, Claim]] = []
-    min_sdk, has_dependencies, findings_before = 0, False, len(audit.findings)
+    dependencies: list[str] = []
+    min_sdk, findings_before = 0, len(audit.findings)
     for member, content in read_members(path, name, _is_worth_reading):
         if member == _AAR_MANIFEST:
             stated = re.search(rb"""minSdkVersion\s*=\s*["'](\d{1,4})["']""", content)
             min_sdk = int(stated[1]) if stated else 0
         elif member.endswith(_WHEEL_METADATA):
-            has_dependencies = bool(re.search(rb"(?m)^Requires-Dist:(?!.*extra)", content))
+            dependencies += map(bytes.decode, _REQUIREMENT.findall(content))
         else:
             own = member_claim(member)
             is_foreign = own.os not in ("", *SYSTEMS)
@@ -123,7 +124,7 @@ def _audit_archive(audit: Audit, path: Path, options: Claim) -> None:
         audit.findings.append(no_binary(name))
     settled = _settled(found, label, options)
     libraries = [replace(each, claim=each.claim.over(Claim(api=min_sdk))) for each in settled]
-    audit.judge(Shipment(libraries, has_dependencies=has_dependencies))
+    audit.judge(Shipment(libraries, dependencies=dependencies))
 
 
 def _settled(found: Sequence[tuple[Library, Claim]], label: Claim, options: Claim) -> Iterator[Library]:

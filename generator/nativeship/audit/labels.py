@@ -15,6 +15,7 @@ from nativeship.facts.platforms import architecture_named, system_named
 
 _LEGACY_MANYLINUX = {"manylinux1": "2_5", "manylinux2010": "2_12", "manylinux2014": "2_17"}
 _LONGEST_SPELLING = 3
+_CPU_WORDS = ("aesni", "amx", "avx512", "clmul", "mavx", "mavx2", "sse4", "sse41", "sse42", "vnni")
 
 
 def wheel_claim(name: str) -> Claim:
@@ -47,7 +48,9 @@ def archive_claim(name: str) -> Claim:
     """The classifier follows the version. Before it, only a backend or a whole platform counts."""
     artifact, *rest = re.split(r"-v?\d+\.\d", name, maxsplit=1)
     named = _words_claim(artifact)
-    named = named if named.os and named.arch else Claim(backend=named.backend)
+    if not (named.os and named.arch):
+        # `mylib-metal` is a build for Metal, and `metal-detector` need not be.
+        named = Claim(backend=_words_claim("-".join(_words(artifact)[1:])).backend)
     if name.endswith(".whl"):
         return wheel_claim(name).over(Claim(backend=named.backend, march=_words_claim(artifact).march))
     claim = _words_claim("".join(rest)).over(named)
@@ -64,6 +67,13 @@ def loose_claim(path: PurePath) -> Claim:
     """Only the nearest folders count, while they are named for a platform, as `arm-dev` is not."""
     claim = _combined(path.name, takewhile(_is_label, reversed(path.parent.parts)))
     return claim if claim.arch else Claim()
+
+
+def names_a_cpu(path: str, arch: str) -> bool:
+    """Whether a file is set apart by a CPU, as `fuzz_avx2.so` and `avx2/libfuzz.so` are."""
+    file = PurePath(path.rpartition("!/")[2])
+    words = [*_words(file.parent.name), *_words(file.name)[1:]]
+    return bool(_march(words)) or not {*feature_names(arch), *_CPU_WORDS}.isdisjoint(words)
 
 
 def _combined(name: str, folders: Iterable[str]) -> Claim:
@@ -99,6 +109,8 @@ def _words_claim(text: str) -> Claim:
     architecture = architecture_named(spelling)
     if spelling in ("arm64-v8a", "armeabi-v7a"):
         systems.append("android")
+    if systems == ["macos"] and "universal" in words:
+        architecture = architecture or architecture_named("universal")
     api = re.search(r"(?<![a-z])api(\d\d)(?!\d)", text.lower())
     return Claim(
         os="android" if "android" in systems else next(iter(systems), ""),

@@ -18,6 +18,7 @@ from nativeship.facts.platforms import SYSTEMS
 from nativeship.facts.systems import file_name
 
 _CPU_TESTS = {"getauxval", "elf_aux_info", "sysctlbyname", "IsProcessorFeaturePresent"}
+_LIBGCC_CPU_TESTS = {"__cpu_model", "__cpu_features2"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +26,8 @@ class Library:
     """One architecture's part of a file, be it a library or a program.
 
     `slices` are all the architectures in its file. `scan` is None if its code was not scanned.
-    `has_backend` says that it shows a trace of the claimed backend.
+    `has_backend` says that it shows a trace of the claimed backend. `is_go` matters since Go's compiler
+    guards each newer instruction in place.
     """
 
     path: str
@@ -34,6 +36,7 @@ class Library:
     slices: tuple[str, ...]
     scan: Scan | None
     tests_cpu: bool
+    is_go: bool
     has_backend: bool
     driver_loaders: frozenset[str]
 
@@ -65,12 +68,12 @@ class Neighbour(NamedTuple):
 class Shipment:
     """What ships together: an archive, a build's files, or loose files.
 
-    `neighbours` lie beside loose files. `has_dependencies` says that other packages get installed with it.
+    `neighbours` lie beside loose files. `dependencies` are the distributions that pip installs with it.
     """
 
     libraries: Sequence[Library]
     neighbours: Sequence[Neighbour] = ()
-    has_dependencies: bool = False
+    dependencies: Sequence[str] = ()
     commands: Sequence[CompileCommand] = ()
 
     @cached_property
@@ -96,6 +99,7 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
             slices=tuple(each.arch for each in binaries),
             scan=scanned,
             tests_cpu=scanned is not None and _tests_cpu(scanned, binary, content),
+            is_go=scanned is not None and "lse" in scanned.uses and _holds(content, ["Go buildinf:"]),
             has_backend=bool(claim.backend) and _holds(content, builtin_backends()[claim.backend].traces),
             driver_loaders=frozenset(
                 _driver_loaders(content, binary) if "android" in (claim.os, binary.system) else ()
@@ -106,11 +110,11 @@ def read_libraries(path: str, content: Content, claim: Claim, with_scan: bool) -
 
 
 def _tests_cpu(scanned: Scan, binary: Binary, content: Content) -> bool:
+    imported = {symbol.name for symbol in binary.imports}
     if binary.arch == "x86_64":
-        # MSVC's start-up code has one test of its own.
-        return scanned.cpu_tests > any(name.lower().startswith("vcruntime") for name in binary.needed)
-    asks_the_system = any(symbol.name in _CPU_TESTS for symbol in binary.imports)
-    return bool(scanned.cpu_tests) or asks_the_system or _holds(content, ["/proc/cpuinfo"])
+        in_start_up_code = int(any(name.lower().startswith("vcruntime") for name in binary.needed))
+        return scanned.cpu_tests > in_start_up_code or bool(imported & _LIBGCC_CPU_TESTS)
+    return bool(scanned.cpu_tests or imported & _CPU_TESTS) or _holds(content, ["/proc/cpuinfo"])
 
 
 def _holds(content: Content, texts: Sequence[str]) -> bool:

@@ -24,6 +24,10 @@ def is_system_library(library: str, system: str) -> bool:
     return matches(library, own) or matches(library, load("systems")["hosts"])
 
 
+def is_library_name(path: str) -> bool:
+    return bool(re.search(r"\.(so(\.\d+)*|dylib|jnilib|dll|pyd)$", path, re.IGNORECASE))
+
+
 def is_versioned(library: str) -> bool:
     return bool(re.search(r"\.so\.\d", library))
 

@@ -7,6 +7,7 @@ from nativeship.audit.formats.view import Content, Damaged, View, require
 
 EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, RELOCATIONS, DOTNET = 0, 1, 3, 4, 5, 14
 IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY, UNW_FLAG_CHAININFO = 0x20000000, 1, 4
+IMAGE_SIZEOF_SYMBOL = 18
 
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C4: "arm", 0xAA64: "aarch64"}
 
@@ -31,6 +32,16 @@ class _Pe:
         for section in self.pe.sections:
             self.file.part(section.PointerToRawData, section.SizeOfRawData, "a section")
         self.file.part(*self._directory(CERTIFICATES), "the signature")
+        self._check_symbols()
+
+    def _check_symbols(self) -> None:
+        """MinGW ends a file with symbols and their names. Tools that drop them may leave the pointer."""
+        start, count = self.pe.FILE_HEADER.PointerToSymbolTable, self.pe.FILE_HEADER.NumberOfSymbols
+        ends = [section.PointerToRawData + section.SizeOfRawData for section in self.pe.sections]
+        if count and start == max(ends, default=0) < len(self.file):
+            names = start + count * IMAGE_SIZEOF_SYMBOL
+            (size,) = self.file.read("I", names, "the table of symbols")
+            self.file.part(names, size, "the table of names")
 
     def _directory(self, index: int) -> tuple[int, int]:
         found = self.pe.OPTIONAL_HEADER.DATA_DIRECTORY[index : index + 1]

@@ -5,17 +5,19 @@ On such a CPU the process dies of SIGILL. The usual cause is a project that adds
 If the code tests the CPU before it uses a feature, list the feature under `dispatch`.
 
 Without `--march`, `audit` takes the CPU from the label, or else the platform's baseline. The finding is
-then only a warning if the binary, or one shipped with it, visibly tests the CPU.
+then only a warning where there is a sign that the code is meant to be chosen at run time: see the
+[audit's page](audit.md#the-instruction-scan).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from nativeship.audit.labels import names_a_cpu
 from nativeship.audit.library import Library, Shipment
 from nativeship.audit.scan.model import Use
 from nativeship.core.findings import Finding, counted, listing
-from nativeship.facts.cpus import feature_names
-from nativeship.facts.systems import is_system_library, way_around_runtime
+from nativeship.facts.cpus import feature_names, features_of
+from nativeship.facts.systems import file_name, is_system_library, way_around_runtime
 
 RULE = "cpu-feature"
 
@@ -23,9 +25,9 @@ _LONGEST_NAME = 60
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    scanned = [(library, library.scan) for library in shipment.judged if library.scan]
-    testers = {_platform(each) for each, _ in scanned if each.tests_cpu and not _is_runtime(each)}
-    for library, scan in scanned:
+    for library in shipment.judged:
+        if not (scan := library.scan):
+            continue
         claim, arch = replace(library.claim, os=library.system), library.binary.arch
         allowed = claim.allowed_features(arch)
         if "sme" in allowed:
@@ -36,12 +38,9 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             continue
         problem = f"uses {listing(beyond, limit=len(beyond))}, which {claim.cpu(arch)} lacks"
         detail = "\n".join(f"{name}: {_described(scan.uses[name])}" for name in beyond)
-        if not claim.dispatch_is_complete and _platform(library) in testers:
-            problem += (
-                "; the CPU is tested at run time, but the scan cannot tell whether that guards every use"
-            )
+        if not claim.dispatch_is_complete and (excuse := _excuse(library, beyond, shipment)):
             advice = "name the guarded features with --dispatch, and give --march to make the others errors"
-            yield library.finding(RULE, problem, advice, detail, "warning")
+            yield library.finding(RULE, f"{problem}; {excuse}", advice, detail, "warning")
         else:
             advice = (
                 f"compile it for {claim.cpu(arch)}, or claim a newer `march`; "
@@ -50,8 +49,28 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             yield library.finding(RULE, problem, advice, detail)
 
 
-def _platform(library: Library) -> tuple[str, str]:
-    return library.system, library.binary.arch
+def _excuse(library: Library, beyond: Sequence[str], shipment: Shipment) -> str | None:
+    """Why this code may never run on a CPU that lacks the features. A label cannot say what is dispatched."""
+    arch, unsure = library.binary.arch, "but the scan cannot tell whether that guards every use"
+    others = [
+        each
+        for each in shipment.judged
+        if (each.system, each.binary.arch) == (library.system, arch) and each is not library
+    ]
+    if others and not library.claim.march and names_a_cpu(library.path, arch):
+        return "it is named for a CPU, so whatever loads it may choose it for that"
+    # Compilers guard their atomics in helpers, which the scan passes over. Others come from -march.
+    if "lse" in beyond and library.system != "windows" and not library.is_go:
+        return None
+    if library.tests_cpu:
+        return f"it tests the CPU, {unsure}"
+    needed = set(map(file_name, library.binary.needed))
+    # Packages such as NumPy test once, at start-up, for what nearly every x86-64 has.
+    is_common = set(beyond) <= features_of(arch, ["x86-64-v2"])
+    for other in others:
+        if other.tests_cpu and not _is_runtime(other) and (is_common or other.name in needed):
+            return f"{other.name} tests the CPU, {unsure}"
+    return None
 
 
 def _is_runtime(library: Library) -> bool:

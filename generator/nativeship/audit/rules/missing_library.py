@@ -4,10 +4,11 @@ It loads on the machine that built it, and on no user's. The usual ones are a co
 (`libc++_shared.so`, `libomp.so`, `libgomp.so.1`) and `libcudart`. Ship the library, link it statically,
 or list it under `external` if users install it themselves. A GPU backend's driver needs no mention.
 
-In a wheel that depends on other distributions, one of those may hold the library, so the finding is a
-warning unless the library is a compiler's runtime.
+A wheel may get libraries from the distributions that it depends on. If one of those is named like a missing
+library, as `torch` is like `libtorch.so`, the findings are warnings, except for a compiler's runtimes.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -26,18 +27,41 @@ from nativeship.facts.systems import (
 
 RULE = "missing-library"
 
+_AAR_LIBRARIES = ".aar!/jni/"
+
 
 def check(shipment: Shipment) -> Iterator[Finding]:
+    missing = list(_missing(shipment))
+    is_from_pip = any(_resembles(needed, name) for needed, _ in missing for name in shipment.dependencies)
+    return (_finding(needed, library, is_from_pip) for needed, library in missing)
+
+
+def _missing(shipment: Shipment) -> Iterator[tuple[str, Library]]:
     # A library that is loaded already also answers to its own name for itself.
-    present = defaultdict(set)
-    for name, binary in (*((each.name, each.binary) for each in shipment.libraries), *shipment.neighbours):
-        present[_key(name, binary)].add(binary.system)
-        present[_key(binary.soname, binary)].add(binary.system)
+    present = defaultdict(list)
+    for path, binary in (*((each.path, each.binary) for each in shipment.libraries), *shipment.neighbours):
+        for name in (file_name(path), binary.soname):
+            present[_key(name, binary)].append((path, binary.system))
     for library in shipment.judged:
         for needed in library.binary.needed:
-            is_shipped = present[_key(needed, library.binary)] & {"", library.system}
+            is_shipped = any(
+                system in ("", library.system) and _can_reach(library.path, path)
+                for path, system in present[_key(needed, library.binary)]
+            )
             if not is_shipped and not _is_supplied(needed, library) and not _has_own_rule(needed, library):
-                yield _finding(needed, library, shipment)
+                yield needed, library
+
+
+def _can_reach(path: str, other: str) -> bool:
+    """Of an AAR, an app gets only the libraries in jni/."""
+    return _AAR_LIBRARIES not in path or _AAR_LIBRARIES in other
+
+
+def _resembles(needed: str, distribution: str) -> bool:
+    """As libcudart.so.12 does nvidia-cuda-runtime-cu12, and libmpi.so.12 does mpich."""
+    own = re.split(r"[^a-z]", file_name(needed).lower().removeprefix("lib"))[0]
+    words = [word for word in re.findall(r"[a-z]+", distribution.lower()) if len(word) > 2]
+    return any(word in own or (len(own) > 2 and own in word) for word in words)
 
 
 def _key(name: str, binary: Binary) -> tuple[str, str, str]:
@@ -59,11 +83,11 @@ def _has_own_rule(needed: str, library: Library) -> bool:
     return is_debug_runtime(needed) or (library.system == "android" and is_versioned(needed))
 
 
-def _finding(needed: str, library: Library, shipment: Shipment) -> Finding:
+def _finding(needed: str, library: Library, is_from_pip: bool) -> Finding:
     way_around = way_around_runtime(needed)
     advice = f"ship it, {way_around or 'link it statically'}, or list it under `external` if users install it"
     if needed.startswith("/"):
         advice += "; a shipped one must be named without its folder, or with @rpath on macOS"
-    severity: Severity = "warning" if shipment.has_dependencies and not way_around else "error"
+    severity: Severity = "warning" if is_from_pip and not way_around else "error"
     problem = f"needs {needed}, which is neither shipped nor part of {library.system}"
     return library.finding(RULE, problem, advice, severity=severity)
