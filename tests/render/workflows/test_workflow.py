@@ -119,6 +119,10 @@ class TestPublishing:
         assert "--require-hashes --requirement packaging/requirements/publish.txt" in install
         assert publish == "nativeship publish release --format github"
 
+    def test_a_release_from_a_branch_sees_the_tags_of_earlier_ones(self):
+        job = jobs_of(LINUX + "publish: {release: {branch: stable, to: github}}")["publish-release"]
+        assert job["steps"][0]["with"]["fetch-depth"] == 0
+
     def test_centrals_deployment_is_recorded_before_it_is_published(self):
         steps = jobs_of(ANDROID.replace(", github]", "]"))["publish-release"]["steps"][-4:]
         assert [step.get("run") or step["with"].get("name") or step["with"]["pattern"] for step in steps] == [
