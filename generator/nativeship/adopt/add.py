@@ -18,13 +18,13 @@ from nativeship.facts.cpus import BASELINE
 from nativeship.plan.axes import expand_targets
 from nativeship.plan.make import load_plan, make_plan
 from nativeship.plan.model import Plan
-from nativeship.spec.axes import BUILTIN_AXES
 from nativeship.spec.load import read_spec
 from nativeship.spec.model import SPEC, Spec, Target
 from nativeship.spec.shapes import Reading
 
 _DEFAULTS = {"backend": CPU, "march": BASELINE, "libc": "glibc"}
 _FLOORS = {"android": "api", "linux": "glibc", "macos": "macos"}
+_MAY_GROW = ("abi", "arch", "libc", "march", "backend")
 _NOT_HANDED_ON = ("id", "classifier", "publish")
 
 
@@ -91,10 +91,8 @@ def _smallest_edit(editor: SpecText, spec: Spec, entry: Axes) -> str:
     for candidate in (*_with_longer_axes(editor, spec, target), editor.with_new_target(entry)):
         with suppress(Failure):
             edited = SpecText(candidate)
-            if (
-                edited.beside_targets == editor.beside_targets
-                and _variants(spec, *_targets(edited.targets)) == wanted
-            ):
+            yielded = _variants(spec, *_targets(edited.targets))
+            if yielded == wanted and edited.beside_targets == editor.beside_targets:
                 return candidate
     message = f"the layout of {SPEC_FILE} leaves no safe place for a target"
     raise Failure.of("invalid-target", message, help=f"add {flow(entry)} to `targets` by hand")
@@ -104,16 +102,12 @@ def _with_longer_axes(editor: SpecText, spec: Spec, new: Target) -> Iterator[str
     """For each target that would yield just the new variants too, if one of its axes had more values."""
     for index, target in enumerate(spec.targets):
         wanted = _variants(spec, target, new)
-        for axis in (axis for axis in BUILTIN_AXES if axis != "os"):
+        for axis in _MAY_GROW:
             had = _values(target, axis)
             added = [value for value in _values(new, axis) if value not in had]
             longer: dict[str, Any] = {axis: (*had, *added)}
-            if (
-                had
-                and added
-                and _suits_more(target, axis)
-                and _variants(spec, replace(target, **longer)) == wanted
-            ):
+            may_grow = had and added and _suits_more(target, axis)
+            if may_grow and _variants(spec, replace(target, **longer)) == wanted:
                 yield editor.with_longer_axis(index, axis, had, added)
 
 
