@@ -27,10 +27,8 @@ SPARSE_TOOLCHAIN = """
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER clang)
-set(CMAKE_C_FLAGS_INIT "--target=aarch64-linux-android28 -ffreestanding")
-foreach(kind SHARED MODULE EXE)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-nostdlib -fuse-ld=lld -Wl,-z,max-page-size=4096")
-endforeach()
+set(CMAKE_C_FLAGS "--target=aarch64-linux-android28 -ffreestanding" CACHE STRING "")
+string(APPEND CMAKE_SHARED_LINKER_FLAGS_INIT " -nostdlib -fuse-ld=lld -Wl,-z,max-page-size=4096")
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 """
 
@@ -72,6 +70,16 @@ def test_the_gpu_library_is_needed_and_not_shipped(tmp_path, sparse):
         assert driver in dynamic(library, "NEEDED")
         assert "AArch64" in run("readelf", "-h", library).stdout
         assert alignments(library) == {"0x4000"}
+
+
+def test_a_sparse_ndk_gets_the_march_and_yields_plain_names(tmp_path):
+    need("clang", "ld.lld")
+    ndk = write_files(tmp_path / "ndk", {"build/cmake/android.toolchain.cmake": SPARSE_TOOLCHAIN})
+    cmake = LIBRARY + "set_target_properties(demo PROPERTIES SOVERSION 1)"
+    spec = TARGET.replace("28", "28, march: armv8.2-a+dotprod")
+    root = project(tmp_path / "project", spec, cmake, {"demo.c": "int demo = __ARM_FEATURE_DOTPROD;"})
+    build(root, env={"ANDROID_NDK": ndk})
+    assert shipped(root, f"{ARM64}-armv8_2-a-dotprod") == ["libdemo.so"]
 
 
 def test_vulkan_links_against_the_library_of_the_api_level(tmp_path):

@@ -56,6 +56,7 @@ def test_libraries_ship_with_what_they_need_and_find_each_other(tmp_path):
     moved = shutil.move(root / OUT, tmp_path / "moved")
     shutil.rmtree(root / "dist/build")
     assert dynamic(moved / "libdemo.so", "RUNPATH") == ["$ORIGIN"]
+    assert bytes(root) not in (moved / "libdemo.so").read_bytes()
     assert call(moved / "libdemo.so", "lib.demo()") == "9"
     run(moved / "tool", expect=9)
     assert not os.access(moved / "kernels.txt", os.X_OK)
@@ -75,6 +76,24 @@ def test_libraries_ship_with_what_they_need_and_find_each_other(tmp_path):
 def test_settings_choose_the_libraries(tmp_path, settings, expected):
     build(project(tmp_path, f"build: {settings}\n{HOST_TARGET}", SEVERAL, SOURCES))
     assert sorted(shipped(tmp_path)) == expected
+
+
+def test_only_the_libraries_are_compiled_and_no_earlier_one_lingers(tmp_path):
+    cmake = LIBRARY + "add_library(extra SHARED EXCLUDE_FROM_ALL demo.c)\n"
+    root = project(tmp_path, f"build: {{libraries: [extra]}}\n{HOST_TARGET}", cmake)
+    assert "libdemo" not in build(root, "-v").stderr
+    assert shipped(root) == ["libextra.so"]
+    build(project(root, HOST_TARGET, cmake))
+    assert shipped(root) == ["libdemo.so"]
+
+
+def test_variants_that_link_into_the_source_tree_each_get_their_own_file(tmp_path):
+    cmake = "set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/lib)\n" + LIBRARY
+    spec = "targets: [{os: linux, arch: x86_64, axes: {n: [1, 2]}, cflags: ['-DN={n}']}]"
+    root = project(tmp_path, spec, cmake, {"demo.c": "int demo(void) { return N; }"})
+    build(root)
+    build(root, "--only", "*-n1")
+    assert call(root / f"{OUT}-n1/libdemo.so", "lib.demo()") == "1"
 
 
 def test_declared_libraries_and_files_must_exist(tmp_path):

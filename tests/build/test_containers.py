@@ -17,7 +17,7 @@ from tests.support.builds import (
     shipped,
     stand_in_docker,
 )
-from tests.support.tools import need, run
+from tests.support.tools import need, run, write_files
 
 pytestmark = on_x86_linux
 
@@ -57,6 +57,16 @@ def test_manylinux_is_for_ci_with_docker(tmp_path, ci, engine_runs, used):
     build(root, env={**path_with(docker), "CI": ci})
     assert shipped(root) == ["libdemo.so"]
     assert ["manylinux_2_28_x86_64@sha256:" in each[-2] for each in docker_runs(docker)] == [True] * used
+
+
+def test_the_hosts_cuda_toolkit_is_lent_to_manylinux(tmp_path):
+    spec = "targets: [{os: linux, arch: x86_64, glibc: 2.28, backend: cuda, command: [nvcc, '{out}']}]"
+    toolkit = write_files(tmp_path / "cuda", {"bin/nvcc": '#!/bin/sh\ncc -shared demo.c -o "$1/libdemo.so"'})
+    (toolkit / "bin/nvcc").chmod(0o755)
+    root = project(tmp_path / "project", spec, files={"demo.c": 'char driver[] = "libcuda.so.1";'})
+    docker = stand_in_docker(tmp_path / "bin")
+    build(root, "--only", "*", env={**path_with(docker), "CI": "true", "CUDA_PATH": toolkit})
+    assert f"{toolkit}:{toolkit}:ro" in docker_runs(docker)[0]
 
 
 def test_musl_needs_docker(tmp_path):

@@ -1,6 +1,8 @@
 """Settings reach CMake and the compiler as they were typed, on the first build and on later ones."""
 
 import json
+import os
+import signal
 
 import pytest
 
@@ -68,6 +70,8 @@ def test_a_second_build_compiles_nothing(tmp_path):
     first = (root / OUT / "manifest.json").read_text()
     assert "Building C object" not in build(root, "-v").stderr
     assert (root / OUT / "manifest.json").read_text() == first
+    next(root.glob("dist/build/*/.cmake/api/v1/reply/codemodel-*")).write_text('{"cut')
+    assert "Building C object" not in build(root, "-v").stderr
 
 
 def test_nothing_lingers_in_the_cache(tmp_path):
@@ -92,8 +96,8 @@ def test_env_and_prepare_feed_variables(tmp_path, saved):
           cflags: ['-DVALUE="${LAST} {id}"']
         targets: [{os: linux, arch: x86_64}]
     """
-    script = saved('cd /\nexport PREPARED="$FIRST 2"\n')
-    root = project(tmp_path, spec, files={"demo.c": VALUE, "ci/prepare.sh": script})
+    script = saved('cd /\nexport PREPARED="$FIRST $(cat "$(dirname "$BASH_SOURCE")/two")"\n')
+    root = project(tmp_path, spec, files={"demo.c": VALUE, "ci/prepare.sh": script, "ci/two": "2"})
     build(root, env={"OUTER": "a b"})
     assert call(root / OUT / "libdemo.so", "text(lib.value)") == f"a b 1 2 3 {HOST}"
 
@@ -103,6 +107,38 @@ def test_flags_add_to_those_of_a_toolchain_file_and_the_environment(tmp_path):
     files = {"own.cmake": "set(CMAKE_C_FLAGS_INIT -DC=300)", "demo.c": "int demo(void) { return A + B + C; }"}
     build(project(tmp_path, spec + HOST_TARGET, files=files))
     assert call(tmp_path / OUT / "libdemo.so", "lib.demo()") == "321"
+
+
+@pytest.mark.parametrize("where", ["", 'CACHE STRING "" FORCE'])
+def test_flags_survive_a_project_that_sets_its_own(tmp_path, where):
+    cmake = f"set(CMAKE_C_FLAGS -DOWN=1 {where})\nset(CMAKE_SHARED_LINKER_FLAGS -O1 {where})\n"
+    files = {
+        "sub/CMakeLists.txt": "enable_language(ASM)\nadd_library(demo SHARED ../demo.c wide.S)",
+        "sub/wide.S": "#ifndef __AVX2__\n#error\n#endif\n",
+        "demo.c": "int demo = OWN + GIVEN + __AVX2__;",
+    }
+    spec = """
+        build: {cflags: [-DGIVEN=1], ldflags: ['-Wl,-rpath,/given']}
+        targets: [{os: linux, arch: x86_64, baseline: x86-64-v3}]
+    """
+    build(project(tmp_path, spec, cmake + "add_subdirectory(sub)", files))
+    assert dynamic(tmp_path / OUT / "libdemo.so", "RUNPATH") == ["/given:$ORIGIN"]
+
+
+def test_prepare_may_leave_a_server_running_and_end_with_exit(tmp_path):
+    script = "sleep 100 &\necho $! > server.pid\nexport SEVEN=7\nexit 0\n"
+    spec = "build: {prepare: prepare.sh, command: [sh, -c, 'cc -shared demo.c -o {out}/lib$SEVEN.so']}\n"
+    build(project(tmp_path, spec + HOST_TARGET, files={"prepare.sh": script}), timeout=60)
+    os.kill(int((tmp_path / "server.pid").read_text()), signal.SIGTERM)
+    assert shipped(tmp_path) == ["lib7.so"]
+
+
+def test_the_wheels_glibc_is_explained_where_the_host_cannot_meet_it(tmp_path):
+    source = "unsigned long getdents64(); void *demo = getdents64;"  # Since glibc 2.30.
+    root = project(tmp_path, HOST_TARGET + "packages: {wheels: {type: wheel}}", files={"demo.c": source})
+    *_, error = build_errors(root)
+    assert (error["file"], "wheel" in error["message"]) == ("matrix.yaml", True)
+    assert all(way in error["help"] for way in ("CI=true nativeship build", "toolchain: zig", "`glibc`"))
 
 
 def test_an_unset_variable_is_named_with_its_line(tmp_path):

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import sys
 
 import pytest
@@ -70,8 +69,7 @@ def test_an_exported_target_may_name_the_staged_headers(tmp_path):
 
 
 def test_mingw_builds_a_dll_and_its_runtime_ships(tmp_path):
-    if not shutil.which("x86_64-w64-mingw32-g++"):
-        pytest.skip("needs MinGW")
+    need("x86_64-w64-mingw32-g++")
     source = '#include <stdexcept>\nvoid demo() { throw std::runtime_error("x"); }\n'
     spec, cmake = (
         "targets: [{os: windows, arch: x86_64, toolchain: cross}]",
@@ -83,7 +81,6 @@ def test_mingw_builds_a_dll_and_its_runtime_ships(tmp_path):
 
 @pytest.mark.slow
 def test_zig_builds_for_other_systems(tmp_path):
-    pytest.importorskip("ziglang")
     spec = """
         build: {toolchain: zig, libraries: [demo]}
         targets:
@@ -141,8 +138,11 @@ def test_a_command_is_tried_without_the_default_toolchain(tmp_path):
             command: [sh, -c, 'clang --target=aarch64-linux-android{api} -shared -nostdlib -fuse-ld=lld
               $NATIVESHIP_LDFLAGS -Wl,-soname,libdemo.so demo.c -o "{out}/libdemo.so"']
           - {os: macos, arch: aarch64, command: [xcodebuild]}
+          - {os: windows, arch: x86_64, command: [cc, -shared, demo.c, -o, "{out}/demo.dll"]}
     """
-    assert "left out 1 variant: cpu-macos-aarch64" in build(project(tmp_path, spec)).stdout
+    printed = build(project(tmp_path, spec)).stdout
+    assert "left out 1 variant: cpu-macos-aarch64" in printed
+    assert "left out 1 variant: cpu-windows-x86_64" in printed
     assert shipped(tmp_path, "cpu-android-aarch64") == ["libdemo.so"]
 
 

@@ -4,20 +4,28 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from nativeship.build import file_api
 from nativeship.build.machine import this_system
 from nativeship.build.qemu import emulator
-from nativeship.build.workspace import Workspace
+from nativeship.build.workspace import Workspace, write_if_changed
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.cmake import FLAG_VARIABLES, build_type, cache_variables, cmake_command
+from nativeship.plan.cmake import (
+    FLAG_KEEPER,
+    FLAG_KEEPER_VARIABLE,
+    build_type,
+    cache_variables,
+    cmake_command,
+)
 from nativeship.plan.model import Variant
 from nativeship.plan.toolchains import ZIG_TOOLS
 
 TRACE_FILE = "trace.json"
+_LONG_AGO = 1_000_000_000
 _LOST_IN_FLAG_VARIABLES = re.compile(r"[;#\[\]\n]")
 _CACHED_FROM_ENVIRONMENT = re.compile(
     r"CC|CXX|\w*FLAGS|CMAKE_(?!BUILD_PARALLEL)\w+|\w+_(ROOT|SDK)|VCTOOLSVERSION"
@@ -28,6 +36,7 @@ class CMakeProject:
     def __init__(self, workspace: Workspace, variant: Variant, source: Path, build: Path) -> None:
         self.workspace, self.source, self.folder = workspace, source, build
         self.variant = _adapted(workspace, variant)
+        self.configuration = workspace.expand(build_type(variant))
 
     def configure(self, step: str = "configure") -> None:
         workspace = self.workspace
@@ -35,12 +44,9 @@ class CMakeProject:
             message = f"{self._relative(self.source / 'CMakeLists.txt')} does not exist"
             advice = "set `source` to the folder that has it, fetch the submodules, or give a `command`"
             raise Failure.of("missing-file", message, *places_of(self.variant.settings.source), help=advice)
-        variables = self._variables()
-        further = _flags_beside_toolchain_file(variables) | self._compiler_cache()
-        command = cmake_command(
-            self.variant, self._relative(self.source), self._relative(self.folder), variables
-        )
-        command.append("--no-warn-unused-cli")
+        folders = self._relative(self.source), self._relative(self.folder)
+        command = cmake_command(self.variant, *folders, self._variables())
+        further = self._compiler_cache()
         stamp, digest = self.folder / "nativeship.stamp", self._digest(command, further)
         self._forget_what_is_stale(stamp, digest)
         if self.variant.settings.inputs:
@@ -54,25 +60,28 @@ class CMakeProject:
             (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
             raise
 
-    def build(self, step: str = "compile") -> None:
-        command = ["cmake", "--build", self._relative(self.folder), "--config", build_type(self.variant)]
-        if targets := self.variant.settings.cmake_targets:
-            command += ["--target", *map(self.workspace.expand, targets)]
+    def build(self, targets: Sequence[str], step: str = "compile") -> None:
+        self._outdate_shared_files(targets)
+        command = ["cmake", "--build", self._relative(self.folder), "--config", self.configuration]
         jobs = self.workspace.environment.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
-        self.workspace.run(step, [*command, "--parallel", jobs])
+        self.workspace.run(step, [*command, "--target", *targets, "--parallel", jobs])
 
     def reply(self) -> file_api.Reply:
-        if reply := file_api.read_reply(self.folder, build_type(self.variant)):
+        if reply := file_api.read_reply(self.folder, self.configuration):
             return reply
         raise Failure.of("build-failed", "CMake did not describe the build", help="use CMake 3.21 or newer")
 
     def _variables(self) -> dict[str, str]:
         variables = cache_variables(self.variant, self.workspace.variables)
+        keeper = self.workspace.work / FLAG_KEEPER.name
+        write_if_changed(keeper, FLAG_KEEPER.read_bytes())
+        variables.setdefault(FLAG_KEEPER_VARIABLE, keeper.as_posix())
         if self.variant.toolchain == "zig" and this_system() == "windows":
             variables |= {
                 name: f"{variables[name]}.cmd" for name in ZIG_TOOLS if "zig-" in variables.get(name, "")
             }
         if toolchain_file := variables.get("CMAKE_TOOLCHAIN_FILE"):
+            # Made absolute, since the link-time libraries are built from another folder.
             source = self.workspace.root / self.workspace.expand(self.variant.settings.source)
             if (source / toolchain_file).is_file():
                 variables["CMAKE_TOOLCHAIN_FILE"] = (source / toolchain_file).as_posix()
@@ -94,25 +103,37 @@ class CMakeProject:
             for name, value in (workspace.environment | further).items()
             if name in variant.settings.env or _CACHED_FROM_ENVIRONMENT.fullmatch(name)
         }
-        everything = [command, read, workspace.shell.name, variant.glibc]
+        wanted = variant.settings.cmake_targets, variant.settings.libraries
+        everything = [command, read, wanted, workspace.shell.name, variant.glibc]
         return hashlib.sha256(json.dumps(everything, sort_keys=True).encode()).hexdigest()
 
     def _forget_what_is_stale(self, stamp: Path, digest: str) -> None:
         """CMake's cache keeps a define that is no longer given, and an option's former default."""
-        has_same_settings = stamp.is_file() and stamp.read_text("ascii") == digest
+        reply = file_api.read_reply(self.folder, self.configuration)
+        has_same_settings = stamp.is_file() and stamp.read_bytes() == digest.encode()
         if not has_same_settings:
             # The compiler may be another under the same name, which neither Ninja nor make would notice.
-            for file in list(self.folder.glob("**/CMakeFiles/**/*.o*")):
-                if file.suffix in (".o", ".obj") and file.is_file():
-                    file.unlink()
-        if not has_same_settings or self._was_edited_after(stamp.stat().st_mtime_ns):
+            objects = (*self.folder.glob("**/CMakeFiles/**/*.o"), *self.folder.glob("**/CMakeFiles/**/*.obj"))
+            self._remove(objects)
+        if not has_same_settings or not reply or _was_edited(reply.cmake_files, since=stamp):
             (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
+            # What the build no longer makes must not be found by `libraries` or `files`.
+            self._remove(reply.binaries if reply else ())
 
-    def _was_edited_after(self, time: int) -> bool:
-        reply = file_api.read_reply(self.folder, build_type(self.variant))
-        return not reply or any(
-            not file.exists() or file.stat().st_mtime_ns > time for file in reply.cmake_files
-        )
+    def _outdate_shared_files(self, targets: Sequence[str]) -> None:
+        """A project may link into its source tree, where another variant's file would pass for this one's."""
+        for target in self.reply().with_dependencies(targets):
+            for file in target.artifacts:
+                if file.is_file() and not self._owns(file):
+                    os.utime(file, (_LONG_AGO, _LONG_AGO))
+
+    def _remove(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if path.is_file() and self._owns(path):
+                path.unlink()
+
+    def _owns(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self.folder.resolve())
 
     def _relative(self, path: Path) -> str:
         root = self.workspace.root
@@ -128,8 +149,7 @@ def _adapted(workspace: Workspace, variant: Variant) -> Variant:
         escaped = text.replace("\\", "\\\\") if variant.toolchain != "msvc" else text
         content = '"{}"\n'.format(escaped.replace('"', '\\"')).encode()
         file = workspace.work / f"{hashlib.sha256(content).hexdigest()[:16]}.rsp"
-        if not file.exists():
-            file.write_bytes(content)
+        write_if_changed(file, content)
         return f"@{file.as_posix()}"
 
     settings = variant.settings
@@ -139,18 +159,6 @@ def _adapted(workspace: Workspace, variant: Variant) -> Variant:
     return replace(variant, settings=replace(settings, generator=generator, cflags=cflags, ldflags=ldflags))
 
 
-def _flags_beside_toolchain_file(variables: dict[str, str]) -> dict[str, str]:
-    """Take out the flag variables that would replace a toolchain file's own, and give them as environment.
-
-    CMake adds CFLAGS to such a file's `_INIT` flags. The NDK's file sets none, and ignores CFLAGS.
-    """
-    file = Path(variables.get("CMAKE_TOOLCHAIN_FILE", ""))
-    text = file.read_text("utf-8", "replace") if file.is_file() else ""
-    seeded = [name for name in FLAG_VARIABLES if name in variables and _seeds(text, name)]
-    return {FLAG_VARIABLES[name]: variables.pop(name) for name in seeded}
-
-
-def _seeds(toolchain_file: str, variable: str) -> bool:
-    """The variable's middle part may be a loop's variable."""
-    _, middle, rest = variable.split("_", 2)
-    return bool(re.search(rf"CMAKE_({middle}|\$\{{\w+\}})_{rest}_INIT", toolchain_file))
+def _was_edited(files: Iterable[Path], since: Path) -> bool:
+    time = since.stat().st_mtime_ns
+    return any(not file.exists() or file.stat().st_mtime_ns > time for file in files)

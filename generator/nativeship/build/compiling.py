@@ -8,7 +8,7 @@ from nativeship.build.cmake import CMakeProject
 from nativeship.build.lending import lend
 from nativeship.build.machine import find_program
 from nativeship.build.sdks import SDKS
-from nativeship.build.selection import Output, cmake_outputs, command_outputs
+from nativeship.build.selection import Output, cmake_outputs, command_outputs, targets_to_build
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
@@ -42,12 +42,13 @@ def _with_cmake(plan: Plan, workspace: Workspace) -> Compiled:
     source = workspace.root / workspace.expand(variant.settings.source)
     project = CMakeProject(workspace, variant, source, workspace.build)
     project.configure()
-    project.build()
-    reply = project.reply()
-    reads.check_inputs(plan, workspace, reads.read_by_cmake(workspace, reply))
+    targets = targets_to_build(workspace, project.reply())
+    project.build(targets)
+    reply = project.reply()  # The build may have configured again.
+    reads.check_inputs(plan, workspace, reads.read_by_cmake(workspace, reply, targets))
     commands = workspace.build / "compile_commands.json"
     return Compiled(
-        cmake_outputs(workspace, reply),
+        cmake_outputs(workspace, reply, targets),
         reply.cache.get("CMAKE_C_COMPILER") or reply.cache.get("CMAKE_CXX_COMPILER") or "cc",
         reply.cache.get("CMAKE_STRIP", ""),
         commands if commands.is_file() else None,
@@ -63,7 +64,7 @@ def _with_command(plan: Plan, workspace: Workspace) -> Compiled:
     workspace.out.mkdir(parents=True, exist_ok=True)
     tracer = reads.file_tracer(workspace)
     command = workspace.expand_command(settings.command)
-    workspace.run("command", command, places=places_of(settings.command[0]), under=tracer)
+    workspace.run("command", [*tracer, *command], places=places_of(settings.command[0]), shown_as=command)
     warnings = []
     if tracer:
         reads.check_inputs(plan, workspace, reads.read_by_command(workspace))

@@ -54,13 +54,12 @@ def started_container(
     image: str, root: Path, variant: Variant, tools: Path | None
 ) -> Iterator["ContainerShell"]:
     """One container serves the whole build, so what `prepare` installs stays. `tools` is lent to it."""
-    caches = [root / folder for folder in [os.environ.get("CCACHE_DIR")] if folder]
+    caches = [root / os.environ["CCACHE_DIR"]] if os.environ.get("CCACHE_DIR") else []
     for folder in caches:
         folder.mkdir(parents=True, exist_ok=True)
-    mounts = [
-        *(f"{folder}:{folder}" for folder in (root, *caches)),
-        *([f"{tools}:{tools}:ro"] if tools else []),
-    ]
+    cuda = _cuda_toolkit(variant)
+    mounts = [f"{folder}:{folder}" for folder in (root, *caches)]
+    mounts += [f"{folder}:{folder}:ro" for folder in (tools, cuda) if folder]
     written = [variant.build_dir, variant.out_dir, *map(str, caches)]
     command = [
         *(find_program("docker") or "docker", "run", "--rm", "-i", "-w", str(root)),
@@ -73,10 +72,16 @@ def started_container(
     ) as process:
         assert process.stdin and process.stdout
         try:
-            yield ContainerShell(image, process.stdin, process.stdout, written)
+            yield ContainerShell(image, process.stdin, process.stdout, written, cuda)
         finally:
             with suppress(BrokenPipeError):
                 process.stdin.close()
+
+
+def _cuda_toolkit(variant: Variant) -> str | None:
+    """This machine's, for a default image. An image that the spec names brings its own."""
+    is_lent = variant.builtin and variant.builtin.name == "cuda" and not variant.settings.container
+    return os.environ.get("CUDA_PATH") if is_lent else None
 
 
 class ContainerShell:
@@ -84,15 +89,21 @@ class ContainerShell:
 
     print_environment: Sequence[str] = ("env", "-0")
 
-    def __init__(self, image: str, commands: IO[str], output: IO[str], written: Sequence[str]) -> None:
-        self.name, self.commands, self.output, self.written = image, commands, output, written
+    def __init__(
+        self, image: str, commands: IO[str], output: IO[str], written: Sequence[str], cuda: str | None
+    ) -> None:
+        self.name, self.commands, self.output = image, commands, output
+        self.written, self.cuda = written, cuda
 
     def environment(self) -> dict[str, str]:
         self._send("true", lambda _: None)  # Docker's own messages come first.
         lines: list[str] = []
         self._send(shlex.join(self.print_environment), lines.append)
+        own = parse_environment("\n".join(lines))
+        if self.cuda:
+            own |= {"CUDA_PATH": self.cuda, "PATH": f"{own.get('PATH', os.defpath)}:{self.cuda}/bin"}
         return {
-            **parse_environment("\n".join(lines)),
+            **own,
             **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
             # Git refuses a checkout that belongs to another user.
             "GIT_CONFIG_COUNT": "1",

@@ -3,6 +3,8 @@
 import json
 import os
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from nativeship.build.shell import parse_environment
@@ -32,10 +34,13 @@ def _source(workspace: Workspace, name: str) -> None:
         advice = "give the path of a bash script, from the repository's root"
         raise Failure.of("missing-file", f"`prepare`: {name} does not exist", *places_of(name), help=advice)
     printed = workspace.work / "environment"
-    source = shlex.join(["source", _as_bash_reads_it(script, workspace.work).as_posix()])
     report = f"{shlex.join(workspace.shell.print_environment)} > {shlex.quote(printed.as_posix())}"
     try:
-        workspace.run("prepare", ["bash", "-e", "-c", f"{source}\n{report}"], places=places_of(name))
+        with _as_bash_reads_it(script) as readable:
+            # The trap is for a script that ends with `exit`; the last line, for one with a trap of its own.
+            lines = [shlex.join(["trap", report, "EXIT"]), shlex.join(["source", readable.as_posix()])]
+            command = ["bash", "-e", "-c", "\n".join([*lines, report])]
+            workspace.run("prepare", command, places=places_of(name), shown_as=["source", name])
         if printed.exists():
             exported = parse_environment(os.fsdecode(printed.read_bytes()))
             workspace.environment = exported | {"PWD": workspace.environment["PWD"]}
@@ -43,11 +48,17 @@ def _source(workspace: Workspace, name: str) -> None:
         printed.unlink(missing_ok=True)
 
 
-def _as_bash_reads_it(script: Path, scratch: Path) -> Path:
-    """A copy, if it was saved with CRLF, a BOM or as UTF-16."""
+@contextmanager
+def _as_bash_reads_it(script: Path) -> Iterator[Path]:
+    """A copy if it was saved with CRLF, a BOM or as UTF-16: beside it, for `dirname $BASH_SOURCE`."""
     saved = script.read_bytes()
     text = saved.decode(json.detect_encoding(saved), "surrogateescape").replace("\r\n", "\n")
     if (plain := text.encode("utf-8", "surrogateescape")) == saved:
-        return script
-    (scratch / script.name).write_bytes(plain)
-    return scratch / script.name
+        yield script
+        return
+    copy = script.with_name(f".{script.name}.{os.urandom(4).hex()}")
+    try:
+        copy.write_bytes(plain)
+        yield copy
+    finally:
+        copy.unlink(missing_ok=True)

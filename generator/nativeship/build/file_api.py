@@ -1,6 +1,8 @@
 """What CMake's File API says about a configured build."""
 
 import json
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +19,10 @@ class Target(NamedTuple):
     artifacts: tuple[Path, ...]
     dependencies: tuple[str, ...]
 
+    @property
+    def is_loadable(self) -> bool:
+        return self.type in ("SHARED_LIBRARY", "MODULE_LIBRARY")
+
 
 class Reply(NamedTuple):
     """`cmake_files` are the project's own files that configuring read."""
@@ -24,6 +30,23 @@ class Reply(NamedTuple):
     targets: dict[str, Target]
     cache: dict[str, str]
     cmake_files: tuple[Path, ...]
+
+    @property
+    def default_target(self) -> str:
+        return "ALL_BUILD" if self.cache["CMAKE_GENERATOR"].startswith(("Visual Studio", "Xcode")) else "all"
+
+    @property
+    def binaries(self) -> list[Path]:
+        """The files of the shared libraries and programs."""
+        linked = (each for each in self.targets.values() if each.is_loadable or each.type == "EXECUTABLE")
+        return [file for target in linked for file in target.artifacts]
+
+    def with_dependencies(self, names: Sequence[str]) -> list[Target]:
+        """Every target, if one of the names is the generator's own, such as `all` or `install`."""
+        found = list(names if set(names) <= self.targets.keys() else self.targets)
+        for name in found:
+            found += [each for each in self.targets[name].dependencies if each not in found]
+        return [self.targets[name] for name in found]
 
 
 def ask(build: Path) -> None:
@@ -35,14 +58,21 @@ def ask(build: Path) -> None:
 
 
 def read_reply(build: Path, configuration: str) -> Reply | None:
-    folder = build / _API / "reply"
-    if not (indexes := sorted(folder.glob("index-*.json"))):
+    """None if there is none. One that is damaged is removed, since CMake would not write it anew."""
+    try:
+        return _read_reply(build, configuration)
+    except (FileNotFoundError, ValueError, KeyError):
+        shutil.rmtree(build / _API / "reply", ignore_errors=True)
         return None
+
+
+def _read_reply(build: Path, configuration: str) -> Reply:
+    folder = build / _API / "reply"
 
     def read(reference: dict[str, str]) -> Any:
         return json.loads((folder / reference["jsonFile"]).read_bytes())
 
-    replies = json.loads(indexes[-1].read_bytes())["reply"][_CLIENT]
+    replies = json.loads(max(folder.glob("index-*.json")).read_bytes())["reply"][_CLIENT]
     model, cache, files = (read(replies[kind]) for kind in _KINDS)
     configurations = model["configurations"]
     chosen = next((each for each in configurations if each["name"] == configuration), configurations[0])

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 
 _SHOWN_LINES = 40
+_CMAKE_STATUS = "-- "
 _FIRST_ERROR = re.compile(r"^CMake Error|\berror\b[^:]{0,12}:|undefined reference|\*\*\*Failed")
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|_KEY$", re.IGNORECASE)
 _SHORTEST_SECRET = 6
@@ -39,7 +40,7 @@ class Excerpt:
             self.last.clear()
         elif self.from_error or _FIRST_ERROR.search(line):
             self.from_error = self.from_error or list(self.last)[-3:]
-            if len(self.from_error) < _SHOWN_LINES:
+            if len(self.from_error) < _SHOWN_LINES and not line.startswith(_CMAKE_STATUS):
                 self.from_error.append(line)
         else:
             self.last.append(line)

@@ -43,9 +43,14 @@ def _backend_obstacle(variant: Variant) -> Obstacle | None:
     name = variant.builtin.name if variant.builtin else None
     if name in SDKS and (name, variant.os) != ("opencl", "macos"):
         return SDKS[name].obstacle(variant)
-    if name == "cuda" and not (find_program("nvcc", "/usr/local/cuda/bin/nvcc") or os.environ.get("CUDACXX")):
+    if name == "cuda" and not _has_nvcc():
         return Obstacle("nvcc is missing", "install the CUDA Toolkit", certain=False)
     if not name and variant.settings.setup and not in_ci():
         reason = f"the `setup` steps of backend {variant.backend} run only in CI"
         return Obstacle(reason, "install by hand what they install", certain=False)
     return None
+
+
+def _has_nvcc() -> bool:
+    toolkit = os.environ.get("CUDA_PATH") or "/usr/local/cuda"
+    return bool(os.environ.get("CUDACXX") or find_program("nvcc", f"{toolkit}/bin/nvcc"))

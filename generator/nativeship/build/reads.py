@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from nativeship.build.cmake import TRACE_FILE
@@ -39,14 +39,13 @@ def check_inputs(plan: Plan, workspace: Workspace, read: Iterable[Path]) -> None
         )
 
 
-def read_by_cmake(workspace: Workspace, reply: Reply) -> Iterator[Path]:
+def read_by_cmake(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> Iterator[Path]:
     """From CMake's own list and trace, and from the build tool's record of sources, headers and commands."""
     yield from reply.cmake_files
     yield from _traced(workspace.work / TRACE_FILE)
     build = workspace.build
     if "Ninja" in reply.cache["CMAKE_GENERATOR"]:
         ninja = (reply.cache["CMAKE_MAKE_PROGRAM"], "-C", str(build), "-t")
-        targets = [workspace.expand(each) for each in workspace.variant.settings.cmake_targets] or ["all"]
         yield from (
             build / line.strip() for line in workspace.output(*ninja, "deps") or () if line[:1] == " "
         )

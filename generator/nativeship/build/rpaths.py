@@ -23,8 +23,10 @@ def drop_build_paths(workspace: Workspace, file: Path) -> None:
 
 
 def _shorten(file: Path, old: str, new: str) -> None:
-    """In place, as `cmake --install` does."""
+    """In place, as `cmake --install` does. What follows the last `/` stays: a symbol may share it."""
+    before, after = os.fsencode(old), os.fsencode(new)
     with file.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as content:
-        start, replacement = content.find(os.fsencode(f"{old}\0")), os.fsencode(f"{new}\0")
-        if start >= 0 and len(new) < len(old):
-            content[start : start + len(replacement)] = replacement
+        start = content.find(before + b"\0")
+        if start >= 0 and len(after) < len(before):
+            padded = (after + b"\0").ljust(before.rfind(b"/") + 1, b"\0")
+            content[start : start + len(padded)] = padded

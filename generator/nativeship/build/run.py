@@ -12,6 +12,7 @@ from nativeship.audit.variant import audit_variant
 from nativeship.build.compiling import Compiled, compile_variant
 from nativeship.build.container import image_for, started_container
 from nativeship.build.environment import apply_settings
+from nativeship.build.glibc import glibc_advice
 from nativeship.build.machine import this_system
 from nativeship.build.manifest import Manifest, describe, write_manifest
 from nativeship.build.qemu import emulator, qemu_environment
@@ -48,7 +49,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         progress("audit", "")
         files = [workspace.out / output.name for output in outputs]
         findings = audit_variant(variant, files, workspace.root, compiled.compile_commands)
-        fail_on_errors(findings)
+        fail_on_errors([*findings, *glibc_advice(workspace, findings)])
         findings += strip_all(workspace, outputs, compiled.strip)
         shipped = [
             describe(workspace.out, output.name, output.is_library) for output in _in_load_order(outputs)

@@ -3,19 +3,18 @@
 import filecmp
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nativeship.audit.formats import read_binaries
-from nativeship.build.file_api import Reply, Target
+from nativeship.build.file_api import Reply
 from nativeship.build.manifest import MANIFEST_FILE
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Failure, Finding, fail_on_errors, listing
 from nativeship.core.yamlfile import places_of
 
-_LOADABLE = ("SHARED_LIBRARY", "MODULE_LIBRARY")
 _MAKE_IT_SHARED = "use `add_library(NAME SHARED ...)`, or define `BUILD_SHARED_LIBS: ON`"
 
 
@@ -38,20 +37,33 @@ def output_of(path: Path, name: str) -> Output:
     return Output(name, path.resolve(), bool(slices), is_library, soname, tuple(dict.fromkeys(needed)))
 
 
-def cmake_outputs(workspace: Workspace, reply: Reply) -> list[Output]:
+def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
+    """Those of the `libraries` alone, unless a glob or another setting may need more."""
+    settings = workspace.variant.settings
+    if settings.cmake_targets:
+        return [workspace.expand(name) for name in settings.cmake_targets]
+    loadable = [target for target in reply.targets.values() if target.is_loadable]
+    needs_more = bool(settings.test or settings.files or settings.after or not settings.libraries)
+    named = []
+    for name in map(workspace.expand, settings.libraries):
+        found = [each.name for each in loadable if _matches(each.name, each.artifacts[0].name, name)]
+        if found and not glob.has_magic(name):
+            named += found
+        else:
+            needs_more = True
+    return [reply.default_target, *named] if needs_more else named
+
+
+def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> list[Output]:
     """The `libraries`, the `files`, and those of the project's libraries that they need or load."""
     settings = workspace.variant.settings
-    asked = [workspace.expand(name) for name in settings.cmake_targets]
-    in_build = _with_dependencies(
-        reply, asked if asked and set(asked) <= reply.targets.keys() else reply.targets
-    )
     built = {
         target.name: _by_soname(output_of(target.artifacts[0], target.artifacts[0].name))
-        for target in in_build
-        if target.type in _LOADABLE and target.artifacts[0].is_file()
+        for target in reply.with_dependencies(targets)
+        if target.is_loadable and target.artifacts[0].is_file()
     }
     chosen = _declared(workspace, built, reply) if settings.libraries else list(built)
-    plugins = [each.name for each in _with_dependencies(reply, chosen) if each.type == "MODULE_LIBRARY"]
+    plugins = [each.name for each in reply.with_dependencies(chosen) if each.type == "MODULE_LIBRARY"]
     outputs = [built[name] for name in dict.fromkeys([*chosen, *plugins]) if name in built]
     outputs += map(_by_soname, _further_files(workspace))
     if not outputs:
@@ -80,6 +92,10 @@ def is_external(workspace: Workspace, name: str) -> bool:
     return any(_is_named(name.lower(), each.lower()) for each in workspace.variant.settings.external)
 
 
+def _matches(target: str, file: str, pattern: str) -> bool:
+    return fnmatchcase(target, pattern) or _is_named(file, pattern)
+
+
 def _is_named(file: str, pattern: str) -> bool:
     """`ggml`, `libggml`, `libggml.so` and `ggml*` all name libggml.so.0."""
     file = PurePosixPath(file).name
@@ -104,20 +120,11 @@ def _is_alias(output: Output, asked_for: set[str]) -> bool:
     return output.soname in asked_for and stem(output.soname) == stem(output.name)
 
 
-def _with_dependencies(reply: Reply, names: Iterable[str]) -> list[Target]:
-    found = list(names)
-    for name in found:
-        found += [each for each in reply.targets[name].dependencies if each not in found]
-    return [reply.targets[name] for name in found]
-
-
 def _declared(workspace: Workspace, built: dict[str, Output], reply: Reply | None) -> list[str]:
     """The keys of `built` that `libraries` names."""
     chosen, findings = [], []
     for pattern in map(workspace.expand, workspace.variant.settings.libraries):
-        matched = [
-            key for key, each in built.items() if fnmatchcase(key, pattern) or _is_named(each.name, pattern)
-        ]
+        matched = [key for key, each in built.items() if _matches(key, each.name, pattern)]
         chosen += matched
         if not matched:
             message = f"{workspace.variant.id}: the build yields no shared library `{pattern}`"
@@ -132,7 +139,7 @@ def _advice(pattern: str, built: dict[str, Output], reply: Reply | None) -> str:
     target = reply.targets.get(pattern) if reply else None
     if target and target.type == "STATIC_LIBRARY":
         return f"it is a static library: {_MAKE_IT_SHARED}"
-    if target and target.type in _LOADABLE:
+    if target and target.is_loadable:
         return f"the target exists, but was not built: add `{pattern}` to `cmake-targets`"
     if built:
         return f"it yields {listing(built)}"

@@ -1,17 +1,21 @@
 """Where a build's commands run: here, on this machine."""
 
+import errno
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Protocol
 
 from nativeship.build.machine import search_path
 
 OnLine = Callable[[str], None]
 NOT_FOUND = 127
+_SECONDS_OF_SILENCE = 0.5
 _PRINT_ENVIRONMENT = r"""
 import os, sys
 for name, value in os.environ.items():
@@ -59,6 +63,8 @@ class LocalShell:
     def execute(self, command: Sequence[str], environment: Mapping[str, str], on_line: OnLine) -> int:
         if not (program := self.which(command[0], environment)):
             on_line(f"{command[0]}: not found, or not executable")
+            if " " in command[0] and len(command) == 1:
+                on_line("no shell splits it: write a list, with one argument an item")
             return NOT_FOUND
         try:
             process = subprocess.Popen(
@@ -72,9 +78,33 @@ class LocalShell:
                 errors="replace",
             )
         except OSError as error:
-            on_line(f"{command[0]}: {error.strerror}. A script needs a `#!` line, and LF line ends")
+            on_line(f"{command[0]}: {error.strerror}")
+            if error.errno in (errno.ENOENT, errno.ENOEXEC):
+                on_line("a script needs a `#!` line, and LF line ends")
             return NOT_FOUND
-        with process:
-            for line in process.stdout or ():
-                on_line(line.rstrip("\n"))
-        return process.returncode
+        for line in _lines_of(process):
+            on_line(line.rstrip("\n"))
+        return process.wait()
+
+
+def _lines_of(process: subprocess.Popen[str]) -> Iterator[str]:
+    """Ends with the process, though a server that it started may hold the pipe open for hours."""
+    lines: SimpleQueue[str] = SimpleQueue()
+
+    def read() -> None:
+        assert process.stdout
+        with process.stdout:
+            for line in process.stdout:
+                lines.put(line)
+        lines.put("")
+
+    Thread(target=read, daemon=True).start()
+    while True:
+        has_ended = process.poll() is not None
+        try:
+            if not (line := lines.get(timeout=_SECONDS_OF_SILENCE)):
+                return
+            yield line
+        except Empty:
+            if has_ended:
+                return

@@ -11,6 +11,7 @@ from typing import IO
 
 from nativeship.build.output import Excerpt, secret_hider
 from nativeship.build.shell import LocalShell, Shell
+from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Place
 from nativeship.plan.model import ROOT_VARIABLE, Variant
 from nativeship.plan.staging import sdk_dir, work_dir
@@ -31,6 +32,12 @@ def remove_folder(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
+def write_if_changed(path: Path, content: bytes) -> None:
+    """A newer time would start a build."""
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
 class Workspace:
     def __init__(self, root: Path, variant: Variant, shell: Shell, log: IO[str], progress: Progress) -> None:
         self.root, self.variant, self.shell = root, variant, shell
@@ -38,7 +45,7 @@ class Workspace:
         self.work, self.sdk = root / work_dir(variant), root / sdk_dir(variant)
         # CMake spells its paths as PWD does, which may lead through a symlink.
         self.environment = shell.environment() | dict.fromkeys([ROOT_VARIABLE, "PWD"], root.as_posix())
-        self._log, self.progress = log, progress
+        self._log, self._progress = log, progress
 
     @property
     def in_container(self) -> bool:
@@ -74,22 +81,22 @@ class Workspace:
         command: Sequence[str],
         further: Mapping[str, str] | None = None,
         places: Iterable[Place] = (),
-        under: Sequence[str] = (),
+        shown_as: Sequence[str] = (),
     ) -> None:
-        """Run a step, with `further` variables. `under` is a command that watches it."""
+        """Run a step, with `further` variables. `shown_as` is the command without our wrapping."""
         hide_secrets, excerpt = secret_hider(self.variables), Excerpt()
-        shown = shlex.join(map(hide_secrets, command))
+        shown = shlex.join(map(hide_secrets, shown_as or command))
 
         def note(line: str) -> None:
             self._log.write(f"{line}\n")
-            self.progress(step, line)
+            self._progress(step, line)
 
         def on_line(line: str) -> None:
             note(line := hide_secrets(line))
             excerpt.add(line)
 
         note(f"$ {shown}")
-        status = self.shell.execute([*under, *command], {**self.environment, **(further or {})}, on_line)
+        status = self.shell.execute(command, {**self.environment, **(further or {})}, on_line)
         self._log.flush()
         if status:
             raise Failure.of(

@@ -19,7 +19,7 @@ from nativeship.plan.model import Plan, Variant
 
 _COUNTER = re.compile(r"\[ *\d+(/\d+|%)\]")
 _SECONDS_BETWEEN_LINES = 10
-_FROM_MISSING_TOOLS = ("build-failed", "unset-variable", "container")
+_FROM_MISSING_TOOLS = ("build-failed", "unset-variable", "container", "wrong-platform")
 
 
 @click.command("build")

@@ -6,9 +6,10 @@ Without an environment, `${VAR}` stays in the result.
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from subprocess import list2cmdline
 
-from nativeship.plan.flags import compile_flags, link_flags
+from nativeship.plan.flags import assembler_flags, compile_flags, link_flags
 from nativeship.plan.model import Variant
 from nativeship.plan.staging import sdk_variables
 from nativeship.plan.toolchains import toolchain_variables, uses_visual_studio, visual_studio_platform
@@ -17,14 +18,9 @@ from nativeship.plan.variables import VARIABLE, expand
 Environment = Mapping[str, str] | None
 
 DEFAULT_GENERATOR = "Ninja"
-FLAG_VARIABLES = {
-    "CMAKE_C_FLAGS": "CFLAGS",
-    "CMAKE_CXX_FLAGS": "CXXFLAGS",
-    "CMAKE_SHARED_LINKER_FLAGS": "LDFLAGS",
-    "CMAKE_MODULE_LINKER_FLAGS": "LDFLAGS",
-    "CMAKE_EXE_LINKER_FLAGS": "LDFLAGS",
-}
-"""Each with the environment variable that CMake would otherwise start it from."""
+FLAG_KEEPER = Path(__file__).with_name("keep_flags.cmake")
+FLAG_KEEPER_VARIABLE = "CMAKE_PROJECT_INCLUDE_BEFORE"
+"""The build and the presets each set it to their own copy of that script."""
 OWN_FOLDER = {"linux": "$ORIGIN", "macos": "@loader_path"}
 """What makes a library look for those that it needs beside itself."""
 
@@ -41,7 +37,7 @@ def cache_variables(variant: Variant, environment: Environment = None) -> dict[s
     ours = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_POSITION_INDEPENDENT_CODE": "ON"}
     ours["CMAKE_EXPORT_COMPILE_COMMANDS"] = "ON"
     if variant.os in OWN_FOLDER:
-        ours["CMAKE_BUILD_RPATH"] = OWN_FOLDER[variant.os]
+        ours["CMAKE_BUILD_RPATH"] = ours["CMAKE_INSTALL_RPATH"] = OWN_FOLDER[variant.os]
     ours |= toolchain_variables(variant) | sdk_variables(variant)
     variables = {name: expand(value, environment) for name, value in ours.items()}
     flags = _flag_variables(variant, environment)
@@ -82,20 +78,24 @@ def command_line(variant: Variant, arguments: Iterable[str]) -> str:
 
 
 def _flag_variables(variant: Variant, environment: Environment) -> dict[str, str]:
-    by_source = {"CFLAGS": compile_flags(variant, "C"), "CXXFLAGS": compile_flags(variant, "CXX")}
-    by_source["LDFLAGS"] = link_flags(variant)
-    variables = {}
-    for name, source in FLAG_VARIABLES.items():
-        text = command_line(variant, (expand(flag, environment) for flag in by_source[source]))
-        if source != "LDFLAGS" and not uses_visual_studio(variant):
-            # CMake escapes `$` for Ninja and make in linker flags, but not in compiler flags.
-            text = re.sub(rf"(?!{VARIABLE.pattern})\$", "$$", text)
-        inherited = (
-            "" if variant.toolchain == "msvc" else (environment or variant.settings.env).get(source, "")
-        )
-        if text:
-            variables[name] = f"{inherited} {text}".lstrip()
-    return variables
+    def joined(flags: Iterable[str]) -> str:
+        return command_line(variant, (expand(flag, environment) for flag in flags))
+
+    def for_compiler(flags: Iterable[str]) -> str:
+        """CMake escapes `$` for Ninja and make in linker flags, but not in compiler flags."""
+        text = joined(flags)
+        return text if uses_visual_studio(variant) else re.sub(rf"(?!{VARIABLE.pattern})\$", "$$", text)
+
+    linking = joined(link_flags(variant))
+    # Each with the environment variable that CMake would otherwise start it from.
+    rows = [
+        ("CMAKE_C_FLAGS", "CFLAGS", for_compiler(compile_flags(variant, "C"))),
+        ("CMAKE_CXX_FLAGS", "CXXFLAGS", for_compiler(compile_flags(variant, "CXX"))),
+        ("CMAKE_ASM_FLAGS", "ASMFLAGS", for_compiler(assembler_flags(variant))),
+        *((f"CMAKE_{kind}_LINKER_FLAGS", "LDFLAGS", linking) for kind in ("SHARED", "MODULE", "EXE")),
+    ]
+    inherited = {} if variant.toolchain == "msvc" else environment or variant.settings.env
+    return {name: f"{inherited.get(source, '')} {text}".lstrip() for name, source, text in rows if text}
 
 
 def _name(key: str) -> str:

@@ -17,6 +17,10 @@ def compile_flags(variant: Variant, language: str) -> list[str]:
     return [*march, *sdk_flags(variant)[0], *variant.settings.cflags]
 
 
+def assembler_flags(variant: Variant) -> list[str]:
+    return [] if variant.toolchain == "msvc" else march_flags(variant, for_cl=False)
+
+
 def link_flags(variant: Variant) -> list[str]:
     has_large_pages = variant.os == "android" and architectures()[variant.arch].bits == 64
     return [*(_PAGES_OF_16_KB if has_large_pages else ()), *sdk_flags(variant)[1], *variant.settings.ldflags]

@@ -99,6 +99,7 @@ def _ndk(variant: Variant) -> dict[str, str]:
         "ANDROID_ABI": variant.abi or "",
         "ANDROID_PLATFORM": f"android-{variant.api}",
         "ANDROID_STL": variant.settings.stl or "c++_static",
+        "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON",
     }
 
 

@@ -4,13 +4,21 @@ import json
 import posixpath
 from typing import Any
 
-from nativeship.plan.cmake import DEFAULT_GENERATOR, build_type, cache_variables
+from nativeship.plan.cmake import (
+    DEFAULT_GENERATOR,
+    FLAG_KEEPER,
+    FLAG_KEEPER_VARIABLE,
+    build_type,
+    cache_variables,
+)
 from nativeship.plan.model import DESCRIPTORS_DIR, ROOT_VARIABLE, Plan, Variant
+from nativeship.plan.staging import ROOT
 from nativeship.plan.toolchains import visual_studio_platform
 from nativeship.plan.variables import VARIABLE
 from nativeship.render.templating import NOTICE
 
 PRESETS_FILE = f"{DESCRIPTORS_DIR}/CMakePresets.json"
+_FLAG_KEEPER_FILE = f"{DESCRIPTORS_DIR}/{FLAG_KEEPER.name}"
 _DEVELOPER_PROMPTS = {"x86_64": "x64", "x86": "x86", "aarch64": "arm64"}
 
 
@@ -24,17 +32,21 @@ def preset_files(plan: Plan) -> dict[str, str]:
         "configurePresets": [_configure_preset(variant) for variant in variants],
         "buildPresets": [_build_preset(variant) for variant in variants],
     }
-    return {PRESETS_FILE: json.dumps(presets, indent=2, ensure_ascii=False) + "\n"}
+    return {
+        PRESETS_FILE: json.dumps(presets, indent=2, ensure_ascii=False) + "\n",
+        _FLAG_KEEPER_FILE: f"# {NOTICE}\n{FLAG_KEEPER.read_text('utf-8')}",
+    }
 
 
 def _configure_preset(variant: Variant) -> dict[str, Any]:
     environment = {name: _with_macros(value, name) for name, value in variant.settings.env.items()}
+    variables = {FLAG_KEEPER_VARIABLE: f"{ROOT}/{_FLAG_KEEPER_FILE}", **cache_variables(variant)}
     preset: dict[str, Any] = {
         "name": variant.id,
         "generator": variant.settings.generator or DEFAULT_GENERATOR,
         "binaryDir": f"$env{{{ROOT_VARIABLE}}}/dist/presets/{variant.id}",
         "environment": {ROOT_VARIABLE: _root(variant), **environment},
-        "cacheVariables": dict(_cache_entry(*each) for each in cache_variables(variant).items()),
+        "cacheVariables": dict(_cache_entry(*each) for each in variables.items()),
     }
     if platform := visual_studio_platform(variant):
         preset["architecture"] = platform

@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nativeship.build.cmake import CMakeProject
-from nativeship.build.workspace import Workspace
-from nativeship.core.files import write_atomically
+from nativeship.build.workspace import Workspace, write_if_changed
 from nativeship.plan.staging import link_library
 
 _PROJECT = """\
@@ -25,15 +24,15 @@ def stage_stub(workspace: Workspace, soname: str, functions: Iterable[str]) -> N
     variant, source = workspace.variant, workspace.work / "stub"
     export = "__declspec(dllexport) " if variant.os == "windows" else ""
     code = "".join(f"{export}void {name}(void) {{}}\n" for name in sorted(set(functions)))
-    _write_if_changed(source / "stub.c", code.encode())
+    write_if_changed(source / "stub.c", code.encode())
     stem, _, suffix = soname.partition(".")
-    _write_if_changed(source / "CMakeLists.txt", _PROJECT.format(name=stem, suffix=suffix).encode())
+    write_if_changed(source / "CMakeLists.txt", _PROJECT.format(name=stem, suffix=suffix).encode())
 
     toolchain = {name: value for name, value in variant.settings.defines.items() if name.startswith("CMAKE_")}
-    plain = replace(variant.settings, defines=toolchain, cflags=(), ldflags=(), cmake_targets=(), inputs=())
+    plain = replace(variant.settings, defines=toolchain, cflags=(), ldflags=(), inputs=())
     project = CMakeProject(workspace, replace(variant, settings=plain), source, source / "build")
     project.configure("stage")
-    project.build("stage")
+    project.build(["stub"], "stage")
     stage_library(workspace, source / "linked")
     if variant.os == "linux":
         (workspace.sdk / "soname").mkdir(exist_ok=True)
@@ -41,9 +40,4 @@ def stage_stub(workspace: Workspace, soname: str, functions: Iterable[str]) -> N
 
 
 def stage_library(workspace: Workspace, library: Path) -> None:
-    _write_if_changed(workspace.sdk / link_library(workspace.variant), library.read_bytes())
-
-
-def _write_if_changed(path: Path, content: bytes) -> None:
-    if not path.is_file() or path.read_bytes() != content:
-        write_atomically(path, content)
+    write_if_changed(workspace.sdk / link_library(workspace.variant), library.read_bytes())

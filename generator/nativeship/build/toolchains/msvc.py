@@ -23,17 +23,9 @@ def locate(variant: Variant) -> Path | Obstacle:
     )
     installer = Path(os.environ.get("PROGRAMFILES(X86)", ""), "Microsoft Visual Studio", "Installer")
     if vswhere := find_program(str(installer / "vswhere.exe"), "vswhere"):
-        query = [
-            "-latest",
-            "-products",
-            "*",
-            "-requires",
-            component,
-            "-property",
-            "installationPath",
-            "-utf8",
-        ]
-        done = subprocess.run([vswhere, *query], capture_output=True, encoding="utf-8", check=False)
+        query = [vswhere, "-latest", "-products", "*", "-requires", component]
+        query += ["-property", "installationPath", "-utf8"]
+        done = subprocess.run(query, capture_output=True, encoding="utf-8", check=False)
         if done.returncode == 0 and done.stdout.strip():
             return Path(done.stdout.strip())
     reason = f"no Visual Studio has the C++ tools for {variant.arch}"
