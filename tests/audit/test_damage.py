@@ -1,8 +1,10 @@
+import gc
 import gzip
 import struct
 import sys
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -49,6 +51,17 @@ def sound(tmp_path_factory):
         archive.add(folder / "liba.so", "liba.so")
     assert findings(folder) == []
     return folder
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_file_stays_mapped(sound):
+    gc.collect()
+    gc.disable()
+    try:
+        findings(sound)
+        assert str(sound) not in Path("/proc/self/maps").read_text()
+    finally:
+        gc.enable()
 
 
 def test_a_dll_cut_short_within_its_symbols(tmp_path):

@@ -1,5 +1,7 @@
 """PE: Windows' libraries and programs."""
 
+import weakref
+
 import pefile
 
 from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
@@ -25,6 +27,8 @@ class _Pe:
             self.pe = pefile.PE(data=data, fast_load=True)
         except pefile.PEFormatError as error:
             raise Damaged(f"its PE header is not valid ({error.value})") from None
+        # Its cycles would keep the file mapped, and Windows cannot move or delete a mapped file.
+        weakref.finalize(self, vars(self.pe).clear)
         # pefile is made for malware, and forgives what Windows does not.
         require(
             len(self.pe.sections) == self.pe.FILE_HEADER.NumberOfSections, "it lacks some of its sections"
