@@ -111,7 +111,9 @@ def test_a_choice_can_be_forced(program):
     program.add(OPENCL, V2)
     assert program.choice(DEMO_VARIANT=BASELINE) == BASELINE
     assert program.choice(DEMO_VARIANT="cpu") == V2
-    assert "no variant can run here" in program.run(DEMO_VARIANT="cuda", expect=1).stderr
+    refusal = program.run(DEMO_VARIANT="cuda", expect=1).stderr
+    assert "no variant can run here" in refusal
+    assert f"{BASELINE}: not asked for" in refusal
 
 
 def test_a_jvm_that_is_told_to_shun_avx_still_gets_the_best_build(packages, tmp_path):

@@ -128,7 +128,7 @@ def _choice():
         return _choose()
 
 
-@functools.cache
+@functools.lru_cache
 def _choose():
     system, arch = _system(), _arch()
     wanted = os.environ.get("DOTQ_VARIANT", "")
@@ -136,18 +136,19 @@ def _choose():
     for variant in _VARIANTS:
         if variant.platform not in (f"{system}-{arch}", f"{system}-universal2", "any"):
             continue
-        if wanted and wanted not in (variant.id, variant.backend):
-            continue
         try:
-            libraries = _load(variant, arch, forced=wanted == variant.id)
-        except OSError as obstacle:
+            libraries = _load(variant, arch, wanted)
+        except (OSError, AttributeError) as obstacle:  # The latter, where a driver lacks a function.
             report.append(f"{variant.id}: {obstacle}")
         else:
             return _Choice(variant.id, libraries, "\n  ".join([*report, f"{variant.id}: loaded"]))
     raise ImportError("\n  ".join([*report, "no variant can run here"]))
 
 
-def _load(variant, arch, forced):
+def _load(variant, arch, wanted):
+    if wanted not in ("", variant.id, variant.backend):
+        raise OSError("not asked for")
+    forced = wanted == variant.id
     sites = (Path(site) for site in (Path(__file__).parents[__name__.count(".")], *sys.path))
     site = next((site.absolute() for site in sites if (site / variant.index).is_file()), None)
     if not site:
@@ -237,7 +238,7 @@ def _cpuid_reports(leaf, subleaf, register, bit, state):
     return not state or bool(has_xgetbv and xgetbv(0, 0)[0] & state == state)
 
 
-@functools.cache
+@functools.lru_cache
 def _x86_instruction(opcode):
     """A function that runs one instruction on eax and ecx, and returns eax, ebx, ecx and edx."""
     code = bytes.fromhex(

@@ -71,10 +71,9 @@ public final class NativeLoader {
         List<String> platforms = Arrays.asList(SYSTEM + "-" + ARCH, SYSTEM + "-universal2");
         report = "dotq on " + platforms.get(0) + (wanted.isEmpty() ? "" : ", asked for " + wanted);
         for (Variant variant : VARIANTS) {
-            boolean isWanted = Arrays.asList("", variant.id, variant.backend).contains(wanted);
-            if (isWanted && platforms.contains(variant.platform)) {
+            if (platforms.contains(variant.platform)) {
                 try {
-                    load(variant, wanted.equals(variant.id));
+                    load(variant, wanted);
                     chosen = variant.id;
                     report += "\n  " + variant.id + ": loaded";
                     return;
@@ -106,7 +105,11 @@ public final class NativeLoader {
         return report;
     }
 
-    private static void load(Variant variant, boolean forced) throws IOException {
+    private static void load(Variant variant, String wanted) throws IOException {
+        if (!Arrays.asList("", variant.id, variant.backend).contains(wanted)) {
+            throw new IOException("not asked for");
+        }
+        boolean forced = wanted.equals(variant.id);
         InputStream index = NativeLoader.class.getResourceAsStream(INDEX + variant.id);
         if (index == null) {
             throw new IOException("not on the class path in this version");
