@@ -31,10 +31,12 @@ PEERS = {
 
 def measure(scratch):
     usual = system_libraries(30 * MB, 1 * MB, 12 * MB)
+    one_large = system_libraries(20 * MB, 20 * MB, 40 * MB)
     cases = [
         (usual, list(PACKAGES), 5),
         *((usual, [kind], 2) for kind in PACKAGES),
-        (system_libraries(20 * MB, 20 * MB, 40 * MB), list(PACKAGES), 5),
+        (one_large, list(PACKAGES), 5),
+        (one_large, ["zip"], 2),
         (system_libraries(5 * MB, 0.1 * MB, 1 * MB), list(PACKAGES), 2),
     ]
     return [compare(scratch / str(number), *case) for number, case in enumerate(cases)]

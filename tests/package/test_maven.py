@@ -105,7 +105,9 @@ def test_maven_and_gradle_resolve_a_classifier_and_run_it(tmp_path, version):
 def test_the_dependencies_of_the_user_s_pom_and_its_parent_reach_consumers(tmp_path):
     need("mvn")
     root = tmp_path / "my project"
-    folder = packaged(root, FROM_POM, MAVEN_PROJECT, compiled)
+    resources = {f"lib/src/main/resources/{name}": "old" for name in ("linux/libleftover.so", "kept.txt")}
+    folder = packaged(root, FROM_POM, {**MAVEN_PROJECT, **resources}, compiled)
+    assert {"linux/libleftover.so", "kept.txt"} & {*unzipped(folder / "demo-1.0.0.jar")} == {"kept.txt"}
     assert (root / "lib/pom.xml").read_text() == MAVEN_PROJECT["lib/pom.xml"]
     pom = ElementTree.parse(folder / "demo-1.0.0.pom")
     assert [each.text for each in pom.iterfind("{*}dependencies/*/{*}version")] == ["1.7.36"]

@@ -1,36 +1,35 @@
 """The built variants, once it is sure that they are what was audited."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
-from nativeship.package.compression import CORES
 from nativeship.plan.fingerprint import fingerprints
 from nativeship.plan.model import VARIANTS_DIR, Plan, Variant
 
 
 def read_builds(root: Path, variants: Sequence[Variant]) -> dict[str, Manifest]:
-    """By variant id. Raises `Failure` with every missing, stale or changed build."""
-    manifests: dict[str, Manifest] = {}
+    """By variant id. Raises `Failure` with every missing or stale build."""
     missing = [variant for variant in variants if not (root / manifest_path(variant)).is_file()]
-
-    def faults(variant: Variant) -> Sequence[Finding]:
+    absent, faults = {variant.id for variant in missing}, list(_missing(missing))
+    manifests = {}
+    for variant in (variant for variant in variants if variant.id not in absent):
         try:
-            manifest = manifests[variant.id] = read_manifest(root, variant)
+            manifests[variant.id] = read_manifest(root, variant)
+            faults += check_claim(variant, manifests[variant.id])
         except Failure as failure:
-            return failure.findings
-        return [*check_claim(variant, manifest), *check_digests(root, variant, manifest)]
-
-    absent = {variant.id for variant in missing}
-    with ThreadPoolExecutor(CORES) as pool:
-        found = pool.map(faults, (variant for variant in variants if variant.id not in absent))
-        fail_on_errors([*_missing(missing), *(finding for findings in found for finding in findings)])
+            faults += failure.findings
+    fail_on_errors(faults)
     return manifests
 
 
-def outdated(plan: Plan, root: Path, manifests: dict[str, Manifest]) -> Iterator[Finding]:
+def changed(root: Path, variants: Sequence[Variant], manifests: Mapping[str, Manifest]) -> Iterator[Finding]:
+    for variant in variants:
+        yield from check_digests(root, variant, manifests[variant.id])
+
+
+def outdated(plan: Plan, root: Path, manifests: Mapping[str, Manifest]) -> Iterator[Finding]:
     current = fingerprints(plan, (variant for variant in plan.variants if variant.id in manifests), root)
     if ids := [id for id, fingerprint in current.items() if manifests[id].fingerprint != fingerprint]:
         message = f"the sources have changed since the build of {listing(ids)}"

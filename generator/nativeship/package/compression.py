@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import threading
 import zlib
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -43,19 +44,37 @@ class Compressor:
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
-        self._done: dict[str, Deflated] = {}
+        self._pool = ThreadPoolExecutor(CORES)
+        self._jobs: dict[str, Future[Deflated]] = {}
+        self._free, self._freed = _IN_MEMORY, threading.Condition()
 
-    def prepare(self, entries: Iterable[Entry]) -> None:
-        distinct = {entry.sha256: entry for entry in entries}.values()
-        largest_first = sorted(distinct, key=lambda entry: -entry.size)
-        for workers, similar in groupby(largest_first, _fit_side_by_side):
-            with ThreadPoolExecutor(workers) as pool:
-                list(pool.map(self.deflated, similar))
+    def start(self, entries: Iterable[Entry]) -> None:
+        """Returns at once. The largest go first, so that all cores finish together."""
+        for entry in sorted(entries, key=lambda entry: -entry.size):
+            if entry.sha256 not in self._jobs:
+                self._jobs[entry.sha256] = self._pool.submit(self._compress_when_it_fits, entry)
+
+    def wait(self) -> None:
+        wait(self._jobs.values())
 
     def deflated(self, entry: Entry) -> Deflated:
-        if entry.sha256 not in self._done:
-            self._done[entry.sha256] = self._compress(entry)
-        return self._done[entry.sha256]
+        job = self._jobs.get(entry.sha256)
+        return job.result() if job else self._compress(entry)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def _compress_when_it_fits(self, entry: Entry) -> Deflated:
+        share = min(entry.size, _IN_MEMORY)
+        with self._freed:
+            self._freed.wait_for(lambda: share <= self._free)
+            self._free -= share
+        try:
+            return self._compress(entry)
+        finally:
+            with self._freed:
+                self._free += share
+                self._freed.notify_all()
 
     def _compress(self, entry: Entry) -> Deflated:
         spool = self._scratch / f"{entry.sha256}.deflate"
@@ -67,10 +86,6 @@ class Compressor:
             return Deflated(bytes(stream), len(stream), crc)
         spool.write_bytes(stream)
         return Deflated(spool, len(stream), crc)
-
-
-def _fit_side_by_side(entry: Entry) -> int:
-    return max(1, min(CORES, _IN_MEMORY // max(1, entry.size)))
 
 
 def _compress_in_chunks(source: Path, spool: Path) -> Deflated:

@@ -1,12 +1,12 @@
 """Zips and tarballs whose bytes depend on their entries alone."""
 
-import calendar
 import io
 import stat
 import struct
 import tarfile
 import zipfile
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +15,7 @@ from nativeship.package.entries import Entry, copied
 
 # A month into the zip epoch, so that no time zone takes it out of range.
 _DATE = (1980, 2, 1, 0, 0, 0)
+_SECONDS = int(datetime(*_DATE, tzinfo=UTC).timestamp())
 _UNIX = 3
 _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 
@@ -44,7 +45,7 @@ def write_tar_gz(target: Path, entries: Iterable[Entry], compressor: Compressor)
     with tarfile.open(plain, "w", format=tarfile.PAX_FORMAT, encoding="utf-8") as archive:
         for entry in entries:
             info = tarfile.TarInfo(entry.path)
-            info.size, info.mode, info.mtime = entry.size, entry.mode, calendar.timegm(_DATE)
+            info.size, info.mode, info.mtime = entry.size, entry.mode, _SECONDS
             content = entry.content
             with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
                 archive.addfile(info, stream)

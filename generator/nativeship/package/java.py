@@ -49,7 +49,7 @@ def build_java(job: JavaJob, plan: Plan, root: Path, warnings: list[Finding]) ->
     if is_pom(job.source):
         from nativeship.package.maven import run_maven
 
-        build = run_maven(root, job.source, _compile(loader, job))
+        build = run_maven(root, job.source, _compile(loader, job), warnings)
         sources = [*build.sources, *loader]
         return JavaBuild(build.classes, sources, _document(sources, warnings), build.inherited)
     files = without_binaries(_folder(root, job.source), warnings) if job.source else []

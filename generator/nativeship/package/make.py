@@ -1,8 +1,10 @@
 """Make the files of a plan: gather, compress, write, read back, deliver."""
 
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +12,9 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
-from nativeship.package.builds import outdated, read_builds
+from nativeship.package.builds import changed, outdated, read_builds
 from nativeship.package.compression import CORES, Compressor
 from nativeship.package.containers import write_tar_gz, write_zip
-from nativeship.package.entries import Entry
 from nativeship.package.manifest import PackagesManifest, PackedFile
 from nativeship.package.materials import Materials
 from nativeship.package.needs import obstacle
@@ -48,26 +49,29 @@ def make_packages(
         advice = "select variants that a package ships" if plan.files else "add `packages` to matrix.yaml"
         raise Failure.of("no-packages", "there is nothing to package", help=advice)
     fail_on_errors(_obstacles(packaged))
-    variants = {variant.id: variant for file in packaged.files for variant in file.variants}
-    manifests = read_builds(root, list(variants.values()))
-    # Beside dist/packages/, so that finished files are moved, not copied.
-    with tempfile.TemporaryDirectory(prefix=".packing-", dir=(root / PACKAGES_DIR).parent) as scratch:
-        staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}
-        materials = Materials(root, plan, packaged, manifests, Compressor(Path(scratch)), progress)
-        digests = _write_containers(materials, staged)
-        for file in packaged.files:
-            if file.kind not in CONTENTS:
-                staged[file.key].write_bytes(_text(file, digests, materials).encode())
-                digests[file.key] = sha256_of(staged[file.key])
-        files = {key: PackedFile(digests[key], path.stat().st_size) for key, path in staged.items()}
+    variants = list({variant.id: variant for file in packaged.files for variant in file.variants}.values())
+    manifests = read_builds(root, variants)
+    with (
+        # Beside dist/packages/, so that finished files are moved, not copied.
+        tempfile.TemporaryDirectory(prefix=".packing-", dir=(root / PACKAGES_DIR).parent) as scratch,
+        closing(Compressor(Path(scratch))) as compressor,
+    ):
+        materials = Materials(root, plan, packaged, manifests, compressor, progress)
+        zips = (file for file in packaged.files if not _is_tarball(file))
+        compressor.start(materials.natives(member for file in zips for member in file.members))
+        # All that needs no compressed library is done while they are at work.
+        fail_on_errors(changed(root, variants, manifests))
+        materials.warnings += outdated(plan, root, manifests)
         commit = git(root, "rev-parse", "HEAD") or ""
         commit_count = int(git(root, "rev-list", "--count", "HEAD") or 0)
+        staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}
+        digests = _write_files(materials, staged)
+        files = {key: PackedFile(digests[key], path.stat().st_size) for key, path in staged.items()}
         manifest = PackagesManifest(
             plan.version, commit, commit_count, left_out, files, tuple(sorted(without))
         )
         deliver(root, staged, manifest)
-    warnings = dict.fromkeys([*outdated(plan, root, manifests), *materials.warnings])
-    return Packed(manifest, packaged.files, tuple(warnings))
+    return Packed(manifest, packaged.files, tuple(dict.fromkeys(materials.warnings)))
 
 
 def _obstacles(plan: Plan) -> Iterator[Finding]:
@@ -77,8 +81,29 @@ def _obstacles(plan: Plan) -> Iterator[Finding]:
             yield Finding("missing-tool", f"cannot make `{name}`: {found.reason}", places_of(name), advice)
 
 
-def _write_containers(materials: Materials, staged: Mapping[str, Path]) -> dict[str, str]:
+def _is_tarball(file: PackageFile) -> bool:
+    return file.name.endswith(".tar.gz")
+
+
+def _write_files(materials: Materials, staged: Mapping[str, Path]) -> dict[str, str]:
     """Their digests, by key."""
+    files, digests = materials.packaged.files, {}
+
+    def write_text(file: PackageFile, text: str) -> None:
+        staged[file.key].write_bytes(text.encode())
+        digests[file.key] = sha256_of(staged[file.key])
+
+    for file in files:
+        if file.kind == "pom":
+            write_text(file, pom(materials.packaged, file, materials.java(file).inherited))
+    digests |= _write_containers(materials, staged)
+    for file in files:
+        if file.kind in ("sbom", "checksums"):
+            write_text(file, _inventory(file, digests, materials))
+    return digests
+
+
+def _write_containers(materials: Materials, staged: Mapping[str, Path]) -> dict[str, str]:
     files = [file for file in materials.packaged.files if file.kind in CONTENTS]
     contents = {file.key: CONTENTS[file.kind](file, materials) for file in files}
     wheels = (file for file in files if file.kind == "wheel")
@@ -86,32 +111,29 @@ def _write_containers(materials: Materials, staged: Mapping[str, Path]) -> dict[
         install_conflicts(Install(each.path, file) for file in wheels for each in contents[file.key])
     )
     materials.progress(f"Packing {counted(len(files), 'file')}")
-    tarballs = [key for key in contents if key.endswith(".tar.gz")]
-    zips = [key for key in contents if key not in tarballs]
-    materials.compressor.prepare(entry for key in zips for entry in contents[key])
+    zips = list(filterfalse(_is_tarball, files))
+    materials.compressor.start(entry for file in zips for entry in contents[file.key])
+    # Reading back takes memory too, so the two do not overlap.
+    materials.compressor.wait()
 
-    def finish(key: str) -> tuple[str, str]:
-        _write(staged[key], key, contents[key], materials.compressor)
-        verifier.check(staged[key], key, contents[key])
-        return key, sha256_of(staged[key])
+    def finish(file: PackageFile) -> tuple[str, str]:
+        path, entries = staged[file.key], contents[file.key]
+        if _is_tarball(file):
+            write_tar_gz(path, entries, materials.compressor)
+        else:
+            with path.open("wb") as target:
+                write_zip(target, entries, materials.compressor)
+        digest = readers.submit(sha256_of, path)
+        verifier.check(path, file.key, entries)
+        return file.key, digest.result()
 
     with ThreadPoolExecutor(READERS) as readers, ThreadPoolExecutor(CORES) as writers:
         verifier = Verifier(readers)
-        return {**dict(writers.map(finish, zips)), **dict(map(finish, tarballs))}
+        return dict([*writers.map(finish, zips), *map(finish, filter(_is_tarball, files))])
 
 
-def _write(path: Path, name: str, entries: Sequence[Entry], compressor: Compressor) -> None:
-    if name.endswith(".tar.gz"):
-        write_tar_gz(path, entries, compressor)
-    else:
-        with path.open("wb") as target:
-            write_zip(target, entries, compressor)
-
-
-def _text(file: PackageFile, digests: Mapping[str, str], materials: Materials) -> str:
-    """The files that are no containers. The plan puts each after those that it speaks of."""
-    if file.kind == "pom":
-        return pom(materials.packaged, file, materials.java(file).inherited)
+def _inventory(file: PackageFile, digests: Mapping[str, str], materials: Materials) -> str:
+    """The plan puts the checksums after the SBOM, which they cover."""
     beside = [each for each in materials.packaged.files if each.channel == file.channel and each is not file]
     if file.kind == "sbom":
         return sbom([each for each in beside if not each.is_companion], digests, materials)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, indent, tostring
 
 from nativeship.core.files import write_atomically
-from nativeship.core.findings import Failure
+from nativeship.core.findings import Failure, Finding
 from nativeship.core.xmlfile import read_xml
 from nativeship.core.yamlfile import places_of
 from nativeship.package.entries import Entry, copied_folder, made
 from nativeship.package.needs import run_tool
-from nativeship.package.sources import missing_source
+from nativeship.package.sources import missing_source, without_binaries
 
 _EFFECTIVE_POM = "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom"
 _INHERITED = ("description", "url", "scm", "licenses", "developers", "dependencies")
@@ -29,7 +29,7 @@ class MavenBuild(NamedTuple):
     inherited: Mapping[str, str]
 
 
-def run_maven(root: Path, pom: str, loader_classes: Sequence[Entry]) -> MavenBuild:
+def run_maven(root: Path, pom: str, loader_classes: Sequence[Entry], warnings: list[Finding]) -> MavenBuild:
     if not (root / pom).is_file():
         raise missing_source("from", pom)
     _require_jar(read_xml(root / pom, pom), pom)
@@ -47,9 +47,13 @@ def run_maven(root: Path, pom: str, loader_classes: Sequence[Entry]) -> MavenBui
         message = f"Maven built {pom}, but left no {jar.name}"
         advice = "let its jar plugin write the main jar under the default name"
         raise Failure.of("java-build", message, *places_of(pom), help=advice)
-    classes = {entry.path: entry for entry in (*_contents(jar), *loader_classes)}
+    # What a shading plugin adds from dependencies stays as it is, their libraries too.
+    output, contents = Path(project.findtext("build/outputDirectory", "")), list(_contents(jar))
+    shaded = [entry for entry in contents if not (output / entry.path).is_file()]
+    own = without_binaries((entry for entry in contents if (output / entry.path).is_file()), warnings)
+    classes = {entry.path: entry for entry in (*shaded, *own, *loader_classes)}
     folder = Path(project.findtext("build/sourceDirectory", ""))
-    sources = list(copied_folder(folder, "", pom)) if folder.is_dir() else []
+    sources = without_binaries(copied_folder(folder, "", pom), warnings) if folder.is_dir() else []
     return MavenBuild(list(classes.values()), sources, _inherited(project))
 
 
@@ -67,7 +71,7 @@ def _contents(jar: Path) -> Iterator[Entry]:
             if name == "META-INF/MANIFEST.MF":
                 yield made(name, _ABOUT_THE_MACHINE.sub(b"", archive.read(name)), jar.name)
             elif not name.endswith("/") and not name.startswith("META-INF/maven/"):
-                yield made(name, archive.read(name), jar.name)
+                yield made(name, archive.read(name), f"{jar.name}!/{name}")
 
 
 def _inherited(project: Element) -> dict[str, str]:

@@ -13,16 +13,18 @@ from nativeship.core.tomlfile import read_toml
 from nativeship.render.descriptors.metadata import Field
 
 _TAKEN = (
-    *(
-        "Summary",
-        "Keywords",
-        "Author",
-        "Author-Email",
-        "Maintainer",
-        "Maintainer-Email",
-        "License-Expression",
-    ),
-    *("Classifier", "Project-URL", "Requires-Python", "Requires-Dist", "Provides-Extra"),
+    "Summary",
+    "Keywords",
+    "Author",
+    "Author-Email",
+    "Maintainer",
+    "Maintainer-Email",
+    "License-Expression",
+    "Classifier",
+    "Project-URL",
+    "Requires-Python",
+    "Requires-Dist",
+    "Provides-Extra",
 )
 _NEEDED_AS_WRITTEN = ("dependencies", "optional-dependencies", "scripts", "gui-scripts", "entry-points")
 

@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.core.yamlfile import places_of
+from nativeship.facts.systems import is_library_name
 from nativeship.package.entries import Entry, copied, copied_folder
 from nativeship.plan.model import PackageFile
 
-NATIVE_LIBRARY = re.compile(r".*\.(so(\.\d+)*|dylib|dll|pyd)")
 _WILDCARD = re.compile(r"[*?[]")
 
 
@@ -24,7 +24,7 @@ def without_binaries(entries: Iterable[Entry], warnings: list[Finding]) -> list[
     kept: list[Entry] = []
     binaries: list[Entry] = []
     for entry in entries:
-        (binaries if NATIVE_LIBRARY.fullmatch(entry.path) else kept).append(entry)
+        (binaries if is_library_name(entry.path) else kept).append(entry)
     if binaries:
         message = f"left out {listing(entry.origin for entry in binaries)}, which no build of the spec made"
         advice = "delete leftovers; name a library that you do mean to ship under `extra-files`"

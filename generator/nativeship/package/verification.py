@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -33,7 +32,7 @@ class Verifier:
 
     def __init__(self, readers: Executor) -> None:
         self._readers = readers
-        self._inflated: dict[str, Future[str]] = {}
+        self._inflated: dict[tuple[int, int, int], Future[str]] = {}
         self._lock = threading.Lock()
 
     def check(self, path: Path, name: str, entries: Sequence[Entry]) -> None:
@@ -49,7 +48,7 @@ class Verifier:
         pending = {}
         with zipfile.ZipFile(path) as archive:
             for info in archive.infolist():
-                stream = _digest([f"{info.file_size} {info.CRC}".encode()], _raw_blocks(path, info))
+                stream = info.file_size, info.CRC, _crc(_raw_blocks(path, info))
                 with self._lock:
                     if stream not in self._inflated:
                         self._inflated[stream] = self._readers.submit(_inflated_digest, path, archive, info)
@@ -86,9 +85,16 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield from iter(partial(stream.read, _BLOCK), b"")
 
 
-def _digest(*parts: Iterable[bytes | bytearray]) -> str:
+def _crc(blocks: Iterable[bytes]) -> int:
+    crc = 0
+    for block in blocks:
+        crc = deflate.crc32(block, crc)
+    return crc
+
+
+def _digest(blocks: Iterable[bytes | bytearray]) -> str:
     digest = hashlib.sha256()
-    for block in chain(*parts):
+    for block in blocks:
         digest.update(block)
     return digest.hexdigest()
 
