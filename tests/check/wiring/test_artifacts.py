@@ -239,3 +239,27 @@ def test_wheels_are_built_but_not_uploaded(twins):
     twins(
         correct, edited(correct, "wheelhouse/", "dist/"), "build-not-uploaded", "build-wheels", "wheelhouse"
     )
+
+
+def test_two_backends_upload_one_folder_on_the_same_runners(twins):
+    build = "{runs-on: %s, steps: [{UP, with: {name: %s, path: out, if-no-files-found: error}}]}"
+    faulty = workflow(f"""
+        one: {build % ("macos-15", "libs-metal")}
+        two: {build % ("macos-14", "libs-plain")}
+        pack: {{needs: [one, two], steps: [{{DOWN, with: {{pattern: libs-*, merge-multiple: true}}}}]}}
+    """)
+    twins(edited(faulty, "macos-14", "macos-15-intel"), faulty, "merge-collision", "libs-metal", "libs-plain")
+
+
+def test_an_upload_of_symbols_under_an_unknown_name_hides_no_missing_library(twins):
+    correct = workflow("""
+        build:
+          steps: [{UP, with: {name: "${{ steps.a.outputs.name }}", path: out, if-no-files-found: error}}]
+        pack: {needs: build, steps: [{DOWN, with: {name: libs}}]}
+    """)
+    twins(correct, edited(correct, "path: out", "path: out/symbols"), "artifact-missing", "libs")
+
+
+def test_symbols_under_an_unknown_name_are_no_binaries(check):
+    upload = "{UP, with: {name: '${{ steps.a.outputs.name }}', path: dist/symbols}}"
+    assert check(workflow(f"\nbuild: {{steps: [{{run: cibuildwheel}}, {upload}]}}")) == []

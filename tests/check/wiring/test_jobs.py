@@ -133,6 +133,7 @@ def test_exclude_brings_a_matrix_under_256(check):
         ("github.event.inputs.extra == 'true'", "warning"),
         ("needs.changes.outputs.native == 'true'", "warning"),
         ("vars.EXTRA", "warning"),
+        ("${{ !contains(github.event.head_commit.message, 'skip') }}", "warning"),
     ],
 )
 def test_a_skip_spreads_to_publishing(condition, severity, twins, check):
@@ -150,6 +151,15 @@ def test_a_skip_spreads_past_a_job_that_tolerates_it(twins):
 def test_a_skip_spreads_to_publishing_that_has_no_condition(twins):
     correct = edited(RELEASE, f"if: {TAG}", "if: true")
     twins(correct, edited(correct, "if: true", "if: vars.EXTRA"), "publishing-skipped", severity="warning")
+
+
+@pytest.mark.parametrize(
+    "condition", ["vars.TEST", "github.event_name == 'pull_request'", "github.ref == 'refs/heads/main'"]
+)
+def test_a_test_job_does_not_say_when_to_publish(condition, twins):
+    correct = edited(RELEASE, f"if: {TAG}", "if: true")
+    faulty = edited(correct, "test: {", f'test: {{if: "{condition}", ')
+    twins(correct, faulty, "publishing-skipped", "`test`", "`upload`", severity="warning")
 
 
 @pytest.mark.parametrize(
@@ -174,7 +184,7 @@ def test_the_only_build_is_skipped_on_a_tag(condition, twins):
         ("github.event_name != 'pull_request'", TAG),
         (f"{TAG} || inputs.everything", TAG),
         ("github.repository == 'example/tone'", TAG),
-        ("${{ !contains(github.event.head_commit.message, 'skip') }}", TAG),
+        ("github.actor != 'dependabot[bot]'", TAG),
         ("inputs.mode != 'none'", "inputs.mode == 'release'"),
         ("vars.EXTRA", f"{TAG} && vars.EXTRA"),
     ],

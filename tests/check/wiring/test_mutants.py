@@ -42,8 +42,9 @@ FAIL_THEIR_OWN_JOB = {
     "jars build-android-opencl: remove cp build/libtone.so staging/",
     "jars build-android-opencl: misspell build",
     "jars build-android-opencl: misspell libtone",
+    "jars package: remove path: incoming",
 }
-"""Only the build script knows where it leaves its library. These turn the pull request red by themselves."""
+"""Only the build script knows what it leaves, and where. These turn the pull request red by themselves."""
 
 
 def removals(text):

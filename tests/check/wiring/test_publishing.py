@@ -4,10 +4,12 @@ import re
 
 import pytest
 
+from nativeship.check.wiring import analyse
+from tests.support.tools import write_files
 from tests.support.wiring import WORKFLOW, edited, pipeline, workflow
 
 JARS, WHEELS = pipeline("jars"), pipeline("wheels")
-RELEASE = "publish-release:"
+SNAPSHOT, RELEASE = "publish-snapshot:", "publish-release:"
 CUDA = """\
       - uses: actions/download-artifact@v8
         with:
@@ -55,13 +57,19 @@ def test_a_build_is_missing_from_the_release(twins):
     assert [place.label for place in finding.places[:2]] == ["never downloaded here", "built here"]
 
 
-def test_snapshots_may_leave_out_a_classifier_but_not_part_of_the_main_jar(twins, check):
-    smaller = edited(
-        edited(JARS, CUDA, "", after="publish-snapshot:"), "cuda,", "", after="publish-snapshot:"
-    )
-    assert {finding.severity for finding in check(smaller)} == {"warning"}
-    faulty = edited(JARS, "*-libraries", "linux-*-libraries", after="publish-snapshot:")
+def test_a_build_is_missing_from_snapshots(twins):
+    faulty = edited(edited(JARS, CUDA, "", after=SNAPSHOT), "cuda,", "", after=SNAPSHOT)
+    twins(JARS, faulty, "release-incomplete", "build-linux-cuda", "the snapshot")
+    twins(JARS, faulty, "profile-not-deployed", "`cuda`", "publish-snapshot")
+    faulty = edited(JARS, "*-libraries", "linux-*-libraries", after=SNAPSHOT)
     twins(JARS, faulty, "release-incomplete", "build-macos", "the snapshot")
+
+
+def test_snapshots_may_leave_out_a_classifier_that_they_do_not_wait_for(check):
+    smaller = edited(edited(JARS, CUDA, "", after=SNAPSHOT), "cuda,", "", after=SNAPSHOT)
+    others = "[build-linux, build-macos, build-android-opencl]"
+    findings = check(edited(smaller, "[package]", others, after=SNAPSHOT))
+    assert {finding.severity for finding in findings} == {"warning"}
 
 
 def test_snapshots_and_releases_may_have_builds_of_their_own(check):
@@ -338,3 +346,122 @@ def test_a_download_asks_for_another_builds_artifact(twins):
 def test_the_release_packs_a_binary_at_another_path(twins):
     faulty = edited(JARS, "/lib/arm64-v8a", "/jni/arm64-v8a", after=RELEASE)
     twins(JARS, faulty, "misplaced-binary", "`publish-release` puts", "jni/arm64-v8a", "lib/arm64-v8a")
+
+
+def test_a_classifier_need_not_be_named_for_a_build(twins, check):
+    profiles = jar_profile("cuda", "natives/cuda") + jar_profile("extra", "more/extra")
+    filled = {"more/extra/data.bin": ""}
+    correct = deploying("mvn -P cuda,extra deploy", profiles) | filled
+    twins(correct, edited(correct, ",extra", ""), "profile-not-deployed", "`extra`")
+    faulty = workflow("\nrelease: {steps: [{run: mvn -P extra deploy}]}") | {
+        "pom.xml": pom(f"<profiles>{jar_profile('extra', 'more/extra')}</profiles>")
+    }
+    twins(faulty | filled, faulty, "empty-folder", "more/extra")
+    assert check({name: text.replace("extra", "sources") for name, text in faulty.items()}) == []
+
+
+def test_profiles_may_share_the_modules_own_resources(twins):
+    def profile(id):
+        resources = f"<resources><resource><directory>natives/{id}</directory></resource></resources>"
+        return jar_profile(id, "target/classes").replace("<plugins>", f"{resources}<plugins>")
+
+    correct = deploying("mvn -P cuda,vulkan deploy", profile("cuda") + profile("vulkan"))
+    correct["natives/vulkan/libx.so"] = ""
+    faulty = edited(correct, "<classifier>cuda", "<classifier>opencl", file="pom.xml")
+    twins(correct, faulty, "misplaced-binary", "lib-cuda", "`opencl`")
+
+
+ASSEMBLY = """<assembly><id>cuda</id><formats><format>jar</format></formats>
+<fileSets><fileSet><directory>natives/cuda</directory></fileSet></fileSets></assembly>"""
+ATTACHING = {
+    "maven-assembly-plugin": (
+        "single",
+        "<descriptors><descriptor>${basedir}/a.xml</descriptor></descriptors>",
+    ),
+    "build-helper-maven-plugin": (
+        "attach-artifact",
+        "<artifacts><artifact><file>natives/cuda/x.so</file><classifier>cuda</classifier></artifact></artifacts>",
+    ),
+}
+
+
+def attaching(plugin):
+    goal, settings = ATTACHING[plugin]
+    profile = f"""<profile><id>gpu</id><build><plugins><plugin><artifactId>{plugin}</artifactId>
+    <executions><execution><goals><goal>{goal}</goal></goals><configuration>{settings}</configuration>
+    </execution></executions></plugin></plugins></build></profile>"""
+    return deploying("mvn -P gpu deploy", profile) | {"a.xml": ASSEMBLY}
+
+
+@pytest.mark.parametrize("plugin", ATTACHING)
+def test_another_plugin_attaches_the_binary(plugin, twins):
+    correct = attaching(plugin)
+    twins(correct, edited(correct, "natives/cuda", "elsewhere"), "empty-folder", "natives/cuda", "`gpu`")
+    twins(correct, edited(correct, "-P gpu", ""), "profile-not-deployed", "`gpu`", "`cuda`")
+
+
+def test_an_assembly_of_more_than_files_may_hold_anything(check):
+    files = edited(attaching("maven-assembly-plugin"), "natives/cuda", "elsewhere")
+    assert check(edited(files, "<fileSets>", "<moduleSets/><fileSets>", file="a.xml")) == []
+
+
+@pytest.mark.parametrize("folder", ["natives/cuda", "src/main/resources"])
+def test_a_misspelt_folder_is_an_error_unless_a_script_names_it(folder, twins):
+    correct = deploying("python ci.py; mvn -P cuda deploy", download=f"{{name: lib-cuda, path: {folder}}}")
+    correct["natives/cuda/LICENSE"] = ""
+    slip = folder.replace("es", "e", 1)
+    faulty = edited(correct, folder, slip)
+    twins(correct, faulty, "download-unused", slip)
+    twins(faulty | {"ci.py": f"move('{slip}')"}, faulty, "download-unused")
+
+
+def test_a_download_lacks_its_path(twins):
+    faulty = edited(JARS, CUDA, CUDA.rpartition("          path:")[0], after=RELEASE)
+    finding = twins(JARS, faulty, "download-too-high", "linux-libraries-cuda", "`publish-release`")
+    assert "src/main/resources_cuda/com/example/tone" in finding.help
+    faulty = deploying("mvn -P cuda deploy", download="{name: lib-cuda}")
+    correct = edited(faulty, "path: out", "path: .")
+    twins(correct, faulty, "download-too-high", "lib-cuda", severity="warning")
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["./gradlew publish", "mvn deploy:deploy-file -Dfile=natives/cuda/x.so", "uv publish natives/*/*"],
+)
+def test_other_ways_to_publish(script, tmp_path):
+    (flow,) = analyse(write_files(tmp_path, deploying(script) | {"pom.xml": pom("")})).chain.flows
+    assert [upload.name for upload in flow.published] == ["lib-cuda"]
+    assert [each.channel for each in flow.publishers] == ["PyPI" if "uv" in script else "Maven"]
+
+
+@pytest.mark.parametrize("script", ["cibuildwheel --output-dir dist", "python -m build --wheel"])
+def test_an_upload_looks_beside_the_wheels(script, twins):
+    correct = workflow(f"""
+        build:
+          steps: [{{run: {script}}}, {{UP, with: {{name: a, path: dist/*.whl, if-no-files-found: error}}}}]
+        pypi: {{needs: build, steps: [{{DOWN, with: {{name: a}}}}, {{run: twine upload *.whl}}]}}
+    """)
+    twins(correct, edited(correct, "path: dist", "path: out"), "build-not-uploaded", "`build`", "dist")
+
+
+def test_artifacts_are_followed_through_a_merge(twins):
+    correct = workflow("""
+        build:
+          strategy: {matrix: {os: [linux, macos]}}
+          steps: [{UP, with: {name: "wheel-${{ matrix.os }}", path: a/*.whl, if-no-files-found: error}}]
+        merge:
+          needs: build
+          steps: [{uses: actions/upload-artifact/merge@v7, with: {name: all, pattern: wheel-*}}]
+        pypi: {needs: merge, steps: [{DOWN, with: {name: all}}, {run: twine upload *.whl}]}
+    """)
+    twins(correct, edited(correct, "wheel-*", "wheel-l*"), "binary-not-published", "wheel-macos", "`merge`")
+
+
+def test_antrun_copies_are_followed(twins):
+    plugin = """<plugin><artifactId>maven-antrun-plugin</artifactId><executions><execution>
+    <goals><goal>run</goal></goals><configuration><target>
+    <copy todir="target/cuda"><fileset dir="natives/cuda"/></copy>
+    </target></configuration></execution></executions></plugin>"""
+    profile = jar_profile("cuda", "target/cuda").replace("<plugins>", f"<plugins>{plugin}")
+    correct = deploying("mvn -P cuda deploy", profile)
+    twins(correct, edited(correct, "natives/cuda", "in"), "empty-folder", "natives/cuda")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from nativeship.check.wiring.github.evaluate import Partial, resolved
+from nativeship.check.wiring.github.evaluate import Partial, interpolate
 from nativeship.check.wiring.holes import HOLE, has_hole
 from nativeship.check.wiring.model import Download, Effect, Opaque, Publish, Remove, Step, Upload, Write
 from nativeship.check.wiring.paths import Glob, glob_of
@@ -26,14 +26,17 @@ class Use(NamedTuple):
 
     def text(self, name: str, default: str = "") -> Text:
         """Actions read their inputs without the white space around them."""
-        given = resolved(self.inputs.get(name), self.scope)
-        return Text.at(given.strip(), given.place) if given else Text.at(default, self.step.place)
+        given = self.inputs.get(name)
+        if isinstance(given, Text) and (value := interpolate(given, self.scope).strip()):
+            return given if value == given else Text.at(value, given.place)
+        return Text.at(default, self.step.place)
 
-    def may_be_on(self, name: str) -> bool:
-        return self.text(name).lower() == "true" or has_hole(self.text(name))
+    def may_be(self, name: str, value: str) -> bool:
+        given = self.text(name) if name in self.inputs else ""
+        return given.lower() == value or has_hole(given)
 
-    def paths(self, name: str, separators: str = "\n") -> list[Glob]:
-        lines = (line.strip() for line in re.split(f"[{separators}]", self.text(name)))
+    def paths(self, name: str, separator: str = "\n") -> list[Glob]:
+        lines = map(str.strip, self.text(name).replace(separator, "\n").split("\n"))
         return [glob_of(line) for line in lines if line and line[0] not in "!#"]
 
 
@@ -41,7 +44,7 @@ def effects_of_action(use: Use) -> list[Effect]:
     if use.action in _READERS:
         return list(_READERS[use.action](use))
     if files := mapped("actions", "releases").get(use.action):
-        paths = use.paths(files, "\n,")
+        paths = use.paths(files, ",")
         return [Publish(use.step, "GitHub Releases", paths)] if paths else []
     if action_is("harmless", use.action):
         return []
@@ -59,24 +62,23 @@ def checkout_folder(use: Use) -> Glob | None:
 
 def _checkout(use: Use) -> Iterator[Effect]:
     """The first checkout empties its folder, downloads and all."""
-    folder = glob_of(use.text("path"))
-    if checkout_folder(use) is None:
+    if (folder := checkout_folder(use)) is None:
         yield Opaque(use.step, use.action)
-    elif use.step.condition is True and use.text("clean") != "false":
+    elif use.step.condition is True and not use.may_be("clean", "false"):
         yield Remove(use.step, folder)
 
 
 def _upload(use: Use) -> Iterator[Effect]:
     name = use.text("name", "artifact")
-    if use.text("archive").lower() == "false":
+    if use.may_be("archive", "false"):
         name = Text.at(re.sub(r"\*+", HOLE, use.text("path").rpartition("/")[2]), name.place)
     yield Upload(
         use.step,
         name,
         use.paths("path"),
         use.text("path").place,
-        strict=use.text("if-no-files-found") == "error" or has_hole(use.text("if-no-files-found")),
-        overwrite=use.may_be_on("overwrite"),
+        strict=use.may_be("if-no-files-found", "error"),
+        overwrite=use.may_be("overwrite", "true"),
         appends=bool(_BEFORE_VERSION_4.match(use.version))
         or use.version in listed("actions", "old-upload-commits"),
     )
@@ -85,7 +87,7 @@ def _upload(use: Use) -> Iterator[Effect]:
 def _download(use: Use) -> Iterator[Effect]:
     name, folder, run = use.text("name"), use.text("path"), use.text("run-id")
     wanted = name or use.text("pattern", HOLE if use.text("artifact-ids") else "*")
-    merged = bool(name) or use.may_be_on("merge-multiple")
+    merged = bool(name) or use.may_be("merge-multiple", "true")
     other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
     yield Download(use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run)
 
@@ -94,7 +96,12 @@ def _merge(use: Use) -> Iterator[Effect]:
     name, place = use.text("name", "merged-artifacts"), use.step.place
     folder = ("", "merged", name)
     yield Download(
-        use.step, use.text("pattern", "*"), False, folder, place, not use.may_be_on("separate-directories")
+        use.step,
+        use.text("pattern", "*"),
+        False,
+        folder,
+        place,
+        not use.may_be("separate-directories", "true"),
     )
     yield Upload(use.step, name, [folder], place)
 
@@ -105,7 +112,8 @@ def _pages(use: Use) -> Iterator[Effect]:
 
 
 def _cache(use: Use) -> Iterator[Effect]:
-    yield from (Write(use.step, path) for path in use.paths("path"))
+    for path in use.paths("path"):
+        yield Write(use.step, path)
 
 
 def _cibuildwheel(use: Use) -> Iterator[Effect]:

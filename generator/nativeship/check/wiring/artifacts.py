@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from nativeship.check.wiring.holes import HOLE, alternatives, has_hole, is_literal, matches, may_match
 from nativeship.check.wiring.model import Download, Upload
+from nativeship.check.wiring.naming import has_word, is_diagnostic
 
 
 class Artifacts:
@@ -29,7 +30,11 @@ class Artifacts:
         else:
             patterns = [HOLE] if "(" in wanted else alternatives(wanted)
             names = [name for name in self.by_name if any(may_match(each, name) for each in patterns)]
-        return [upload for name in names for upload in self.by_name[name]]
+        uploads = (upload for name in names for upload in self.by_name[name])
+        if not has_word(wanted, "libraries", "wheels", "packages"):
+            return list(uploads)
+        # Whatever its name will be, an upload of logs or symbols is not what a download of binaries asks for.
+        return [each for each in uploads if each.name != HOLE or not is_diagnostic(each)]
 
 
 def surely_asks_for(download: Download, upload: Upload) -> bool:

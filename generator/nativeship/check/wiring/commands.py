@@ -1,11 +1,12 @@
 """What a shell command does to the files in the workspace."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from nativeship.check.wiring.holes import HOLE, is_literal
 from nativeship.check.wiring.model import (
-    Channel,
     Copy,
     Effect,
     Maven,
@@ -16,7 +17,7 @@ from nativeship.check.wiring.model import (
     Step,
     Write,
 )
-from nativeship.check.wiring.paths import ANYTHING, Glob, glob_of
+from nativeship.check.wiring.paths import ANYTHING, Glob, covers, glob_of
 from nativeship.check.wiring.shell import Command
 from nativeship.check.wiring.vocabulary import listed
 
@@ -43,7 +44,7 @@ class Invocation(NamedTuple):
         return glob_of(text, self.command.folder)
 
     def option(self, *names: str) -> str | None:
-        for word, following in zip(self.arguments, [*self.arguments[1:], ""], strict=False):
+        for word, following in pairwise([*self.arguments, ""]):
             name, equals, value = word.partition("=")
             if name.lower() in names:
                 return value if equals else following
@@ -51,7 +52,7 @@ class Invocation(NamedTuple):
 
     def operands(self, *valued: str) -> list[str]:
         """The arguments that are neither options nor the values of the `valued` ones."""
-        pairs = zip(["", *self.arguments], self.arguments, strict=False)
+        pairs = pairwise(["", *self.arguments])
         return [word for before, word in pairs if word[:1] != "-" and before.lower() not in valued]
 
     def opaque(self, *, may_download: bool = False) -> Opaque:
@@ -59,24 +60,25 @@ class Invocation(NamedTuple):
 
 
 def effects_of_command(step: Step, command: Command, checkout: Glob) -> list[Effect]:
-    words = _unwrapped(command.words)
-    if not words or words[1:] in (["--version"], ["-version"]):
+    name, arguments = _program(command.words)
+    if not name:
         return []
-    name = words[0].rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
-    invocation = Invocation(step, name, words[1:], command, checkout)
-    if name in _READERS:
-        return list(_READERS[name](invocation))
-    if name in listed("commands", "copy") or name in listed("commands", "move"):
-        return list(_copy(invocation))
-    if name in listed("commands", "remove"):
-        return list(_removals(invocation, invocation.operands()))
-    return [] if name in listed("commands", "harmless") else [invocation.opaque()]
+    return list(_READERS.get(name, _unknown)(Invocation(step, name, arguments, command, checkout)))
 
 
-def _unwrapped(words: list[str]) -> list[str]:
+@cache
+def _program(command: tuple[str, ...]) -> tuple[str, list[str]]:
+    """Its name and arguments. A harmless one has no name."""
+    path, *arguments = _unwrapped(command) or ("",)
+    name = path.rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
+    is_harmless = name in listed("commands", "harmless")
+    return "" if is_harmless or arguments in (["--version"], ["-version"]) else name, arguments
+
+
+def _unwrapped(words: tuple[str, ...]) -> tuple[str, ...]:
     start = 0
     for index, word in enumerate(words):
-        if tuple(words[index : index + 2]) in _RUNNERS:
+        if words[index : index + 2] in _RUNNERS:
             start = index + 2
         elif word in listed("commands", "wrappers") or word[:1] == "-" or "=" in word:
             start = index + 1
@@ -85,15 +87,21 @@ def _unwrapped(words: list[str]) -> list[str]:
     return words[start:]
 
 
+def _unknown(call: Invocation) -> Iterator[Effect]:
+    yield call.opaque()
+
+
+def _remove(call: Invocation) -> Iterator[Effect]:
+    return _removals(call, call.operands())
+
+
 def _removals(call: Invocation, paths: list[str]) -> Iterator[Effect]:
     if call.command.certain and call.step.condition is True:
         yield from (Remove(call.step, call.path(path)) for path in paths)
 
 
 def _copy(call: Invocation) -> Iterator[Effect]:
-    operands = call.operands(
-        "-t", "--target-directory", "-destination", "-m", "--exclude", "--include", "-filter"
-    )
+    operands = call.operands(*listed("valued-options", "copy"))
     if call.name == "xcopy":
         operands = operands[:2]
     named_target = call.option("-t", "--target-directory", "-destination")
@@ -106,27 +114,26 @@ def _copy(call: Invocation) -> Iterator[Effect]:
         )
         yield Copy(call.step, call.path(source), call.path(target), "contents" if whole else "as-cp")
     if call.name in listed("commands", "move") and is_literal(target):
-        inside = [
-            source
-            for source in sources
-            if is_literal(source) and call.path(target)[: len(call.path(source))] != call.path(source)
-        ]
-        yield from _removals(call, inside)
+        # What is moved to a folder inside itself is still there.
+        gone = (
+            each for each in sources if is_literal(each) and not covers(call.path(each), call.path(target))
+        )
+        yield from _removals(call, list(gone))
 
 
 def _find(call: Invocation) -> Iterator[Effect]:
     starts = [index for index, word in enumerate(call.arguments) if word in ("-exec", "-execdir")]
     if not starts or "find" in call.arguments[starts[0] :]:
         return
-    names = [
-        word for before, word in zip(call.arguments, call.arguments[1:], strict=False) if before == "-name"
-    ]
+    names = [word for before, word in pairwise(call.arguments) if before == "-name"]
     simple = len(names) == 1 and not {"!", "-not"} & set(call.arguments)
     found = f"{call.arguments[0]}/{ANYTHING}/{names[0] if simple else '*'}"
     words = [
         found if word == "{}" else word for word in call.arguments[starts[0] + 1 :] if word not in (";", "+")
     ]
-    yield from effects_of_command(call.step, call.command._replace(words=words, certain=False), call.checkout)
+    yield from effects_of_command(
+        call.step, call.command._replace(words=tuple(words), certain=False), call.checkout
+    )
 
 
 def _tar(call: Invocation) -> Iterator[Effect]:
@@ -160,21 +167,16 @@ def _gradle(call: Invocation) -> Iterator[Effect]:
         yield Publish(call.step, "Maven")
 
 
-def _uploader(verb: str, channel: Channel, *valued: str) -> Callable[[Invocation], Iterator[Effect]]:
-    def read(call: Invocation) -> Iterator[Effect]:
-        operands = call.operands(*valued)
-        if operands[:1] == [verb]:
-            yield Publish(call.step, channel, [call.path(path) for path in operands[1:] or ["dist/*"]])
-        elif operands[:1] not in (["check"], ["pip"], ["venv"]):
-            yield call.opaque()
-
-    return read
+def _to_pypi(verb: str, call: Invocation) -> Iterator[Effect]:
+    operands = call.operands(*listed("valued-options", "pypi"))
+    if operands[:1] == [verb]:
+        yield Publish(call.step, "PyPI", [call.path(path) for path in operands[1:] or ["dist/*"]])
+    elif operands[:1] not in (["check"], ["pip"], ["venv"]):
+        yield call.opaque()
 
 
 def _github(call: Invocation) -> Iterator[Effect]:
-    operands = call.operands(
-        "-r", "--repo", "-t", "--title", "-n", "--notes", "-f", "--notes-file", "--target"
-    )
+    operands = call.operands(*listed("valued-options", "gh"))
     if operands[:2] in (["release", "upload"], ["release", "create"]) and operands[3:]:
         yield Publish(call.step, "GitHub Releases", [call.path(path.split("#")[0]) for path in operands[3:]])
     elif "download" in operands[:2] or any("artifacts" in word for word in operands):
@@ -211,9 +213,8 @@ def _python_build(call: Invocation) -> Iterator[Effect]:
 def _nativeship(call: Invocation) -> Iterator[Effect]:
     verb = call.operands("-c")[:1]
     if verb == ["build"]:
-        yield Write(
-            call.step, call.path(f"dist/variants/{call.option('--only') or '*'}/{ANYTHING}"), built=True
-        )
+        variant = call.option("--only") or "*"
+        yield Write(call.step, call.path(f"dist/variants/{variant}/{ANYTHING}"), built=True)
     elif verb == ["package"]:
         yield Package(call.step, call.command.folder, whole=not call.option("--only", "--without"))
     elif verb == ["publish"] and "--dry-run" not in call.arguments:
@@ -222,18 +223,9 @@ def _nativeship(call: Invocation) -> Iterator[Effect]:
         yield call.opaque()
 
 
-_PYPI_OPTIONS = (
-    "-r",
-    "--repository",
-    "--repository-url",
-    "-u",
-    "--username",
-    "-p",
-    "--password",
-    "--config-file",
-)
-_UV_OPTIONS = ("--index", "--publish-url", "--check-url", "--token", "--trusted-publishing")
 _READERS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
+    **dict.fromkeys(listed("commands", "copy") | listed("commands", "move"), _copy),
+    **dict.fromkeys(listed("commands", "remove"), _remove),
     "build": _python_build,
     "cibuildwheel": _cibuildwheel,
     "find": _find,
@@ -248,7 +240,7 @@ _READERS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
     "pip3": _pip,
     "pyproject-build": _python_build,
     "tar": _tar,
-    "twine": _uploader("upload", "PyPI", *_PYPI_OPTIONS),
+    "twine": partial(_to_pypi, "upload"),
     "unzip": _unzip,
-    "uv": _uploader("publish", "PyPI", *_PYPI_OPTIONS, *_UV_OPTIONS),
+    "uv": partial(_to_pypi, "publish"),
 }

@@ -1,9 +1,11 @@
 """Where a binary drops out of the chain. Several rules ask, so that each loss is reported once."""
 
+from itertools import chain
+
 from nativeship.check.wiring.flow import Flow, Shipment
 from nativeship.check.wiring.model import Download, Effect, Maven, Opaque, Upload, Write
-from nativeship.check.wiring.naming import has_word, kind_of
-from nativeship.check.wiring.paths import shown
+from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, traits_of
+from nativeship.check.wiring.paths import Glob, shown
 from nativeship.core.findings import Place
 
 
@@ -12,16 +14,29 @@ def unused_downloads(flow: Flow) -> dict[Download, Effect]:
     passed_on = [upload for upload in flow.taken if upload in flow.downloaded and kind_of(upload)]
     consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
     by_leg = {consumer.leg: consumer for consumer in consumers}
-    parcels = [*(each.parcels for each in flow.shipments), *flow.taken.values()]
-    used = {parcel.download for each in parcels for parcel in each}
+    parcels = [*chain(*(each.parcels for each in flow.shipments), *flow.taken.values())]
+    used = {parcel.download for parcel in parcels if not parcel.anywhere}
+    perhaps_used = {parcel.download for parcel in parcels}
+
+    def is_lost(download: Download) -> bool:
+        if download not in perhaps_used and not _has_another_use(download):
+            return True
+        runs = (run for run in flow.runs if run.effect is by_leg[download.leg])
+        return any(narrowly_misses(download, folder) for run in runs for folder in run.folders)
+
     return {
         download: by_leg[download.leg]
         for download, uploads in flow.deliveries.items()
-        if download.leg in by_leg
-        and download not in used
-        and any(upload in flow.binaries or kind_of(upload) for upload in uploads)
-        and not _has_another_use(download)
+        if download.leg in by_leg and download not in used
+        if any(upload in flow.binaries or kind_of(upload) for upload in uploads) and is_lost(download)
     }
+
+
+def narrowly_misses(download: Download, folder: Glob) -> bool:
+    """Whether it misspells the folder. A script could still move the files, but none names their place."""
+    typed = misspelt_segment(download.folder, folder)
+    scripts = (effect.text for effect in download.later if isinstance(effect, Opaque))
+    return typed is not None and not any(typed in script for script in scripts)
 
 
 def _has_another_use(download: Download) -> bool:
@@ -54,6 +69,8 @@ def explain_loss(flow: Flow, upload: Upload, shipment: Shipment) -> tuple[str, P
     job = gatherer.job if gatherer else job
     place = gatherer.wanted.place if gatherer and not gatherer.by_name else job.place
     advice = f"download `{upload.name}` in `{job.id}`"
+    if gatherer and not gatherer.by_name and not traits_of(upload.name).backends:
+        advice += f" or rename it to fit `{gatherer.wanted}`"
     if upload.job not in job.upstream and upload.job in flow.timetable:
         advice += f", and add `{upload.job.id}` to its `needs`"
     return f"`{job.id}` does not download it", place.labelled("never downloaded here"), advice

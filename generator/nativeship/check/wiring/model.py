@@ -7,9 +7,11 @@ from typing import Literal, NamedTuple, TypeVar
 from nativeship.check.wiring.github.evaluate import Object, Partial
 from nativeship.check.wiring.github.expressions import Expression
 from nativeship.check.wiring.github.matrix import Matrix
+from nativeship.check.wiring.github.mentions import Mention, mentions_in
+from nativeship.check.wiring.github.nodes import table_at
 from nativeship.check.wiring.paths import Glob, fixed_part, is_file, shared_start
 from nativeship.core.findings import Place
-from nativeship.core.yamlfile import Node, Text
+from nativeship.core.yamlfile import Node, Table, Text
 
 Channel = Literal["Maven", "PyPI", "GitHub Releases", "its registries", "elsewhere"]
 E = TypeVar("E", bound="Effect")
@@ -19,8 +21,21 @@ E = TypeVar("E", bound="Effect")
 class Workflow:
     file: str
     name: str
-    table: dict[str, Node]
+    table: Table
     triggers: dict[str, Node]
+
+    @cached_property
+    def jobs(self) -> dict[Text, Table]:
+        entries = table_at(self.table, "jobs").items()
+        return {id: job for id, job in entries if isinstance(id, Text) and isinstance(job, Table)}
+
+    @cached_property
+    def _mentions(self) -> dict[Place, list[Mention]]:
+        return {id.place: mentions_in(job) for id, job in self.jobs.items()}
+
+    def mentions(self, job: Place, context: str) -> list[Mention]:
+        """Where the job whose id stands at that place reads a context."""
+        return [each for each in self._mentions[job] if each.reference.path[0] == context]
 
 
 @dataclass(eq=False)
@@ -57,6 +72,10 @@ class Job:
         """Whether it uses an action or a workflow that may upload, and shows no upload of its own."""
         may_upload = any(step.may_upload for leg in self.legs for step in leg.all(Opaque))
         return may_upload and not any(leg.all(Upload) for leg in self.legs)
+
+    @property
+    def holds_secrets(self) -> bool:
+        return "secrets" in self.table or bool(self.workflow.mentions(self.place, "secrets"))
 
     def place_of(self, key: str) -> Place:
         """Where one of its keys stands, or else the job itself."""
@@ -102,6 +121,9 @@ class Effect:
     def later(self) -> list["Effect"]:
         """The effects that follow it on its runner."""
         return self.leg.effects[self.leg.effects.index(self) + 1 :]
+
+    def precedes(self, kind: type["Effect"]) -> bool:
+        return any(isinstance(effect, kind) for effect in self.later)
 
 
 @dataclass(eq=False)
@@ -205,5 +227,9 @@ class Pipeline:
     workflow: Workflow
     jobs: list[Job]
 
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return [effect for job in self.jobs for leg in job.legs for effect in leg.effects]
+
     def all(self, kind: type[E]) -> list[E]:
-        return [effect for job in self.jobs for leg in job.legs for effect in leg.all(kind)]
+        return [effect for effect in self.effects if isinstance(effect, kind)]

@@ -10,8 +10,9 @@ from nativeship.check.wiring.github.evaluate import scalars_in
 from nativeship.check.wiring.github.expressions import Call, parts_of
 from nativeship.check.wiring.holes import without_holes
 from nativeship.check.wiring.model import Effect, Opaque, Upload, Write
-from nativeship.check.wiring.paths import is_file
+from nativeship.check.wiring.paths import Glob, is_file, is_known, shown
 from nativeship.check.wiring.vocabulary import listed, mapped
+from nativeship.core.findings import nearest
 from nativeship.facts.platforms import architecture_named, system_named
 
 Kind = Literal["library", "wheel", "package"]
@@ -69,8 +70,12 @@ def words_of(text: str) -> list[str]:
 
 @cache
 def has_word(text: str, *lists: str) -> bool:
-    words = [form for word in words_of(text) for form in (word, word.rstrip(digits))]
-    return any(not listed("words", name).isdisjoint(words) for name in lists)
+    return any(not listed("words", name).isdisjoint(_forms(text)) for name in lists)
+
+
+@cache
+def _forms(text: str) -> set[str]:
+    return {form for word in words_of(text) for form in (word, word.rstrip(digits))}
 
 
 @cache
@@ -94,6 +99,7 @@ def traits_of(text: str) -> Traits:
     return Traits(systems, architectures, frozenset(backends), musl, frozenset(rest))
 
 
+@cache
 def _system(word: str) -> str | None:
     stem = word.rstrip(digits)
     if stem in listed("words", "systems"):
@@ -101,6 +107,7 @@ def _system(word: str) -> str | None:
     return system_named(stem) or mapped("words", "system-spellings").get(stem)
 
 
+@cache
 def _architecture(word: str) -> str | None:
     if word in listed("words", "architectures"):
         return word
@@ -110,6 +117,7 @@ def _architecture(word: str) -> str | None:
     return known.name if known else None
 
 
+@cache
 def platform_of(upload: Upload) -> Platform | None:
     """From the artifact's name, or else its path, its matrix row, its job, its build flags or its runner."""
     leg = upload.leg
@@ -117,17 +125,14 @@ def platform_of(upload: Upload) -> Platform | None:
     flags = _FLAG.findall(" ".join(step.command for step in leg.all(Opaque)))
     texts = (upload.name, " ".join(map("/".join, upload.paths)), " ".join(row), leg.job.id, " ".join(flags))
     stated, runner = [traits_of(text) for text in texts], traits_of(leg.runner)
-    system, architecture = (
-        _first(each.systems for each in stated),
-        _first(each.architectures for each in stated),
-    )
-    is_stated = bool(system and architecture)
-    system, architecture = system or runner.systems, architecture or _runner_architecture(leg.runner)
-    if len(system) != 1 or len(architecture) != 1:
+    systems = _first(each.systems for each in stated)
+    architectures = _first(each.architectures for each in stated)
+    is_stated = bool(systems and architectures)
+    systems, architectures = systems or runner.systems, architectures or _runner_architecture(leg.runner)
+    if len(systems) != 1 or len(architectures) != 1:
         return None
-    return Platform(
-        min(system) + (" musl" if any(each.musl for each in stated) else ""), min(architecture), is_stated
-    )
+    libc = " musl" if any(each.musl for each in stated) else ""
+    return Platform(min(systems) + libc, min(architectures), is_stated)
 
 
 def _first(answers: Iterable[frozenset[str]]) -> frozenset[str]:
@@ -142,6 +147,15 @@ def _runner_architecture(labels: str) -> frozenset[str]:
     return frozenset({"x86_64"} if re.search("ubuntu|windows", labels) else ())
 
 
+def misspelt_segment(path: Glob, wanted: Glob) -> str | None:
+    """The one segment in which the path's start differs, if it is a slip and not another build's name."""
+    differing = [pair for pair in zip(path, wanted, strict=False) if pair[0] != pair[1]]
+    if len(differing) != 1 or len(path) < len(wanted) or not is_known(path + wanted):
+        return None
+    ((typed, meant),) = differing
+    return typed if traits_of(typed).rest != traits_of(meant).rest and nearest(typed, [meant], 0.8) else None
+
+
 def is_library(name: str) -> bool:
     return bool(_LIBRARY.search(name))
 
@@ -152,10 +166,17 @@ def _makes_wheels(effect: Effect) -> bool:
     return isinstance(effect, Opaque) and has_word(" ".join(effect.command.split(maxsplit=3)[:3]), "wheels")
 
 
+def is_diagnostic(upload: Upload) -> bool:
+    """By its name, or by its paths if only a run can tell the name."""
+    return has_word(
+        upload.name if words_of(upload.name) else " ".join(map(shown, upload.paths)), "diagnostics"
+    )
+
+
+@cache
 def kind_of(upload: Upload) -> Kind | None:
     """None for what is not meant for users: logs, reports, symbols and whatever gives no sign."""
-    on_failure = Call("failure") in parts_of(upload.step.condition)
-    if on_failure or has_word(upload.name, "diagnostics"):
+    if is_diagnostic(upload) or Call("failure") in parts_of(upload.step.condition):
         return None
     files = [path[-1].lower() for path in upload.paths if is_file(path)]
     if any(name.endswith(".whl") for name in files):
@@ -181,6 +202,5 @@ def _kind_by_words(upload: Upload) -> Kind | None:
     if has_word(upload.name, "packages"):
         return "package"
     is_built = traits_of(upload.name).names_a_build and has_word(f"{text} {upload.job.id}", "outputs")
-    return (
-        "library" if has_word(text, "libraries") or (is_built and not has_word(text, "diagnostics")) else None
-    )
+    is_a_library = has_word(text, "libraries") or (is_built and not has_word(text, "diagnostics"))
+    return "library" if is_a_library else None

@@ -40,10 +40,12 @@ def shown(path: Glob) -> str:
     return "/".join(path[:-1] if path[-1:] == (ANYTHING,) else path) or "."
 
 
+@cache
 def is_known(path: Glob) -> bool:
     return not any(map(has_hole, path))
 
 
+@cache
 def is_file(path: Glob) -> bool:
     """Whether the last segment looks like a file's name, not a folder's."""
     name = path[-1].lower() if path else ""
@@ -101,7 +103,8 @@ def covers(glob: Glob, path: Glob) -> bool:
     return all(matches(wanted, part) if part != ANYTHING else wanted == "*" for wanted, part in pairs)
 
 
-def select(glob: Glob, path: Glob, *, folders: bool = True) -> Selection | None:
+@cache
+def select(glob: Glob, path: Glob, folders: bool = True) -> Selection | None:
     """What the glob may take of the path. Without `folders`, a folder that it matches gives nothing."""
     pending, seen = [(0, 0)], set()
     while pending:

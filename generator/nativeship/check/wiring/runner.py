@@ -20,7 +20,7 @@ from nativeship.check.wiring.model import (
     Upload,
     Write,
 )
-from nativeship.check.wiring.naming import has_word, kind_of
+from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of
 from nativeship.check.wiring.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
 from nativeship.check.wiring.workspace import Parcel, Workspace
 
@@ -90,10 +90,10 @@ class Runner:
             if download.merged or len(uploads) == 1:
                 # Since version 5 of the action, a pattern's only match gets no folder of its own.
                 folders.append(download.folder)
-            for parcel in self.flow.contents.get(upload) or _guessed_contents(upload):
-                loose = parcel.loose or not surely_asks_for(download, upload)
-                arrived = parcel._replace(download=download, loose=loose, anywhere=False, staged_by=None)
-                landed += [arrived._replace(path=folder + parcel.path) for folder in folders]
+            parcels = self.flow.contents.get(upload) or _guessed_contents(upload)
+            loose = not surely_asks_for(download, upload)
+            for folder in folders:
+                landed += [parcel.carried(folder + parcel.path, download, loose=loose) for parcel in parcels]
         if not asked_for or (
             not download.by_name and any(job.may_upload_unseen for job in download.job.upstream)
         ):
@@ -110,9 +110,9 @@ class Runner:
 
     def _upload(self, upload: Upload) -> None:
         taken, depth = self._take(upload.paths), len(upload.root)
-        inside = [parcel._replace(path=parcel.path[depth:] or parcel.path[-1:]) for parcel in taken]
-        carried = [parcel for parcel in inside if parcel.download or parcel.jar]
-        own = [Parcel(parcel.path, upload) for parcel in inside if parcel.staged_by]
+        inside = [(parcel, parcel.path[depth:] or parcel.path[-1:]) for parcel in taken]
+        carried = [parcel.carried(path) for parcel, path in inside if parcel.download or parcel.jar]
+        own = [Parcel(path, upload) for parcel, path in inside if parcel.staged_by]
         holds_a_whole_build = any(isinstance(parcel.staged_by, Write) for parcel in taken)
         if not holds_a_whole_build and (self.workspace.open or not carried + own):
             own += _guessed_contents(upload)
@@ -157,7 +157,7 @@ class Runner:
             gaps = unfilled_variants(self.poms, present - {ANYTHING})
             self.flow.empty_folders += [EmptyFolder(effect, gap, ()) for gap in gaps]
         packages = glob_of(f"dist/packages/{ANYTHING}", effect.folder)
-        self.workspace.add([parcel._replace(path=packages) for parcel in taken])
+        self.workspace.add([parcel.at(packages) for parcel in taken])
 
     def _ship(
         self, effect: Effect, channel: Channel | None, parcels: list[Parcel], run: Run | None = None
@@ -169,7 +169,7 @@ class Runner:
         self.has_published |= channel is not None
         # Where a file ends up says more about it than its name does.
         for origin in {parcel.origin for parcel in parcels if not parcel.loose}:
-            if not origin or has_word(origin.name, "diagnostics"):
+            if not origin or is_diagnostic(origin):
                 continue
             if channel == "PyPI" and origin in self.flow.binaries:
                 self.flow.binaries[origin] = "wheel"
@@ -181,12 +181,10 @@ class Runner:
     def _ship_by_unknown_means(self) -> None:
         """A job that is named for publishing, or holds secrets, may publish whatever it downloaded."""
         job, downloads = self.leg.job, self.leg.all(Download)
-        passes_on = not self.workspace.open and any(
-            isinstance(each, Upload | Maven) for each in self.leg.effects
-        )
+        passes_on = not self.workspace.open and bool(self.leg.all(Upload) or self.leg.all(Maven))
         if self.has_published or passes_on or (self.traced and not downloads):
             return
-        if has_word(job.title, "publishing") or (self.workspace.open and "secrets" in str(job.table)):
+        if has_word(job.title, "publishing") or (self.workspace.open and job.holds_secrets):
             self._ship(self.leg.effects[-1], "elsewhere", self.workspace.blurred())
 
 

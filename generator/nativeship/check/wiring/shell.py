@@ -16,6 +16,7 @@ _TOKEN = re.compile(
 )
 _PIECE = re.compile(rf"({_QUOTED}|{_EXPANSION}|\\.)", re.DOTALL)
 _IN_QUOTES = re.compile(rf"\\[\"$\\`]|{_EXPANSION}")
+_PLAIN = re.compile(r"[\w./=*:,-]+")
 _HEREDOC = re.compile(r"(?<!<)<<-?[ ]*['\"]?([A-Za-z_]\w*)")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
 
@@ -29,7 +30,7 @@ _MOST_UNROLLED = 5_000
 class Command(NamedTuple):
     """`certain` is false inside a branch. `output` is the file that it is redirected to, as typed."""
 
-    words: list[str]
+    words: tuple[str, ...]
     folder: Glob
     certain: bool
     output: str
@@ -141,7 +142,7 @@ class _Shell:
         expanded = self._expand_all(tuple(words))
         if not expanded or self._changes_folder(expanded):
             return None
-        return Command(expanded, self.folder, certain, statement.output)
+        return Command(tuple(expanded), self.folder, certain, statement.output)
 
     def _without_keywords(self, words: list[str]) -> list[str]:
         while words and (words[0] in _OPENERS or words[0] in _CLOSERS or words[0] in _LEADERS):
@@ -170,6 +171,8 @@ class _Shell:
 
     def _expand(self, word: str) -> list[str]:
         """A word after expansion: a variable outside quotes may make several of it, or none."""
+        if _PLAIN.fullmatch(word):
+            return [word]
         words, quoted = [""], False
         for index, piece in enumerate(_PIECE.split(word)):
             if index % 2 == 0:

@@ -29,6 +29,7 @@ class Sources:
         self._xml: dict[str, Element | None] = {}
         self._lines: dict[str, list[str]] = {}
         self._listings: dict[Glob, list[Glob]] = {}
+        self._located: dict[Glob, Path | None] = {}
         self._steps = 0
 
     @property
@@ -50,13 +51,10 @@ class Sources:
 
     def locate(self, path: Glob) -> Path | None:
         """The file or folder of the repository that a path in it names, if there is one."""
-        if path[:1] in (("",), ("..",)) or not all(map(is_literal, path)):
-            return None
-        located = self.root.joinpath(*path)
-        try:
-            return located if located.exists() else None
-        except OSError:
-            return None
+        if path not in self._located:
+            is_inside = path[:1] not in (("",), ("..",)) and all(map(is_literal, path))
+            self._located[path] = _existing(self.root / "/".join(path)) if is_inside else None
+        return self._located[path]
 
     def file(self, path: Glob) -> str | None:
         located = self.locate(path)
@@ -95,6 +93,13 @@ class Sources:
             self.findings += failure.findings
         except OSError as error:
             self.findings.append(Finding("system", error.strerror or str(error), (Place(name),)))
+        return None
+
+
+def _existing(path: Path) -> Path | None:
+    try:
+        return path if path.exists() else None
+    except OSError:
         return None
 
 

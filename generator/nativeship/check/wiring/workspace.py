@@ -36,6 +36,13 @@ class Parcel(NamedTuple):
     inside: Glob = ()
     staged_by: Effect | None = None
 
+    def at(self, path: Glob) -> "Parcel":
+        return self if path == self.path else Parcel(path, *self[1:])
+
+    def carried(self, path: Glob, download: Download | None = None, *, loose: bool = False) -> "Parcel":
+        """As it is in an artifact, or after the `download` of one."""
+        return Parcel(path, self.origin, download, self.loose or loose, False, self.jar, self.inside)
+
     def blurred(self) -> "Parcel":
         return Parcel((ANYTHING,), self.origin, self.download, loose=True, anywhere=True, jar=self.jar)
 
@@ -82,9 +89,10 @@ class Workspace:
             for each, start in self.parcels.items()
             if start.startswith(wanted) or wanted.startswith(start)
         ]
+        is_sure = is_known(glob)
         for parcel in near:
-            if found := select(glob, parcel.path, folders=folders):
-                yield parcel._replace(path=found.path, loose=parcel.loose or not is_known(glob)), found.depth
+            if found := select(glob, parcel.path, folders):
+                yield (parcel if is_sure else parcel._replace(loose=True)).at(found.path), found.depth
 
     def copy(self, copy: Copy, *, source_exists: bool) -> None:
         taken = list(self.take(copy.source))
@@ -94,8 +102,8 @@ class Workspace:
         if not is_placed and (self.open or source_exists):
             taken.append((Parcel(contents(copy.source), staged_by=copy), len(copy.source)))
         for parcel, depth in taken:
-            moved = parcel._replace(staged_by=copy if parcel.staged_by else None)
-            self.add([moved._replace(path=path) for path in _destinations(copy, parcel.path, depth)])
+            moved = parcel._replace(staged_by=copy) if parcel.staged_by else parcel
+            self.add([moved.at(path) for path in _destinations(copy, parcel.path, depth)])
 
 
 def _destinations(copy: Copy, path: Glob, depth: int) -> list[Glob]:

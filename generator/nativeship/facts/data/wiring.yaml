@@ -5,7 +5,7 @@ commands:
   # They neither move nor make binaries.
   harmless: >-
     : [ [[ ] ]] apk apt apt-get awk base64 basename break brew cat chmod choco chown continue cut date df diff dir dnf du echo
-    env exit false file find free get-childitem get-content gpg gpg2 gpgconf grep head jq ldd ls lscpu md5sum mkdir new-item nm nproc
+    env exit false file free get-childitem get-content gpg gpg2 gpgconf grep head jq ldd ls lscpu md5sum mkdir new-item nm nproc
     objdump otool out-file printenv printf pwd read readelf return sed select-object select-string set sha1sum sha256sum sha512sum shasum
     shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
     write-error write-host write-output yum codesign
@@ -14,6 +14,14 @@ commands:
   copy: cp copy copy-item xcopy rsync ln install ditto
   move: mv move move-item
   remove: rm del remove-item
+
+# Options whose value is the next word, in lower case.
+valued-options:
+  copy: -t --target-directory -destination -m --exclude --include -filter
+  gh: -r --repo -t --title -n --notes -f --notes-file --target
+  pypi: >-
+    -r --repository --repository-url -u --username -p --password --config-file
+    --index --publish-url --check-url --token --trusted-publishing
 
 actions:
   # Globs of actions that leave the workspace's binaries alone and upload no artifact.
@@ -37,6 +45,7 @@ actions:
     marvinpinto/action-automatic-releases: files
 
 maven:
+  followed-plugins: maven-jar-plugin maven-resources-plugin maven-compiler-plugin maven-clean-plugin
   # Plugins whose executions may build, fetch or move binaries in ways that a POM does not show.
   opaque-plugins: antrun exec assembly dependency groovy gmaven cmake nar native hawtjni javacpp copy download wagon rust make
   # Parents from a repository that are known to leave resources and jars alone.
@@ -68,7 +77,11 @@ words:
     asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs
     documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pdb pdbs profile pyodide
     report reports result results sanitizer sarif sbom screenshots surefire symbols test tests tsan ubsan
+  # Classifiers of jars that may be empty, since Maven Central only asks that they exist.
+  formalities: empty source sources src
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
   snapshots: snapshot snapshots nightly dev test testpypi preview
   publishing: deploy nightly publish release ship snapshot upload
+  # A job with one of these in its name does work of its own, and is not there to say when to publish.
+  chores: build compile lint smoke
   filters: changed changes diff filter paths

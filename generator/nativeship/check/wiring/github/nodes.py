@@ -1,7 +1,5 @@
 """Take from a YAML tree what has the expected shape. Judging the shape is actionlint's business."""
 
-from collections.abc import Iterator
-
 from nativeship.core.yamlfile import Items, Node, Table, Text
 
 
@@ -23,7 +21,3 @@ def tables_in(node: Node) -> list[Table]:
 def texts_in(node: Node) -> list[Text]:
     """A list of scalars, or a lone one."""
     return [item for item in (node if isinstance(node, Items) else [node]) if isinstance(item, Text)]
-
-
-def entries_of(table: dict[str, Node]) -> Iterator[tuple[Text, Node]]:
-    return ((key, value) for key, value in table.items() if isinstance(key, Text))

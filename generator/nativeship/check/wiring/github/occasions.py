@@ -15,7 +15,7 @@ from nativeship.check.wiring.github.expressions import (
 )
 from nativeship.check.wiring.github.nodes import table_at, texts_in
 from nativeship.check.wiring.holes import HOLE, has_hole, is_literal, may_match
-from nativeship.check.wiring.model import Effect, Job, Pipeline, Step
+from nativeship.check.wiring.model import Job, Pipeline, Step
 from nativeship.core.yamlfile import Node
 
 _STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
@@ -43,7 +43,7 @@ class Timetable:
 
     def __init__(self, pipeline: Pipeline) -> None:
         conditions = {job.condition for job in pipeline.jobs}
-        conditions.update(effect.step.condition for effect in pipeline.all(Effect))
+        conditions.update(effect.step.condition for effect in pipeline.effects)
         self.all = frozenset(_occasions(pipeline.workflow.triggers, _branches_named(conditions)))
         self._required: dict[Job, frozenset[Job]] = {}
         self._of_job: dict[Job, frozenset[Occasion]] = {}

@@ -12,7 +12,7 @@ from nativeship.check.wiring.github.evaluate import (
 )
 from nativeship.check.wiring.github.expressions import Expression, parse_condition
 from nativeship.check.wiring.github.matrix import expand_matrix
-from nativeship.check.wiring.github.nodes import entries_of, table_at, text_at, texts_in
+from nativeship.check.wiring.github.nodes import table_at, text_at, texts_in
 from nativeship.check.wiring.github.steps import Walk
 from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.model import Job, Leg, Opaque, Pipeline, Step, Workflow
@@ -44,17 +44,12 @@ def awaited_workflows(workflow: Workflow) -> list[Text]:
 
 def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> Iterator[Pipeline]:
     """A workflow that only others start, and that one of these calls, is followed there."""
-    called = {called_file(job) for workflow in workflows.values() for job in jobs_of(workflow).values()}
+    called = {called_file(job) for workflow in workflows.values() for job in workflow.jobs.values()}
     for workflow in workflows.values():
         if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
             pipeline = Pipeline(workflow, [])
             _Reader(workflows, sources, pipeline).add(workflow, None, Partial(), ())
             yield pipeline
-
-
-def jobs_of(workflow: Workflow) -> dict[Text, Table]:
-    entries = entries_of(table_at(workflow.table.get("jobs")))
-    return {id: table for id, table in entries if isinstance(table, Table)}
 
 
 def in_order(jobs: dict[Text, Table]) -> list[Text]:
@@ -85,7 +80,7 @@ class _Reader:
         self, workflow: Workflow, caller: Job | None, inputs: Object, stack: tuple[str, ...]
     ) -> list[Job]:
         """Add a workflow's jobs. It returns them with the jobs that they call."""
-        tables, first = jobs_of(workflow), len(self.pipeline.jobs)
+        tables, first = workflow.jobs, len(self.pipeline.jobs)
         made: dict[str, Job] = {}
         for id in in_order(tables):
             table = tables[id]
@@ -101,17 +96,8 @@ class _Reader:
             condition = reduce(parse_condition(written), scope) if written else True
             scope["needs"] = Partial({name: Partial(outputs=need.outputs) for name, need in needs.items()})
             name = f"{caller.id}/{id}" if caller else str(id)
-            job = Job(
-                name,
-                id.place,
-                workflow,
-                table,
-                caller,
-                needs,
-                upstream,
-                condition,
-                expand_matrix(table, scope),
-            )
+            matrix = expand_matrix(table, scope)
+            job = Job(name, id.place, workflow, table, caller, needs, upstream, condition, matrix)
             made[id.lower()] = job
             self.pipeline.jobs.append(job)
             self._add_legs(job, scope, (*stack, workflow.file))

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from nativeship.check.wiring.maven.plugins import Execution, Section, executions_in
 from nativeship.check.wiring.maven.pom import Pom, Profile, expand, text_in
-from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of
+from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of, is_file
 from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
 
 _JAR, _RESOURCES = "maven-jar-plugin", "maven-resources-plugin"
-_FOLLOWED = (_JAR, _RESOURCES, "maven-compiler-plugin", "maven-clean-plugin")
 _PROPERTIES = {
     "project.basedir": "${basedir}",
     "project.build.directory": "${basedir}/target",
@@ -31,6 +31,11 @@ class Reading(NamedTuple):
     excludes: list[Glob]
     place: Place
     profile: Profile | None
+
+    @property
+    def home(self) -> Glob:
+        """Where its files must be put. A plugin may name a single file in place of a folder."""
+        return self.folder[:-1] if is_file(self.folder) else self.folder
 
 
 class Resource(NamedTuple):
@@ -61,16 +66,31 @@ class Build:
                 if written := text_in(section, f"build/{name}"):
                     self.properties[f"project.build.{name}"] = written
         self.properties |= {"project.artifactId": text_in(pom.element, "artifactId"), **defined}
-        self.target = self._path("${project.build.directory}")
-        self.classes = self._path("${project.build.outputDirectory}")
         self.executions = executions_in(self.sections)
+
+    @cached_property
+    def target(self) -> Glob:
+        return self._path("${project.build.directory}")
+
+    @cached_property
+    def classes(self) -> Glob:
+        return self._path("${project.build.outputDirectory}")
 
     @property
     def is_opaque(self) -> bool:
         return self.pom.hides_plugins or any(each.is_opaque for each in self.executions)
 
-    def resources(self) -> Iterator[Resource]:
+    @cached_property
+    def resources(self) -> list[Resource]:
         """Every copy from one folder to another that comes before the jars are made."""
+        return list(self._resources())
+
+    @cached_property
+    def jars(self) -> list[Jar]:
+        """The main jar first, and then whatever else the module attaches."""
+        return [*self._jars(), *self._attached_files(), *self._assemblies()]
+
+    def _resources(self) -> Iterator[Resource]:
         if all(each.element.find("build/resources") is None for each in self.pom.lineage):
             default = Reading(self._path("src/main/resources"), [], [], place_of(self.pom.element), None)
             yield Resource(default, self.classes)
@@ -90,13 +110,14 @@ class Build:
                     )
                     yield Resource(reading, self._path(copy.get("todir")))
 
-    def jars(self) -> Iterator[Jar]:
-        """The main jar first."""
+    def _jars(self) -> Iterator[Jar]:
         own = [each for each in self.executions if each.plugin == _JAR and "test-jar" not in each.goals]
         plain = Execution(_JAR, "", [], [], None, place_of(self.pom.element))
         main = [each for each in own if each.id == "default-jar"] or [each for each in own if not each.id]
         for execution in [*(main or [plain]), *(each for each in own if each.id not in ("", "default-jar"))]:
             yield self._jar(execution)
+
+    def _attached_files(self) -> Iterator[Jar]:
         for execution in self.executions:
             attached = execution.find("artifacts") if "attach-artifact" in execution.goals else None
             for artifact in () if attached is None else attached.iterfind("artifact"):
@@ -104,19 +125,25 @@ class Build:
                 classifier = expand(text_in(artifact, "classifier"), self.properties)
                 yield Jar(classifier, Reading(file, [], [], place_of(artifact), execution.profile), file)
 
+    def _assemblies(self) -> Iterator[Jar]:
+        """One for each folder or file that a descriptor lists."""
+        for execution in self.executions:
+            for assembly in execution.assemblies or ():
+                classifier = expand(text_in(assembly, "id"), self.properties)
+                file = (*self.target, f"*-{classifier}.{text_in(assembly, 'formats/format')}")
+                for files in (*assembly.iterfind("fileSets/fileSet"), *assembly.iterfind("files/file")):
+                    reading = self._reading(files, execution.profile)
+                    yield Jar(classifier, reading, file)
+
     def folders_of_other_plugins(self) -> set[Glob]:
         """Those that plugins name which are not followed. They may fill them, or pack them."""
-        others = [
-            each
-            for each in self.executions
-            if each.plugin not in _FOLLOWED and "add-resource" not in each.goals
-        ]
+        others = [each for each in self.executions if not each.is_followed]
         return self._folders(
             leaf for each in others for element in each.configurations for leaf in element.iter()
         )
 
     def folders_in_properties(self) -> set[Glob]:
-        """Those that the active profiles name, perhaps for a file that is not read, such as an assembly's."""
+        """Those that the active profiles name, perhaps for a file that is not read, such as a script's."""
         return self._folders(
             each for profile in self.profiles for each in profile.element.iterfind("properties/*")
         )
@@ -149,8 +176,12 @@ class Build:
 
     def _listed(self, resources: Element | None, target: Glob, profile: Profile | None) -> Iterator[Resource]:
         for resource in () if resources is None else resources:
-            if (folder := resource.find("directory")) is not None:
-                includes, excludes = (self._globs(resource.find(name)) for name in ("includes", "excludes"))
+            if resource.find("directory") is not None:
                 below = expand(text_in(resource, "targetPath"), self.properties)
-                reading = Reading(self._path(folder.text), includes, excludes, place_of(folder), profile)
-                yield Resource(reading, glob_of(below, target))
+                yield Resource(self._reading(resource, profile), glob_of(below, target))
+
+    def _reading(self, files: Element, profile: Profile | None) -> Reading:
+        """Of a resource, or of an assembly's file set or file."""
+        source = next((each for each in files if each.tag in ("directory", "source")), files)
+        includes, excludes = self._globs(files.find("includes")), self._globs(files.find("excludes"))
+        return Reading(self._path(source.text), includes, excludes, place_of(source), profile)

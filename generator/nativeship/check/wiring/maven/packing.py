@@ -22,7 +22,7 @@ def pack(
     """One parcel for each jar and one for each download in it, and the gaps."""
     folders, gaps = Workspace(), []
     folders.add(workspace.parcels)
-    jars, resources = list(build.jars()), list(build.resources())
+    jars, resources = build.jars, build.resources
     own_folders = [jar for jar in jars if jar.classifier and jar.reading.folder != build.classes]
 
     def read(reading: Reading) -> list[Parcel]:
@@ -31,7 +31,7 @@ def pack(
 
     for reading, target in resources:
         found = read(reading)
-        folders.add([parcel._replace(path=target + parcel.path) for parcel in found])
+        folders.add([parcel.at(target + parcel.path) for parcel in found])
         if not _is_empty(found) or reading.folder == build.classes:
             continue
         classifier = next((jar.classifier for jar in own_folders if covers(jar.reading.folder, target)), "")
@@ -41,7 +41,9 @@ def pack(
     for jar in jars:
         found = read(jar.reading)
         packed += [Parcel(jar.file, jar=jar), *(_in_jar(parcel, jar) for parcel in found if parcel.download)]
-        if _is_empty(found) and jar.classifier:
+        # What is attached from Maven's own folder is the work of another plugin.
+        is_made = jar.file == jar.reading.folder and covers(build.target, jar.file)
+        if _is_empty(found) and jar.classifier and not is_made:
             is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
             if not is_fed or (jar.reading.includes and not sources_are_empty):
                 gaps.append(Gap(jar.reading, jar.classifier))
@@ -69,7 +71,7 @@ def _take(folders: Workspace, reading: Reading) -> Iterator[Parcel]:
         below = parcel.path[depth:] or parcel.path[-1:]
         included = not reading.includes or any(select(glob, below) for glob in reading.includes)
         if included and not any(covers(glob, below) for glob in reading.excludes):
-            yield parcel._replace(path=below)
+            yield parcel.at(below)
 
 
 def _checked_in(folder: Glob, sources: Sources, checkout: Glob) -> list[Parcel]:

@@ -12,6 +12,8 @@ from nativeship.core.xmlfile import place_of
 Section = tuple[Element, Profile | None]
 """A POM's `project` element, or one of its profiles."""
 
+_PLAIN_ASSEMBLY = ("id", "formats", "includeBaseDirectory", "baseDirectory", "fileSets", "files")
+
 
 class Execution(NamedTuple):
     """With no `id`, it is the plugin's own configuration. The first configuration to have a setting wins."""
@@ -36,12 +38,28 @@ class Execution(NamedTuple):
         return [task for tasks in lists for task in tasks]
 
     @property
+    def assemblies(self) -> list[Element] | None:
+        """The descriptors that it packs by, or None if one cannot be read or lists more than files."""
+        if self.plugin != "maven-assembly-plugin" or not self.goals:
+            return []
+        named = next(filter(None, (each.findall(".//descriptor") for each in self.configurations)), [])
+        found = [assembly for descriptor in named for assembly in descriptor]
+        lists_more = any(part.tag not in _PLAIN_ASSEMBLY for assembly in found for part in assembly)
+        return None if lists_more or len(found) < len(named) else found
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether all that it does with the folders that it names is known."""
+        adds_files = "add-resource" in self.goals or "attach-artifact" in self.goals
+        return adds_files or self.plugin in listed("maven", "followed-plugins") or bool(self.assemblies)
+
+    @property
     def is_opaque(self) -> bool:
         """Whether it may build, fetch or move binaries in ways that the POM does not show."""
         if not self.goals or listed("maven", "opaque-plugins").isdisjoint(self.plugin.split("-")):
             return False
         if self.plugin == "maven-assembly-plugin":
-            return self.find("descriptors") is not None or self.find("descriptor") is not None
+            return self.assemblies is None
         if self.plugin == "maven-dependency-plugin":
             return any(goal.startswith(("copy", "unpack")) for goal in self.goals)
         if self.plugin == "maven-antrun-plugin":

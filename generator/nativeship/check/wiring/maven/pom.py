@@ -14,6 +14,7 @@ from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
 
 _PROPERTY = re.compile(r"\$\{([^{}]*)\}")
+_CLASSES = ("/classes", "outputDirectory}")
 _DEEPEST = 8
 
 
@@ -32,16 +33,18 @@ class Profile:
         """The conditions that activate it when all of them hold."""
         return [test for test in self.element.iterfind("activation/*") if test.tag != "activeByDefault"]
 
-    @property
+    @cached_property
     def classifiers(self) -> list[str]:
         """Those of the files that it makes, as written. A dependency's classifier is not one."""
-        paths = ("build//configuration/classifier", "build//artifact/classifier")
+        paths = ("build//configuration/classifier", "build//artifact/classifier", "build//assembly/id")
         named = [each for each in self.element.iterfind("properties/*") if "classifier" in each.tag.lower()]
         return _texts([*(each for path in paths for each in self.element.iterfind(path)), *named])
 
-    @property
+    @cached_property
     def folders(self) -> list[str]:
-        return _texts([*self.element.iter("directory"), *self.element.iter("classesDirectory")])
+        """Those of its own that it reads, as written."""
+        named = _texts([*self.element.iter("directory"), *self.element.iter("classesDirectory")])
+        return [folder for folder in named if not folder.rstrip("/").endswith(_CLASSES)]
 
 
 @dataclass(eq=False)
@@ -62,7 +65,7 @@ class Pom:
 
     @property
     def names_folders(self) -> bool:
-        tags = ("resource", "classesDirectory", "fileset")
+        tags = ("resource", "classesDirectory", "fileset", "fileSet")
         return any(pom.element.find(f".//{tag}") is not None for pom in self.lineage for tag in tags)
 
     @property
@@ -78,13 +81,14 @@ class Poms:
 
     def at(self, path: Glob, depth: int = 0) -> Pom | None:
         """The POM that a file or a folder names."""
-        file = self.sources.file(path) or self.sources.file((*path, "pom.xml"))
+        file = self.sources.file((*path, "pom.xml")) or self.sources.file(path)
         if not file or file in self.read:
             return self.read.get(file or "")
         element = self.sources.xml(file)
         if element is None:
             return None
         pom = Pom(file, glob_of(file)[:-1], element)
+        self._inline_assemblies(pom)
         for profile in element.iterfind("profiles/profile"):
             id = profile.find("id")
             pom.profiles.append(
@@ -98,6 +102,15 @@ class Poms:
             else:
                 pom.foreign_parent = wanted
         return self.read.setdefault(file, pom)
+
+    def _inline_assemblies(self, pom: Pom) -> None:
+        """Put each assembly descriptor inside the element that names its file."""
+        for descriptor in list(pom.element.iter("descriptor")):
+            path = expand(descriptor.text or "", dict.fromkeys(("basedir", "project.basedir"), "."))
+            file = self.sources.file(glob_of(path, pom.folder)) if path.endswith(".xml") else None
+            assembly = self.sources.xml(file) if file else None
+            if assembly is not None and assembly.tag == "assembly":
+                descriptor.append(assembly)
 
     def modules(self, pom: Pom, sections: list[Element]) -> Iterator["Pom | None"]:
         """The modules that those sections list. None stands for one that cannot be read."""
@@ -117,6 +130,6 @@ def text_in(element: Element, path: str) -> str:
 def expand(text: str, properties: dict[str, str]) -> str:
     for _ in range(_DEEPEST):
         if "${" not in text:
-            break
+            return text.strip()
         text = bounded(_PROPERTY.sub(lambda found: properties.get(found[1], HOLE), text))
     return _PROPERTY.sub(HOLE, text).strip()

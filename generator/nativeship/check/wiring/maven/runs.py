@@ -1,6 +1,7 @@
 """One `mvn` command against the repository's POMs: which modules it builds, with which profiles."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from nativeship.check.wiring.holes import has_hole, may_match
@@ -8,7 +9,7 @@ from nativeship.check.wiring.maven.build import Build
 from nativeship.check.wiring.maven.command import CommandLine, read_command_line
 from nativeship.check.wiring.maven.pom import Pom, Poms, Profile, text_in
 from nativeship.check.wiring.model import Maven
-from nativeship.check.wiring.paths import Glob, glob_of, relative_to
+from nativeship.check.wiring.paths import Glob, covers, glob_of, relative_to
 
 
 @dataclass(eq=False)
@@ -26,6 +27,14 @@ class Run:
     reactor: list[Pom | None]
     builds: list[Build]
     possible: set[Profile]
+
+    @cached_property
+    def folders(self) -> list[Glob]:
+        """Those that it packs and does not fill itself."""
+        readings = [each.reading for build in self.builds for each in build.resources]
+        readings += [each.reading for build in self.builds for each in build.jars]
+        folders = dict.fromkeys(reading.home for reading in readings)
+        return [each for each in folders if not any(covers(build.target, each) for build in self.builds)]
 
     @property
     def is_opaque(self) -> bool:
@@ -89,7 +98,10 @@ def _active(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
     sure, possible = [], []
     for each in pom.lineage:
         enabled = [profile for profile in each.profiles if profile.id not in disabled]
-        answers = {profile: profile.id in named or _activates(profile, defined) for profile in enabled}
+        answers = {
+            profile: profile.id in named or (bool(profile.tests) and _activates(profile, defined))
+            for profile in enabled
+        }
         if not any(answers.values()):
             # Any other active profile of the same POM switches these off.
             answers |= {profile: True for profile in enabled if profile.is_default}
@@ -101,7 +113,7 @@ def _active(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
 def _activates(profile: Profile, defined: dict[str, str]) -> bool | None:
     """None if it rests on the runner: its system, its JDK, its files or its environment."""
     answers = [_passes(test, defined) for test in profile.tests]
-    return False if not answers or False in answers else None if None in answers else True
+    return False if False in answers else None if None in answers else True
 
 
 def _passes(test: Element, defined: dict[str, str]) -> bool | None:

@@ -18,7 +18,7 @@ from nativeship.check.wiring.github.expressions import Call, Expression, parts_o
 from nativeship.check.wiring.github.occasions import can_hold
 from nativeship.check.wiring.holes import HOLE
 from nativeship.check.wiring.model import Download, Upload
-from nativeship.check.wiring.naming import has_word
+from nativeship.check.wiring.naming import is_diagnostic
 from nativeship.core.findings import Finding, Severity
 
 RULE = "artifact-clash"
@@ -60,9 +60,7 @@ def _severity(flow: Flow, first: Upload, second: Upload) -> Severity | None:
         return None
     are_independent = can_run_alone(one, other) and can_run_alone(other, one)
     # An upload that finds no file makes no artifact, and logs and dumps are often not there.
-    may_be_absent = (
-        not second.strict and has_word(second.name, "diagnostics") and second not in flow.downloaded
-    )
+    may_be_absent = not second.strict and is_diagnostic(second) and second not in flow.downloaded
     return "warning" if are_independent or may_be_absent or Call("failure") in parts_of(both) else "error"
 
 

@@ -20,21 +20,25 @@ from nativeship.core.findings import Finding, Severity, nearest
 
 RULE = "binary-not-published"
 
+_VAGUE_ENDS = {None: "a jar", "elsewhere": "users", "its registries": "users"}
+
 
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
         ends = flow.publishers or [each for each in flow.packers if each.origins]
         if not ends or not all(each.traced for each in ends):
             continue
-        ends = sorted(
-            ends, key=lambda each: (each.channel not in ("Maven", "PyPI"), "release" not in each.stages)
-        )
+        ends = sorted(ends, key=_main_release_first)
         explained = {origin for download in unused_downloads(flow) for origin in flow.origins_in(download)}
         shipped = chain.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
             if upload not in explained and (kind != "package" or traits_of(upload.name).names_a_build):
                 yield from _not_on_pypi(flow, upload) if upload in shipped else _unshipped(flow, upload, ends)
         yield from _empty_handed(flow)
+
+
+def _main_release_first(end: Shipment) -> tuple[bool, bool]:
+    return end.channel not in ("Maven", "PyPI"), "release" not in end.stages
 
 
 def _unshipped(flow: Flow, upload: Upload, ends: list[Shipment]) -> Iterator[Finding]:
@@ -73,9 +77,8 @@ def _stays_in_tests(upload: Upload, siblings: list[Upload], end: Shipment, flow:
 def _not_on_pypi(flow: Flow, upload: Upload) -> Iterator[Finding]:
     """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
     pypi = [each for each in flow.publishers if each.channel == "PyPI"]
-    is_special = traits_of(upload.name).backends - {"cpu"} or has_word(
-        upload.name, "systems", "architectures"
-    )
+    is_for_a_gpu = bool(traits_of(upload.name).backends - {"cpu"})
+    is_special = is_for_a_gpu or has_word(upload.name, "systems", "architectures")
     if not is_special and not any(upload in each.origins for each in pypi):
         ends = (each for each in pypi if any(_alike(flow, upload, other, each) for other in each.origins))
         if end := next(ends, None):
@@ -133,12 +136,6 @@ def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:
 
 def _finding(flow: Flow, upload: Upload, end: Shipment, severity: Severity) -> Finding:
     cause, place, advice = explain_loss(flow, upload, end)
-    where = (
-        "a jar"
-        if not end.channel
-        else "users"
-        if end.channel in ("elsewhere", "its registries")
-        else end.channel
-    )
+    where = _VAGUE_ENDS.get(end.channel, end.channel)
     message = f"`{upload.name}`, which `{upload.job.id}` builds, never reaches {where}: {cause}"
     return Finding(RULE, message, (place, upload.name.place.labelled("built here")), advice, severity)

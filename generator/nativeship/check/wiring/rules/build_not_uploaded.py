@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.model import Download, Job, Leg, Opaque, Upload, Write
-from nativeship.check.wiring.naming import has_word, kind_of, traits_of
+from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of, traits_of
 from nativeship.check.wiring.paths import Glob, fixed_part, is_known, shown
 from nativeship.check.wiring.vocabulary import listed
 from nativeship.core.findings import Finding, Place, nearest
@@ -40,27 +40,21 @@ def check(chain: Chain) -> Iterator[Finding]:
 
 
 def _left_behind(flow: Flow, leg: Leg) -> Iterator[Finding]:
-    guessing = [
-        upload for upload in leg.all(Upload) if kind_of(upload) and upload.paths and not flow.taken[upload]
-    ]
+    # The uploads of binaries that take none of the files which the job is seen to make.
+    blind = [each for each in leg.all(Upload) if each.paths and not flow.taken[each] and kind_of(each)]
     for parcel in flow.left_behind[leg]:
         maker, path = parcel.staged_by, fixed_part(parcel.path)
-        if not maker or any(isinstance(each, Opaque) for each in maker.later):
+        if not maker or maker.precedes(Opaque):
             continue
-        is_build = isinstance(maker, Write)
-        uploads = guessing if is_build else [upload for upload in guessing if _misspells(upload, path)]
-        if uploads or (
-            is_build and has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)
-        ):
-            yield _finding(leg, path, maker.step.place, uploads)
-    for shipment in (
-        each for each in flow.shipments if each.effect.leg is leg and each.jars and not each.open
-    ):
-        uploads = [upload for upload in guessing if all(path[-1].endswith(".jar") for path in upload.paths)]
-        if uploads and not any(isinstance(each, Opaque) for each in shipment.effect.later):
-            yield _finding(
-                leg, min(jar.file[:-1] for jar in shipment.jars), shipment.effect.step.place, uploads
-            )
+        if isinstance(maker, Write):
+            if blind or (has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)):
+                yield _finding(leg, path, maker.step.place, blind)
+        elif misspelt := [upload for upload in blind if _misspells(upload, path)]:
+            yield _finding(leg, path, maker.step.place, misspelt)
+    of_jars = [upload for upload in blind if all(shown(path).endswith(".jar") for path in upload.paths)]
+    for run in flow.shipments if of_jars else ():
+        if run.effect.leg is leg and run.jars and not run.open and not run.effect.precedes(Opaque):
+            yield _finding(leg, min(jar.file[:-1] for jar in run.jars), run.effect.step.place, of_jars)
 
 
 def _misspells(upload: Upload, staged: Glob) -> bool:
@@ -71,7 +65,7 @@ def _misspells(upload: Upload, staged: Glob) -> bool:
 
 
 def _uploads_binaries(job: Job) -> bool:
-    return any(not has_word(upload.name, "diagnostics") for leg in job.legs for upload in leg.all(Upload))
+    return any(not is_diagnostic(upload) for leg in job.legs for upload in leg.all(Upload))
 
 
 def _finding(leg: Leg, path: Glob, built_at: Place, uploads: list[Upload]) -> Finding:

@@ -46,12 +46,7 @@ def _advice(download: Download, consumer: Effect, run: Run | None) -> str:
         return f"download to where that step looks: {listing(map(shown, paths))}".removesuffix(": ")
     if "clean" in run.line.goals and any(covers(build.target, download.folder) for build in run.builds):
         return "`mvn clean` removes that folder; download to one outside it"
-    readings = [each.reading for build in run.builds for each in build.resources()]
-    readings += [each.reading for build in run.builds for each in build.jars()]
-    made = [build.target for build in run.builds]
-    folders = dict.fromkeys(
-        shown(each.folder) for each in readings if not any(covers(target, each.folder) for target in made)
-    )
-    return (
-        f"add the profile that reads it to `-P`, or use a folder that this run reads: {listing(folders, 4)}"
-    )
+    if any(covers(folder, download.folder) for folder in run.folders):
+        return "Maven copies that folder, but into no jar: add the profile that makes the jar to `-P`"
+    folders = listing(map(shown, run.folders), 4)
+    return f"add the profile that reads it to `-P`, or use a folder that this run reads: {folders}"

@@ -3,7 +3,7 @@
 Maven skips a missing folder with one line of log, and publishes a jar with no native library in it. A
 folder counts as filled if a download or a `cp` puts files there, or the repository has some. It is a
 warning if a script or a plugin that the analysis cannot follow might fill it, although the job's other
-folders are filled by plain downloads.
+folders are filled by plain downloads. It stays an error if a download misspells the folder.
 
 Download the binaries to that folder before Maven runs, or correct the folder in the POM.
 """
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import EmptyFolder, Flow
+from nativeship.check.wiring.losses import narrowly_misses, unused_downloads
 from nativeship.check.wiring.model import Download, Package
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.check.wiring.paths import covers, fixed_part, is_known, shown
@@ -35,10 +36,11 @@ def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
     text = f"{classifier} {reading.profile.id if reading.profile else ''} {shown(reading.folder)}"
     is_named_so = traits_of(text).names_a_build or has_word(text, "libraries")
     is_filled_elsewhere = any(covers(reading.folder, download.folder) for download in flow.deliveries)
-    packs_downloads = bool(classifier and empty.effect.leg.all(Download)) and not has_word(
-        text, "diagnostics"
-    )
-    return is_known(reading.folder) and (is_named_so or is_filled_elsewhere or packs_downloads)
+    has_a_jar = bool(classifier or (reading.profile and reading.profile.classifiers))
+    # Any plugin may write below target/.
+    needs_filling = bool(empty.effect.leg.all(Download)) or "target" not in reading.folder
+    is_a_payload = has_a_jar and needs_filling and not has_word(text, "diagnostics", "formalities")
+    return is_known(reading.folder) and (is_named_so or is_filled_elsewhere or is_a_payload)
 
 
 def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
@@ -49,7 +51,8 @@ def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
 
 
 def _severity(empty: EmptyFolder, flow: Flow) -> Severity | None:
-    if not empty.opaque_steps:
+    strays = (each for each in unused_downloads(flow) if each.leg is empty.effect.leg)
+    if not empty.opaque_steps or any(narrowly_misses(each, empty.gap.reading.home) for each in strays):
         return "error"
     packed = (parcel for each in flow.shipments if each.effect is empty.effect for parcel in each.parcels)
     downloads_in_place = any(parcel.origin and not parcel.loose for parcel in packed)

@@ -101,9 +101,9 @@ def _severity(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> Severi
         may_clash = any(may_match(first[0], second[0]) for first in one.files for second in other.files)
         return "warning" if backends_differ and ours.rest == theirs.rest and may_clash else None
     is_stated = all(each.platform and each.platform.stated for each in (one, other))
-    same_place = backends_differ or one.upload.paths == other.upload.paths
+    signs = [is_stated, backends_differ, one.upload.paths == other.upload.paths]
     names_differ = has_word(f"{one.upload.name} {other.upload.name}", "file-names") and not backends_differ
-    if names_differ or not (ours.rest == theirs.rest or (is_stated and same_place)):
+    if names_differ or not (ours.rest == theirs.rest or sum(signs) >= 2):
         return None
     if not any(_overlap(first, second) for first in one.files for second in other.files):
         return None

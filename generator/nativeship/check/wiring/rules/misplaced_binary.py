@@ -12,9 +12,9 @@ from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.maven.build import Jar
 from nativeship.check.wiring.model import Download, Upload
-from nativeship.check.wiring.naming import traits_of
+from nativeship.check.wiring.naming import misspelt_segment, traits_of
 from nativeship.check.wiring.paths import Glob, fixed_part, is_known, shown
-from nativeship.core.findings import Finding, Place, nearest
+from nativeship.core.findings import Finding, Place
 
 RULE = "misplaced-binary"
 
@@ -22,9 +22,12 @@ RULE = "misplaced-binary"
 def check(chain: Chain) -> Iterator[Finding]:
     for flow in chain.flows:
         spots: dict[tuple[Upload, Glob], dict[Download, set[Glob]]] = {}
+        jars: dict[tuple[Upload, Download], list[Jar]] = {}
         for origin, download, jar, inside in _packed(flow):
             spots.setdefault((origin, jar.file), {}).setdefault(download, set()).add(fixed_part(inside))
-            if where := _wrong_folder(origin, download) or _wrong_jar(origin, download, jar):
+            jars.setdefault((origin, download), []).append(jar)
+        for (origin, download), its_jars in jars.items():
+            if where := _wrong_folder(origin, download) or _wrong_jar(origin, download, its_jars):
                 yield _finding(origin, download, where)
         for (origin, _), by_download in spots.items():
             yield from _disagreements(origin, by_download)
@@ -42,26 +45,21 @@ def _wrong_folder(origin: Upload, download: Download) -> str | None:
     folder, root = download.folder, origin.root
     if download.by_name and traits_of(origin.name).contradicts(traits_of(shown(folder))):
         return f"in {shown(folder)}, which is for another build"
-    differing = [pair for pair in zip(root, folder, strict=False) if pair[0] != pair[1]]
-    if len(root) == len(folder) > 2 and len(differing) == 1 and is_known(root):
-        ((built_in, lands_in),) = differing
-        if nearest(built_in, [lands_in], 0.8) and traits_of(built_in) != traits_of(lands_in):
-            is_variant = traits_of(built_in).rest == traits_of(lands_in).rest
-            return None if is_variant else f"in {shown(folder)}, though it uploads from {shown(root)}"
+    if len(root) == len(folder) > 2 and misspelt_segment(folder, root):
+        return f"in {shown(folder)}, though it uploads from {shown(root)}"
     return None
 
 
-def _wrong_jar(origin: Upload, download: Download, jar: Jar) -> str | None:
-    """A jar for one backend may hold the CPU build as well, and filters may leave a platform out."""
+def _wrong_jar(origin: Upload, download: Download, jars: list[Jar]) -> str | None:
+    """A jar for one backend may hold the CPU build as well, and filters may leave a platform out.
+
+    Profiles that add to the module's own resources put every build into every jar, which loses nothing.
+    """
     built = traits_of(origin.name)
-    is_filtered = jar.reading.includes or jar.reading.excludes
-    if (
-        download.by_name
-        and not is_filtered
-        and built.backends - {"cpu"}
-        and built.contradicts(traits_of(jar.classifier))
-    ):
-        return f"in the jar with the classifier `{jar.classifier}`"
+    named = [jar for jar in jars if jar.classifier and not (jar.reading.includes or jar.reading.excludes)]
+    wrong = [jar for jar in named if built.contradicts(traits_of(jar.classifier))]
+    if download.by_name and built.backends - {"cpu"} and wrong and wrong == named:
+        return f"in the jar with the classifier `{wrong[0].classifier}`"
     return None
 
 

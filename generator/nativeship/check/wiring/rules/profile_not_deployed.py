@@ -1,8 +1,8 @@
 """A profile makes a jar of native libraries under a classifier, and a deploy does not activate it.
 
 Either no deploy does, and the classifier is never published, or snapshots have it and the release does not.
-It is a warning if only snapshots lack it. Note that naming any profile with `-P` switches off those that
-are `activeByDefault`.
+It is a warning if only snapshots lack it, and they do not wait for its builds. Note that naming any profile
+with `-P` switches off those that are `activeByDefault`.
 
 Add the profile to that deploy's `-P` list. A jar that is packed and then published some other way is fine,
 and so is a second module that has a deploy of its own.
@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Shipment, Stage
 from nativeship.check.wiring.maven.pom import Profile
-from nativeship.check.wiring.model import Opaque
+from nativeship.check.wiring.model import Download, Job, Opaque
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding
 
@@ -26,6 +26,7 @@ _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 def check(chain: Chain) -> Iterator[Finding]:
     runs = [shipment for flow in chain.flows for shipment in flow.shipments if shipment.run]
     published = {jar for flow in chain.flows for jar in flow.published_jars}
+    packed = {jar.reading.profile for jar in published}
     by_scripts = _named_by_scripts(chain)
     for pom in (each for each in chain.poms.read.values() if each.profiles):
         builders = [each for each in runs if pom in each.poms]
@@ -35,20 +36,32 @@ def check(chain: Chain) -> Iterator[Finding]:
         for profile in pom.profiles if deploys else ():
             users = [each for each in builders if each.run and profile in each.run.possible]
             having = [each for each in users if each in deploys]
-            goes_another_way = not having and any(jar.reading.profile is profile for jar in published)
-            if _makes_natives(profile, users) and not goes_another_way and profile.id not in by_scripts:
-                for stage, deploy in _lacking(deploys, having):
+            goes_another_way = profile.id in by_scripts or (not having and profile in packed)
+            for stage, deploy in _lacking(deploys, having):
+                if not goes_another_way and _makes_natives(profile, users, deploys):
                     yield _finding(profile, stage, deploy, having or users)
 
 
-def _makes_natives(profile: Profile, users: list[Shipment]) -> bool:
-    jars = {each.jar for user in users for each in user.parcels if each.origin and not each.loose}
-    if any(jar and jar.classifier and jar.reading.profile is profile for jar in jars):
+def _makes_natives(profile: Profile, users: list[Shipment], deploys: list[Shipment]) -> bool:
+    if _builds_of(profile, users):
         return True
     text = " ".join([profile.id, *profile.classifiers, *profile.folders])
     if profile.classifiers:
-        return traits_of(text).names_a_build or has_word(text, "libraries")
+        packs_downloads = bool(profile.folders) and any(each.effect.leg.all(Download) for each in deploys)
+        is_a_payload = packs_downloads and not has_word(text, "diagnostics", "formalities")
+        return is_a_payload or traits_of(text).names_a_build or has_word(text, "libraries")
     return traits_of(profile.id).names_a_build and any(each.channel for each in users)
+
+
+def _builds_of(profile: Profile, users: list[Shipment]) -> set[Job]:
+    """The jobs whose files those runs put under the profile's classifiers."""
+    return {
+        each.origin.job
+        for user in users
+        for each in user.parcels
+        if each.origin and each.jar and not each.loose
+        if each.jar.classifier and each.jar.reading.profile is profile
+    }
 
 
 def _named_by_scripts(chain: Chain) -> set[str]:
@@ -73,6 +86,8 @@ def _finding(profile: Profile, stage: Stage, deploy: Shipment, users: list[Shipm
     state = (
         f"is active in `{users[0].job.id}`, but not" if users else "is activated by no deploy, so it is not"
     )
+    builds = _builds_of(profile, users)
+    may_be_meant = stage == "snapshot" and bool(builds) and builds.isdisjoint(deploy.job.upstream)
     return Finding(
         RULE,
         f"the profile `{profile.id}`{classifier} {state} in the {stage} of `{deploy.job.id}`",
@@ -82,5 +97,5 @@ def _finding(profile: Profile, stage: Stage, deploy: Shipment, users: list[Shipm
             profile.place.labelled("defined here"),
         ),
         f"add `{profile.id}` to `-P` in `{deploy.job.id}`",
-        "warning" if stage == "snapshot" and any(each.channel for each in users) else "error",
+        "warning" if may_be_meant else "error",
     )

@@ -8,6 +8,7 @@ Start the publishing job's `if` with `!cancelled() && !contains(needs.*.result, 
 other job's condition. A job that exists to say when to publish is fine.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -17,12 +18,13 @@ from nativeship.check.wiring.github.evaluate import apply, decide
 from nativeship.check.wiring.github.expressions import Expression, Reference, operands, references_in
 from nativeship.check.wiring.github.occasions import Occasion, allowing, can_hold, on, releases_first
 from nativeship.check.wiring.model import Job
-from nativeship.check.wiring.naming import has_word
+from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding, Severity
 
 RULE = "publishing-skipped"
 
 _PUBLISHING_NAMES = ("publish", "release", "deploy")
+_WHOSE_RUN = re.compile("repo|actor|sender")
 _OCCASION_KEYS = ("event_name", "ref", "ref_name", "ref_type")
 
 
@@ -59,18 +61,13 @@ def _contradiction(flow: Flow, job: Job, other: Job) -> Occasion | None:
     wanted = allowing(own, flow.timetable.all)
     if own is True or not wanted or (other.caller and decide(other.condition) is False):
         return None
-    return (
-        releases_first(wanted)[0]
-        if wanted.isdisjoint(allowing(other.condition, flow.timetable.all))
-        else None
-    )
+    return None if allowing(other.condition, wanted) else releases_first(wanted)[0]
 
 
 def _surprise(flow: Flow, job: Job, other: Job, switches: list[Job]) -> Occasion | None:
     """An occasion on which the job is meant to run, and the other one may be skipped."""
-    if Reference(("needs", other.id.lower(), "result")) in references_in(job.condition) and not _uploads(
-        flow, other
-    ):
+    asks_for_its_result = Reference(("needs", other.id.lower(), "result")) in references_in(job.condition)
+    if asks_for_its_result and not _uploads(flow, other):
         return None
     meant = _own_condition(job)
     occasions = flow.timetable.all
@@ -81,12 +78,10 @@ def _surprise(flow: Flow, job: Job, other: Job, switches: list[Job]) -> Occasion
         )
         occasions = frozenset(each for each in occasions if by_files and each.is_release)
     if not _tells_when(meant):
-        meant = apply(
-            "&&",
-            (meant, *(_about_the_run(each.condition) for each in switches if _tells_when(each.condition))),
-        )
+        timing = [_about_the_run(each.condition) for each in switches if _tells_when(each.condition)]
+        meant = apply("&&", (meant, *timing))
     for occasion in releases_first(occasions):
-        runs = _beyond_circumstances(on(occasion, _about_the_run(other.condition)))
+        runs = _beyond_circumstances(on(occasion, _about_the_run(other.condition)), other in switches)
         if can_hold(apply("&&", (meant, apply("!", (runs,)))), [occasion]):
             return occasion
     return None
@@ -95,10 +90,8 @@ def _surprise(flow: Flow, job: Job, other: Job, switches: list[Job]) -> Occasion
 def _terms(condition: Expression, keep: Callable[[Reference], bool]) -> Expression:
     """The condition without the `&&` terms that read nothing of interest."""
     terms = [inner for term in operands(condition, "&&") for inner in operands(term, "&&")]
-    return apply(
-        "&&",
-        (True, *(each for each in terms if decide(each) is False or any(map(keep, references_in(each))))),
-    )
+    kept = [each for each in terms if decide(each) is False or any(map(keep, references_in(each)))]
+    return apply("&&", (True, *kept))
 
 
 def _about_the_run(condition: Expression) -> Expression:
@@ -106,9 +99,14 @@ def _about_the_run(condition: Expression) -> Expression:
     return _terms(condition, lambda reference: reference.path[-1] != "result")
 
 
-def _beyond_circumstances(condition: Expression) -> Expression:
-    """Without its tests of the repository, the actor or a commit message, which stop the run on purpose."""
-    return _terms(condition, lambda reference: reference.path[0] != "github" or "inputs" in reference.path)
+def _beyond_circumstances(condition: Expression, is_switch: bool) -> Expression:
+    """Without the tests that stop a run on purpose: of the repository, or in a switch of any circumstance."""
+
+    def matters(reference: Reference) -> bool:
+        is_circumstance = reference.path[0] == "github" and "inputs" not in reference.path
+        return not is_circumstance or not (is_switch or _WHOSE_RUN.search(str(reference)))
+
+    return _terms(condition, matters)
 
 
 def _tells_when(condition: Expression) -> bool:
@@ -123,20 +121,22 @@ def _uploads(flow: Flow, job: Job) -> bool:
 
 def _is_switch(flow: Flow, job: Job, other: Job) -> bool:
     """Whether its condition stands for the whole pipeline, and not for one build or test among several."""
+    is_a_chore = has_word(other.id, "diagnostics", "chores") or traits_of(other.id).names_a_build
     if _tells_when(other.condition):
-        events = {each.event for each in allowing(other.condition, flow.timetable.all)}
-        if events == {"pull_request"} and any(
-            each.job is job and each.channel != "elsewhere" for each in flow.publishers
-        ):
-            return False
-        if not _uploads(flow, other):
+        occasions = allowing(other.condition, flow.timetable.all)
+        if {each.event for each in occasions} == {"pull_request"}:
+            # Only a preview is published from a pull request.
+            channels = {each.channel for each in flow.publishers if each.job is job}
+            return channels <= {"elsewhere"} and not is_a_chore and not _uploads(flow, other)
+        if not _uploads(flow, other) and (not is_a_chore or any(each.is_release for each in occasions)):
             return True
+
+    def goes_with_it(each: Job) -> bool:
+        shares_it = other.condition in [one.condition for one in (each, *flow.timetable.required(each))]
+        return shares_it or (each in other.upstream and not is_a_chore)
+
     builders = {upload.job for upload in flow.uploads if upload in flow.downloaded} & job.upstream
-    return all(
-        each in other.upstream
-        or other.condition in [one.condition for one in (each, *flow.timetable.required(each))]
-        for each in builders or job.needs.values()
-    )
+    return all(map(goes_with_it, builders or job.needs.values()))
 
 
 def _finding(job: Job, other: Job, severity: Severity, occasion: Occasion) -> Finding:

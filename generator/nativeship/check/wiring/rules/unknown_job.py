@@ -10,9 +10,8 @@ Correct the name, or add the job to `needs`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.github.mentions import mentions_of
 from nativeship.check.wiring.github.nodes import texts_in
-from nativeship.check.wiring.github.workflows import in_order, jobs_of
+from nativeship.check.wiring.github.workflows import in_order
 from nativeship.core.findings import Finding, listing, suggest
 
 RULE = "unknown-job"
@@ -20,15 +19,16 @@ RULE = "unknown-job"
 
 def check(chain: Chain) -> Iterator[Finding]:
     for workflow in chain.workflows.values():
-        jobs = jobs_of(workflow)
+        jobs = workflow.jobs
         known = {id.lower() for id in jobs}
         for id, table in jobs.items():
             needs = {need.lower(): need for need in texts_in(table.get("needs"))}
             for need in (need for name, need in needs.items() if name not in known):
                 message = f"job `{id}` needs `{need}`, which is not a job of this workflow"
                 yield Finding(RULE, message, (need.place,), suggest(need, set(jobs) - {id}))
-            for (name, *_), place, _optional in mentions_of("needs", table, chain.sources):
-                if name != "*" and name not in needs:
+            for mention in workflow.mentions(id.place, "needs"):
+                if (name := mention.reference.path[1]) != "*" and name not in needs:
+                    place = mention.place(chain.sources)
                     message = f"job `{id}` reads `needs.{name}`, but does not need `{name}`"
                     advice = f"add `{name}` to its `needs`" if name in known else suggest(name, needs)
                     yield Finding(RULE, message, (place.labelled("always empty"),), advice)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.github.evaluate import Object, Partial
 from nativeship.check.wiring.github.expressions import Expression, is_known
-from nativeship.check.wiring.github.mentions import mentions_of
+from nativeship.check.wiring.github.mentions import Mention
 from nativeship.check.wiring.model import Job
 from nativeship.core.findings import Finding, Place, suggest
 
@@ -24,20 +24,20 @@ def check(chain: Chain) -> Iterator[Finding]:
     for job in chain.jobs:
         instances.setdefault(job.place, []).append(job)
     for jobs in instances.values():
-        job, rows = jobs[0], [row for each in jobs for row in each.matrix.rows]
-        for path, place, optional in mentions_of("matrix", job.table, chain.sources):
-            if (missing := _first_missing(path, list(rows))) is None:
-                continue
-            key, known = missing
-            lack = "no row of its matrix has that key" if job.matrix.place else "it has no matrix"
-            message = f"job `{job.id}` reads `matrix.{'.'.join(path)}`, but {lack}"
-            places = [
-                place.labelled("always empty"),
-                *([job.place_of("strategy").labelled("the matrix")] if job.matrix.place else []),
-            ]
-            yield Finding(
-                RULE, message, tuple(places), suggest(key, known), "warning" if optional else "error"
-            )
+        job = jobs[0]
+        rows: list[Expression] = [row for each in jobs for row in each.matrix.rows]
+        for mention in job.workflow.mentions(job.place, "matrix"):
+            if missing := _first_missing(mention.reference.path[1:], rows):
+                yield _finding(job, mention, mention.place(chain.sources), suggest(*missing))
+
+
+def _finding(job: Job, mention: Mention, place: Place, advice: str) -> Finding:
+    places = [place.labelled("always empty")]
+    if job.matrix.place:
+        places.append(job.place_of("strategy").labelled("the matrix"))
+    lack = "no row of its matrix has that key" if job.matrix.place else "it has no matrix"
+    message = f"job `{job.id}` reads `{mention.reference}`, but {lack}"
+    return Finding(RULE, message, tuple(places), advice, "warning" if mention.optional else "error")
 
 
 def _first_missing(path: tuple[str, ...], values: list[Expression]) -> tuple[str, list[str]] | None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.github.nodes import text_at
-from nativeship.check.wiring.github.workflows import awaited_workflows, called_file, jobs_of
+from nativeship.check.wiring.github.workflows import awaited_workflows, called_file
 from nativeship.check.wiring.holes import may_match
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
@@ -31,7 +31,7 @@ def check(chain: Chain) -> Iterator[Finding]:
                 message = f"`{workflow.name}` waits for the workflow `{wanted}`, but none has that name"
                 others = [name for name in names if name != workflow.name]
                 yield Finding(RULE, message, (wanted.place,), suggest(wanted, others))
-        for id, table in jobs_of(workflow).items():
+        for id, table in workflow.jobs.items():
             if (file := called_file(table)) and file not in files:
                 message = f"job `{id}` calls {file}, which does not exist"
                 yield Finding(RULE, message, places_of(text_at(table, "uses")), suggest(file, files))

@@ -1,0 +1,73 @@
+"""A job downloads binaries to a folder above the one that Maven reads, and nothing moves them down.
+
+The usual cause is a download with no `path`. An artifact does not keep the folder that it was uploaded from,
+so its files land right where the download puts them. It is an error if the upload or another job shows where
+they belong, and a warning if a download to the top of the workspace relies on folders inside the artifact.
+
+Give the download the full `path`.
+"""
+
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.flow import Flow, Shipment
+from nativeship.check.wiring.model import Copy, Download, Maven, Opaque, Upload
+from nativeship.check.wiring.paths import ANYTHING, Glob, covers, shown
+from nativeship.core.findings import Finding, Place, Severity
+
+RULE = "download-too-high"
+
+
+def check(chain: Chain) -> Iterator[Finding]:
+    for flow in chain.flows:
+        for shipment in flow.packers + flow.publishers:
+            folders = shipment.run.folders if shipment.run else []
+            for download in shipment.effect.leg.all(Download) if folders else ():
+                below = [each for each in folders if _is_above(download.folder, each)]
+                if below and not _is_read(download.folder, folders) and _stays_put(download):
+                    yield from _misplaced(flow, download, below, shipment)
+
+
+def _is_above(folder: Glob, other: Glob) -> bool:
+    return len(folder) < len(other) and other[: len(folder)] == folder
+
+
+def _is_read(path: Glob, folders: list[Glob]) -> bool:
+    return any(covers(each, path) for each in folders)
+
+
+def _stays_put(download: Download) -> bool:
+    """Whether its files are still where they landed when Maven last runs."""
+    until_maven = dropwhile(lambda each: not isinstance(each, Maven), reversed(download.later))
+    return download.merged and not any(isinstance(each, Copy | Opaque) for each in until_maven)
+
+
+def _misplaced(flow: Flow, download: Download, folders: list[Glob], shipment: Shipment) -> Iterator[Finding]:
+    for upload in flow.deliveries[download]:
+        has_no_layout = all(parcel.path == (ANYTHING,) for parcel in flow.contents.get(upload, ()))
+        if upload not in flow.binaries or not has_no_layout:
+            continue
+        twins = (each for each, uploads in flow.deliveries.items() if upload in uploads and each.merged)
+        shown_at = [(each.folder, each.folder_at.labelled(f"`{each.job.id}` puts it here")) for each in twins]
+        shown_at.append((upload.root, upload.paths_at.labelled("built here")))
+        right = [(path, place) for path, place in shown_at if _is_read(path, folders)]
+        if right:
+            yield _finding(download, upload, *right[0], "error")
+        elif upload.root and not download.folder:
+            yield _finding(
+                download, upload, None, shipment.effect.step.place.labelled("read here"), "warning"
+            )
+
+
+def _finding(
+    download: Download, upload: Upload, right: Glob | None, place: Place, severity: Severity
+) -> Finding:
+    where = shown(download.folder) if download.folder else "the top of the workspace"
+    return Finding(
+        RULE,
+        f"job `{download.job.id}` downloads `{upload.name}` to {where}, above the folders that Maven reads",
+        (download.folder_at.labelled("downloaded here"), place),
+        f"give the download `path: {shown(right)}`" if right else "give it the `path` that the POM reads",
+        severity,
+    )
