@@ -465,3 +465,14 @@ def test_antrun_copies_are_followed(twins):
     profile = jar_profile("cuda", "target/cuda").replace("<plugins>", f"<plugins>{plugin}")
     correct = deploying("mvn -P cuda deploy", profile)
     twins(correct, edited(correct, "natives/cuda", "in"), "empty-folder", "natives/cuda")
+
+
+def test_a_loop_over_folders_may_copy_any_download(check):
+    script = "for each in in/*; do cp -r $each natives/; done; mvn -P cuda deploy"
+    assert check(deploying(script, download="{name: lib-cuda, path: in/cuda}")) == []
+
+
+@pytest.mark.parametrize("active", ["cuda", "cuda,jdk11"])
+def test_a_classifier_of_compiled_classes_is_left_alone(active, check):
+    profiles = jar_profile("cuda", "natives/cuda") + jar_profile("jdk11", "target/classes-11")
+    assert check(deploying(f"mvn -P {active} deploy", profiles)) == []

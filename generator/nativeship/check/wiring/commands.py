@@ -106,6 +106,8 @@ def _copy(call: Invocation) -> Iterator[Effect]:
         operands = operands[:2]
     named_target = call.option("-t", "--target-directory", "-destination")
     *sources, target = [*operands, named_target] if named_target else operands or [""]
+    if any(source.startswith(HOLE) for source in sources):
+        yield call.opaque()
     for source in sources:
         whole = (
             source.endswith("/.")

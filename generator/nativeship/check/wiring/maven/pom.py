@@ -14,7 +14,7 @@ from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
 
 _PROPERTY = re.compile(r"\$\{([^{}]*)\}")
-_CLASSES = ("/classes", "outputDirectory}")
+_BUILT = re.compile(r"\btarget/|\bbuild\.(directory|outputDirectory)")
 _DEEPEST = 8
 
 
@@ -42,9 +42,9 @@ class Profile:
 
     @cached_property
     def folders(self) -> list[str]:
-        """Those of its own that it reads, as written."""
+        """Those that it reads and Maven does not make, as written."""
         named = _texts([*self.element.iter("directory"), *self.element.iter("classesDirectory")])
-        return [folder for folder in named if not folder.rstrip("/").endswith(_CLASSES)]
+        return [folder for folder in named if not _BUILT.search(folder)]
 
 
 @dataclass(eq=False)

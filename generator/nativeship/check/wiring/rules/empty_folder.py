@@ -38,8 +38,9 @@ def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
     is_filled_elsewhere = any(covers(reading.folder, download.folder) for download in flow.deliveries)
     has_a_jar = bool(classifier or (reading.profile and reading.profile.classifiers))
     # Any plugin may write below target/.
-    needs_filling = bool(empty.effect.leg.all(Download)) or "target" not in reading.folder
-    is_a_payload = has_a_jar and needs_filling and not has_word(text, "diagnostics", "formalities")
+    is_a_payload = (
+        has_a_jar and "target" not in reading.folder and not has_word(text, "diagnostics", "formalities")
+    )
     return is_known(reading.folder) and (is_named_so or is_filled_elsewhere or is_a_payload)
 
 
