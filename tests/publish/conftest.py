@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from nativeship.cli.main import main
-from nativeship.publish import client, pacing
+from nativeship.publish import pacing
 from tests.support.fakes.central import FakeCentral
 from tests.support.fakes.github import FakeGitHub
 from tests.support.fakes.maven import FakeMaven
@@ -35,11 +35,8 @@ def environment(monkeypatch):
 def pauses(monkeypatch):
     """The pauses that a run in this process asks for. None of them is taken."""
     asked = []
-    clock = SimpleNamespace(
-        sleep=asked.append, time=time.time, monotonic=lambda: time.monotonic() + sum(asked)
-    )
-    for module in (client, pacing):
-        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(pacing, "sleep", asked.append)
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + sum(asked)))
     return asked
 
 

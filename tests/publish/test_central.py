@@ -110,7 +110,7 @@ def test_other_bytes_stop_a_new_runner(tmp_path, everywhere, portal, publish, st
 
 
 def test_a_lost_record_is_found_through_the_refusal(tmp_path, portal, signing_key, publish):
-    portal.stuck = "PUBLISHING"
+    portal.stuck, portal.has_listing = "PUBLISHING", False
     packed(tmp_path, {"portal": portal.entry})
     assert "still being published" in publish(tmp_path, "release")
     new_runner(tmp_path)
@@ -118,9 +118,28 @@ def test_a_lost_record_is_found_through_the_refusal(tmp_path, portal, signing_ke
     assert states(portal) == ["PUBLISHING"]
 
 
+def test_a_new_runner_knows_its_bundle_by_name(tmp_path, everywhere, portal, hub, publish):
+    packed(tmp_path, everywhere)
+    publish(tmp_path, "release", "--to", "portal")
+    new_runner(tmp_path)
+    assert "not compared" not in publish(tmp_path, "release")
+    assert states(portal) == ["PUBLISHED"] and hub.made_public
+
+
+@pytest.mark.parametrize("has_listing", [True, False])
+def test_a_lost_answer_to_the_bundle(tmp_path, portal, signing_key, publish, has_listing):
+    portal.has_listing = has_listing
+    portal.fail_once("POST .*/upload.*", lambda act: (act(), DROP)[1])
+    packed(tmp_path, {"portal": portal.entry})
+    publish(tmp_path, "release")
+    assert states(portal) == (["PUBLISHED"] if has_listing else ["PENDING", "PUBLISHED"])
+
+
+@pytest.mark.parametrize("has_published", [True, False])
 def test_a_version_of_unknown_origin_is_not_completed_elsewhere(
-    tmp_path, portal, index, signing_key, publish
+    tmp_path, portal, index, signing_key, publish, has_published
 ):
+    portal.has_listing, portal.has_published = False, has_published
     packed(tmp_path, {"portal": portal.entry, "index": index.entry})
     publish(tmp_path, "release", "--to", "portal")
     new_runner(tmp_path)
@@ -128,9 +147,11 @@ def test_a_version_of_unknown_origin_is_not_completed_elsewhere(
     assert not index.writes
     publish(tmp_path, "release", "--to", "index")
     assert "6 not compared" in publish(tmp_path, "release")
+    assert states(portal) == ["PUBLISHED"]
 
 
 def test_published_bytes_are_compared_where_they_are_served(tmp_path, portal, signing_key, publish):
+    portal.has_listing = False
     registries = {"portal": {**portal.entry, "read-url": f"{portal.origin}/releases"}}
     packed(tmp_path, registries)
     publish(tmp_path, "release")

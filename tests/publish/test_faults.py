@@ -55,6 +55,7 @@ class Trial:
         self.publish(self.root, self.mode)
         case = f"{fault} at {pattern}, number {occurrence}"
         assert [each.contents() for each in self.fakes] == self.clean, case
+        assert all(len(getattr(each, "deployments", ())) <= 1 for each in self.fakes), case
         assert not [each.violations for each in self.fakes if each.violations], case
         assert {count for each in self.fakes for count in each.made_public.values()} == {1}, case
         return bool(met)

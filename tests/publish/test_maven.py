@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 import threading
@@ -5,7 +7,7 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from nativeship.publish.maven import repository
+from nativeship.publish.maven import metadata, repository, snapshots
 from tests.support.fakes.server import PASSWORD, USER, Answer
 from tests.support.packed import BODY, packed
 from tests.support.tools import write_files
@@ -125,6 +127,56 @@ def test_overlapping_snapshots_never_mix(tmp_path, repo, publish, held, at):
     # A repository has no locks, so a switch of the metadata that is already under way cannot be stopped.
     winner = "older" if (held, at) == ("older", "SNAPSHOT/maven-metadata.xml") else "newer"
     assert repo.contents() == expected_snapshot(tmp_path / winner, plans[winner])
+
+
+@pytest.fixture
+def one_timestamp(monkeypatch):
+    """Runs choose the same timestamp, as those that start together do once in 60 times."""
+
+    def same(*arguments):
+        return metadata.next_deploy(*arguments)._replace(timestamp="20270101.120000")
+
+    monkeypatch.setattr(snapshots, "next_deploy", same)
+
+
+def test_a_timestamp_that_another_run_has_taken_is_passed_over(tmp_path, repo, publish, one_timestamp):
+    packed(tmp_path, {"repo": repo.entry}, commits=3)
+    repo.fail_once("PUT .*pom", lambda _: Answer(400))
+    publish(tmp_path, "snapshot", expect=1)
+    plan = packed(tmp_path, {"repo": repo.entry}, OTHER_CLASSIFIERS, commits=4, build=1)
+    publish(tmp_path, "snapshot")
+    assert repo.contents() == expected_snapshot(tmp_path, plan)
+
+
+def test_files_that_another_run_wrote_over_are_not_announced(tmp_path, repo, publish, one_timestamp):
+    packed(tmp_path, {"repo": repo.entry}, commits=3)
+    theirs = {f"{FOLDER}/1.0.0-SNAPSHOT/demo-1.0.0-20270101.120000-1.jar.sha1": b"0" * 40}
+    repo.fail_once("PUT .*pom", lambda act: (repo.files.update(theirs), act())[1])
+    assert "another run is deploying" in publish(tmp_path, "snapshot", expect=1)
+    assert not repo.contents()
+
+
+def test_a_snapshots_timestamp_follows_the_last_even_if_that_clock_was_ahead():
+    last = metadata.Deploy("29990101.120000", 4, 0, frozenset())
+    assert last.timestamp < metadata.next_deploy(last, [], 0).timestamp <= "29990101.120100"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_ctrl_c_ends_a_pause(tmp_path, repo):
+    packed(tmp_path, {"repo": repo.entry})
+    repo.fail_once("GET .*", lambda _: Answer(429, headers={"Retry-After": "600"}))
+    process = subprocess.Popen(
+        [sys.executable, "-m", "nativeship", "publish", "release"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        assert b"going on in 600 s" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1].strip() == b"Aborted!"
+    finally:
+        process.kill()
 
 
 def test_github_packages_uses_the_workflows_token(tmp_path, repo, publish, environment, monkeypatch):

@@ -88,6 +88,19 @@ def test_a_release_needs_its_tag_on_the_packaged_commit(tmp_path, repo, refused,
     publish(tmp_path, "release")
 
 
+@pytest.mark.parametrize(
+    ("filters", "tag"), [('"v[0-9]+.[0-9]+.[0-9]+"', "v1.0.0"), ('["lib-v[0-9]*", "!*-rc*"]', "lib-v1.0.0")]
+)
+def test_tags_pass_filters_as_on_github(tmp_path, hub, publish, filters, tag):
+    packed(tmp_path, {"hub": hub.entry})
+    spec = tmp_path / "matrix.yaml"
+    spec.write_text(spec.read_text().replace('"release": {', f'"release": {{"tags": {filters}, '))
+    commit_all(tmp_path)
+    assert f"`git tag {tag}`" in publish(tmp_path, "release", "--dry-run", expect=1)
+    run("git", "tag", tag, cwd=tmp_path)
+    assert f"/tags/{tag} " in publish(tmp_path, "release", "--dry-run")
+
+
 def test_a_size_limit_holds_until_the_spec_raises_it(tmp_path, index, hub, refused, publish):
     packed(tmp_path, {"index": index.entry, "hub": hub.entry}, size=1 << 20)
     spec = tmp_path / "matrix.yaml"

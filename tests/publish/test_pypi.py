@@ -4,7 +4,7 @@ import sys
 import pytest
 from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
 
-from nativeship.facts.registries import builtin_registries
+from nativeship.facts.registries import Registry, builtin_registries
 from nativeship.plan import publications
 from nativeship.publish.python import trusted
 from nativeship.publish.python.address import endpoints_of
@@ -68,6 +68,35 @@ def test_without_an_index_the_upload_decides(project, index, publish):
     publish(project, "release")
     packed(project, {"index": index.entry}, build=1)
     assert "File already exists" in publish(project, "release", expect=1)
+
+
+def test_an_index_is_looked_for_beside_upload():
+    endpoints = endpoints_of(Registry("own", "pypi", "http://127.0.0.1/team/upload"))
+    assert endpoints.uploads[0].endswith("/team/upload") and endpoints.simple.endswith("/team/simple")
+
+
+def test_a_duplicate_that_cannot_be_compared_says_what_to_do(project, index, publish):
+    index.interfere = lambda request, act: Answer(409 if request.method == "POST" else 400)
+    assert "`read-url`" in publish(project, "release", expect=1)
+
+
+@pytest.mark.parametrize(("path", "rules"), [("/legacy/", False), ("/team/", True)])
+def test_the_spec_may_say_whether_pypis_rules_apply(tmp_path, index, publish, path, rules):
+    index.interfere = lambda request, act: Answer(404)
+    entry = {"type": "pypi", "url": index.origin + path, "pypi-rules": rules}
+    packed(tmp_path, {"index": entry}, version="1.0.0+gpu")
+    assert ("local version" in publish(tmp_path, "release", "--dry-run", expect=int(rules))) == rules
+
+
+def test_a_known_index_that_still_lacks_a_new_project_is_asked_again(tmp_path, index, publish):
+    packed(tmp_path, {"index": {**index.entry, "read-url": f"{index.origin}/simple"}})
+    index.fail_once("GET /simple/demo/", lambda _: Answer(404), occurrence=2)
+    assert "2 verified" in publish(tmp_path, "release")
+
+
+def test_a_server_that_agrees_to_everything_is_no_index(project, index, publish):
+    index.interfere = lambda request, act: Answer(200, "OK") if request.method == "GET" else act()
+    assert "2 not compared" in publish(project, "release")
 
 
 def test_an_index_that_lags_is_asked_again(project, index, publish):

@@ -33,9 +33,8 @@ def receipt_as_tables(receipt: Receipt, until: Step, report_format: str) -> str:
     deliveries = receipt.deliveries
     if any(delivery.after for delivery in deliveries):
         header = ("Registry", "Address", "Files", "Size", "Sent", "Read back")
-        return table(
-            header, [(*_totals(each), _sent(each), _tally(each.after)) for each in deliveries], report_format
-        )
+        rows = [(*_totals(each), str(len(each.missing)), _tally(each.after)) for each in deliveries]
+        return table(header, rows, report_format)
     if until != "check":
         staged = "Nothing is public yet. Run it again without `--stage` to finish."
         return "Nothing was sent." if has_errors(receipt.findings) else staged
@@ -84,10 +83,6 @@ def _file_as_json(delivery: Delivery, upload: Upload) -> dict[str, object]:
 def _totals(delivery: Delivery) -> tuple[str, ...]:
     size = decimal(sum(upload.size for upload in delivery.uploads))
     return delivery.destination, delivery.address, str(len(delivery.uploads)), size
-
-
-def _sent(delivery: Delivery) -> str:
-    return str(sum(state.needs_sending for state in delivery.before.values()))
 
 
 def _tally(survey: Survey) -> str:

@@ -15,7 +15,7 @@ VARIABLE = re.compile(r"\$\{(\w+)\}")
 class Registry(NamedTuple):
     """`url` is empty for a built-in one. `permissions` are those that its job needs as `write`.
 
-    `read_url` and `size_limit` (in MiB) are empty and 0 unless the spec states them.
+    `read_url`, `size_limit` (in MiB) and `pypi_rules` are empty, 0 and None unless the spec states them.
     """
 
     name: str
@@ -25,6 +25,7 @@ class Registry(NamedTuple):
     permissions: tuple[str, ...] = ()
     read_url: str = ""
     size_limit: int = 0
+    pypi_rules: bool | None = None
 
     def takes(self, ecosystem: str) -> bool:
         return ecosystem in self._facts["takes"]

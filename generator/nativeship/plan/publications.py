@@ -14,7 +14,7 @@ _DEFAULT_BRANCHES = ("main",)
 
 def plan_registries(publish: Publish) -> dict[str, Registry]:
     own = {
-        name: Registry(name, entry.type, entry.url, read_url=entry.read_url)
+        name: Registry(name, entry.type, entry.url, read_url=entry.read_url, pypi_rules=entry.pypi_rules)
         for name, entry in publish.registries.items()
     }
     return {

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from urllib3.fields import RequestField
 
+from nativeship.publish.pacing import stop_if_interrupted
+
 CHUNK = 1 << 18
 BINARY = "application/octet-stream"
 
@@ -32,6 +34,7 @@ class Body:
                 continue
             with part.open("rb") as stream:
                 while chunk := stream.read(CHUNK):
+                    stop_if_interrupted()
                     yield chunk
                     self._advance(len(chunk))
 

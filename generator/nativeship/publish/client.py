@@ -17,9 +17,9 @@ from urllib3.util import Retry
 
 from nativeship import __version__
 from nativeship.core.findings import Failure
+from nativeship.publish import pacing
 from nativeship.publish.access import Credentials, origin
 from nativeship.publish.body import CHUNK, Body
-from nativeship.publish.pacing import Pace
 
 T = TypeVar("T")
 
@@ -28,8 +28,8 @@ NOT_FOUND = frozenset({404, 410})
 NOT_OFFERED = frozenset({405, 501})
 
 PAUSES = (0.25, 0.5, 1, 2, 4, 8, 16)
-TIMEOUTS = (30, 120)
-"""Seconds to connect, and seconds of silence after that."""
+TIMEOUTS = (30, 60)
+"""Seconds to connect, and seconds of silence after that. An upload gets one more for each megabyte."""
 _LONGEST_RETRY_AFTER = 900
 _LONGEST_DOUBT = 2
 """Where a 401 may be transient, the last pause that it gets: wrong credentials should fail soon."""
@@ -74,7 +74,7 @@ class Client:
     note: Callable[[str], None]
     headers: Mapping[str, str] = field(default_factory=dict)
     transient: Collection[int] = TRANSIENT
-    pace: Pace = field(default_factory=Pace)
+    pace: pacing.Pace = field(default_factory=pacing.Pace)
     session: requests.Session = field(default_factory=_session)
 
     def __post_init__(self) -> None:
@@ -147,7 +147,7 @@ class Client:
             if pause is not None:
                 problem = str(failure).removeprefix(f"{self.name}: ")
                 self.note(f"{problem}; going on in {round(pause, 2):g} s")
-                time.sleep(pause * random.uniform(1, 1.2))
+                pacing.sleep(pause * random.uniform(1, 1.2))
             if done():
                 return None
             if pause is None:
@@ -168,6 +168,7 @@ class Client:
         self, method: str, url: str, body: Body | None, headers: Mapping[str, str], keep: bool
     ) -> Reply:
         sent = {**self.headers, **headers, **({"Content-Type": body.content_type} if body else {})}
+        to_connect, to_answer = TIMEOUTS
         # requests drops the credentials when a read is redirected to another origin. Writes follow nothing.
         with self.session.request(
             method,
@@ -177,7 +178,7 @@ class Client:
             auth=self._authorise,
             stream=True,
             allow_redirects=method == "GET",
-            timeout=TIMEOUTS,
+            timeout=(to_connect, to_answer + len(body or ()) // 1_000_000),
         ) as response:
             digest, content = hashlib.sha256(), bytearray()
             for chunk in response.iter_content(CHUNK):
@@ -216,7 +217,7 @@ class Client:
         elif reply.status == 413:
             advice = "the upload is larger than the registry takes"
         elif location := reply.headers.get("Location"):
-            advice = f"uploads follow no redirect; if you trust {_shown(location)}, put it in `url`"
+            advice = f"uploads follow no redirect; if you trust {_shown(location)}, make `url` lead there"
         return Failure.of(rule, message, help=advice, detail=self._excerpt(reply.text))
 
     def _excerpt(self, text: str) -> str:

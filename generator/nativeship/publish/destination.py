@@ -42,8 +42,9 @@ class Destination(ABC):
     def survey(self) -> Survey:
         """Ask what it has. This is both the look before the first byte and the reading back."""
 
-    def stage(self, missing: Sequence[Upload]) -> None:  # noqa: B027
-        """Send what stays private until `commit`."""
+    def stage(self, missing: Sequence[Upload]) -> Survey:
+        """Send what stays private until `commit`. Gives what that showed, if it corrects the survey."""
+        return {}
 
     def upload(self, missing: Sequence[Upload]) -> None:  # noqa: B027
         """Send what is public as soon as it arrives."""
@@ -90,6 +91,10 @@ class Destination(ABC):
         if state is State.DIFFERENT:
             raise Failure(self.conflict([upload]))
         return state in (State.SAME, State.UNCOMPARED)
+
+    def conflicts_in(self, survey: Survey) -> list[Finding]:
+        different = [upload for upload, state in survey.items() if state is State.DIFFERENT]
+        return [self.conflict(different)] if different else []
 
     def conflict(self, uploads: Sequence[Upload]) -> Finding:
         message = f"{self.name} already has other bytes as {listing(upload.name for upload in uploads)}"

@@ -14,7 +14,7 @@ from nativeship.publish.destination import Destination
 from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
 from nativeship.publish.maven.metadata import next_deploy, read_deploy, snapshot_metadata, with_version
 from nativeship.publish.model import Run, State, Survey, Upload
-from nativeship.publish.python.simple import PAGE, Link, index_pages, project_of, read_links
+from nativeship.publish.python.simple import PAGE, Link, index_pages, project_of
 
 _LEDGER = "written.json"
 
@@ -70,10 +70,7 @@ class Local(Destination):
     def _write_index(self) -> None:
         index = self._folder / "simple"
         old_pages = list(index.glob(f"*/{PAGE}"))
-        listed = (link for page in old_pages for link in read_links(page.read_text("utf-8")).values())
-        digests = {link.name: link.sha256 for link in listed} | {
-            each.name: each.sha256 for each in self.uploads
-        }
+        digests = {upload.name: upload.sha256 for upload in self.uploads}
         files = [*index.glob("*/*.whl"), *index.glob("*/*.tar.gz")]
         links = [
             Link(path.name, quote(path.name), digests.get(path.name) or sha256_of(path)) for path in files

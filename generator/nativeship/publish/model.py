@@ -94,6 +94,10 @@ class Delivery(NamedTuple):
     after: Survey
     remark: str
 
+    @property
+    def missing(self) -> list[Upload]:
+        return [upload for upload, state in self.before.items() if state.needs_sending]
+
 
 class Receipt(NamedTuple):
     deliveries: tuple[Delivery, ...]

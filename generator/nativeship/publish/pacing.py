@@ -11,12 +11,28 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 10.0
+_interrupted = threading.Event()
+"""Ctrl-C reaches only the main thread, which then waits for the others."""
 
 
 def in_parallel(action: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
     """The results in order. After a failure, what has begun ends and the rest never begins."""
     with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(action, items))
+        try:
+            return list(pool.map(action, items))
+        except KeyboardInterrupt:
+            _interrupted.set()
+            raise
+
+
+def stop_if_interrupted() -> None:
+    if _interrupted.is_set():
+        raise KeyboardInterrupt
+
+
+def sleep(seconds: float) -> None:
+    _interrupted.wait(seconds)
+    stop_if_interrupted()
 
 
 def polling(seconds: float) -> Iterator[None]:
@@ -24,7 +40,7 @@ def polling(seconds: float) -> Iterator[None]:
     yield
     pause = _FIRST_PAUSE
     while seconds > 0:
-        time.sleep(min(pause, seconds))
+        sleep(min(pause, seconds))
         seconds -= pause
         pause = min(pause * 1.5, _LONGEST_PAUSE)
         yield
@@ -42,6 +58,7 @@ class Pace:
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
     def wait(self, is_write: bool) -> None:
+        stop_if_interrupted()
         if is_write and self._writes.maxlen:
             with self._lock:
                 if len(self._writes) == self._writes.maxlen:
@@ -52,4 +69,4 @@ class Pace:
 
 def _sleep_until(moment: float) -> None:
     if (seconds := moment - time.monotonic()) > 0:
-        time.sleep(seconds)
+        sleep(seconds)

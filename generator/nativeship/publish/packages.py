@@ -1,7 +1,7 @@
 """Hold `dist/packages/` against its manifest, the spec and the tag."""
 
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nativeship.core.files import sha256_of
@@ -10,6 +10,7 @@ from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
 from nativeship.package.manifest import MANIFEST_PATH, PackagesManifest
 from nativeship.plan.model import Mode, PackageFile, Plan
+from nativeship.plan.ref_filters import passes
 from nativeship.plan.version import DEFAULT_TAGS, version_of_tag
 from nativeship.publish.access import environment
 from nativeship.publish.model import Upload
@@ -57,15 +58,14 @@ def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str
     """The tag that the release goes under, and what speaks against it."""
     version, commit = manifest.version.base, manifest.commit
     publication = plan.publications.get("release")
-    globs = (publication.tags if publication else ()) or DEFAULT_TAGS
-    expected = globs[0].replace("*", version) if globs[0].count("*") == 1 else f"v{version}"
+    filters = (publication.tags if publication else ()) or DEFAULT_TAGS
     ref = environment("GITHUB_REF")
     if ref.startswith("refs/tags/"):
         tags = [ref.removeprefix("refs/tags/")]
     else:
         at_commit = (git(root, "tag", "--points-at", commit or "HEAD") or "").split()
-        tags = [tag for tag in at_commit if any(fnmatchcase(tag, glob) for glob in globs)]
-    tag = next((each for each in tags if version_of_tag(each) == version), expected)
+        tags = [tag for tag in at_commit if passes(tag, filters)]
+    tag = next((each for each in tags if version_of_tag(each) == version), _usual_tag(version, filters))
     tagged = git(root, "rev-parse", "--verify", "--quiet", f"refs/tags/{tag}^{{commit}}")
     if tags and tag not in tags:
         message = f"the tag is {listing(tags)}, and the packages are of version {version}"
@@ -78,3 +78,11 @@ def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str
         message = f"a release of {version} needs its tag, and this commit has none"
         return tag, Finding("tag", message, help=f"run `git tag {tag}`, or use `--to local`")
     return tag, None
+
+
+def _usual_tag(version: str, filters: Sequence[str]) -> str:
+    """The version behind what a filter starts with, such as the `lib-v` of `lib-v[0-9]*`."""
+    prefixes = [re.split(r"[*\[]", each)[0] for each in filters]
+    candidates = (prefix + version for prefix in (*prefixes, "v"))
+    fitting = (tag for tag in candidates if passes(tag, filters) and version_of_tag(tag) == version)
+    return next(fitting, f"v{version}")

@@ -16,7 +16,7 @@ def preflight(destinations: Sequence[Destination]) -> tuple[list[Delivery], list
     results = in_parallel(lambda pair: _ask(*pair), zip(destinations, checked, strict=True))
     deliveries = [delivery for delivery, _ in results]
     findings = [finding for _, found in results for finding in found]
-    return deliveries, [*findings, *_unproven(destinations, deliveries)]
+    return deliveries, [*findings, *unproven(destinations, deliveries)]
 
 
 @contextmanager
@@ -43,9 +43,7 @@ def _ask(destination: Destination, findings: list[Finding]) -> tuple[Delivery, l
             delivery = delivery._replace(before=dict.fromkeys(destination.uploads, State.ABSENT))
         elif not any(finding.rule == "credentials" for finding in findings):
             delivery = delivery._replace(before=destination.survey())
-    if different := [upload for upload, state in delivery.before.items() if state is State.DIFFERENT]:
-        findings.append(destination.conflict(different))
-    return delivery, findings
+    return delivery, [*findings, *destination.conflicts_in(delivery.before)]
 
 
 def _same_names(destination: Destination) -> Iterator[Finding]:
@@ -55,7 +53,7 @@ def _same_names(destination: Destination) -> Iterator[Finding]:
         yield Finding("same-name", message, help="narrow that package's `to` to `github` and `pages`")
 
 
-def _unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> Iterator[Finding]:
+def unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> Iterator[Finding]:
     """Files that cannot be compared may be another build's, and a release must not mix two builds.
 
     If any registry has files of this very build, it is this release that was cut off.
@@ -65,7 +63,7 @@ def _unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery
     lacking = {
         destination.registry.name: None
         for destination, delivery in zip(destinations, deliveries, strict=True)
-        if not destination.replaces and any(state.needs_sending for state in delivery.before.values())
+        if not destination.replaces and delivery.missing
     }
     for delivery in deliveries:
         if lacking and set(delivery.before.values()) == {State.UNCOMPARED}:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from nativeship.core.findings import Failure, Finding, Place, has_errors, listing, suggest
+from nativeship.core.findings import Failure, Finding, Place, fail_on_errors, has_errors, listing, suggest
 from nativeship.facts.registries import LOCAL, Registry
 from nativeship.package.manifest import packaged_plan, read_packages_manifest
 from nativeship.plan.model import Mode, Plan
@@ -13,7 +13,7 @@ from nativeship.publish.destinations import destinations_of
 from nativeship.publish.model import Delivery, Progress, Receipt, Run, State, Survey
 from nativeship.publish.pacing import in_parallel, polling
 from nativeship.publish.packages import release_tag, unfit_to_share, verified_uploads
-from nativeship.publish.preflight import preflight
+from nativeship.publish.preflight import preflight, unproven
 from nativeship.spec.model import Spec
 
 Step = Literal["check", "stage", "commit"]
@@ -46,8 +46,9 @@ def publish(
     deliveries, found = preflight(destinations)
     findings += found
     if until != "check" and not has_errors(findings):
-        _send(destinations, deliveries, until)
+        deliveries = _stage(destinations, deliveries)
         if until == "commit":
+            _make_public(destinations, deliveries)
             served = in_parallel(_read_back, destinations)
             deliveries = [each._replace(after=after) for each, after in zip(deliveries, served, strict=True)]
             findings += (finding for delivery in deliveries for finding in _doubts(delivery))
@@ -84,17 +85,20 @@ def _idle(plan: Plan, registries: Sequence[Registry]) -> Iterator[Finding]:
         yield Finding("no-destination", f"no package goes to {listing(idle)}", help=advice, severity=severity)
 
 
-def _send(destinations: Sequence[Destination], deliveries: Sequence[Delivery], until: Step) -> None:
-    missing = {
-        destination: [upload for upload, state in delivery.before.items() if state.needs_sending]
-        for destination, delivery in zip(destinations, deliveries, strict=True)
-    }
+def _stage(destinations: Sequence[Destination], surveyed: Sequence[Delivery]) -> list[Delivery]:
+    deliveries = list(surveyed)
+    for index, destination in enumerate(destinations):
+        if corrected := destination.stage(deliveries[index].missing):
+            deliveries[index] = deliveries[index]._replace(before=corrected)
+            fail_on_errors([*destination.conflicts_in(corrected), *unproven(destinations, deliveries)])
+    return deliveries
+
+
+def _make_public(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> None:
+    missing = dict(zip(destinations, (delivery.missing for delivery in deliveries), strict=True))
+    in_parallel(lambda destination: destination.upload(missing[destination]), destinations)
     for destination in destinations:
-        destination.stage(missing[destination])
-    if until == "commit":
-        in_parallel(lambda destination: destination.upload(missing[destination]), destinations)
-        for destination in destinations:
-            destination.commit(missing[destination])
+        destination.commit(missing[destination])
 
 
 def _read_back(destination: Destination) -> Survey:

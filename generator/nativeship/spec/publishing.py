@@ -1,20 +1,19 @@
 """The keys under `publish`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from nativeship.core.findings import Place
-from nativeship.spec.axes import NAME
+from nativeship.core.value import Value
+from nativeship.spec.axes import NAME, REGISTRY
 from nativeship.spec.settings import TEXTS
 from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Record, choice, key, matching
 
 
-@dataclass(frozen=True, kw_only=True)
-class Trigger:
+class Trigger(Value):
     """When snapshots or releases are published, and where to."""
 
     place: Place
-    to: tuple[str, ...] = key(ListOf(NAME, at_least_one=True), "The registries to publish to.")
+    to: tuple[str, ...] = key(ListOf(REGISTRY, at_least_one=True), "The registries to publish to.")
     branch: tuple[str, ...] = key(TEXTS, "Branches whose pushes publish. Default for snapshots: `main`.", ())
     tags: tuple[str, ...] = key(TEXTS, "Globs of tags that publish. Default for releases: `v*`.", ())
     manual: bool = key(BOOLEAN, "Publish only on a dispatch from a matching ref.", False)
@@ -24,8 +23,7 @@ class Trigger:
     if_: str | None = key(TEXT, "A GitHub expression that must also hold.", None)
 
 
-@dataclass(frozen=True, kw_only=True)
-class OwnRegistry:
+class OwnRegistry(Value):
     """A registry of your own. Its credentials are `<NAME>_USERNAME` and `<NAME>_PASSWORD`."""
 
     place: Place
@@ -34,10 +32,14 @@ class OwnRegistry:
     read_url: str = key(
         TEXT, "For `pypi` and `central`: where its index or its published files are served.", ""
     )
+    pypi_rules: bool | None = key(
+        BOOLEAN,
+        "For `pypi`: whether PyPI's rules hold. Default: if `url` is a bare host or ends in `/legacy/`.",
+        None,
+    )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Publish:
+class Publish(Value):
     """Where packages go."""
 
     snapshot: Trigger | None = key(Record(Trigger), "Development builds.", None)

@@ -38,6 +38,7 @@ class FakeCentral(FakeMaven):
         ("POST /api/v1/publisher/deployment/(.+)", "publish"),
         ("DELETE /api/v1/publisher/deployment/(.+)", "drop"),
         ("GET /api/v1/publisher/published", "is_published"),
+        ("GET /api/v1/publisher/deployments", "listing"),
         ("GET /repository/maven-snapshots/(.+)", "read"),
         ("PUT /repository/maven-snapshots/(.+)", "write"),
         ("GET /releases/(.+)", "read_release"),
@@ -46,6 +47,7 @@ class FakeCentral(FakeMaven):
     def reset(self):
         super().reset()
         self.deployments, self.stuck, self.objection = {}, None, None
+        self.has_listing = self.has_published = True
 
     @property
     def released(self):
@@ -98,7 +100,18 @@ class FakeCentral(FakeMaven):
         return Answer(204)
 
     @_authorised
+    def listing(self, request):
+        listed = [
+            {"deploymentId": id, "deploymentName": each.name, "deploymentState": each.state}
+            for id, each in self.deployments.items()
+            if request.query.get("deploymentName", "") in each.name
+        ]
+        return Answer(200, {"deployments": listed}) if self.has_listing else Answer(404)
+
+    @_authorised
     def is_published(self, request):
+        if not self.has_published:
+            return Answer(404)
         group, name, version = (request.query[key] for key in ("namespace", "name", "version"))
         pom = f"{group.replace('.', '/')}/{name}/{version}/{name}-{version}.pom"
         return Answer(200, {"published": pom in self.released})

@@ -49,9 +49,10 @@ class GitHubRelease(Destination):
             raise Failure.of("already-published", message, help=advice)
         return states
 
-    def stage(self, missing: Sequence[Upload]) -> None:
+    def stage(self, missing: Sequence[Upload]) -> Survey:
         if self._ensured().draft:
             self._send_all(missing)
+        return {}
 
     def commit(self, missing: Sequence[Upload]) -> None:
         release = self._ensured()

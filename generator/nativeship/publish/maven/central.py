@@ -41,9 +41,11 @@ class Central(Destination):
         super().__init__(registry, uploads, run)
         self._record, self._contents = record, digest_of_all(uploads)
         self._version = run.plan.version.maven
+        # The digest in a deployment's name lets a run with no record know its own bundle.
         self._label = f"{run.plan.spec.project.name}-{self._version}-{self._contents[:16]}"
         self._ours: Deployment | None = None
         self._stale: list[Deployment] = []
+        self._refused_as_duplicate = False
 
     @cached_property
     def address(self) -> str:
@@ -65,16 +67,14 @@ class Central(Destination):
         published = self._published()
         entries = self._record.entries_of(self.name)
         self._ours, self._stale = None, []
-        for entry in entries:
-            deployment = self._portal.status(entry.deployment) if entry.deployment else None
-            is_ours = entry.contents == self._contents
-            if deployment and deployment.is_public:
+        for deployment, is_ours in self._known_deployments(entries):
+            if deployment.is_public:
                 self._ours = deployment
                 reached = State.SAME if deployment.state == "PUBLISHED" else State.PUBLISHING
                 return dict.fromkeys(self.uploads, reached if is_ours else State.DIFFERENT)
-            if deployment and is_ours and deployment.state != "FAILED" and not self._ours:
+            if is_ours and deployment.state != "FAILED" and not self._ours:
                 self._ours = deployment
-            elif deployment:
+            else:
                 self._stale.append(deployment)
         if not any(published):
             return dict.fromkeys(self.uploads, State.ABSENT)
@@ -84,16 +84,21 @@ class Central(Destination):
             return dict.fromkeys(self.uploads, State.SAME if is_ours else State.DIFFERENT)
         return dict(zip(self.uploads, in_parallel(self._served_state, self.uploads), strict=True))
 
-    def stage(self, missing: Sequence[Upload]) -> None:
+    def stage(self, missing: Sequence[Upload]) -> Survey:
         if not missing:
-            return
+            return {}
         for deployment in self._stale:
             self._portal.drop(self._validated(deployment.id).id)
         deployment = self._validated(self._remember(self._ours.id if self._ours else self._send_bundle()))
         if deployment.state == "FAILED":
-            deployment = self._after_refusal(deployment)
+            self._portal.drop(deployment.id)
+            if self._is_duplicate(deployment):
+                self._refused_as_duplicate = True
+                return self.survey()
+            deployment = self._holder_named_in(deployment)
         self._ours = deployment
         self.note(f"deployment {deployment.id} is {deployment.state}")
+        return {}
 
     def commit(self, missing: Sequence[Upload]) -> None:
         if not self._ours or not (missing or self._ours.is_public):
@@ -149,7 +154,26 @@ class Central(Destination):
             yield Finding("central-allowance", message, help=advice, severity="warning")
 
     def _published(self) -> list[bool]:
-        return [self._portal.is_published(each, self._version) for each in by_coordinate(self.uploads)]
+        return [
+            self._refused_as_duplicate or self._portal.is_published(coordinate, self._version)
+            for coordinate in by_coordinate(self.uploads)
+        ]
+
+    def _known_deployments(self, entries: Sequence[Entry]) -> list[tuple[Deployment, bool]]:
+        """Each with whether it is of these files."""
+        known = {
+            deployment: entry.contents == self._contents
+            for entry in entries
+            if entry.deployment and (deployment := self._portal.status(entry.deployment))
+        }
+        if any(known.values()) or Entry(self._contents) in entries:
+            return list(known.items())
+        return [*known.items(), *((deployment, True) for deployment in self._portal.named(self._label))]
+
+    def _is_duplicate(self, refused: Deployment) -> bool:
+        """Whether all that it lists against the bundle is that each artifact has this version."""
+        enough = len(refused.errors) >= len(by_coordinate(self.uploads))
+        return enough and all("already exists" in error for error in refused.errors)
 
     def _served_state(self, upload: Upload) -> State:
         if not self.registry.read_url:
@@ -187,10 +211,9 @@ class Central(Destination):
         message = f"{self.name}: deployment {id} is still being validated"
         raise Failure.of("registry", message, help="run this again later: it goes on with that deployment")
 
-    def _after_refusal(self, refused: Deployment) -> Deployment:
+    def _holder_named_in(self, refused: Deployment) -> Deployment:
         """If a deployment that we lost track of holds the version, the refusal names it."""
         named = set(re.findall(_UUID, " ".join(refused.errors))) - {refused.id}
-        self._portal.drop(refused.id)
         for rival in filter(None, map(self._portal.status, named)):
             if rival.name == self._label and (rival := self._validated(rival.id)).state != "FAILED":
                 self._remember(rival.id)

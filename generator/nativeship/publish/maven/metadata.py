@@ -28,6 +28,13 @@ class Deploy(NamedTuple):
     commit_count: int
     files: frozenset[tuple[str, str]]
 
+    @property
+    def moment(self) -> datetime:
+        return datetime.strptime(self.timestamp, _TIMESTAMP).replace(tzinfo=UTC)
+
+    def a_second_later(self) -> "Deploy":
+        return self._replace(timestamp=(self.moment + timedelta(seconds=1)).strftime(_TIMESTAMP))
+
     def lists(self, other: "Deploy") -> bool:
         return (self.timestamp, self.number) == (other.timestamp, other.number) and other.files <= self.files
 
@@ -42,7 +49,7 @@ def files_of(uploads: Sequence[Upload]) -> frozenset[tuple[str, str]]:
 def read_deploy(content: bytes | None, where: str) -> Deploy | None:
     root = _parsed(content, where)
     timestamp, number = (_text(root, f"versioning/snapshot/{tag}") for tag in ("timestamp", "buildNumber"))
-    if not content or not re.fullmatch(r"\d{8}\.\d{6}", timestamp) or not number.isdecimal():
+    if not content or not _is_timestamp(timestamp) or not number.isdecimal():
         return None
     entries = root.iterfind("{*}versioning/{*}snapshotVersions/*")
     files = frozenset((_text(entry, "classifier"), _text(entry, "extension")) for entry in entries)
@@ -54,13 +61,14 @@ def next_deploy(previous: Deploy | None, uploads: Sequence[Upload], commit_count
     """Repositories have no locks, so two runs that start together would both take the same name.
 
     The timestamp's seconds therefore come from the files' digest, within the minute that has just passed.
+    It is later than that of `previous`, since some servers take the latest for the current one.
     """
     now = datetime.now(UTC)
     moment = now.replace(second=int(digest_of_all(uploads), 16) % 60)
     if moment > now:
         moment -= _MINUTE
-    if previous and moment.strftime(_TIMESTAMP) <= previous.timestamp:
-        moment += _MINUTE
+    if previous and (last := previous.moment) >= moment:
+        moment += ((last - moment) // _MINUTE + 1) * _MINUTE
     number = previous.number + 1 if previous else 1
     return Deploy(moment.strftime(_TIMESTAMP), number, commit_count, files_of(uploads))
 
@@ -80,6 +88,13 @@ def with_version(content: bytes | None, where: str, coordinate: Coordinate, vers
     releases = [each for each in versions if not each.endswith(_SNAPSHOT)]
     latest, release = max(versions, key=_order), max(releases, key=_order, default="")
     return _rendered("artifact", coordinate, versions=versions, latest=latest, release=release)
+
+
+def _is_timestamp(text: str) -> bool:
+    try:
+        return datetime.strptime(text, _TIMESTAMP).strftime(_TIMESTAMP) == text
+    except ValueError:
+        return False
 
 
 def _order(version: str) -> list[tuple[int, int, str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from nativeship.core.findings import Failure
 from nativeship.facts.registries import Registry
 from nativeship.plan.model import Coordinate
 from nativeship.publish import access
@@ -50,12 +51,31 @@ class Portal:
         reply = self._client.get(f"{self._api}/published?{query}", expect=NOT_FOUND | NOT_OFFERED)
         return reply.ok and self._client.json(reply, lambda answer: answer["published"] is True)
 
+    def named(self, name: str) -> list[Deployment]:
+        """Only a hint: the list can lag, and Sonatype's guide does not promise it."""
+
+        def ids(page: Mapping[str, Any]) -> list[str]:
+            return [each["deploymentId"] for each in page["deployments"] if each["deploymentName"] == name]
+
+        url = f"{self._api}/deployments?{urlencode({'deploymentName': name})}"
+        try:
+            listed = self._client.json(self._client.get(url, expect=()), ids)
+        except Failure:
+            return []
+        return list(filter(None, map(self.status, listed)))
+
     def upload(self, name: str, bundle: Path, report: Callable[[int], None]) -> str:
-        """The new deployment's id. If an answer is lost, its deployment stays private and is never used."""
-        query = urlencode({"name": name, "publishingType": "USER_MANAGED"})
-        reply = self._client.request(
-            "POST", f"{self._api}/upload?{query}", form_body((), "bundle", bundle, report)
-        )
+        """The new deployment's id."""
+        arrived: list[Deployment] = []
+
+        def has_arrived() -> bool:
+            arrived.extend(self.named(name))
+            return bool(arrived)
+
+        url = f"{self._api}/upload?{urlencode({'name': name, 'publishingType': 'USER_MANAGED'})}"
+        reply = self._client.change("POST", url, form_body((), "bundle", bundle, report), has_arrived)
+        if reply is None:
+            return arrived[0].id
         if not re.fullmatch(r"[\w-]{1,100}", id := reply.text.strip()):
             raise self._client.unexpected(reply)
         return id

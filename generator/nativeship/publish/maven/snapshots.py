@@ -46,7 +46,9 @@ class MavenSnapshots(MavenRepository):
         _, current = self._current(coordinate)
         if current and current.files == files_of(uploads) and self._holds(current, uploads):
             return current
-        return next_deploy(current, uploads, self.run.manifest.commit_count)
+        deploy = next_deploy(current, uploads, self.run.manifest.commit_count)
+        is_taken = self._holds(deploy, uploads) is False
+        return deploy.a_second_later() if is_taken else deploy
 
     def _current(self, coordinate: Coordinate) -> tuple[bytes | None, Deploy | None]:
         path = self._metadata_path(coordinate)

@@ -54,11 +54,12 @@ class PythonIndex(Destination):
             self.refuse_if_superseded(self.snapshots_among(listed))
         return {upload: self._state_of(upload, pages[project_of(upload.name)]) for upload in self.uploads}
 
-    def stage(self, missing: Sequence[Upload]) -> None:
+    def stage(self, missing: Sequence[Upload]) -> Survey:
         if self._attester and missing:
             trusted.attest(self._attester, missing)
             for upload in missing:
                 self._packages[upload].add_attestations([str(trusted.attestation_of(upload))])
+        return {}
 
     def upload(self, missing: Sequence[Upload]) -> None:
         # An sdist goes last, since pip would build from it for as long as the wheel is not there.
@@ -102,10 +103,12 @@ class PythonIndex(Destination):
             yield Finding("attestation", message, help=f"install {ATTESTATION_TOOL}", severity="warning")
 
     def _links(self, project: str) -> dict[str, Link] | None:
-        """None if it has no page: the project is new, or there is no index that we may read."""
-        expect = {403, *NOT_FOUND, *NOT_OFFERED}
+        """None if there may be no index that we can read."""
+        expect = {400, 403, *NOT_FOUND, *NOT_OFFERED}
         reply = self._client.get(f"{self._endpoints.simple}/{project}/", "text/html", expect)
-        return read_links(reply.text, reply.url) if reply.ok else None
+        if reply.ok and "<" in reply.text:
+            return read_links(reply.text, reply.url)
+        return {} if reply.status in NOT_FOUND and self._endpoints.is_simple_known else None
 
     def _state_of(self, upload: Upload, page: Mapping[str, Link] | None) -> State:
         if page is None:
@@ -124,8 +127,12 @@ class PythonIndex(Destination):
         urls = (self._upload_url,) if self._upload_url else self._endpoints.uploads
         for url in urls:
             try_next_on = () if url == urls[-1] else NOT_FOUND | NOT_OFFERED
-            reply = self._client.change("POST", url, body, arrived, try_next_on)
-            if reply is None or reply.ok:
+            reply = self._client.change("POST", url, body, arrived, {409, *try_next_on})
+            if reply and reply.status == 409 and not arrived():
+                message = f"{self.name} has a file named {upload.name}, and does not list it"
+                advice = "put its index in the registry's `read-url`, so that the bytes can be compared"
+                raise Failure.of("already-published", message, help=advice)
+            if reply is None or reply.status not in try_next_on:
                 self._upload_url = url
                 return
 
