@@ -31,6 +31,8 @@ def variant_of(target, recipe=None):
         ("os: windows, arch: x86_64, march: x86-64-v2", ""),
         ("os: windows, arch: aarch64, march: armv8.2-a", "/arch:armv8.2"),
         ("os: windows, arch: x86_64, march: x86-64-v3, env: {CC: clang-cl}", "-march=x86-64-v3"),
+        ("os: windows, arch: x86_64, march: x86-64-v2, defines: {CMAKE_C_COMPILER:PATH: clang-cl}",
+         "-march=x86-64-v2"),
     ],
 )  # fmt: skip
 def test_march_flags(target, flags):

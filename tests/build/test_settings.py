@@ -149,7 +149,7 @@ def test_an_unset_variable_is_named_with_its_line(tmp_path):
 
 def test_a_failure_shows_the_compilers_error_and_leaves_no_manifest(tmp_path):
     root = project(tmp_path, f"build: {{cflags: ['-DK=${{API_TOKEN}}']}}\n{HOST_TARGET}")
-    secret = {"API_TOKEN": "hunter2hunter2"}
+    secret = {"API_TOKEN": "hunter2'$hunter2"}
     build(root, env=secret)
     write_files(root, {"demo.c": "int demo(void) { return missing; }\n"})
     printed = build(root, env=secret, expect=1).stderr

@@ -90,13 +90,18 @@ def test_zig_builds_for_other_systems(tmp_path):
           - {os: windows, arch: x86_64}
     """
     cmake = LIBRARY + "add_library(base SHARED base.c)\ntarget_link_libraries(demo base)\n"
+    cmake += "add_library(plugin MODULE base.c)\nif(APPLE)\nadd_dependencies(demo plugin)\nendif()\n"
     files = {
         "base.c": "int base(void) { return 7; }",
         "demo.c": "int base(void); int demo(void) { return base(); }",
     }
     build(project(tmp_path / "a b", spec, cmake, files), "--only", "*", timeout=1800)
     assert shipped(tmp_path / "a b", "cpu-windows-x86_64") == ["base.dll", "demo.dll"]
-    assert shipped(tmp_path / "a b", "cpu-macos-aarch64") == ["libbase.dylib", "libdemo.dylib"]
+    assert shipped(tmp_path / "a b", "cpu-macos-aarch64") == [
+        "libbase.dylib",
+        "libdemo.dylib",
+        "libplugin.so",
+    ]
     [dylib] = read_binaries(tmp_path / "a b/dist/variants/cpu-macos-aarch64/libdemo.dylib")
     assert "@loader_path/libbase.dylib" in dylib.needed
 

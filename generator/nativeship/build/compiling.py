@@ -7,8 +7,9 @@ from nativeship.build import reads
 from nativeship.build.cmake import CMakeProject
 from nativeship.build.lending import lend
 from nativeship.build.machine import find_program
+from nativeship.build.outputs import Output
 from nativeship.build.sdks import SDKS
-from nativeship.build.selection import Output, cmake_outputs, command_outputs, targets_to_build
+from nativeship.build.selection import cmake_outputs, command_outputs, targets_to_build
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of

@@ -62,7 +62,7 @@ def check_claim(variant: Variant, manifest: Manifest) -> Iterator[Finding]:
 def check_digests(root: Path, variant: Variant, manifest: Manifest) -> Iterator[Finding]:
     for file in manifest.files:
         path = root / variant.out_dir / file.path
-        if not path.is_file() or sha256_of(path) != file.sha256:
+        if not path.is_file() or (path.stat().st_size, sha256_of(path)) != (file.size, file.sha256):
             yield changed_file(variant, file)
 
 
@@ -77,7 +77,10 @@ def _rebuild(variant: Variant) -> str:
 
 def _from_json(record: dict[str, Any]) -> Manifest:
     files = tuple(BuiltFile(**file) for file in record.pop("files"))
-    for path in (PurePosixPath(file.path.replace("\\", "/")) for file in files):
+    for file in files:
+        if [type(field) for field in file] != list(BuiltFile.__annotations__.values()):
+            raise TypeError(f"a field of {file.path} has the wrong type")
+        path = PurePosixPath(file.path.replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts or ":" in str(path):
             raise ValueError(f"{path} is outside the variant's folder")
     return Manifest(**record, files=files)

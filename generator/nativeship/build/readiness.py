@@ -9,6 +9,7 @@ from nativeship.build.qemu import qemu_obstacle
 from nativeship.build.sdks import SDKS
 from nativeship.build.toolchains import TOOLCHAINS
 from nativeship.plan.model import Variant
+from nativeship.plan.variables import value_of
 
 
 def obstacle(variant: Variant) -> Obstacle | None:
@@ -19,7 +20,7 @@ def obstacle(variant: Variant) -> Obstacle | None:
 def _obstacles(variant: Variant) -> Iterator[Obstacle | None]:
     settings, image = variant.settings, image_for(variant)
     toolchain = TOOLCHAINS[variant.toolchain].locate(variant)
-    brings_own_tools = bool(settings.command) or "CMAKE_TOOLCHAIN_FILE" in settings.defines
+    brings_own_tools = settings.command or value_of("CMAKE_TOOLCHAIN_FILE", settings.defines)
     if isinstance(toolchain, Obstacle):
         yield toolchain._replace(certain=toolchain.certain and not brings_own_tools)
     if image:

@@ -26,10 +26,9 @@ def check_inputs(plan: Plan, workspace: Workspace, read: Iterable[Path]) -> None
         return
     allowed = input_files(plan, variant, root) or set()
     outside = {_key(root / path): path for path in tree.files if path not in allowed}
+    paths = {spelling for path in set(read) for spelling in (path, path.resolve())}
     # A submodule is tracked as its folder.
-    touched = {
-        each for path in set(read) for real in (path, path.resolve()) for each in (real, *real.parents)
-    }
+    touched = paths.union(*(path.parents for path in paths))
     if missed := sorted({outside[key] for key in map(_key, touched) if key in outside}):
         raise Failure.of(
             "input-undeclared",
@@ -43,31 +42,36 @@ def read_by_cmake(workspace: Workspace, reply: Reply, targets: Sequence[str]) ->
     """From CMake's own list and trace, and from the build tool's record of sources, headers and commands."""
     yield from reply.cmake_files
     yield from _traced(workspace.work / TRACE_FILE)
-    build = workspace.build
     if "Ninja" in reply.cache["CMAKE_GENERATOR"]:
-        ninja = (reply.cache["CMAKE_MAKE_PROGRAM"], "-C", str(build), "-t")
-        yield from (
-            build / line.strip() for line in workspace.output(*ninja, "deps") or () if line[:1] == " "
-        )
-        lines = [
-            line for tool in ("inputs", "commands") for line in workspace.output(*ninja, tool, *targets) or ()
-        ]
-        yield from _paths_in("\n".join(lines), workspace.root)
+        yield from _known_to_ninja(workspace, reply.cache["CMAKE_MAKE_PROGRAM"], targets)
     else:
-        for record in (path for name in ("*.d", "build.make", "link.txt") for path in build.rglob(name)):
-            if record.is_file():
-                yield from _paths_in(record.read_text("utf-8", "replace"), workspace.root)
-        for record in build.rglob("*.read.*.tlog"):
-            yield from map(Path, re.split(r"[\n^|]+", record.read_text("utf-16", "replace").strip()))
+        yield from _in_dependency_files(workspace)
+
+
+def _known_to_ninja(workspace: Workspace, ninja: str, targets: Sequence[str]) -> Iterator[Path]:
+    def ask(*tool: str) -> list[str]:
+        return workspace.output(ninja, "-C", str(workspace.build), "-t", *tool) or []
+
+    yield from (workspace.build / line.strip() for line in ask("deps") if line.startswith(" "))
+    yield from _paths_in("\n".join([*ask("inputs", *targets), *ask("commands", *targets)]), workspace.root)
+
+
+def _in_dependency_files(workspace: Workspace) -> Iterator[Path]:
+    """Those of make, and MSBuild's logs."""
+    for name in ("*.d", "build.make", "link.txt"):
+        for record in filter(Path.is_file, workspace.build.rglob(name)):
+            yield from _paths_in(record.read_text("utf-8", "replace"), workspace.root)
+    for record in workspace.build.rglob("*.read.*.tlog"):
+        yield from map(Path, re.split(r"[\n^|]+", record.read_text("utf-16", "replace").strip()))
 
 
 def file_tracer(workspace: Workspace) -> list[str]:
     """What to run a `command` under to learn what it opens. Empty if that cannot be done here."""
     tracer = ["strace", "-f", "--seccomp-bpf", "-qq", "-y", "-Y", "-z", "-e", "trace=/^open"]
     tracer += ["-o", str(workspace.work / _STRACE_FILE)]
-    return (
-        tracer if workspace.variant.settings.inputs and workspace.output(*tracer, "true") is not None else []
-    )
+    if not workspace.variant.settings.inputs or workspace.output(*tracer, "true") is None:
+        return []
+    return tracer
 
 
 def read_by_command(workspace: Workspace) -> Iterator[Path]:
@@ -85,9 +89,8 @@ def _traced(trace: Path) -> Iterator[Path]:
             paths = [folder / each for argument in arguments for each in argument.split(";") if each]
             yield from paths
             if arguments[0] in ("COPY", "INSTALL"):
-                yield from (
-                    file for path in paths[: arguments.index("DESTINATION")] for file in path.rglob("*")
-                )
+                for copied in paths[: arguments.index("DESTINATION")]:
+                    yield from copied.rglob("*")
 
 
 def _paths_in(text: str, root: Path) -> Iterator[Path]:

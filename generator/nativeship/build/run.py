@@ -15,11 +15,11 @@ from nativeship.build.environment import apply_settings
 from nativeship.build.glibc import glibc_advice
 from nativeship.build.machine import this_system
 from nativeship.build.manifest import Manifest, describe, write_manifest
+from nativeship.build.outputs import Output
 from nativeship.build.qemu import emulator, qemu_environment
 from nativeship.build.readiness import obstacle
 from nativeship.build.rpaths import drop_build_paths
 from nativeship.build.runtimes import with_runtimes
-from nativeship.build.selection import Output
 from nativeship.build.shell import LocalShell, Shell
 from nativeship.build.strip import strip_all
 from nativeship.build.toolchains import TOOLCHAINS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nativeship.build.selection import Output, is_external, output_of
+from nativeship.build.outputs import Output, is_external, output_of
 from nativeship.build.toolchains.ndk import ndk_files
 from nativeship.build.workspace import Workspace
 from nativeship.facts.platforms import architectures

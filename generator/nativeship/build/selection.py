@@ -1,40 +1,17 @@
-"""Choose which of a build's files ship, and the name of each."""
+"""Choose which targets are built, and which of a build's files ship."""
 
-import filecmp
 import glob
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import PurePosixPath
 
-from nativeship.audit.formats import read_binaries
 from nativeship.build.file_api import Reply
-from nativeship.build.manifest import MANIFEST_FILE
+from nativeship.build.outputs import Output, by_soname, distinct, is_external, is_named, output_of
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Failure, Finding, fail_on_errors, listing
 from nativeship.core.yamlfile import places_of
 
 _MAKE_IT_SHARED = "use `add_library(NAME SHARED ...)`, or define `BUILD_SHARED_LIBS: ON`"
-
-
-class Output(NamedTuple):
-    """A file to ship. `name` is its path below the variant's folder, and `needed` has file names."""
-
-    name: str
-    source: Path
-    is_binary: bool
-    is_library: bool
-    soname: str
-    needed: tuple[str, ...]
-
-
-def output_of(path: Path, name: str) -> Output:
-    slices = read_binaries(path)
-    needed = (PurePosixPath(each).name for binary in slices for each in binary.needed)
-    is_library = bool(slices) and slices[0].is_library
-    soname = PurePosixPath(slices[0].soname).name if is_library and slices[0].format != "PE" else ""
-    return Output(name, path.resolve(), bool(slices), is_library, soname, tuple(dict.fromkeys(needed)))
 
 
 def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
@@ -58,14 +35,14 @@ def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) ->
     """The `libraries`, the `files`, and those of the project's libraries that they need or load."""
     settings = workspace.variant.settings
     built = {
-        target.name: _by_soname(output_of(target.artifacts[0], target.artifacts[0].name))
+        target.name: by_soname(output_of(target.artifacts[0], target.artifacts[0].name))
         for target in reply.with_dependencies(targets)
         if target.is_loadable and target.artifacts[0].is_file()
     }
     chosen = _declared(workspace, built, reply) if settings.libraries else list(built)
     plugins = [each.name for each in reply.with_dependencies(chosen) if each.type == "MODULE_LIBRARY"]
     outputs = [built[name] for name in dict.fromkeys([*chosen, *plugins]) if name in built]
-    outputs += map(_by_soname, _further_files(workspace))
+    outputs += map(by_soname, _further_files(workspace))
     if not outputs:
         message = f"{workspace.variant.id}: the build yields no shared library"
         raise Failure.of("missing-library", message, help=_MAKE_IT_SHARED)
@@ -73,7 +50,7 @@ def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) ->
     for output in outputs:
         wanted = (available.pop(name) for name in output.needed if name in available)
         outputs += [each for each in wanted if not is_external(workspace, each.name)]
-    return _distinct(workspace, outputs)
+    return distinct(workspace, outputs)
 
 
 def command_outputs(workspace: Workspace) -> list[Output]:
@@ -83,37 +60,16 @@ def command_outputs(workspace: Workspace) -> list[Output]:
     outputs += _further_files(workspace)
     _declared(workspace, {output.name: output for output in outputs if output.is_library}, None)
     asked_for = {name for output in outputs for name in (*output.needed, PurePosixPath(output.name).name)}
-    return _distinct(
-        workspace, (_by_soname(each) if _is_alias(each, asked_for) else each for each in outputs)
-    )
-
-
-def is_external(workspace: Workspace, name: str) -> bool:
-    return any(_is_named(name.lower(), each.lower()) for each in workspace.variant.settings.external)
+    return distinct(workspace, (by_soname(each) if _is_alias(each, asked_for) else each for each in outputs))
 
 
 def _matches(target: str, file: str, pattern: str) -> bool:
-    return fnmatchcase(target, pattern) or _is_named(file, pattern)
-
-
-def _is_named(file: str, pattern: str) -> bool:
-    """`ggml`, `libggml`, `libggml.so` and `ggml*` all name libggml.so.0."""
-    file = PurePosixPath(file).name
-    stem = re.sub(r"\.so(\.\d+)*$|(\.\d+)*\.dylib$|\.dll$", "", file)
-    spellings = (file, stem, stem.removeprefix("lib"), re.sub(r"(\.\d+)+(?=$|\.dylib$)", "", file))
-    return any(fnmatchcase(spelling, pattern) for spelling in spellings)
-
-
-def _by_soname(output: Output) -> Output:
-    """Dependants ask for the SONAME, whatever the file and its symlinks are called."""
-    return (
-        output._replace(name=str(PurePosixPath(output.name).with_name(output.soname)))
-        if output.soname
-        else output
-    )
+    return fnmatchcase(target, pattern) or is_named(file, pattern)
 
 
 def _is_alias(output: Output, asked_for: set[str]) -> bool:
+    """Whether it is one of the names of a versioned library whose SONAME is in use."""
+
     def stem(name: str) -> str:
         return PurePosixPath(name).name.partition(".")[0]
 
@@ -159,22 +115,3 @@ def _further_files(workspace: Workspace) -> Iterator[Output]:
             advice = f"the glob starts at {workspace.variant.build_dir}/"
             raise Failure.of("missing-file", message, *places_of(written), help=advice)
         yield from (output_of(path, path.name) for path in paths)
-
-
-def _distinct(workspace: Workspace, outputs: Iterable[Output]) -> list[Output]:
-    by_name: dict[str, Output] = {}
-    for output in outputs:
-        first = by_name.setdefault(output.name, output)
-        if output.name == MANIFEST_FILE:
-            message = f"{workspace.variant.id} cannot ship a file named {MANIFEST_FILE}"
-            raise Failure.of(
-                "file-conflict", message, help="rename it, or add it with a package's `extra-files`"
-            )
-        if not filecmp.cmp(first.source, output.source, shallow=False):
-            message = (
-                f"{workspace.variant.id}: {first.source} and {output.source} would both ship as {output.name}"
-            )
-            raise Failure.of(
-                "file-conflict", message, help="narrow `libraries` or `files`, or rename one of them"
-            )
-    return list(by_name.values())

@@ -57,8 +57,9 @@ class LocalShell:
             # The bash on PATH may be WSL's, which runs in another system.
             beside_git = os.pathsep.join(str(folder / "bin") for folder in Path(git).parents[1:3])
             return shutil.which(program, path=beside_git) or shutil.which(program)
-        is_path = Path(program).name != program
-        return shutil.which(str(self.root / program) if is_path else program, path=environment.get("PATH"))
+        if Path(program).name == program:
+            return shutil.which(program, path=environment.get("PATH"))
+        return shutil.which(str(self.root / program)) or shutil.which(f"{self.root / program}.exe")
 
     def execute(self, command: Sequence[str], environment: Mapping[str, str], on_line: OnLine) -> int:
         if not (program := self.which(command[0], environment)):

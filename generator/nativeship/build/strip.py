@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 
-from nativeship.build.selection import Output
+from nativeship.build.outputs import Output
 from nativeship.build.toolchains.ndk import ndk_files
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding, listing
@@ -13,17 +13,9 @@ from nativeship.plan.toolchains import gnu_tool
 def strip_all(workspace: Workspace, outputs: Sequence[Output], preferred: str) -> Iterator[Finding]:
     variant, unstripped = workspace.variant, []
     for output in (each for each in outputs if each.is_binary):
-        file, kept = workspace.out / output.name, workspace.root / variant.symbols_dir / output.name
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, kept)
-        if (database := output.source.with_suffix(".pdb")).is_file():
-            shutil.copy(database, kept.parent)
-        options = ["-S", "-x"] if variant.os == "macos" else ["--strip-unneeded"]
-        # MSVC leaves no symbols in a binary. A strip that does not know the format fails and changes nothing.
-        attempts = (
-            workspace.output(program, *options, str(file)) for program in _programs(workspace, preferred)
-        )
-        if variant.toolchain != "msvc" and all(printed is None for printed in attempts):
+        _keep_symbols(workspace, output)
+        # MSVC leaves no symbols in a binary.
+        if variant.toolchain != "msvc" and not _strip(workspace, output, preferred):
             unstripped.append(output.name)
     if unstripped:
         message = (
@@ -32,8 +24,19 @@ def strip_all(workspace: Workspace, outputs: Sequence[Output], preferred: str) -
         yield Finding("not-stripped", message, help="install LLVM, for llvm-strip", severity="warning")
 
 
-def _programs(workspace: Workspace, preferred: str) -> list[str]:
-    variant = workspace.variant
+def _keep_symbols(workspace: Workspace, output: Output) -> None:
+    kept = workspace.root / workspace.variant.symbols_dir / output.name
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(workspace.out / output.name, kept)
+    if (database := output.source.with_suffix(".pdb")).is_file():
+        shutil.copy(database, kept.parent)
+
+
+def _strip(workspace: Workspace, output: Output, preferred: str) -> bool:
+    """Tries each program in turn. One that does not know the format fails and changes nothing."""
+    variant, file = workspace.variant, str(workspace.out / output.name)
     in_ndk = map(str, ndk_files(workspace, "bin/llvm-strip*"))
     gnu = [gnu_tool(variant, "strip")] if variant.os in ("linux", "android") else []
-    return list(filter(None, [preferred, *in_ndk, "llvm-strip", *gnu, "strip"]))
+    programs = filter(None, [preferred, *in_ndk, "llvm-strip", *gnu, "strip"])
+    options = ["-S", "-x"] if variant.os == "macos" else ["--strip-unneeded"]
+    return any(workspace.output(program, *options, file) is not None for program in programs)

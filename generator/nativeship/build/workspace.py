@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
-from nativeship.build.output import Excerpt, secret_hider
 from nativeship.build.shell import LocalShell, Shell
+from nativeship.build.transcript import Excerpt, secret_hider
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Place
 from nativeship.plan.model import ROOT_VARIABLE, Variant

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from subprocess import list2cmdline
 
-from nativeship.plan.flags import assembler_flags, compile_flags, link_flags
+from nativeship.plan.flags import assembler_flags, compile_flags, link_flags, module_flags
 from nativeship.plan.model import Variant
 from nativeship.plan.staging import sdk_variables
 from nativeship.plan.toolchains import toolchain_variables, uses_visual_studio, visual_studio_platform
-from nativeship.plan.variables import VARIABLE, expand
+from nativeship.plan.variables import VARIABLE, expand, untyped, value_of
 
 Environment = Mapping[str, str] | None
 
@@ -28,8 +28,7 @@ _SEARCH_PATHS = ("CMAKE_PREFIX_PATH", "CMAKE_FIND_ROOT_PATH")
 
 
 def build_type(variant: Variant) -> str:
-    named = (value for key, value in variant.settings.defines.items() if _name(key) == "CMAKE_BUILD_TYPE")
-    return next(named, "Release")
+    return value_of("CMAKE_BUILD_TYPE", variant.settings.defines) or "Release"
 
 
 def cache_variables(variant: Variant, environment: Environment = None) -> dict[str, str]:
@@ -42,7 +41,7 @@ def cache_variables(variant: Variant, environment: Environment = None) -> dict[s
     variables = {name: expand(value, environment) for name, value in ours.items()}
     flags = _flag_variables(variant, environment)
     for key, written in variant.settings.defines.items():
-        name, value = _name(key), expand(written, environment)
+        name, value = untyped(key), expand(written, environment)
         replaced = variables.pop(name, None)
         if replaced and name in _SEARCH_PATHS:
             value = f"{value};{replaced}"
@@ -86,20 +85,17 @@ def _flag_variables(variant: Variant, environment: Environment) -> dict[str, str
         text = joined(flags)
         return text if uses_visual_studio(variant) else re.sub(rf"(?!{VARIABLE.pattern})\$", "$$", text)
 
-    linking = joined(link_flags(variant))
     # Each with the environment variable that CMake would otherwise start it from.
     rows = [
         ("CMAKE_C_FLAGS", "CFLAGS", for_compiler(compile_flags(variant, "C"))),
         ("CMAKE_CXX_FLAGS", "CXXFLAGS", for_compiler(compile_flags(variant, "CXX"))),
         ("CMAKE_ASM_FLAGS", "ASMFLAGS", for_compiler(assembler_flags(variant))),
-        *((f"CMAKE_{kind}_LINKER_FLAGS", "LDFLAGS", linking) for kind in ("SHARED", "MODULE", "EXE")),
+        ("CMAKE_SHARED_LINKER_FLAGS", "LDFLAGS", joined(link_flags(variant))),
+        ("CMAKE_MODULE_LINKER_FLAGS", "LDFLAGS", joined(module_flags(variant))),
+        ("CMAKE_EXE_LINKER_FLAGS", "LDFLAGS", joined(link_flags(variant))),
     ]
     inherited = {} if variant.toolchain == "msvc" else environment or variant.settings.env
     return {name: f"{inherited.get(source, '')} {text}".lstrip() for name, source, text in rows if text}
-
-
-def _name(key: str) -> str:
-    return key.partition(":")[0]
 
 
 def _protected(value: str) -> str:

@@ -26,6 +26,12 @@ def link_flags(variant: Variant) -> list[str]:
     return [*(_PAGES_OF_16_KB if has_large_pages else ()), *sdk_flags(variant)[1], *variant.settings.ldflags]
 
 
+def module_flags(variant: Variant) -> list[str]:
+    """zig cannot link a macOS bundle, and `dlopen` takes a dylib as well."""
+    as_dylib = (variant.toolchain, variant.os) == ("zig", "macos")
+    return [*(["-shared"] if as_dylib else []), *link_flags(variant)]
+
+
 def _is_cl(variant: Variant, language: str) -> bool:
     compiler = PureWindowsPath(named_compiler(variant, language) or "cl")
     return variant.toolchain == "msvc" and compiler.stem.lower() == "cl"

@@ -4,6 +4,7 @@ A GPU backend gets the SDK's headers, and a library that serves for linking and 
 """
 
 from nativeship.plan.model import ROOT_VARIABLE, Variant
+from nativeship.plan.variables import untyped
 
 ROOT = f"${{{ROOT_VARIABLE}}}"
 SDKS = {"opencl": "OpenCL", "vulkan": "Vulkan"}
@@ -30,7 +31,7 @@ def staged_sdk(variant: Variant) -> str | None:
         return None
     if variant.toolchain == "msvc" and (backend == "vulkan" or variant.arch == "x86"):
         return None
-    given = {name.partition(":")[0].upper() for name in variant.settings.defines}
+    given = {untyped(name).upper() for name in variant.settings.defines}
     has_library = given & {f"{backend.upper()}_LIBRARY", f"{backend.upper()}_LIBRARIES"}
     has_headers = given & {f"{backend.upper()}_INCLUDE_DIR", f"{backend.upper()}_INCLUDE_DIRS"}
     return None if has_library and has_headers else backend

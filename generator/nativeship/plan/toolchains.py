@@ -6,6 +6,7 @@ from nativeship.facts.load import load
 from nativeship.facts.platforms import architectures
 from nativeship.plan.model import Variant
 from nativeship.plan.staging import ROOT, work_dir
+from nativeship.plan.variables import value_of
 
 NDK_VARIABLE = "ANDROID_NDK_HOME"
 NDK_TOOLCHAIN_FILE = "build/cmake/android.toolchain.cmake"
@@ -38,10 +39,8 @@ def toolchain_variables(variant: Variant) -> dict[str, str]:
 
 def named_compiler(variant: Variant, language: str) -> str | None:
     """The compiler that the spec itself names for C or CXX."""
-    settings = variant.settings
-    return settings.defines.get(f"CMAKE_{language}_COMPILER") or settings.env.get(
-        _COMPILER_VARIABLES[language]
-    )
+    defined = value_of(f"CMAKE_{language}_COMPILER", variant.settings.defines)
+    return defined or variant.settings.env.get(_COMPILER_VARIABLES[language])
 
 
 def uses_visual_studio(variant: Variant) -> bool:

@@ -1,4 +1,4 @@
-"""`${VAR}` in a setting, which reads the build's environment."""
+"""`${VAR}` in a setting, which reads the build's environment, and the names of CMake variables."""
 
 import re
 from collections.abc import Mapping
@@ -7,6 +7,16 @@ from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of, respelled
 
 VARIABLE = re.compile(r"\$\{(?!ORIGIN\})([A-Za-z_]\w*)\}")
+
+
+def untyped(define: str) -> str:
+    """`NAME` for `NAME:TYPE`."""
+    return define.partition(":")[0]
+
+
+def value_of(name: str, defines: Mapping[str, str]) -> str:
+    """Empty if it is not defined."""
+    return next((value for key, value in defines.items() if untyped(key) == name), "")
 
 
 def unset_variables(text: str, environment: Mapping[str, str]) -> list[str]:

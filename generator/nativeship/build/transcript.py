@@ -9,14 +9,18 @@ _CMAKE_STATUS = "-- "
 _FIRST_ERROR = re.compile(r"^CMake Error|\berror\b[^:]{0,12}:|undefined reference|\*\*\*Failed")
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|_KEY$", re.IGNORECASE)
 _SHORTEST_SECRET = 6
+_RESPELLED = re.compile(r"""[\r\n'"$\\]""")
+"""Quoting changes these and lines end at them, so the pieces between them are hidden too."""
 
 
 def secret_hider(environment: Mapping[str, str]) -> Callable[[str], str]:
     """Puts `${NAME}` for the value of each variable that is named like a secret."""
     secrets = {
-        value: f"${{{name}}}"
+        piece: f"${{{name}}}"
         for name, value in environment.items()
-        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET
+        if _SECRET_NAME.search(name)
+        for piece in (value, *_RESPELLED.split(value))
+        if len(piece) >= _SHORTEST_SECRET
     }
     if not secrets:
         return str
@@ -33,6 +37,8 @@ class Excerpt:
         self.from_error: list[str] = []
 
     def add(self, line: str) -> None:
+        if not line.strip():
+            return
         if line.startswith("FAILED:") and not self.from_error:
             self.failed_command = [line]
         elif len(self.failed_command) == 1:
