@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -82,6 +83,24 @@ def test_a_server_that_only_takes_uploads_gets_them(tmp_path, repo, publish):
     repo.interfere = lambda request, act: Answer(405) if request.method == "GET" else act()
     assert "6 not compared" in publish(tmp_path, "release")
     assert len(repo.contents()) == 6
+
+
+def test_a_slow_server_gets_files_side_by_side(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry})
+    jars, the_other_four = [], threading.Barrier(4, timeout=60)
+
+    def interfere(request, act):
+        if request.method == "PUT" and request.path.endswith(".jar"):
+            jars.append(request)
+            if len(jars) == 1:
+                time.sleep(0.25)
+            else:
+                the_other_four.wait()
+        return act()
+
+    repo.interfere = interfere
+    publish(tmp_path, "release")
+    assert len(jars) == 5 and not the_other_four.broken
 
 
 def test_a_new_snapshot_replaces_all_classifiers(tmp_path, repo, publish):

@@ -1,6 +1,7 @@
 """What every type of registry does for a run."""
 
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from nativeship.publish.model import MEBIBYTE, Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel
 
 Check = Callable[[], Iterable[Finding]]
+_QUICK_SECONDS, _ENOUGH_WHEN_QUICK = 0.2, 2
 
 
 class Destination(ABC):
@@ -73,8 +75,14 @@ class Destination(ABC):
     def advance(self, size: int) -> None:
         self.run.progress.advance(self.name, size)
 
-    def send_each(self, uploads: Sequence[Upload], send: Callable[[Upload], None]) -> None:
-        """The smallest goes first and alone: servers stumble when two requests create one project."""
+    def send_each(
+        self, uploads: Sequence[Upload], send: Callable[[Upload], None], is_near: bool = False
+    ) -> None:
+        """The smallest goes first and alone: servers stumble when two requests create one project.
+
+        Sending many at once hides waiting. Where there is none to hide, they only fight over the
+        server's locks.
+        """
 
         def send_and_note(upload: Upload) -> None:
             send(upload)
@@ -83,8 +91,10 @@ class Destination(ABC):
         if uploads:
             self.run.progress.expect(self.name, sum(upload.size for upload in uploads))
             *others, smallest = sorted(uploads, key=lambda upload: -upload.size)
+            started = time.monotonic()
             send_and_note(smallest)
-            in_parallel(send_and_note, others, self.registry.parallel)
+            is_quick = is_near and time.monotonic() - started < _QUICK_SECONDS
+            in_parallel(send_and_note, others, _ENOUGH_WHEN_QUICK if is_quick else self.registry.parallel)
 
     def has_arrived(self, upload: Upload, state: State) -> bool:
         """For asking after a failed request. Raises `Failure` if other bytes have taken the name."""

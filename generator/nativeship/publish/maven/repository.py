@@ -64,7 +64,8 @@ class MavenRepository(Destination):
         return dict(zip(self.uploads, states, strict=True))
 
     def upload(self, missing: Sequence[Upload]) -> None:
-        self.send_each([each for each in missing if each.file.kind != "pom"], self._send)
+        artifacts = [each for each in missing if each.file.kind != "pom"]
+        self.send_each(artifacts, self._send, self.client.is_near)
         present = [each for each in self.uploads if each not in missing]
         in_parallel(self._complete, present, self.registry.parallel)
 

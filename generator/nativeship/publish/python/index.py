@@ -63,7 +63,8 @@ class PythonIndex(Destination):
 
     def upload(self, missing: Sequence[Upload]) -> None:
         # An sdist goes last, since pip would build from it for as long as the wheel is not there.
-        self.send_each([each for each in missing if each.file.kind == "wheel"], self._send)
+        wheels = [each for each in missing if each.file.kind == "wheel"]
+        self.send_each(wheels, self._send, self._client.is_near)
         self.send_each([each for each in missing if each.file.kind != "wheel"], self._send)
 
     @cached_property
