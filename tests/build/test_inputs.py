@@ -27,6 +27,8 @@ target_sources(demo PRIVATE generated.c)
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_every_way_of_reading_is_seen(tmp_path, generator):
+    need("make")
+
     def with_inputs(*inputs):
         spec = f"build: {{generator: {generator}, inputs: {list(inputs)}}}\n{HOST_TARGET}"
         commit_all(project(tmp_path / "a b", spec, CMAKE, FILES))

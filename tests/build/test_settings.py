@@ -161,6 +161,7 @@ def test_a_failure_shows_the_compilers_error_and_leaves_no_manifest(tmp_path):
 
 
 def test_the_test_runs_the_shipped_bytes_and_gates_the_manifest(tmp_path):
+    need("ldd")
     cmake = LIBRARY + "add_executable(check check.c)\ntarget_link_libraries(check demo)\n"
     spec = """
         build: {test: [sh, -c, 'for p in "{build}/check"; do ldd "${p}" | grep "{out}" && "${p}"; done']}

@@ -2,7 +2,6 @@
 
 import io
 import os
-import sys
 
 import pytest
 
@@ -13,7 +12,7 @@ from nativeship.build.toolchains import msvc
 from nativeship.build.workspace import Workspace
 from tests.support.builds import HOST, LIBRARY, build, build_errors, on_x86_linux, project, shipped
 from tests.support.plans import plan_of
-from tests.support.tools import need, write_files
+from tests.support.tools import PYTHON_SHEBANG, need, write_files
 
 pytestmark = on_x86_linux
 CHECKED = LIBRARY + (
@@ -161,7 +160,7 @@ def test_msvc_enters_the_developer_environment(tmp_path, monkeypatch, arch, pair
     )
     programs = {
         "vswhere": "#!/bin/sh\necho /Visual Studio\n",
-        "cmd": f"#!{sys.executable}\nimport sys\nsys.stdout.buffer.write({printing})\n",
+        "cmd": f"{PYTHON_SHEBANG}\nimport sys\nsys.stdout.buffer.write({printing})\n",
     }
     for program in write_files(tmp_path, programs).iterdir():
         program.chmod(0o755)

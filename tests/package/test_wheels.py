@@ -207,7 +207,7 @@ def test_extra_files_cannot_reach_into_another_distribution(tmp_path):
 
 @pytest.mark.parametrize("in_git", [True, False])
 def test_pip_builds_the_sdist(tmp_path, in_git):
-    need("cmake")
+    need("cmake", "make", "cc")
     body = """
         build: {defines: {SUM: 42}, libraries: demo}
         targets: {os: android, abi: [arm64-v8a, x86_64]}

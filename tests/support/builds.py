@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.ndk import NO_NDK
 from tests.support.plans import spec_text
-from tests.support.tools import REPOSITORY, nativeship, need, run, write_files
+from tests.support.tools import PYTHON_SHEBANG, REPOSITORY, nativeship, need, run, write_files
 
 on_x86_linux = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="builds for x86-64 Linux"
@@ -21,7 +21,7 @@ LIBRARY = "add_library(demo SHARED demo.c)\n"
 
 # Runs the container's command on this machine, with an environment of its own, and records each call.
 DOCKER = """\
-#!{python}
+{shebang}
 import json, os, sys
 
 arguments = sys.argv[1:]
@@ -93,7 +93,7 @@ def call(library, expression):
 
 
 def stand_in_docker(folder, engine_runs=True):
-    script = DOCKER.format(python=sys.executable, engine_runs=engine_runs)
+    script = DOCKER.format(shebang=PYTHON_SHEBANG, engine_runs=engine_runs)
     (write_files(folder, {"docker": script, "docker.calls": ""}) / "docker").chmod(0o755)
     return folder / "docker"
 

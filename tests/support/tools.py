@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 
 REPOSITORY = Path(__file__).parents[2]
 CACHE = REPOSITORY / ".tools" / "cache"
+# Starts a script with this Python. A plain `#!` line cannot hold a path with a space.
+PYTHON_SHEBANG = f"#!/bin/sh\n'''exec' {shlex.quote(sys.executable)} \"$0\" \"$@\"\n' '''"
 
 
 def need(*tools):

@@ -39,7 +39,7 @@ def unpack_cuda(manifest: str, components: Sequence[str], toolkit: Path) -> None
         url = f"{manifest.rpartition('/')[0]}/{entry['relative_path']}"
         archive = download(url, toolkit.parent, entry["sha256"])
         unpacked = toolkit.with_name(component)
-        shutil.unpack_archive(archive, unpacked)
+        shutil.unpack_archive(archive, unpacked, filter=None if archive.suffix == ".zip" else "data")
         for top in unpacked.iterdir():
             shutil.copytree(top, toolkit, symlinks=True, copy_function=shutil.move, dirs_exist_ok=True)
         archive.unlink()
