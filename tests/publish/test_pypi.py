@@ -1,5 +1,4 @@
 import os
-import sys
 
 import pytest
 from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
@@ -10,10 +9,10 @@ from nativeship.publish.python import trusted
 from nativeship.publish.python.address import endpoints_of
 from tests.support.fakes.server import Answer
 from tests.support.packed import packed
-from tests.support.tools import write_files
+from tests.support.tools import PYTHON_SHEBANG, write_files
 
 WHEEL = "demo-1.0.0-py3-none-manylinux_2_28_x86_64.whl"
-ATTESTER = f"""#!{sys.executable}
+ATTESTER = f"""{PYTHON_SHEBANG}
 import json, pathlib, sys
 assert sys.argv[1] == "sign"
 for name in sys.argv[2:]:

@@ -6,12 +6,12 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from nativeship.facts.load import DATA
 from nativeship.facts.registries import ATTESTATION_TOOL
 from nativeship.render.workflows import WORKFLOW, workflow_files
-from packaging.requirements import Requirement
 from tests.support.plans import plan_of, spec_text
 from tests.support.tools import REPOSITORY, nativeship, nativeship_json, need, run, write_files
 from tests.support.workflow import jobs_of, needs_of, upstream, workflow_text

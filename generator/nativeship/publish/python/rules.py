@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from zipfile import ZipFile
 
+from packaging.requirements import Requirement
 from packaging.version import Version
 from twine.package import PackageFile
 
 from nativeship.facts.load import load
 from nativeship.publish.model import MEBIBYTE, Upload
-from packaging.requirements import Requirement
 
 _DATA_DESCRIPTOR = 0x08
 _HIGHEST_RATIO, _ALWAYS_UNPACKED = 50, 64 * MEBIBYTE
