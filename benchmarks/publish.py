@@ -39,9 +39,7 @@ def measure(scratch):
             root = scratch / str(len(comparisons))
             ours, theirs = _race(root, packed(root, REGISTRIES, BODY, size=length), gitea._replace(url=url))
             work = f"Publish 30 classifiers and 10 wheels of {size} each, {route}"
-            comparisons.append(
-                Comparison(work, ours, PEER, theirs, GOAL, "ours also checks before and after")
-            )
+            comparisons.append(Comparison(work, ours, PEER, theirs, GOAL))
     return comparisons
 
 

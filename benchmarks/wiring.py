@@ -127,16 +127,14 @@ def repository(targets):
 def compare(root, targets):
     files = repository(targets)
     write_files(root, files)
-    # An installed package has its bytecode. A checkout may not, so the untimed first run writes it.
-    as_installed = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": root / "bytecode"}
     ours, theirs = side_by_side(
-        lambda: run("nativeship", "check", cwd=root, env=as_installed),
+        lambda: run("nativeship", "check", cwd=root),
         lambda: run("zizmor", "--offline", "--no-exit-codes", "--quiet", WORKFLOW, cwd=root),
         runs=9,
     )
     workflow, pom = (text.count("\n") for text in files.values())
     work = f"Check a workflow of {workflow:,} lines and a POM of {pom:,}"
-    return Comparison(work, ours, "zizmor", theirs, 1, "zizmor reads only the workflow, for other faults")
+    return Comparison(work, ours, "zizmor", theirs, 1)
 
 
 def measure(scratch):
