@@ -154,7 +154,9 @@ def test_a_tar_header_bomb(tmp_path):
     header = tarfile.TarInfo("name")
     header.type, header.size = tarfile.GNUTYPE_LONGNAME, 1 << 30
     content = gzip.compress(header.tobuf(tarfile.GNU_FORMAT)) + gzip.compress(MEBIBYTE) * 1024
-    assert "24 MiB" in refusal_under_a_memory_cap(write_files(tmp_path, {"a.tar.gz": content}) / "a.tar.gz")
+    refusal = refusal_under_a_memory_cap(write_files(tmp_path, {"a.tar.gz": content}) / "a.tar.gz")
+    # Newer Pythons read a header in pieces, and so meet the limit on expansion first.
+    assert "24 MiB" in refusal or "100 times its size" in refusal
 
 
 def test_archives_nested_too_deep_or_in_bzip2(tmp_path):

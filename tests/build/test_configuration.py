@@ -111,3 +111,10 @@ def test_clblast_has_one_api_at_a_time():
     for backend, expected in {"opencl": ("ON", "OFF"), "cuda": ("OFF", "ON")}.items():
         defines = variant_of(f"os: linux, arch: x86_64, backend: {backend}", "clblast").settings.defines
         assert (defines["OPENCL"], defines["CUDA"]) == expected
+
+
+@pytest.mark.parametrize(("host", "quoted"), [({}, "'-DA=b c'"), ({"OS": "Windows_NT"}, '"-DA=b c"')])
+def test_flags_are_quoted_for_the_machine_that_compiles(host, quoted):
+    variant = variant_of("os: android, abi: arm64-v8a, cflags: -DA=b c")
+    environment = {"NATIVESHIP_ROOT": "root", "ANDROID_NDK_HOME": "ndk", **host}
+    assert cache_variables(variant, environment)["CMAKE_C_FLAGS"].endswith(quoted)

@@ -60,7 +60,8 @@ def _with_command(plan: Plan, workspace: Workspace) -> Compiled:
     variant, settings = workspace.variant, workspace.variant.settings
     flags = {"NATIVESHIP_CFLAGS": compile_flags(variant, "C"), "NATIVESHIP_LDFLAGS": link_flags(variant)}
     workspace.environment |= {
-        name: command_line(variant, map(workspace.expand, each)) for name, each in flags.items()
+        name: command_line(variant, map(workspace.expand, each), workspace.variables)
+        for name, each in flags.items()
     }
     workspace.out.mkdir(parents=True, exist_ok=True)
     tracer = reads.file_tracer(workspace)

@@ -97,7 +97,9 @@ def command(files: tuple[Path, ...], no_scan: bool, report_format: str, **claime
     claim = _checked(Claim(**{name: value for name, value in claimed.items() if value and value != CPU}))
     audit = audit_files(files, claim, with_scan=not no_scan)
     if audit.libraries and report_format in ("text", "markdown"):
-        say(table(("Binary", "Claim", "Instructions"), map(_row, audit.libraries), report_format) + "\n")
+        sources = {library.path.partition("!/")[0] for library in audit.libraries}
+        rows = (_row(library, name_archive=len(sources) > 1) for library in audit.libraries)
+        say(table(("Binary", "Claim", "Instructions"), rows, report_format) + "\n")
     audited = counted(len({library.path for library in audit.libraries}), "file")
     conclude(audit.findings, report_format, f"No fault in {audited}.")
 
@@ -129,11 +131,11 @@ def _march_error(arch: str, march: str) -> str:
     return ""
 
 
-def _row(library: Library) -> tuple[str, str, str]:
+def _row(library: Library, name_archive: bool) -> tuple[str, str, str]:
     claim = library.claim
     floors = {"android": claim.api and f"API {claim.api}", "linux": claim.glibc, "macos": claim.macos}
     said = [claim.platform, floors.get(library.system) or "", claim.march, claim.backend]
-    path = library.path.partition("!/")[2] or library.path
+    path = library.path if name_archive else library.path.split("!/", 1)[-1]
     name = f"{path} ({library.binary.arch})" if len(library.slices) > 1 else path
     return name, ", ".join(filter(None, said)) or "none", _instructions(library)
 

@@ -69,16 +69,16 @@ def cmake_command(variant: Variant, source: str, build: str, variables: Mapping[
     ]
 
 
-def command_line(variant: Variant, arguments: Iterable[str]) -> str:
+def command_line(variant: Variant, arguments: Iterable[str], environment: Environment) -> str:
     """Arguments as the shell that runs this variant's compiler splits them."""
-    if variant.toolchain != "msvc":
+    if variant.toolchain != "msvc" and (environment or {}).get("OS") != "Windows_NT":
         return shlex.join(arguments)
     return " ".join(f'"{each}"' if VARIABLE.search(each) else list2cmdline([each]) for each in arguments)
 
 
 def _flag_variables(variant: Variant, environment: Environment) -> dict[str, str]:
     def joined(flags: Iterable[str]) -> str:
-        return command_line(variant, (expand(flag, environment) for flag in flags))
+        return command_line(variant, (expand(flag, environment) for flag in flags), environment)
 
     def for_compiler(flags: Iterable[str]) -> str:
         """CMake escapes `$` for Ninja and make in linker flags, but not in compiler flags."""
