@@ -5,14 +5,13 @@ from pathlib import Path
 import click
 
 from nativeship.adopt.add import plan_addition
+from nativeship.cli.against_view import difference_as_text
 from nativeship.cli.generate import print_changes
 from nativeship.cli.options import Command, directory_option
 from nativeship.cli.report import print_findings, say
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, has_errors
 from nativeship.core.layout import SPEC_FILE
-from nativeship.core.tables import text_table
-from nativeship.plan.against import differences
 from nativeship.render.tree import generate
 
 
@@ -48,8 +47,7 @@ def command(**options: tuple[str, ...]) -> None:
     write_atomically((root / SPEC_FILE).resolve(), added.new_text.encode(added.encoding))
     lines = (added.old_text.splitlines(), added.new_text.splitlines())
     say("\n".join(unified_diff(*lines, SPEC_FILE, SPEC_FILE, n=1, lineterm="")) + "\n")
-    rows = [(f"{each.kind} {each.change}", each.name) for each in differences(added.old_plan, added.new_plan)]
-    say(text_table(("Change", "Of"), rows) + "\n")
+    say(difference_as_text(added.old_plan, added.new_plan) + "\n")
     print_changes(changes)
     if has_errors(added.findings):
         raise Failure(*added.findings)

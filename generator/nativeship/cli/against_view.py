@@ -24,9 +24,9 @@ def against(plan: Plan, root: Path, ref: str, report_format: str) -> str:
     return f"{title}\n\n{_as_table(found, report_format)}"
 
 
-def difference_as_text(old: Plan, new: Plan, report_format: str = "text") -> str:
+def difference_as_text(old: Plan, new: Plan) -> str:
     found = differences(old, new)
-    return _as_table(found, report_format) if found else f"No change to {_SUBJECT}."
+    return _as_table(found, "text") if found else f"No change to {_SUBJECT}."
 
 
 def _as_table(found: Sequence[Difference], report_format: str) -> str:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from nativeship.facts.load import load
 
+FIRST_64_BIT_API = 21
+
 
 class Ndk(NamedTuple):
     """`version` is what sdkmanager installs. `max_api` is None for a release newer than the data."""

@@ -12,6 +12,8 @@ from nativeship.facts.platforms import architectures
 
 BASELINE = "baseline"
 NATIVE = "native"
+MSVC_LEVELS = {"avx2": "x86-64-v3", "avx512": "x86-64-v4"}
+"""What `/arch:` allows, where that is more than the feature of its name."""
 _NAMING_TABLES = ("levels", "features", "aliases")
 
 

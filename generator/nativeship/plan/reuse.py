@@ -12,8 +12,8 @@ from nativeship.plan.fingerprint import feeding_jobs
 from nativeship.plan.inputs import source_tree
 from nativeship.plan.model import ROOT_VARIABLE, Plan, Variant
 from nativeship.plan.tracked import Tree
+from nativeship.plan.variables import VARIABLE
 
-_VARIABLE = re.compile(rf"\$\{{(?!{ROOT_VARIABLE}\}})\w+\}}")
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _CHANGES_BY_RUN = re.compile(
     r"(?<![\w.])(vars|secrets|inputs|needs|github(?!\.(workspace|token|repository)\b))\s*[.[)]", re.IGNORECASE
@@ -40,7 +40,8 @@ def unresolved(plan: Plan, root: Path) -> dict[str, str]:
 def _reasons(variant: Variant, known_sources: set[str]) -> Iterator[str]:
     settings = vars(variant.settings)
     for text in texts_in([value for name, value in settings.items() if name not in ("setup", "after")]):
-        yield from (f"`{name}` is known only on its runner" for name in _VARIABLE.findall(text))
+        unknown = (name for name in VARIABLE.findall(text) if name != ROOT_VARIABLE)
+        yield from (f"`${{{name}}}` is known only on its runner" for name in unknown)
     for text in texts_in(settings):
         changing = filter(_CHANGES_BY_RUN.search, _EXPRESSION.findall(text))
         yield from (f"`{expression}` can differ from run to run" for expression in changing)

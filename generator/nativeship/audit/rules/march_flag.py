@@ -13,11 +13,9 @@ from contextlib import suppress
 from nativeship.audit.claim import Claim
 from nativeship.audit.library import Shipment
 from nativeship.core.findings import Finding, Place, counted, listing
-from nativeship.facts.cpus import NATIVE, UnknownMarch, feature_names, features_of, parse_march
+from nativeship.facts.cpus import MSVC_LEVELS, NATIVE, UnknownMarch, feature_names, features_of, parse_march
 
 RULE = "march-flag"
-
-_MSVC_LEVELS = {"avx2": "x86-64-v3", "avx512": "x86-64-v4"}
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
@@ -69,7 +67,7 @@ def _features(arch: str, flag: str) -> frozenset[str]:
     """Names that the data lacks, such as `cortex-a76`, allow nothing here; the scan sees their effect."""
     level, *extensions = _value(flag).split("+")
     if "arch:" in flag:
-        level = _MSVC_LEVELS.get(level, level)
+        level = MSVC_LEVELS.get(level, level)
     known = [name for name in extensions if features_of(arch, [name.removeprefix("no")])]
     with suppress(UnknownMarch):
         return parse_march(arch, "+".join([level, *known])).features

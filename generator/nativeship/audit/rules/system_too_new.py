@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator
 from nativeship.audit.library import Library, Shipment
 from nativeship.core.findings import Finding, listing
 from nativeship.facts import android
+from nativeship.facts.android import FIRST_64_BIT_API
 from nativeship.facts.load import numbers
 from nativeship.facts.systems import first_api, newest_symbol_versions, split_symbol_version
 
 RULE = "system-too-new"
 
-_FIRST_64_BIT_API = 21
 _FIRST_ARM_MACOS = "11.0"
 
 
@@ -33,7 +33,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
 
 def _check_api(library: Library) -> Iterator[Finding]:
     binary, claimed = library.binary, library.claim.api
-    floor = max(claimed, _FIRST_64_BIT_API if binary.arch.endswith("64") else 0)
+    floor = max(claimed, FIRST_64_BIT_API if binary.arch.endswith("64") else 0)
     levels = {symbol.name: first_api(symbol.name, symbol.version) for symbol in binary.imports if symbol.name}
     levels |= {name: android.system_libraries().get(name, 0) for name in binary.needed}
     newer = sorted((-api, name) for name, api in levels.items() if api > floor)

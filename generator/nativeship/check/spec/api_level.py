@@ -8,13 +8,12 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.android import system_libraries
+from nativeship.facts.android import FIRST_64_BIT_API, system_libraries
 from nativeship.facts.platforms import architectures, library_file
 from nativeship.plan.model import Plan, Variant
 from nativeship.spec.recipes import recipe_named
 
 RULE = "api-level"
-_FIRST_64_BIT_API = 21
 
 
 def check(plan: Plan) -> Iterator[Finding]:
@@ -39,7 +38,7 @@ def _needs(variant: Variant) -> Iterator[tuple[int, str]]:
     if variant.ndk:
         yield variant.ndk.min_api, f"NDK {variant.ndk.version}"
     if architectures()[variant.arch].bits == 64:
-        yield _FIRST_64_BIT_API, f"{variant.abi}"
+        yield FIRST_64_BIT_API, f"{variant.abi}"
     if variant.builtin:
         yield variant.builtin.min_api, variant.builtin.title
     for backend, api in recipe_named(settings.recipe).min_api.items() if settings.recipe else ():

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from nativeship.check.spec.defines import Define, written_defines
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.cpus import NATIVE, UnknownMarch, dispatched, features_of, parse_march
+from nativeship.facts.cpus import MSVC_LEVELS, NATIVE, UnknownMarch, dispatched, features_of, parse_march
 from nativeship.plan.model import Plan, Variant
 from nativeship.plan.recipes import is_on
 from nativeship.spec.recipes import recipe_named
@@ -24,7 +24,6 @@ _FLAG_START = r"(?<![^\s=\"'])"
 _NATIVE_FLAG = re.compile(rf"{_FLAG_START}(?:-xHost|-D{_NATIVE_SWITCH}(?::BOOL)?=(?i:on|1|true|yes))\b")
 _MARCH_FLAG = re.compile(rf"{_FLAG_START}-m(?:arch|cpu)=([\w.+-]+)")
 _FEATURE_FLAG = re.compile(rf"{_FLAG_START}(?:-m|[/-]arch:)([\w.-]+)")
-_MSVC_NAMES = {"avx512": "x86-64-v4"}
 
 
 def check(plan: Plan) -> Iterator[Finding]:
@@ -40,7 +39,8 @@ def check(plan: Plan) -> Iterator[Finding]:
                 yield from _of_march(variant, flag[1], flag[0], text)
             for flag in _FEATURE_FLAG.finditer(text):
                 name = flag[1].lower()
-                yield from _of_features(variant, [_MSVC_NAMES.get(name, name)], flag[0], text)
+                allowed = MSVC_LEVELS.get(name, name) if "arch:" in flag[0] else name
+                yield from _of_features(variant, [allowed], flag[0], text)
 
 
 def _of_define(define: Define) -> Iterator[Finding]:

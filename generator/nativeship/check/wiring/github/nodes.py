@@ -18,6 +18,6 @@ def tables_in(node: Node) -> list[Table]:
     return [item for item in node if isinstance(item, Table)] if isinstance(node, Items) else []
 
 
-def texts_in(node: Node) -> list[Text]:
+def listed_texts(node: Node) -> list[Text]:
     """A list of scalars, or a lone one."""
     return [item for item in (node if isinstance(node, Items) else [node]) if isinstance(item, Text)]

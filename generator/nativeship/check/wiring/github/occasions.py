@@ -13,7 +13,7 @@ from nativeship.check.wiring.github.expressions import (
     parts_of,
     references_in,
 )
-from nativeship.check.wiring.github.nodes import table_at, texts_in
+from nativeship.check.wiring.github.nodes import listed_texts, table_at
 from nativeship.check.wiring.holes import HOLE, has_hole, is_literal, may_match
 from nativeship.check.wiring.model import Job, Pipeline, Step
 from nativeship.core.yamlfile import Node
@@ -197,7 +197,7 @@ def _occasions(triggers: dict[str, Node], branches: set[str]) -> Iterator[Occasi
 
     for event, settings in triggers.items() or [("workflow_call", None)]:
         filters = {
-            key: [str(text) for text in texts_in(node) if text[:1] != "!"]
+            key: [str(text) for text in listed_texts(node) if text[:1] != "!"]
             for key, node in table_at(settings).items()
         }
         on_branches = "branches" in filters or "branches-ignore" in filters

@@ -12,7 +12,7 @@ from nativeship.check.wiring.github.evaluate import (
 )
 from nativeship.check.wiring.github.expressions import Expression, parse_condition
 from nativeship.check.wiring.github.matrix import expand_matrix
-from nativeship.check.wiring.github.nodes import table_at, text_at, texts_in
+from nativeship.check.wiring.github.nodes import listed_texts, table_at, text_at
 from nativeship.check.wiring.github.steps import Walk
 from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.model import Job, Leg, Opaque, Pipeline, Step, Workflow
@@ -28,7 +28,7 @@ def read_workflows(sources: Sources) -> dict[str, Workflow]:
     workflows = {}
     for file in sorted(sources.names(".github/workflows/*.yml") + sources.names(".github/workflows/*.yaml")):
         if table := sources.yaml(file):
-            triggers = table_at(table, "on") or dict.fromkeys(texts_in(table.get("on")))
+            triggers = table_at(table, "on") or dict.fromkeys(listed_texts(table.get("on")))
             workflows[file] = Workflow(file, text_at(table, "name") or file, table, triggers)
     return workflows
 
@@ -39,7 +39,7 @@ def called_file(job: dict[str, Node]) -> str | None:
 
 
 def awaited_workflows(workflow: Workflow) -> list[Text]:
-    return texts_in(table_at(workflow.triggers.get("workflow_run")).get("workflows"))
+    return listed_texts(table_at(workflow.triggers.get("workflow_run")).get("workflows"))
 
 
 def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> Iterator[Pipeline]:
@@ -56,7 +56,7 @@ def in_order(jobs: dict[Text, Table]) -> list[Text]:
     """Each job after those that it needs. Jobs on a circle of `needs`, or behind one, are left out."""
     ids = {id.lower(): id for id in jobs}
     waiting = {
-        id: {ids[need.lower()] for need in texts_in(job.get("needs")) if need.lower() in ids}
+        id: {ids[need.lower()] for need in listed_texts(job.get("needs")) if need.lower() in ids}
         for id, job in jobs.items()
     }
     followers: dict[Text, list[Text]] = {id: [] for id in jobs}
@@ -85,7 +85,9 @@ class _Reader:
         for id in in_order(tables):
             table = tables[id]
             needs = {
-                name: made[name] for need in texts_in(table.get("needs")) if (name := need.lower()) in made
+                name: made[name]
+                for need in listed_texts(table.get("needs"))
+                if (name := need.lower()) in made
             }
             upstream = set(caller.upstream if caller else ())
             for need in needs.values():

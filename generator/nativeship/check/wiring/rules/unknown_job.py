@@ -10,7 +10,7 @@ Correct the name, or add the job to `needs`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.github.nodes import texts_in
+from nativeship.check.wiring.github.nodes import listed_texts
 from nativeship.check.wiring.github.workflows import in_order
 from nativeship.core.findings import Finding, listing, suggest
 
@@ -22,7 +22,7 @@ def check(chain: Chain) -> Iterator[Finding]:
         jobs = workflow.jobs
         known = {id.lower() for id in jobs}
         for id, table in jobs.items():
-            needs = {need.lower(): need for need in texts_in(table.get("needs"))}
+            needs = {need.lower(): need for need in listed_texts(table.get("needs"))}
             for need in (need for name, need in needs.items() if name not in known):
                 message = f"job `{id}` needs `{need}`, which is not a job of this workflow"
                 yield Finding(RULE, message, (need.place,), suggest(need, set(jobs) - {id}))
