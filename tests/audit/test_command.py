@@ -64,3 +64,8 @@ def test_tar_files_and_nested_archives(tmp_path):
         ("wrong-platform", "app.zip!/lib/demo.jar!/linux/amd64/libdemo.so"),
         ("wrong-platform", "demo-1.0-linux-x86_64.tar.gz!/demo/libdemo.so"),
     ]
+
+
+def test_a_march_that_fits_no_binary(folder):
+    (finding,) = nativeship_json("audit", folder / "libold.so", "--march", "x86-64-v3", expect=1)["findings"]
+    assert finding["rule"] == "wrong-platform"

@@ -158,3 +158,8 @@ def test_narrowing_keeps_only_files_with_something_in_them():
 
 def test_java_packages_are_valid():
     assert java_package("io.github.My-Org", "native", "3d") == "io.github.my_org.native_._3d"
+
+
+def test_an_android_library_leaves_its_subfolder():
+    plan = plan_of("targets: {os: android, abi: x86}\npackages: {a: {type: aar, coordinates: 'a.b:c'}}")
+    assert plan.files[0].members[0].path_of("lib/libc.so") == "jni/x86/libc.so"

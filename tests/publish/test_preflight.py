@@ -199,3 +199,9 @@ def test_zips_that_pypi_refuses(tmp_path, index, refused, comment, size, words):
 
     packed(tmp_path, {"index": index.entry}, edit=edit)
     assert words in refused()[0][1]
+
+
+def test_builds_of_other_code_go_to_local_only(tmp_path, everywhere, refused, publish):
+    packed(tmp_path, everywhere, of_other_code=("cpu-linux-aarch64",))
+    assert rules(refused()) == ["outdated-build"]
+    publish(tmp_path, "release", "--to", "local")

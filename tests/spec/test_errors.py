@@ -76,7 +76,7 @@ def test_an_own_name_needs_a_value_only_where_it_is_used():
         (LINUX + "build: {defines: {A: '{bakend}'}}", "unknown-placeholder", "`backend`"),
         (LINUX + "build: {defines: {A: '{api}'}}", "unknown-placeholder", "no value on linux"),
         (LINUX + "build: {stl: gnustl_static}", "invalid-value", "no current NDK"),
-        (LINUX + "build: {setup: [echo]}", "invalid-value", "run:"),
+        (LINUX + "build: {setup: [echo]}", "invalid-value", "`setup`: expected a workflow step"),
         (LINUX + "backends: {a: {extends: b}, b: {extends: a}}", "backend-cycle", "itself"),
         (LINUX + "names: {A: {os: {linux: '{B}'}}, B: {os: {linux: '{A}'}}}", "unknown-placeholder", "{B}"),
         (LINUX + "overrides: {match: {bakend: cpu}}", "unknown-axis", "`backend`"),

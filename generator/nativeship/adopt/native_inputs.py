@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from nativeship.plan.inputs import NATIVE_SOURCE
 from nativeship.plan.tracked import Tree
 
-_NATIVE = re.compile(
-    r"\.([ch](c|h|pp|xx)?|in[cl]?|s|asm|mm?|cuh?|cl|comp|glsl|metal|cmake|def|map|rc|[it]pp)$", re.IGNORECASE
-)
 _BINDING = re.compile(r"\.(java|kt)$")
 _NEVER_READ = re.compile(
     r"^(\.|LICEN|COPYING|README|CHANGE|AUTHORS|NOTICE|CONTRIBUT|mvnw|gradlew)"
@@ -34,7 +32,7 @@ def native_inputs(files: Sequence[str], submodules: Sequence[str], named: Iterab
 
 
 def _globs(folder: PurePosixPath, paths: list[PurePosixPath]) -> Iterator[str]:
-    if not any(_NATIVE.search(path.name) or path.name == "CMakeLists.txt" for path in paths):
+    if not any(NATIVE_SOURCE.search(path.name) or path.name == "CMakeLists.txt" for path in paths):
         return
     if folder.parts and not any(_BINDING.search(path.name) for path in paths):
         yield f"{folder}/**"
@@ -44,7 +42,7 @@ def _globs(folder: PurePosixPath, paths: list[PurePosixPath]) -> Iterator[str]:
     for path in paths:
         if path.parent != folder:
             below.setdefault(path.parts[len(folder.parts)], []).append(path)
-        elif _NATIVE.search(path.name):
+        elif NATIVE_SOURCE.search(path.name):
             here[f"*{path.suffix}"] = None
         elif not _NEVER_READ.search(path.name):
             here[path.name] = None

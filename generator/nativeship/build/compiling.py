@@ -8,6 +8,7 @@ from nativeship.build.cmake import CMakeProject
 from nativeship.build.lending import lend
 from nativeship.build.machine import find_program
 from nativeship.build.outputs import Output
+from nativeship.build.rpaths import unfound_siblings
 from nativeship.build.sdks import SDKS
 from nativeship.build.selection import cmake_outputs, command_outputs, targets_to_build
 from nativeship.build.workspace import Workspace
@@ -76,6 +77,6 @@ def _with_command(plan: Plan, workspace: Workspace) -> Compiled:
         warnings.append(
             Finding("inputs-unchecked", message, places_of(settings.inputs[0]), advice, "warning")
         )
-    return Compiled(
-        command_outputs(workspace), workspace.environment.get("CC", "cc"), warnings=tuple(warnings)
-    )
+    outputs = command_outputs(workspace)
+    warnings += unfound_siblings(variant, outputs)
+    return Compiled(outputs, workspace.environment.get("CC", "cc"), warnings=tuple(warnings))

@@ -24,12 +24,13 @@ class BuiltFile(NamedTuple):
 
 
 class Manifest(NamedTuple):
-    """`files` has the libraries first, each after those that it needs."""
+    """`files` has the libraries first, each after those that it needs. `code` is its `code_digest`."""
 
     id: str
     fingerprint: str
     settings: str
     files: tuple[BuiltFile, ...]
+    code: str
 
 
 def describe(folder: Path, path: str, library: bool) -> BuiltFile:
@@ -41,8 +42,10 @@ def manifest_path(variant: Variant) -> str:
     return f"{variant.out_dir}/{MANIFEST_FILE}"
 
 
-def write_manifest(root: Path, variant: Variant, fingerprint: str, files: list[BuiltFile]) -> Manifest:
-    manifest = Manifest(variant.id, fingerprint, settings_digest(variant), tuple(files))
+def write_manifest(
+    root: Path, variant: Variant, fingerprint: str, files: list[BuiltFile], code: str = ""
+) -> Manifest:
+    manifest = Manifest(variant.id, fingerprint, settings_digest(variant), tuple(files), code)
     content = {**manifest._asdict(), "files": [file._asdict() for file in files]}
     write_atomically(root / manifest_path(variant), dump_record(content))
     return manifest

@@ -26,7 +26,7 @@ from nativeship.build.toolchains import TOOLCHAINS
 from nativeship.build.workspace import Progress, Workspace, log_file, remove_folder
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.fingerprint import fingerprints
+from nativeship.plan.fingerprint import code_digest, fingerprints
 from nativeship.plan.model import Plan, Variant
 
 _LIBRARY_PATHS = {"linux": "LD_LIBRARY_PATH", "macos": "DYLD_LIBRARY_PATH", "windows": "PATH"}
@@ -42,7 +42,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         message = f"{variant.id} cannot be built here: {found.reason}"
         raise Failure.of("cannot-build", message, variant.target.place, help=found.remedy)
     # Taken first: a file that is edited during the build must make the result look stale.
-    fingerprint = fingerprints(plan, [variant], root)[variant.id]
+    fingerprint, code = fingerprints(plan, [variant], root)[variant.id], code_digest(plan, variant, root)
     with _workspace(variant, root.resolve(), progress) as workspace:
         compiled = compile_variant(plan, workspace)
         outputs = _collect(workspace, compiled)
@@ -56,7 +56,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         ]
         if variant.settings.test:
             _test(workspace)
-    return Built(write_manifest(root, variant, fingerprint, shipped), [*compiled.warnings, *findings])
+    return Built(write_manifest(root, variant, fingerprint, shipped, code), [*compiled.warnings, *findings])
 
 
 @contextmanager

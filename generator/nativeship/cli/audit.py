@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ import click
 from nativeship.audit.claim import Claim
 from nativeship.audit.files import audit_files
 from nativeship.audit.library import Library
+from nativeship.audit.rules import wrong_platform
 from nativeship.audit.scan import SCANNED_ARCHITECTURES
 from nativeship.cli.options import directory_option, format_option
 from nativeship.cli.report import conclude, say
-from nativeship.core.findings import counted, suggest
+from nativeship.core.findings import Finding, Place, counted, suggest
 from nativeship.core.tables import table
 from nativeship.facts.backends import CPU, builtin_backends
 from nativeship.facts.cpus import BASELINE, UnknownMarch, dispatched, feature_names, parse_march
@@ -101,7 +103,11 @@ def command(files: tuple[Path, ...], no_scan: bool, report_format: str, **claime
         rows = (_row(library, name_archive=len(sources) > 1) for library in audit.libraries)
         say(table(("Binary", "Claim", "Instructions"), rows, report_format) + "\n")
     audited = counted(len({library.path for library in audit.libraries}), "file")
-    conclude(audit.findings, report_format, f"No fault in {audited}.")
+    conclude(
+        [*audit.findings, *_march_of_no_binary(claim, audit.libraries)],
+        report_format,
+        f"No fault in {audited}.",
+    )
 
 
 def _checked(claim: Claim) -> Claim:
@@ -120,6 +126,16 @@ def _checked(claim: Claim) -> Claim:
             message = f"`{name}` is no known CPU feature; {suggest(name, dict.fromkeys(known))}"
             raise click.BadParameter(message, param_hint="--dispatch")
     return replace(claim, libc="glibc") if claim.glibc and claim.os == "linux" else claim
+
+
+def _march_of_no_binary(claim: Claim, libraries: Sequence[Library]) -> Iterator[Finding]:
+    """Among several architectures, `--march` is for those that have it."""
+    errors = [_march_error(library.binary.arch, claim.march) for library in libraries]
+    if errors and all(errors):
+        message = f"--march fits none of the binaries: {errors[0].partition(';')[0]}"
+        yield Finding(
+            wrong_platform.RULE, message, (Place(libraries[0].path),), "check the file, or the claim"
+        )
 
 
 def _march_error(arch: str, march: str) -> str:

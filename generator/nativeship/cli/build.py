@@ -72,12 +72,13 @@ def build_variants(
             with _progress(variant, verbose or in_ci()) as progress:
                 built = build_variant(plan, variant, root, progress)
         except Failure as failure:
-            if found and not required and failure.findings[0].rule in _FROM_MISSING_TOOLS:
-                left_out[variant.id] = found._replace(reason=f"{found.reason} (`--only` shows how it failed)")
+            cause = found if failure.findings[0].rule in _FROM_MISSING_TOOLS else None
+            if cause and not required:
+                left_out[variant.id] = cause._replace(reason=f"{cause.reason}; {_last_words(failure)}")
                 excused += failure.findings
             else:
                 say(f"{click.style('failed', fg='red')} {variant.id}", to_stderr)
-                findings += [*failure.findings, *_likely_cause(variant, found)]
+                findings += [*failure.findings, *_likely_cause(variant, cause)]
             continue
         findings += built.warnings
         files = listing(file.path for file in built.manifest.files)
@@ -93,6 +94,12 @@ def build_variants(
     fail_on_errors(findings)
     print_findings(findings, report_format, err=report_format == "text")
     return left_out
+
+
+def _last_words(failure: Failure) -> str:
+    first = failure.findings[0]
+    said = [line.strip() for line in first.detail.splitlines()[1:] if line.strip()] or [first.message]
+    return f"a try ended in: {said[-1]} (`--only` shows it all)"
 
 
 def _likely_cause(variant: Variant, found: Obstacle | None) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import click
 from nativeship.check.wiring import analyse
 from nativeship.cli.options import directory_option, format_option
 from nativeship.cli.report import conclude, print_findings, say
-from nativeship.core.findings import Finding, counted, has_errors
+from nativeship.core.findings import Finding, Place, counted, has_errors
 from nativeship.core.layout import SPEC_FILE
 
 
@@ -34,6 +34,11 @@ def command(graph: bool, report_format: str) -> None:
         from nativeship.check.project import check_project
 
         findings += check_project(root)
+    elif (root / "matrix.yml").exists():
+        advice = f"if it is nativeship's, rename it to {SPEC_FILE}"
+        findings.append(
+            Finding("no-spec", "matrix.yml is not read", (Place("matrix.yml"),), advice, "warning")
+        )
     wiring = analyse(root)
     findings += wiring.findings
     if graph:

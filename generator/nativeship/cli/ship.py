@@ -15,6 +15,12 @@ from nativeship.plan.model import LOCAL_DIR, PACKAGES_DIR
 from nativeship.publish.run import publish_locally
 from nativeship.render.tree import generate
 
+_USES = {
+    "maven": ("Maven and Gradle:", "maven"),
+    "python": ("pip: --index-url", "simple"),
+    "download": ("Downloads:", "downloads"),
+}
+
 
 @click.command("ship")
 @directory_option
@@ -51,5 +57,6 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
 
     publish_locally(root, plan.spec)
     say(f"\nShipped {len(built)} of {counted(len(plan.variants), 'variant')} to {LOCAL_DIR}/:")
-    say(f"  Maven and Gradle: {(root / LOCAL_DIR / 'maven').as_uri()}")
-    say(f"  pip: --index-url {(root / LOCAL_DIR / 'simple').as_uri()}")
+    for channel, ecosystem in dict.fromkeys((file.channel, file.ecosystem) for file in packed.files):
+        use, folder = _USES[ecosystem]
+        say(f"  {use} {(root / LOCAL_DIR / channel / folder).as_uri()}")

@@ -24,7 +24,9 @@ def parse_record(content: bytes, name: str, build: Callable[[dict[str, Any]], T]
             raise Failure.of("manifest", message, Place(name), help=f"upgrade nativeship, or {remedy}")
         return build(record)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise Failure.of("manifest", f"the file is damaged ({error!r})", Place(name), help=remedy) from None
+        raise Failure.of(
+            "manifest", f"the file is damaged ({type(error).__name__}: {error})", Place(name), help=remedy
+        ) from None
 
 
 def read_record(root: Path, name: str, build: Callable[[dict[str, Any]], T], remedy: str) -> T:

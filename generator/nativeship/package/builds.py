@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from nativeship.build.machine import in_ci
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
-from nativeship.plan.fingerprint import fingerprints
+from nativeship.plan.fingerprint import code_digest, fingerprints
 from nativeship.plan.model import VARIANTS_DIR, Plan, Variant
 
 
@@ -29,11 +30,22 @@ def changed(root: Path, variants: Sequence[Variant], manifests: Mapping[str, Man
         yield from check_digests(root, variant, manifests[variant.id])
 
 
-def outdated(plan: Plan, root: Path, manifests: Mapping[str, Manifest]) -> Iterator[Finding]:
-    current = fingerprints(plan, (variant for variant in plan.variants if variant.id in manifests), root)
-    if ids := [id for id, fingerprint in current.items() if manifests[id].fingerprint != fingerprint]:
-        message = f"the sources have changed since the build of {listing(ids)}"
+def outdated(plan: Plan, root: Path, manifests: Mapping[str, Manifest]) -> list[Variant]:
+    """Those of which some input has changed since their build."""
+    built = [variant for variant in plan.variants if variant.id in manifests]
+    current = fingerprints(plan, built, root)
+    return [variant for variant in built if manifests[variant.id].fingerprint != current[variant.id]]
+
+
+def outdated_warning(variants: Sequence[Variant]) -> Iterator[Finding]:
+    if variants:
+        message = f"the sources have changed since the build of {listing(variant.id for variant in variants)}"
         yield Finding("outdated-build", message, help="run `nativeship build` first", severity="warning")
+
+
+def has_other_code(plan: Plan, root: Path, variant: Variant, manifest: Manifest) -> bool:
+    """Never in CI, where one commit serves all jobs and only a `setup` step's patch could differ."""
+    return bool(manifest.code) and not in_ci() and code_digest(plan, variant, root) not in ("", manifest.code)
 
 
 def _missing(variants: Sequence[Variant]) -> Iterator[Finding]:

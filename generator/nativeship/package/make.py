@@ -12,7 +12,7 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
-from nativeship.package.builds import changed, outdated, read_builds
+from nativeship.package.builds import changed, has_other_code, outdated, outdated_warning, read_builds
 from nativeship.package.compression import CORES, Compressor
 from nativeship.package.containers import write_tar_gz, write_zip
 from nativeship.package.manifest import PackagesManifest, PackedFile
@@ -61,14 +61,18 @@ def make_packages(
         compressor.start(materials.natives(member for file in zips for member in file.members))
         # All that needs no compressed library is done while they are at work.
         fail_on_errors(changed(root, variants, manifests))
-        materials.warnings += outdated(plan, root, manifests)
+        older = outdated(plan, root, manifests)
+        materials.warnings += outdated_warning(older)
+        of_other_code = tuple(
+            each.id for each in older if has_other_code(plan, root, each, manifests[each.id])
+        )
         commit = git(root, "rev-parse", "HEAD") or ""
         commit_count = int(git(root, "rev-list", "--count", "HEAD") or 0)
         staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}
         digests = _write_files(materials, staged)
         files = {key: PackedFile(digests[key], path.stat().st_size) for key, path in staged.items()}
         manifest = PackagesManifest(
-            plan.version, commit, commit_count, left_out, files, tuple(sorted(without))
+            plan.version, commit, commit_count, left_out, files, tuple(sorted(without)), of_other_code
         )
         deliver(root, staged, manifest)
     return Packed(manifest, packaged.files, tuple(dict.fromkeys(materials.warnings)))

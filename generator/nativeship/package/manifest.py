@@ -21,9 +21,9 @@ class PackedFile(NamedTuple):
 
 
 class PackagesManifest(NamedTuple):
-    """`files` is by `PackageFile.key`. With variants `left_out`, or `without` some packages, the files may
-    go to `local` only.
+    """`files` is by `PackageFile.key`.
 
+    With variants `left_out` or built `of_other_code`, or `without` some packages, they go to `local` only.
     `commit` is empty and `commit_count` is 0 outside a repository.
     """
 
@@ -33,6 +33,7 @@ class PackagesManifest(NamedTuple):
     left_out: tuple[str, ...]
     files: Mapping[str, PackedFile]
     without: tuple[str, ...] = ()
+    of_other_code: tuple[str, ...] = ()
 
     @property
     def is_partial(self) -> bool:
@@ -51,7 +52,9 @@ def write_packages_manifest(root: Path, manifest: PackagesManifest) -> None:
 
 
 def read_packages_manifest(root: Path) -> PackagesManifest:
-    return read_record(root, MANIFEST_PATH, _from_json, "run `nativeship package`")
+    return read_record(
+        root, MANIFEST_PATH, _from_json, f"run `nativeship package`, with {PACKAGES_DIR}/ empty"
+    )
 
 
 def _from_json(record: dict[str, Any]) -> PackagesManifest:
@@ -60,5 +63,5 @@ def _from_json(record: dict[str, Any]) -> PackagesManifest:
     for path in (PurePosixPath(key.replace("\\", "/")) for key in files):
         if path.is_absolute() or ".." in path.parts or ":" in str(path):
             raise ValueError(f"{path} is outside {PACKAGES_DIR}")
-    without = tuple(record["without"])
-    return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files, without)
+    flaws = tuple(record["without"]), tuple(record["of_other_code"])
+    return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files, *flaws)

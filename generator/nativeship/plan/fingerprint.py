@@ -9,8 +9,8 @@ from pathlib import Path
 from nativeship import __version__
 from nativeship.core.files import sha256_of
 from nativeship.plan.graph import BEFORE_BUILD
-from nativeship.plan.inputs import input_globs, source_tree
-from nativeship.plan.model import Plan, PlannedJob, Variant
+from nativeship.plan.inputs import NATIVE_SOURCE, input_globs, source_tree
+from nativeship.plan.model import BUILD_DIR, Plan, PlannedJob, Variant
 from nativeship.plan.tracked import Tree
 
 _NOT_ABOUT_THE_BINARIES = ("classifier", "timeout_minutes")
@@ -36,6 +36,19 @@ def fingerprints(plan: Plan, variants: Iterable[Variant], root: Path) -> dict[st
         )
         for variant in variants
     }
+
+
+def code_digest(plan: Plan, variant: Variant, root: Path) -> str:
+    """Of the inputs that are surely code, where the fingerprint also covers a README. Empty outside git."""
+    if not (tree := source_tree(root)):
+        return ""
+    inputs = {path for glob in input_globs(plan, variant, tree) for path in tree.matching(glob)}
+    code = (
+        path
+        for path in inputs
+        if NATIVE_SOURCE.search(path) or path.endswith("CMakeLists.txt") or path in tree.submodules
+    )
+    return _digest({path: tree.files[path] for path in code if not path.startswith(BUILD_DIR)})
 
 
 def settings_digest(variant: Variant) -> str:

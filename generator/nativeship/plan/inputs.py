@@ -11,6 +11,9 @@ from nativeship.plan.model import Plan, Variant
 from nativeship.plan.tool import tool_path
 from nativeship.plan.tracked import Tree, tracked_files
 
+NATIVE_SOURCE = re.compile(
+    r"\.([ch](c|h|pp|xx)?|in[cl]?|s|asm|mm?|cuh?|cl|comp|glsl|metal|cmake|def|map|rc|[it]pp)$", re.IGNORECASE
+)
 _PATH = re.compile(r"[\w.@+/-]+")
 
 

@@ -134,6 +134,8 @@ class Member(NamedTuple):
 
     def path_of(self, name: str, library: bool = True) -> str:
         """Where one of the variant's files goes."""
+        if library and self.folder in (f"jni/{self.variant.abi}", f"lib/{self.variant.abi}"):
+            name = name.rpartition("/")[2]  # Android looks in no subfolder.
         if self.suffix:
             name = f"{name.removesuffix('.so')}-{self.suffix}.so" if library else f"{self.suffix}/{name}"
         return f"{self.folder}/{name}" if self.folder else name

@@ -63,7 +63,7 @@ class Tree:
     def __init__(self, files: Mapping[str, str]) -> None:
         self.files = files
         self._paths = sorted(files)
-        self._submodules = [path for path in self._paths if files[path].startswith(_SUBMODULE)]
+        self.submodules = [path for path in self._paths if files[path].startswith(_SUBMODULE)]
 
     def matching(self, glob: str) -> list[str]:
         """A folder stands for all that is in it. A submodule that the glob reaches into counts whole."""
@@ -74,7 +74,7 @@ class Tree:
         found: Iterable[str] = [*self._starting(f"{glob}/"), *([glob] if glob in self.files else [])]
         if fixed != glob:
             found = [*found, *filter(re.compile(_regex(glob), re.DOTALL).fullmatch, self._starting(fixed))]
-        return sorted({*found, *(path for path in self._submodules if _reaches_into(glob, path))})
+        return sorted({*found, *(path for path in self.submodules if _reaches_into(glob, path))})
 
     def _starting(self, prefix: str) -> list[str]:
         return self._paths[bisect_left(self._paths, prefix) : bisect_left(self._paths, f"{prefix}\U0010ffff")]

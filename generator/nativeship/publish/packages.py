@@ -46,6 +46,9 @@ def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterat
     if manifest.is_partial:
         message = f"the packages lack {listing([*manifest.left_out, *manifest.without])}"
         yield Finding("package-missing", message, help="build and package everything, or use `--to local`")
+    if manifest.of_other_code:
+        message = f"the code was changed after the build of {listing(manifest.of_other_code)}"
+        yield Finding("outdated-build", message, help="run `nativeship build` and `nativeship package` again")
     if version.snapshot != (mode == "snapshot"):
         advice = "run `nativeship package --snapshot`" if mode == "snapshot" else f"{_AGAIN}, for a release"
         yield Finding("version", f"the packages are of {version.maven}, which is no {mode}", help=advice)

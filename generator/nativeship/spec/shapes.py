@@ -38,15 +38,19 @@ class Reading:
 
     def __init__(self) -> None:
         self.findings: list[Finding] = []
+        self.key = ""
 
     def value(self, shape: Shape, node: Node, name: str, fallback: Place) -> Any:
         """The value, or MISSING once its fault is recorded."""
+        outer, self.key = self.key, name
         try:
             return shape.read(node, self)
         except Invalid as fault:
             place = fault.place or (*places_of(node), fallback)[0]
             self.findings.append(Finding(fault.rule, f"`{name}`: {fault}", (place,), fault.help))
             return MISSING
+        finally:
+            self.key = outer
 
 
 def mismatch(node: Node, shape: Shape) -> Invalid:
@@ -134,7 +138,7 @@ class ListOf:
             return (self.item.read(node, reading),)
         if self.at_least_one and not node:
             raise Invalid("the list is empty", "give at least one value")
-        values = [reading.value(self.item, item, "list item", node.place) for item in node]
+        values = [reading.value(self.item, item, reading.key, node.place) for item in node]
         return tuple(value for value in values if value is not MISSING)
 
     def schema(self, definitions: Schema) -> Schema:

@@ -4,13 +4,16 @@ Give it the `defines`, flags or `env` that turn it on, or use a `recipe` that kn
 backend this is a warning, and only beside an equal CPU variant: a project may find its SDK by itself.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU, builtin_backends
 from nativeship.plan.model import Plan, Variant
+from nativeship.plan.recipes import is_on
 from nativeship.plan.variants import plan_variants
 
 RULE = "backend-no-effect"
@@ -28,7 +31,9 @@ def check(plan: Plan) -> Iterator[Finding]:
         if variant.backend == CPU or not variant.settings.publish:
             continue
         is_own = variant.backend not in builtin_backends()
-        if _build_of(variant) in (without_backend if is_own else cpu_builds):
+        if turned_off := list(_turned_off(variant)):
+            yield from turned_off
+        elif _build_of(variant) in (without_backend if is_own else cpu_builds):
             name = variant.backend
             message = (
                 f"backend `{name}` changes nothing in the build: it would ship the CPU build under its name"
@@ -36,6 +41,18 @@ def check(plan: Plan) -> Iterator[Finding]:
             places = places_of(*(key for key in plan.spec.backends if key == name), name)
             advice = f"turn it on, as in `backends: {{{name}: {{defines: {{USE_{name.upper()}: ON}}}}}}`"
             yield Finding(RULE, message, places, advice, "error" if is_own else "warning")
+
+
+def _turned_off(variant: Variant) -> Iterator[Finding]:
+    """The recipe's own switch for the backend, such as `GGML_VULKAN`, overruled by the spec."""
+    if variant.settings.recipe and variant.builtin:
+        switch = re.compile(rf"(GGML_)?{variant.builtin.name.upper()}")
+        for define in written_defines([variant]):
+            if switch.fullmatch(define.name) and not is_on(variant.settings.defines, define.name):
+                message = f"`{define.name}: {define.value}` turns off backend `{variant.backend}`"
+                yield Finding(
+                    RULE, message, (define.value_place,), "remove it: the recipe sets it for each backend"
+                )
 
 
 def _as_cpu(plan: Plan, variants: list[Variant]) -> set[str]:
