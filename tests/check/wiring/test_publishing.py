@@ -51,6 +51,51 @@ def deploying(script, profiles=None, download="{name: lib-cuda, path: natives/cu
     return files | {"pom.xml": pom(f"<profiles>{profiles or jar_profile('cuda', 'natives/cuda')}</profiles>")}
 
 
+def two_classifiers(job, goal):
+    """Two builds, and a job that downloads both and runs Maven with their profiles."""
+    files = workflow(f"""
+        first: {{steps: [{{UP, with: {{name: cuda, path: out/libx.so, if-no-files-found: error}}}}]}}
+        second: {{steps: [{{UP, with: {{name: opencl, path: out/libx.so, if-no-files-found: error}}}}]}}
+        {job}:
+          needs: [first, second]
+          steps:
+            - {{DOWN, with: {{name: cuda, path: natives/cuda}}}}
+            - {{DOWN, with: {{name: opencl, path: natives/opencl}}}}
+            - run: mvn -P cuda,opencl {goal}
+    """)
+    profiles = jar_profile("cuda", "natives/cuda") + jar_profile("opencl", "natives/opencl")
+    return files | {"pom.xml": pom(f"<profiles>{profiles}</profiles>")}
+
+
+@pytest.mark.parametrize("path", ["out/libx.so", "out/x.dll"])
+def test_a_forgotten_build_is_known_by_its_output(path, twins):
+    step = f"{{uses: actions/upload-artifact@v7, with: {{name: vk, path: {path}, if-no-files-found: error}}}}"
+    faulty = edited(
+        two_classifiers("release", "deploy"), "  second:", f"  new: {{steps: [{step}]}}\n  second:"
+    )
+    twins(edited(faulty, "new:", "build-asan:"), faulty, "binary-not-published", "`vk`", "`new`")
+
+
+def test_a_job_that_only_packages_reads_an_empty_folder(twins):
+    faulty = edited(
+        two_classifiers("package", "package"), "opencl, path: natives/opencl", "cuda, path: natives/cuda"
+    )
+    twins(edited(faulty, "  package:", "  test:"), faulty, "empty-folder", "natives/opencl", "`package`")
+
+
+def test_a_job_that_only_packages_takes_everything_without_waiting(twins):
+    correct = edited(two_classifiers("package", "package"), "name: cuda, path: natives/cuda", "path: natives")
+    correct = edited(correct, "name: opencl, path: natives/opencl", "path: natives")
+    twins(correct, edited(correct, ", second]", "]"), "artifact-not-awaited", "`package`", "`second`")
+
+
+@pytest.mark.parametrize(("path", "rule"), [("out/libx.so", "download-unused"), ("out", "download-too-high")])
+def test_a_patterns_only_match_gets_no_folder(path, rule, twins):
+    files = edited(two_classifiers("release", "deploy"), "out/libx.so", path)
+    faulty = edited(files, "name: cuda, path: natives/cuda", "pattern: cud*, path: natives")
+    twins(edited(faulty, "download-artifact@v8", "download-artifact@v4"), faulty, rule, "`cuda`")
+
+
 def test_a_build_is_missing_from_the_release(twins):
     faulty = edited(JARS, CUDA, "", after=RELEASE)
     finding = twins(JARS, faulty, "release-incomplete", "build-linux-cuda", "`publish-release` does not")
@@ -65,11 +110,15 @@ def test_a_build_is_missing_from_snapshots(twins):
     twins(JARS, faulty, "release-incomplete", "build-macos", "the snapshot")
 
 
-def test_snapshots_may_leave_out_a_classifier_that_they_do_not_wait_for(check):
+def test_snapshots_may_leave_out_every_classifier_but_not_one_of_several(check):
     smaller = edited(edited(JARS, CUDA, "", after=SNAPSHOT), "cuda,", "", after=SNAPSHOT)
     others = "[build-linux, build-macos, build-android-opencl]"
     findings = check(edited(smaller, "[package]", others, after=SNAPSHOT))
-    assert {finding.severity for finding in findings} == {"warning"}
+    assert {finding.severity for finding in findings} == {"error"}
+    plain = edited(
+        deploying("mvn -P cuda deploy"), "jobs:", "jobs:\n  snapshot: {steps: [{run: mvn deploy}]}"
+    )
+    assert {finding.severity for finding in check(plain)} == {"warning"}
 
 
 def test_snapshots_and_releases_may_have_builds_of_their_own(check):
@@ -171,12 +220,13 @@ def test_wheels_lie_in_a_folder_each(twins):
     assert "merge-multiple" in twins(WHEELS, faulty, "download-unused", "dist", "cibw-sdist").help
 
 
-def test_a_checkout_or_a_clean_wipes_a_download(twins):
+def test_a_checkout_or_a_clean_wipes_a_download(twins, check):
     correct = deploying("mvn -Pcuda clean deploy")
     faulty = edited(
         correct, "      - run:", "      - uses: actions/checkout@v7\n      - run:", after="release:"
     )
     assert "checkout" in twins(correct, faulty, "download-unused", "lib-cuda").help
+    assert len(check(faulty)) == 1
     faulty = {name: text.replace("natives/cuda", "target/cuda") for name, text in correct.items()}
     assert "clean" in twins(correct, faulty, "download-unused", "lib-cuda").help
 

@@ -12,6 +12,7 @@ from nativeship.check.wiring.vocabulary import action_is, listed, mapped
 from nativeship.core.yamlfile import Node, Text
 
 _BEFORE_VERSION_4 = re.compile(r"v[123]\b")
+_SINCE_VERSION_5 = re.compile(r"v([5-9]|[1-9]\d)\b")
 _THIS_RUN = ("", "«github.run_id»")
 
 
@@ -89,7 +90,8 @@ def _download(use: Use) -> Iterator[Effect]:
     wanted = name or use.text("pattern", HOLE if use.text("artifact-ids") else "*")
     merged = bool(name) or use.may_be("merge-multiple", "true")
     other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
-    yield Download(use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run)
+    flattens = bool(_SINCE_VERSION_5.match(use.version))
+    yield Download(use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run, flattens)
 
 
 def _merge(use: Use) -> Iterator[Effect]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from nativeship.check.wiring.artifacts import Artifacts
 from nativeship.check.wiring.github.occasions import Timetable
+from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.maven.build import Jar
 from nativeship.check.wiring.maven.packing import Gap
 from nativeship.check.wiring.maven.pom import Pom
@@ -50,6 +51,11 @@ class Shipment:
     def jars(self) -> set[Jar]:
         return {parcel.jar for parcel in self.parcels if parcel.jar}
 
+    @property
+    def has_classifiers(self) -> bool:
+        """Whether it has downloaded files in a jar with a classifier."""
+        return any(each.origin and each.jar and each.jar.classifier for each in self.parcels)
+
 
 class EmptyFolder(NamedTuple):
     effect: Effect
@@ -91,6 +97,18 @@ class Flow:
         return [each for each in self.shipments if not each.channel and not each.jars.isdisjoint(kept)]
 
     @cached_property
+    def package_runs(self) -> list[Shipment]:
+        """The Maven runs that are there to pack binaries, even if nothing keeps their jars."""
+        return [
+            each
+            for each in self.shipments
+            if each.run and not each.channel and not has_word(each.job.id, "diagnostics")
+            if has_word(each.job.id, "packages")
+            or ("package" in each.run.line.goals and not has_word(each.job.title, "diagnostics"))
+            if any(upload.job in each.job.upstream for upload in self.binaries)
+        ]
+
+    @cached_property
     def published(self) -> set[Upload]:
         """The uploads whose files reach, or may reach, a step that publishes."""
         return {origin for shipment in self.publishers for origin in shipment.origins}
@@ -110,6 +128,14 @@ class Flow:
         if "workflow_run.id" in download.run and self.earlier:
             return Artifacts([upload for flow in self.earlier for upload in flow.uploads])
         return None
+
+    def has_lone_match(self, download: Download) -> bool:
+        """Whether its pattern surely takes just one artifact, which then gets no folder of its own."""
+        uploads = self.deliveries[download]
+        if download.merged or download.run or not download.flattens_lone_match or len(uploads) != 1:
+            return False
+        may_be_more = has_hole(uploads[0].name) or any(job.may_upload_unseen for job in download.job.upstream)
+        return not may_be_more
 
     def origins_in(self, download: Download) -> set[Upload]:
         parcels = (parcel for upload in self.deliveries[download] for parcel in self.contents.get(upload, ()))

@@ -146,7 +146,10 @@ class Upload(Effect):
 
 @dataclass(eq=False)
 class Download(Effect):
-    """`wanted` is a name or a pattern. `run` is empty unless it reads another run's artifacts."""
+    """`wanted` is a name or a pattern. `run` is empty unless it reads another run's artifacts.
+
+    `flattens_lone_match` is for the action since version 5, where a pattern's only match gets no folder.
+    """
 
     wanted: Text
     by_name: bool
@@ -154,6 +157,12 @@ class Download(Effect):
     folder_at: Place
     merged: bool
     run: str = ""
+    flattens_lone_match: bool = False
+
+    @property
+    def is_wiped(self) -> bool:
+        """Whether a later checkout empties the workspace."""
+        return any(isinstance(each, Remove) and not each.path for each in self.later)
 
 
 @dataclass(eq=False)

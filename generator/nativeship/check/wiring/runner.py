@@ -84,11 +84,11 @@ class Runner:
         asked_for = artifacts.asked_for(download) if artifacts else []
         uploads = [upload for upload in asked_for if self._may_precede(upload, download)]
         self.flow.deliveries[download] = uploads
+        is_flat = download.merged or self.flow.has_lone_match(download)
         landed = []
         for upload in uploads:
-            folders = [] if download.merged else [(*download.folder, str(upload.name))]
-            if download.merged or len(uploads) == 1:
-                # Since version 5 of the action, a pattern's only match gets no folder of its own.
+            folders = [] if is_flat else [(*download.folder, str(upload.name))]
+            if is_flat or len(uploads) == 1:
                 folders.append(download.folder)
             parcels = self.flow.contents.get(upload) or _guessed_contents(upload)
             loose = not surely_asks_for(download, upload)

@@ -16,7 +16,7 @@ from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.github.evaluate import apply
 from nativeship.check.wiring.github.occasions import can_hold
 from nativeship.check.wiring.model import Download, Job, Upload
-from nativeship.check.wiring.naming import has_word
+from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding
 
 RULE = "artifact-not-awaited"
@@ -47,7 +47,8 @@ def _that_matter(flow: Flow, download: Download, late: list[Upload], is_partial:
     if download.by_name:
         return [each for each in sure if each.appends and each in flow.binaries]
     if download.wanted == "*":
-        return [each for each in sure if each in flow.binaries and each in _published_from(flow, download)]
+        wanted = _published_from(flow, download) | _packed_from(flow, download)
+        return [each for each in sure if each in flow.binaries and each in wanted]
     return [each for each in sure if each.job is not download.job]
 
 
@@ -61,6 +62,14 @@ def _published_from(flow: Flow, download: Download) -> set[Upload | None]:
         for parcel in flow.taken[upload]
     ]
     return {parcel.origin for parcel in parcels if parcel.download is download} & flow.published
+
+
+def _packed_from(flow: Flow, download: Download) -> set[Upload]:
+    """A job that is named for one build may pick that build's files out of all that it takes."""
+    may_pick = traits_of(download.job.id).names_a_build
+    parcels = (parcel for run in flow.package_runs for parcel in run.parcels if parcel.download is download)
+    origins = {parcel.origin for parcel in parcels if parcel.origin and not (parcel.loose and may_pick)}
+    return {origin for origin in origins if flow.binaries.get(origin) == "library"}
 
 
 def _can_race(flow: Flow, download: Download, upload: Upload) -> bool:

@@ -8,6 +8,7 @@ Download the artifact in the job that packs or publishes, and add its job to `ne
 tests, logs or symbols are left alone.
 """
 
+import re
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
@@ -15,11 +16,12 @@ from nativeship.check.wiring.flow import Flow, Shipment
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
 from nativeship.check.wiring.model import Download, Package, Publish, Upload
 from nativeship.check.wiring.naming import has_word, kind_of, platform_of, traits_of
-from nativeship.check.wiring.paths import fixed_part
+from nativeship.check.wiring.paths import fixed_part, shown
 from nativeship.core.findings import Finding, Severity, nearest
 
 RULE = "binary-not-published"
 
+_SHARED_LIBRARY = re.compile(r"(?:lib)?([^/]+)\.(?:so[.\d*]*|dll|dylib)$")
 _VAGUE_ENDS = {None: "a jar", "elsewhere": "users", "its registries": "users"}
 
 
@@ -113,13 +115,20 @@ def _alike(flow: Flow, upload: Upload, other: Upload, end: Shipment) -> bool:
         return False
     if upload.step.place == other.step.place or traits_of(upload.name).rest == traits_of(other.name).rest:
         return True
+    is_forgotten = upload not in flow.downloaded and flow.binaries[upload] == "library"
+    is_a_copy = is_forgotten and upload.job is not other.job and _outputs(upload) == _outputs(other)
     signs = [
         _is_awaited(upload, end),
         upload.paths == other.paths,
         upload.job is not other.job and traits_of(upload.job.id).rest == traits_of(other.job.id).rest,
         bool(nearest(upload.name, [other.name], 0.85)),
     ]
-    return sum(signs) >= 2 and not has_word(upload.job.id, "diagnostics")
+    return (is_a_copy or sum(signs) >= 2) and not has_word(upload.job.id, "diagnostics")
+
+
+def _outputs(upload: Upload) -> set[str]:
+    """Its paths, without what each system adds to a shared library's name."""
+    return {_SHARED_LIBRARY.sub(r"\1", shown(path)) for path in upload.paths}
 
 
 def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:

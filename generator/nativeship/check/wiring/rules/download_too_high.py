@@ -25,7 +25,8 @@ def check(chain: Chain) -> Iterator[Finding]:
             folders = shipment.run.folders if shipment.run else []
             for download in shipment.effect.leg.all(Download) if folders else ():
                 below = [each for each in folders if _is_above(download.folder, each)]
-                if below and not _is_read(download.folder, folders) and _stays_put(download):
+                is_flat = download.merged or flow.has_lone_match(download)
+                if below and is_flat and not _is_read(download.folder, folders) and _stays_put(download):
                     yield from _misplaced(flow, download, below, shipment)
 
 
@@ -40,7 +41,7 @@ def _is_read(path: Glob, folders: list[Glob]) -> bool:
 def _stays_put(download: Download) -> bool:
     """Whether its files are still where they landed when Maven last runs."""
     until_maven = dropwhile(lambda each: not isinstance(each, Maven), reversed(download.later))
-    return download.merged and not any(isinstance(each, Copy | Opaque) for each in until_maven)
+    return not any(isinstance(each, Copy | Opaque) for each in until_maven)
 
 
 def _misplaced(flow: Flow, download: Download, folders: list[Glob], shipment: Shipment) -> Iterator[Finding]:
@@ -51,6 +52,9 @@ def _misplaced(flow: Flow, download: Download, folders: list[Glob], shipment: Sh
         twins = (each for each, uploads in flow.deliveries.items() if upload in uploads and each.merged)
         shown_at = [(each.folder, each.folder_at.labelled(f"`{each.job.id}` puts it here")) for each in twins]
         shown_at.append((upload.root, upload.paths_at.labelled("built here")))
+        if flow.has_lone_match(download):
+            label = "its only match gets no folder of its own"
+            shown_at.append(((*download.folder, str(upload.name)), download.wanted.place.labelled(label)))
         right = [(path, place) for path, place in shown_at if _is_read(path, folders)]
         if right:
             yield _finding(download, upload, *right[0], "error")

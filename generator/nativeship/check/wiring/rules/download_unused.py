@@ -1,8 +1,8 @@
 """A job that packs or publishes downloads binaries, and then nothing reads the folder that they are in.
 
 The usual causes are a misspelt `path`, a Maven profile that is missing from `-P`, a `cp` that names another
-folder, a checkout or `mvn clean` after the download, and wheels that lie in a folder each because
-`merge-multiple` is off.
+folder, a checkout or `mvn clean` after the download, wheels that lie in a folder each because
+`merge-multiple` is off, and a pattern's only match, which gets no folder of its own.
 
 Download them to where the packaging step looks.
 """
@@ -10,9 +10,10 @@ Download them to where the packaging step looks.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.losses import unused_downloads
 from nativeship.check.wiring.maven.runs import Run
-from nativeship.check.wiring.model import Download, Effect, Publish, Remove, Upload
+from nativeship.check.wiring.model import Download, Effect, Publish, Upload
 from nativeship.check.wiring.paths import covers, shown
 from nativeship.core.findings import Finding, listing
 
@@ -32,13 +33,15 @@ def check(chain: Chain) -> Iterator[Finding]:
                     download.folder_at.labelled("downloaded here"),
                     consumer.step.place.labelled("not read here"),
                 ),
-                _advice(download, consumer, run),
+                _advice(flow, download, consumer, run),
             )
 
 
-def _advice(download: Download, consumer: Effect, run: Run | None) -> str:
-    if any(isinstance(each, Remove) and not each.path for each in download.later):
+def _advice(flow: Flow, download: Download, consumer: Effect, run: Run | None) -> str:
+    if download.is_wiped:
         return "move the download after actions/checkout, which empties the workspace"
+    if flow.has_lone_match(download):
+        return "a pattern's only match gets no folder of its own; download it by `name`, with the full `path`"
     paths = (consumer.paths or []) if isinstance(consumer, Publish | Upload) else []
     if not download.merged and any(path[:-1] == download.folder for path in paths):
         return "add `merge-multiple: true`; without it each artifact gets a folder of its own"

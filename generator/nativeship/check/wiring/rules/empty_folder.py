@@ -48,11 +48,16 @@ def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
     """A run that only tests the POM may go without binaries."""
     effect = empty.effect
     is_asked_for = bool(empty.gap.reading.profile or effect.leg.all(Download))
-    return any(each.effect is effect for each in flow.publishers + (flow.packers if is_asked_for else []))
+    runs = flow.publishers + (flow.packers if is_asked_for else [])
+    return any(
+        each.effect is effect for each in runs + (flow.package_runs if empty.gap.reading.profile else [])
+    )
 
 
 def _severity(empty: EmptyFolder, flow: Flow) -> Severity | None:
-    strays = (each for each in unused_downloads(flow) if each.leg is empty.effect.leg)
+    strays = [each for each in unused_downloads(flow) if each.leg is empty.effect.leg]
+    if any(covers(empty.gap.reading.folder, each.folder) and each.is_wiped for each in strays):
+        return None  # `download-unused` names the cause.
     if not empty.opaque_steps or any(narrowly_misses(each, empty.gap.reading.home) for each in strays):
         return "error"
     packed = (parcel for each in flow.shipments if each.effect is empty.effect for parcel in each.parcels)

@@ -1,8 +1,8 @@
 """A profile makes a jar of native libraries under a classifier, and a deploy does not activate it.
 
 Either no deploy does, and the classifier is never published, or snapshots have it and the release does not.
-It is a warning if only snapshots lack it, and they do not wait for its builds. Note that naming any profile
-with `-P` switches off those that are `activeByDefault`.
+It is a warning if only snapshots lack it, and they neither wait for its builds nor have another such
+classifier. Note that naming any profile with `-P` switches off those that are `activeByDefault`.
 
 Add the profile to that deploy's `-P` list. A jar that is packed and then published some other way is fine,
 and so is a second module that has a deploy of its own.
@@ -97,5 +97,5 @@ def _finding(profile: Profile, stage: Stage, deploy: Shipment, users: list[Shipm
             profile.place.labelled("defined here"),
         ),
         f"add `{profile.id}` to `-P` in `{deploy.job.id}`",
-        "warning" if may_be_meant else "error",
+        "warning" if may_be_meant and not deploy.has_classifiers else "error",
     )

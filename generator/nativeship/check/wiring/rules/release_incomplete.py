@@ -3,7 +3,8 @@ snapshots.
 
 Snapshot and release jobs are copies of each other, and the release runs least. A platform that was added to
 one copy passes every pull request and every snapshot, and is missed on the day of the release. It is a
-warning if snapshots lack a whole package and do not wait for its build, which may be meant.
+warning if snapshots lack a whole package, do not wait for its build and have no classifier of native
+libraries, which may be meant.
 
 Give the job the same download, `needs` entry and profile as its twin. Jobs that each publish their own part
 of one release are fine.
@@ -117,6 +118,7 @@ def _finding(flow: Flow, upload: Upload, twin: Shipment, group: list[Shipment], 
     )
     # Snapshots may leave out whole packages on purpose, but then they do not wait for their builds.
     in_main_jar = any(each.origin is upload and each.jar and not each.jar.classifier for each in twin.parcels)
-    is_fault = title != "snapshot" or in_main_jar or upload.job in shipment.job.upstream
+    is_partial = in_main_jar or shipment.has_classifiers
+    is_fault = title != "snapshot" or is_partial or upload.job in shipment.job.upstream
     places = (place, upload.name.place.labelled("built here"), taken)
     return Finding(RULE, message, places, advice, "error" if is_fault else "warning")
