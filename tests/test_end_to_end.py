@@ -82,6 +82,7 @@ def test_the_android_opencl_jar_needs_the_driver_and_does_not_ship_it(shipped, t
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_outside_the_checkout_it_does_the_same(tmp_path, source):
+    need("cmake", "ninja", "cc")
     clone = fresh_clone(tmp_path / "clone")
     requirement = f"git+{clone.as_uri()}"
     if source == "wheel":
