@@ -31,3 +31,39 @@ def edited(files, old, new, after="", file=WORKFLOW):
 
 def findings_of(root, files):
     return analyse(write_files(root, files)).findings
+
+
+def pom(body, name="tone"):
+    return f"<project><artifactId>{name}</artifactId>{body}</project>"
+
+
+def jar_profile(id, folder, more=""):
+    return f"""<profile><id>{id}</id>{more}<build><plugins><plugin><artifactId>maven-jar-plugin</artifactId>
+    <executions><execution><id>{id}</id><goals><goal>jar</goal></goals><configuration>
+    <classifier>{id}</classifier><classesDirectory>{folder}</classesDirectory>
+    </configuration></execution></executions></plugin></plugins></build></profile>"""
+
+
+def deploying(script, profiles=None, download="{name: lib-cuda, path: natives/cuda}"):
+    """One build, and a job that downloads it and runs the script."""
+    files = workflow(f"""
+        build:
+          steps: [{{run: make}}, {{UP, with: {{name: lib-cuda, path: out, if-no-files-found: error}}}}]
+        release:
+          needs: build
+          steps:
+            - uses: actions/checkout@v7
+            - {{DOWN, with: {download}}}
+            - run: "{script}"
+    """)
+    return files | {"pom.xml": pom(f"<profiles>{profiles or jar_profile('cuda', 'natives/cuda')}</profiles>")}
+
+
+JARS, WHEELS = pipeline("jars"), pipeline("wheels")
+SNAPSHOT, RELEASE = "publish-snapshot:", "publish-release:"
+CUDA = """\
+      - uses: actions/download-artifact@v8
+        with:
+          name: linux-libraries-cuda
+          path: src/main/resources_cuda/com/example/tone
+"""
