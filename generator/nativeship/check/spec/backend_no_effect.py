@@ -2,6 +2,7 @@
 
 Give it the `defines`, flags or `env` that turn it on, or use a `recipe` that knows it. For a built-in
 backend this is a warning, and only beside an equal CPU variant: a project may find its SDK by itself.
+Turning off the recipe's own switch for a backend, such as `GGML_VULKAN`, is an error.
 """
 
 import re
