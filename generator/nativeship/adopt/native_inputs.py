@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from nativeship.plan.inputs import NATIVE_SOURCE
+from nativeship.plan.inputs import NATIVE_SUFFIX, is_native_source
 from nativeship.plan.tracked import Tree
 
 _BINDING = re.compile(r"\.(java|kt)$")
@@ -32,7 +32,7 @@ def native_inputs(files: Sequence[str], submodules: Sequence[str], named: Iterab
 
 
 def _globs(folder: PurePosixPath, paths: list[PurePosixPath]) -> Iterator[str]:
-    if not any(NATIVE_SOURCE.search(path.name) or path.name == "CMakeLists.txt" for path in paths):
+    if not any(is_native_source(path.name) for path in paths):
         return
     if folder.parts and not any(_BINDING.search(path.name) for path in paths):
         yield f"{folder}/**"
@@ -42,7 +42,7 @@ def _globs(folder: PurePosixPath, paths: list[PurePosixPath]) -> Iterator[str]:
     for path in paths:
         if path.parent != folder:
             below.setdefault(path.parts[len(folder.parts)], []).append(path)
-        elif NATIVE_SOURCE.search(path.name):
+        elif NATIVE_SUFFIX.search(path.name):
             here[f"*{path.suffix}"] = None
         elif not _NEVER_READ.search(path.name):
             here[path.name] = None

@@ -24,7 +24,7 @@ class BuiltFile(NamedTuple):
 
 
 class Manifest(NamedTuple):
-    """`files` has the libraries first, each after those that it needs. `code` is its `code_digest`."""
+    """`files` has the libraries first, each after those that it needs. `code` is from `code_digests`."""
 
     id: str
     fingerprint: str

@@ -24,7 +24,7 @@ def check_inputs(plan: Plan, workspace: Workspace, read: Iterable[Path]) -> None
     variant, root = workspace.variant, workspace.root
     if not variant.settings.inputs or not (tree := source_tree(root)):
         return
-    allowed = input_files(plan, variant, root) or set()
+    allowed = input_files(plan, variant, tree)
     outside = {_key(root / path): path for path in tree.files if path not in allowed}
     paths = {spelling for path in set(read) for spelling in (path, path.resolve())}
     # A submodule is tracked as its folder.

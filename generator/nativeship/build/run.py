@@ -26,7 +26,7 @@ from nativeship.build.toolchains import TOOLCHAINS
 from nativeship.build.workspace import Progress, Workspace, log_file, remove_folder
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.fingerprint import code_digest, fingerprints
+from nativeship.plan.fingerprint import code_digests, fingerprints
 from nativeship.plan.model import Plan, Variant
 
 _LIBRARY_PATHS = {"linux": "LD_LIBRARY_PATH", "macos": "DYLD_LIBRARY_PATH", "windows": "PATH"}
@@ -42,7 +42,8 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         message = f"{variant.id} cannot be built here: {found.reason}"
         raise Failure.of("cannot-build", message, variant.target.place, help=found.remedy)
     # Taken first: a file that is edited during the build must make the result look stale.
-    fingerprint, code = fingerprints(plan, [variant], root)[variant.id], code_digest(plan, variant, root)
+    fingerprint = fingerprints(plan, [variant], root)[variant.id]
+    code = code_digests(plan, [variant], root).get(variant.id, "")
     with _workspace(variant, root.resolve(), progress) as workspace:
         compiled = compile_variant(plan, workspace)
         outputs = _collect(workspace, compiled)

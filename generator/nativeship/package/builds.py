@@ -6,7 +6,7 @@ from pathlib import Path
 from nativeship.build.machine import in_ci
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
-from nativeship.plan.fingerprint import code_digest, fingerprints
+from nativeship.plan.fingerprint import code_digests, fingerprints
 from nativeship.plan.model import VARIANTS_DIR, Plan, Variant
 
 
@@ -43,9 +43,12 @@ def outdated_warning(variants: Sequence[Variant]) -> Iterator[Finding]:
         yield Finding("outdated-build", message, help="run `nativeship build` first", severity="warning")
 
 
-def has_other_code(plan: Plan, root: Path, variant: Variant, manifest: Manifest) -> bool:
-    """Never in CI, where one commit serves all jobs and only a `setup` step's patch could differ."""
-    return bool(manifest.code) and not in_ci() and code_digest(plan, variant, root) not in ("", manifest.code)
+def built_of_other_code(
+    plan: Plan, root: Path, variants: Sequence[Variant], manifests: Mapping[str, Manifest]
+) -> tuple[str, ...]:
+    """Their ids. In CI one commit serves all jobs, so only a `setup` step's patch could differ."""
+    current = {} if in_ci() else code_digests(plan, variants, root)
+    return tuple(id for id, digest in current.items() if manifests[id].code not in ("", digest))
 
 
 def _missing(variants: Sequence[Variant]) -> Iterator[Finding]:

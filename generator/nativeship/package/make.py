@@ -12,7 +12,7 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
-from nativeship.package.builds import changed, has_other_code, outdated, outdated_warning, read_builds
+from nativeship.package.builds import built_of_other_code, changed, outdated, outdated_warning, read_builds
 from nativeship.package.compression import CORES, Compressor
 from nativeship.package.containers import write_tar_gz, write_zip
 from nativeship.package.manifest import PackagesManifest, PackedFile
@@ -63,9 +63,7 @@ def make_packages(
         fail_on_errors(changed(root, variants, manifests))
         older = outdated(plan, root, manifests)
         materials.warnings += outdated_warning(older)
-        of_other_code = tuple(
-            each.id for each in older if has_other_code(plan, root, each, manifests[each.id])
-        )
+        of_other_code = built_of_other_code(plan, root, older, manifests)
         commit = git(root, "rev-parse", "HEAD") or ""
         commit_count = int(git(root, "rev-list", "--count", "HEAD") or 0)
         staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}

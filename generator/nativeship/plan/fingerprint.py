@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from nativeship import __version__
 from nativeship.core.files import sha256_of
 from nativeship.plan.graph import BEFORE_BUILD
-from nativeship.plan.inputs import NATIVE_SOURCE, input_globs, source_tree
+from nativeship.plan.inputs import input_files, input_globs, is_native_source, source_tree
 from nativeship.plan.model import BUILD_DIR, Plan, PlannedJob, Variant
 from nativeship.plan.tracked import Tree
 
@@ -38,17 +38,20 @@ def fingerprints(plan: Plan, variants: Iterable[Variant], root: Path) -> dict[st
     }
 
 
-def code_digest(plan: Plan, variant: Variant, root: Path) -> str:
-    """Of the inputs that are surely code, where the fingerprint also covers a README. Empty outside git."""
-    if not (tree := source_tree(root)):
-        return ""
-    inputs = {path for glob in input_globs(plan, variant, tree) for path in tree.matching(glob)}
-    code = (
-        path
-        for path in inputs
-        if NATIVE_SOURCE.search(path) or path.endswith("CMakeLists.txt") or path in tree.submodules
-    )
-    return _digest({path: tree.files[path] for path in code if not path.startswith(BUILD_DIR)})
+def code_digests(plan: Plan, variants: Sequence[Variant], root: Path) -> dict[str, str]:
+    """By variant id, of the inputs that are surely code and no README. Empty outside a repository."""
+    if not variants or not (tree := source_tree(root)):
+        return {}
+
+    def is_code(path: str) -> bool:
+        return (is_native_source(path) or path in tree.submodules) and not path.startswith(BUILD_DIR)
+
+    return {
+        variant.id: _digest(
+            {path: tree.files[path] for path in filter(is_code, input_files(plan, variant, tree))}
+        )
+        for variant in variants
+    }
 
 
 def settings_digest(variant: Variant) -> str:

@@ -11,7 +11,7 @@ from nativeship.plan.model import Plan, Variant
 from nativeship.plan.tool import tool_path
 from nativeship.plan.tracked import Tree, tracked_files
 
-NATIVE_SOURCE = re.compile(
+NATIVE_SUFFIX = re.compile(
     r"\.([ch](c|h|pp|xx)?|in[cl]?|s|asm|mm?|cuh?|cl|comp|glsl|metal|cmake|def|map|rc|[it]pp)$", re.IGNORECASE
 )
 _PATH = re.compile(r"[\w.@+/-]+")
@@ -26,10 +26,12 @@ def source_tree(root: Path) -> Tree | None:
     return Tree({path: state for path, state in files.items() if path not in ours})
 
 
-def input_files(plan: Plan, variant: Variant, root: Path) -> set[str] | None:
-    """The paths that its fingerprint covers. None outside a repository."""
-    if not (tree := source_tree(root)):
-        return None
+def is_native_source(path: str) -> bool:
+    return bool(NATIVE_SUFFIX.search(path)) or path.endswith("CMakeLists.txt")
+
+
+def input_files(plan: Plan, variant: Variant, tree: Tree) -> set[str]:
+    """The paths that its fingerprint covers."""
     return {path for glob in input_globs(plan, variant, tree) for path in tree.matching(glob)}
 
 
