@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from http import HTTPStatus
 from typing import Any, NamedTuple, TypeVar
 
@@ -36,7 +35,6 @@ _LONGEST_DOUBT = 2
 """Where a 401 may be transient, the last pause that it gets: wrong credentials should fail soon."""
 _LARGEST_REPLY = 64 << 20
 _EXCERPT = 600
-_NEAR = timedelta(milliseconds=15)
 
 
 class Reply(NamedTuple):
@@ -78,8 +76,6 @@ class Client:
     transient: Collection[int] = TRANSIENT
     pace: pacing.Pace = field(default_factory=pacing.Pace)
     session: requests.Session = field(default_factory=_session)
-    is_near: bool = False
-    """Whether an answer has come so soon that the network adds next to nothing."""
 
     def __post_init__(self) -> None:
         # Plain HTTP means loopback, and a proxy from the environment would see the credentials.
@@ -189,7 +185,6 @@ class Client:
                 digest.update(chunk)
                 if (keep or not response.ok) and len(content) < _LARGEST_REPLY:
                     content += chunk
-        self.is_near |= response.elapsed < _NEAR
         next_page = response.links.get("next", {}).get("url")
         return Reply(
             response.status_code,

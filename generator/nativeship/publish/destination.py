@@ -13,8 +13,14 @@ from nativeship.facts.registries import Registry
 from nativeship.publish.model import MEBIBYTE, Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel
 
+Need = Callable[[], object]
 Check = Callable[[], Iterable[Finding]]
-_QUICK_SECONDS, _ENOUGH_WHEN_QUICK = 0.2, 2
+_GRACE_SECONDS = 0.03
+
+
+def _quick_seconds(upload: Upload) -> float:
+    """What a server next door takes: 10 ms and a gigabit link's time. A large file is never quick."""
+    return min(0.01 + upload.size / 100e6, 0.2)
 
 
 class Destination(ABC):
@@ -36,8 +42,12 @@ class Destination(ABC):
     def address(self) -> str:
         """Where the files go. Raises `Failure` if that cannot be told."""
 
+    def needs(self) -> Iterable[Need]:
+        """Each gets a credential or a signature. It may raise `Failure`, and the others still run."""
+        return ()
+
     def checks(self) -> Iterable[Check]:
-        """What can be known without a survey. Each may raise `Failure`, and the others still run."""
+        """What else can be known without a survey. These too may raise `Failure`."""
         return ()
 
     @abstractmethod
@@ -59,42 +69,33 @@ class Destination(ABC):
         """What else a maintainer would want to read about this delivery."""
         return ""
 
-    @staticmethod
-    def needs(get: Callable[[], object]) -> Check:
-        """A check that only sees whether something can be had."""
-
-        def check() -> Iterable[Finding]:
-            get()
-            return ()
-
-        return check
-
     def note(self, message: str) -> None:
         self.run.progress.note(self.name, message)
 
     def advance(self, size: int) -> None:
         self.run.progress.advance(self.name, size)
 
-    def send_each(
-        self, uploads: Sequence[Upload], send: Callable[[Upload], None], is_near: bool = False
-    ) -> None:
-        """The smallest goes first and alone: servers stumble when two requests create one project.
+    def send_each(self, uploads: Sequence[Upload], send: Callable[[Upload], None]) -> None:
+        """One at a time from the smallest up for as long as that is quick, then the rest at once.
 
-        Sending many at once hides waiting. Where there is none to hide, they only fight over the
-        server's locks.
+        Servers stumble when two requests create one project, so the first goes alone. After it, sending
+        many at once hides waiting. Where there is none to hide, they only fight over the server's locks.
         """
 
         def send_and_note(upload: Upload) -> None:
             send(upload)
             self.note(f"sent {upload.name}")
 
-        if uploads:
-            self.run.progress.expect(self.name, sum(upload.size for upload in uploads))
-            *others, smallest = sorted(uploads, key=lambda upload: -upload.size)
-            started = time.monotonic()
-            send_and_note(smallest)
-            is_quick = is_near and time.monotonic() - started < _QUICK_SECONDS
-            in_parallel(send_and_note, others, _ENOUGH_WHEN_QUICK if is_quick else self.registry.parallel)
+        pending = sorted(uploads, key=lambda upload: -upload.size)
+        if pending:
+            self.run.progress.expect(self.name, sum(upload.size for upload in pending))
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while pending:
+            send_and_note(smallest := pending.pop())
+            deadline += _quick_seconds(smallest)
+            if time.monotonic() > deadline:
+                break
+        in_parallel(send_and_note, pending, self.registry.parallel)
 
     def has_arrived(self, upload: Upload, state: State) -> bool:
         """For asking after a failed request. Raises `Failure` if other bytes have taken the name."""

@@ -11,7 +11,7 @@ from nativeship.core.records import dump_record, read_record
 from nativeship.facts.registries import Registry
 from nativeship.plan.model import LOCAL_DIR, Coordinate
 from nativeship.publish.destination import Destination
-from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
+from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import next_deploy, read_deploy, snapshot_metadata, with_version
 from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.python.simple import PAGE, Link, index_pages, project_of
@@ -54,9 +54,9 @@ class Local(Destination):
         return {each: State.of(each, sha256_of(self._folder / self._paths[each])) for each in self.uploads}
 
     def _add_artifact(self, coordinate: Coordinate, uploads: Sequence[Upload]) -> None:
-        folder, file_version = f"maven/{folder_of(coordinate)}", self._version
+        file_version = self._version
         if self.run.plan.version.snapshot:
-            path = f"{folder}/{self._version}/{METADATA}"
+            path = f"maven/{metadata_path(coordinate, self._version)}"
             deploy = next_deploy(read_deploy(self._read(path), path), uploads, self.run.manifest.commit_count)
             file_version = deploy.file_version(self._version)
             self._written += self._write(path, snapshot_metadata(coordinate, self._version, deploy))
@@ -64,7 +64,7 @@ class Local(Destination):
             path = f"maven/{path_of(upload, self._version, file_version)}"
             self._copy(upload, path)
             self._written += self._write_checksums(path, upload.path)
-        path = f"{folder}/{METADATA}"
+        path = f"maven/{metadata_path(coordinate)}"
         self._write(path, with_version(self._read(path), f"{self.address}/{path}", coordinate, self._version))
 
     def _write_index(self) -> None:

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -17,9 +18,24 @@ _interrupted = threading.Event()
 
 def in_parallel(action: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
     """The results in order. After a failure, what has begun ends and the rest never begins."""
-    with ThreadPoolExecutor(workers) as pool:
+    with _threads(workers) as pool:
+        return list(pool.map(action, items))
+
+
+@contextmanager
+def meanwhile(action: Callable[[], object]) -> Iterator[None]:
+    """Runs beside the block. What it raises is raised when the block has ended well."""
+    with _threads(1) as pool:
+        running = pool.submit(action)
+        yield
+        running.result()
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    with ThreadPoolExecutor(count) as pool:
         try:
-            return list(pool.map(action, items))
+            yield pool
         except KeyboardInterrupt:
             _interrupted.set()
             raise

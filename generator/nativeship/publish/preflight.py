@@ -12,8 +12,9 @@ from nativeship.publish.pacing import in_parallel
 
 def preflight(destinations: Sequence[Destination]) -> tuple[list[Delivery], list[Finding]]:
     """What each destination has, and every problem that any of them has."""
-    checked = in_parallel(_check, destinations)
-    results = in_parallel(lambda pair: _ask(*pair), zip(destinations, checked, strict=True))
+    # Signing ends before a registry is asked anything, so a run that hangs there holds no keyring.
+    unmet = in_parallel(_unmet_needs, destinations)
+    results = in_parallel(lambda pair: _examine(*pair), zip(destinations, unmet, strict=True))
     deliveries = [delivery for delivery, _ in results]
     findings = [finding for _, found in results for finding in found]
     return deliveries, [*findings, *unproven(destinations, deliveries)]
@@ -27,21 +28,25 @@ def _collecting(findings: list[Finding]) -> Iterator[None]:
         findings += failure.findings
 
 
-def _check(destination: Destination) -> list[Finding]:
-    findings = [] if destination.replaces else list(_same_names(destination))
-    for check in destination.checks():
+def _unmet_needs(destination: Destination) -> list[Finding]:
+    findings: list[Finding] = []
+    for need in destination.needs():
         with _collecting(findings):
-            findings += check()
+            need()
     return findings
 
 
-def _ask(destination: Destination, findings: list[Finding]) -> tuple[Delivery, list[Finding]]:
+def _examine(destination: Destination, unmet: Sequence[Finding]) -> tuple[Delivery, list[Finding]]:
+    findings = [*unmet, *(() if destination.replaces else _same_names(destination))]
+    for check in destination.checks():
+        with _collecting(findings):
+            findings += check()
     delivery = Delivery(destination.name, "", destination.uploads, {}, {}, destination.remark)
     with _collecting(findings):
         delivery = delivery._replace(address=destination.address)
         if destination.replaces:
             delivery = delivery._replace(before=dict.fromkeys(destination.uploads, State.ABSENT))
-        elif not any(finding.rule == "credentials" for finding in findings):
+        elif not any(finding.rule == "credentials" for finding in unmet):
             delivery = delivery._replace(before=destination.survey())
     return delivery, [*findings, *destination.conflicts_in(delivery.before)]
 

@@ -7,7 +7,7 @@ from nativeship.core.findings import Failure, Finding, listing
 from nativeship.facts.load import load
 from nativeship.facts.registries import Registry
 from nativeship.publish.body import Body
-from nativeship.publish.destination import Check, Destination
+from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.github.api import Asset, Release, Releases
 from nativeship.publish.github.notes import entries_in, notes
 from nativeship.publish.github.tags import SNAPSHOT, tag_of
@@ -31,12 +31,11 @@ class GitHubRelease(Destination):
     def address(self) -> str:
         return f"{self._releases.address}/tags/{self._tag}"
 
+    def needs(self) -> Iterable[Need]:
+        return (lambda: self._releases.credentials,)
+
     def checks(self) -> Iterable[Check]:
-        return (
-            self.needs(lambda: self._releases.credentials),
-            self.oversized,
-            self._too_many,
-        )
+        return (self.oversized, self._too_many)
 
     def survey(self) -> Survey:
         release = self._look()

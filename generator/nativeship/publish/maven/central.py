@@ -13,7 +13,7 @@ from nativeship.facts.load import load
 from nativeship.facts.registries import Registry
 from nativeship.publish import access, signing
 from nativeship.publish.client import Client
-from nativeship.publish.destination import Check, Destination
+from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.maven.layout import CHECKSUMS, by_coordinate, checksums_of, path_of
 from nativeship.publish.maven.pom_rules import pom_problems
 from nativeship.publish.maven.portal import SNAPSHOTS, SPURIOUS, Deployment, Portal, portal_address
@@ -51,10 +51,11 @@ class Central(Destination):
     def address(self) -> str:
         return portal_address(self.registry)
 
+    def needs(self) -> Iterable[Need]:
+        return (lambda: self._credentials, lambda: self._signatures)
+
     def checks(self) -> Iterable[Check]:
         return (
-            self.needs(lambda: self._credentials),
-            self.needs(lambda: self._signatures),
             lambda: pom_problems(self.uploads, self._version, load("registries")["central-pom-elements"]),
             self.oversized,
             self._over_allowance,

@@ -8,7 +8,6 @@ from nativeship.plan.model import Coordinate
 from nativeship.publish.body import Body
 from nativeship.publish.model import Upload
 
-METADATA = "maven-metadata.xml"
 CHECKSUMS = ("md5", "sha1")
 
 
@@ -26,6 +25,11 @@ def extension_of(upload: Upload) -> str:
 
 def folder_of(coordinate: Coordinate) -> str:
     return f"{coordinate.group.replace('.', '/')}/{coordinate.artifact}"
+
+
+def metadata_path(coordinate: Coordinate, snapshot: str = "") -> str:
+    """Of the file that lists an artifact's versions, or else the files of its version `snapshot`."""
+    return "/".join(filter(None, [folder_of(coordinate), snapshot, "maven-metadata.xml"]))
 
 
 def path_of(upload: Upload, version: str, file_version: str = "") -> str:

@@ -78,10 +78,14 @@ def snapshot_metadata(coordinate: Coordinate, version: str, deploy: Deploy) -> b
     return _rendered("snapshot", coordinate, version=version, deploy=deploy)
 
 
+def versions_in(content: bytes | None, where: str) -> list[str]:
+    listed = _parsed(content, where).iterfind("{*}versioning/{*}versions/*")
+    return [text for element in listed if (text := (element.text or "").strip())]
+
+
 def with_version(content: bytes | None, where: str, coordinate: Coordinate, version: str) -> bytes:
     """The artifact's metadata with `version` among its versions; unchanged if it is there already."""
-    listed = _parsed(content, where).iterfind("{*}versioning/{*}versions/*")
-    versions = [text for element in listed if (text := (element.text or "").strip())]
+    versions = versions_in(content, where)
     if content and version in versions:
         return content
     versions.append(version)

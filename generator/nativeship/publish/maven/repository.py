@@ -12,13 +12,13 @@ from nativeship.plan.model import Coordinate
 from nativeship.publish import access, signing
 from nativeship.publish.body import Body
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
-from nativeship.publish.destination import Check, Destination
+from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.github.address import github_repository
-from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
-from nativeship.publish.maven.metadata import with_version
+from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
+from nativeship.publish.maven.metadata import versions_in, with_version
 from nativeship.publish.maven.pom_rules import pom_problems
 from nativeship.publish.model import State, Survey, Upload
-from nativeship.publish.pacing import in_parallel
+from nativeship.publish.pacing import in_parallel, meanwhile
 
 _GITHUB_PACKAGES = "https://maven.pkg.github.com"
 
@@ -48,24 +48,19 @@ class MavenRepository(Destination):
     def version(self) -> str:
         return self.run.plan.version.maven
 
+    def needs(self) -> Iterable[Need]:
+        return (lambda: self.credentials, lambda: self._signatures)
+
     def checks(self) -> Iterable[Check]:
-        return (
-            self.needs(lambda: self.credentials),
-            self.needs(lambda: self._signatures),
-            lambda: pom_problems(self.uploads, self.version),
-            self.oversized,
-            self._refused_names,
-        )
+        return (lambda: pom_problems(self.uploads, self.version), self.oversized, self._refused_names)
 
     def survey(self) -> Survey:
-        # Read now, so that metadata that cannot be merged stops the run before anything is sent.
-        in_parallel(self._versions_metadata, by_coordinate(self.uploads))
-        states = in_parallel(self.state_of, self.uploads, self.registry.parallel)
+        with meanwhile(self._require_mergeable_metadata):
+            states = in_parallel(self.state_of, self.uploads, self.registry.parallel)
         return dict(zip(self.uploads, states, strict=True))
 
     def upload(self, missing: Sequence[Upload]) -> None:
-        artifacts = [each for each in missing if each.file.kind != "pom"]
-        self.send_each(artifacts, self._send, self.client.is_near)
+        self.send_each([each for each in missing if each.file.kind != "pom"], self._send)
         present = [each for each in self.uploads if each not in missing]
         in_parallel(self._complete, present, self.registry.parallel)
 
@@ -74,7 +69,9 @@ class MavenRepository(Destination):
         in_parallel(self.announce, by_coordinate(self.uploads))
 
     def announce(self, coordinate: Coordinate) -> None:
-        self.put_metadata(f"{folder_of(coordinate)}/{METADATA}", *self._versions_metadata(coordinate))
+        path = metadata_path(coordinate)
+        served = self.read(path)
+        self.put_metadata(path, served, with_version(served, self.url_of(path), coordinate, self.version))
 
     def path_of(self, upload: Upload) -> str:
         return path_of(upload, self.version)
@@ -101,17 +98,17 @@ class MavenRepository(Destination):
         if served != wanted:
             self._put(path, wanted)
             served = self.read(path) or wanted
+        elif self._makes_checksums:
+            return
         checksummed = None
         for _ in range(3):
             if served and served != checksummed:
                 in_parallel(lambda each: self._mend(*each), checksums_of(path, served).items())
                 checksummed, served = served, self.read(path)
 
-    def _versions_metadata(self, coordinate: Coordinate) -> tuple[bytes | None, bytes]:
-        """As it is served, and as it should be."""
-        path = f"{folder_of(coordinate)}/{METADATA}"
-        served = self.read(path)
-        return served, with_version(served, self.url_of(path), coordinate, self.version)
+    def _require_mergeable_metadata(self) -> None:
+        paths = map(metadata_path, by_coordinate(self.uploads))
+        in_parallel(lambda path: versions_in(self.read(path), self.url_of(path)), paths)
 
     def _send(self, upload: Upload) -> None:
         path = self.path_of(upload)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nativeship.core.findings import Failure
 from nativeship.facts.registries import Registry
 from nativeship.plan.model import Coordinate
-from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, folder_of, path_of
+from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import Deploy, files_of, next_deploy, read_deploy, snapshot_metadata
 from nativeship.publish.maven.repository import MavenRepository
 from nativeship.publish.model import Run, Survey, Upload
@@ -34,7 +34,7 @@ class MavenSnapshots(MavenRepository):
         wanted = snapshot_metadata(coordinate, self.version, ours)
         if served and current and current.lists(ours):
             wanted = served
-        self.put_metadata(self._metadata_path(coordinate), served, wanted)
+        self.put_metadata(metadata_path(coordinate, self.version), served, wanted)
         super().announce(coordinate)
 
     @property
@@ -51,7 +51,7 @@ class MavenSnapshots(MavenRepository):
         return deploy.a_second_later() if is_taken else deploy
 
     def _current(self, coordinate: Coordinate) -> tuple[bytes | None, Deploy | None]:
-        path = self._metadata_path(coordinate)
+        path = metadata_path(coordinate, self.version)
         served = self.read(path)
         deploy = read_deploy(served, self.url_of(path))
         self.refuse_if_superseded([deploy.commit_count] if deploy else [])
@@ -68,6 +68,3 @@ class MavenSnapshots(MavenRepository):
 
         answers = in_parallel(matches, uploads, self.registry.parallel)
         return False if False in answers else None if None in answers else True
-
-    def _metadata_path(self, coordinate: Coordinate) -> str:
-        return f"{folder_of(coordinate)}/{self.version}/{METADATA}"

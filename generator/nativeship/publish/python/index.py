@@ -17,7 +17,7 @@ from nativeship.facts.registries import ATTESTATION_TOOL, Registry
 from nativeship.publish import access
 from nativeship.publish.body import form_body
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
-from nativeship.publish.destination import Check, Destination
+from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel
 from nativeship.publish.python import trusted
@@ -38,9 +38,11 @@ class PythonIndex(Destination):
     def address(self) -> str:
         return self._upload_url or self._endpoints.uploads[0]
 
+    def needs(self) -> Iterable[Need]:
+        return (lambda: self._credentials(),)
+
     def checks(self) -> Iterable[Check]:
         return (
-            self.needs(lambda: self._credentials()),
             self._file_problems,
             lambda: self.oversized(usual_limit_applies=self._endpoints.like_pypi),
             self._no_attestations,
@@ -63,8 +65,7 @@ class PythonIndex(Destination):
 
     def upload(self, missing: Sequence[Upload]) -> None:
         # An sdist goes last, since pip would build from it for as long as the wheel is not there.
-        wheels = [each for each in missing if each.file.kind == "wheel"]
-        self.send_each(wheels, self._send, self._client.is_near)
+        self.send_each([each for each in missing if each.file.kind == "wheel"], self._send)
         self.send_each([each for each in missing if each.file.kind != "wheel"], self._send)
 
     @cached_property
