@@ -1,11 +1,8 @@
 """Request bodies that stream from disk and can be sent again."""
 
 import json
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-
-from urllib3.fields import RequestField
 
 from nativeship.publish.pacing import stop_if_interrupted
 
@@ -45,19 +42,3 @@ class Body:
 
 def json_body(content: object) -> Body:
     return Body(json.dumps(content).encode(), content_type="application/json")
-
-
-def form_body(
-    fields: Iterable[tuple[str, str]], file_field: str, path: Path, report: Callable[[int], None]
-) -> Body:
-    """A multipart form whose last part is a file."""
-    boundary = os.urandom(16).hex()
-
-    def heading(name: str, filename: str | None = None) -> str:
-        field = RequestField(name, "", filename)
-        field.make_multipart(content_type=BINARY if filename else None)
-        return f"--{boundary}\r\n{field.render_headers()}"
-
-    text = "".join(f"{heading(name)}{value}\r\n" for name, value in fields) + heading(file_field, path.name)
-    parts = (text.encode(), path, f"\r\n--{boundary}--\r\n".encode())
-    return Body(*parts, content_type=f"multipart/form-data; boundary={boundary}", report=report)

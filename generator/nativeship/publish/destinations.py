@@ -1,19 +1,14 @@
-"""From the registries of a run to its destinations, in the order in which they commit."""
+"""From the registries of a run to its destinations, in the order in which they commit.
+
+Each type is imported when a run has one: requests and twine take longer to load than a local run takes.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from nativeship.facts.registries import Registry
 from nativeship.publish.destination import Destination
-from nativeship.publish.github.api import Releases
-from nativeship.publish.github.pages import Pages
-from nativeship.publish.github.release import GitHubRelease
-from nativeship.publish.local import Local
-from nativeship.publish.maven.central import Central, CentralSnapshots
-from nativeship.publish.maven.repository import MavenRepository
-from nativeship.publish.maven.snapshots import MavenSnapshots
 from nativeship.publish.model import Run, Upload
-from nativeship.publish.python.index import PythonIndex
-from nativeship.publish.record import Record, RecordFile
+from nativeship.publish.record import Keeper, Record, RecordFile
 
 
 def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> list[Destination]:
@@ -22,25 +17,41 @@ def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], r
     GitHub comes last: its release announces the others.
     """
     on_github = list(_on_github(registries, uploads, run))
-    keepers = [each for each in on_github if isinstance(each, GitHubRelease)][:1]
+    keepers = [each for each in on_github if isinstance(each, Keeper)][:1]
     record = Record(RecordFile(run.root, run.plan.version.maven), *keepers)
+    others = (
+        destination
+        for registry in sorted(registries, key=lambda each: each.type == "central")
+        if (files := _going_to([registry], uploads))
+        for destination in _elsewhere(registry, files, run, record)
+    )
+    return [*others, *on_github]
+
+
+def _elsewhere(
+    registry: Registry, files: Sequence[Upload], run: Run, record: Record
+) -> Iterator[Destination]:
     snapshot = run.plan.version.snapshot
-    others: list[Destination] = []
-    for registry in registries:
-        match registry.type, _going_to([registry], uploads):
-            case _, []:
-                pass
-            case "local", files:
-                others += (Local(registry, group, run) for group in _by_channel(files))
-            case "maven", files:
-                others.append((MavenSnapshots if snapshot else MavenRepository)(registry, files, run))
-            case "central", files if snapshot:
-                others.append(CentralSnapshots(registry, files, run))
-            case "central", files:
-                others.append(Central(registry, files, run, record))
-            case "pypi", files:
-                others.append(PythonIndex(registry, files, run))
-    return [*sorted(others, key=lambda each: isinstance(each, Central)), *on_github]
+    match registry.type:
+        case "local":
+            from nativeship.publish.local import Local
+
+            yield from (Local(registry, group, run) for group in _by_channel(files))
+        case "maven":
+            from nativeship.publish.maven.repository import MavenRepository
+            from nativeship.publish.maven.snapshots import MavenSnapshots
+
+            yield (MavenSnapshots if snapshot else MavenRepository)(registry, files, run)
+        case "central":
+            from nativeship.publish.maven.central import Central, CentralSnapshots
+
+            yield (
+                CentralSnapshots(registry, files, run) if snapshot else Central(registry, files, run, record)
+            )
+        case "pypi":
+            from nativeship.publish.python.index import PythonIndex
+
+            yield PythonIndex(registry, files, run)
 
 
 def _on_github(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> Iterator[Destination]:
@@ -51,6 +62,10 @@ def _on_github(registries: Sequence[Registry], uploads: Sequence[Upload], run: R
     sharing = {github, pages} & {*registries, *(publication.registries if publication else ())}
     hosts = [each for each in registries if each.type == "github"]
     for host in dict.fromkeys([*hosts, github] if pages in registries else hosts):
+        from nativeship.publish.github.api import Releases
+        from nativeship.publish.github.pages import Pages
+        from nativeship.publish.github.release import GitHubRelease
+
         releases = Releases(host, run)
         files = _going_to([*sharing] if host == github else [host], uploads)
         yield from (GitHubRelease(host, group, run, releases) for group in _by_channel(files))

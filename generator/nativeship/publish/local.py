@@ -14,6 +14,7 @@ from nativeship.publish.destination import Destination
 from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import next_deploy, read_deploy, snapshot_metadata, with_version
 from nativeship.publish.model import Run, State, Survey, Upload
+from nativeship.publish.pacing import in_parallel
 from nativeship.publish.python.simple import PAGE, Link, index_pages, project_of
 
 _LEDGER = "written.json"
@@ -39,19 +40,21 @@ class Local(Destination):
         ledger = self._read_ledger()
         for coordinate, uploads in by_coordinate(self.uploads).items():
             self._add_artifact(coordinate, uploads)
-        for upload in self.uploads:
-            if upload.file.ecosystem == "python":
-                self._copy(upload, f"simple/{project_of(upload.name)}/{upload.name}")
-            elif upload.file.ecosystem == "download":
-                self._copy(upload, f"downloads/{self._version}/{upload.name}")
+        in_parallel(self._add_download, [each for each in self.uploads if each.file.ecosystem != "maven"])
         for stale in set(ledger.get(self._version, ())) - set(self._written):
             (self._folder / stale).unlink(missing_ok=True)
-        ledger[self._version] = self._written
+        ledger[self._version] = sorted(self._written)
         write_atomically(self._folder / _LEDGER, dump_record({"versions": ledger}))
         self._write_index()
 
     def survey(self) -> Survey:
-        return {each: State.of(each, sha256_of(self._folder / self._paths[each])) for each in self.uploads}
+        digests = in_parallel(sha256_of, (self._folder / self._paths[each] for each in self.uploads))
+        return {each: State.of(each, digest) for each, digest in zip(self.uploads, digests, strict=True)}
+
+    def _add_download(self, upload: Upload) -> None:
+        is_python = upload.file.ecosystem == "python"
+        folder = f"simple/{project_of(upload.name)}" if is_python else f"downloads/{self._version}"
+        self._copy(upload, f"{folder}/{upload.name}")
 
     def _add_artifact(self, coordinate: Coordinate, uploads: Sequence[Upload]) -> None:
         file_version = self._version
@@ -60,10 +63,13 @@ class Local(Destination):
             deploy = next_deploy(read_deploy(self._read(path), path), uploads, self.run.manifest.commit_count)
             file_version = deploy.file_version(self._version)
             self._written += self._write(path, snapshot_metadata(coordinate, self._version, deploy))
-        for upload in uploads:
+
+        def add(upload: Upload) -> None:
             path = f"maven/{path_of(upload, self._version, file_version)}"
             self._copy(upload, path)
-            self._written += self._write_checksums(path, upload.path)
+            self._written.extend(self._write_checksums(path, upload.path))
+
+        in_parallel(add, uploads)
         path = f"maven/{metadata_path(coordinate)}"
         self._write(path, with_version(self._read(path), f"{self.address}/{path}", coordinate, self._version))
 

@@ -1,5 +1,6 @@
 """Hold `dist/packages/` against its manifest, the spec and the tag."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,7 +13,6 @@ from nativeship.package.manifest import MANIFEST_PATH, PackagesManifest
 from nativeship.plan.model import Mode, PackageFile, Plan
 from nativeship.plan.ref_filters import passes
 from nativeship.plan.version import DEFAULT_TAGS, version_of_tag
-from nativeship.publish.access import environment
 from nativeship.publish.model import Upload
 from nativeship.publish.pacing import in_parallel
 
@@ -62,7 +62,7 @@ def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str
     version, commit = manifest.version.base, manifest.commit
     publication = plan.publications.get("release")
     filters = (publication.tags if publication else ()) or DEFAULT_TAGS
-    ref = environment("GITHUB_REF")
+    ref = os.environ.get("GITHUB_REF", "")
     if ref.startswith("refs/tags/"):
         tags = [ref.removeprefix("refs/tags/")]
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from nativeship.core.files import write_atomically
 from nativeship.core.records import dump_record, read_record
@@ -19,6 +19,7 @@ class Entry(NamedTuple):
 Entries = Mapping[str, Entry]
 
 
+@runtime_checkable
 class Keeper(Protocol):
     """A place for the entries, by registry."""
 

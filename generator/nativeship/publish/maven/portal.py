@@ -11,8 +11,8 @@ from nativeship.core.findings import Failure
 from nativeship.facts.registries import Registry
 from nativeship.plan.model import Coordinate
 from nativeship.publish import access
-from nativeship.publish.body import form_body
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, TRANSIENT, Client
+from nativeship.publish.form import form_body
 
 _CENTRAL = "https://central.sonatype.com"
 API, SNAPSHOTS = "/api/v1/publisher", "/repository/maven-snapshots"

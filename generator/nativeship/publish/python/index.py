@@ -15,9 +15,9 @@ from twine.package import PackageFile
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.facts.registries import ATTESTATION_TOOL, Registry
 from nativeship.publish import access
-from nativeship.publish.body import form_body
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
 from nativeship.publish.destination import Check, Destination, Need
+from nativeship.publish.form import form_body
 from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel
 from nativeship.publish.python import trusted
