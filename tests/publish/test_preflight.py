@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from nativeship.package.manifest import MANIFEST_PATH
 from tests.support.packed import BODY, packed, zipped
 from tests.support.tools import commit_all, nativeship, run
 
@@ -205,3 +206,23 @@ def test_builds_of_other_code_go_to_local_only(tmp_path, everywhere, refused, pu
     packed(tmp_path, everywhere, of_other_code=("cpu-linux-aarch64",))
     assert rules(refused()) == ["outdated-build"]
     publish(tmp_path, "release", "--to", "local")
+
+
+def test_a_release_of_uncommitted_code_needs_a_say_so(tmp_path, repo, refused, publish):
+    packed(tmp_path, {"repo": repo.entry}, uncommitted=("demo.c",))
+    assert refused() == [("uncommitted", "the packages were made with uncommitted changes to demo.c")]
+    publish(tmp_path, "release", "--to", "local")
+    assert "verified" in publish(tmp_path, "release", "--allow-dirty")
+
+
+def test_a_snapshot_may_be_of_uncommitted_code(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry}, commits=3, uncommitted=("demo.c",))
+    assert "verified" in publish(tmp_path, "snapshot")
+
+
+def test_a_manifest_that_does_not_say_what_was_uncommitted_opens(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry})
+    manifest = json.loads((tmp_path / MANIFEST_PATH).read_text())
+    del manifest["uncommitted"]
+    (tmp_path / MANIFEST_PATH).write_text(json.dumps(manifest))
+    assert "verified" in publish(tmp_path, "release")

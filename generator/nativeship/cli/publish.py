@@ -20,6 +20,7 @@ from nativeship.spec.load import load_spec
 @click.option("--to", metavar="NAME", multiple=True, help="This registry, in place of the spec's. Repeats.")
 @click.option("--dry-run", is_flag=True, help="Check everything and list what would go where; send nothing.")
 @click.option("--stage", is_flag=True, help="Stop before anything becomes public. A later run finishes.")
+@click.option("--allow-dirty", is_flag=True, help="Release packages that were made with uncommitted code.")
 @click.option(
     "--wait",
     metavar="SECONDS",
@@ -30,7 +31,13 @@ from nativeship.spec.load import load_spec
 )
 @format_option()
 def command(
-    mode: Mode, to: tuple[str, ...], dry_run: bool, stage: bool, wait: int, report_format: str
+    mode: Mode,
+    to: tuple[str, ...],
+    dry_run: bool,
+    stage: bool,
+    allow_dirty: bool,
+    wait: int,
+    report_format: str,
 ) -> None:
     """Upload dist/packages/.
 
@@ -46,7 +53,7 @@ def command(
     root = Path.cwd()
     until: Step = "check" if dry_run else "stage" if stage else "commit"
     with shown_progress() as progress:
-        receipt = publish(root, load_spec(root), mode, to, until, wait, progress)
+        receipt = publish(root, load_spec(root), mode, to, until, wait, progress, allow_dirty)
     if report_format == "json":
         say(json.dumps(receipt_as_json(receipt), indent=2))
     else:

@@ -12,7 +12,14 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
-from nativeship.package.builds import built_of_other_code, changed, outdated, outdated_warning, read_builds
+from nativeship.package.builds import (
+    built_of_other_code,
+    changed,
+    outdated,
+    outdated_warning,
+    read_builds,
+    uncommitted_code,
+)
 from nativeship.package.compression import CORES, Compressor
 from nativeship.package.containers import write_tar_gz, write_zip
 from nativeship.package.manifest import PackagesManifest, PackedFile
@@ -64,13 +71,21 @@ def make_packages(
         older = outdated(plan, root, manifests)
         materials.warnings += outdated_warning(older)
         of_other_code = built_of_other_code(plan, root, older, manifests)
+        uncommitted = uncommitted_code(root)
         commit = git(root, "rev-parse", "HEAD") or ""
         commit_count = int(git(root, "rev-list", "--count", "HEAD") or 0)
         staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}
         digests = _write_files(materials, staged)
         files = {key: PackedFile(digests[key], path.stat().st_size) for key, path in staged.items()}
         manifest = PackagesManifest(
-            plan.version, commit, commit_count, left_out, files, tuple(sorted(without)), of_other_code
+            plan.version,
+            commit,
+            commit_count,
+            left_out,
+            files,
+            tuple(sorted(without)),
+            of_other_code,
+            uncommitted,
         )
         deliver(root, staged, manifest)
     return Packed(manifest, packaged.files, tuple(dict.fromkeys(materials.warnings)))

@@ -24,7 +24,8 @@ class PackagesManifest(NamedTuple):
     """`files` is by `PackageFile.key`.
 
     With variants `left_out` or built `of_other_code`, or `without` some packages, they go to `local` only.
-    `commit` is empty and `commit_count` is 0 outside a repository.
+    `commit` is empty and `commit_count` is 0 outside a repository. `uncommitted` names the code that
+    differed from `commit`.
     """
 
     version: Version
@@ -34,6 +35,7 @@ class PackagesManifest(NamedTuple):
     files: Mapping[str, PackedFile]
     without: tuple[str, ...] = ()
     of_other_code: tuple[str, ...] = ()
+    uncommitted: tuple[str, ...] = ()
 
     @property
     def is_partial(self) -> bool:
@@ -63,5 +65,5 @@ def _from_json(record: dict[str, Any]) -> PackagesManifest:
     for path in (PurePosixPath(key.replace("\\", "/")) for key in files):
         if path.is_absolute() or ".." in path.parts or ":" in str(path):
             raise ValueError(f"{path} is outside {PACKAGES_DIR}")
-    flaws = tuple(record["without"]), tuple(record["of_other_code"])
+    flaws = tuple(record["without"]), tuple(record["of_other_code"]), tuple(record.get("uncommitted", ()))
     return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files, *flaws)

@@ -57,6 +57,16 @@ def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterat
         yield Finding("version", message, places_of(declared), _AGAIN)
 
 
+def uncommitted_release(manifest: PackagesManifest) -> Iterator[Finding]:
+    if manifest.uncommitted:
+        message = f"the packages were made with uncommitted changes to {listing(manifest.uncommitted)}"
+        advice = (
+            "commit or undo them, then build and package again; "
+            "if the build itself makes them, pass `--allow-dirty`"
+        )
+        yield Finding("uncommitted", message, help=advice)
+
+
 def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str, Finding | None]:
     """The tag that the release goes under, and what speaks against it."""
     version, commit = manifest.version.base, manifest.commit

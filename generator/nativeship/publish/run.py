@@ -12,7 +12,7 @@ from nativeship.publish.destination import Destination
 from nativeship.publish.destinations import destinations_of
 from nativeship.publish.model import Delivery, Progress, Receipt, Run, State, Survey
 from nativeship.publish.pacing import in_parallel, polling
-from nativeship.publish.packages import release_tag, unfit_to_share, verified_uploads
+from nativeship.publish.packages import release_tag, uncommitted_release, unfit_to_share, verified_uploads
 from nativeship.publish.preflight import preflight, unproven
 from nativeship.spec.model import Spec
 
@@ -28,6 +28,7 @@ def publish(
     until: Step = "commit",
     wait: float = DEFAULT_WAIT,
     progress: Progress | None = None,
+    allow_dirty: bool = False,
 ) -> Receipt:
     """After an error in the checks nothing is sent, and the receipt has it. Later ones raise `Failure`."""
     manifest = read_packages_manifest(root)
@@ -41,6 +42,7 @@ def publish(
         if mode == "release" and not manifest.version.snapshot:
             tag, objection = release_tag(root, plan, manifest)
             findings += filter(None, [objection])
+            findings += () if allow_dirty else uncommitted_release(manifest)
     run = Run(root, plan, manifest, tag, wait, progress or Progress())
     destinations = destinations_of(registries, uploads, run)
     deliveries, found = preflight(destinations)
