@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.binaries import (
@@ -5,6 +7,7 @@ from tests.support.binaries import (
     calling,
     dll,
     elf,
+    exe,
     fat,
     findings,
     macho,
@@ -44,6 +47,33 @@ def test_a_glibc_library_under_another_label(tmp_path, tag, expected):
     finding = only_error("wrong-platform", zipped(tmp_path / f"demo-1.0-py3-none-{tag}.whl", members))
     assert f"expected {expected}, found linux glibc x86_64" in finding.message
     assert findings(zipped(tmp_path / "demo-1.0-py3-none-manylinux2014_x86_64.whl", members)) == []
+
+
+def test_native_code_in_a_wheel_tagged_any(tmp_path):
+    members = {"demo/libdemo.so": elf(tmp_path / "libdemo.so")}
+    wheel = zipped(tmp_path / "demo-1.0-py3-none-any.whl", members)
+    assert "libdemo.so" in only_error("wheel-not-pure", wheel).message
+    nested = only_error("wheel-not-pure", zipped(tmp_path / "all.zip", {f"tests/{wheel.name}": wheel}))
+    assert nested.places[0].file.endswith(f"all.zip!/tests/{wheel.name}")
+    assert findings(zipped(tmp_path / "demo-1.0-py3-none-linux_aarch64.whl", members)) == []
+
+
+@pytest.mark.parametrize(
+    ("members", "severity"),
+    [
+        ("tests/a.so", "warning"),
+        ("tests/a.so a.dll", "error"),
+        ("a.so a.dll a.dylib", "warning"),
+        ("a.so tests/a.dll tests/a.dylib", "error"),
+        ("x86_64.exe aarch64.exe", "warning"),
+        ("x86_64.exe", "error"),
+    ],
+)
+def test_binaries_that_may_be_data_in_a_pure_wheel_are_a_warning(tmp_path, members, severity):
+    makers = {".so": elf, ".dll": dll, ".dylib": macho, ".exe": lambda path: exe(path, path.stem)}
+    files = {f"demo/{name}": makers[Path(name).suffix](tmp_path / name) for name in members.split()}
+    (finding,) = findings(zipped(tmp_path / "demo-1.0-py3-none-any.whl", files))
+    assert (finding.rule, finding.severity) == ("wheel-not-pure", severity)
 
 
 def test_musl_and_bionic_are_told_from_glibc(tmp_path):

@@ -76,6 +76,13 @@ def dll(path, arch="x86_64", source=PLAIN, cflags=(), ldflags=(), exports=("answ
     return path
 
 
+def exe(path, arch="x86_64"):
+    code = _compile(path, f"{arch}-pc-windows-msvc", PLAIN, [])
+    run(need("lld-link"), "-entry:answer", "-subsystem:console", "-nodefaultlib", code, f"-out:{path}")
+    code.unlink()
+    return path
+
+
 def zipped(path, members):
     """`members` maps paths inside to files or to their content."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -11,12 +11,14 @@ from nativeship.audit.rules import (
     missing_library,
     page_size,
     system_too_new,
+    wheel_not_pure,
     wrong_platform,
 )
 from nativeship.core.findings import Finding
 
 RULES = (
     wrong_platform,
+    wheel_not_pure,
     cpu_feature,
     march_flag,
     page_size,
