@@ -33,13 +33,14 @@ def command(graph: bool, report_format: str) -> None:
         # Only here, so that a repository without a spec does not wait for the generator to load.
         from nativeship.check.project import check_project
 
-        findings += check_project(root)
-    elif (root / "matrix.yml").exists():
+        findings, wiring = check_project(root)
+    else:
+        wiring = analyse(root)
+    if not has_spec and (root / "matrix.yml").exists():
         advice = f"if it is nativeship's, rename it to {SPEC_FILE}"
         findings.append(
             Finding("no-spec", "matrix.yml is not read", (Place("matrix.yml"),), advice, "warning")
         )
-    wiring = analyse(root)
     findings += wiring.findings
     if graph:
         say(wiring.mermaid())

@@ -4,6 +4,8 @@
 of `maven/`, and each module in `rules/` judges what the flows have noted.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,25 +13,37 @@ from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.rules import RULES
 from nativeship.check.wiring.silence import unsilenced
 from nativeship.check.wiring.sources import Sources
-from nativeship.core.findings import Finding
+from nativeship.core.findings import Finding, Place
+
+Origin = Callable[[Place], Place]
+"""Leads from a place in a generated file to where it is edited."""
 
 
 class Wiring(NamedTuple):
     findings: list[Finding]
     files: list[str]
     chain: Chain
+    origin: Origin
 
     def mermaid(self) -> str:
         from nativeship.check.wiring.graph import mermaid
 
-        return mermaid(self.chain, self.findings)
+        return mermaid(self.chain, self.findings, self.origin)
 
 
-def analyse(root: Path) -> Wiring:
+def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     sources = Sources(root)
     chain = Chain(sources)
-    found = [finding for rule in RULES for finding in rule.check(chain)]
+    found = [_at_origin(finding, origin) for rule in RULES for finding in rule.check(chain)]
     # Matrix legs and reusable workflows repeat a fault, which is still mended in one place.
     distinct = {(finding.rule, finding.help, finding.places): finding for finding in reversed(found)}
     findings = [*dict.fromkeys(sources.findings), *unsilenced([*reversed(distinct.values())], sources)]
-    return Wiring(sorted(findings, key=lambda finding: finding.places[0][:3]), sources.files, chain)
+    findings.sort(key=lambda finding: finding.places[0][:3])
+    return Wiring(findings, sources.files, chain, origin)
+
+
+def _at_origin(finding: Finding, origin: Origin) -> Finding:
+    """What stays in a generated file comes last, since the first place is where to edit."""
+    generated = {place.file for place in finding.places if origin(place) != place}
+    places = sorted(map(origin, finding.places), key=lambda place: place.file in generated)
+    return replace(finding, places=tuple(places))

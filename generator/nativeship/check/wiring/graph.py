@@ -1,6 +1,6 @@
 """The chain as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from nativeship.check.wiring.chain import Chain
@@ -23,8 +23,8 @@ _STYLES = (
 )
 
 
-def mermaid(chain: Chain, findings: list[Finding]) -> str:
-    graph = _Graph()
+def mermaid(chain: Chain, findings: list[Finding], origin: Callable[[Place], Place]) -> str:
+    graph = _Graph(origin)
     for flow in chain.flows:
         graph.add_flow(flow)
     for finding in findings:
@@ -34,7 +34,8 @@ def mermaid(chain: Chain, findings: list[Finding]) -> str:
 
 
 class _Graph:
-    def __init__(self) -> None:
+    def __init__(self, origin: Callable[[Place], Place]) -> None:
+        self.origin = origin
         self.ids: dict[object, str] = {}
         self.declarations: list[str] = []
         self.edges: dict[str, None] = {}
@@ -46,7 +47,7 @@ class _Graph:
             escaped = "".join(f"#{ord(each)};" if each in '"#<>&`\n\r' else each for each in label)
             self.declarations.append(self.ids[key] + _SHAPES[shape].format(f'"{escaped}"') + style)
         for place in places:
-            self.by_line.setdefault(place[:2], {})[self.ids[key]] = None
+            self.by_line.setdefault(self.origin(place)[:2], {})[self.ids[key]] = None
         return self.ids[key]
 
     def link(self, *nodes: str, arrow: str = "-->") -> None:

@@ -1,0 +1,46 @@
+"""A package's `from` names a path that does not exist, so packaging would fail after all the builds.
+
+Give the path from the repository's root. One that may be made or fetched later is not reported: in a job's
+`artifact`, in `dist/`, in a submodule that is not checked out, ignored by git, or named in a `command`.
+It is only a warning where the CMake project is not there either, as for a spec that is read by itself.
+"""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from nativeship.core.findings import Finding, Severity
+from nativeship.core.git import git
+from nativeship.core.yamlfile import places_of
+from nativeship.plan.inputs import source_tree
+from nativeship.plan.model import BUILD_DIR, Plan
+
+RULE = "missing-source"
+_ADVICE = "give its path from the repository's root; if a job makes it, name it as that job's `artifact`"
+
+
+def check(plan: Plan, root: Path) -> Iterator[Finding]:
+    for source, places in dict.fromkeys((file.source, places_of(file.source)) for file in plan.files):
+        if not (root / source).exists() and not _may_be_made(plan, root, posixpath.normpath(source)):
+            yield Finding(RULE, f"`from`: {source} does not exist", places, _ADVICE, _severity(plan, root))
+
+
+def _may_be_made(plan: Plan, root: Path, source: str) -> bool:
+    artifacts = [job.restores_at for job in plan.jobs if job.restores_at]
+    submodules = tree.submodules if (tree := source_tree(root)) else []
+    unfetched = [path for path in submodules if not (root / path / ".git").exists()]
+    return (
+        any(_overlap(source, path) for path in (posixpath.dirname(BUILD_DIR), *artifacts, *unfetched))
+        or any(source in argument for variant in plan.variants for argument in variant.settings.command)
+        or git(root, "check-ignore", "--", source, f"{source}/") is not None
+    )
+
+
+def _overlap(one: str, other: str) -> bool:
+    return PurePosixPath(one).is_relative_to(other) or PurePosixPath(other).is_relative_to(one)
+
+
+def _severity(plan: Plan, root: Path) -> Severity:
+    projects = {variant.settings.source for variant in plan.variants if not variant.settings.command}
+    is_here = not projects or any((root / folder / "CMakeLists.txt").is_file() for folder in projects)
+    return "error" if is_here else "warning"
