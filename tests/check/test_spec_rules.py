@@ -68,6 +68,8 @@ CASES = [
     ("backend-no-effect", "`npu`", LINUX + "backend: [cpu, npu], env: {B: '«{build}|{backend}»'}}\nbackends: {npu: }" + ZIP),
     ("backend-no-effect", "`opencl`", LINUX + "backend: [cpu, opencl], recipe: «null|ggml»}" + ZIP),
     ("backend-no-effect", "GGML_VULKAN", LINUX + "backend: vulkan, recipe: ggml, defines: {GGML_VULKAN: «OFF|ON»}}" + ZIP),
+    ("backend-no-effect", "`GGML_CUDA", LINUX + "backend: cuda, recipe: ggml, defines: {«GGML_|»CUDA: OFF}}" + ZIP),
+    ("backend-no-effect", "`OPENCL", LINUX + "backend: opencl, recipe: clblast, defines: {«|GGML_»OPENCL: OFF}}" + ZIP),
     ("duplicate-file", "opencl-linux-x86_64", LINUX + "recipe: ggml, backend: [cpu, opencl]}\npackages: {w: {type: wheel, distribution: '«x|x-{backend}»'}}"),
     ("duplicate-path", "metal-macos-aarch64", "targets: {os: macos, arch: arm64, recipe: ggml, backend: [cpu, metal]}\npackages: {j: {type: jar, coordinates: 'a:b', main: {}, path: '{«os|id»}'}}"),
     ("variant-unpackaged", "cpu-linux-x86_64", "targets: {os: [«linux, |»android], arch: x86_64}" + AAR + "}}"),

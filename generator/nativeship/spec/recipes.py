@@ -26,6 +26,7 @@ class RecipeRule(Value):
 
 class Recipe(Value):
     min_api: Mapping[str, str] = key(MapOf(API), "The Android API level that a backend needs.", EMPTY)
+    backend_switches: Mapping[str, str] = key(MapOf(TEXT), "The define that turns a backend on.", EMPTY)
     rules: tuple[RecipeRule, ...] = key(ListOf(Record(RecipeRule)), "Applied in order.")
 
 

@@ -5,7 +5,6 @@ backend this is a warning, and only beside an equal CPU variant: a project may f
 Turning off the recipe's own switch for a backend, such as `GGML_VULKAN`, is an error.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from nativeship.facts.backends import CPU, builtin_backends
 from nativeship.plan.model import Plan, Variant
 from nativeship.plan.recipes import is_on
 from nativeship.plan.variants import plan_variants
+from nativeship.spec.recipes import recipe_named
 
 RULE = "backend-no-effect"
 _DECIDE_THE_BINARY = (
@@ -47,9 +47,9 @@ def check(plan: Plan) -> Iterator[Finding]:
 def _turned_off(variant: Variant) -> Iterator[Finding]:
     """The recipe's own switch for the backend, such as `GGML_VULKAN`, overruled by the spec."""
     if variant.settings.recipe and variant.builtin:
-        switch = re.compile(rf"(GGML_)?{variant.builtin.name.upper()}")
+        switch = recipe_named(variant.settings.recipe).backend_switches.get(variant.builtin.name)
         for define in written_defines([variant]):
-            if switch.fullmatch(define.name) and not is_on(variant.settings.defines, define.name):
+            if define.name == switch and not is_on(variant.settings.defines, define.name):
                 message = f"`{define.name}: {define.value}` turns off backend `{variant.backend}`"
                 yield Finding(
                     RULE, message, (define.value_place,), "remove it: the recipe sets it for each backend"

@@ -1,4 +1,5 @@
 # CLBlast. Source: CMakeLists.txt and cmake/Modules/FindOpenCL.cmake of 1.6.3.
+backend-switches: {cuda: CUDA, opencl: OPENCL}
 rules:
   # It asks for CMake 2.8.11, which CMake 4 refuses. The tuners are programs, and on by default.
   - defines: {CMAKE_POLICY_VERSION_MINIMUM: 3.5, BUILD_SHARED_LIBS: ON, TUNERS: OFF}

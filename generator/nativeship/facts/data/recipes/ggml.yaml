@@ -3,6 +3,7 @@
 
 # Its Vulkan backend links to functions of Vulkan 1.1, which Android exports from this level.
 min-api: {vulkan: 28}
+backend-switches: {cuda: GGML_CUDA, metal: GGML_METAL, opencl: GGML_OPENCL, vulkan: GGML_VULKAN}
 rules:
   - defines: {GGML_NATIVE: OFF, GGML_CCACHE: OFF}
   - {match: {march: native}, defines: {GGML_NATIVE: ON}}
