@@ -150,6 +150,22 @@ def test_a_command_is_tried_without_the_default_toolchain(tmp_path):
     assert shipped(tmp_path, "cpu-android-aarch64") == ["libdemo.so"]
 
 
+def test_a_command_that_has_worked_without_the_default_toolchain_is_not_left_out_when_it_fails(tmp_path):
+    need("clang", "ld.lld")
+    spec = """
+        targets:
+          - {os: linux, arch: x86_64}
+          - {os: android, abi: arm64-v8a, command: [sh, build.sh, "{out}"]}
+    """
+    script = "clang --target=aarch64-linux-android24 -shared -nostdlib -fuse-ld=lld $NATIVESHIP_LDFLAGS"
+    root = project(tmp_path, spec, files={"build.sh": f'{script} own.c -o "$1/libdemo.so"', "own.c": "?"})
+    assert "left out 1 variant: cpu-android-aarch64" in build(root).stdout
+    assert "left out" not in build(write_files(root, {"own.c": "int own(void) { return 1; }"})).stdout
+    write_files(root, {"own.c": "?"})
+    for _ in range(2):
+        assert [error["rule"] for error in build_errors(root)] == ["build-failed"]
+
+
 @pytest.mark.parametrize(
     ("arch", "pair"), [("x86_64", "amd64"), ("x86", "amd64_x86"), ("aarch64", "amd64_arm64")]
 )

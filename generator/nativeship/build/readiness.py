@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from nativeship.build.container import docker_obstacle, image_for
 from nativeship.build.machine import Obstacle, find_program, in_ci
@@ -9,12 +10,28 @@ from nativeship.build.qemu import qemu_obstacle
 from nativeship.build.sdks import SDKS
 from nativeship.build.toolchains import TOOLCHAINS
 from nativeship.plan.model import Variant
+from nativeship.plan.staging import work_dir
 from nativeship.plan.variables import value_of
 
 
 def obstacle(variant: Variant) -> Obstacle | None:
     """Why this machine cannot build it, and what would enable it. A certain obstacle comes first."""
     return max(filter(None, _obstacles(variant)), key=lambda found: found.certain, default=None)
+
+
+def note_built_despite(found: Obstacle | None, variant: Variant, root: Path) -> None:
+    if found:
+        _note(variant, root).write_text(found.reason, "utf-8")
+
+
+def was_built_despite(found: Obstacle, variant: Variant, root: Path) -> bool:
+    """Only a success shows that an obstacle does not matter: a failure may have any cause."""
+    note = _note(variant, root)
+    return note.is_file() and note.read_text("utf-8", "replace") == found.reason
+
+
+def _note(variant: Variant, root: Path) -> Path:
+    return root / work_dir(variant) / "built-despite.txt"
 
 
 def _obstacles(variant: Variant) -> Iterator[Obstacle | None]:

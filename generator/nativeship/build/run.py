@@ -17,7 +17,7 @@ from nativeship.build.machine import this_system
 from nativeship.build.manifest import Manifest, describe, write_manifest
 from nativeship.build.outputs import Output
 from nativeship.build.qemu import emulator, qemu_environment
-from nativeship.build.readiness import obstacle
+from nativeship.build.readiness import note_built_despite, obstacle
 from nativeship.build.rpaths import drop_build_paths
 from nativeship.build.runtimes import with_runtimes
 from nativeship.build.shell import LocalShell, Shell
@@ -57,6 +57,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         ]
         if variant.settings.test:
             _test(workspace)
+    note_built_despite(found, variant, root)
     return Built(write_manifest(root, variant, fingerprint, shipped, code), [*compiled.warnings, *findings])
 
 
@@ -93,7 +94,7 @@ def _collect(workspace: Workspace, compiled: Compiled) -> list[Output]:
         shutil.copyfile(output.source, file)
         file.chmod(0o755 if output.is_binary or output.source.stat().st_mode & 0o100 else 0o644)
         if output.is_binary:
-            drop_build_paths(workspace, file)
+            drop_build_paths(workspace, file, output)
     remove_folder(workspace.out)
     workspace.out.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(collected, workspace.out)

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from nativeship.build.machine import Obstacle, in_ci
-from nativeship.build.readiness import obstacle
+from nativeship.build.readiness import obstacle, was_built_despite
 from nativeship.build.run import build_variant
 from nativeship.build.workspace import Progress
 from nativeship.cli.options import directory_option, format_option, only_option
@@ -72,7 +72,8 @@ def build_variants(
             with _progress(variant, verbose or in_ci()) as progress:
                 built = build_variant(plan, variant, root, progress)
         except Failure as failure:
-            cause = found if failure.findings[0].rule in _FROM_MISSING_TOOLS else None
+            may_matter = found and not was_built_despite(found, variant, root)
+            cause = found if may_matter and failure.findings[0].rule in _FROM_MISSING_TOOLS else None
             if cause and not required:
                 left_out[variant.id] = cause._replace(reason=f"{cause.reason}; {_last_words(failure)}")
                 excused += failure.findings
