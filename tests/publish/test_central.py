@@ -84,7 +84,7 @@ def test_nothing_is_committed_until_pypi_has_everything(tmp_path, everywhere, po
 
 def test_staging_publishes_nothing_and_the_next_run_finishes(tmp_path, portal, index, signing_key, publish):
     packed(tmp_path, {"portal": portal.entry, "index": index.entry})
-    assert "Nothing is public yet" in publish(tmp_path, "release", "--stage")
+    assert "made nothing public" in publish(tmp_path, "release", "--stage")
     assert states(portal) == ["VALIDATED"] and not index.writes
     publish(tmp_path, "release")
     assert states(portal) == ["PUBLISHED"]
@@ -192,3 +192,41 @@ def test_signing_works_under_a_long_temporary_folder(tmp_path, portal, signing_k
     packed(tmp_path, {"portal": portal.entry})
     publish(tmp_path, "release")
     assert states(portal) == ["PUBLISHED"]
+
+
+def test_a_new_runner_knows_another_build_by_its_name(tmp_path, portal, signing_key, publish):
+    packed(tmp_path, {"portal": portal.entry})
+    publish(tmp_path, "release")
+    new_runner(tmp_path)
+    packed(tmp_path, {"portal": portal.entry}, build=1)
+    assert "portal already has other bytes" in publish(tmp_path, "release", expect=1)
+
+
+def test_a_new_runner_drops_another_builds_staged_bundle(tmp_path, portal, signing_key, publish):
+    packed(tmp_path, {"portal": portal.entry})
+    publish(tmp_path, "release", "--stage")
+    new_runner(tmp_path)
+    packed(tmp_path, {"portal": portal.entry}, build=1)
+    publish(tmp_path, "release")
+    assert states(portal) == ["PUBLISHED"]
+
+
+@pytest.mark.parametrize(
+    "other", [{"body": BODY.replace("com.example:", "org.example:")}, {"version": "1.0.0-rc1"}]
+)
+def test_a_bundle_with_a_like_name_is_left_alone(tmp_path, portal, signing_key, publish, other):
+    packed(tmp_path / "other", {"portal": portal.entry}, **other)
+    publish(tmp_path / "other", "release", "--stage")
+    packed(tmp_path, {"portal": portal.entry})
+    publish(tmp_path, "release")
+    assert states(portal) == ["VALIDATED", "PUBLISHED"]
+
+
+def test_equal_wheels_do_not_vouch_for_jars(tmp_path, everywhere, portal, hub, publish):
+    portal.has_listing = False
+    packed(tmp_path, everywhere)
+    publish(tmp_path, "release", "--to", "portal", "--to", "index")
+    new_runner(tmp_path)
+    packed(tmp_path, everywhere, edit=lambda file, content: content + b"!" * (file.kind == "jar"))
+    assert "it may be of other files" in publish(tmp_path, "release", expect=1)
+    assert not hub.writes

@@ -124,3 +124,30 @@ def test_pages_alone_does_not_lock_a_release_that_lacks_files(tmp_path, hub, pub
     packed(tmp_path, {"github": None, "pages": None})
     publish(tmp_path, "release", "--to", "pages")
     assert JAR in hub.contents()[0]["assets"]
+
+
+@pytest.mark.parametrize(
+    ("other", "make_latest"),
+    [("v1.1.0", "false"), ("v0.9.0", None), ("v2.0.0-rc1", None), ("tools-v3.0", None), ("nightly", None)],
+)
+def test_a_fix_to_an_older_series_does_not_become_the_latest(project, hub, publish, other, make_latest):
+    hub.add_release(other)
+    publish(project, "release")
+    assert hub.contents()[-1].get("make_latest") == make_latest
+
+
+@pytest.mark.parametrize("during", ["POST /legacy/", "POST .*/status"])
+def test_notes_that_are_edited_during_a_run_are_kept(
+    tmp_path, everywhere, portal, index, hub, publish, during
+):
+    packed(tmp_path, everywhere)
+    release = hub.releases[hub.add_release("v1.0.0", draft=True, body="First thoughts")]
+
+    def edit(act):
+        release["body"] = release["body"].replace("First", "Second")
+        return act()
+
+    for fake in (portal, index):
+        fake.fail_once(during, edit)
+    publish(tmp_path, "release")
+    assert release["body"].startswith("Second thoughts") and "<!-- nativeship" in release["body"]

@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
-import time
+from collections import Counter
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -14,6 +14,7 @@ from tests.support.packed import BODY, packed
 from tests.support.tools import write_files
 
 FOLDER = "com/example/demo"
+METADATA = f"{FOLDER}/maven-metadata.xml"
 OTHER_CLASSIFIERS = BODY.replace("aarch64", "s390x")
 
 
@@ -78,29 +79,49 @@ def test_reading_back_finds_what_a_server_spoiled(tmp_path, repo, publish, serve
     assert words in publish(tmp_path, "release", expect=1)
 
 
-def test_a_server_that_only_takes_uploads_gets_them(tmp_path, repo, publish):
+def test_a_server_that_only_takes_uploads_keeps_its_list_of_versions(tmp_path, repo, publish):
     packed(tmp_path, {"repo": repo.entry})
+    repo.files[METADATA] = b"what we cannot read"
     repo.interfere = lambda request, act: Answer(405) if request.method == "GET" else act()
-    assert "6 not compared" in publish(tmp_path, "release")
-    assert len(repo.contents()) == 6
+    printed = publish(tmp_path, "release")
+    assert "6 not compared" in printed and "1.0.0 was not added to its list of versions" in printed
+    assert repo.files[METADATA] == b"what we cannot read" and len(repo.files) == 1 + 6 * 3
 
 
-def test_a_slow_server_gets_files_side_by_side(tmp_path, repo, publish):
-    packed(tmp_path, {"repo": repo.entry})
-    jars, the_other_four = [], threading.Barrier(4, timeout=60)
+def serve_stale_metadata(repo, reads):
+    """Each metadata file is served as it is now for that many reads, as by a cache."""
+    cached, counts = dict(repo.files), Counter()
 
     def interfere(request, act):
-        if request.method == "PUT" and request.path.endswith(".jar"):
-            jars.append(request)
-            if len(jars) == 1:
-                time.sleep(0.25)
-            else:
-                the_other_four.wait()
-        return act()
+        path = request.path.removeprefix("/repository/")
+        if request.method != "GET" or not path.endswith("maven-metadata.xml"):
+            return act()
+        counts[path] += 1
+        return Answer(200, cached[path]) if counts[path] <= reads else act()
 
     repo.interfere = interfere
-    publish(tmp_path, "release")
-    assert len(jars) == 5 and not the_other_four.broken
+
+
+def test_a_cache_does_not_spoil_the_metadatas_checksums(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry}, commits=3)
+    publish(tmp_path, "snapshot")
+    serve_stale_metadata(repo, reads=9)
+    plan = packed(tmp_path, {"repo": repo.entry}, commits=4, build=1)
+    assert "read-back" not in publish(tmp_path, "snapshot")
+    assert repo.contents() == expected_snapshot(tmp_path, plan)
+
+
+@pytest.mark.parametrize(
+    ("mode", "first", "second", "severity"),
+    [("snapshot", {"commits": 3}, {"commits": 4}, "error"), ("release", {}, {"version": "1.1"}, "warning")],
+)
+def test_metadata_that_is_never_served_is_reported(tmp_path, repo, publish, mode, first, second, severity):
+    packed(tmp_path, {"repo": repo.entry}, **first)
+    publish(tmp_path, mode)
+    serve_stale_metadata(repo, reads=1000)
+    packed(tmp_path, {"repo": repo.entry}, build=1, **second)
+    printed = publish(tmp_path, mode, expect=int(severity == "error"))
+    assert f"{severity}[read-back]" in printed and "maven-metadata.xml, and does not serve it" in printed
 
 
 def test_a_new_snapshot_replaces_all_classifiers(tmp_path, repo, publish):

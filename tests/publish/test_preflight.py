@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from nativeship.package.manifest import MANIFEST_PATH
+from tests.support.builds import HOST_TARGET, build, project
 from tests.support.packed import BODY, packed, zipped
 from tests.support.tools import commit_all, nativeship, run
 
@@ -226,3 +227,14 @@ def test_a_manifest_that_does_not_say_what_was_uncommitted_opens(tmp_path, repo,
     del manifest["uncommitted"]
     (tmp_path / MANIFEST_PATH).write_text(json.dumps(manifest))
     assert "verified" in publish(tmp_path, "release")
+
+
+def test_a_snapshot_of_a_shallow_clone_is_refused(tmp_path, hub, publish):
+    body = f"{HOST_TARGET}packages: {{z: {{type: archive}}}}\n"
+    body += f"publish: {json.dumps({'registries': {'hub': hub.entry}})}"
+    commit_all(project(tmp_path / "whole", body))
+    run("git", "clone", "--depth=1", (tmp_path / "whole").as_uri(), tmp_path / "shallow")
+    build(tmp_path / "shallow")
+    nativeship("package", "--snapshot", cwd=tmp_path / "shallow")
+    assert "git fetch --unshallow" in publish(tmp_path / "shallow", "snapshot", "--to", "hub", expect=1)
+    assert not hub.writes

@@ -1,3 +1,4 @@
+import hashlib
 import os
 
 import pytest
@@ -7,7 +8,7 @@ from nativeship.facts.registries import Registry, builtin_registries
 from nativeship.plan import publications
 from nativeship.publish.python import trusted
 from nativeship.publish.python.address import endpoints_of
-from tests.support.fakes.server import Answer
+from tests.support.fakes.server import DROP, Answer
 from tests.support.packed import packed
 from tests.support.tools import PYTHON_SHEBANG, write_files
 
@@ -128,3 +129,40 @@ def test_a_minted_token_is_renewed_before_it_expires(index, environment, monkeyp
     monkeypatch.setattr(trusted, "_RENEW_AFTER", -1)
     publisher.credentials()
     assert index.writes.count("POST /_/oidc/mint-token") == 2
+
+
+def test_an_index_that_took_nothing_fails_the_run(project, index, publish):
+    index.interfere = lambda request, act: Answer(200, "Sign in") if request.method == "POST" else act()
+    assert "does not serve it" in publish(project, "release", expect=1)
+
+
+def test_an_index_that_speaks_only_json_is_compared(project, index, publish):
+    kind = "application/vnd.pypi.simple.v1+json"
+
+    def interfere(request, act):
+        if request.path != "/simple/demo/":
+            return act()
+        files = [
+            {"filename": name, "url": name, "hashes": {"sha256": hashlib.sha256(content).hexdigest()}}
+            for name, content in index.files.items()
+        ]
+        page = {"meta": {"api-version": "1.0"}, "name": "demo", "files": files}
+        return Answer(200, page, {"Content-Type": kind}) if kind in request.headers["Accept"] else Answer(406)
+
+    index.interfere = interfere
+    assert "2 verified" in publish(project, "release")
+    packed(project, {"index": index.entry}, build=1)
+    assert "other bytes" in publish(project, "release", expect=1)
+
+
+@pytest.mark.parametrize("refusal", [400, 409])
+def test_a_lost_answer_from_an_index_that_lags_and_refuses_duplicates(project, index, publish, refusal):
+    def interfere(request, act):
+        posts = len(index.writes)
+        if request.method == "POST" and posts <= 2:
+            return (act(), DROP)[1] if posts == 1 else Answer(refusal, "File already exists")
+        return Answer(404) if len(index.log) < 8 else act()
+
+    index.interfere = interfere
+    assert "2 verified" in publish(project, "release")
+    assert set(index.made_public.values()) == {1}

@@ -12,7 +12,7 @@ from nativeship.publish.run import Step
 
 _ACTIONS = {
     State.ABSENT: "send",
-    State.UNKNOWN: "send",
+    State.UNKNOWN: "send: could not be asked",
     State.SAME: "skip: already there",
     State.PUBLISHING: "skip: being published",
     State.UNCOMPARED: "skip: there, not compared",
@@ -36,7 +36,7 @@ def receipt_as_tables(receipt: Receipt, until: Step, report_format: str) -> str:
         rows = [(*_totals(each), str(len(each.missing)), _tally(each.after)) for each in deliveries]
         return table(header, rows, report_format)
     if until != "check":
-        staged = "Nothing is public yet. Run it again without `--stage` to finish."
+        staged = "This run made nothing public. Run it again without `--stage` to finish."
         return "Nothing was sent." if has_errors(receipt.findings) else staged
     files = [
         (delivery.destination, upload.file.key, decimal(upload.size), _ACTIONS[delivery.before.get(upload)])

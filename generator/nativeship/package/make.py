@@ -73,7 +73,8 @@ def make_packages(
         of_other_code = built_of_other_code(plan, root, older, manifests)
         uncommitted = uncommitted_code(root)
         commit = git(root, "rev-parse", "HEAD") or ""
-        commit_count = int(git(root, "rev-list", "--count", "HEAD") or 0)
+        is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
+        commit_count = 0 if is_shallow else int(git(root, "rev-list", "--count", "HEAD") or 0)
         staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}
         digests = _write_files(materials, staged)
         files = {key: PackedFile(digests[key], path.stat().st_size) for key, path in staged.items()}

@@ -24,8 +24,8 @@ class PackagesManifest(NamedTuple):
     """`files` is by `PackageFile.key`.
 
     With variants `left_out` or built `of_other_code`, or `without` some packages, they go to `local` only.
-    `commit` is empty and `commit_count` is 0 outside a repository. `uncommitted` names the code that
-    differed from `commit`.
+    `commit` is empty outside a repository; `commit_count` is 0 there and in a shallow clone. `uncommitted`
+    names the code that differed from `commit`.
     """
 
     version: Version

@@ -33,6 +33,9 @@ TIMEOUTS = (30, 60)
 _LONGEST_RETRY_AFTER = 900
 _LONGEST_DOUBT = 2
 """Where a 401 may be transient, the last pause that it gets: wrong credentials should fail soon."""
+_DUPLICATE = frozenset({400, 409, 422})
+"""How registries refuse what they already have."""
+_LAG_SECONDS = 15
 _LARGEST_REPLY = 64 << 20
 _EXCERPT = 600
 
@@ -111,6 +114,11 @@ class Client:
         """For what must happen once. After a failure `done` asks the registry; a yes gives None."""
         return self._persist(method, url, expect, lambda: self._once(method, url, body, {}, True), done)
 
+    @staticmethod
+    def comes_true(done: Callable[[], bool]) -> bool:
+        """A registry may refuse a duplicate before it lists the original."""
+        return any(done() for _ in pacing.polling(_LAG_SECONDS))
+
     def json(self, reply: Reply, build: Callable[[Any], T]) -> T:
         """`build` turns the JSON into a value; whatever it trips over counts as an unexpected answer."""
         try:
@@ -129,9 +137,9 @@ class Client:
         url: str,
         expect: Collection[int],
         attempt: Callable[[], Reply],
-        done: Callable[[], bool] = lambda: False,
+        done: Callable[[], bool] | None = None,
     ) -> Reply | None:
-        pauses = iter(PAUSES)
+        pauses, is_repeat = iter(PAUSES), False
         while True:
             self.pace.wait(is_write=method != "GET")
             try:
@@ -143,15 +151,18 @@ class Client:
             else:
                 if reply.ok or reply.status in expect:
                     return reply
+                if done and is_repeat and reply.status in _DUPLICATE and self.comes_true(done):
+                    return None
                 failure, pause = self._refused(method, reply), self._pause_after(reply, next(pauses, None))
             if pause is not None:
                 problem = str(failure).removeprefix(f"{self.name}: ")
                 self.note(f"{problem}; going on in {round(pause, 2):g} s")
                 pacing.sleep(pause * random.uniform(1, 1.2))
-            if done():
+            if done and done():
                 return None
             if pause is None:
                 raise failure
+            is_repeat = True
 
     def _pause_after(self, reply: Reply, back_off: float | None) -> float | None:
         """None if trying again is of no use."""

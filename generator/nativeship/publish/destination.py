@@ -64,6 +64,14 @@ class Destination(ABC):
     def commit(self, missing: Sequence[Upload]) -> None:  # noqa: B027
         """Make the rest public."""
 
+    def lags(self) -> bool:
+        """Whether it has yet to serve something other than the files, such as their metadata."""
+        return False
+
+    def doubts(self) -> Iterable[Finding]:
+        """What reading back found, beyond the files' states."""
+        return ()
+
     @property
     def remark(self) -> str:
         """What else a maintainer would want to read about this delivery."""

@@ -49,6 +49,10 @@ def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterat
     if manifest.of_other_code:
         message = f"the code was changed after the build of {listing(manifest.of_other_code)}"
         yield Finding("outdated-build", message, help="run `nativeship build` and `nativeship package` again")
+    if version.snapshot and manifest.commit and not manifest.commit_count:
+        message = "the packages were made in a shallow clone, which cannot tell a snapshot's number"
+        advice = "run `git fetch --unshallow --tags`, then `nativeship package --snapshot`"
+        yield Finding("version", message, help=advice)
     if version.snapshot != (mode == "snapshot"):
         advice = "run `nativeship package --snapshot`" if mode == "snapshot" else f"{_AGAIN}, for a release"
         yield Finding("version", f"the packages are of {version.maven}, which is no {mode}", help=advice)

@@ -61,17 +61,17 @@ def _same_names(destination: Destination) -> Iterator[Finding]:
 def unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> Iterator[Finding]:
     """Files that cannot be compared may be another build's, and a release must not mix two builds.
 
-    If any registry has files of this very build, it is this release that was cut off.
+    If other registries have those very files, it is this release that was cut off.
     """
-    if any(State.SAME in delivery.before.values() for delivery in deliveries):
-        return
+    vouched = {upload for each in deliveries for upload, state in each.before.items() if state is State.SAME}
     lacking = {
         destination.registry.name: None
         for destination, delivery in zip(destinations, deliveries, strict=True)
         if not destination.replaces and delivery.missing
     }
     for delivery in deliveries:
-        if lacking and set(delivery.before.values()) == {State.UNCOMPARED}:
+        is_uncompared = set(delivery.before.values()) == {State.UNCOMPARED}
+        if lacking and is_uncompared and not vouched >= {*delivery.uploads}:
             message = f"{delivery.destination} already has this version, and it may be of other files"
             options = " ".join(f"--to {name}" for name in lacking)
             advice = f"publish a new version; or, if you know that it is of these, finish with `{options}`"

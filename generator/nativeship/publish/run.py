@@ -54,6 +54,7 @@ def publish(
             served = in_parallel(_read_back, destinations)
             deliveries = [each._replace(after=after) for each, after in zip(deliveries, served, strict=True)]
             findings += (finding for delivery in deliveries for finding in _doubts(delivery))
+            findings += (finding for destination in destinations for finding in destination.doubts())
     return Receipt(tuple(deliveries), tuple(dict.fromkeys(findings)))
 
 
@@ -106,7 +107,8 @@ def _make_public(destinations: Sequence[Destination], deliveries: Sequence[Deliv
 def _read_back(destination: Destination) -> Survey:
     """Caches in front of a registry can lag behind it."""
     for _ in polling(destination.run.wait):
-        if State.ABSENT not in (served := destination.survey()).values():
+        served = destination.survey()
+        if not destination.lags() and State.ABSENT not in served.values():
             break
     return served
 

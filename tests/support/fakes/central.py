@@ -24,6 +24,11 @@ class Deployment:
     def poms(self):
         return {path for path in self.files if path.endswith(".pom")}
 
+    @property
+    def purls(self):
+        folders = (path.split("/")[:-1] for path in self.poms)
+        return [f"pkg:maven/{'.'.join(group)}/{name}@{version}" for *group, name, version in folders]
+
 
 _authorised = requiring(f"Bearer {encoded()}")
 
@@ -81,7 +86,8 @@ class FakeCentral(FakeMaven):
         elif deployment.state != self.stuck:
             deployment.state = _NEXT.get(deployment.state, deployment.state)
         errors = {"common": deployment.errors} if deployment.errors else {}
-        described = {"deploymentId": id, "deploymentName": deployment.name, "purls": [], "errors": errors}
+        described = {"deploymentId": id, "deploymentName": deployment.name, "errors": errors}
+        described["purls"] = deployment.purls if deployment.state not in ("PENDING", "VALIDATING") else []
         return Answer(200, {**described, "deploymentState": deployment.state})
 
     @_authorised

@@ -21,6 +21,7 @@ class FakePyPI(Fake):
     routes = (
         ("POST /legacy/", "upload"),
         ("GET /simple/([a-z0-9-]+)/", "page"),
+        ("GET /simple/", "root_page"),
         ("GET /files/(.+)", "download"),
         ("GET /_/oidc/audience", "audience"),
         ("POST /_/oidc/mint-token", "mint"),
@@ -68,6 +69,9 @@ class FakePyPI(Fake):
             f'<a href="../../files/{name}{digests[name] * self.has_hashes}">{name}</a>' for name in names
         ]
         return Answer(200, "\n".join(links), {"Content-Type": "text/html"})
+
+    def root_page(self, request):
+        return Answer(200, "<html></html>") if self.has_index else Answer(404)
 
     def download(self, request, name):
         return Answer(200, self.files[name])

@@ -10,7 +10,7 @@ from nativeship.publish.body import Body
 from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.github.api import Asset, Release, Releases
 from nativeship.publish.github.notes import entries_in, notes
-from nativeship.publish.github.tags import SNAPSHOT, tag_of
+from nativeship.publish.github.tags import SNAPSHOT, is_later, tag_of
 from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.record import Entries
 
@@ -26,6 +26,7 @@ class GitHubRelease(Destination):
         self.name = f"{registry.name} ({self.channel})" if self.channel else registry.name
         self._releases, self._tag = releases, tag_of(run, self.channel)
         self._release: Release | None = None
+        self._is_backport = False
 
     @property
     def address(self) -> str:
@@ -77,6 +78,7 @@ class GitHubRelease(Destination):
         if self.run.plan.version.snapshot:
             public = (each.tag for each in releases if not each.draft and SNAPSHOT in each.tag)
             self.refuse_if_superseded(self.snapshots_among(public))
+        self._is_backport = any(is_later(each.tag, self._tag) for each in releases if not each.draft)
         # Drafts may share a tag. Every run picks the same one. A new one may not be listed yet.
         ours = (each for each in releases if each.tag == self._tag)
         self._release = min(ours, key=lambda each: (each.draft, each.id), default=self._release)
@@ -99,17 +101,24 @@ class GitHubRelease(Destination):
         return self._release
 
     def _edit(self, entries: Entries, draft: bool) -> None:
-        release = self._ensured()
-        body = notes(release.body, self.run.plan, self.channel, entries)
+        def with_notes(release: Release) -> str:
+            return notes(release.body, self.run.plan, self.channel, entries)
 
         def is_so(now: Release | None) -> bool:
-            return now is not None and (now.body, now.draft) == (body, draft)
+            return now is not None and (now.body, now.draft) == (with_notes(now), draft)
 
-        if not is_so(release):
-            fields: dict[str, object] = {"body": body}
-            if draft != release.draft:
-                fields |= {"draft": draft, **({"make_latest": "false"} if self.channel else {})}
-                self.note(f"publishing {self._tag}")
+        release = self._ensured()
+        fields: dict[str, object] = {}
+        if with_notes(release) != release.body:
+            # The maintainer may have edited the text while Central was validating.
+            fields["body"] = with_notes(self._look() or release)
+        if draft != release.draft:
+            fields |= {
+                "draft": draft,
+                **({"make_latest": "false"} if self.channel or self._is_backport else {}),
+            }
+            self.note(f"publishing {self._tag}")
+        if fields:
             self._release = self._releases.edit(release, fields, lambda: is_so(self._look())) or self._release
 
     def _assets(self, release: Release) -> dict[str, Asset]:

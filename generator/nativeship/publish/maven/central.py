@@ -17,6 +17,7 @@ from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.maven.layout import CHECKSUMS, by_coordinate, checksums_of, path_of
 from nativeship.publish.maven.pom_rules import pom_problems
 from nativeship.publish.maven.portal import SNAPSHOTS, SPURIOUS, Deployment, Portal, portal_address
+from nativeship.publish.maven.repository import UNCACHED
 from nativeship.publish.maven.snapshots import MavenSnapshots
 from nativeship.publish.model import Run, State, Survey, Upload, digest_of_all
 from nativeship.publish.pacing import in_parallel, polling
@@ -33,7 +34,7 @@ class CentralSnapshots(MavenSnapshots):
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.name, self.address, lambda: self.credentials, self.note, transient=SPURIOUS)
+        return Client(self.name, self.address, lambda: self.credentials, self.note, UNCACHED, SPURIOUS)
 
 
 class Central(Destination):
@@ -42,7 +43,8 @@ class Central(Destination):
         self._record, self._contents = record, digest_of_all(uploads)
         self._version = run.plan.version.maven
         # The digest in a deployment's name lets a run with no record know its own bundle.
-        self._label = f"{run.plan.spec.project.name}-{self._version}-{self._contents[:16]}"
+        self._stem = f"{run.plan.spec.project.name}-{self._version}-"
+        self._label = self._stem + self._contents[:16]
         self._ours: Deployment | None = None
         self._stale: list[Deployment] = []
         self._refused_as_duplicate = False
@@ -169,7 +171,17 @@ class Central(Destination):
         }
         if any(known.values()) or Entry(self._contents) in entries:
             return list(known.items())
-        return [*known.items(), *((deployment, True) for deployment in self._portal.named(self._label))]
+        if ours := self._portal.named(self._label):
+            return [*known.items(), *((deployment, True) for deployment in ours)]
+        others = {each.id: each for each in (*known, *self._of_this_version())}
+        return [(each, each.name == self._label) for each in others.values()]
+
+    def _of_this_version(self) -> Iterator[Deployment]:
+        """What any run has sent under our coordinates: two projects of one account may share a name."""
+        for deployment in self._portal.named(self._stem):
+            has_digest = re.fullmatch("[0-9a-f]{16}", deployment.name.removeprefix(self._stem))
+            if has_digest and any(map(deployment.may_hold, by_coordinate(self.uploads))):
+                yield deployment
 
     def _is_duplicate(self, refused: Deployment) -> bool:
         """Whether all that it lists against the bundle is that each artifact has this version."""
@@ -227,7 +239,7 @@ def _allowance() -> dict[str, int]:
 
 
 def _refusal(name: str, deployment: Deployment) -> Failure:
-    advice = "mend what it lists, then run this again"
+    advice = "mend what it lists, or drop in the Portal a deployment that is in the way; then run this again"
     return Failure.of(
         "central", f"{name} refused the bundle", help=advice, detail="\n".join(deployment.errors)
     )

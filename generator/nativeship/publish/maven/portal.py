@@ -30,6 +30,7 @@ class Deployment(NamedTuple):
     name: str
     state: str
     errors: tuple[str, ...]
+    purls: tuple[str, ...]
 
     @property
     def is_validating(self) -> bool:
@@ -39,6 +40,11 @@ class Deployment(NamedTuple):
     def is_public(self) -> bool:
         """Whether it is past the point where it could be dropped."""
         return self.state in ("PUBLISHING", "PUBLISHED")
+
+    def may_hold(self, coordinate: Coordinate) -> bool:
+        """It names its artifacts only once it has been validated."""
+        purl = f"pkg:maven/{coordinate.group}/{coordinate.artifact}@"
+        return not self.purls or any(each.startswith(purl) for each in self.purls)
 
 
 class Portal:
@@ -51,13 +57,14 @@ class Portal:
         reply = self._client.get(f"{self._api}/published?{query}", expect=NOT_FOUND | NOT_OFFERED)
         return reply.ok and self._client.json(reply, lambda answer: answer["published"] is True)
 
-    def named(self, name: str) -> list[Deployment]:
-        """Only a hint: the list can lag, and Sonatype's guide does not promise it."""
+    def named(self, start: str) -> list[Deployment]:
+        """Only a hint: the list can lag, and Sonatype's guide promises neither it nor how it matches."""
 
         def ids(page: Mapping[str, Any]) -> list[str]:
-            return [each["deploymentId"] for each in page["deployments"] if each["deploymentName"] == name]
+            listed = page["deployments"]
+            return [each["deploymentId"] for each in listed if each["deploymentName"].startswith(start)]
 
-        url = f"{self._api}/deployments?{urlencode({'deploymentName': name})}"
+        url = f"{self._api}/deployments?{urlencode({'deploymentName': start})}"
         try:
             listed = self._client.json(self._client.get(url, expect=()), ids)
         except Failure:
@@ -98,4 +105,5 @@ class Portal:
 def _deployment(id: str, status: Mapping[str, Any]) -> Deployment:
     errors = status.get("errors") or {}
     lines = tuple(f"{subject}: {message}" for subject, messages in errors.items() for message in messages)
-    return Deployment(id, status.get("deploymentName", ""), status["deploymentState"], lines)
+    purls = tuple(status.get("purls") or ())
+    return Deployment(id, status.get("deploymentName", ""), status["deploymentState"], lines, purls)

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from urllib.parse import quote
 
-from nativeship.core.findings import Finding
+from nativeship.core.findings import Finding, Severity
+from nativeship.facts.registries import Registry
 from nativeship.plan.model import Coordinate
 from nativeship.publish import access, signing
 from nativeship.publish.body import Body
@@ -17,17 +18,23 @@ from nativeship.publish.github.address import github_repository
 from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import versions_in, with_version
 from nativeship.publish.maven.pom_rules import pom_problems
-from nativeship.publish.model import State, Survey, Upload
+from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel, meanwhile
 
 _GITHUB_PACKAGES = "https://maven.pkg.github.com"
+UNCACHED = {"Cache-Control": "no-cache"}
+"""Merging into a stale copy of the metadata would lose versions."""
 
 
 class MavenRepository(Destination):
     """Takes releases, and signs them if there is a key."""
 
-    _makes_checksums: bool | None = None
-    """Learnt from the first file. A server that does spares us two requests in three."""
+    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
+        super().__init__(registry, uploads, run)
+        # Learnt from the first file. A server that does spares us two requests in three.
+        self._makes_checksums: bool | None = None
+        self._refuses_reads = False
+        self._lagging: dict[str, bytes | None] = {}
 
     @cached_property
     def address(self) -> str:
@@ -42,7 +49,7 @@ class MavenRepository(Destination):
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.name, self.address, lambda: self.credentials, self.note)
+        return Client(self.name, self.address, lambda: self.credentials, self.note, UNCACHED)
 
     @property
     def version(self) -> str:
@@ -71,7 +78,23 @@ class MavenRepository(Destination):
     def announce(self, coordinate: Coordinate) -> None:
         path = metadata_path(coordinate)
         served = self.read(path)
-        self.put_metadata(path, served, with_version(served, self.url_of(path), coordinate, self.version))
+        if not self._refuses_reads:
+            self.put_metadata(path, served, with_version(served, self.url_of(path), coordinate, self.version))
+
+    def lags(self) -> bool:
+        self._lagging = {path: old for path, old in self._lagging.items() if self.read(path) == old}
+        return bool(self._lagging)
+
+    def doubts(self) -> Iterator[Finding]:
+        if self._refuses_reads:
+            message = f"{self.name} cannot be read, so {self.version} was not added to its list of versions"
+            advice = "writing that list would lose the others; an exact version resolves without it"
+            yield Finding("read-back", message, help=advice, severity="warning")
+        for path in self._lagging:
+            # Only a snapshot cannot be resolved without its metadata.
+            severity: Severity = "error" if f"/{self.version}/" in path else "warning"
+            message = f"{self.name} took a new {path}, and does not serve it"
+            yield Finding("read-back", message, help="run this again later", severity=severity)
 
     def path_of(self, upload: Upload) -> str:
         return path_of(upload, self.version)
@@ -91,20 +114,28 @@ class MavenRepository(Destination):
 
     def read(self, path: str) -> bytes | None:
         reply = self.client.get(self.url_of(path), expect=NOT_FOUND | NOT_OFFERED)
+        self._refuses_reads |= reply.status in NOT_OFFERED
         return reply.content if reply.ok else None
 
-    def put_metadata(self, path: str, served: bytes | None, wanted: bytes) -> None:
+    def put_metadata(self, path: str, before: bytes | None, wanted: bytes) -> None:
         """The checksums are those of what is served in the end: the server or another run may rewrite it."""
-        if served != wanted:
+
+        def stored() -> bytes:
+            served = self.read(path)
+            if served == before != wanted and not self._refuses_reads:
+                self._lagging[path] = before
+            return served if served and served != before else wanted
+
+        if before != wanted:
             self._put(path, wanted)
-            served = self.read(path) or wanted
         elif self._makes_checksums:
             return
         checksummed = None
         for _ in range(3):
-            if served and served != checksummed:
-                in_parallel(lambda each: self._mend(*each), checksums_of(path, served).items())
-                checksummed, served = served, self.read(path)
+            if (content := stored()) == checksummed:
+                break
+            in_parallel(lambda each: self._mend(*each), checksums_of(path, content).items())
+            checksummed = content
 
     def _require_mergeable_metadata(self) -> None:
         paths = map(metadata_path, by_coordinate(self.uploads))

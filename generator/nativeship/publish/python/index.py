@@ -23,7 +23,11 @@ from nativeship.publish.pacing import in_parallel
 from nativeship.publish.python import trusted
 from nativeship.publish.python.address import Endpoints, endpoints_of
 from nativeship.publish.python.rules import refusals
-from nativeship.publish.python.simple import Link, project_of, read_links
+from nativeship.publish.python.simple import Link, project_of, read_json_links, read_links
+
+_JSON_PAGE = "application/vnd.pypi.simple.v1+json"
+_PAGE_TYPES = f"text/html, application/vnd.pypi.simple.v1+html, {_JSON_PAGE};q=0.5"
+_NO_PAGE = frozenset({400, 403, 406, *NOT_FOUND, *NOT_OFFERED})
 
 
 class PythonIndex(Destination):
@@ -106,11 +110,20 @@ class PythonIndex(Destination):
 
     def _links(self, project: str) -> dict[str, Link] | None:
         """None if there may be no index that we can read."""
-        expect = {400, 403, *NOT_FOUND, *NOT_OFFERED}
-        reply = self._client.get(f"{self._endpoints.simple}/{project}/", "text/html", expect)
+        reply = self._client.get(f"{self._endpoints.simple}/{project}/", _PAGE_TYPES, _NO_PAGE)
+        if reply.ok and _JSON_PAGE in reply.headers.get("Content-Type", ""):
+            return self._client.json(reply, lambda page: read_json_links(page, reply.url))
         if reply.ok and "<" in reply.text:
             return read_links(reply.text, reply.url)
-        return {} if reply.status in NOT_FOUND and self._endpoints.is_simple_known else None
+        return {} if reply.status in NOT_FOUND and self._has_index() else None
+
+    def _has_index(self) -> bool:
+        """A root page shows that a guessed address is right. It can be large, so it waits for an upload."""
+        return self._endpoints.is_simple_known or (bool(self._upload_url) and self._has_root_page)
+
+    @cached_property
+    def _has_root_page(self) -> bool:
+        return self._client.get(f"{self._endpoints.simple}/", _PAGE_TYPES, _NO_PAGE).ok
 
     def _state_of(self, upload: Upload, page: Mapping[str, Link] | None) -> State:
         if page is None:
@@ -130,7 +143,7 @@ class PythonIndex(Destination):
         for url in urls:
             try_next_on = () if url == urls[-1] else NOT_FOUND | NOT_OFFERED
             reply = self._client.change("POST", url, body, arrived, {409, *try_next_on})
-            if reply and reply.status == 409 and not arrived():
+            if reply and reply.status == 409 and not self._client.comes_true(arrived):
                 message = f"{self.name} has a file named {upload.name}, and does not list it"
                 advice = "put its index in the registry's `read-url`, so that the bytes can be compared"
                 raise Failure.of("already-published", message, help=advice)

@@ -1,8 +1,8 @@
-"""Read and write the pages of a PEP 503 index."""
+"""Read and write the pages of a PEP 503 index, and read those of PEP 691."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html.parser import HTMLParser
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from packaging.utils import canonicalize_name
@@ -38,6 +38,14 @@ def read_links(page: str, page_url: str = "") -> dict[str, Link]:
         algorithm, _, digest = fragment.partition("=")
         links[name] = Link(name, url, digest.lower() if algorithm == "sha256" else "")
     return links
+
+
+def read_json_links(page: Mapping[str, Any], page_url: str) -> dict[str, Link]:
+    links = (
+        Link(file["filename"], urljoin(page_url, file["url"]), file["hashes"].get("sha256", "").lower())
+        for file in page["files"]
+    )
+    return {link.name: link for link in links}
 
 
 def index_pages(links: Iterable[Link]) -> dict[str, str]:
