@@ -1,9 +1,13 @@
 """A release of 30 classifiers and 10 wheels to one Gitea, beside Maven's deploy and `twine upload`."""
 
 import itertools
+import operator
 import sys
 
 from benchmarks.harness import Comparison, side_by_side
+from nativeship.core.files import sha256_of
+from nativeship.publish.maven.layout import folder_of
+from nativeship.publish.pacing import in_parallel
 from tests.support.gitea import running_gitea
 from tests.support.packed import packed
 from tests.support.proxy import delaying_proxy
@@ -11,7 +15,7 @@ from tests.support.tools import CACHE, nativeship, need, run, write_files
 
 PEER, GOAL = "`mvn deploy:deploy-file`, then `twine upload`", 3
 DEPLOY = "org.apache.maven.plugins:maven-deploy-plugin:3.1.4:deploy-file"
-SIZES = {"100 kB": 100_000, "5 MB": 5_000_000}
+SIZES = {"100 kB": 100_000, "1 MB": 1_000_000, "5 MB": 5_000_000}
 BODY = """\
 build: {libraries: [demo]}
 targets:
@@ -37,9 +41,11 @@ def measure(scratch):
         routes = {"directly": gitea.url, "50 ms away": distant}
         for (size, length), (route, url) in itertools.product(SIZES.items(), routes.items()):
             root = scratch / str(len(comparisons))
-            ours, theirs = _race(root, packed(root, REGISTRIES, BODY, size=length), gitea._replace(url=url))
+            plan = packed(root, REGISTRIES, BODY, size=length)
+            ours, theirs = _race(root, plan, gitea._replace(url=url))
+            note = f"Bare uploads: {_bare_uploads(root, plan, gitea):.3f} s" if url == gitea.url else ""
             work = f"Publish 30 classifiers and 10 wheels of {size} each, {route}"
-            comparisons.append(Comparison(work, ours, PEER, theirs, GOAL))
+            comparisons.append(Comparison(work, ours, PEER, theirs, GOAL, note))
     return comparisons
 
 
@@ -67,7 +73,32 @@ def _race(root, plan, gitea):
         wheels = [file.path for file in plan.files if file.kind == "wheel"]
         run(sys.executable, "-m", "twine", *upload, *wheels, cwd=root, env=credentials)
 
-    return side_by_side(ours, theirs, runs=3, before=lambda: owners.append(gitea.for_new_owner()))
+    return side_by_side(ours, theirs, before=lambda: owners.append(gitea.for_new_owner()))
+
+
+def _bare_uploads(root, plan, gitea):
+    """The server's share: the same files from memory, with no start-up, no check and no reading back."""
+    contents = {file.name: (root / file.path).read_bytes() for file in plan.files}
+    wheels = [(file, sha256_of(root / file.path)) for file in plan.files if file.kind == "wheel"]
+    owners = []
+
+    def to_maven():
+        for file in (file for file in plan.files if file.coordinate):
+            url = f"{owners[-1].maven_url}/{folder_of(file.coordinate)}/{plan.version.maven}/{file.name}"
+            gitea.call("PUT", url, data=contents[file.name])
+
+    def to_index():
+        for file, digest in wheels:
+            fields = {"name": file.distribution, "version": plan.version.python, "sha256_digest": digest}
+            gitea.call(
+                "POST", owners[-1].pypi_url, data=fields, files={"content": (file.name, contents[file.name])}
+            )
+
+    [seconds] = side_by_side(
+        lambda: in_parallel(operator.call, [to_maven, to_index]),
+        before=lambda: owners.append(gitea.for_new_owner()),
+    )
+    return seconds
 
 
 def _deploy_command(plan, url):
