@@ -25,7 +25,6 @@ from nativeship.plan.model import Variant
 from nativeship.plan.toolchains import ZIG_TOOLS
 
 TRACE_FILE = "trace.json"
-_ROOT_HIDER = Path(__file__).with_name("hide_root.cmake")
 _LONG_AGO = 1_000_000_000
 _LOST_IN_FLAG_VARIABLES = re.compile(r"[;#\[\]\n]")
 _CACHED_FROM_ENVIRONMENT = re.compile(
@@ -75,7 +74,7 @@ class CMakeProject:
     def _variables(self) -> dict[str, str]:
         variables = cache_variables(self.variant, self.workspace.variables)
         keeper = self.workspace.work / FLAG_KEEPER.name
-        write_if_changed(keeper, FLAG_KEEPER.read_bytes() + _ROOT_HIDER.read_bytes())
+        write_if_changed(keeper, FLAG_KEEPER.read_bytes())
         variables.setdefault(FLAG_KEEPER_VARIABLE, keeper.as_posix())
         if self.variant.toolchain == "zig" and this_system() == "windows":
             variables |= {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nativeship.audit.formats import read_binaries
-from nativeship.build.outputs import Output, is_external
+from nativeship.build.outputs import Output
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
@@ -14,26 +14,17 @@ from nativeship.plan.cmake import OWN_FOLDER
 from nativeship.plan.model import Variant
 
 
-def drop_build_paths(workspace: Workspace, file: Path, output: Output) -> None:
+def drop_build_paths(workspace: Workspace, file: Path) -> None:
     """What stays is `$ORIGIN` or `@loader_path`, and whatever else the project asked for."""
     binary = read_binaries(file)[0]
     # An empty entry, which CMake adds as padding, means the working directory.
-    dropped = [path for path in binary.rpaths if not path or _is_build_path(workspace, output, path)]
+    dropped = [path for path in binary.rpaths if not path or Path(path).is_relative_to(workspace.root)]
     if binary.format == "ELF" and dropped:
         kept = dict.fromkeys(path for path in binary.rpaths if path not in dropped)
         _shorten(file, ":".join(binary.rpaths), ":".join(kept) or OWN_FOLDER["linux"])
     elif binary.format == "Mach-O" and dropped and workspace.which("install_name_tool"):
         options = (argument for path in dict.fromkeys(dropped) for argument in ("-delete_rpath", path))
         workspace.run("collect", ["install_name_tool", *options, str(file)])
-
-
-def _is_build_path(workspace: Workspace, output: Output, path: str) -> bool:
-    """CMake leads from `$ORIGIN` to the project's other libraries, which ship in one folder."""
-    origin, _, below = path.partition("/")
-    if origin == OWN_FOLDER["linux"] and below and not workspace.variant.settings.command:
-        shipped = (name for name in output.needed if not is_external(workspace, name))
-        return any((output.source.parent / below / name).exists() for name in shipped)
-    return Path(path).is_relative_to(workspace.root)
 
 
 def unfound_siblings(variant: Variant, outputs: Sequence[Output]) -> Iterator[Finding]:

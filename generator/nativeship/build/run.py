@@ -94,7 +94,7 @@ def _collect(workspace: Workspace, compiled: Compiled) -> list[Output]:
         shutil.copyfile(output.source, file)
         file.chmod(0o755 if output.is_binary or output.source.stat().st_mode & 0o100 else 0o644)
         if output.is_binary:
-            drop_build_paths(workspace, file, output)
+            drop_build_paths(workspace, file)
     remove_folder(workspace.out)
     workspace.out.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(collected, workspace.out)
