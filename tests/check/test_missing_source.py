@@ -57,3 +57,9 @@ def test_a_from_in_a_submodule_that_is_not_checked_out(root):
 
 def test_a_spec_without_its_project_gets_a_warning(tmp_path):
     assert found(tmp_path, "java") == [("missing-source", "warning", "matrix.yaml", 3)]
+
+
+def test_a_folder_whose_sources_git_ignores_may_be_made(root):
+    write_files(root, {".gitignore": "gen/**/*.java\n"})
+    assert found(root, "gen/java", JAR) == []
+    assert found(root, "src/java", JAR) == [("missing-source", "error", "matrix.yaml", 3)]

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tests.support.fakes.central import Deployment
 from tests.support.fakes.server import DROP, Answer
 from tests.support.packed import BODY, packed
 from tests.support.tools import write_files
@@ -207,7 +208,7 @@ def test_a_new_runner_drops_another_builds_staged_bundle(tmp_path, portal, signi
     publish(tmp_path, "release", "--stage")
     new_runner(tmp_path)
     packed(tmp_path, {"portal": portal.entry}, build=1)
-    publish(tmp_path, "release")
+    assert "dropping deployment" in publish(tmp_path, "release")
     assert states(portal) == ["PUBLISHED"]
 
 
@@ -230,3 +231,11 @@ def test_equal_wheels_do_not_vouch_for_jars(tmp_path, everywhere, portal, hub, p
     packed(tmp_path, everywhere, edit=lambda file, content: content + b"!" * (file.kind == "jar"))
     assert "it may be of other files" in publish(tmp_path, "release", expect=1)
     assert not hub.writes
+
+
+@pytest.mark.parametrize("state", ["VALIDATING", "PUBLISHED"])
+def test_a_bundle_that_names_no_artifacts_is_left_alone(tmp_path, portal, signing_key, publish, state):
+    portal.deployments["theirs"] = Deployment(f"demo-1.0.0-{'0' * 16}", {}, state)
+    packed(tmp_path, {"portal": portal.entry})
+    publish(tmp_path, "release")
+    assert "theirs" in portal.deployments and len(portal.released) == 6 * 4

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -227,3 +228,10 @@ def test_github_packages_uses_the_workflows_token(tmp_path, repo, publish, envir
     packed(tmp_path, {"github-packages": None})
     publish(tmp_path, "release")
     assert f"example/Demo/{FOLDER}/1.0.0/demo-1.0.0.pom" in repo.contents()
+
+
+def test_a_server_that_refuses_to_serve_checksums_still_lists_the_version(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry})
+    repo.interfere = lambda request, act: Answer(405) if re.fullmatch(r"GET .*\.md5", request.line) else act()
+    publish(tmp_path, "release")
+    assert len(repo.contents()) == 6

@@ -17,6 +17,8 @@ from nativeship.plan.model import BUILD_DIR, Plan
 
 RULE = "missing-source"
 _ADVICE = "give its path from the repository's root; if a job makes it, name it as that job's `artifact`"
+_SAMPLES = ("", "Any.java", "any.py")
+"""git may ignore a generated folder itself, or the sources in it."""
 
 
 def check(plan: Plan, root: Path) -> Iterator[Finding]:
@@ -32,7 +34,7 @@ def _may_be_made(plan: Plan, root: Path, source: str) -> bool:
     return (
         any(_overlap(source, path) for path in (posixpath.dirname(BUILD_DIR), *artifacts, *unfetched))
         or any(source in argument for variant in plan.variants for argument in variant.settings.command)
-        or git(root, "check-ignore", "--", source, f"{source}/") is not None
+        or git(root, "check-ignore", "--", source, *(f"{source}/{name}" for name in _SAMPLES)) is not None
     )
 
 

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ _interrupted = threading.Event()
 def in_parallel(action: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
     """The results in order. After a failure, what has begun ends and the rest never begins."""
     with _threads(workers) as pool:
-        return list(pool.map(action, items))
+        return [_outcome(running) for running in [pool.submit(action, item) for item in items]]
 
 
 @contextmanager
@@ -28,17 +28,26 @@ def meanwhile(action: Callable[[], object]) -> Iterator[None]:
     with _threads(1) as pool:
         running = pool.submit(action)
         yield
-        running.result()
+        _outcome(running)
+
+
+def _outcome(running: Future[R]) -> R:
+    """Waits in short spells: a wait without end misses a Ctrl-C that the system hands to another thread."""
+    while not wait([running], timeout=0.1).done:
+        pass
+    return running.result()
 
 
 @contextmanager
 def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    with ThreadPoolExecutor(count) as pool:
-        try:
-            yield pool
-        except KeyboardInterrupt:
-            _interrupted.set()
-            raise
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        _interrupted.set()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def stop_if_interrupted() -> None:

@@ -70,7 +70,7 @@ class Central(Destination):
         published = self._published()
         entries = self._record.entries_of(self.name)
         self._ours, self._stale = None, []
-        for deployment, is_ours in self._known_deployments(entries):
+        for deployment, is_ours in self._known_deployments(entries, any(published)):
             if deployment.is_public:
                 self._ours = deployment
                 reached = State.SAME if deployment.state == "PUBLISHED" else State.PUBLISHING
@@ -91,6 +91,7 @@ class Central(Destination):
         if not missing:
             return {}
         for deployment in self._stale:
+            self.note(f"dropping deployment {deployment.id}, which an earlier run left")
             self._portal.drop(self._validated(deployment.id).id)
         deployment = self._validated(self._remember(self._ours.id if self._ours else self._send_bundle()))
         if deployment.state == "FAILED":
@@ -162,26 +163,27 @@ class Central(Destination):
             for coordinate in by_coordinate(self.uploads)
         ]
 
-    def _known_deployments(self, entries: Sequence[Entry]) -> list[tuple[Deployment, bool]]:
-        """Each with whether it is of these files."""
+    def _known_deployments(
+        self, entries: Sequence[Entry], is_published: bool
+    ) -> list[tuple[Deployment, bool]]:
+        """Each with whether it is of these files. The list is asked only if the record does not know ours."""
         known = {
-            deployment: entry.contents == self._contents
+            deployment.id: (deployment, entry.contents == self._contents)
             for entry in entries
             if entry.deployment and (deployment := self._portal.status(entry.deployment))
         }
-        if any(known.values()) or Entry(self._contents) in entries:
-            return list(known.items())
-        if ours := self._portal.named(self._label):
-            return [*known.items(), *((deployment, True) for deployment in ours)]
-        others = {each.id: each for each in (*known, *self._of_this_version())}
-        return [(each, each.name == self._label) for each in others.values()]
+        if not any(is_ours for _, is_ours in known.values()) and Entry(self._contents) not in entries:
+            listed = self._portal.named(self._label) or self._of_this_version(is_published)
+            known |= {each.id: (each, each.name == self._label) for each in listed}
+        return list(known.values())
 
-    def _of_this_version(self) -> Iterator[Deployment]:
+    def _of_this_version(self, is_published: bool) -> Iterator[Deployment]:
         """What any run has sent under our coordinates: two projects of one account may share a name."""
-        for deployment in self._portal.named(self._stem):
-            has_digest = re.fullmatch("[0-9a-f]{16}", deployment.name.removeprefix(self._stem))
-            if has_digest and any(map(deployment.may_hold, by_coordinate(self.uploads))):
-                yield deployment
+        for each in self._portal.named(self._stem):
+            has_digest = re.fullmatch("[0-9a-f]{16}", each.name.removeprefix(self._stem))
+            explains_it = is_published and each.is_public and not each.purls
+            if has_digest and (explains_it or any(map(each.holds, by_coordinate(self.uploads)))):
+                yield each
 
     def _is_duplicate(self, refused: Deployment) -> bool:
         """Whether all that it lists against the bundle is that each artifact has this version."""

@@ -8,6 +8,7 @@ from nativeship.plan.model import Coordinate
 from nativeship.publish.body import Body
 from nativeship.publish.model import Upload
 
+METADATA = "maven-metadata.xml"
 CHECKSUMS = ("md5", "sha1")
 
 
@@ -29,7 +30,7 @@ def folder_of(coordinate: Coordinate) -> str:
 
 def metadata_path(coordinate: Coordinate, snapshot: str = "") -> str:
     """Of the file that lists an artifact's versions, or else the files of its version `snapshot`."""
-    return "/".join(filter(None, [folder_of(coordinate), snapshot, "maven-metadata.xml"]))
+    return "/".join(filter(None, [folder_of(coordinate), snapshot, METADATA]))
 
 
 def path_of(upload: Upload, version: str, file_version: str = "") -> str:

@@ -41,10 +41,11 @@ class Deployment(NamedTuple):
         """Whether it is past the point where it could be dropped."""
         return self.state in ("PUBLISHING", "PUBLISHED")
 
-    def may_hold(self, coordinate: Coordinate) -> bool:
-        """It names its artifacts only once it has been validated."""
-        purl = f"pkg:maven/{coordinate.group}/{coordinate.artifact}@"
-        return not self.purls or any(each.startswith(purl) for each in self.purls)
+    def holds(self, coordinate: Coordinate) -> bool:
+        """It may name its artifacts late, so a no is not certain."""
+        return any(
+            each.startswith(f"pkg:maven/{coordinate.group}/{coordinate.artifact}@") for each in self.purls
+        )
 
 
 class Portal:

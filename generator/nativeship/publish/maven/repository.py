@@ -15,7 +15,7 @@ from nativeship.publish.body import Body
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
 from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.github.address import github_repository
-from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
+from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import versions_in, with_version
 from nativeship.publish.maven.pom_rules import pom_problems
 from nativeship.publish.model import Run, State, Survey, Upload
@@ -114,28 +114,26 @@ class MavenRepository(Destination):
 
     def read(self, path: str) -> bytes | None:
         reply = self.client.get(self.url_of(path), expect=NOT_FOUND | NOT_OFFERED)
-        self._refuses_reads |= reply.status in NOT_OFFERED
+        self._refuses_reads |= reply.status in NOT_OFFERED and path.endswith(METADATA)
         return reply.content if reply.ok else None
 
     def put_metadata(self, path: str, before: bytes | None, wanted: bytes) -> None:
         """The checksums are those of what is served in the end: the server or another run may rewrite it."""
-
-        def stored() -> bytes:
-            served = self.read(path)
-            if served == before != wanted and not self._refuses_reads:
-                self._lagging[path] = before
-            return served if served and served != before else wanted
-
         if before != wanted:
             self._put(path, wanted)
         elif self._makes_checksums:
             return
         checksummed = None
         for _ in range(3):
-            if (content := stored()) == checksummed:
+            served = self.read(path)
+            # The copy from before may come from a cache, so it says nothing of what is stored.
+            stored = wanted if served is None or served == before else served
+            if stored == checksummed:
                 break
-            in_parallel(lambda each: self._mend(*each), checksums_of(path, content).items())
-            checksummed = content
+            in_parallel(lambda each: self._mend(*each), checksums_of(path, stored).items())
+            checksummed = stored
+        if served == before and before != wanted and not self._refuses_reads:
+            self._lagging[path] = before
 
     def _require_mergeable_metadata(self) -> None:
         paths = map(metadata_path, by_coordinate(self.uploads))
