@@ -8,6 +8,7 @@ from nativeship.audit.compile_commands import read_compile_commands
 from nativeship.audit.files import Audit, no_binary
 from nativeship.audit.formats.view import mapped
 from nativeship.audit.library import Shipment
+from nativeship.core.files import named_from
 from nativeship.core.findings import Finding, Place
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
@@ -34,17 +35,13 @@ def audit_variant(
     variant: Variant, files: Iterable[Path], root: Path, compile_commands: Path | None = None
 ) -> list[Finding]:
     """`files` have the names that they ship with, and are best not yet stripped."""
-
-    def named(path: Path) -> str:
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
-
     audit, claim = Audit(), claim_of(variant)
-    libraries = [each for path in files for each in audit.read(named(path), mapped(path), claim)]
+    libraries = [each for path in files for each in audit.read(named_from(root, path), mapped(path), claim)]
     if not libraries and not audit.findings:
         return [no_binary(variant.out_dir)]
     commands = []
     if compile_commands and compile_commands.is_file():
-        commands = read_compile_commands(compile_commands, named(compile_commands))
+        commands = read_compile_commands(compile_commands, named_from(root, compile_commands))
     audit.judge(Shipment(libraries, commands=commands))
     if not commands and not any(library.scan for library in libraries) and libraries:
         message = f"nothing shows which CPU {variant.id} needs: {variant.arch} code is not scanned"

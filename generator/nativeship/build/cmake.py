@@ -12,6 +12,7 @@ from nativeship.build import file_api
 from nativeship.build.machine import this_system
 from nativeship.build.qemu import emulator
 from nativeship.build.workspace import Workspace, write_if_changed
+from nativeship.core.files import named_from
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
 from nativeship.plan.cmake import (
@@ -136,8 +137,7 @@ class CMakeProject:
         return path.resolve().is_relative_to(self.folder.resolve())
 
     def _relative(self, path: Path) -> str:
-        root = self.workspace.root
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        return named_from(self.workspace.root, path)
 
 
 def _adapted(workspace: Workspace, variant: Variant) -> Variant:

@@ -1,12 +1,12 @@
 """What a build left in `dist/variants/<id>/`. A manifest exists only once the audit has passed."""
 
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from nativeship.core.files import sha256_of, write_atomically
 from nativeship.core.findings import Finding, Place
-from nativeship.core.records import dump_record, read_record
+from nativeship.core.records import dump_record, is_outside, read_record
 from nativeship.plan.fingerprint import settings_digest
 from nativeship.plan.model import Variant
 
@@ -83,7 +83,6 @@ def _from_json(record: dict[str, Any]) -> Manifest:
     for file in files:
         if [type(field) for field in file] != list(BuiltFile.__annotations__.values()):
             raise TypeError(f"a field of {file.path} has the wrong type")
-        path = PurePosixPath(file.path.replace("\\", "/"))
-        if path.is_absolute() or ".." in path.parts or ":" in str(path):
-            raise ValueError(f"{path} is outside the variant's folder")
+        if is_outside(file.path):
+            raise ValueError(f"{file.path} is outside the variant's folder")
     return Manifest(**record, files=files)

@@ -36,11 +36,10 @@ def command(graph: bool, report_format: str) -> None:
         findings, wiring = check_project(root)
     else:
         wiring = analyse(root)
-    if not has_spec and (root / "matrix.yml").exists():
-        advice = f"if it is nativeship's, rename it to {SPEC_FILE}"
-        findings.append(
-            Finding("no-spec", "matrix.yml is not read", (Place("matrix.yml"),), advice, "warning")
-        )
+        if (root / "matrix.yml").exists():
+            advice = f"if it is nativeship's, rename it to {SPEC_FILE}"
+            place = Place("matrix.yml")
+            findings.append(Finding("no-spec", "matrix.yml is not read", (place,), advice, "warning"))
     findings += wiring.findings
     if graph:
         say(wiring.mermaid())

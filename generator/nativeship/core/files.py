@@ -29,3 +29,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def named_from(root: Path, path: Path) -> str:
+    """Relative to `root` if it lies there."""
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -2,13 +2,19 @@
 
 import json
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 from nativeship.core.findings import Failure, Place
 
 T = TypeVar("T")
 FORMAT = 1
+
+
+def is_outside(path: str) -> bool:
+    """Whether a path in a record leads out of its folder, on any system."""
+    parsed = PurePosixPath(path.replace("\\", "/"))
+    return parsed.is_absolute() or ".." in parsed.parts or ":" in path
 
 
 def dump_record(content: Mapping[str, Any]) -> str:

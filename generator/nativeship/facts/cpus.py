@@ -1,7 +1,7 @@
 """What a `-march` value allows, as a set of features."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
@@ -51,6 +51,10 @@ def feature_names(arch: str) -> tuple[str, ...]:
 def features_of(arch: str, names: Iterable[str]) -> frozenset[str]:
     """The features that these levels, features or aliases stand for. Unknown names give none."""
     return frozenset().union(*(_closure(arch, name) for name in names))
+
+
+def newest_first(arch: str, features: Collection[str]) -> list[str]:
+    return [name for name in reversed(feature_names(arch)) if name in features]
 
 
 def dispatched(arch: str, names: Iterable[str]) -> frozenset[str]:

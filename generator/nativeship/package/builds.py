@@ -6,10 +6,10 @@ from pathlib import Path
 from nativeship.build.machine import in_ci
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
-from nativeship.core.git import git
 from nativeship.plan.fingerprint import code_digests, fingerprints
 from nativeship.plan.inputs import is_native_source
 from nativeship.plan.model import VARIANTS_DIR, Plan, Variant
+from nativeship.plan.tracked import edited_modes
 
 _BINDING_SUFFIXES = (".java", ".py", ".pyi")
 
@@ -57,11 +57,10 @@ def built_of_other_code(
 
 def uncommitted_code(root: Path) -> tuple[str, ...]:
     """The tracked sources and submodules that differ from HEAD. In CI only the spec's own steps edit any."""
-    options = ["--name-only", "-z", "--relative", "--ignore-submodules=untracked"]
-    listed = None if in_ci() else git(root, "--no-optional-locks", "diff", *options, "HEAD", "--")
+    edited = None if in_ci() else edited_modes(root, "HEAD")
     return tuple(
         path
-        for path in filter(None, (listed or "").split("\0"))
+        for path in edited or ()
         if is_native_source(path) or path.endswith(_BINDING_SUFFIXES) or (root / path).is_dir()
     )
 

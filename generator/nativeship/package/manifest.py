@@ -1,11 +1,11 @@
 """What `package` left in `dist/packages/`. With matrix.yaml, it is all that publishing needs."""
 
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from nativeship.core.files import write_atomically
-from nativeship.core.records import dump_record, read_record
+from nativeship.core.records import dump_record, is_outside, read_record
 from nativeship.plan.files import narrowed
 from nativeship.plan.make import make_plan
 from nativeship.plan.model import PACKAGES_DIR, Plan
@@ -62,8 +62,8 @@ def read_packages_manifest(root: Path) -> PackagesManifest:
 def _from_json(record: dict[str, Any]) -> PackagesManifest:
     files = {key: PackedFile(**file) for key, file in record["files"].items()}
     version, left_out = Version(**record["version"]), tuple(record["left_out"])
-    for path in (PurePosixPath(key.replace("\\", "/")) for key in files):
-        if path.is_absolute() or ".." in path.parts or ":" in str(path):
-            raise ValueError(f"{path} is outside {PACKAGES_DIR}")
+    for key in files:
+        if is_outside(key):
+            raise ValueError(f"{key} is outside {PACKAGES_DIR}")
     flaws = tuple(record["without"]), tuple(record["of_other_code"]), tuple(record.get("uncommitted", ()))
     return PackagesManifest(version, record["commit"], record["commit_count"], left_out, files, *flaws)

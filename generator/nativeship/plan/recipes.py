@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from nativeship.core.yamlfile import respelled
 from nativeship.facts.cpus import NATIVE, March
+from nativeship.plan.variables import value_of
 from nativeship.spec.recipes import RecipeRule, recipe_named
 from nativeship.spec.settings import Layer
 
@@ -12,7 +13,7 @@ _FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE")
 
 def is_on(defines: Mapping[str, str], name: str) -> bool:
     """Whether CMake takes this define as true."""
-    value = next((value for key, value in defines.items() if key.partition(":")[0] == name), "")
+    value = value_of(name, defines)
     return value.upper() not in _FALSE and not value.endswith("NOTFOUND")
 
 

@@ -29,14 +29,20 @@ def tracked_files(root: Path) -> dict[str, str] | None:
     return {path: state for path, state in files.items() if state != _DELETED}
 
 
-def _edits(root: Path, since: str | None) -> dict[str, str] | None:
-    """The state of each file that differs from this commit, or else from the index."""
+def edited_modes(root: Path, since: str | None) -> dict[str, str] | None:
+    """The mode of each file that differs from this commit, or else from the index."""
     options = ["--raw", "-z", "--no-renames", "--relative", "--ignore-submodules=untracked"]
     listing = git_bytes(root, "--no-optional-locks", "diff", *options, *filter(None, [since]), "--")
     if listing is None:
         return None
     fields = os.fsdecode(listing).split("\0")
-    modes = {path: change.split()[1] for change, path in zip(fields[::2], fields[1::2], strict=False)}
+    return {path: change.split()[1] for change, path in zip(fields[::2], fields[1::2], strict=False)}
+
+
+def _edits(root: Path, since: str | None) -> dict[str, str] | None:
+    """The state of each of those files."""
+    if (modes := edited_modes(root, since)) is None:
+        return None
     states = {path: _unhashed_state(root / path, mode) for path, mode in modes.items()}
     files = [path for path, state in states.items() if not state]
     for start in range(0, len(files), _PATHS_A_CALL):

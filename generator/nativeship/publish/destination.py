@@ -64,13 +64,27 @@ class Destination(ABC):
     def commit(self, missing: Sequence[Upload]) -> None:  # noqa: B027
         """Make the rest public."""
 
-    def lags(self) -> bool:
-        """Whether it has yet to serve something other than the files, such as their metadata."""
-        return False
+    def lags(self, served: Survey) -> bool:
+        """Whether it has yet to serve something that it took."""
+        return State.ABSENT in served.values()
 
-    def doubts(self) -> Iterable[Finding]:
-        """What reading back found, beyond the files' states."""
-        return ()
+    def doubts(self, served: Survey) -> Iterator[Finding]:
+        """What reading back found."""
+
+        def having(*states: State) -> str:
+            return listing(upload.name for upload, state in served.items() if state in states)
+
+        name = self.name
+        if names := having(State.ABSENT):
+            yield Finding("read-back", f"{name} took {names}, and does not serve it", help="run this again")
+        if names := having(State.DIFFERENT):
+            advice = "look at what it serves, and publish a new version if that is damaged"
+            yield Finding("read-back", f"{name} serves other bytes as {names}", help=advice)
+        if names := having(State.UNCOMPARED, State.UNKNOWN):
+            advice = "an index or a Portal that serves its files elsewhere can be given a `read-url`"
+            yield Finding(
+                "read-back", f"{name} gives no way to compare {names}", help=advice, severity="warning"
+            )
 
     @property
     def remark(self) -> str:

@@ -76,7 +76,7 @@ def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str
     version, commit = manifest.version.base, manifest.commit
     publication = plan.publications.get("release")
     filters = (publication.tags if publication else ()) or DEFAULT_TAGS
-    ref = os.environ.get("GITHUB_REF", "")
+    ref = os.environ.get("GITHUB_REF", "").strip()
     if ref.startswith("refs/tags/"):
         tags = [ref.removeprefix("refs/tags/")]
     else:

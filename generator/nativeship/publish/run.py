@@ -10,7 +10,7 @@ from nativeship.package.manifest import packaged_plan, read_packages_manifest
 from nativeship.plan.model import Mode, Plan
 from nativeship.publish.destination import Destination
 from nativeship.publish.destinations import destinations_of
-from nativeship.publish.model import Delivery, Progress, Receipt, Run, State, Survey
+from nativeship.publish.model import Delivery, Progress, Receipt, Run, Survey
 from nativeship.publish.pacing import in_parallel, polling
 from nativeship.publish.packages import release_tag, uncommitted_release, unfit_to_share, verified_uploads
 from nativeship.publish.preflight import preflight, unproven
@@ -53,8 +53,8 @@ def publish(
             _make_public(destinations, deliveries)
             served = in_parallel(_read_back, destinations)
             deliveries = [each._replace(after=after) for each, after in zip(deliveries, served, strict=True)]
-            findings += (finding for delivery in deliveries for finding in _doubts(delivery))
-            findings += (finding for destination in destinations for finding in destination.doubts())
+            for destination, after in zip(destinations, served, strict=True):
+                findings += destination.doubts(after)
     return Receipt(tuple(deliveries), tuple(dict.fromkeys(findings)))
 
 
@@ -107,22 +107,6 @@ def _make_public(destinations: Sequence[Destination], deliveries: Sequence[Deliv
 def _read_back(destination: Destination) -> Survey:
     """Caches in front of a registry can lag behind it."""
     for _ in polling(destination.run.wait):
-        served = destination.survey()
-        if not destination.lags() and State.ABSENT not in served.values():
+        if not destination.lags(served := destination.survey()):
             break
     return served
-
-
-def _doubts(delivery: Delivery) -> Iterator[Finding]:
-    def having(*states: State) -> str:
-        return listing(upload.name for upload, state in delivery.after.items() if state in states)
-
-    name = delivery.destination
-    if names := having(State.ABSENT):
-        yield Finding("read-back", f"{name} took {names}, and does not serve it", help="run this again")
-    if names := having(State.DIFFERENT):
-        advice = "look at what it serves, and publish a new version if that is damaged"
-        yield Finding("read-back", f"{name} serves other bytes as {names}", help=advice)
-    if names := having(State.UNCOMPARED, State.UNKNOWN):
-        advice = "an index or a Portal that serves its files elsewhere can be given a `read-url`"
-        yield Finding("read-back", f"{name} gives no way to compare {names}", help=advice, severity="warning")

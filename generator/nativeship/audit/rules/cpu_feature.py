@@ -16,7 +16,7 @@ from nativeship.audit.labels import names_a_cpu
 from nativeship.audit.library import Library, Shipment
 from nativeship.audit.scan.model import Use
 from nativeship.core.findings import Finding, counted, listing
-from nativeship.facts.cpus import feature_names, features_of
+from nativeship.facts.cpus import features_of, newest_first
 from nativeship.facts.systems import file_name, is_system_library, way_around_runtime
 
 RULE = "cpu-feature"
@@ -33,7 +33,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         if "sme" in allowed:
             # SME's streaming mode runs SVE instructions on CPUs that have no SVE.
             allowed |= {"sve", "sve2"}
-        beyond = [name for name in reversed(feature_names(arch)) if name in scan.uses.keys() - allowed]
+        beyond = newest_first(arch, scan.uses.keys() - allowed)
         if not beyond or (library.tests_cpu and _is_runtime(library)):
             continue
         problem = f"uses {listing(beyond, limit=len(beyond))}, which {claim.cpu(arch)} lacks"

@@ -13,7 +13,14 @@ from contextlib import suppress
 from nativeship.audit.claim import Claim
 from nativeship.audit.library import Shipment
 from nativeship.core.findings import Finding, Place, counted, listing
-from nativeship.facts.cpus import MSVC_LEVELS, NATIVE, UnknownMarch, feature_names, features_of, parse_march
+from nativeship.facts.cpus import (
+    MSVC_LEVELS,
+    NATIVE,
+    UnknownMarch,
+    features_of,
+    newest_first,
+    parse_march,
+)
 
 RULE = "march-flag"
 
@@ -46,7 +53,7 @@ def _problem(claim: Claim, arch: str, flags: Sequence[str]) -> str | None:
         flag: {name for name in _features(arch, flag) - allowed if not features_of(arch, [name]) & turned_off}
         for flag in in_effect
     }
-    beyond = [name for name in reversed(feature_names(arch)) if any(name in each for each in excess.values())]
+    beyond = newest_first(arch, {name for each in excess.values() for name in each})
     culprits = " ".join(flag for flag in in_effect if excess[flag])
     return f"{culprits}, which allows {listing(beyond)}; the claim is {claim.cpu(arch)}" if beyond else None
 

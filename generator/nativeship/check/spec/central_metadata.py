@@ -7,8 +7,8 @@ have them there.
 from collections.abc import Iterator
 
 from nativeship.core.findings import Finding, listing
+from nativeship.plan.java import needs_maven
 from nativeship.plan.model import Plan
-from nativeship.spec.packages import Aar, Jar
 
 RULE = "central-metadata"
 _DEMANDED = ("description", "url", "license", "developers")
@@ -18,7 +18,7 @@ def check(plan: Plan) -> Iterator[Finding]:
     project = plan.spec.project
     lacking = [f"`{name}`" for name in _DEMANDED if not getattr(project, name)]
     for file in plan.files if lacking else ():
-        own_pom = isinstance(file.package, Jar | Aar) and (file.package.from_ or "").endswith(".xml")
-        if not own_pom and any(registry.type == "central" for registry in plan.destinations(file, "release")):
+        to_central = any(registry.type == "central" for registry in plan.destinations(file, "release"))
+        if to_central and not needs_maven(file.package):
             message = f"Maven Central refuses a POM without {listing(lacking)}"
             yield Finding(RULE, message, (project.place,), f"add {listing(lacking)} to `project`")

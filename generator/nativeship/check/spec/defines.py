@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import places_of
 from nativeship.plan.model import Variant
+from nativeship.plan.variables import untyped
 
 
 class Define(NamedTuple):
@@ -25,4 +26,4 @@ def written_defines(variants: Iterable[Variant]) -> Iterator[Define]:
             name_place, value_place = places_of(key, value)
             if value_place.file == variant.target.place.file:
                 name_place = name_place if name_place.file == value_place.file else value_place
-                yield Define(variant, key.partition(":")[0], value, name_place, value_place)
+                yield Define(variant, untyped(key), value, name_place, value_place)

@@ -12,7 +12,13 @@ from contextlib import suppress
 
 from nativeship.core.findings import Finding, Place, Severity, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.cpus import BASELINE, UnknownMarch, feature_names, guaranteed_march, parse_march
+from nativeship.facts.cpus import (
+    BASELINE,
+    UnknownMarch,
+    guaranteed_march,
+    newest_first,
+    parse_march,
+)
 from nativeship.facts.devices import Device, example_devices
 from nativeship.facts.platforms import architectures
 from nativeship.plan.devices import Coverage, can_run, coverage, is_too_old, offered
@@ -116,15 +122,11 @@ def _above_floor(variant: Variant) -> list[str]:
     if variant.settings.baseline and variant.settings.baseline != BASELINE:
         with suppress(UnknownMarch):
             floor = parse_march(variant.arch, variant.settings.baseline)
-    return _newest_first(variant.arch, variant.cpu.features - floor.features)
+    return newest_first(variant.arch, variant.cpu.features - floor.features)
 
 
 def _lacking(device: Device, variant: Variant) -> list[str]:
-    return _newest_first(variant.arch, variant.cpu.features - device.features[variant.arch])
-
-
-def _newest_first(arch: str, features: frozenset[str]) -> list[str]:
-    return [name for name in reversed(feature_names(arch)) if name in features]
+    return newest_first(variant.arch, variant.cpu.features - device.features[variant.arch])
 
 
 def _march_place(variant: Variant) -> Place:

@@ -17,7 +17,6 @@ from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.maven.layout import CHECKSUMS, by_coordinate, checksums_of, path_of
 from nativeship.publish.maven.pom_rules import pom_problems
 from nativeship.publish.maven.portal import SNAPSHOTS, SPURIOUS, Deployment, Portal, portal_address
-from nativeship.publish.maven.repository import UNCACHED
 from nativeship.publish.maven.snapshots import MavenSnapshots
 from nativeship.publish.model import Run, State, Survey, Upload, digest_of_all
 from nativeship.publish.pacing import in_parallel, polling
@@ -28,13 +27,11 @@ _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 class CentralSnapshots(MavenSnapshots):
+    transient = SPURIOUS
+
     @cached_property
     def address(self) -> str:
         return portal_address(self.registry) + SNAPSHOTS
-
-    @cached_property
-    def client(self) -> Client:
-        return Client(self.name, self.address, lambda: self.credentials, self.note, UNCACHED, SPURIOUS)
 
 
 class Central(Destination):

@@ -12,7 +12,7 @@ from nativeship.facts.registries import Registry
 from nativeship.plan.model import Coordinate
 from nativeship.publish import access, signing
 from nativeship.publish.body import Body
-from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
+from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, TRANSIENT, Client
 from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.github.address import github_repository
 from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_of, metadata_path, path_of
@@ -22,12 +22,14 @@ from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel, meanwhile
 
 _GITHUB_PACKAGES = "https://maven.pkg.github.com"
-UNCACHED = {"Cache-Control": "no-cache"}
+_UNCACHED = {"Cache-Control": "no-cache"}
 """Merging into a stale copy of the metadata would lose versions."""
 
 
 class MavenRepository(Destination):
     """Takes releases, and signs them if there is a key."""
+
+    transient = TRANSIENT
 
     def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
         super().__init__(registry, uploads, run)
@@ -49,7 +51,7 @@ class MavenRepository(Destination):
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.name, self.address, lambda: self.credentials, self.note, UNCACHED)
+        return Client(self.name, self.address, lambda: self.credentials, self.note, _UNCACHED, self.transient)
 
     @property
     def version(self) -> str:
@@ -81,11 +83,12 @@ class MavenRepository(Destination):
         if not self._refuses_reads:
             self.put_metadata(path, served, with_version(served, self.url_of(path), coordinate, self.version))
 
-    def lags(self) -> bool:
+    def lags(self, served: Survey) -> bool:
         self._lagging = {path: old for path, old in self._lagging.items() if self.read(path) == old}
-        return bool(self._lagging)
+        return bool(self._lagging) or super().lags(served)
 
-    def doubts(self) -> Iterator[Finding]:
+    def doubts(self, served: Survey) -> Iterator[Finding]:
+        yield from super().doubts(served)
         if self._refuses_reads:
             message = f"{self.name} cannot be read, so {self.version} was not added to its list of versions"
             advice = "writing that list would lose the others; an exact version resolves without it"
