@@ -1,12 +1,11 @@
 """The plan's values. Paths are relative to the repository's root, with `/`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from nativeship.core.findings import Failure, Place, suggest
-from nativeship.core.value import Value
 from nativeship.core.yamlfile import Node
 from nativeship.facts.android import Ndk
 from nativeship.facts.backends import BuiltinBackend, builtin_backends
@@ -31,7 +30,8 @@ Mode = Literal["snapshot", "release"]
 Kind = Literal["jar", "aar", "pom", "sources", "javadoc", "wheel", "sdist", "archive", "sbom", "checksums"]
 
 
-class Variant(Value):
+@dataclass(frozen=True, kw_only=True)
+class Variant:
     """One native build.
 
     `settings` is what the spec says, layered and expanded. The fields below it have their defaults
@@ -141,7 +141,8 @@ class Member(NamedTuple):
         return f"{self.folder}/{name}" if self.folder else name
 
 
-class PackageFile(Value):
+@dataclass(frozen=True, kw_only=True)
+class PackageFile:
     """One published file. A main jar is a `jar` with no classifier.
 
     `source` and `headers` are the package's `from` and `headers`, expanded. An SBOM or a list of
@@ -189,7 +190,8 @@ class PackageFile(Value):
         return wanted and registry.takes(self.ecosystem)
 
 
-class PlannedJob(Value):
+@dataclass(frozen=True, kw_only=True)
+class PlannedJob:
     """A hand-written job, once for each variant that it selects. `github` holds GitHub's own keys."""
 
     id: str
@@ -204,7 +206,8 @@ class PlannedJob(Value):
         return f"job-{self.id}"
 
 
-class Publication(Value):
+@dataclass(frozen=True, kw_only=True)
+class Publication:
     """Snapshots or releases: when they happen and where they go."""
 
     mode: Mode
@@ -220,7 +223,8 @@ class Publication(Value):
         return f"publish-{self.mode}"
 
 
-class Plan(Value):
+@dataclass(frozen=True, kw_only=True)
+class Plan:
     spec: Spec
     version: Version
     variants: tuple[Variant, ...]

@@ -1,9 +1,9 @@
 """The typed model of matrix.yaml. Text values are `Text`, so they know their place."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from nativeship.core.findings import Place
-from nativeship.core.value import Value
 from nativeship.core.yamlfile import Node, respelled
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE, canonical_march
@@ -34,7 +34,8 @@ STAGES = ("before-build", "after-build", "after-package", "after-publish")
 VERSION_PATTERN = r"\d[\w.+-]*"
 
 
-class VersionSource(Value):
+@dataclass(frozen=True, kw_only=True)
+class VersionSource:
     """Where the version is kept."""
 
     from_: str = key(
@@ -43,7 +44,8 @@ class VersionSource(Value):
     )
 
 
-class Developer(Value):
+@dataclass(frozen=True, kw_only=True)
+class Developer:
     """Someone that the packages name as their maintainer."""
 
     name: str = key(TEXT, "A person's or a team's name.")
@@ -51,7 +53,8 @@ class Developer(Value):
     url: str = key(TEXT, "Their page.", "")
 
 
-class Project(Value):
+@dataclass(frozen=True, kw_only=True)
+class Project:
     """What the packages say about themselves. Maven Central asks for all of it."""
 
     place: Place
@@ -69,13 +72,15 @@ class Project(Value):
     )
 
 
-class Build(Value):
+@dataclass(frozen=True, kw_only=True)
+class Build:
     """Settings for every variant."""
 
     settings: Layer = others(SETTING_KEYS)
 
 
-class Backend(Value):
+@dataclass(frozen=True, kw_only=True)
+class Backend:
     """Settings for the variants of one backend."""
 
     extends: str | None = key(axes.BACKEND, "A backend whose settings and recipe switches it inherits.", None)
@@ -86,7 +91,8 @@ def _values(axis: Scalar) -> ListOf:
     return ListOf(axis, at_least_one=True)
 
 
-class Target(Value):
+@dataclass(frozen=True, kw_only=True)
+class Target:
     """Axes, whose lists multiply into variants, and settings for those variants."""
 
     place: Place
@@ -106,14 +112,16 @@ class Target(Value):
     settings: Layer = others(SETTING_KEYS)
 
 
-class Override(Value):
+@dataclass(frozen=True, kw_only=True)
+class Override:
     """Settings for the variants that match."""
 
     match: Selector = key(SELECTOR, "The variants that it applies to.")
     settings: Layer = others(SETTING_KEYS)
 
 
-class OwnDevice(Value):
+@dataclass(frozen=True, kw_only=True)
+class OwnDevice:
     """An Android device that is not in the built-in list."""
 
     name: str = key(TEXT, "What findings call it.")
@@ -146,7 +154,8 @@ _GITHUB_JOB_KEYS = {
 }
 
 
-class Job(Value):
+@dataclass(frozen=True, kw_only=True)
+class Job:
     """A hand-written job. Its other keys are GitHub's own; checkout and `runs-on` have defaults."""
 
     place: Place
@@ -158,7 +167,8 @@ class Job(Value):
     github: Mapping[str, Node | tuple[Node, ...]] = others(_GITHUB_JOB_KEYS)
 
 
-class Spec(Value):
+@dataclass(frozen=True, kw_only=True)
+class Spec:
     """The top level of `matrix.yaml`."""
 
     place: Place
@@ -166,7 +176,7 @@ class Spec(Value):
     tool: str | None = key(
         TEXT, "How runners get nativeship: a pip requirement, or a path in the repository.", None
     )
-    build: Build = key(Record(Build), "Settings for every variant.", Build())
+    build: Build = key(Record(Build), "Settings for every variant.", factory=Build)
     backends: Mapping[str, Backend | None] = key(
         MapOf(Record(Backend), axes.BACKEND, nullable=True), "Settings by backend name.", EMPTY
     )
@@ -186,7 +196,7 @@ class Spec(Value):
     )
     packages: Mapping[str, Package] = key(MapOf(PACKAGE, NAME), "What to ship, by name.", EMPTY)
     jobs: Mapping[str, Job] = key(MapOf(Record(Job), NAME), "Hand-written jobs, by name.", EMPTY)
-    publish: Publish = key(Record(Publish), "When and where to publish.", Publish())
+    publish: Publish = key(Record(Publish), "When and where to publish.", factory=Publish)
 
 
 SPEC = Record(Spec)

@@ -1,9 +1,9 @@
 """The keys of each package type."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from nativeship.core.findings import Place
-from nativeship.core.value import Value
 from nativeship.spec.axes import API, REGISTRY
 from nativeship.spec.selector import SELECTOR, Selector
 from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Tagged, key, matching
@@ -11,7 +11,8 @@ from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Tagged, 
 _RELEASE = matching("a Java release", r"[89]|[1-9][0-9]", "11")
 
 
-class Package(Value):
+@dataclass(frozen=True, kw_only=True)
+class Package:
     place: Place
     type: str = key(TEXT, "`jar`, `aar`, `wheel` or `archive`.")
     variants: Selector | None = key(SELECTOR, "The variants that it ships. Default: all that fit.", None)
@@ -20,6 +21,7 @@ class Package(Value):
     channel: str = key(TEXT, "A template that gives it its own folder, GitHub release and index.", "")
 
 
+@dataclass(frozen=True, kw_only=True)
 class MavenPackage(Package):
     coordinates: str = key(TEXT, "Maven's `group:artifact`.")
     from_: str | None = key(TEXT, "A `pom.xml`, which Maven builds once, or a folder of Java sources.", None)
@@ -27,6 +29,7 @@ class MavenPackage(Package):
     loader: bool = key(BOOLEAN, "Add a class that loads the best variant that can run.", False)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Jar(MavenPackage):
     """A main jar, and a jar for each classifier."""
 
@@ -35,6 +38,7 @@ class Jar(MavenPackage):
     classes: bool = key(BOOLEAN, "Put the classes in the classifier jars too.", False)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Aar(MavenPackage):
     """An Android library."""
 
@@ -44,6 +48,7 @@ class Aar(MavenPackage):
     headers: str | None = key(TEXT, "A folder of headers. Adds Prefab, for apps with native code.", None)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Wheel(Package):
     """A wheel for each platform."""
 
@@ -54,6 +59,7 @@ class Wheel(Package):
     sdist: bool = key(BOOLEAN, "Make a source distribution too.", False)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Archive(Package):
     """A plain download."""
 

@@ -1,15 +1,16 @@
 """The keys under `publish`."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from nativeship.core.findings import Place
-from nativeship.core.value import Value
 from nativeship.spec.axes import NAME, REGISTRY
 from nativeship.spec.settings import TEXTS
 from nativeship.spec.shapes import BOOLEAN, EMPTY, TEXT, ListOf, MapOf, Record, choice, key, matching
 
 
-class Trigger(Value):
+@dataclass(frozen=True, kw_only=True)
+class Trigger:
     """When snapshots or releases are published, and where to."""
 
     place: Place
@@ -23,7 +24,8 @@ class Trigger(Value):
     if_: str | None = key(TEXT, "A GitHub expression that must also hold.", None)
 
 
-class OwnRegistry(Value):
+@dataclass(frozen=True, kw_only=True)
+class OwnRegistry:
     """A registry of your own. Its credentials are `<NAME>_USERNAME` and `<NAME>_PASSWORD`."""
 
     place: Place
@@ -39,7 +41,8 @@ class OwnRegistry(Value):
     )
 
 
-class Publish(Value):
+@dataclass(frozen=True, kw_only=True)
+class Publish:
     """Where packages go."""
 
     snapshot: Trigger | None = key(Record(Trigger), "Development builds.", None)

@@ -1,10 +1,10 @@
 """Recipes: what a well-known project's CMake files need for each backend and march."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 
 from nativeship.core.findings import Place, fail_on_errors
-from nativeship.core.value import Value
 from nativeship.core.yamlfile import read_yaml
 from nativeship.spec.axes import API
 from nativeship.spec.selector import SELECTOR, Selector
@@ -12,7 +12,8 @@ from nativeship.spec.settings import RECIPES, SETTING_KEYS, TEXTS, Layer
 from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, Reading, Record, key, others
 
 
-class RecipeRule(Value):
+@dataclass(frozen=True, kw_only=True)
+class RecipeRule:
     match: Selector | None = key(
         SELECTOR, "May name `toolchain`. `backend` includes those that extend it.", None
     )
@@ -24,7 +25,8 @@ class RecipeRule(Value):
     settings: Layer = others(SETTING_KEYS)
 
 
-class Recipe(Value):
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
     min_api: Mapping[str, str] = key(MapOf(API), "The Android API level that a backend needs.", EMPTY)
     backend_switches: Mapping[str, str] = key(MapOf(TEXT), "The define that turns a backend on.", EMPTY)
     rules: tuple[RecipeRule, ...] = key(ListOf(Record(RecipeRule)), "Applied in order.")

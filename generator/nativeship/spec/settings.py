@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from nativeship.core.value import Value
 from nativeship.core.yamlfile import Node, Table, Text
 from nativeship.facts.android import ndk_named, ndks
 from nativeship.facts.load import DATA
@@ -70,7 +70,8 @@ _DEFINE = matching("a CMake variable", r"[\w./+][\w./+-]*(:[A-Z]+)?", "BUILD_TES
 _VARIABLE = matching("an environment variable", r"[A-Za-z_]\w*", "CC")
 
 
-class Settings(Value):
+@dataclass(frozen=True, kw_only=True)
+class Settings:
     """How a variant is built. Valid under `build`, a backend, a target and an override."""
 
     source: str = key(TEXT, "The folder that holds `CMakeLists.txt`. Default: the repository's root.", ".")

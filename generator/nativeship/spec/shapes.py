@@ -204,12 +204,14 @@ class Key(NamedTuple):
         return {"description": self.doc, **(values if self.required else _or_null(values))}
 
 
-def key(shape: Shape, doc: str, default: Any = MISSING, *, replaces: bool = False) -> Any:
+def key(
+    shape: Shape, doc: str, default: Any = MISSING, *, factory: Any = MISSING, replaces: bool = False
+) -> Any:
     """Declare a dataclass field as a spec key. Reading, the schema and the reference follow from it."""
-    metadata = {"key": Key("", shape, doc, default is MISSING, replaces)}
+    metadata = {"key": Key("", shape, doc, default is MISSING and factory is MISSING, replaces)}
     if default is EMPTY:
         return field(default_factory=dict, metadata=metadata)
-    return field(default=default, metadata=metadata)
+    return field(default=default, default_factory=factory, metadata=metadata)
 
 
 def others(keys: Mapping[str, Key]) -> Any:
