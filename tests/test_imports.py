@@ -11,6 +11,8 @@ LAYERS = [
     "core",
     "facts",
     "spec",
+    "model",
+    "formats",
     "plan",
     "render",
     "check",
@@ -54,7 +56,7 @@ def test_only_the_command_line_talks_to_the_terminal():
 
 
 def test_the_wiring_analysis_never_sees_the_plan():
-    assert layers_used_by(PACKAGE / "check" / "wiring") <= {"core", "facts", "check"}
+    assert layers_used_by(PACKAGE / "check" / "wiring") <= {"core", "facts", "formats", "check"}
 
 
 @pytest.mark.parametrize("command", ["plan", "generate", "check"])

@@ -10,8 +10,8 @@ from nativeship.check.spec import check_spec
 from nativeship.check.wiring import analyse
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import parse_yaml
+from nativeship.model.version import Version
 from nativeship.plan.make import load_plan, make_plan
-from nativeship.plan.version import Version
 from nativeship.render.tree import generate, pending_changes, render_all
 from nativeship.spec.load import read_spec
 from nativeship.spec.model import STAGES

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nativeship.audit.formats import read_binaries
 from nativeship.core.findings import Failure
+from nativeship.formats.binaries import read_binaries
 from tests.support.binaries import (
     PLAIN,
     android,

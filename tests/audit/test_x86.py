@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from nativeship.audit.formats import open_images
 from nativeship.audit.scan.x86 import notable
 from nativeship.facts.cpus import dispatched, feature_names
 from nativeship.facts.load import load
+from nativeship.formats.binaries import open_images
 from tests.support.tools import need, run
 
 iced = pytest.importorskip("iced_x86")

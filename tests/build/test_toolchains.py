@@ -5,11 +5,11 @@ import os
 
 import pytest
 
-from nativeship.audit.formats import read_binaries
 from nativeship.build.machine import Obstacle
 from nativeship.build.shell import LocalShell
 from nativeship.build.toolchains import msvc
 from nativeship.build.workspace import Workspace
+from nativeship.formats.binaries import read_binaries
 from tests.support.builds import HOST, LIBRARY, build, build_errors, on_x86_linux, project, shipped
 from tests.support.plans import plan_of
 from tests.support.tools import PYTHON_SHEBANG, need, write_files

@@ -1,7 +1,7 @@
 import json
 
+from nativeship.model.version import UNRESOLVED
 from nativeship.plan.make import make_plan
-from nativeship.plan.version import UNRESOLVED
 from nativeship.render.presets import PRESETS_FILE, preset_files
 from nativeship.render.templating import NOTICE
 from nativeship.spec.load import load_spec

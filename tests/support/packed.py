@@ -6,10 +6,10 @@ import random
 import zipfile
 
 from nativeship.core.files import sha256_of
+from nativeship.model.version import Version
 from nativeship.package.manifest import PackagesManifest, PackedFile, write_packages_manifest
 from nativeship.plan.files import python_version, wheel_name
 from nativeship.plan.make import make_plan
-from nativeship.plan.version import Version
 from nativeship.spec.load import load_spec
 from tests.support.plans import spec_text
 from tests.support.tools import write_files

@@ -7,8 +7,8 @@ from nativeship.build.manifest import describe, write_manifest
 from nativeship.check.spec import check_spec
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import parse_yaml
+from nativeship.model.version import Version
 from nativeship.plan.make import make_plan
-from nativeship.plan.version import Version
 from nativeship.spec.load import read_spec
 from tests.support.tools import write_files
 

@@ -15,9 +15,9 @@ from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import Node, parse_yaml
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
+from nativeship.model.plan import Plan
 from nativeship.plan.axes import expand_targets
 from nativeship.plan.make import load_plan, make_plan
-from nativeship.plan.model import Plan
 from nativeship.spec.load import read_spec
 from nativeship.spec.model import SPEC, Spec, Target
 from nativeship.spec.shapes import Reading

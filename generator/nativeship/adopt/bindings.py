@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from nativeship.adopt.licences import spdx
 from nativeship.adopt.project_files import own_files_named
 from nativeship.core.findings import Failure
-from nativeship.core.pom import Pom
 from nativeship.core.tomlfile import read_toml
+from nativeship.formats.maven.pom import Pom
 from nativeship.package.python import read_python
 from nativeship.plan.python import import_name
 

@@ -17,9 +17,9 @@ from typing import IO, Any, NamedTuple
 
 import deflate
 
-from nativeship.audit.formats import HEAD_SIZE
-from nativeship.audit.formats.view import Content
 from nativeship.core.findings import Failure, Place
+from nativeship.formats.binaries import HEAD_SIZE
+from nativeship.formats.binaries.view import Content
 
 MAX_MEMBERS = 200_000
 MAX_RATIO = 100

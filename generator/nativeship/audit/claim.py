@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, fields, replace
 
-from nativeship.audit.formats.model import Binary
 from nativeship.facts.cpus import BASELINE, UnknownMarch, dispatched, guaranteed_march, parse_march
 from nativeship.facts.platforms import architectures
+from nativeship.formats.binaries.model import Binary
 
 UNIVERSAL = "universal2"
 _FORMATS = {"android": "ELF", "linux": "ELF", "macos": "Mach-O", "windows": "PE"}

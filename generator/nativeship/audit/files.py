@@ -9,14 +9,14 @@ from pathlib import Path
 
 from nativeship.audit.archives import is_archive, read_members
 from nativeship.audit.claim import Claim
-from nativeship.audit.formats import HEAD_SIZE, is_binary, read_binaries
-from nativeship.audit.formats.view import Content, mapped
 from nativeship.audit.labels import archive_claim, loose_claim, member_claim
 from nativeship.audit.library import Library, Neighbour, Shipment, read_libraries
 from nativeship.audit.rules import check_shipment
 from nativeship.core.findings import Failure, Finding, Place
 from nativeship.facts.platforms import SYSTEMS
 from nativeship.facts.systems import file_name, is_library_name
+from nativeship.formats.binaries import HEAD_SIZE, is_binary, read_binaries
+from nativeship.formats.binaries.view import Content, mapped
 
 _LINKER_SCRIPT = re.compile(rb"\s*(/\*|INPUT|GROUP|OUTPUT_FORMAT)")
 _ARCHIVE_SUFFIXES = (".jar", ".aar", ".whl", ".apk", ".zip", ".tar.gz", ".tgz")

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from nativeship.audit.claim import Claim
 from nativeship.audit.compile_commands import CompileCommand
-from nativeship.audit.formats import open_images
-from nativeship.audit.formats.model import Binary
-from nativeship.audit.formats.view import Content, refusing_damage
 from nativeship.audit.scan import SCANNED_ARCHITECTURES, scan
 from nativeship.audit.scan.model import Scan
 from nativeship.core.findings import Finding, Place, Severity
 from nativeship.facts.backends import builtin_backends
 from nativeship.facts.platforms import SYSTEMS
 from nativeship.facts.systems import file_name
+from nativeship.formats.binaries import open_images
+from nativeship.formats.binaries.model import Binary
+from nativeship.formats.binaries.view import Content, refusing_damage
 
 _CPU_TESTS = {"getauxval", "elf_aux_info", "sysctlbyname", "IsProcessorFeaturePresent"}
 _LIBGCC_CPU_TESTS = {"__cpu_model", "__cpu_features2"}

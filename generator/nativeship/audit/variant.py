@@ -6,13 +6,13 @@ from pathlib import Path
 from nativeship.audit.claim import Claim
 from nativeship.audit.compile_commands import read_compile_commands
 from nativeship.audit.files import Audit, no_binary
-from nativeship.audit.formats.view import mapped
 from nativeship.audit.library import Shipment
 from nativeship.core.files import named_from
 from nativeship.core.findings import Finding, Place
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
-from nativeship.plan.model import Variant
+from nativeship.formats.binaries.view import mapped
+from nativeship.model.variant import Variant
 
 
 def claim_of(variant: Variant) -> Claim:

@@ -15,6 +15,7 @@ from nativeship.build.workspace import Workspace, write_if_changed
 from nativeship.core.files import named_from
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
+from nativeship.model.variant import Variant
 from nativeship.plan.cmake import (
     FLAG_KEEPER,
     FLAG_KEEPER_VARIABLE,
@@ -22,7 +23,6 @@ from nativeship.plan.cmake import (
     cache_variables,
     cmake_command,
 )
-from nativeship.plan.model import Variant
 from nativeship.plan.toolchains import ZIG_TOOLS
 
 TRACE_FILE = "trace.json"

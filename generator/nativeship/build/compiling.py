@@ -14,9 +14,9 @@ from nativeship.build.selection import cmake_outputs, command_outputs, targets_t
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
+from nativeship.model.plan import Plan
 from nativeship.plan.cmake import command_line
 from nativeship.plan.flags import compile_flags, link_flags
-from nativeship.plan.model import Plan
 from nativeship.plan.staging import staged_sdk
 
 

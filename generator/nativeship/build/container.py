@@ -12,7 +12,7 @@ from typing import IO
 from nativeship.build.machine import Obstacle, find_program, in_ci, this_arch, this_libc, this_system
 from nativeship.build.shell import OnLine, parse_environment
 from nativeship.core.findings import Failure
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.variables import expand
 
 _PASSED_ON = ("CI", "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL", "CCACHE_DISABLE", "CCACHE_DIR")

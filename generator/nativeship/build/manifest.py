@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from nativeship.core.files import sha256_of, write_atomically
 from nativeship.core.findings import Finding, Place
 from nativeship.core.records import dump_record, is_outside, read_record
+from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import settings_digest
-from nativeship.plan.model import Variant
 
 MANIFEST_FILE = "manifest.json"
 

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from nativeship.audit.formats import read_binaries
 from nativeship.build.manifest import MANIFEST_FILE
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Failure
+from nativeship.formats.binaries import read_binaries
 
 
 class Output(NamedTuple):

@@ -3,7 +3,7 @@
 from nativeship.build.machine import Obstacle, find_program, this_arch, this_system
 from nativeship.build.workspace import Workspace
 from nativeship.facts.platforms import architectures
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.staging import is_cross
 
 

@@ -9,7 +9,7 @@ from nativeship.build.machine import Obstacle, find_program, in_ci
 from nativeship.build.qemu import qemu_obstacle
 from nativeship.build.sdks import SDKS
 from nativeship.build.toolchains import TOOLCHAINS
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.staging import work_dir
 from nativeship.plan.variables import value_of
 

@@ -11,8 +11,8 @@ from nativeship.build.file_api import Reply
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Failure, listing
 from nativeship.core.yamlfile import places_of
+from nativeship.model.plan import Plan
 from nativeship.plan.inputs import input_files, source_tree
-from nativeship.plan.model import Plan
 
 _STRACE_FILE = "opened.txt"
 _READING = re.compile(r"READ|STRINGS|COPY|COPY_FILE|INSTALL|SIZE|MD5|SHA\w+")

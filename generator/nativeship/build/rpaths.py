@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nativeship.audit.formats import read_binaries
 from nativeship.build.outputs import Output
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
+from nativeship.formats.binaries import read_binaries
+from nativeship.model.variant import Variant
 from nativeship.plan.cmake import OWN_FOLDER
-from nativeship.plan.model import Variant
 
 
 def drop_build_paths(workspace: Workspace, file: Path) -> None:

@@ -7,7 +7,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from nativeship.audit.formats import read_binaries
 from nativeship.audit.variant import audit_variant
 from nativeship.build.compiling import Compiled, compile_variant
 from nativeship.build.container import image_for, started_container
@@ -26,8 +25,10 @@ from nativeship.build.toolchains import TOOLCHAINS
 from nativeship.build.workspace import Progress, Workspace, log_file, remove_folder
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.core.yamlfile import places_of
+from nativeship.formats.binaries import read_binaries
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import code_digests, fingerprints
-from nativeship.plan.model import Plan, Variant
 
 _LIBRARY_PATHS = {"linux": "LD_LIBRARY_PATH", "macos": "DYLD_LIBRARY_PATH", "windows": "PATH"}
 

@@ -13,7 +13,8 @@ from nativeship.build.shell import LocalShell, Shell
 from nativeship.build.transcript import Excerpt, secret_hider
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Place
-from nativeship.plan.model import ROOT_VARIABLE, Variant
+from nativeship.model.layout import ROOT_VARIABLE
+from nativeship.model.variant import Variant
 from nativeship.plan.staging import sdk_dir, work_dir
 from nativeship.plan.variables import expand
 

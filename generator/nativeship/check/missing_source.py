@@ -12,8 +12,9 @@ from pathlib import Path, PurePosixPath
 from nativeship.core.findings import Finding, Severity
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
+from nativeship.model.layout import BUILD_DIR
+from nativeship.model.plan import Plan
 from nativeship.plan.inputs import source_tree
-from nativeship.plan.model import BUILD_DIR, Plan
 
 RULE = "missing-source"
 _ADVICE = "give its path from the repository's root; if a job makes it, name it as that job's `artifact`"

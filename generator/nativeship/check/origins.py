@@ -7,9 +7,9 @@ from typing import NamedTuple
 from nativeship.check.wiring.sources import Sources
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Items, Table, Text
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.version import UNRESOLVED
 from nativeship.plan.make import make_plan
-from nativeship.plan.model import PlannedJob
-from nativeship.plan.version import UNRESOLVED
 from nativeship.render.workflows import WORKFLOW
 from nativeship.spec.model import Spec
 

@@ -9,9 +9,10 @@ from nativeship.ci import runner
 from nativeship.ci.install import Installer
 from nativeship.ci.reuse import Reuse
 from nativeship.core.findings import Failure, Finding
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.artifacts import symbols_of
 from nativeship.plan.installs import CCACHE_DIR, tools_of, uses_ccache
-from nativeship.plan.model import Plan, Variant
 
 # A runner's compiler may be newly installed, so its time stamp says nothing.
 _CCACHE_SETTINGS = {"CCACHE_COMPILERCHECK": "content", "CCACHE_MAXSIZE": "500M"}

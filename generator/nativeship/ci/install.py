@@ -14,7 +14,7 @@ from nativeship.ci import runner
 from nativeship.ci.downloads import download, unpack_cuda
 from nativeship.core.findings import Failure, Finding
 from nativeship.facts.load import load
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.toolchains import cross_package, gnu_tool
 
 _ADVICE = "install it on the runner, or in a step under `setup`"

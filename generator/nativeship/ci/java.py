@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nativeship.ci import runner
-from nativeship.core.pom import Pom
+from nativeship.formats.maven.pom import Pom
+from nativeship.model.plan import Plan
 from nativeship.plan.java import is_pom
-from nativeship.plan.model import Plan
 from nativeship.spec.packages import MavenPackage
 
 _INSTALLED = re.compile(r"JAVA_HOME_(\d+)_X64")

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from nativeship.build.manifest import check_claim, check_digests, read_manifest
 from nativeship.core.findings import Failure
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import fingerprints
-from nativeship.plan.model import Plan, Variant
 from nativeship.plan.reuse import unresolved
 
 

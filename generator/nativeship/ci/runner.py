@@ -9,7 +9,8 @@ from pathlib import Path
 from nativeship import __version__
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import Mode, Plan
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Mode
 from nativeship.plan.refs import published_by
 from nativeship.plan.version import version_of_tag
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nativeship.core.findings import counted
 from nativeship.core.tables import table
+from nativeship.model.plan import Plan
 from nativeship.plan.against import Difference, differences, plan_at
-from nativeship.plan.model import Plan
 
 _HEADER = ("Change", "Of", "Before", "After", "Breaking")
 _SUBJECT = "variants, files or devices"

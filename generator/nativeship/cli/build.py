@@ -14,8 +14,9 @@ from nativeship.build.workspace import Progress
 from nativeship.cli.options import directory_option, format_option, only_option
 from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors, listing
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.make import load_plan
-from nativeship.plan.model import Plan, Variant
 
 _COUNTER = re.compile(r"\[ *\d+(/\d+|%)\]")
 _SECONDS_BETWEEN_LINES = 10

@@ -12,10 +12,10 @@ from nativeship.ci.reuse import Reuse
 from nativeship.cli.options import directory_option
 from nativeship.cli.report import print_findings, say
 from nativeship.core.tables import table
+from nativeship.model.plan import Plan
 from nativeship.plan.graph import PACKAGE
 from nativeship.plan.installs import sdk_of
 from nativeship.plan.make import load_plan
-from nativeship.plan.model import Plan
 
 
 @click.group("ci")

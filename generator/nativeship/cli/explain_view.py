@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from nativeship.core.tables import table
 from nativeship.core.yamlfile import Table, places_of
+from nativeship.model.variant import Variant
 from nativeship.plan.cmake import configure_command
-from nativeship.plan.model import Variant
 from nativeship.spec.settings import SETTING_KEYS, Settings
 
 _FILLED_IN = ("classifier", "toolchain", "runner", "container", "ndk", "glibc", "macos")

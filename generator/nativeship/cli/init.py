@@ -14,8 +14,8 @@ from nativeship.core.git import git
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.tables import text_table
 from nativeship.facts.registries import Registry
+from nativeship.model.plan import Plan
 from nativeship.plan.make import load_plan
-from nativeship.plan.model import Plan
 from nativeship.render.tree import generate
 
 

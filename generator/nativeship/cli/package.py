@@ -8,9 +8,9 @@ from nativeship.cli.options import directory_option, format_option, only_option
 from nativeship.cli.report import finding_as_json, print_findings, say
 from nativeship.core.findings import counted, listing, suggest
 from nativeship.core.tables import table
+from nativeship.model.layout import PACKAGES_DIR
 from nativeship.package.make import Packed, make_packages
 from nativeship.plan.make import load_plan
-from nativeship.plan.model import PACKAGES_DIR
 
 
 @click.command("package")

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from nativeship.core.findings import counted, listing
 from nativeship.core.tables import table
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.devices import Coverage, coverage
-from nativeship.plan.model import PackageFile, Plan, Variant
 
 
 def plan_as_json(

@@ -9,7 +9,7 @@ from nativeship.cli.publish_progress import shown_progress
 from nativeship.cli.publish_view import receipt_as_json, receipt_as_tables
 from nativeship.cli.report import print_findings, say
 from nativeship.core.findings import has_errors
-from nativeship.plan.model import Mode
+from nativeship.model.publication import Mode
 from nativeship.publish.run import DEFAULT_WAIT, Step, publish
 from nativeship.spec.load import load_spec
 

@@ -8,10 +8,10 @@ from nativeship.cli.generate import print_changes
 from nativeship.cli.options import directory_option, only_option
 from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import counted, fail_on_errors
+from nativeship.model.layout import LOCAL_DIR, PACKAGES_DIR
 from nativeship.package.make import make_packages
 from nativeship.package.needs import obstacle
 from nativeship.plan.make import load_plan
-from nativeship.plan.model import LOCAL_DIR, PACKAGES_DIR
 from nativeship.publish.run import publish_locally
 from nativeship.render.tree import generate
 

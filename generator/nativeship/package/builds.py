@@ -6,9 +6,11 @@ from pathlib import Path
 from nativeship.build.machine import in_ci
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
+from nativeship.model.layout import VARIANTS_DIR
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import code_digests, fingerprints
 from nativeship.plan.inputs import is_native_source
-from nativeship.plan.model import VARIANTS_DIR, Plan, Variant
 from nativeship.plan.tracked import edited_modes
 
 _BINDING_SUFFIXES = (".java", ".py", ".pyi")

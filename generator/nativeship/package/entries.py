@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import PackageFile
+from nativeship.model.files import PackageFile
 
 _UNPORTABLE = re.compile(r"[\x00-\x1f\\\ud800-\udfff]")
 _CLUTTER = ("__pycache__", "Thumbs.db")

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Finding
 from nativeship.core.yamlfile import places_of
+from nativeship.model.plan import Plan
 from nativeship.package.entries import Entry, copied_folder, made
 from nativeship.package.needs import run_tool
 from nativeship.package.sources import missing_source, without_binaries
 from nativeship.plan.java import LOADER_CLASS, is_pom
-from nativeship.plan.model import Plan
 from nativeship.render.descriptors.loaders import java_loader
 from nativeship.spec.shapes import EMPTY
 

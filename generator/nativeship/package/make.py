@@ -12,6 +12,9 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
+from nativeship.model.files import PackageFile
+from nativeship.model.layout import PACKAGES_DIR
+from nativeship.model.plan import Plan
 from nativeship.package.builds import (
     built_of_other_code,
     changed,
@@ -31,7 +34,6 @@ from nativeship.package.types import CONTENTS
 from nativeship.package.verification import READERS, Verifier
 from nativeship.plan.conflicts import Install, install_conflicts
 from nativeship.plan.files import narrowed
-from nativeship.plan.model import PACKAGES_DIR, PackageFile, Plan
 from nativeship.render.descriptors.maven import pom
 
 

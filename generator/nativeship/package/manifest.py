@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.records import dump_record, is_outside, read_record
+from nativeship.model.layout import PACKAGES_DIR
+from nativeship.model.plan import Plan
+from nativeship.model.version import Version
 from nativeship.plan.files import narrowed
 from nativeship.plan.make import make_plan
-from nativeship.plan.model import PACKAGES_DIR, Plan
-from nativeship.plan.version import Version
 from nativeship.spec.model import Spec
 
 MANIFEST_PATH = f"{PACKAGES_DIR}/manifest.json"

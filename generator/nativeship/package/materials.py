@@ -8,12 +8,13 @@ from pathlib import Path
 
 from nativeship.build.manifest import BuiltFile, Manifest
 from nativeship.core.findings import Finding
+from nativeship.model.files import Member, PackageFile
+from nativeship.model.plan import Plan
 from nativeship.package.compression import Compressor
 from nativeship.package.entries import Entry, copied
 from nativeship.package.java import JavaBuild, JavaJob, build_java
 from nativeship.package.python import PythonCode, read_python
 from nativeship.plan.java import is_pom, loader_package
-from nativeship.plan.model import Member, PackageFile, Plan
 from nativeship.plan.python import import_name
 from nativeship.spec.packages import MavenPackage
 

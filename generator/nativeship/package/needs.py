@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nativeship.build.machine import Obstacle
 from nativeship.core.findings import Failure, Place
+from nativeship.model.plan import Plan
 from nativeship.plan.java import needs_jdk, needs_maven
-from nativeship.plan.model import Plan
 
 _SHOWN_LINES = 40
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors
+from nativeship.model.layout import PACKAGES_DIR
 from nativeship.package.manifest import (
     MANIFEST_PATH,
     PackagesManifest,
     read_packages_manifest,
     write_packages_manifest,
 )
-from nativeship.plan.model import PACKAGES_DIR
 
 
 def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 from urllib.parse import quote
 
 from nativeship import __version__
+from nativeship.model.files import PackageFile
+from nativeship.model.version import Version
 from nativeship.package.materials import Materials
 from nativeship.plan.files import python_version
-from nativeship.plan.model import PackageFile
 from nativeship.plan.python import wheel_name
-from nativeship.plan.version import Version
 from nativeship.render.descriptors.metadata import license_field
 
 _SPEC_VERSION = "1.6"

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.systems import is_library_name
+from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, copied, copied_folder
-from nativeship.plan.model import PackageFile
 
 _WILDCARD = re.compile(r"[*?[]")
 

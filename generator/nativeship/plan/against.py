@@ -10,9 +10,11 @@ from nativeship.core.git import git, git_bytes
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import parse_yaml
 from nativeship.facts.load import numbers
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.devices import can_run, coverage
 from nativeship.plan.make import make_plan
-from nativeship.plan.model import PackageFile, Plan, Variant
 from nativeship.spec.load import read_spec
 
 T = TypeVar("T")

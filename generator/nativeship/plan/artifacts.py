@@ -1,6 +1,6 @@
 """The names of a run's CI artifacts, beside each variant's and each hand-written job's own."""
 
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 BUILT_VARIANTS = "variant-*"
 REUSED_VARIANTS = "reused-variants"

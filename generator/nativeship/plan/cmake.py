@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from subprocess import list2cmdline
 
+from nativeship.model.variant import Variant
 from nativeship.plan.flags import assembler_flags, compile_flags, link_flags, module_flags
-from nativeship.plan.model import Variant
 from nativeship.plan.staging import sdk_variables
 from nativeship.plan.toolchains import toolchain_variables, uses_visual_studio, visual_studio_platform
 from nativeship.plan.variables import VARIABLE, expand, untyped, value_of

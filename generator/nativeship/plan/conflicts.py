@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeVar
 from nativeship.core.findings import Finding, Place, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.platforms import library_file
-from nativeship.plan.model import Member, PackageFile, Variant
+from nativeship.model.files import Member, PackageFile
+from nativeship.model.variant import Variant
 from nativeship.plan.python import has_code, import_name, platform_of, wheel_name
 from nativeship.spec.packages import Aar, Wheel
 

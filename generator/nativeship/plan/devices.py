@@ -8,7 +8,8 @@ from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import dispatched, guaranteed_march
 from nativeship.facts.devices import Device, device_named
-from nativeship.plan.model import Plan, Variant
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.spec.model import OwnDevice
 
 

@@ -12,10 +12,12 @@ from packaging.version import Version as PythonVersion
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU
-from nativeship.plan.model import Coordinate, Kind, Member, PackageFile, Plan, Variant
+from nativeship.model.files import Coordinate, Kind, Member, PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
+from nativeship.model.version import UNRESOLVED, Version
 from nativeship.plan.placeholders import Expander
 from nativeship.plan.python import import_name, wheel_name, with_fallbacks
-from nativeship.plan.version import UNRESOLVED, Version
 from nativeship.plan.wheel_tags import platform_tag
 from nativeship.spec.model import Spec
 from nativeship.spec.packages import Aar, Archive, Jar, MavenPackage, Package, Wheel

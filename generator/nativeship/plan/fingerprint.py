@@ -8,9 +8,12 @@ from pathlib import Path
 
 from nativeship import __version__
 from nativeship.core.files import sha256_of
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.layout import BUILD_DIR
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.graph import BEFORE_BUILD
 from nativeship.plan.inputs import input_files, input_globs, is_native_source, source_tree
-from nativeship.plan.model import BUILD_DIR, Plan, PlannedJob, Variant
 from nativeship.plan.tracked import Tree
 
 _NOT_ABOUT_THE_BINARIES = ("classifier", "timeout_minutes")

@@ -3,8 +3,8 @@
 from pathlib import PureWindowsPath
 
 from nativeship.facts.platforms import architectures
+from nativeship.model.variant import Variant
 from nativeship.plan.march_flags import march_flags
-from nativeship.plan.model import Variant
 from nativeship.plan.staging import sdk_flags
 from nativeship.plan.toolchains import named_compiler
 

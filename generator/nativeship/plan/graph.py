@@ -7,7 +7,9 @@ from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from nativeship.core.yamlfile import Items, Text
-from nativeship.plan.model import PlannedJob, Publication, Variant
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.publication import Publication
+from nativeship.model.variant import Variant
 from nativeship.spec.model import STAGES
 
 PLAN, REUSE, PACKAGE, GATE = "plan", "reuse", "package", "gate"

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import texts_in
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.generated import FOLDERS, is_generated
-from nativeship.plan.model import Plan, Variant
 from nativeship.plan.tool import tool_path
 from nativeship.plan.tracked import Tree, tracked_files
 

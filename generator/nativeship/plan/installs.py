@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nativeship.facts.load import load
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 CCACHE_DIR = "dist/ccache"
 

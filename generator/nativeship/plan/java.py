@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from nativeship.plan.model import PackageFile, Plan
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
 from nativeship.spec.packages import MavenPackage, Package
 
 LOADER_CLASS = "NativeLoader"

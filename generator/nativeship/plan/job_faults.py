@@ -7,8 +7,9 @@ from graphlib import CycleError
 
 from nativeship.core.findings import Finding, listing, suggest
 from nativeship.core.yamlfile import Items, Table, Text, places_of
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.variant import Variant
 from nativeship.plan.graph import AFTER_PUBLISH, GATE, PACKAGE, PLAN, REUSE, Graph, written_needs
-from nativeship.plan.model import PlannedJob, Variant
 from nativeship.plan.publications import plan_publications, plan_registries
 from nativeship.spec.model import STAGES, Spec
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import Items, Node
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.variant import Variant
+from nativeship.model.version import Version
 from nativeship.plan.job_faults import job_faults
-from nativeship.plan.model import PlannedJob, Variant
 from nativeship.plan.placeholders import Expander
-from nativeship.plan.version import Version
 from nativeship.spec.model import Job, Spec
 
 

@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from nativeship.core.findings import Finding, fail_on_errors
+from nativeship.model.plan import Plan
+from nativeship.model.version import Version
 from nativeship.plan.conflicts import file_conflicts, variant_conflicts
 from nativeship.plan.files import plan_files
 from nativeship.plan.jobs import plan_jobs
 from nativeship.plan.limits import check_limits
-from nativeship.plan.model import Plan
 from nativeship.plan.publications import plan_publications, plan_registries
 from nativeship.plan.variants import plan_variants
-from nativeship.plan.version import Version, resolve_version
+from nativeship.plan.version import resolve_version
 from nativeship.spec.load import load_spec
 from nativeship.spec.model import Spec
 

@@ -2,7 +2,7 @@
 
 from nativeship.facts.cpus import NATIVE, March, feature_names, features_of, guaranteed_march
 from nativeship.facts.load import load
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 _X86 = ("x86", "x86_64")
 _ARM_FPUS: tuple[tuple[str, set[str]], ...] = (

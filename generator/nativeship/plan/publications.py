@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from nativeship.facts.registries import Registry, builtin_registries
-from nativeship.plan.model import Mode, Publication
+from nativeship.model.publication import Mode, Publication
 from nativeship.plan.version import DEFAULT_TAGS
 from nativeship.spec.publishing import Publish, Trigger
 

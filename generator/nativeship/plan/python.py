@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from nativeship.facts.load import numbers
-from nativeship.plan.model import Member, PackageFile, Variant
+from nativeship.model.files import Member, PackageFile
+from nativeship.model.variant import Variant
 from nativeship.spec.packages import Wheel
 
 LOADER_MODULE = "native_loader.py"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from nativeship.plan.model import Mode, Plan, Publication
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Mode, Publication
 from nativeship.plan.ref_filters import passes
 
 

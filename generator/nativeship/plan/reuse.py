@@ -8,9 +8,11 @@ from pathlib import Path
 
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.cpus import NATIVE
+from nativeship.model.layout import ROOT_VARIABLE
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import feeding_jobs
 from nativeship.plan.inputs import source_tree
-from nativeship.plan.model import ROOT_VARIABLE, Plan, Variant
 from nativeship.plan.tracked import Tree
 from nativeship.plan.variables import VARIABLE
 

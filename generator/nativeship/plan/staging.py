@@ -3,7 +3,8 @@
 A GPU backend gets the SDK's headers, and a library that serves for linking and is never shipped.
 """
 
-from nativeship.plan.model import ROOT_VARIABLE, Variant
+from nativeship.model.layout import ROOT_VARIABLE
+from nativeship.model.variant import Variant
 from nativeship.plan.variables import untyped
 
 ROOT = f"${{{ROOT_VARIABLE}}}"

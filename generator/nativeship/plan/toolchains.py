@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from nativeship.facts.load import load
 from nativeship.facts.platforms import architectures
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.staging import ROOT, work_dir
 from nativeship.plan.variables import value_of
 

@@ -10,12 +10,13 @@ from nativeship.facts import hosts
 from nativeship.facts.android import default_ndk, ndk_named
 from nativeship.facts.cpus import BASELINE, NATIVE, March, UnknownMarch, guaranteed_march, parse_march
 from nativeship.facts.platforms import architectures
+from nativeship.model.layout import BUILD_DIR, ROOT_VARIABLE, VARIANTS_DIR
+from nativeship.model.variant import Variant
+from nativeship.model.version import Version
 from nativeship.plan.axes import default_classifier, expand_targets
 from nativeship.plan.march_flags import spelled_out
-from nativeship.plan.model import BUILD_DIR, ROOT_VARIABLE, VARIANTS_DIR, Variant
 from nativeship.plan.placeholders import Expander, OwnNames
 from nativeship.plan.recipes import recipe_layers
-from nativeship.plan.version import Version
 from nativeship.spec.model import Spec, Target
 from nativeship.spec.packages import Wheel
 from nativeship.spec.placeholders import HOLDS_SHELL_CODE

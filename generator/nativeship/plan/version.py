@@ -1,49 +1,18 @@
-"""The version of a run, in the form that each ecosystem wants."""
+"""Find the version of a run: in the spec, in a project file or in git's tags."""
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from nativeship.core.findings import Failure
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
+from nativeship.model.version import SNAPSHOT, Version
 from nativeship.plan.ref_filters import passes
 from nativeship.spec.model import VERSION_PATTERN, Spec
 
-_SNAPSHOT = "-SNAPSHOT"
 _FIRST_VERSION = "0.1.0"
 _PRERELEASES = ("-", "a", "b", "rc")
 DEFAULT_TAGS = ("v*",)
-
-
-class Version(NamedTuple):
-    """`base` is what a release of it is called. `python` is not yet normalised.
-
-    `declared` is the project's own version, where only `--snapshot` made this a snapshot.
-    """
-
-    base: str
-    maven: str
-    python: str
-    snapshot: bool = False
-    declared: str = ""
-
-    @property
-    def in_builds(self) -> str:
-        """`{version}` in settings and steps: one build serves `package` with and without `--snapshot`."""
-        return self.declared or self.base
-
-    @classmethod
-    def of_release(cls, base: str) -> "Version":
-        return cls(base, base, base)
-
-    @classmethod
-    def of_snapshot(cls, base: str, commits: int) -> "Version":
-        return cls(base, f"{base}{_SNAPSHOT}", f"{base}.dev{commits}", snapshot=True)
-
-
-UNRESOLVED = Version.of_release("{version}")
-"""For generated files, which must not change with the version."""
 
 
 def version_of_tag(tag: str) -> str:
@@ -55,14 +24,14 @@ def version_of_tag(tag: str) -> str:
 def resolve_version(spec: Spec, root: Path, snapshot: bool = False) -> Version:
     """A version that calls itself a snapshot, or a commit past its tag, is a snapshot unasked."""
     declared = _declared(spec, root)
-    if not snapshot and not declared.endswith(_SNAPSHOT):
+    if not snapshot and not declared.endswith(SNAPSHOT):
         return Version.of_release(declared)
-    base = re.sub(rf"({_SNAPSHOT}|\.dev\d*)$", "", declared)
+    base = re.sub(rf"({SNAPSHOT}|\.dev\d*)$", "", declared)
     released = _tagged_versions(spec, root)
     while base in released:
         base = re.sub(r"\d+(?=\D*$)", lambda last: str(int(last[0]) + 1), base)
     version = Version.of_snapshot(base, int(git(root, "rev-list", "--count", "HEAD") or 0))
-    return version if declared.endswith(_SNAPSHOT) else version._replace(declared=declared)
+    return version if declared.endswith(SNAPSHOT) else version._replace(declared=declared)
 
 
 def _declared(spec: Spec, root: Path) -> str:
@@ -72,7 +41,7 @@ def _declared(spec: Spec, root: Path) -> str:
         return version_in(root, source)
     if exact := _tagged_versions(spec, root, "--points-at=HEAD"):
         return exact[0]
-    return [*_tagged_versions(spec, root, "--merged=HEAD"), _FIRST_VERSION][0] + _SNAPSHOT
+    return [*_tagged_versions(spec, root, "--merged=HEAD"), _FIRST_VERSION][0] + SNAPSHOT
 
 
 def _tagged_versions(spec: Spec, root: Path, *narrowing: str) -> list[str]:
@@ -103,7 +72,7 @@ def version_in(root: Path, source: str) -> str:
 
 
 def _from_pom(root: Path, name: str) -> str:
-    from nativeship.core.pom import Pom
+    from nativeship.formats.maven.pom import Pom
 
     return Pom(root, name).coordinate("version")
 

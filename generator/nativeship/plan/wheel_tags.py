@@ -2,7 +2,7 @@
 
 from nativeship.facts.load import numbers
 from nativeship.facts.platforms import architectures
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 _MUSL = "1_2"
 _LAST_BEFORE_YEAR_NUMBERS, _FIRST_YEAR_NUMBER = 15, 26

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from nativeship.core.files import replacing, sha256_of, write_atomically
 from nativeship.core.records import dump_record, read_record
 from nativeship.facts.registries import Registry
-from nativeship.plan.model import LOCAL_DIR, Coordinate
+from nativeship.model.files import Coordinate
+from nativeship.model.layout import LOCAL_DIR
 from nativeship.publish.destination import Destination
 from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import next_deploy, read_deploy, snapshot_metadata, with_version

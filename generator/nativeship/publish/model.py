@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.core.findings import Finding, Place
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
 from nativeship.package.manifest import PackagesManifest
-from nativeship.plan.model import PackageFile, Plan
 
 MEBIBYTE = 1 << 20
 

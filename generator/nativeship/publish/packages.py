@@ -9,8 +9,10 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Finding, Place, listing
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Mode
 from nativeship.package.manifest import MANIFEST_PATH, PackagesManifest
-from nativeship.plan.model import Mode, PackageFile, Plan
 from nativeship.plan.ref_filters import passes
 from nativeship.plan.version import DEFAULT_TAGS, version_of_tag
 from nativeship.publish.model import Upload

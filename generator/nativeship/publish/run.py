@@ -6,8 +6,9 @@ from typing import Literal
 
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors, has_errors, listing, suggest
 from nativeship.facts.registries import LOCAL, Registry
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Mode
 from nativeship.package.manifest import packaged_plan, read_packages_manifest
-from nativeship.plan.model import Mode, Plan
 from nativeship.publish.destination import Destination
 from nativeship.publish.destinations import destinations_of
 from nativeship.publish.model import Delivery, Progress, Receipt, Run, Survey

@@ -4,6 +4,9 @@ import json
 import posixpath
 from typing import Any
 
+from nativeship.model.layout import DESCRIPTORS_DIR, ROOT_VARIABLE
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.cmake import (
     DEFAULT_GENERATOR,
     FLAG_KEEPER,
@@ -11,7 +14,6 @@ from nativeship.plan.cmake import (
     build_type,
     cache_variables,
 )
-from nativeship.plan.model import DESCRIPTORS_DIR, ROOT_VARIABLE, Plan, Variant
 from nativeship.plan.staging import ROOT
 from nativeship.plan.toolchains import visual_studio_platform
 from nativeship.plan.variables import VARIABLE

@@ -2,7 +2,7 @@
 
 import json
 
-from nativeship.plan.model import DESCRIPTORS_DIR
+from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.render.templating import NOTICE
 from nativeship.spec.model import SPEC
 from nativeship.spec.shapes import Schema

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.model.layout import DESCRIPTORS_DIR
+from nativeship.model.version import UNRESOLVED
 from nativeship.plan.generated import MARK, MARKED_WITHIN, is_generated
 from nativeship.plan.java import LOADER_CLASS
 from nativeship.plan.make import make_plan
-from nativeship.plan.model import DESCRIPTORS_DIR
 from nativeship.plan.python import LOADER_MODULE
-from nativeship.plan.version import UNRESOLVED
 from nativeship.render.descriptors import descriptor_files
 from nativeship.render.presets import preset_files
 from nativeship.render.schema import schema_files

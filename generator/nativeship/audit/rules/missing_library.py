@@ -12,7 +12,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from nativeship.audit.formats.model import Binary
 from nativeship.audit.library import Library, Shipment
 from nativeship.core.findings import Finding, Severity
 from nativeship.facts.backends import driver_named
@@ -24,6 +23,7 @@ from nativeship.facts.systems import (
     matches,
     way_around_runtime,
 )
+from nativeship.formats.binaries.model import Binary
 
 RULE = "missing-library"
 

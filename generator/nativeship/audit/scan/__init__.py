@@ -1,8 +1,8 @@
 """Find the CPU features that a binary's instructions need."""
 
-from nativeship.audit.formats.model import Binary, Image
-from nativeship.audit.formats.view import require
 from nativeship.audit.scan.model import Scan
+from nativeship.formats.binaries.model import Binary, Image
+from nativeship.formats.binaries.view import require
 
 SCANNED_ARCHITECTURES = ("aarch64", "x86_64")
 

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nativeship.audit.formats.model import Code
 from nativeship.audit.scan.model import NO_FEATURE
 from nativeship.audit.scan.tally import Sightings, function_bounds
 from nativeship.facts.load import load
+from nativeship.formats.binaries.model import Code
 
 Words: TypeAlias = NDArray[np.uint32]
 Indexes: TypeAlias = NDArray[np.int64]

@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nativeship.audit.formats.model import Code
 from nativeship.audit.scan.model import CPU_TEST, NONSENSE, Scan, Use
+from nativeship.formats.binaries.model import Code
 
 Addresses: TypeAlias = NDArray[np.int64]
 Sightings: TypeAlias = Mapping[str, Addresses]

@@ -12,9 +12,9 @@ from itertools import chain
 
 import numpy as np
 
-from nativeship.audit.formats.model import Code, Section
 from nativeship.audit.scan.model import CPU_TEST, NONSENSE
 from nativeship.audit.scan.tally import Addresses, Sightings, function_bounds, functions_of
+from nativeship.formats.binaries.model import Code, Section
 
 _FARTHEST_CASE = 1 << 17
 _RIP = rb"[\x05\x0d\x15\x1d\x25\x2d\x35\x3d]"

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from nativeship.audit.formats.model import Code, Section
 from nativeship.audit.scan.model import NO_FEATURE, NONSENSE
 from nativeship.audit.scan.tally import Sightings
 from nativeship.audit.scan.x86_syntax import TOKEN, byte_values
 from nativeship.facts.load import load
+from nativeship.formats.binaries.model import Code, Section
 
 _VEX2, _VEX3, _EVEX = 0xC5, 0xC4, 0x62
 _PREFIXES = ("", "66", "f3", "f2")

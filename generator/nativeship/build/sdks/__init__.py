@@ -5,7 +5,7 @@ from typing import Protocol
 from nativeship.build.machine import Obstacle
 from nativeship.build.sdks import opencl, vulkan
 from nativeship.build.workspace import Workspace
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 
 class Sdk(Protocol):

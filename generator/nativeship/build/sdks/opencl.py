@@ -9,7 +9,7 @@ from nativeship.build.machine import Obstacle
 from nativeship.build.sdks.headers import copy_folders, include_folder
 from nativeship.build.sdks.stub import stage_stub
 from nativeship.build.workspace import Workspace
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 _SONAMES = {"android": "libOpenCL.so", "linux": "libOpenCL.so.1", "windows": "OpenCL.dll"}
 

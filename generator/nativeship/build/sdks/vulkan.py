@@ -12,7 +12,7 @@ from nativeship.build.sdks.stub import stage_library, stage_stub
 from nativeship.build.toolchains.ndk import ndk_files
 from nativeship.build.workspace import Workspace
 from nativeship.facts.platforms import architectures
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.toolchains import NDK_VARIABLE
 
 _CORE_HEADER = "vulkan/vulkan_core.h"

@@ -6,7 +6,7 @@ from typing import Protocol
 from nativeship.build.machine import Obstacle
 from nativeship.build.toolchains import cross, host, msvc, ndk, zig
 from nativeship.build.workspace import Workspace
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 
 class Toolchain(Protocol):

@@ -5,7 +5,7 @@ from pathlib import Path
 from nativeship.build.container import image_for
 from nativeship.build.machine import Obstacle, find_program
 from nativeship.build.workspace import Workspace
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.toolchains import cross_package, gnu_tool, named_compiler
 
 

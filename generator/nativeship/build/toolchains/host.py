@@ -6,7 +6,7 @@ from pathlib import Path
 from nativeship.build.container import image_for
 from nativeship.build.machine import Obstacle, find_program, this_arch, this_libc, this_system
 from nativeship.build.workspace import Workspace
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.toolchains import named_compiler
 
 _TITLES = {"android": "Android", "linux": "Linux", "macos": "macOS", "windows": "Windows"}

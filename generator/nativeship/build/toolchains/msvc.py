@@ -7,7 +7,7 @@ from pathlib import Path
 from nativeship.build.machine import Obstacle, find_program, this_arch, this_system
 from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Failure
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 
 _VCVARSALL = "VC/Auxiliary/Build/vcvarsall.bat"
 _ARCHITECTURES = {"x86_64": "amd64", "x86": "x86", "aarch64": "arm64"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from nativeship.build.machine import Obstacle
 from nativeship.build.workspace import Workspace
 from nativeship.facts.load import numbers
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.toolchains import NDK_TOOLCHAIN_FILE, NDK_VARIABLE
 
 _SDK_VARIABLES = ("ANDROID_HOME", "ANDROID_SDK_ROOT")

@@ -8,7 +8,7 @@ from subprocess import list2cmdline
 
 from nativeship.build.machine import Obstacle, find_program, this_system
 from nativeship.build.workspace import Workspace
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.toolchains import ZIG_TOOLS, zig_launcher, zig_target
 
 _IN_COMMANDS = {"CC": "cc", "CXX": "c++", "AR": "ar"}

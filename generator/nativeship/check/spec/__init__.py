@@ -19,7 +19,7 @@ from nativeship.check.spec import (
     variant_unpackaged,
 )
 from nativeship.core.findings import Finding
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULES = (
     api_level,

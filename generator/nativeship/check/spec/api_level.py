@@ -10,7 +10,8 @@ from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.android import FIRST_64_BIT_API, system_libraries
 from nativeship.facts.platforms import architectures, library_file
-from nativeship.plan.model import Plan, Variant
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.spec.recipes import recipe_named
 
 RULE = "api-level"

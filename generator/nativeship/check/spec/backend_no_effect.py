@@ -12,7 +12,8 @@ from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU, builtin_backends
-from nativeship.plan.model import Plan, Variant
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.recipes import is_on
 from nativeship.plan.variants import plan_variants
 from nativeship.spec.recipes import recipe_named

@@ -7,8 +7,8 @@ have them there.
 from collections.abc import Iterator
 
 from nativeship.core.findings import Finding, listing
+from nativeship.model.plan import Plan
 from nativeship.plan.java import needs_maven
-from nativeship.plan.model import Plan
 
 RULE = "central-metadata"
 _DEMANDED = ("description", "url", "license", "developers")

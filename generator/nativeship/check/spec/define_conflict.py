@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
-from nativeship.plan.model import Plan, Variant
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.spec.settings import STLS
 
 RULE = "define-conflict"

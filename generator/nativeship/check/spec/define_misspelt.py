@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
 from nativeship.facts.cmake import meant_variable
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "define-misspelt"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import Variant
+from nativeship.model.variant import Variant
 from nativeship.plan.variables import untyped
 
 

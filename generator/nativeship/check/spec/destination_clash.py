@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
+from nativeship.model.plan import Plan
 from nativeship.plan.conflicts import clashes
-from nativeship.plan.model import Plan
 
 RULE = "destination-clash"
 _WITHOUT_CHANNELS = ("maven", "central", "pypi")

@@ -21,8 +21,10 @@ from nativeship.facts.cpus import (
 )
 from nativeship.facts.devices import Device, example_devices
 from nativeship.facts.platforms import architectures
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.devices import Coverage, can_run, coverage, is_too_old, offered
-from nativeship.plan.model import PackageFile, Plan, Variant
 
 RULE = "device-unsupported"
 

@@ -9,7 +9,7 @@ from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.cpus import dispatched, feature_names
 from nativeship.facts.platforms import architectures
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "dispatch-unknown"
 

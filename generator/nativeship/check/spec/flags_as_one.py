@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from nativeship.check.spec.defines import Define, written_defines
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "flags-as-one"
 _HOLDS_FLAGS = re.compile(r"FLAGS|_ARGS$|_OPTIONS$|_DEFINITIONS$")

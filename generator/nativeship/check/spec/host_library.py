@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "host-library"
 _NAMES_A_LIBRARY = re.compile(r"_LIBRAR(Y|IES)$", re.IGNORECASE)

@@ -12,7 +12,8 @@ from nativeship.check.spec.defines import Define, written_defines
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.cpus import MSVC_LEVELS, NATIVE, UnknownMarch, dispatched, features_of, parse_march
-from nativeship.plan.model import Plan, Variant
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.recipes import is_on
 from nativeship.spec.recipes import recipe_named
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 from nativeship.spec.packages import Aar
 
 RULE = "min-sdk"

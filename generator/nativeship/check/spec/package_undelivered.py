@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.registries import LOCAL
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "package-undelivered"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "platform-mismatch"
 _SYSTEMS_OF_TOOLCHAIN = {

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import builtin_backends
+from nativeship.model.plan import Plan
 from nativeship.plan.axes import expand_targets
-from nativeship.plan.model import Plan
 from nativeship.spec.packages import Jar
 from nativeship.spec.references import selectors_of
 from nativeship.spec.selector import Clause

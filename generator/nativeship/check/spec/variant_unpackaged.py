@@ -7,7 +7,7 @@ Select it in a package's `variants`, or mark it `publish: false` if only jobs us
 from collections.abc import Iterator
 
 from nativeship.core.findings import Finding
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 RULE = "variant-unpackaged"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from nativeship.model.files import Kind, PackageFile
 from nativeship.package.entries import Entry
 from nativeship.package.materials import Materials
 from nativeship.package.types import aar, archive, jar, sdist, wheel
-from nativeship.plan.model import Kind, PackageFile
 
 Contents = Callable[[PackageFile, Materials], Sequence[Entry]]
 """Gives a file's entries, in the order in which they are packed."""

@@ -3,13 +3,13 @@
 import io
 from collections.abc import Iterator
 
+from nativeship.model.files import PackageFile
 from nativeship.package.containers import write_zip
 from nativeship.package.entries import Entry, arranged, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import extra_files
 from nativeship.package.types.jar import as_jar, licences, loader_indexes
 from nativeship.package.types.prefab import prefab
-from nativeship.plan.model import PackageFile
 from nativeship.render.descriptors.maven import android_manifest
 
 

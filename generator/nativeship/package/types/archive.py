@@ -1,9 +1,9 @@
 """A plain download."""
 
+from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, arranged
 from nativeship.package.materials import Materials
 from nativeship.package.sources import extra_files
-from nativeship.plan.model import PackageFile
 
 
 def contents(file: PackageFile, materials: Materials) -> list[Entry]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, arranged, folders_of, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import extra_files
 from nativeship.plan.java import index_folder, loader_package
-from nativeship.plan.model import PackageFile
 from nativeship.spec.packages import Jar
 
 _MANIFEST = "META-INF/MANIFEST.MF"

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 
+from nativeship.model.files import Member, PackageFile
+from nativeship.model.variant import Variant
 from nativeship.package.entries import Entry, copied_folder, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import missing_source
-from nativeship.plan.model import Member, PackageFile, Variant
 
 _TOOLCHAIN_LIBRARIES = ("libc++_shared.so", "libomp.so")
 

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nativeship.core.git import git_bytes
+from nativeship.model.files import PackageFile
+from nativeship.model.variant import Variant
 from nativeship.package.entries import Entry, arranged, copied, made
 from nativeship.package.materials import Materials
 from nativeship.package.types.wheel import dist_info, portable_part
 from nativeship.plan.files import python_version
-from nativeship.plan.model import PackageFile, Variant
 from nativeship.plan.python import distributions, source_build_index
 from nativeship.render.templating import render_template
 

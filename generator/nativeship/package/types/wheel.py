@@ -6,12 +6,12 @@ import io
 from collections.abc import Iterable, Iterator
 
 from nativeship import __version__
+from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, arranged, made
 from nativeship.package.materials import Materials
 from nativeship.package.sbom import sbom
 from nativeship.package.sources import extra_files
 from nativeship.plan.files import python_version
-from nativeship.plan.model import PackageFile
 from nativeship.plan.python import LOADER_MODULE, has_loader, index_path, wheel_name
 from nativeship.render.descriptors.loaders import python_loader
 from nativeship.render.descriptors.metadata import metadata

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from nativeship.core.records import dump_record, parse_record
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 from nativeship.publish.record import Entries, entries_as_json, entries_from_json
 from nativeship.render.descriptors.table import variant_table
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from nativeship.plan.model import Coordinate
+from nativeship.model.files import Coordinate
 from nativeship.publish.body import Body
 from nativeship.publish.model import Upload
 

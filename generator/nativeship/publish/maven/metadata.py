@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from nativeship.core.findings import Failure
-from nativeship.plan.model import Coordinate
+from nativeship.model.files import Coordinate
 from nativeship.publish.maven.layout import extension_of
 from nativeship.publish.model import Upload, digest_of_all
 from nativeship.render.templating import render_template

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from nativeship.core.findings import Failure
 from nativeship.facts.registries import Registry
-from nativeship.plan.model import Coordinate
+from nativeship.model.files import Coordinate
 from nativeship.publish import access
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, TRANSIENT, Client
 from nativeship.publish.form import form_body

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from nativeship.core.findings import Finding, Severity
 from nativeship.facts.registries import Registry
-from nativeship.plan.model import Coordinate
+from nativeship.model.files import Coordinate
 from nativeship.publish import access, signing
 from nativeship.publish.body import Body
 from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, TRANSIENT, Client

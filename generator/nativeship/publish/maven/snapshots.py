@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nativeship.core.findings import Failure
 from nativeship.facts.registries import Registry
-from nativeship.plan.model import Coordinate
+from nativeship.model.files import Coordinate
 from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import Deploy, files_of, next_deploy, read_deploy, snapshot_metadata
 from nativeship.publish.maven.repository import MavenRepository

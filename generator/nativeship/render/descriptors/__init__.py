@@ -5,8 +5,9 @@
 
 from pathlib import Path
 
+from nativeship.model.layout import DESCRIPTORS_DIR
+from nativeship.model.plan import Plan
 from nativeship.plan.java import LOADER_CLASS, loader_package
-from nativeship.plan.model import DESCRIPTORS_DIR, Plan
 from nativeship.plan.python import LOADER_MODULE, distributions, has_loader
 from nativeship.render.descriptors.loaders import java_loader, python_loader
 from nativeship.render.descriptors.maven import android_manifest, pom

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE, feature_names, guaranteed_march
 from nativeship.facts.probes import Probe, probe
+from nativeship.model.files import Member
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.files import python_version
 from nativeship.plan.java import index_folder, loader_package
-from nativeship.plan.model import Member, Plan, Variant
 from nativeship.plan.python import index_path, loadable_members, source_build_index
 from nativeship.render.templating import render_template
 

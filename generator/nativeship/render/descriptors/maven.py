@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.version import UNRESOLVED
 from nativeship.plan.java import java_package
-from nativeship.plan.model import PackageFile, Plan
-from nativeship.plan.version import UNRESOLVED
 from nativeship.render.descriptors.text import one_line
 from nativeship.render.templating import render_template
 from nativeship.spec.packages import Aar

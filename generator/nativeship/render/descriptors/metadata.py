@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from nativeship.facts.load import load
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.files import python_version
-from nativeship.plan.model import Plan, Variant
 from nativeship.plan.python import distributions, has_loader, required_base
 from nativeship.render.descriptors.text import one_line
 from nativeship.spec.model import Project

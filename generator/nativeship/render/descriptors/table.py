@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from nativeship.core.tables import markdown_table
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.version import UNRESOLVED
 from nativeship.plan.files import python_version
-from nativeship.plan.model import PackageFile, Plan
 from nativeship.plan.python import distributions
-from nativeship.plan.version import UNRESOLVED
 
 
 def variant_table(plan: Plan) -> str:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from nativeship import __version__
 from nativeship.core.findings import fail_on_errors
+from nativeship.model.layout import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR
+from nativeship.model.plan import Plan
 from nativeship.plan import artifacts
 from nativeship.plan.generated import WORKFLOWS_DIR
 from nativeship.plan.installs import CCACHE_DIR
-from nativeship.plan.model import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR, Plan
 from nativeship.plan.publications import PAGES_DIR, RECORD_DIR
 from nativeship.render.templating import NOTICE, environment
 from nativeship.render.workflows.jobs import Jobs

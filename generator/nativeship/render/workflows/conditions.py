@@ -7,8 +7,11 @@ whenever their binaries are reused. So every job after them tests results itself
 import re
 from collections.abc import Iterable, Iterator
 
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Publication
+from nativeship.model.variant import Variant
 from nativeship.plan.graph import AFTER_PUBLISH, PLAN, Graph, Waits
-from nativeship.plan.model import Plan, PlannedJob, Publication, Variant
 from nativeship.plan.refs import literal_prefix, ref_patterns
 from nativeship.render.workflows.version import condition_with_version
 

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from nativeship.core.yamlfile import Items, Node, Table, texts_in
 from nativeship.facts.hosts import cross_runner
+from nativeship.model.jobs import PlannedJob
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Publication
+from nativeship.model.variant import Variant
 from nativeship.plan.graph import AFTER_BUILD, BEFORE_BUILD, Graph, Waits
 from nativeship.plan.installs import sdk_after_setup, uses_ccache
-from nativeship.plan.model import Plan, PlannedJob, Publication, Variant
 from nativeship.plan.tool import tool_path, tool_requirement
 from nativeship.render.workflows import conditions
 from nativeship.render.workflows.pins import Pins

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import yaml
 
 from nativeship.core.findings import Finding
-from nativeship.plan.model import Plan
+from nativeship.model.plan import Plan
 
 MAX_BYTES = 512_000
 MAX_EXPRESSION = 21_000

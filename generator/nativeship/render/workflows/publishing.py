@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from nativeship.core.findings import Failure
+from nativeship.model.layout import PACKAGES_DIR
+from nativeship.model.plan import Plan
+from nativeship.model.publication import Publication
 from nativeship.plan.graph import AFTER_PUBLISH, pages_job
-from nativeship.plan.model import PACKAGES_DIR, Plan, Publication
 from nativeship.plan.publications import needs_record_artifact
 from nativeship.render.workflows.limits import MAX_ATTESTED
 from nativeship.render.workflows.yaml_text import scalar

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from nativeship.audit.formats import elf, macho
-from nativeship.audit.formats.model import Binary, Image
-from nativeship.audit.formats.view import Content, mapped, refusing_damage
+from nativeship.formats.binaries import elf, macho
+from nativeship.formats.binaries.model import Binary, Image
+from nativeship.formats.binaries.view import Content, mapped, refusing_damage
 
 HEAD_SIZE = 64
 _PE_MAGIC = b"MZ"
@@ -21,7 +21,7 @@ def open_images(content: Content) -> list[Image]:
     if not is_binary(head):
         return []
     if head.startswith(_PE_MAGIC):
-        from nativeship.audit.formats import pe
+        from nativeship.formats.binaries import pe
 
         return pe.open_images(content)
     return elf.open_images(content) if head.startswith(elf.MAGIC) else macho.open_images(content)

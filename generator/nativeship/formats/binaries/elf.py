@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
-from nativeship.audit.formats.view import MAX_ENTRIES, Content, Damaged, View, require
+from nativeship.formats.binaries.model import Binary, Code, Image, Import, Section
+from nativeship.formats.binaries.view import MAX_ENTRIES, Content, Damaged, View, require
 
 MAGIC = b"\x7fELF"
 

@@ -4,8 +4,8 @@ import weakref
 
 import pefile
 
-from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
-from nativeship.audit.formats.view import Content, Damaged, View, require
+from nativeship.formats.binaries.model import Binary, Code, Image, Import, Section
+from nativeship.formats.binaries.view import Content, Damaged, View, require
 
 EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, RELOCATIONS, DOTNET = 0, 1, 3, 4, 5, 14
 IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY, UNW_FLAG_CHAININFO = 0x20000000, 1, 4

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from nativeship.audit.formats.model import Binary, Code, Image, Import, Section
-from nativeship.audit.formats.view import MAX_ENTRIES, Content, View, require
+from nativeship.formats.binaries.model import Binary, Code, Image, Import, Section
+from nativeship.formats.binaries.view import MAX_ENTRIES, Content, View, require
 
 MH_EXECUTE, MH_DYLIB, MH_BUNDLE = 2, 6, 8
 LC_SEGMENT, LC_SYMTAB, LC_LOAD_DYLIB, LC_ID_DYLIB, LC_SEGMENT_64, LC_CODE_SIGNATURE = 1, 2, 12, 13, 25, 29
