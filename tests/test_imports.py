@@ -36,7 +36,10 @@ def imports_of(folder):
 
 
 def layers_used_by(folder):
-    return {parts[1] for parts in imports_of(folder) if parts[0] == "nativeship"} - {"__version__"}
+    return {parts[1] for parts in imports_of(folder) if parts[0] == "nativeship"} - {
+        "__version__",
+        "registry",
+    }
 
 
 def test_every_package_is_a_layer():

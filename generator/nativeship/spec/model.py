@@ -13,7 +13,7 @@ from nativeship.spec.axes import NAME
 from nativeship.spec.packages import PACKAGE, Package
 from nativeship.spec.publishing import Publish
 from nativeship.spec.selector import SELECTOR, Selector
-from nativeship.spec.settings import SETTING_KEYS, STEPS, TEXTS, Layer
+from nativeship.spec.settings import STEPS, TEXTS, Layer, setting_keys
 from nativeship.spec.shapes import (
     EMPTY,
     TEXT,
@@ -76,7 +76,7 @@ class Project:
 class Build:
     """Settings for every variant."""
 
-    settings: Layer = others(SETTING_KEYS)
+    settings: Layer = others(setting_keys)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class Backend:
     """Settings for the variants of one backend."""
 
     extends: str | None = key(axes.BACKEND, "A backend whose settings and recipe switches it inherits.", None)
-    settings: Layer = others(SETTING_KEYS)
+    settings: Layer = others(setting_keys)
 
 
 def _values(axis: Scalar) -> ListOf:
@@ -109,7 +109,7 @@ class Target:
     )
     axes: Mapping[str, tuple[str, ...]] = key(MapOf(_values(axes.FREE_VALUE), NAME), "Own axes.", EMPTY)
     exclude: Selector | None = key(SELECTOR, "Combinations to leave out.", None)
-    settings: Layer = others(SETTING_KEYS)
+    settings: Layer = others(setting_keys)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +117,7 @@ class Override:
     """Settings for the variants that match."""
 
     match: Selector = key(SELECTOR, "The variants that it applies to.")
-    settings: Layer = others(SETTING_KEYS)
+    settings: Layer = others(setting_keys)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,7 +164,7 @@ class Job:
     variants: Selector | None = key(
         SELECTOR, "Makes one job for each of these variants, on its runner.", None
     )
-    github: Mapping[str, Node | tuple[Node, ...]] = others(_GITHUB_JOB_KEYS)
+    github: Mapping[str, Node | tuple[Node, ...]] = others(_GITHUB_JOB_KEYS.copy)
 
 
 @dataclass(frozen=True, kw_only=True)

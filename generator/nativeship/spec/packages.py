@@ -67,4 +67,5 @@ class Archive(Package):
     path: str | None = key(TEXT, "The folder of a variant's files inside the archive.", None)
 
 
-PACKAGE = Tagged(jar=Jar, aar=Aar, wheel=Wheel, archive=Archive)
+_TYPES = {"jar": Jar, "aar": Aar, "wheel": Wheel, "archive": Archive}
+PACKAGE = Tagged(_TYPES, _TYPES.__getitem__)

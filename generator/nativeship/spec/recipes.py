@@ -8,7 +8,7 @@ from nativeship.core.findings import Place, fail_on_errors
 from nativeship.core.yamlfile import read_yaml
 from nativeship.spec.axes import API
 from nativeship.spec.selector import SELECTOR, Selector
-from nativeship.spec.settings import RECIPES, SETTING_KEYS, TEXTS, Layer
+from nativeship.spec.settings import RECIPES, TEXTS, Layer, setting_keys
 from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, Reading, Record, key, others
 
 
@@ -22,7 +22,7 @@ class RecipeRule:
     switches: Mapping[str, tuple[str, ...]] = key(
         MapOf(TEXTS), "Defines that are ON if the CPU has all these features, else OFF.", EMPTY
     )
-    settings: Layer = others(SETTING_KEYS)
+    settings: Layer = others(setting_keys)
 
 
 @dataclass(frozen=True, kw_only=True)

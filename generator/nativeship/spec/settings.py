@@ -15,6 +15,7 @@ from nativeship.spec.shapes import (
     EMPTY,
     TEXT,
     Invalid,
+    Key,
     ListOf,
     MapOf,
     Reading,
@@ -145,6 +146,10 @@ class Settings:
 
 SETTING_KEYS = keys_of(Settings)
 _REPLACED = {each.attribute for each in SETTING_KEYS.values() if each.replaces}
+
+
+def setting_keys() -> Mapping[str, Key]:
+    return SETTING_KEYS
 
 
 def merge(layers: Iterable[Layer]) -> dict[str, Any]:

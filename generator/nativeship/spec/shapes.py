@@ -5,8 +5,9 @@ a lone value for a list, and keeps a validator's import time out of every comman
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import MISSING, field, fields
+from functools import cache, cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
@@ -214,8 +215,11 @@ def key(
     return field(default=default, default_factory=factory, metadata=metadata)
 
 
-def others(keys: Mapping[str, Key]) -> Any:
-    """Declare a dataclass field that gathers, by attribute, whichever of these keys are given."""
+def others(keys: Callable[[], Mapping[str, Key]]) -> Any:
+    """Declare a dataclass field that gathers, by attribute, whichever of these keys are given.
+
+    `keys` is called when a spec is first read, so it may use the registries.
+    """
     return field(default_factory=dict, metadata={"others": keys})
 
 
@@ -238,8 +242,15 @@ class Record:
         self.has_place = any(each.name == "place" for each in fields(model))
         gatherer = next((each for each in fields(model) if "others" in each.metadata), None)
         self.gatherer = gatherer.name if gatherer else None
-        self.gathered: Mapping[str, Key] = gatherer.metadata["others"] if gatherer else {}
-        self.keys = {**self.own, **self.gathered}
+        self._gathered: Callable[[], Mapping[str, Key]] = gatherer.metadata["others"] if gatherer else dict
+
+    @cached_property
+    def gathered(self) -> Mapping[str, Key]:
+        return self._gathered()
+
+    @cached_property
+    def keys(self) -> Mapping[str, Key]:
+        return {**self.own, **self.gathered}
 
     def read(self, node: Node, reading: Reading) -> Any:
         if not isinstance(node, Table):
@@ -289,10 +300,16 @@ class Record:
 class Tagged:
     """One of several records, chosen by its `type` key."""
 
-    def __init__(self, **models: type) -> None:
-        self.records = {name: Record(model) for name, model in models.items()}
-        self.tag = choice(*models)
+    def __init__(self, names: Collection[str], model_of: Callable[[str], type]) -> None:
+        """`model_of` is called only for the types that are used, so it may use the registries."""
+        self.names = names
+        self.record = cache(lambda name: Record(model_of(name)))
+        self.tag = choice(*names)
         self.label = "a mapping with `type`"
+
+    @property
+    def records(self) -> dict[str, Record]:
+        return {name: self.record(name) for name in self.names}
 
     def read(self, node: Node, reading: Reading) -> Any:
         if not isinstance(node, Table):
@@ -300,7 +317,7 @@ class Tagged:
         if "type" not in node:
             raise Invalid("`type` is missing", f"add `type`: {self.tag.label}", rule="missing-key")
         tag = reading.value(self.tag, node["type"], "type", node.place)
-        return MISSING if tag is MISSING else self.records[tag].read(node, reading)
+        return MISSING if tag is MISSING else self.record(tag).read(node, reading)
 
     def schema(self, definitions: Schema) -> Schema:
         tagged = {
