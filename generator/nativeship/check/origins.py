@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from nativeship.check.wiring.sources import Sources
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Items, Table, Text
+from nativeship.formats.sources import Sources
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.version import UNRESOLVED
 from nativeship.plan.make import make_plan

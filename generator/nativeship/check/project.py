@@ -6,8 +6,8 @@ from nativeship.check import drift, missing_source
 from nativeship.check.origins import Origins
 from nativeship.check.spec import check_spec
 from nativeship.check.wiring import Wiring, analyse
-from nativeship.check.wiring.sources import Sources
 from nativeship.core.findings import Failure, Finding
+from nativeship.formats.sources import Sources
 from nativeship.plan.make import load_plan
 
 

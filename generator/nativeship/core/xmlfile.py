@@ -56,7 +56,7 @@ def read_xml(path: Path, name: str) -> Element:
         parser.Parse(content, True)
     except expat.ExpatError as error:
         place = Place(name, error.lineno, error.offset + 1, 1)
-        advice = "mend the XML here; `&` and `<` in text are written `&amp;` and `&lt;`"
+        advice = "fix the XML here; `&` and `<` in text are written `&amp;` and `&lt;`"
         raise Failure.of("xml-syntax", expat.ErrorString(error.code), place, help=advice) from None
     except (LookupError, ValueError) as error:
         raise Failure.of("xml-syntax", str(error), Place(name, 1), help="save the file as UTF-8") from None

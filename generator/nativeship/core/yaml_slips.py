@@ -1,6 +1,5 @@
 """Name the slip behind a YAML syntax error: the parser's own words rarely do."""
 
-import json
 import re
 
 from nativeship.core.findings import Finding, Place
@@ -9,8 +8,7 @@ QUOTE_IT = 'put the whole value in quotes, as in "{backend}-{os}"'
 _NO_BREAK_SPACE = re.compile(r"(^ *|^[^#]*[:-])\xa0")
 
 
-def explain_syntax(problem: str, place: Place, content: bytes) -> Finding:
-    lines = content.decode(json.detect_encoding(content), "replace").splitlines()
+def explain_syntax(problem: str, place: Place, lines: list[str]) -> Finding:
     # The parser notices these only on a later line.
     for number, earlier in enumerate(lines[: place.line], 1):
         if found := _NO_BREAK_SPACE.match(earlier):

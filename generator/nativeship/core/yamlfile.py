@@ -1,5 +1,6 @@
 """Read YAML into values that remember where they stand, with every scalar kept as it was typed."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -80,11 +81,25 @@ def parse_yaml(content: bytes, name: str) -> Node:
         problem = " ".join(filter(None, [error.problem, error.context]))
         if "nesting depth" in problem:
             raise _past_limit(_TOO_DEEP, place) from None
-        raise Failure(explain_syntax(problem, place, content)) from None
+        raise Failure(explain_syntax(problem, place, lines_of(content, name))) from None
     except yaml.reader.ReaderError as error:
-        place = Place(name, content.count(b"\n", 0, error.position) + 1)
-        advice = "save the file as UTF-8"
-        raise Failure.of("yaml-syntax", f"this is not text: {error.reason}", place, help=advice) from None
+        raise _not_text(error, content, name) from None
+
+
+def lines_of(content: bytes, name: str) -> list[str]:
+    """The lines of a YAML file, decoded as the parser decodes them."""
+    try:
+        text: str = yaml.reader.Reader(content).buffer
+    except yaml.reader.ReaderError as error:
+        raise _not_text(error, content, name) from None
+    return re.split(r"\r\n?|\n", text.strip("\ufeff\0"))
+
+
+def _not_text(error: yaml.reader.ReaderError, content: bytes, name: str) -> Failure:
+    place = Place(name, content.count(b"\n", 0, error.position) + 1)
+    return Failure.of(
+        "yaml-syntax", f"this is not text: {error.reason}", place, help="save the file as UTF-8"
+    )
 
 
 class _Open:

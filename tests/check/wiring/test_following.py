@@ -2,9 +2,9 @@
 
 import pytest
 
-from nativeship.check.wiring.github.evaluate import Object, Partial, interpolate
-from nativeship.check.wiring.github.matrix import expand_matrix
 from nativeship.core.yamlfile import parse_yaml
+from nativeship.formats.workflows.evaluate import Object, Partial, interpolate
+from nativeship.formats.workflows.matrix import expand_matrix
 from tests.support.wiring import edited, workflow
 
 ACTION = ".github/actions/keep/action.yml"

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.rules import RULES
 from nativeship.check.wiring.silence import unsilenced
-from nativeship.check.wiring.sources import Sources
 from nativeship.core.findings import Finding, Place
+from nativeship.formats.sources import Sources
 
 Origin = Callable[[Place], Place]
 """Leads from a place in a generated file to where it is edited."""
@@ -39,7 +39,7 @@ def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     distinct = {(finding.rule, finding.help, finding.places): finding for finding in reversed(found)}
     findings = [*dict.fromkeys(sources.findings), *unsilenced([*reversed(distinct.values())], sources)]
     findings.sort(key=lambda finding: finding.places[0][:3])
-    return Wiring(findings, sources.files, chain, origin)
+    return Wiring(findings, sorted({*sources.files, *chain.poms.read}), chain, origin)
 
 
 def _at_origin(finding: Finding, origin: Origin) -> Finding:

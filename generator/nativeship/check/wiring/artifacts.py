@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from nativeship.check.wiring.holes import HOLE, alternatives, has_hole, is_literal, matches, may_match
-from nativeship.check.wiring.model import Download, Upload
 from nativeship.check.wiring.naming import has_word, is_diagnostic
+from nativeship.formats.holes import HOLE, alternatives, has_hole, is_literal, matches, may_match
+from nativeship.formats.workflows.model import Download, Upload
 
 
 class Artifacts:

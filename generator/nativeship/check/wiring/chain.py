@@ -3,12 +3,12 @@
 from functools import cached_property
 
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.workflows import awaited_workflows, read_pipelines, read_workflows
-from nativeship.check.wiring.maven.pom import Poms
-from nativeship.check.wiring.model import Job, Upload
 from nativeship.check.wiring.runner import Runner
-from nativeship.check.wiring.sources import Sources
 from nativeship.core.findings import Failure
+from nativeship.formats.maven.reactor import Poms
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import Job, Upload
+from nativeship.formats.workflows.read import awaited_workflows, read_pipelines, read_workflows
 
 
 class Chain:

@@ -5,15 +5,15 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from nativeship.check.wiring.artifacts import Artifacts
-from nativeship.check.wiring.github.occasions import Timetable
-from nativeship.check.wiring.holes import has_hole
-from nativeship.check.wiring.maven.build import Jar
 from nativeship.check.wiring.maven.packing import Gap
-from nativeship.check.wiring.maven.pom import Pom
 from nativeship.check.wiring.maven.runs import Run
-from nativeship.check.wiring.model import Channel, Download, Effect, Job, Leg, Opaque, Pipeline, Upload
 from nativeship.check.wiring.naming import Kind, has_word
 from nativeship.check.wiring.workspace import Parcel
+from nativeship.formats.holes import has_hole
+from nativeship.formats.maven.build import Jar
+from nativeship.formats.maven.pom import Pom
+from nativeship.formats.workflows.model import Channel, Download, Effect, Job, Leg, Opaque, Pipeline, Upload
+from nativeship.formats.workflows.occasions import Timetable
 
 Stage = Literal["snapshot", "release"]
 

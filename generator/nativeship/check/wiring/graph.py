@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment
-from nativeship.check.wiring.model import Download, Leg, Upload
-from nativeship.check.wiring.paths import shown
 from nativeship.core.findings import Finding, Place
+from nativeship.formats.paths import shown
+from nativeship.formats.workflows.model import Download, Leg, Upload
 
 _SHAPES = {
     "job": "[{}]",

@@ -3,10 +3,10 @@
 from itertools import chain
 
 from nativeship.check.wiring.flow import Flow, Shipment
-from nativeship.check.wiring.model import Download, Effect, Maven, Opaque, Upload, Write
 from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, traits_of
-from nativeship.check.wiring.paths import Glob, shown
 from nativeship.core.findings import Place
+from nativeship.formats.paths import Glob, shown
+from nativeship.formats.workflows.model import Download, Effect, Maven, Opaque, Upload, Write
 
 
 def unused_downloads(flow: Flow) -> dict[Download, Effect]:

@@ -6,18 +6,17 @@ from functools import cache
 from string import digits
 from typing import Literal, NamedTuple
 
-from nativeship.check.wiring.github.evaluate import scalars_in
-from nativeship.check.wiring.github.expressions import Call, parts_of
-from nativeship.check.wiring.holes import without_holes
-from nativeship.check.wiring.model import Effect, Opaque, Upload, Write
-from nativeship.check.wiring.paths import Glob, is_file, is_known, shown
-from nativeship.check.wiring.vocabulary import listed, mapped
 from nativeship.core.findings import nearest
-from nativeship.facts.platforms import architecture_named, system_named
+from nativeship.facts.wiring import listed, mapped
+from nativeship.formats.holes import without_holes
+from nativeship.formats.names import platform_in, words_in
+from nativeship.formats.paths import Glob, is_file, is_known, shown
+from nativeship.formats.workflows.evaluate import scalars_in
+from nativeship.formats.workflows.expressions import Call, parts_of
+from nativeship.formats.workflows.model import Effect, Opaque, Upload, Write
 
 Kind = Literal["library", "wheel", "package"]
 
-_WORD = re.compile(r"x86[-_]64|arm64[-_]v8a?|armeabi[-_]v7a|armv7-a|[a-z0-9]+")
 _LIBRARY = re.compile(r"\.(so[.\d*]*|dll|dylib|jnilib|a|lib)$")
 _FLAG = re.compile(r"(?i)(?:arch|abi|target|dockcross)\w*[ =-]\S{1,40}")
 _ARCHIVE = (".zip", ".tar", ".gz", ".tgz", ".xz", ".zst", ".7z", ".*")
@@ -65,7 +64,7 @@ class Platform(NamedTuple):
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(without_holes(text).lower())
+    return words_in(without_holes(text))
 
 
 @cache
@@ -80,41 +79,29 @@ def _forms(text: str) -> set[str]:
 
 @cache
 def traits_of(text: str) -> Traits:
-    words = words_of(text)
-    systems = frozenset(filter(None, map(_system, words)))
-    architectures = frozenset(filter(None, map(_architecture, words)))
-    if "android" in systems:
-        systems -= {"linux"}
-    if len(architectures) > 1 and "x86" not in words:
-        # `win32-x64` is what Node and JNA call 64-bit Windows, and `arm-32` is not x86 either.
-        architectures -= {"x86"}
-    stems = {word: word.rstrip(digits) for word in words if not _system(word) and not _architecture(word)}
+    named, words = platform_in(without_holes(text)), words_of(text)
+    distinct = listed("words", "distinct-architectures").intersection(named.spellings)
+    architectures = distinct or frozenset(named.architectures)
+    if not architectures:
+        hints = mapped("words", "architecture-hints")
+        architectures = frozenset(hints[word] for word in words if word in hints)
+    stems = {
+        word: word.rstrip(digits) for word in named.rest if word not in mapped("words", "architecture-hints")
+    }
     backends = {
         "cuda" if stem == "cu" else stem for stem in stems.values() if stem in listed("words", "backends")
     }
-    rest = {
-        word for word, stem in stems.items() if stem and not has_word(stem, "backends", "flavours", "musl")
-    }
-    musl = any(word in text.lower() for word in listed("words", "musl"))
-    return Traits(systems, architectures, frozenset(backends), musl, frozenset(rest))
+    rest = {word for word, stem in stems.items() if stem and not has_word(stem, "backends", "flavours")}
+    return Traits(
+        frozenset(named.systems), architectures, frozenset(backends), named.libc == "musl", frozenset(rest)
+    )
 
 
-@cache
-def _system(word: str) -> str | None:
-    stem = word.rstrip(digits)
-    if stem in listed("words", "systems"):
-        return stem
-    return system_named(stem) or mapped("words", "system-spellings").get(stem)
-
-
-@cache
-def _architecture(word: str) -> str | None:
-    if word in listed("words", "architectures"):
-        return word
-    if word in ("32", "32bit", "linux32", "windows32", "mingw32"):
-        return "x86"
-    known = architecture_named(word)
-    return known.name if known else None
+def is_unusual_platform(name: str) -> bool:
+    """Whether it names a system or an architecture that PyPI may refuse."""
+    named = platform_in(name)
+    usual = listed("words", "usual-platforms")
+    return not usual.issuperset(named.systems + named.architectures)
 
 
 @cache

@@ -4,9 +4,12 @@ from nativeship.check.wiring.artifacts import surely_asks_for
 from nativeship.check.wiring.flow import EmptyFolder, Flow, Shipment
 from nativeship.check.wiring.maven.descriptors import unfilled_variants
 from nativeship.check.wiring.maven.packing import pack
-from nativeship.check.wiring.maven.pom import Poms
 from nativeship.check.wiring.maven.runs import Run, read_run
-from nativeship.check.wiring.model import (
+from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of
+from nativeship.check.wiring.workspace import Parcel, Workspace
+from nativeship.formats.maven.reactor import Poms
+from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
+from nativeship.formats.workflows.model import (
     Channel,
     Copy,
     Download,
@@ -20,9 +23,6 @@ from nativeship.check.wiring.model import (
     Upload,
     Write,
 )
-from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of
-from nativeship.check.wiring.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
-from nativeship.check.wiring.workspace import Parcel, Workspace
 
 _SEGMENTS_A_STEP = 4
 
@@ -147,7 +147,7 @@ class Runner:
         """Not if the POM names no folder and no download aims at Maven's own: it has other means."""
         folders = {part for download in self.flow.pipeline.all(Download) for part in download.folder}
         aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
-        return any(aims_there or build.pom.names_folders for build in run.builds)
+        return any(aims_there or build.names_folders for build in run.builds)
 
     def _package(self, effect: Package) -> None:
         variants = glob_of("dist/variants", effect.folder)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nativeship.check.wiring.sources import Sources
 from nativeship.core.findings import Finding, Place
+from nativeship.formats.sources import Sources
 
 _COMMENT = re.compile(r"(?:#|<!--)\s*nativeship:\s*ignore\[([^\]]*)\](.*?)(?:-->|$)")
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from nativeship.check.wiring.holes import is_literal
-from nativeship.check.wiring.maven.build import Jar
-from nativeship.check.wiring.model import Copy, Download, Effect, Opaque, Upload
-from nativeship.check.wiring.paths import (
+from nativeship.formats.holes import is_literal
+from nativeship.formats.maven.build import Jar
+from nativeship.formats.paths import (
     ANYTHING,
     Glob,
     contents,
@@ -17,6 +16,7 @@ from nativeship.check.wiring.paths import (
     literal_start,
     select,
 )
+from nativeship.formats.workflows.model import Copy, Download, Effect, Opaque, Upload
 
 
 class Parcel(NamedTuple):

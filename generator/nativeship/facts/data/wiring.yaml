@@ -56,13 +56,15 @@ words:
   extensions: >-
     7z a aar apk appimage asc bz2 crate csv deb dll dmg dump dylib exe gz h html jar jnilib json lib log md msi node nupkg pdb pdf png pom
     rpm sarif sha256 so tar tgz txt wasm whl xml xz yaml yml zip zst
-  # Platforms beyond those that nativeship builds for. Each is a platform of its own.
-  systems: aix dragonflybsd emscripten freebsd haiku illumos ios netbsd openbsd solaris sunos tvos visionos wasi watchos
-  architectures: armel armhf armv5 armv6 armv7 loong64 loongarch64 mips mips64 mips64el mipsel ppc ppc64 riscv sparc sparcv9 wasm wasm32 arm64ec
-  system-spellings: {ubuntu: linux, manylinux: linux, musllinux: linux, alpine: linux, debian: linux, apple: macos, mingw: windows, msvc: windows}
+  # Projects that build for both mean two platforms by these, although each is a spelling of `arm`.
+  distinct-architectures: armhf armv7
+  # They count in a name that has no other architecture.
+  architecture-hints:
+    {32: x86, 32bit: x86, armv8: aarch64, linux32: x86, mingw32: x86, universal: universal2, win32: x86, windows32: x86}
+  # The systems and architectures of most wheels on PyPI.
+  usual-platforms: android linux macos windows aarch64 ppc64le riscv64 s390x universal2 x86 x86_64
   # Backends that no project spells another way, so that two of them surely differ.
   distinct-backends: cuda opencl vulkan
-  musl: musl musllinux alpine
   backends: cpu cuda cu gpu hip metal opencl openvino rocm sycl vulkan clblast openblas blas mkl hexagon
   # They tell builds for one platform apart, but not their files.
   flavours: no without with latest avx noavx sse neon dotprod fp baseline generic adreno ninja clang gcc v

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.holes import is_literal, may_match
-from nativeship.check.wiring.maven.build import Reading
 from nativeship.check.wiring.maven.packing import Gap
-from nativeship.check.wiring.maven.pom import Poms
-from nativeship.check.wiring.paths import glob_of
 from nativeship.core.xmlfile import place_of
+from nativeship.formats.holes import is_literal, may_match
+from nativeship.formats.maven.build import Reading
+from nativeship.formats.maven.reactor import Poms
+from nativeship.formats.paths import glob_of
 
 
 def unfilled_variants(poms: Poms, present: set[str]) -> Iterator[Gap]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nativeship.check.wiring.maven.build import Build, Jar, Reading
-from nativeship.check.wiring.paths import ANYTHING, Glob, covers, relative_to, select
-from nativeship.check.wiring.sources import Sources
 from nativeship.check.wiring.workspace import Parcel, Workspace
+from nativeship.formats.maven.build import Build, Jar, Reading
+from nativeship.formats.paths import ANYTHING, Glob, covers, relative_to, select
+from nativeship.formats.sources import Sources
 
 
 class Gap(NamedTuple):

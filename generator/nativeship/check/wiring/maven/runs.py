@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
-from nativeship.check.wiring.holes import has_hole, may_match
-from nativeship.check.wiring.maven.build import Build
-from nativeship.check.wiring.maven.command import CommandLine, read_command_line
-from nativeship.check.wiring.maven.pom import Pom, Poms, Profile, text_in
-from nativeship.check.wiring.model import Maven
-from nativeship.check.wiring.paths import Glob, covers, glob_of, relative_to
+from nativeship.formats.holes import has_hole, may_match
+from nativeship.formats.maven.build import Build
+from nativeship.formats.maven.command import CommandLine, read_command_line
+from nativeship.formats.maven.pom import Pom, Profile, text_in
+from nativeship.formats.maven.reactor import Poms
+from nativeship.formats.paths import Glob, covers, glob_of, relative_to
+from nativeship.formats.workflows.model import Maven
 
 
 @dataclass(eq=False)

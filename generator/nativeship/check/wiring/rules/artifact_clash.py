@@ -13,13 +13,13 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.evaluate import SAME_ALL_RUN, apply
-from nativeship.check.wiring.github.expressions import Call, Expression, parts_of, references_in
-from nativeship.check.wiring.github.occasions import can_hold
-from nativeship.check.wiring.holes import HOLE
-from nativeship.check.wiring.model import Download, Upload
 from nativeship.check.wiring.naming import is_diagnostic
 from nativeship.core.findings import Finding, Severity
+from nativeship.formats.holes import HOLE
+from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
+from nativeship.formats.workflows.expressions import Call, Expression, parts_of, references_in
+from nativeship.formats.workflows.model import Download, Upload
+from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-clash"
 

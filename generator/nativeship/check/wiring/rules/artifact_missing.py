@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.expressions import Reference, references_in
-from nativeship.check.wiring.holes import HOLE
-from nativeship.check.wiring.model import Download, Upload
 from nativeship.core.findings import Finding, listing, nearest
+from nativeship.formats.holes import HOLE
+from nativeship.formats.workflows.expressions import Reference, references_in
+from nativeship.formats.workflows.model import Download, Upload
 
 RULE = "artifact-missing"
 

@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from nativeship.check.wiring.artifacts import surely_asks_for
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.evaluate import apply
-from nativeship.check.wiring.github.occasions import can_hold
-from nativeship.check.wiring.model import Download, Job, Upload
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding
+from nativeship.formats.workflows.evaluate import apply
+from nativeship.formats.workflows.model import Download, Job, Upload
+from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-not-awaited"
 

@@ -14,10 +14,10 @@ from collections.abc import Iterator
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
-from nativeship.check.wiring.model import Download, Package, Publish, Upload
-from nativeship.check.wiring.naming import has_word, kind_of, platform_of, traits_of
-from nativeship.check.wiring.paths import fixed_part, shown
+from nativeship.check.wiring.naming import has_word, is_unusual_platform, kind_of, platform_of, traits_of
 from nativeship.core.findings import Finding, Severity, nearest
+from nativeship.formats.paths import fixed_part, shown
+from nativeship.formats.workflows.model import Download, Package, Publish, Upload
 
 RULE = "binary-not-published"
 
@@ -80,7 +80,7 @@ def _not_on_pypi(flow: Flow, upload: Upload) -> Iterator[Finding]:
     """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
     pypi = [each for each in flow.publishers if each.channel == "PyPI"]
     is_for_a_gpu = bool(traits_of(upload.name).backends - {"cpu"})
-    is_special = is_for_a_gpu or has_word(upload.name, "systems", "architectures")
+    is_special = is_for_a_gpu or is_unusual_platform(upload.name)
     if not is_special and not any(upload in each.origins for each in pypi):
         ends = (each for each in pypi if any(_alike(flow, upload, other, each) for other in each.origins))
         if end := next(ends, None):

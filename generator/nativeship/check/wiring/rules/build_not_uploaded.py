@@ -12,11 +12,11 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.model import Download, Job, Leg, Opaque, Upload, Write
 from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of, traits_of
-from nativeship.check.wiring.paths import Glob, fixed_part, is_known, shown
-from nativeship.check.wiring.vocabulary import listed
 from nativeship.core.findings import Finding, Place, nearest
+from nativeship.facts.wiring import listed
+from nativeship.formats.paths import Glob, fixed_part, is_known, shown
+from nativeship.formats.workflows.model import Download, Job, Leg, Opaque, Upload, Write
 
 RULE = "build-not-uploaded"
 

@@ -12,9 +12,9 @@ from itertools import dropwhile
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment
-from nativeship.check.wiring.model import Copy, Download, Maven, Opaque, Upload
-from nativeship.check.wiring.paths import ANYTHING, Glob, covers, shown
 from nativeship.core.findings import Finding, Place, Severity
+from nativeship.formats.paths import ANYTHING, Glob, covers, shown
+from nativeship.formats.workflows.model import Copy, Download, Maven, Opaque, Upload
 
 RULE = "download-too-high"
 

@@ -13,9 +13,9 @@ from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.losses import unused_downloads
 from nativeship.check.wiring.maven.runs import Run
-from nativeship.check.wiring.model import Download, Effect, Publish, Upload
-from nativeship.check.wiring.paths import covers, shown
 from nativeship.core.findings import Finding, listing
+from nativeship.formats.paths import covers, shown
+from nativeship.formats.workflows.model import Download, Effect, Publish, Upload
 
 RULE = "download-unused"
 

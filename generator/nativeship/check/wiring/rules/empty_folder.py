@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import EmptyFolder, Flow
 from nativeship.check.wiring.losses import narrowly_misses, unused_downloads
-from nativeship.check.wiring.model import Download, Package
 from nativeship.check.wiring.naming import has_word, traits_of
-from nativeship.check.wiring.paths import covers, fixed_part, is_known, shown
 from nativeship.core.findings import Finding, Severity, nearest
+from nativeship.formats.paths import covers, fixed_part, is_known, shown
+from nativeship.formats.workflows.model import Download, Package
 
 RULE = "empty-folder"
 

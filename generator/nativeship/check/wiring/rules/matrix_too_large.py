@@ -8,8 +8,8 @@ Split the job in two, by system for example.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.github.matrix import MOST_JOBS
 from nativeship.core.findings import Finding
+from nativeship.formats.workflows.matrix import MOST_JOBS
 
 RULE = "matrix-too-large"
 

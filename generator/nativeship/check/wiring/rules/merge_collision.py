@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.holes import has_hole, is_literal, may_match
-from nativeship.check.wiring.model import Download, Leg, Opaque, Upload
 from nativeship.check.wiring.naming import Platform, has_word, is_library, platform_of, traits_of
-from nativeship.check.wiring.paths import ANYTHING, Glob, contents, glob_of, is_file, is_known, shown
 from nativeship.core.findings import Finding, Severity
+from nativeship.formats.holes import has_hole, is_literal, may_match
+from nativeship.formats.paths import ANYTHING, Glob, contents, glob_of, is_file, is_known, shown
+from nativeship.formats.workflows.model import Download, Leg, Opaque, Upload
 
 RULE = "merge-collision"
 

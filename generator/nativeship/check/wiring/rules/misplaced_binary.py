@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.maven.build import Jar
-from nativeship.check.wiring.model import Download, Upload
 from nativeship.check.wiring.naming import misspelt_segment, traits_of
-from nativeship.check.wiring.paths import Glob, fixed_part, is_known, shown
 from nativeship.core.findings import Finding, Place
+from nativeship.formats.maven.build import Jar
+from nativeship.formats.paths import Glob, fixed_part, is_known, shown
+from nativeship.formats.workflows.model import Download, Upload
 
 RULE = "misplaced-binary"
 

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Shipment, Stage
-from nativeship.check.wiring.maven.pom import Profile
-from nativeship.check.wiring.model import Download, Job, Opaque
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding
+from nativeship.formats.maven.pom import Profile
+from nativeship.formats.workflows.model import Download, Job, Opaque
 
 RULE = "profile-not-deployed"
 

@@ -14,12 +14,12 @@ from collections.abc import Callable, Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.evaluate import apply, decide
-from nativeship.check.wiring.github.expressions import Expression, Reference, operands, references_in
-from nativeship.check.wiring.github.occasions import Occasion, allowing, can_hold, on, releases_first
-from nativeship.check.wiring.model import Job
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.findings import Finding, Severity
+from nativeship.formats.workflows.evaluate import apply, decide
+from nativeship.formats.workflows.expressions import Expression, Reference, operands, references_in
+from nativeship.formats.workflows.model import Job
+from nativeship.formats.workflows.occasions import Occasion, allowing, can_hold, on, releases_first
 
 RULE = "publishing-skipped"
 

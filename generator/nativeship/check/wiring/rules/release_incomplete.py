@@ -14,11 +14,11 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow, Shipment, Stage
-from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
-from nativeship.check.wiring.model import Channel, Upload
 from nativeship.check.wiring.naming import kind_of, platform_of, traits_of
 from nativeship.core.findings import Finding
+from nativeship.formats.holes import has_hole
+from nativeship.formats.workflows.model import Channel, Upload
 
 RULE = "release-incomplete"
 

@@ -10,9 +10,9 @@ Correct the name, or add the job to `needs`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.github.nodes import listed_texts
-from nativeship.check.wiring.github.workflows import in_order
 from nativeship.core.findings import Finding, listing, suggest
+from nativeship.formats.workflows.nodes import listed_texts
+from nativeship.formats.workflows.read import in_order
 
 RULE = "unknown-job"
 

@@ -9,11 +9,11 @@ Correct the key, or add it to the matrix. A key that only some rows have is fine
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.github.evaluate import Object, Partial
-from nativeship.check.wiring.github.expressions import Expression, is_known
-from nativeship.check.wiring.github.mentions import Mention
-from nativeship.check.wiring.model import Job
 from nativeship.core.findings import Finding, Place, suggest
+from nativeship.formats.workflows.evaluate import Object, Partial
+from nativeship.formats.workflows.expressions import Expression, is_known
+from nativeship.formats.workflows.mentions import Mention
+from nativeship.formats.workflows.model import Job
 
 RULE = "unknown-matrix-key"
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.maven.runs import Run
-from nativeship.check.wiring.model import Copy, Download, Maven, Opaque
-from nativeship.check.wiring.paths import covers, is_outside, relative_to, shown
 from nativeship.core.findings import Finding, suggest
+from nativeship.formats.paths import covers, is_outside, relative_to, shown
+from nativeship.formats.workflows.model import Copy, Download, Maven, Opaque
 
 RULE = "unknown-pom"
 

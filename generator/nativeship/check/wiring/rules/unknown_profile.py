@@ -9,10 +9,10 @@ the job writes, only a near miss of a profile in the POMs is reported.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.holes import has_hole
 from nativeship.check.wiring.maven.runs import Run
-from nativeship.check.wiring.paths import glob_of
 from nativeship.core.findings import Finding, nearest, suggest
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import glob_of
 
 RULE = "unknown-profile"
 
@@ -27,7 +27,7 @@ def check(chain: Chain) -> Iterator[Finding]:
             close = nearest(name, set(known) - set(run.line.profiles), 0.85)
             is_hidden = (
                 None in run.reactor
-                or any(pom.foreign_parent for pom in poms)
+                or any(pom.remote_parent for pom in poms)
                 or _settings_may_have(name, run, chain)
             )
             if is_hidden and (not close or close in name or name in close.split("-")):

@@ -10,11 +10,11 @@ publishes, simply never starts.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.github.nodes import text_at
-from nativeship.check.wiring.github.workflows import awaited_workflows, called_file
-from nativeship.check.wiring.holes import may_match
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
+from nativeship.formats.holes import may_match
+from nativeship.formats.workflows.nodes import text_at
+from nativeship.formats.workflows.read import awaited_workflows, called_file
 
 RULE = "unknown-workflow"
 

@@ -12,12 +12,12 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.github.evaluate import Object, Partial, decide, reduce
-from nativeship.check.wiring.github.nodes import tables_in
-from nativeship.check.wiring.github.occasions import asks_for_status
-from nativeship.check.wiring.model import Job
 from nativeship.check.wiring.naming import has_word
 from nativeship.core.findings import Finding
+from nativeship.formats.workflows.evaluate import Object, Partial, decide, reduce
+from nativeship.formats.workflows.model import Job
+from nativeship.formats.workflows.nodes import tables_in
+from nativeship.formats.workflows.occasions import asks_for_status
 
 RULE = "weak-gate"
 

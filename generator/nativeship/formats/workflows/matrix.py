@@ -4,11 +4,11 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from nativeship.check.wiring.github.evaluate import Object, Partial, text_of, value_of
-from nativeship.check.wiring.github.expressions import Expression, is_known
-from nativeship.check.wiring.github.nodes import table_at, tables_in
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node
+from nativeship.formats.workflows.evaluate import Object, Partial, text_of, value_of
+from nativeship.formats.workflows.expressions import Expression, is_known
+from nativeship.formats.workflows.nodes import table_at, tables_in
 
 MOST_JOBS = 256
 _MOST_COMBINATIONS = 20_000

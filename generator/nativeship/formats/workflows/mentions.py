@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from nativeship.check.wiring.github.expressions import (
+from nativeship.core.findings import Place
+from nativeship.core.yamlfile import Items, Table, Text
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.expressions import (
     Call,
     Reference,
     operands,
@@ -12,9 +15,6 @@ from nativeship.check.wiring.github.expressions import (
     parse_template,
     references_in,
 )
-from nativeship.check.wiring.sources import Sources
-from nativeship.core.findings import Place
-from nativeship.core.yamlfile import Items, Table, Text
 
 _CONTEXTS = ("matrix", "needs", "secrets")
 _HARMLESS_IF_EMPTY = ("continue-on-error", "key", "restore-keys")

@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
-from nativeship.check.wiring.github.evaluate import Object, Partial
-from nativeship.check.wiring.github.expressions import Expression
-from nativeship.check.wiring.github.matrix import Matrix
-from nativeship.check.wiring.github.mentions import Mention, mentions_in
-from nativeship.check.wiring.github.nodes import table_at
-from nativeship.check.wiring.paths import Glob, fixed_part, is_file, shared_start
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import Glob, fixed_part, glob_of, is_file, shared_start
+from nativeship.formats.shell import Command
+from nativeship.formats.workflows.evaluate import Object, Partial, interpolate
+from nativeship.formats.workflows.expressions import Expression
+from nativeship.formats.workflows.matrix import Matrix
+from nativeship.formats.workflows.mentions import Mention, mentions_in
+from nativeship.formats.workflows.nodes import table_at
 
 Channel = Literal["Maven", "PyPI", "GitHub Releases", "its registries", "elsewhere"]
 E = TypeVar("E", bound="Effect")
@@ -84,13 +86,15 @@ class Job:
 
 @dataclass(eq=False)
 class Leg:
-    """One row of a job's matrix."""
+    """One row of a job's matrix. `commands` and `actions` are what it runs, with expressions filled in."""
 
     job: Job
     label: str
     row: Object
     runner: str
     effects: list["Effect"] = field(default_factory=list)
+    commands: list[tuple["Step", Command]] = field(default_factory=list)
+    actions: list["Use"] = field(default_factory=list)
 
     def all(self, kind: type[E]) -> list[E]:
         return [effect for effect in self.effects if isinstance(effect, kind)]
@@ -103,6 +107,31 @@ class Step(NamedTuple):
     place: Place
     condition: Expression
     optional: bool
+
+
+class Use(NamedTuple):
+    """A step that uses an action. `version` is the ref, or the comment beside a pinned SHA."""
+
+    step: Step
+    action: str
+    version: str
+    inputs: dict[str, Node]
+    scope: Partial
+
+    def text(self, name: str, default: str = "") -> Text:
+        """Actions read their inputs without the white space around them."""
+        given = self.inputs.get(name)
+        if isinstance(given, Text) and (value := interpolate(given, self.scope).strip()):
+            return given if value == given else Text.at(value, given.place)
+        return Text.at(default, self.step.place)
+
+    def may_be(self, name: str, value: str) -> bool:
+        given = self.text(name) if name in self.inputs else ""
+        return given.lower() == value or has_hole(given)
+
+    def paths(self, name: str, separator: str = "\n") -> list[Glob]:
+        lines = map(str.strip, self.text(name).replace(separator, "\n").split("\n"))
+        return [glob_of(line) for line in lines if line and line[0] not in "!#"]
 
 
 @dataclass(eq=False)

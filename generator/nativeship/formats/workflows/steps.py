@@ -3,9 +3,15 @@
 import re
 from typing import NamedTuple
 
-from nativeship.check.wiring.actions import Use, checkout_folder, effects_of_action
-from nativeship.check.wiring.commands import effects_of_command
-from nativeship.check.wiring.github.evaluate import (
+from nativeship.core.findings import Place
+from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.formats.holes import HOLE, bounded, hole
+from nativeship.formats.paths import WORKSPACE, Glob, glob_of, relative_to
+from nativeship.formats.shell import Command, commands_of
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.actions import checkout_folder, effects_of_action
+from nativeship.formats.workflows.commands import effects_of_command
+from nativeship.formats.workflows.evaluate import (
     Object,
     Partial,
     apply,
@@ -17,15 +23,9 @@ from nativeship.check.wiring.github.evaluate import (
     text_of,
     value_of,
 )
-from nativeship.check.wiring.github.expressions import Expression, parse_condition
-from nativeship.check.wiring.github.nodes import table_at, tables_in, text_at
-from nativeship.check.wiring.holes import HOLE, bounded, hole
-from nativeship.check.wiring.model import Effect, Leg, Maven, Opaque, Step
-from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of, relative_to
-from nativeship.check.wiring.shell import Command, commands_of
-from nativeship.check.wiring.sources import Sources
-from nativeship.core.findings import Place
-from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.formats.workflows.expressions import Expression, parse_condition
+from nativeship.formats.workflows.model import Effect, Leg, Maven, Opaque, Step, Use
+from nativeship.formats.workflows.nodes import table_at, tables_in, text_at
 
 _DEEPEST_ACTION = 10
 _SHA_LENGTH = 40
@@ -115,6 +115,7 @@ class Walk:
         use = Use(step, action.lower(), self._version(ref, uses.place), inputs, frame.scope)
         if (folder := checkout_folder(use)) is not None:
             self.checkout = folder
+        self.leg.actions.append(use)
         self.leg.effects += effects_of_action(use)
         return {}
 
@@ -160,6 +161,7 @@ class Walk:
         commands = commands_of(text, variables, folder, posix=shell not in _WINDOWS_SHELLS)
         self.sources.spend(step.place, len(commands))
         for command in commands:
+            self.leg.commands.append((step, command))
             self.leg.effects += self._effects(step, command, variables)
             if command.output:
                 self._note_export(step, command, outputs)

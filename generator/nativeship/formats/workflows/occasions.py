@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from nativeship.check.wiring.github.evaluate import Object, Partial, apply, decide, reduce, text_of
-from nativeship.check.wiring.github.expressions import (
+from nativeship.core.yamlfile import Node
+from nativeship.formats.holes import HOLE, has_hole, is_literal, may_match
+from nativeship.formats.workflows.evaluate import Object, Partial, apply, decide, reduce, text_of
+from nativeship.formats.workflows.expressions import (
     Call,
     Expression,
     Reference,
@@ -13,10 +15,8 @@ from nativeship.check.wiring.github.expressions import (
     parts_of,
     references_in,
 )
-from nativeship.check.wiring.github.nodes import listed_texts, table_at
-from nativeship.check.wiring.holes import HOLE, has_hole, is_literal, may_match
-from nativeship.check.wiring.model import Job, Pipeline, Step
-from nativeship.core.yamlfile import Node
+from nativeship.formats.workflows.model import Job, Pipeline, Step
+from nativeship.formats.workflows.nodes import listed_texts, table_at
 
 _STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
 _AFTER_A_SKIP = {"always()": True, "cancelled()": False, "failure()": False, "success()": False}

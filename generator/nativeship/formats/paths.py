@@ -6,8 +6,8 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
-from nativeship.check.wiring.holes import has_hole, is_literal, matches, may_match
-from nativeship.check.wiring.vocabulary import listed
+from nativeship.facts.wiring import listed
+from nativeship.formats.holes import has_hole, is_literal, matches, may_match
 
 Glob: TypeAlias = tuple[str, ...]
 

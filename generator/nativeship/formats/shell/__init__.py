@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from nativeship.check.wiring.holes import HOLE, alternatives, bounded, has_hole, is_literal
-from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of, shown
+from nativeship.formats.holes import HOLE, alternatives, bounded, has_hole, is_literal
+from nativeship.formats.paths import WORKSPACE, Glob, glob_of, shown
 
 _SUBSTITUTION = r"\$\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)|`[^`]*+`"
 _EXPANSION = rf"{_SUBSTITUTION}|\$\{{[^{{}}]*+\}}|\$[\w@*#?]\w*+"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from nativeship.check.wiring.maven.pom import Profile, text_in
-from nativeship.check.wiring.vocabulary import listed
 from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
+from nativeship.facts.wiring import listed
+from nativeship.formats.maven.pom import Profile, text_in
 
 Section = tuple[Element, Profile | None]
 """A POM's `project` element, or one of its profiles."""

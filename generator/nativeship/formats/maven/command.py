@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nativeship.check.wiring.holes import has_hole
+from nativeship.formats.holes import has_hole
 
 _OPTIONS = {
     "-P": "--activate-profiles",

@@ -2,43 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
-from nativeship.check.wiring.github.evaluate import Partial, interpolate
-from nativeship.check.wiring.holes import HOLE, has_hole
-from nativeship.check.wiring.model import Download, Effect, Opaque, Publish, Remove, Step, Upload, Write
-from nativeship.check.wiring.paths import Glob, glob_of
-from nativeship.check.wiring.vocabulary import action_is, listed, mapped
-from nativeship.core.yamlfile import Node, Text
+from nativeship.core.yamlfile import Text
+from nativeship.facts.wiring import action_is, listed, mapped
+from nativeship.formats.holes import HOLE
+from nativeship.formats.paths import Glob, glob_of
+from nativeship.formats.workflows.model import (
+    Download,
+    Effect,
+    Opaque,
+    Publish,
+    Remove,
+    Upload,
+    Use,
+    Write,
+)
 
 _BEFORE_VERSION_4 = re.compile(r"v[123]\b")
 _SINCE_VERSION_5 = re.compile(r"v([5-9]|[1-9]\d)\b")
 _THIS_RUN = ("", "«github.run_id»")
-
-
-class Use(NamedTuple):
-    """`version` is the ref, or the comment beside a pinned SHA."""
-
-    step: Step
-    action: str
-    version: str
-    inputs: dict[str, Node]
-    scope: Partial
-
-    def text(self, name: str, default: str = "") -> Text:
-        """Actions read their inputs without the white space around them."""
-        given = self.inputs.get(name)
-        if isinstance(given, Text) and (value := interpolate(given, self.scope).strip()):
-            return given if value == given else Text.at(value, given.place)
-        return Text.at(default, self.step.place)
-
-    def may_be(self, name: str, value: str) -> bool:
-        given = self.text(name) if name in self.inputs else ""
-        return given.lower() == value or has_hole(given)
-
-    def paths(self, name: str, separator: str = "\n") -> list[Glob]:
-        lines = map(str.strip, self.text(name).replace(separator, "\n").split("\n"))
-        return [glob_of(line) for line in lines if line and line[0] not in "!#"]
 
 
 def effects_of_action(use: Use) -> list[Effect]:

@@ -5,7 +5,9 @@ import math
 import re
 from collections.abc import Callable, Mapping
 
-from nativeship.check.wiring.github.expressions import (
+from nativeship.core.yamlfile import Items, Node, Table, Text
+from nativeship.formats.holes import HOLE, bounded, has_hole, hole, may_match
+from nativeship.formats.workflows.expressions import (
     UNKNOWN,
     Call,
     Expression,
@@ -13,9 +15,7 @@ from nativeship.check.wiring.github.expressions import (
     is_known,
     parse_template,
 )
-from nativeship.check.wiring.github.nodes import table_at
-from nativeship.check.wiring.holes import HOLE, bounded, has_hole, hole, may_match
-from nativeship.core.yamlfile import Items, Node, Table, Text
+from nativeship.formats.workflows.nodes import table_at
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 SAME_ALL_RUN = ("github", "inputs", "vars", "needs")

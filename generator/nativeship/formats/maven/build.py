@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from nativeship.check.wiring.maven.plugins import Execution, Section, executions_in
-from nativeship.check.wiring.maven.pom import Pom, Profile, expand, text_in
-from nativeship.check.wiring.paths import WORKSPACE, Glob, glob_of, is_file
 from nativeship.core.findings import Place
 from nativeship.core.xmlfile import place_of
+from nativeship.facts.wiring import listed
+from nativeship.formats.holes import HOLE
+from nativeship.formats.maven.plugins import Execution, Section, executions_in
+from nativeship.formats.maven.pom import Pom, Profile, expand, text_in
+from nativeship.formats.paths import WORKSPACE, Glob, glob_of, is_file
 
 _JAR, _RESOURCES = "maven-jar-plugin", "maven-resources-plugin"
 _PROPERTIES = {
@@ -78,7 +80,14 @@ class Build:
 
     @property
     def is_opaque(self) -> bool:
-        return self.pom.hides_plugins or any(each.is_opaque for each in self.executions)
+        parent = self.pom.remote_parent
+        hides_plugins = bool(parent) and parent not in listed("maven", "plain-parents")
+        return hides_plugins or any(each.is_opaque for each in self.executions)
+
+    @property
+    def names_folders(self) -> bool:
+        tags = ("resource", "classesDirectory", "fileset", "fileSet")
+        return any(pom.element.find(f".//{tag}") is not None for pom in self.pom.lineage for tag in tags)
 
     @cached_property
     def resources(self) -> list[Resource]:
@@ -97,11 +106,11 @@ class Build:
         for section, profile in self.sections:
             yield from self._listed(section.find("build/resources"), self.classes, profile)
         for execution in self.executions:
-            listed, output = execution.find("resources"), execution.find("outputDirectory")
+            resources, output = execution.find("resources"), execution.find("outputDirectory")
             target = self.classes if output is None else self._path(output.text)
             if execution.plugin == _RESOURCES or "add-resource" in execution.goals:
-                yield from self._listed(listed, target, execution.profile)
-            if "resources" in execution.goals and listed is None:
+                yield from self._listed(resources, target, execution.profile)
+            if "resources" in execution.goals and resources is None:
                 yield Resource(Reading(self.classes, [], [], execution.place, None), target)
             for copy in execution.ant_copies:
                 for files in copy.iterfind("fileset"):
@@ -122,14 +131,14 @@ class Build:
             attached = execution.find("artifacts") if "attach-artifact" in execution.goals else None
             for artifact in () if attached is None else attached.iterfind("artifact"):
                 file = self._path(text_in(artifact, "file"))
-                classifier = expand(text_in(artifact, "classifier"), self.properties)
+                classifier = self._expand(text_in(artifact, "classifier"))
                 yield Jar(classifier, Reading(file, [], [], place_of(artifact), execution.profile), file)
 
     def _assemblies(self) -> Iterator[Jar]:
         """One for each folder or file that a descriptor lists."""
         for execution in self.executions:
             for assembly in execution.assemblies or ():
-                classifier = expand(text_in(assembly, "id"), self.properties)
+                classifier = self._expand(text_in(assembly, "id"))
                 file = (*self.target, f"*-{classifier}.{text_in(assembly, 'formats/format')}")
                 for files in (*assembly.iterfind("fileSets/fileSet"), *assembly.iterfind("files/file")):
                     reading = self._reading(files, execution.profile)
@@ -152,16 +161,19 @@ class Build:
         folders = {self._path(setting.text) for setting in settings if (setting.text or "").strip()}
         return folders - {(), self.folder, self.target, self.classes}
 
+    def _expand(self, text: str) -> str:
+        return expand(text, self.properties, HOLE)
+
     def _path(self, text: str | None) -> Glob:
-        return glob_of(expand(text or "", self.properties), self.folder)
+        return glob_of(self._expand(text or ""), self.folder)
 
     def _globs(self, patterns: Element | None) -> list[Glob]:
         texts = "" if patterns is None else ",".join(patterns.itertext())
-        return [glob_of(expand(text, self.properties)) for text in texts.split(",") if text.strip()]
+        return [glob_of(self._expand(text)) for text in texts.split(",") if text.strip()]
 
     def _jar(self, execution: Execution) -> Jar:
         folder, includes, named = map(execution.find, ("classesDirectory", "includes", "classifier"))
-        classifier = "" if named is None else expand(named.text or "", self.properties)
+        classifier = "" if named is None else self._expand(named.text or "")
         places = [place_of(each) for each in (folder, includes, named) if each is not None]
         reading = Reading(
             self.classes if folder is None else self._path(folder.text),
@@ -177,7 +189,7 @@ class Build:
     def _listed(self, resources: Element | None, target: Glob, profile: Profile | None) -> Iterator[Resource]:
         for resource in () if resources is None else resources:
             if resource.find("directory") is not None:
-                below = expand(text_in(resource, "targetPath"), self.properties)
+                below = self._expand(text_in(resource, "targetPath"))
                 yield Resource(self._reading(resource, profile), glob_of(below, target))
 
     def _reading(self, files: Element, profile: Profile | None) -> Reading:

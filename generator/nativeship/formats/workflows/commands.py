@@ -5,8 +5,11 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from nativeship.check.wiring.holes import HOLE, is_literal
-from nativeship.check.wiring.model import (
+from nativeship.facts.wiring import listed
+from nativeship.formats.holes import HOLE, is_literal
+from nativeship.formats.paths import ANYTHING, Glob, covers, glob_of
+from nativeship.formats.shell import Command
+from nativeship.formats.workflows.model import (
     Copy,
     Effect,
     Maven,
@@ -17,9 +20,6 @@ from nativeship.check.wiring.model import (
     Step,
     Write,
 )
-from nativeship.check.wiring.paths import ANYTHING, Glob, covers, glob_of
-from nativeship.check.wiring.shell import Command
-from nativeship.check.wiring.vocabulary import listed
 
 _RUNNERS = (
     ("python", "-m"),

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.github.evaluate import (
+from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import WORKSPACE
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.evaluate import (
     Object,
     Partial,
     declared_values,
@@ -10,15 +14,11 @@ from nativeship.check.wiring.github.evaluate import (
     scalars_in,
     value_of,
 )
-from nativeship.check.wiring.github.expressions import Expression, parse_condition
-from nativeship.check.wiring.github.matrix import expand_matrix
-from nativeship.check.wiring.github.nodes import listed_texts, table_at, text_at
-from nativeship.check.wiring.github.steps import Walk
-from nativeship.check.wiring.holes import has_hole
-from nativeship.check.wiring.model import Job, Leg, Opaque, Pipeline, Step, Workflow
-from nativeship.check.wiring.paths import WORKSPACE
-from nativeship.check.wiring.sources import Sources
-from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.formats.workflows.expressions import Expression, parse_condition
+from nativeship.formats.workflows.matrix import expand_matrix
+from nativeship.formats.workflows.model import Job, Leg, Opaque, Pipeline, Step, Workflow
+from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
+from nativeship.formats.workflows.steps import Walk
 
 _DEEPEST_CALL = 10
 _NEEDS_A_STEP = 10

@@ -1,0 +1,89 @@
+"""Guess a platform from the name of a file, a folder, a classifier or an artifact."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from string import digits
+from typing import NamedTuple
+
+from nativeship.facts.load import load
+from nativeship.facts.platforms import architecture_named, system_named
+
+_MAX_WORDS_IN_A_SPELLING = 3
+
+
+class NamedPlatform(NamedTuple):
+    """What a name says about a platform, in the order of its words.
+
+    Systems and architectures have nativeship's names, or the word itself if we do not build for them.
+    `spellings` has each architecture as the name spells it, and `rest` the words that name no platform.
+    """
+
+    systems: tuple[str, ...]
+    architectures: tuple[str, ...]
+    spellings: tuple[str, ...]
+    libc: str
+    rest: tuple[str, ...]
+
+    @property
+    def os(self) -> str:
+        return next(iter(self.systems), "")
+
+    @property
+    def arch(self) -> str:
+        return next(iter(self.architectures), "")
+
+
+def words_in(name: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", name.lower().replace("aarch_64", "aarch64"))
+
+
+@cache
+def platform_in(name: str) -> NamedPlatform:
+    """For `libfoo-linux-musl-arm64` that is linux, aarch64 and musl. What it does not name is empty."""
+    known = load("names")
+    systems, implied, spellings, libc, rest = [], [], {}, "", []
+    for word in _joined(words_in(name)):
+        stem = word.rstrip(digits)
+        libc = libc or known["libc"].get(stem, "")
+        if architecture := _architecture(word):
+            spellings[word] = architecture
+            systems += ["android"] if word in known["android-abis"] else []
+        elif system := system_named(stem) or (stem in known["other-systems"] and stem):
+            systems.append(system)
+        elif stem in known["implied-systems"]:
+            implied.append(known["implied-systems"][stem])
+        elif stem not in known["libc"]:
+            rest.append(word)
+    # Android's triples and many folder layouts say `linux` too.
+    systems = [each for each in systems or implied if each != "linux" or "android" not in systems]
+    if set(systems) == {"macos"} and "universal" in rest and not spellings:
+        spellings["universal"] = "universal2"
+        rest.remove("universal")
+    systems.sort(key=lambda system: system != "android")
+    return NamedPlatform(
+        tuple(dict.fromkeys(systems)),
+        tuple(dict.fromkeys(spellings.values())),
+        tuple(spellings),
+        libc,
+        tuple(rest),
+    )
+
+
+def _joined(words: list[str]) -> Iterator[str]:
+    """The words, with those that spell one architecture, such as `x86` and `64`, joined by `-`."""
+    start = 0
+    while start < len(words):
+        runs = (words[start : start + length] for length in range(_MAX_WORDS_IN_A_SPELLING, 1, -1))
+        run = next((run for run in runs if _architecture("-".join(run))), words[start : start + 1])
+        yield "-".join(run)
+        start += len(run)
+
+
+@cache
+def _architecture(spelling: str) -> str | None:
+    if spelling in load("names")["ambiguous-architectures"]:
+        return None
+    if known := architecture_named(spelling):
+        return known.name
+    return spelling if spelling in load("names")["other-architectures"] else None

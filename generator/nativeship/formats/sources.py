@@ -1,0 +1,111 @@
+"""The files of a repository, each read once."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+from xml.etree.ElementTree import Element
+
+from nativeship.core.findings import Failure, Finding, Place
+from nativeship.core.xmlfile import read_xml
+from nativeship.core.yamlfile import MAX_BYTES, Table, lines_of, read_yaml
+from nativeship.formats.holes import is_literal
+from nativeship.formats.paths import ANYTHING, Glob
+
+T = TypeVar("T")
+MAX_STEPS = 200_000
+
+_MAX_LISTED = 200
+_PLACEHOLDERS = (".gitkeep", ".gitignore", ".keep", "readme", "readme.md", "readme.txt")
+
+
+class Sources:
+    """A repository on disk. A file that cannot be read or parsed is added to `findings`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.findings: list[Finding] = []
+        self._parsed: dict[tuple[object, str], Any] = {}
+        self._listings: dict[Glob, list[Glob]] = {}
+        self._located: dict[Glob, Path | None] = {}
+        self._steps = 0
+
+    @property
+    def files(self) -> list[str]:
+        """The files that were parsed."""
+        return sorted({name for reader, name in self._parsed if reader is not _read_lines})
+
+    def spend(self, place: Place, steps: int = 1) -> None:
+        """Count work against a limit, because matrices, calls and composite actions multiply it."""
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            message = f"following the matrices, calls, `needs` and copies takes over {MAX_STEPS:,} steps"
+            raise Failure.of(
+                "input-limit", message, place, help="make them smaller; nativeship reads no more"
+            )
+
+    def names(self, pattern: str) -> list[str]:
+        found = (path for path in self.root.glob(pattern) if path.is_file())
+        return sorted(path.relative_to(self.root).as_posix() for path in found)
+
+    def locate(self, path: Glob) -> Path | None:
+        """The file or folder at a path of the repository, if there is one."""
+        if path not in self._located:
+            is_inside = path[:1] not in (("",), ("..",)) and all(map(is_literal, path))
+            located = self.root / "/".join(path) if is_inside else None
+            self._located[path] = located if located and os.access(located, os.F_OK) else None
+        return self._located[path]
+
+    def file(self, path: Glob) -> str | None:
+        located = self.locate(path)
+        return "/".join(path) if located and located.is_file() else None
+
+    def files_at(self, path: Glob) -> list[Glob]:
+        """The file itself, or the folder's files without placeholders. Too many to list are one `**`."""
+        if path not in self._listings:
+            located = self.locate(path)
+            names = list(islice(_files_in(located), _MAX_LISTED)) if located else []
+            self._listings[path] = (
+                [path + name for name in names] if len(names) < _MAX_LISTED else [(*path, ANYTHING)]
+            )
+        return self._listings[path]
+
+    def yaml(self, name: str) -> Table | None:
+        document = self.parsed(read_yaml, name)
+        return document if isinstance(document, Table) else None
+
+    def xml(self, name: str) -> Element | None:
+        return self.parsed(read_xml, name)
+
+    def lines(self, name: str) -> list[str]:
+        return self.parsed(_read_lines, name) or []
+
+    def parsed(self, reader: Callable[[Path, str], T], name: str) -> T | None:
+        """What the reader makes of a file, or None if it fails."""
+        if (reader, name) not in self._parsed:
+            self._parsed[reader, name] = None
+            try:
+                self._parsed[reader, name] = reader(self.root / name, name)
+            except Failure as failure:
+                self.findings += failure.findings
+            except OSError as error:
+                self.findings.append(Finding("system", error.strerror or str(error), (Place(name),)))
+        result: T | None = self._parsed[reader, name]
+        return result
+
+
+def _files_in(located: Path) -> Iterator[Glob]:
+    if located.is_file():
+        yield ()
+    for base, _, names in os.walk(located):
+        folder = Path(base).relative_to(located).parts if names else ()
+        yield from ((*folder, name) for name in names if name.lower() not in _PLACEHOLDERS)
+
+
+def _read_lines(path: Path, name: str) -> list[str]:
+    with path.open("rb") as stream:
+        content = stream.read(4 * MAX_BYTES)
+    if name.endswith((".yml", ".yaml")):
+        return lines_of(content, name)
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
