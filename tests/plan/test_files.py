@@ -1,8 +1,8 @@
 import pytest
 
 from nativeship.core.findings import Failure
+from nativeship.packagetypes.jvm.names import java_package
 from nativeship.plan.files import narrowed
-from nativeship.plan.java import java_package
 from tests.support.plans import plan_of
 
 PHONES = """

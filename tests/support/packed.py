@@ -8,7 +8,7 @@ import zipfile
 from nativeship.core.files import sha256_of
 from nativeship.model.version import Version
 from nativeship.package.manifest import PackagesManifest, PackedFile, write_packages_manifest
-from nativeship.plan.files import python_version, wheel_name
+from nativeship.packagetypes.python.names import python_version, wheel_name
 from nativeship.plan.make import make_plan
 from nativeship.spec.load import load_spec
 from tests.support.plans import spec_text

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from nativeship.facts.registries import Registry
 from nativeship.model.layout import PACKAGES_DIR
 from nativeship.model.variant import Variant
 from nativeship.spec.packages import Package
 
-Kind = Literal["jar", "aar", "pom", "sources", "javadoc", "wheel", "sdist", "archive", "sbom", "checksums"]
+SBOM, CHECKSUMS = "sbom", "checksums"
+"""The kinds of file that describe a whole channel."""
 
 
 class Coordinate(NamedTuple):
+    """A Maven group and artifact."""
+
     group: str
     artifact: str
 
@@ -41,25 +44,37 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class PackageFile:
-    """One published file. A main jar is a `jar` with no classifier.
-
-    `source` and `headers` are the package's `from` and `headers`, expanded. An SBOM or a list of
-    checksums speaks for a whole channel, and has no `package_name`.
-    """
+    """One published file. An SBOM or a list of checksums describes a channel, and has no `package_name`."""
 
     name: str
-    kind: Kind
+    kind: str
+    """What `plan` calls it, such as `jar` or `sources`. Only its package type reads this."""
+    ecosystem: str
+    """The name of its `Ecosystem`, which decides the registries that take it."""
     package_name: str
     package: Package
     members: tuple[Member, ...] = ()
     channel: str = ""
     extra_files: Mapping[str, str] = field(default_factory=dict)
+    source: str = ""
+    """The package's `from`, expanded."""
+    headers: str = ""
+    """The package's `headers`, expanded."""
+    declared_api: str | None = None
+    """The oldest Android API level that the spec makes it declare."""
+
+    is_companion: bool = False
+    """Whether it only accompanies the files that users install."""
+    is_descriptor: bool = False
+    """Whether it is the metadata that a registry reads for the other files, as a POM is."""
+    needs_variants: bool = True
+    """Whether it is pointless without native files."""
+
+    # Its address in a Maven repository, and on a Python index.
     coordinate: Coordinate | None = None
     classifier: str = ""
     distribution: str = ""
     platform_tag: str = ""
-    source: str = ""
-    headers: str = ""
 
     @property
     def variants(self) -> tuple[Variant, ...]:
@@ -75,13 +90,9 @@ class PackageFile:
         return f"{PACKAGES_DIR}/{self.key}"
 
     @property
-    def ecosystem(self) -> str:
-        return "maven" if self.coordinate else "python" if self.distribution else "download"
-
-    @property
-    def is_companion(self) -> bool:
-        """Whether it only accompanies the files that users install."""
-        return self.kind not in ("jar", "aar", "wheel", "archive")
+    def family(self) -> object:
+        """Equal for files that are published under one name, such as a jar and its POM."""
+        return self.channel, self.coordinate or self.distribution or self.package_name
 
     def goes_to(self, registry: Registry) -> bool:
         wanted = self.package.to is None or registry.name in self.package.to or registry.type == "local"

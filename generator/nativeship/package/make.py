@@ -1,5 +1,6 @@
 """Make the files of a plan: gather, compress, write, read back, deliver."""
 
+import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
-from nativeship.model.files import PackageFile
+from nativeship.model.files import SBOM, PackageFile
 from nativeship.model.layout import PACKAGES_DIR
 from nativeship.model.plan import Plan
 from nativeship.package.builds import (
@@ -25,16 +26,15 @@ from nativeship.package.builds import (
 )
 from nativeship.package.compression import CORES, Compressor
 from nativeship.package.containers import write_tar_gz, write_zip
+from nativeship.package.entries import Entry, made
 from nativeship.package.manifest import PackagesManifest, PackedFile
 from nativeship.package.materials import Materials
 from nativeship.package.needs import obstacle
 from nativeship.package.output import deliver
+from nativeship.package.packer import packer_of
 from nativeship.package.sbom import sbom
-from nativeship.package.types import CONTENTS
 from nativeship.package.verification import READERS, Verifier
-from nativeship.plan.conflicts import Install, install_conflicts
 from nativeship.plan.files import narrowed
-from nativeship.render.descriptors.maven import pom
 
 
 class Packed(NamedTuple):
@@ -106,30 +106,42 @@ def _is_tarball(file: PackageFile) -> bool:
 
 
 def _write_files(materials: Materials, staged: Mapping[str, Path]) -> dict[str, str]:
-    """Their digests, by key."""
-    files, digests = materials.packaged.files, {}
-
-    def write_text(file: PackageFile, text: str) -> None:
-        staged[file.key].write_bytes(text.encode())
-        digests[file.key] = sha256_of(staged[file.key])
-
-    for file in files:
-        if file.kind == "pom":
-            write_text(file, pom(materials.packaged, file, materials.java(file).inherited))
-    digests |= _write_containers(materials, staged)
-    for file in files:
-        if file.kind in ("sbom", "checksums"):
-            write_text(file, _inventory(file, digests, materials))
+    """Writes each file to its staged path. Returns their digests, by key."""
+    digests: dict[str, str] = {}
+    archives: list[tuple[PackageFile, list[Entry]]] = []
+    for file in materials.packaged.files:
+        if not file.package_name:
+            continue
+        contents = packer_of(file.package).contents(file, materials)
+        if isinstance(contents, Entry):
+            digests[file.key] = _write_whole(contents, staged[file.key])
+        else:
+            archives.append((file, contents))
+    for packer in dict.fromkeys(packer_of(file.package) for file, _ in archives):
+        fail_on_errors(packer.conflicts([each for each in archives if packer_of(each[0].package) is packer]))
+    digests |= _write_archives(materials, {file.key: entries for file, entries in archives}, staged)
+    for file in materials.packaged.files:
+        if not file.package_name:
+            inventory = made(file.name, _inventory(file, digests, materials))
+            digests[file.key] = _write_whole(inventory, staged[file.key])
     return digests
 
 
-def _write_containers(materials: Materials, staged: Mapping[str, Path]) -> dict[str, str]:
-    files = [file for file in materials.packaged.files if file.kind in CONTENTS]
-    contents = {file.key: CONTENTS[file.kind](file, materials) for file in files}
-    wheels = (file for file in files if file.kind == "wheel")
-    fail_on_errors(
-        install_conflicts(Install(each.path, file) for file in wheels for each in contents[file.key])
-    )
+def _write_whole(entry: Entry, target: Path) -> str:
+    if isinstance(entry.content, Path):
+        shutil.copyfile(entry.content, target)
+    else:
+        target.write_bytes(entry.content)
+    if sha256_of(target) != entry.sha256:
+        message = f"{entry.origin} changed while it was copied"
+        raise Failure.of("changed-file", message, help="run `nativeship package` again")
+    return entry.sha256
+
+
+def _write_archives(
+    materials: Materials, contents: Mapping[str, list[Entry]], staged: Mapping[str, Path]
+) -> dict[str, str]:
+    files = [file for file in materials.packaged.files if file.key in contents]
     materials.progress(f"Packing {counted(len(files), 'file')}")
     zips = list(filterfalse(_is_tarball, files))
     materials.compressor.start(entry for file in zips for entry in contents[file.key])
@@ -155,7 +167,7 @@ def _write_containers(materials: Materials, staged: Mapping[str, Path]) -> dict[
 def _inventory(file: PackageFile, digests: Mapping[str, str], materials: Materials) -> str:
     """The plan puts the checksums after the SBOM, which they cover."""
     beside = [each for each in materials.packaged.files if each.channel == file.channel and each is not file]
-    if file.kind == "sbom":
+    if file.kind == SBOM:
         return sbom([each for each in beside if not each.is_companion], digests, materials)
     return "".join(
         f"{digests[each.key]}  {each.name}\n" for each in sorted(beside, key=lambda each: each.name)

@@ -1,23 +1,20 @@
 """What the package types make their files from."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 from nativeship.build.manifest import BuiltFile, Manifest
 from nativeship.core.findings import Finding
-from nativeship.model.files import Member, PackageFile
+from nativeship.model.files import Member
 from nativeship.model.plan import Plan
 from nativeship.package.compression import Compressor
 from nativeship.package.entries import Entry, copied
-from nativeship.package.java import JavaBuild, JavaJob, build_java
-from nativeship.package.python import PythonCode, read_python
-from nativeship.plan.java import is_pom, loader_package
-from nativeship.plan.python import import_name
-from nativeship.spec.packages import MavenPackage
 
+T = TypeVar("T")
 _LICENCE_FILE = re.compile(
     r"(?i)((un)?licen[cs]e|copying|notice)(-[\w.-]+|\.(md|txt|rst|lesser|lib|\w*(gpl|mit|bsd|apache)\w*))?"
 )
@@ -25,7 +22,7 @@ _LICENCE_FILE = re.compile(
 
 @dataclass
 class Materials:
-    """`plan` is whole, and `packaged` has only the files that this run makes."""
+    """The builds and project files of one run. `packaged` is the part of `plan` that this run makes."""
 
     root: Path
     plan: Plan
@@ -34,8 +31,14 @@ class Materials:
     compressor: Compressor
     progress: Callable[[str], None]
     warnings: list[Finding] = field(default_factory=list)
-    _java: dict[JavaJob, JavaBuild] = field(default_factory=dict)
-    _python: dict[tuple[str, str], PythonCode] = field(default_factory=dict)
+    _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The result of `make`, shared by all files that ask with the same key."""
+        if key not in self._results:
+            self._results[key] = make()
+        result: T = self._results[key]
+        return result
 
     def built_files(self, member: Member) -> tuple[BuiltFile, ...]:
         return self.manifests[member.variant.id].files
@@ -61,19 +64,3 @@ class Materials:
     def licences(self) -> list[Entry]:
         files = (path for path in sorted(self.root.iterdir()) if _LICENCE_FILE.fullmatch(path.name))
         return [copied(path.name, path, path.name) for path in files if path.is_file()]
-
-    def java(self, file: PackageFile) -> JavaBuild:
-        assert isinstance(file.package, MavenPackage)
-        release = "8" if is_pom(file.source) else file.package.java_release
-        job = JavaJob(file.source, loader_package(self.plan, file), release)
-        if job not in self._java:
-            if job.source or job.loader:
-                self.progress(f"Building {job.source or 'the Java loader'}")
-            self._java[job] = build_java(job, self.plan, self.root, self.warnings)
-        return self._java[job]
-
-    def python(self, file: PackageFile) -> PythonCode:
-        job = file.source, import_name(file.distribution, file.source)
-        if job not in self._python:
-            self._python[job] = read_python(self.root, *job, self.warnings)
-        return self._python[job]

@@ -4,15 +4,12 @@ import json
 import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
 from nativeship import __version__
+from nativeship.formats.spdx import spdx_expression
 from nativeship.model.files import PackageFile
-from nativeship.model.version import Version
+from nativeship.model.packages import type_of
 from nativeship.package.materials import Materials
-from nativeship.plan.files import python_version
-from nativeship.plan.python import wheel_name
-from nativeship.render.descriptors.metadata import license_field
 
 _SPEC_VERSION = "1.6"
 Component = dict[str, Any]
@@ -23,8 +20,10 @@ def sbom(files: Sequence[PackageFile], digests: Mapping[str, str], materials: Ma
     project, version = materials.plan.spec.project, materials.plan.version
     subject: Component = {"type": "library", "name": project.name, "version": version.maven}
     if project.license:
-        field, value = license_field(project.license)
-        subject["licenses"] = [{"license": {"name": value}} if field == "License" else {"expression": value}]
+        expression = spdx_expression(project.license)
+        subject["licenses"] = [
+            {"expression": expression} if expression else {"license": {"name": project.license}}
+        ]
     components = [_component(file, digests.get(file.key), materials) for file in files]
     tool = {"type": "application", "name": "nativeship", "version": __version__}
     document = {
@@ -40,7 +39,7 @@ def sbom(files: Sequence[PackageFile], digests: Mapping[str, str], materials: Ma
 
 
 def _component(file: PackageFile, digest: str | None, materials: Materials) -> Component:
-    version = materials.plan.version
+    version, ecosystem = materials.plan.version, type_of(file.package).ecosystem
     natives = [
         {
             "type": "library" if built.library else "file",
@@ -55,8 +54,8 @@ def _component(file: PackageFile, digest: str | None, materials: Materials) -> C
         "type": "library",
         "bom-ref": file.key,
         "name": file.name,
-        "version": python_version(version) if file.distribution else version.maven,
-        "purl": _purl(file, version),
+        "version": ecosystem.version(version),
+        "purl": ecosystem.purl(file, version),
         "hashes": digest and _hashes(digest),
         "components": natives,
     }
@@ -65,13 +64,3 @@ def _component(file: PackageFile, digest: str | None, materials: Materials) -> C
 
 def _hashes(sha256: str) -> list[dict[str, str]]:
     return [{"alg": "SHA-256", "content": sha256}]
-
-
-def _purl(file: PackageFile, version: Version) -> str | None:
-    if file.coordinate:
-        classifier = f"classifier={file.classifier}&" if file.classifier else ""
-        return f"pkg:maven/{'/'.join(file.coordinate)}@{quote(version.maven)}?{classifier}type={file.kind}"
-    if file.distribution:
-        name = wheel_name(file.distribution).replace("_", "-")
-        return f"pkg:pypi/{name}@{quote(python_version(version))}?file_name={quote(file.name)}"
-    return None

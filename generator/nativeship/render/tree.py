@@ -9,9 +9,8 @@ from nativeship.core.findings import Finding, Place, fail_on_errors
 from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.model.version import UNRESOLVED
 from nativeship.plan.generated import MARK, MARKED_WITHIN, is_generated
-from nativeship.plan.java import LOADER_CLASS
 from nativeship.plan.make import make_plan
-from nativeship.plan.python import LOADER_MODULE
+from nativeship.registry import PACKAGE_TYPES
 from nativeship.render.descriptors import descriptor_files
 from nativeship.render.presets import preset_files
 from nativeship.render.schema import schema_files
@@ -19,15 +18,11 @@ from nativeship.render.workflows import workflow_files
 from nativeship.spec.model import Spec
 
 _MAY_GO_STALE = (
-    *(
-        "CMakePresets.json",
-        "keep_flags.cmake",
-        "VARIANTS.md",
-        "requirements/build.txt",
-        "requirements/publish.txt",
-    ),
-    *("maven/*/*/pom.xml", "maven/*/*/AndroidManifest.xml", f"java/**/{LOADER_CLASS}.java"),
-    *("python/*/METADATA", f"python/*/{LOADER_MODULE}"),
+    "CMakePresets.json",
+    "keep_flags.cmake",
+    "VARIANTS.md",
+    "requirements/build.txt",
+    "requirements/publish.txt",
 )
 """Below packaging/. Any other file that bears our mark is somebody's copy."""
 
@@ -89,7 +84,8 @@ def _read(path: Path) -> str | None:
 
 
 def _marked_files(root: Path) -> Iterator[str]:
-    paths = (path for glob in _MAY_GO_STALE for path in (root / DESCRIPTORS_DIR).glob(glob))
+    descriptors = (glob for each in PACKAGE_TYPES.values() for glob in each.ecosystem.descriptor_globs)
+    paths = (path for glob in {*_MAY_GO_STALE, *descriptors} for path in (root / DESCRIPTORS_DIR).glob(glob))
     return (path.relative_to(root).as_posix() for path in paths if is_generated(path))
 
 

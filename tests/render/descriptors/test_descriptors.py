@@ -9,9 +9,9 @@ from trove_classifiers import classifiers
 from nativeship.core.yamlfile import parse_yaml
 from nativeship.facts.load import load
 from nativeship.model.version import UNRESOLVED, Version
+from nativeship.packagetypes.python.metadata import metadata
 from nativeship.plan.make import make_plan
 from nativeship.render.descriptors import descriptor_files
-from nativeship.render.descriptors.metadata import metadata
 from nativeship.render.templating import NOTICE
 from nativeship.spec.load import read_spec
 from tests.support.plans import large_spec, spec_text

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.model.plan import Plan
-from nativeship.spec.packages import Aar
 
 RULE = "min-sdk"
 
 
 def check(plan: Plan) -> Iterator[Finding]:
     for file in plan.files:
-        if isinstance(file.package, Aar) and (min_sdk := file.package.min_sdk) and file.variants:
+        if (min_sdk := file.declared_api) and file.variants:
             newest = max(file.variants, key=lambda variant: variant.api or 0)
             if (newest.api or 0) > int(min_sdk):
                 message = (

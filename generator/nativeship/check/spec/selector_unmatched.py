@@ -11,7 +11,6 @@ from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import builtin_backends
 from nativeship.model.plan import Plan
 from nativeship.plan.axes import expand_targets
-from nativeship.spec.packages import Jar
 from nativeship.spec.references import selectors_of
 from nativeship.spec.selector import Clause
 
@@ -33,7 +32,7 @@ def check(plan: Plan) -> Iterator[Finding]:
                 yield finding
     for name, package in plan.spec.packages.items():
         files = [file for file in plan.files if file.package_name == name]
-        main = package.main if isinstance(package, Jar) else None
+        main = package.main_variants
         if any(selector and selector.place in unmatched for selector in (package.variants, main)):
             continue
         if not any(file.variants for file in files):

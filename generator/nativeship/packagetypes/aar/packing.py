@@ -1,4 +1,4 @@
-"""An Android library, made without the Android SDK."""
+"""The contents of an AAR, made without the Android SDK."""
 
 import io
 from collections.abc import Iterator
@@ -8,24 +8,26 @@ from nativeship.package.containers import write_zip
 from nativeship.package.entries import Entry, arranged, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import extra_files
-from nativeship.package.types.jar import as_jar, licences, loader_indexes
-from nativeship.package.types.prefab import prefab
-from nativeship.render.descriptors.maven import android_manifest
+from nativeship.packagetypes.aar import android_manifest
+from nativeship.packagetypes.aar.prefab import prefab
+from nativeship.packagetypes.jvm.compiling import java_build
+from nativeship.packagetypes.jvm.packing import MavenPacker, as_jar, licences, loader_indexes
 
 
-def contents(file: PackageFile, materials: Materials) -> list[Entry]:
-    entries = [
-        made("AndroidManifest.xml", android_manifest(file)),
-        _classes(file, materials),
-        *_natives(file, materials),
-        *(prefab(file, materials) if file.headers else ()),
-        *extra_files(materials.root, file),
-    ]
-    return arranged(entries, file, defaults=[made("R.txt", ""), *licences(file, materials)])
+class AarPacker(MavenPacker):
+    def artifact(self, file: PackageFile, materials: Materials) -> list[Entry]:
+        entries = [
+            made("AndroidManifest.xml", android_manifest(file)),
+            _classes(file, materials),
+            *_natives(file, materials),
+            *(prefab(file, materials) if file.headers else ()),
+            *extra_files(materials.root, file),
+        ]
+        return arranged(entries, file, defaults=[made("R.txt", ""), *licences(file, materials)])
 
 
 def _classes(file: PackageFile, materials: Materials) -> Entry:
-    entries = as_jar([*materials.java(file).classes, *loader_indexes(file, materials)], file)
+    entries = as_jar([*java_build(file, materials).classes, *loader_indexes(file, materials)], file)
     jar = io.BytesIO()
     write_zip(jar, entries, materials.compressor)
     return made("classes.jar", jar.getvalue())
@@ -38,3 +40,6 @@ def _natives(file: PackageFile, materials: Materials) -> Iterator[Entry]:
         for built in materials.built_files(member):
             path = member.path_of(built.path) if built.library else f"{assets}/{built.path}"
             yield materials.built(member, built, path)
+
+
+PACKER = AarPacker()

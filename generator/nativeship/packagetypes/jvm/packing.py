@@ -1,33 +1,42 @@
-"""The main jar, classifier jars, and the sources and javadoc that Central asks for."""
+"""Packing that jars and AARs share, and the POM, sources and javadoc that accompany them."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 
+from nativeship.build.machine import Obstacle
 from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, arranged, folders_of, made
 from nativeship.package.materials import Materials
-from nativeship.package.sources import extra_files
-from nativeship.plan.java import index_folder, loader_package
-from nativeship.spec.packages import Jar
+from nativeship.package.packer import Contents, Packer
+from nativeship.packagetypes.jvm.compiling import java_build
+from nativeship.packagetypes.jvm.keys import MavenPackage
+from nativeship.packagetypes.jvm.names import index_folder, loader_package
+from nativeship.packagetypes.jvm.pom import pom
+from nativeship.packagetypes.jvm.tools import missing_tool
+from nativeship.spec.packages import Package
 
 _MANIFEST = "META-INF/MANIFEST.MF"
 _DROPPED_BY_APP_BUILDS = ("LICENSE", "LICENSE.txt", "NOTICE", "NOTICE.txt")
 
 
-def contents(file: PackageFile, materials: Materials) -> list[Entry]:
-    assert isinstance(file.package, Jar)
-    classes = materials.java(file).classes if file.package.classes or not file.classifier else ()
-    natives = [*materials.natives(file.members), *loader_indexes(file, materials)]
-    return as_jar([*classes, *natives, *extra_files(materials.root, file)], file, licences(file, materials))
+class MavenPacker(Packer):
+    """Fills the companions of a coordinate. A subclass fills the files that users install."""
 
+    @abstractmethod
+    def artifact(self, file: PackageFile, materials: Materials) -> list[Entry]: ...
 
-def sources(file: PackageFile, materials: Materials) -> list[Entry]:
-    entries = materials.java(file).sources or [_placeholder(file, materials)]
-    return as_jar(entries, file, licences(file, materials))
+    def obstacle(self, package: Package) -> Obstacle | None:
+        assert isinstance(package, MavenPackage)
+        return missing_tool(package)
 
-
-def javadoc(file: PackageFile, materials: Materials) -> list[Entry]:
-    entries = materials.java(file).javadoc or [_placeholder(file, materials)]
-    return as_jar(entries, file, licences(file, materials))
+    def contents(self, file: PackageFile, materials: Materials) -> Contents:
+        if not file.is_companion:
+            return self.artifact(file, materials)
+        build = java_build(file, materials)
+        if file.is_descriptor:
+            return made(file.name, pom(materials.packaged, file, build.inherited))
+        entries = build.sources if file.kind == "sources" else build.javadoc
+        return as_jar(entries or [_placeholder(file, materials)], file, licences(file, materials))
 
 
 def as_jar(entries: Iterable[Entry], file: PackageFile, defaults: Iterable[Entry] = ()) -> list[Entry]:

@@ -10,7 +10,7 @@ from trove_classifiers import classifiers
 
 from nativeship.core.findings import Failure, Place, nearest
 from nativeship.core.tomlfile import read_toml
-from nativeship.render.descriptors.metadata import Field
+from nativeship.packagetypes.python.metadata import Field
 
 _TAKEN = (
     "Summary",

@@ -13,8 +13,8 @@ from nativeship.core.findings import Failure, Finding
 from nativeship.core.xmlfile import read_xml
 from nativeship.core.yamlfile import places_of
 from nativeship.package.entries import Entry, copied_folder, made
-from nativeship.package.needs import run_tool
 from nativeship.package.sources import missing_source, without_binaries
+from nativeship.packagetypes.jvm.tools import run_tool
 
 _EFFECTIVE_POM = "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom"
 _INHERITED = ("description", "url", "scm", "licenses", "developers", "dependencies")

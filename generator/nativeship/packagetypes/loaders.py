@@ -1,4 +1,4 @@
-"""The Java class and the Python module that load the best variant."""
+"""What the Java and Python loaders share: the variants that they choose from, best first."""
 
 import json
 import re
@@ -11,10 +11,6 @@ from nativeship.facts.probes import Probe, probe
 from nativeship.model.files import Member
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.plan.files import python_version
-from nativeship.plan.java import index_folder, loader_package
-from nativeship.plan.python import index_path, loadable_members, source_build_index
-from nativeship.render.templating import render_template
 
 
 class Candidate(NamedTuple):
@@ -28,30 +24,7 @@ class Candidate(NamedTuple):
     features: tuple[str, ...]
 
 
-def java_loader(plan: Plan, package: str) -> str:
-    files = (file for file in plan.files if loader_package(plan, file) == package)
-    members = _best_first(plan, {each.variant.id: each for file in files for each in file.members}.values())
-    return render_template(
-        "loaders/NativeLoader.java.j2",
-        package=package,
-        index=index_folder(package, plan.version.maven),
-        candidates=[_candidate(member.variant) for member in members],
-        **_common(plan, members),
-    )
-
-
-def python_loader(plan: Plan, distribution: str) -> str:
-    version = python_version(plan.version)
-    members = _best_first(plan, loadable_members(plan.files, distribution))
-    return render_template(
-        "loaders/native_loader.py.j2",
-        candidates={index_path(member, version): _candidate(member.variant) for member in members},
-        source_index=source_build_index(plan.files, distribution, version),
-        **_common(plan, members),
-    )
-
-
-def _common(plan: Plan, members: list[Member]) -> dict[str, object]:
+def template_values(plan: Plan, members: list[Member]) -> dict[str, object]:
     variants = [member.variant for member in members]
     probes: dict[str, Probe] = {
         f"{variant.arch} {feature}": probe(variant.arch, feature)
@@ -62,13 +35,13 @@ def _common(plan: Plan, members: list[Member]) -> dict[str, object]:
     return {
         "name": name,
         "variable": re.sub(r"\W", "_", f"{name}_VARIANT").upper(),
-        "drivers": {_candidate(variant).driver for variant in variants},
+        "drivers": {as_candidate(variant).driver for variant in variants},
         "probes": dict(sorted(probes.items())),
         "quoted": json.dumps,
     }
 
 
-def _best_first(plan: Plan, members: Iterable[Member]) -> list[Member]:
+def best_first(plan: Plan, members: Iterable[Member]) -> list[Member]:
     """GPU backends in the spec's order, then the CPU; within each, the newest CPU and system first."""
     backends = list(dict.fromkeys(variant.backend for variant in plan.variants))
 
@@ -88,7 +61,7 @@ def _features(variant: Variant) -> tuple[str, ...]:
     return tuple(feature for feature in feature_names(variant.arch) if feature in extra)
 
 
-def _candidate(variant: Variant) -> Candidate:
+def as_candidate(variant: Variant) -> Candidate:
     system = "musl" if variant.libc == "musl" else variant.os
     driver = variant.builtin.name if variant.builtin and variant.builtin.name != CPU else ""
     platform = f"{system}-{variant.arch}"

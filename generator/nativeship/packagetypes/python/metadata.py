@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from nativeship.facts.load import load
+from nativeship.formats.spdx import spdx_expression
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.plan.files import python_version
-from nativeship.plan.python import distributions, has_loader, required_base
+from nativeship.packagetypes.python.names import distributions, has_loader, python_version, required_base
 from nativeship.render.descriptors.text import one_line
 from nativeship.spec.model import Project
 
@@ -40,15 +40,6 @@ def metadata(
     return "".join(f"{name}: {one_line(value)}\n" for name, value in fields if value) + f"\n{description}"
 
 
-def license_field(license: str) -> Field:
-    from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
-
-    try:
-        return "License-Expression", canonicalize_license_expression(license)
-    except InvalidLicenseExpression:
-        return "License", license
-
-
 def _subject(name: str, value: str) -> object:
     """Two fields with one subject may not both be given."""
     if name == "Classifier" and value.startswith("License ::"):
@@ -66,7 +57,8 @@ def _credits(project: Project) -> Iterator[Field]:
     yield "Author", ", ".join(each.name for each in project.developers if not each.email)
     mailboxes = (f"{quoted(each.name)} <{each.email}>" for each in project.developers if each.email)
     yield "Author-email", ", ".join(mailboxes)
-    yield license_field(project.license)
+    expression = spdx_expression(project.license)
+    yield ("License-Expression", expression) if expression else ("License", project.license)
     yield "Project-URL", project.url and f"Homepage, {project.url}"
 
 

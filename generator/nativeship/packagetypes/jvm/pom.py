@@ -1,4 +1,4 @@
-"""The POM of a coordinate, and the manifest of an AAR."""
+"""The POM of a coordinate."""
 
 import re
 from collections.abc import Mapping
@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
-from nativeship.plan.java import java_package
 from nativeship.render.descriptors.text import one_line
 from nativeship.render.templating import render_template
-from nativeship.spec.packages import Aar
 from nativeship.spec.shapes import EMPTY
 
 _ATTACH_PLUGIN_VERSION = "3.6.0"
@@ -24,7 +22,7 @@ def pom(plan: Plan, file: PackageFile, inherited: Mapping[str, str] = EMPTY) -> 
         coordinate=file.coordinate,
         version=plan.version.maven,
         published=plan.version != UNRESOLVED,
-        packaging="aar" if isinstance(file.package, Aar) else "jar",
+        packaging=file.package.type,
         artifacts=artifacts,
         inherited=inherited,
         one_line=one_line,
@@ -33,12 +31,7 @@ def pom(plan: Plan, file: PackageFile, inherited: Mapping[str, str] = EMPTY) -> 
     )
 
 
-def android_manifest(aar: PackageFile) -> str:
-    assert aar.coordinate and isinstance(aar.package, Aar)
-    backends = filter(None, (variant.builtin for variant in aar.variants))
-    return render_template(
-        "descriptors/AndroidManifest.xml.j2",
-        package=java_package(*aar.coordinate),
-        min_sdk=aar.package.min_sdk or max(variant.api or 0 for variant in aar.variants),
-        vendor_libraries=sorted({backend.vendor_library for backend in backends} - {""}),
-    )
+def folder_of(file: PackageFile) -> str:
+    """The folder of its coordinate's descriptors, below `packaging/`."""
+    assert file.coordinate
+    return "/".join(("maven", *file.coordinate))

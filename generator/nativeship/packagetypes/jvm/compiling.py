@@ -12,12 +12,15 @@ from typing import NamedTuple
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Finding
 from nativeship.core.yamlfile import places_of
+from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
 from nativeship.package.entries import Entry, copied_folder, made
-from nativeship.package.needs import run_tool
+from nativeship.package.materials import Materials
 from nativeship.package.sources import missing_source, without_binaries
-from nativeship.plan.java import LOADER_CLASS, is_pom
-from nativeship.render.descriptors.loaders import java_loader
+from nativeship.packagetypes.jvm.keys import MavenPackage, is_pom
+from nativeship.packagetypes.jvm.loader import java_loader
+from nativeship.packagetypes.jvm.names import LOADER_CLASS, loader_package
+from nativeship.packagetypes.jvm.tools import run_tool
 from nativeship.spec.shapes import EMPTY
 
 _EVERYWHERE_ALIKE = ["-J-Duser.language=en", "-J-Duser.country=US", "-encoding", "UTF-8"]
@@ -41,13 +44,27 @@ class JavaBuild(NamedTuple):
     inherited: Mapping[str, str] = EMPTY
 
 
+def java_build(file: PackageFile, materials: Materials) -> JavaBuild:
+    """The Java code of a file. Each source is built once, however many files hold it."""
+    assert isinstance(file.package, MavenPackage)
+    release = "8" if is_pom(file.source) else file.package.java_release
+    job = JavaJob(file.source, loader_package(materials.plan, file), release)
+
+    def build() -> JavaBuild:
+        if job.source or job.loader:
+            materials.progress(f"Building {job.source or 'the Java loader'}")
+        return build_java(job, materials.plan, materials.root, materials.warnings)
+
+    return materials.once(job, build)
+
+
 def build_java(job: JavaJob, plan: Plan, root: Path, warnings: list[Finding]) -> JavaBuild:
     loader = []
     if job.loader:
         path = f"{job.loader.replace('.', '/')}/{LOADER_CLASS}.java"
         loader.append(made(path, java_loader(plan, job.loader), "the generated loader"))
     if is_pom(job.source):
-        from nativeship.package.maven import run_maven
+        from nativeship.packagetypes.jvm.maven import run_maven
 
         build = run_maven(root, job.source, _compile(loader, job), warnings)
         sources = [*build.sources, *loader]

@@ -11,9 +11,8 @@ from nativeship.model.files import PackageFile
 from nativeship.model.variant import Variant
 from nativeship.package.entries import Entry, arranged, copied, made
 from nativeship.package.materials import Materials
-from nativeship.package.types.wheel import dist_info, portable_part
-from nativeship.plan.files import python_version
-from nativeship.plan.python import distributions, source_build_index
+from nativeship.packagetypes.python.names import distributions, python_version, source_build_index
+from nativeship.packagetypes.wheel.contents import dist_info, portable_part
 from nativeship.render.templating import render_template
 
 _BACKEND = "_nativeship"

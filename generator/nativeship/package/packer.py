@@ -1,0 +1,35 @@
+"""The part of a package type that fills its files."""
+
+import pkgutil
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from nativeship.build.machine import Obstacle
+from nativeship.core.findings import Finding
+from nativeship.model.files import PackageFile
+from nativeship.model.packages import type_of
+from nativeship.package.entries import Entry
+from nativeship.package.materials import Materials
+from nativeship.spec.packages import Package
+
+Contents = list[Entry] | Entry
+"""The entries of a zip or a tarball, in order; or one entry that is the whole, finished file."""
+
+
+class Packer(Protocol):
+    """Fills the files of one package type. Implementations subclass it, to inherit the defaults."""
+
+    def obstacle(self, package: Package) -> Obstacle | None:
+        """Why this machine cannot make the package."""
+        return None
+
+    def contents(self, file: PackageFile, materials: Materials) -> Contents: ...
+
+    def conflicts(self, archives: Sequence[tuple[PackageFile, Sequence[Entry]]]) -> Iterable[Finding]:
+        """Faults among the files of this type that show only once their entries are known."""
+        return ()
+
+
+def packer_of(package: Package) -> Packer:
+    packer: Packer = pkgutil.resolve_name(type_of(package).packer)
+    return packer

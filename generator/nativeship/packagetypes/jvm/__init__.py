@@ -1,0 +1,1 @@
+"""What the package types for Maven repositories share."""

@@ -1,0 +1,131 @@
+"""Names inside wheels, and how the distributions of one project relate."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from packaging.version import Version as PythonVersion
+
+from nativeship.facts.load import numbers
+from nativeship.model.files import Member, PackageFile
+from nativeship.model.variant import Variant
+from nativeship.model.version import UNRESOLVED, Version
+from nativeship.packagetypes.python.keys import Wheel
+
+LOADER_MODULE = "native_loader.py"
+_NAMELESS_FOLDERS = ("bindings", "lib", "py", "python", "src")
+
+
+def python_version(version: Version) -> str:
+    """As wheels spell it. Raises `InvalidVersion` for one that Python's rules do not allow."""
+    return version.python if version == UNRESOLVED else str(PythonVersion(version.python))
+
+
+def wheel_name(distribution: str) -> str:
+    """A distribution's name as it stands in file names."""
+    return re.sub(r"[-_.]+", "_", distribution).lower()
+
+
+def import_name(distribution: str, source: str) -> str:
+    """The package that `from` names, or else the one named after the distribution."""
+    folder = PurePosixPath(source).name
+    return folder if folder.isidentifier() and folder not in _NAMELESS_FOLDERS else wheel_name(distribution)
+
+
+def has_loader(wheel: PackageFile) -> bool:
+    return isinstance(wheel.package, Wheel) and wheel.package.loader
+
+
+def has_code(wheel: PackageFile) -> bool:
+    return bool(wheel.source) or has_loader(wheel)
+
+
+def distributions(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:
+    """The wheels of each distribution."""
+    wheels: dict[str, list[PackageFile]] = {}
+    for file in files:
+        if file.kind == "wheel":
+            wheels.setdefault(file.distribution, []).append(file)
+    return wheels
+
+
+def base_distribution(by_name: Mapping[str, Sequence[PackageFile]]) -> str | None:
+    """The one distribution with Python code. The others are its add-ons."""
+    with_source = [name for name, wheels in by_name.items() if any(wheel.source for wheel in wheels)]
+    with_code = with_source or [name for name, wheels in by_name.items() if any(map(has_loader, wheels))]
+    return with_code[0] if len(with_code) == 1 else None
+
+
+def required_base(files: Iterable[PackageFile], distribution: str) -> str | None:
+    """What an add-on depends on, unless pip could not find it for one of the add-on's platforms."""
+    by_name = distributions(files)
+
+    def platforms(name: str) -> set[object]:
+        return {platform_of(each) for wheel in by_name[name] for each in wheel.variants}
+
+    base = base_distribution(by_name)
+    return base if base and base != distribution and platforms(distribution) <= platforms(base) else None
+
+
+def loadable_members(files: Iterable[PackageFile], distribution: str) -> list[Member]:
+    """What the distribution's loader chooses from: its own variants, and those of wheels with no `from`."""
+    wheels = (file for file in files if file.kind == "wheel")
+    family = (wheel for wheel in wheels if wheel.distribution == distribution or not wheel.source)
+    return [member for wheel in family for member in wheel.members]
+
+
+def with_fallbacks(files: Sequence[PackageFile]) -> Iterator[PackageFile]:
+    """pip installs only the newest wheel that fits, so a loader needs the older wheels' builds in it too."""
+    rivals: dict[object, list[Member]] = {}
+    for file in filter(_chooses_freely, files):
+        rivals.setdefault(_contest(file), []).extend(file.members)
+    for file in files:
+        if not _chooses_freely(file):
+            yield file
+            continue
+        members = list(file.members)
+        for rival in sorted(rivals[_contest(file)], key=_floor, reverse=True):
+            taken = ((each.variant.backend, each.variant.march) for each in members)
+            if (
+                _floor(rival) < _floor(members[0])
+                and (rival.variant.backend, rival.variant.march) not in taken
+            ):
+                members.append(rival)
+        yield replace(file, members=tuple(members))
+
+
+def _chooses_freely(file: PackageFile) -> bool:
+    package = file.package
+    return file.kind == "wheel" and isinstance(package, Wheel) and package.loader and not package.path
+
+
+def _contest(wheel: PackageFile) -> object:
+    return wheel.channel, wheel.distribution, platform_of(wheel.variants[0])
+
+
+def _floor(member: Member) -> tuple[int, ...]:
+    variant = member.variant
+    return numbers(str(variant.api or variant.glibc or variant.macos or 0))
+
+
+def platform_of(variant: Variant) -> tuple[str | None, ...]:
+    """Wheels for one platform can be installed side by side."""
+    return variant.os, variant.arch, variant.libc
+
+
+def index_path(member: Member, version: str) -> str:
+    """The list of a variant's files. Its name keeps the loader from libraries of another version."""
+    return member.path_of(f"{member.variant.id}-{version}.txt", library=False)
+
+
+def source_build_index(files: Iterable[PackageFile], distribution: str, version: str) -> str | None:
+    """The list of the libraries that pip builds from the distribution's sdist. None if it has no sdist."""
+    own = [file for file in files if file.distribution == distribution]
+    sdist = next((file for file in own if file.kind == "sdist"), None)
+    if not sdist:
+        return None
+    folders = {member.folder for file in own for member in file.members}
+    has_one_path = isinstance(sdist.package, Wheel) and sdist.package.path and len(folders) == 1
+    folder = folders.pop() if has_one_path else f"{import_name(distribution, sdist.source)}/native/source"
+    return f"{folder}/source-{version}.txt".lstrip("/")

@@ -1,0 +1,63 @@
+"""Wheels that would get the same name, or install the same file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from nativeship.core.findings import Finding, listing
+from nativeship.core.yamlfile import places_of
+from nativeship.model.files import PackageFile
+from nativeship.packagetypes.python.keys import Wheel
+from nativeship.packagetypes.python.names import has_code, import_name, platform_of, wheel_name
+from nativeship.plan.conflicts import clashes, library_paths, target_places
+
+
+class Install(NamedTuple):
+    """A path that a wheel installs."""
+
+    path: str
+    wheel: PackageFile
+
+
+def mixed_backends(file: PackageFile) -> Iterator[Finding]:
+    by_backend = {variant.backend: variant for variant in file.variants}
+    if (
+        isinstance(file.package, Wheel)
+        and len(by_backend) > 1
+        and not (file.package.path or file.package.loader)
+    ):
+        message = f"{listing(variant.id for variant in by_backend.values())} give one wheel, {file.name}"
+        advice = "put `{backend}` in `distribution` or `channel`, or set `loader: true` to ship them together"
+        yield Finding(
+            "duplicate-file",
+            message,
+            (*places_of(file.package_name), *target_places(by_backend.values())),
+            advice,
+        )
+
+
+def shared_installs(files: Sequence[PackageFile]) -> Iterator[Finding]:
+    def known_paths(wheel: PackageFile) -> Iterator[str]:
+        if has_code(wheel):
+            yield f"{import_name(wheel.distribution, wheel.source)}/__init__.py"
+        yield from (path for member in wheel.members for path in library_paths(member) if "*" not in path)
+
+    wheels = (file for file in files if file.kind == "wheel")
+    return install_conflicts(Install(path, wheel) for wheel in wheels for path in known_paths(wheel))
+
+
+def install_conflicts(installs: Iterable[Install]) -> Iterator[Finding]:
+    """pip lets one distribution overwrite another's file, and removes it along with either."""
+
+    reported = set()
+    for same in clashes(installs, lambda install: (install.path, platform_of(install.wheel.variants[0]))):
+        owners = {wheel_name(install.wheel.distribution): install.wheel for install in same}
+        if len(owners) > 1 and frozenset(owners) not in reported:
+            reported.add(frozenset(owners))
+            names = listing(wheel.distribution for wheel in owners.values())
+            message = f"{names} all install {same[0].path}, so removing one would break the rest"
+            places = places_of(*dict.fromkeys(wheel.package_name for wheel in owners.values()))
+            advice = (
+                "keep `from` and that path to one distribution and let the others add libraries beside it, "
+                "or give the wheels one name and a `channel` each"
+            )
+            yield Finding("duplicate-path", message, places, advice)
