@@ -18,13 +18,14 @@ def added(root, targets, axes=OPENCL):
     ("before", "after"),
     [
         (
-            "targets:\n- { os: android,  abi: arm64-v8a, api: 28, backend: [ cpu ] }  # é\n",
-            "targets:\n- { os: android,  abi: arm64-v8a, api: 28, backend: [ cpu, opencl ] }  # é\n",
+            "targets:\n- { os: macos,  arch: x64, macos: 11.0 }  # é\n- {os: android, abi: arm64}\n",
+            "targets:\n- { os: macos,  arch: x64, macos: 11.0 }  # é\n"
+            "- {os: android, abi: arm64, backend: [cpu, opencl]}\n",
         ),
         (
-            "targets:\n    - os: android\n      backend:\n        - cpu  # first\n      abi: arm64\n",
-            "targets:\n    - os: android\n      backend:\n        - cpu  # first\n"
-            "        - opencl\n      abi: arm64\n",
+            "targets:\n    - os: android\n      backend:\n          - cpu  # first\n      abi: arm64\n",
+            "targets:\n    - os: android\n      backend:\n          - cpu  # first\n"
+            "          - opencl\n      abi: arm64\n",
         ),
         (
             "targets:\n  - {os: android, abi: arm64-v8a, backend: 'cpu'}\n",
@@ -41,7 +42,7 @@ def added(root, targets, axes=OPENCL):
         ),
         (
             "targets: [{os: linux, arch: x64}]\n",
-            "targets: [{os: android, abi: arm64-v8a, backend: opencl}, {os: linux, arch: x64}]\n",
+            "targets: [{os: linux, arch: x64}, {os: android, abi: arm64-v8a, backend: opencl}]\n",
         ),
         (
             "targets: {os: linux, arch: x64}\n",
@@ -53,12 +54,7 @@ def added(root, targets, axes=OPENCL):
         ),
         (
             "targets: &all [{os: linux, arch: x64}]\n",
-            "targets: &all [{os: android, abi: arm64-v8a, backend: opencl}, {os: linux, arch: x64}]\n",
-        ),
-        (
-            "targets:\n    os: linux\n    arch: x64\n",
-            "targets:\n    - os: linux\n      arch: x64\n"
-            "    - {os: android, abi: arm64-v8a, backend: opencl}\n",
+            "targets: &all [{os: linux, arch: x64}, {os: android, abi: arm64-v8a, backend: opencl}]\n",
         ),
         (
             "targets:\n- &a\n  os: android\n  abi: arm64\n  cflags: [-g]\n",

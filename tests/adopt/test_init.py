@@ -4,7 +4,6 @@ import sys
 import pytest
 
 from nativeship.adopt import tool_source
-from nativeship.adopt.native_inputs import native_inputs
 from nativeship.spec.load import load_spec
 from tests.support.tools import commit_all, nativeship, nativeship_json, run, write_files
 
@@ -43,7 +42,10 @@ def test_from_cmake_alone(tmp_path):
     assert spec.build.settings["libraries"] == ("Tiny",)
     assert spec.build.settings["defines"] == {"TINY_BUILD_TESTS": "OFF"}
     assert spec.backends["opencl"].settings["defines"] == {"TINY_USE_OPENCL": "ON"}
-    assert "central" not in spec.publish.release.to
+    assert "inputs" not in spec.build.settings
+    assert [package.type for package in spec.packages.values()] == ["archive"]
+    assert spec.publish.release.to == ("github",)
+    assert [target.settings["glibc"] for target in spec.targets if target.os == ("linux",)] == ["2.28"]
     schema = (tmp_path / "matrix.yaml").read_text().splitlines()[0].partition("$schema=")[2]
     assert (tmp_path / schema).is_file()
 
@@ -57,17 +59,18 @@ def test_with_a_pom_and_a_remote_that_holds_a_token(tmp_path):
         "org.tiny:tiny-java",
         "pom.xml",
     )
-    assert spec.build.settings["inputs"] == ("CMakeLists.txt", "src/main/c/**")
-    assert all(secret in printed for secret in ("CENTRAL_USERNAME", "GPG_PRIVATE_KEY", "trusted publisher"))
+    assert list(spec.packages) == ["java"]
+    assert all(secret in printed for secret in ("CENTRAL_USERNAME", "GPG_PRIVATE_KEY"))
 
 
 def test_with_a_pyproject(tmp_path):
     pyproject = '[project]\nname = "Tiny_Py"\nversion = "0.4"\nlicense = "MIT"\nauthors = [{name = "Tiny"}]'
     files = {**NATIVE, "pyproject.toml": pyproject, "tiny_py/__init__.py": ""}
     spec, _ = initialised(tmp_path, files, "git@github.com:Example/tiny.git")
-    assert spec.packages["python"].distribution == "Tiny_Py"
-    assert spec.packages["java"].coordinates == "io.github.example:tiny-py"
-    assert spec.publish.snapshot.to == ("central",)
+    assert spec.project.name == "tiny-py"
+    assert {package.type for package in spec.packages.values()} <= {"wheel", "sdist"}
+    assert not any("android" in target.os for target in spec.targets)
+    assert spec.publish.release.to == ("pypi",)
 
 
 def test_of_several_modules_the_one_with_native_methods_is_shipped(tmp_path):
@@ -88,17 +91,13 @@ def test_of_several_modules_the_one_with_native_methods_is_shipped(tmp_path):
     assert "python" not in spec.packages
 
 
-def test_it_follows_the_repositorys_habits_and_what_cmake_reads(tmp_path):
-    reads = "file(READ pyproject.toml T)\nfile(GLOB K ${PROJECT_SOURCE_DIR}/kernels/*.spv)"
-    pyproject = "[project]\nname = 'tiny'\ndescription = 'A'\nlicense = 'MIT'\nauthors = ['odd']\nurls = 1"
-    commit_all(write_files(tmp_path, {**NATIVE, "CMakeLists.txt": CMAKE + reads, "kernels/a.spv": ""}))
+def test_it_follows_the_repositorys_habits(tmp_path):
+    commit_all(write_files(tmp_path, NATIVE))
     run("git", "tag", "tiny-1.1.0", cwd=tmp_path)
     run("git", "switch", "-c", "try-nativeship", cwd=tmp_path)
-    files = {"pyproject.toml": pyproject, "out/CMakeCache.txt": "", "out/id.c": ""}
+    files = {"pom.xml": POM, "src/main/java/Tiny.java": "class Tiny {}"}
     spec, _ = initialised(tmp_path, files, "git@github.com:example/tiny.git")
-    assert spec.build.settings["inputs"] == ("CMakeLists.txt", "src/**", "kernels/**", "pyproject.toml")
     assert (spec.publish.snapshot.branch, spec.publish.release.tags) == (("main",), ("tiny-*",))
-    assert spec.packages["python"].from_ is None
 
 
 @pytest.mark.parametrize(
@@ -110,8 +109,8 @@ def test_known_projects_get_their_recipe(tmp_path, cmake, recipe):
     assert (spec.build.settings["recipe"], spec.build.settings["source"]) == (recipe, "native")
 
 
-def test_it_overwrites_nothing_and_needs_cmake(tmp_path):
-    assert "CMakeLists.txt" in nativeship("init", cwd=tmp_path, expect=1).stderr
+def test_it_overwrites_nothing_and_needs_a_build(tmp_path):
+    assert "no native build" in nativeship("init", cwd=tmp_path, expect=1).stderr
     assert not list(tmp_path.iterdir())
     write_files(tmp_path, {**NATIVE, "matrix.yaml": "mine"})
     nativeship("init", cwd=tmp_path, expect=1)
@@ -153,18 +152,3 @@ def test_only_an_address_that_a_runner_can_fetch_is_used(tmp_path, monkeypatch, 
     )
     monkeypatch.syspath_prepend(tmp_path)
     assert tool_source.public_requirement() == requirement
-
-
-def test_inputs_keep_what_a_build_may_read():
-    files = [
-        "CMakeLists.txt",
-        "VERSION",
-        "a.c",
-        "b.c",
-        "README.md",
-        "docs/x.md",
-        "cmake/a.cmake",
-        "cmake/n.txt",
-        "ggml",
-    ]
-    assert native_inputs(files, ["ggml"], []) == ["CMakeLists.txt", "VERSION", "*.c", "cmake/**", "ggml"]

@@ -1,14 +1,15 @@
 """Find the smallest edit of matrix.yaml that adds some variants and changes no other."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nativeship.adopt.edit import Axes, SpecText
-from nativeship.adopt.scalars import flow
+from yaml.reader import Reader
+
+from nativeship.adopt.edit import Axes, SpecText, as_typed
+from nativeship.adopt.spec_yaml import one_line
 from nativeship.check.spec import check_spec, variant_unpackaged
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors, listing
 from nativeship.core.layout import SPEC_FILE
@@ -24,12 +25,12 @@ from nativeship.spec.shapes import Reading
 
 _DEFAULTS = {"backend": CPU, "march": BASELINE, "libc": "glibc"}
 _FLOORS = {"android": "api", "linux": "glibc", "macos": "macos"}
-_MAY_GROW = ("abi", "arch", "libc", "march", "backend")
-_NOT_HANDED_ON = ("id", "classifier", "publish")
+_EXTENDABLE_AXES = ("abi", "arch", "libc", "march", "backend")
+_FOR_ONE_VARIANT = ("id", "classifier", "publish")
 
 
 class Addition(NamedTuple):
-    """`findings` are the new ones that did not stop it."""
+    """An edit of the spec that has not been written yet. `findings` are new, and do not prevent it."""
 
     old_text: str
     new_text: str
@@ -40,10 +41,10 @@ class Addition(NamedTuple):
 
 
 def plan_addition(root: Path, axes: Axes) -> Addition:
-    """Writes nothing. Fails if the variants exist, or would make the spec wrong."""
+    """Work out the edit. Fails if the variants exist already, or would make the spec wrong."""
     old = load_plan(root)
     content = (root / SPEC_FILE).read_bytes()
-    encoding = json.detect_encoding(content)
+    encoding = Reader(content).encoding or "utf-8"
     text = content.decode(encoding)
     try:
         new_text = _smallest_edit(SpecText(text), old.spec, _entry(old, axes))
@@ -65,11 +66,11 @@ def _targets(written: Node) -> tuple[Target, ...]:
 
 
 def _target(entry: Axes) -> Target:
-    return _targets(parse_yaml(flow(entry).encode(), SPEC_FILE))[0]
+    return _targets(parse_yaml(one_line(as_typed(entry)).encode(), SPEC_FILE))[0]
 
 
 def _entry(plan: Plan, axes: Axes) -> Axes:
-    """In the usual spelling, and with the floor of the most similar variant, to run where that does."""
+    """The new target in the usual spelling, with the minimum system of the most similar variant."""
     asked = _target(axes)
     entry = {axis: getattr(asked, axis) for axis in axes}
     for new in _variants(plan.spec, asked):
@@ -92,21 +93,21 @@ def _smallest_edit(editor: SpecText, spec: Spec, entry: Axes) -> str:
         with suppress(Failure):
             edited = SpecText(candidate)
             yielded = _variants(spec, *_targets(edited.targets))
-            if yielded == wanted and edited.beside_targets == editor.beside_targets:
+            if yielded == wanted and edited.other_keys == editor.other_keys:
                 return candidate
     message = f"the layout of {SPEC_FILE} leaves no safe place for a target"
-    raise Failure.of("invalid-target", message, help=f"add {flow(entry)} to `targets` by hand")
+    raise Failure.of("invalid-target", message, help=f"add {one_line(as_typed(entry))} to `targets` by hand")
 
 
 def _with_longer_axes(editor: SpecText, spec: Spec, new: Target) -> Iterator[str]:
-    """For each target that would yield just the new variants too, if one of its axes had more values."""
+    """The edits that yield exactly the new variants by adding values to an axis of an existing target."""
     for index, target in enumerate(spec.targets):
         wanted = _variants(spec, target, new)
-        for axis in _MAY_GROW:
+        for axis in _EXTENDABLE_AXES:
             had = _values(target, axis)
             added = [value for value in _values(new, axis) if value not in had]
             longer: dict[str, Any] = {axis: (*had, *added)}
-            may_grow = had and added and _suits_more(target, axis)
+            may_grow = had and added and _settings_are_general(target, axis)
             if may_grow and _variants(spec, replace(target, **longer)) == wanted:
                 yield editor.with_longer_axis(index, axis, had, added)
 
@@ -115,12 +116,15 @@ def _values(target: Target, axis: str) -> tuple[str, ...]:
     return getattr(target, axis) or ((_DEFAULTS[axis],) if axis in _DEFAULTS else ())
 
 
-def _suits_more(target: Target, axis: str) -> bool:
-    """Settings beside a single `arch: s390x` or `backend: cuda` may well be meant for that value alone."""
+def _settings_are_general(target: Target, axis: str) -> bool:
+    """Whether the target's settings would be right for more values of the axis.
+
+    Settings beside a single `arch: s390x` or `backend: cuda` may be meant for that value alone.
+    """
     settings = target.settings.keys() - _FLOORS.values()
     values = _values(target, axis)
     is_general = len(values) > 1 or values[0] in (CPU, BASELINE)
-    return not settings or (is_general and settings.isdisjoint(_NOT_HANDED_ON))
+    return not settings or (is_general and settings.isdisjoint(_FOR_ONE_VARIANT))
 
 
 def _variants(spec: Spec, *targets: Target) -> list[Mapping[str, str]]:
@@ -129,6 +133,6 @@ def _variants(spec: Spec, *targets: Target) -> list[Mapping[str, str]]:
 
 
 def _refusal(findings: Sequence[Finding]) -> Failure:
-    """Without places, which are in a text that was never written."""
+    """The findings without their places, which are in a text that was never written."""
     unplaced = (replace(each, places=(), message=f"{each.message}; nothing was added") for each in findings)
     return Failure(*dict.fromkeys(unplaced))

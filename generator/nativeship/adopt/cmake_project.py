@@ -1,14 +1,12 @@
 """What a project's CMake files say, as far as it can be read without running them."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from nativeship.adopt.project_files import files_named, is_own
-from nativeship.core.findings import Failure
+from nativeship.adopt.repository import Repository
 from nativeship.facts.backends import CPU, builtin_backends
 
 _LISTS = "CMakeLists.txt"
@@ -22,37 +20,29 @@ _NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT|OVERRIDE)_")
 _NEVER_SHARED = frozenset({"STATIC", "OBJECT", "INTERFACE", "ALIAS", "IMPORTED"})
 
 
-class CMakeProject(NamedTuple):
-    """`backends` maps each built-in backend that it can build to the option that turns it on.
+class Project(NamedTuple):
+    """What a build system's files say about a project. Fields are empty where they do not say."""
 
-    `named_paths` are the words of its commands that may be paths, as from the repository's root.
-    """
-
-    source: str
     name: str
     version: str
     description: str
     url: str
-    recipe: str | None
-    library: str | None
-    defines: dict[str, str]
-    backends: dict[str, str]
-    named_paths: set[str]
+    settings: dict[str, object]
+    backends: dict[str, dict[str, object]]
+    default_backend: str
 
 
-def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
-    lists = list(map(PurePosixPath, files_named(_LISTS, files)))
+def recognise(repository: Repository) -> Project | None:
+    lists = list(map(PurePosixPath, repository.files_named(_LISTS)))
     if not lists:
-        advice = (
-            "run it at the repository's root; without CMake, write matrix.yaml by hand, with `build.command`"
-        )
-        raise Failure.of("no-cmake", f"there is no {_LISTS} in or below {root}", help=advice)
-    top = lists[0]
-    below = [path for path in lists if path.is_relative_to(top.parent)]
-    own = [path for path in below if is_own(str(path.relative_to(top.parent)))]
-    texts = [(root / path).read_text("utf-8-sig", "replace") for path in own]
+        return None
+    source = lists[0].parent
+    own = [path for path in lists if path.is_relative_to(source)]
+    texts = [(repository.root / path).read_text("utf-8-sig", "replace") for path in own]
     calls = [call for text in texts for call in _calls(text)]
-    project = next((arguments for command, arguments in calls if command == "project"), [root.name])
+    project = next(
+        (arguments for command, arguments in calls if command == "project"), [repository.root.name]
+    )
     keywords = dict(pairwise(project))
     variables = {arguments[0].upper(): arguments[-1] for command, arguments in calls if command == "set"}
     version = variables.get("PROJECT_VERSION") or variables.get(f"{project[0].upper()}_VERSION", "")
@@ -61,23 +51,23 @@ def read_cmake_project(root: Path, files: Sequence[str]) -> CMakeProject:
         for command, arguments in calls
         if command in ("option", "cmake_dependent_option")
     }
-    recipe = _recipe(project[0], texts, files)
+    recipe = _recipe(project[0], texts, repository.files)
     targets = [arguments for command, arguments in calls if command == "add_library"]
-    return CMakeProject(
-        source=str(top.parent),
+    settings = {
+        "source": source.parts and str(source),
+        "recipe": recipe,
+        "libraries": _main_library(project[0], targets),
+        "defines": _defines(options, targets, recipe),
+    }
+    switches = {} if recipe else _backend_options(options)
+    return Project(
         name=project[0],
         version=keywords.get("VERSION", version),
         description=keywords.get("DESCRIPTION", ""),
         url=keywords.get("HOMEPAGE_URL", ""),
-        recipe=recipe,
-        library=_main_library(project[0], targets),
-        defines=_defines(options, targets, recipe),
-        backends={} if recipe else _backend_options(options),
-        named_paths={
-            each
-            for path, text in zip(own, texts, strict=True)
-            for each in _paths(text, path.parent, top.parent)
-        },
+        settings={key: value for key, value in settings.items() if value},
+        backends={backend: {"defines": {option: "ON"}} for backend, option in switches.items()},
+        default_backend="opencl" if recipe == "clblast" else CPU,
     )
 
 
@@ -93,12 +83,6 @@ def _calls(text: str) -> Iterator[tuple[str, list[str]]]:
             elif command == "set" and len(arguments) == 2:
                 variables.setdefault(*arguments)
             yield command, arguments
-
-
-def _paths(text: str, *folders: PurePosixPath) -> Iterator[str]:
-    arguments = (each for command, written in _calls(text) if command != "project" for each in written)
-    words = {re.sub(r"^\$\{\w+\}/|/?[^/]*\*.*", "", argument) for argument in arguments}
-    return (posixpath.normpath(f"{folder}/{word}") for folder in folders for word in words)
 
 
 def _recipe(name: str, texts: list[str], files: Sequence[str]) -> str | None:

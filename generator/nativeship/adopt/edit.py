@@ -1,100 +1,95 @@
-"""Add to the text of a spec, leaving every other character where it is.
+"""Edit the `targets` of a spec with ruamel.yaml, and leave the rest of its text as it is.
 
-A YAML emitter, even a round-trip one, would respace and reindent the whole file. Anchors can make
-an edit reach further than it looks, so the caller reads each result back.
+Anchors can make an edit reach further than it looks, so the caller reads each result back.
 """
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from typing import Any
 
-from nativeship.adopt.scalars import flow
-from nativeship.core.findings import Place
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from nativeship.adopt.spec_yaml import dump, in_brackets, round_trip_yaml
 from nativeship.core.layout import SPEC_FILE
-from nativeship.core.yamlfile import Items, Table, Text, parse_yaml, places_of
+from nativeship.core.yamlfile import Items, Table, parse_yaml, places_of
 from nativeship.spec.axes import BUILTIN_AXES
 
 Axes = Mapping[str, Sequence[str]]
 
-_ANCHOR = re.compile(r"(&\S+\s+)?")
-_FILLER = re.compile(r"\s*(#.*|\.\.\.|---)?\s*")
+_BLANK_OR_COMMENT = re.compile(r"\s*(#.*|\.\.\.|---)?\s*")
+_OPTIONAL_SPACE = re.compile(r"(?<=\S) +")
 
 
 class SpecText:
+    """The text of a spec. Its methods return the text after an edit."""
+
     def __init__(self, text: str) -> None:
         document = parse_yaml(text.encode(), SPEC_FILE)
         assert isinstance(document, Table)
-        targets = document["targets"]
-        assert isinstance(targets, Items | Table)
-        self.text, self.document, self.targets = text, document, targets
-        self.beside_targets = {**document, "targets": None}
-        self.newline = next(iter(re.findall(r"\r\n?|\n", text)), "\n")
-        self.lines = text.splitlines()
-        self._line_starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
+        self.text, self.targets = text, document["targets"]
+        self.other_keys = {**document, "targets": None}
+        self._lines = text.splitlines(keepends=True)
+        (key,) = places_of(*(name for name in document if name == "targets"))
+        self._start = key.line - 1
+        later = (place.line - 1 for place in places_of(*document) if place.line > key.line)
+        self._end = min(later, default=len(self._lines))
+        dashes = (re.match(r"( *)- +", line) for line in self._lines[self._start : self._end])
+        dash = next(filter(None, dashes), None) if isinstance(self.targets, Items) else None
+        self._yaml = round_trip_yaml(len(dash[1]), len(dash[0])) if dash else round_trip_yaml()
+        # Comments above the next key are that key's, unless they are indented as part of a target.
+        while _BLANK_OR_COMMENT.fullmatch(last := self._lines[self._end - 1]):
+            if last.find("#") > self._yaml.sequence_dash_offset:
+                break
+            self._end -= 1
 
     def with_longer_axis(self, index: int, axis: str, had: Sequence[str], added: Sequence[str]) -> str:
         """`had` is the axis's default, if the target does not name it."""
-        target = self.targets[index] if isinstance(self.targets, Items) else self.targets
-        assert isinstance(target, Table)
-        written = target.get(axis)
-        if isinstance(written, Text):
-            start = self._offset(written.place)
-            return self._spliced(start, flow([written, *added]), start + written.place.width)
-        if isinstance(written, Items):
-            last = places_of(*written)[-1]
-            bullet = self.lines[last.line - 1][: last.column - 1]
-            return self._after(last, written, [flow(value) for value in added], bullet)
-        lone_values = [
-            each for each in target.items() if each[0] in BUILTIN_AXES and isinstance(each[1], Text)
-        ]
-        if not lone_values:
-            return self.text
-        key, value = places_of(*lone_values[-1])
-        return self._after(value, target, [f"{axis}: {flow([*had, *added])}"], " " * (key.column - 1))
+        document = self._load()
+        target = document["targets"][index] if isinstance(self.targets, Items) else document["targets"]
+        if isinstance(target.get(axis), list):
+            target[axis].extend(map(str, added))
+        elif axis in target:
+            target[axis] = in_brackets([target[axis], *added])
+        else:
+            last_axis = max(position for position, key in enumerate(target) if key in BUILTIN_AXES)
+            target.insert(last_axis + 1, axis, in_brackets([*had, *added]))
+        return self._with_targets_of(document)
 
     def with_new_target(self, entry: Axes) -> str:
-        targets, start = self.targets, self._start(self.targets)
-        if self.text[start] == "[":
-            return self._spliced(start + 1, f"{flow(entry)}, ")
-        key = places_of(*(name for name in self.document if name == "targets"))[0]
-        end = self._line_end(self._last_line_under(key))
-        if isinstance(targets, Items):
-            return self._spliced(end, f"{self.newline}{' ' * self._dash_column(key)}- {flow(entry)}")
-        start = self._offset(targets.place)
-        column = key.column + 2 if targets.place.line == key.line else targets.place.column
-        bullet = f"{self.newline}{' ' * (column - 1)}- "
-        lone = self.text[start:end].replace(self.newline, f"{self.newline}  ")
-        return self._spliced(len(self.text[:start].rstrip()), f"{bullet}{lone}{bullet}{flow(entry)}", end)
+        document = self._load()
+        if isinstance(document["targets"], CommentedMap):
+            document["targets"] = CommentedSeq([document["targets"]])
+        document["targets"].append(in_brackets(as_typed(entry)))
+        return self._with_targets_of(document)
 
-    def _dash_column(self, key: Place) -> int:
-        return next((line.index("-") for line in self.lines[key.line :] if line.lstrip().startswith("-")), 0)
+    def _load(self) -> Any:
+        """The document as far as the end of `targets`, which includes every anchor that they can use."""
+        document = self._yaml.load("\n".join([*self.text.splitlines()[: self._end], ""]))
+        _keep_anchors(document["targets"])
+        return document
 
-    def _last_line_under(self, key: Place) -> int:
-        """Comments before the next key are that key's, unless they are indented as part of a target."""
-        later = (place.line for place in places_of(*self.document) if place.line > key.line)
-        line = min(later, default=len(self.lines) + 1) - 1
-        dashes = self._dash_column(key)
-        while _FILLER.fullmatch(text := self.lines[line - 1]) and text.find("#") <= dashes:
-            line -= 1
-        return line
+    def _with_targets_of(self, document: object) -> str:
+        """ruamel.yaml normalises spaces, so a line that differs only in those is kept as it was typed."""
+        edited = SpecText(dump(self._yaml, document))
+        newline = next(iter(re.findall(r"\r\n?|\n", self.text)), "\n")
+        typed = {_without_spaces(line): line.rstrip("\r\n") for line in self._lines[self._start : self._end]}
+        lines = edited.text.splitlines()[edited._start :]
+        section = [typed.get(_without_spaces(line), line) + newline for line in lines]
+        return "".join([*self._lines[: self._start], *section, *self._lines[self._end :]])
 
-    def _after(self, last: Place, collection: Items | Table, items: list[str], lead: str) -> str:
-        """`lead` starts each line of a collection that is not in brackets."""
-        if self.text[self._start(collection)] in "[{":
-            return self._spliced(self._offset(last) + last.width, f", {', '.join(items)}")
-        return self._spliced(self._line_end(last.line), "".join(self.newline + lead + item for item in items))
 
-    def _offset(self, place: Place) -> int:
-        return self._line_starts[place.line - 1] + place.column - 1
+def as_typed(entry: Axes) -> dict[str, str | Sequence[str]]:
+    """With a lone value in place of a list of one."""
+    return {axis: values[0] if len(values) == 1 else values for axis, values in entry.items()}
 
-    def _start(self, collection: Items | Table) -> int:
-        """Its offset, past any anchor."""
-        anchor = _ANCHOR.match(self.text, self._offset(collection.place))
-        assert anchor
-        return anchor.end()
 
-    def _line_end(self, line: int) -> int:
-        return self._line_starts[line - 1] + len(self.lines[line - 1])
+def _keep_anchors(node: object) -> None:
+    """ruamel.yaml drops the anchor of a collection if it sees no alias, but one may come after `targets`."""
+    if isinstance(node, CommentedMap | CommentedSeq):
+        node.anchor.always_dump = bool(node.anchor.value)
+        for child in node.values() if isinstance(node, CommentedMap) else node:
+            _keep_anchors(child)
 
-    def _spliced(self, start: int, new: str, end: int | None = None) -> str:
-        return self.text[:start] + new + self.text[end or start :]
+
+def _without_spaces(line: str) -> str:
+    return _OPTIONAL_SPACE.sub("", line.rstrip())

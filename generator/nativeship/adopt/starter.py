@@ -1,58 +1,97 @@
-"""The text of a first matrix.yaml."""
+"""A first spec for a repository, from its native build and its bindings."""
 
-import platform
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from nativeship.adopt.cmake_project import read_cmake_project
-from nativeship.adopt.identity import PLACEHOLDER_GROUP, read_identity
-from nativeship.adopt.native_inputs import native_inputs
-from nativeship.adopt.project_files import project_files
-from nativeship.adopt.scalars import flow
-from nativeship.core.git import git
-from nativeship.facts.hosts import wheel_glibc
-from nativeship.facts.load import numbers
-from nativeship.plan.version import version_of_tag
-from nativeship.render.schema import SCHEMA_PATH
-from nativeship.render.templating import render_template
+from nativeship.adopt import from_pom, from_pyproject
+from nativeship.adopt.bindings import Bindings
+from nativeship.adopt.cmake_project import Project, recognise
+from nativeship.adopt.draft import Block, Draft, Entry
+from nativeship.adopt.identity import CREDITS, project_entry
+from nativeship.adopt.layers import arrange
+from nativeship.adopt.repository import Repository
+from nativeship.adopt.variants import DraftVariant, variants_of
+from nativeship.core.findings import Failure, listing
+from nativeship.facts.backends import CPU
+
+_LANGUAGES = (from_pom, from_pyproject)
+_ARCHIVE = Bindings(packages={"downloads": {"type": "archive"}}, registries=["github"])
 
 
-def starter_spec(root: Path, tool: str) -> str:
-    files = project_files(root)
-    submodules = [file for file in files if (root / file).is_dir()]
-    present = [file for file in files if (root / file).is_file()]
-    cmake = read_cmake_project(root, present)
-    project = read_identity(root, present, cmake)
-    has_credits = all([project.description, project.url, project.license, project.developers])
-    return render_template(
-        "init/matrix.yaml.j2",
-        flow=flow,
-        schema=SCHEMA_PATH,
-        project=project,
-        cmake=cmake,
-        tool=tool,
-        inputs=native_inputs(files, submodules, cmake.named_paths),
-        host_glibc=_host_glibc_if_needed(),
-        branch=_main_branch(root),
-        tags=_release_tags(root),
-        ready_for_central=has_credits and project.group != PLACEHOLDER_GROUP,
+@dataclass(frozen=True)
+class Survey:
+    """What a repository's files say, leaving its workflows aside."""
+
+    repository: Repository
+    native: Project | None
+    bindings: Sequence[Bindings]
+
+    @property
+    def build(self) -> Entry | None:
+        """The settings for all variants, or None if nothing in the repository is known to build."""
+        settings = {key: value for each in self.bindings for key, value in each.build.items()}
+        if settings.keys() & {"system", "command"}:
+            return settings
+        return {**self.native.settings, **settings} if self.native else None
+
+    def empty_draft(self) -> Draft:
+        """A draft with `project` alone."""
+        sources = list(self.bindings)
+        if native := self.native:
+            sources.append(Bindings(name=native.name, description=native.description, url=native.url))
+        return Draft(project=project_entry(self.repository, sources, native.version if native else ""))
+
+
+def survey(repository: Repository) -> Survey:
+    found = (language.find_bindings(repository) for language in _LANGUAGES)
+    return Survey(repository, recognise(repository), list(filter(None, found)))
+
+
+def starter_draft(found: Survey) -> Draft:
+    """The spec for a repository with no pipeline: what its bindings call for, or an archive."""
+    if (build := found.build) is None:
+        message = f"found no native build in or below {found.repository.root}"
+        advice = "run it at the repository's root, or write matrix.yaml by hand, with `build.command`"
+        raise Failure.of("no-build", message, help=advice)
+    bindings = [each for each in found.bindings if each.packages] or [_ARCHIVE]
+    draft = found.empty_draft()
+    draft.build = build
+    draft.backends = dict(found.native.backends) if found.native else {}
+    arrange(_variants(bindings, found.native.default_backend if found.native else CPU), draft)
+    draft.comments["targets"] = (
+        "Lists multiply: try `backend: [cpu, opencl]` or `march: [baseline, x86-64-v3]`."
     )
+    draft.packages = {name: _block(entry) for each in bindings for name, entry in each.packages.items()}
+    draft.notes += [note for each in found.bindings for note in each.notes]
+    _publish(draft, found.repository, [name for each in bindings for name in each.registries])
+    return draft
 
 
-def _main_branch(root: Path) -> str:
-    """Not simply the current one, which may be where nativeship is being tried."""
-    if default := git(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
-        return default.removeprefix("origin/")
-    usual = git(root, "branch", "--list", "--format=%(refname:short)", "main", "master") or ""
-    return usual.partition("\n")[0] or git(root, "symbolic-ref", "--short", "HEAD") or "main"
+def _block(entry: Any) -> Any:
+    return Block(entry) if isinstance(entry, Mapping) else entry
 
 
-def _release_tags(root: Path) -> str:
-    """A filter for tags like the latest that holds a version."""
-    latest = git(root, "describe", "--tags", "--abbrev=0", "--match=*[0-9].[0-9]*") or "v1"
-    return f"{latest.removesuffix(version_of_tag(latest)) or '[0-9]'}*"
+def _variants(bindings: Sequence[Bindings], backend: str) -> list[DraftVariant]:
+    variants: dict[str, DraftVariant] = {}
+    for each in bindings:
+        for variant in variants_of(each.targets):
+            if backend != CPU:
+                variant.axes.setdefault("backend", backend)
+            variants.setdefault(variant.id, variant)
+    return list(variants.values())
 
 
-def _host_glibc_if_needed() -> str | None:
-    """The host compiler cannot promise an older glibc than its own, and the first `ship` should work."""
-    library, version = platform.libc_ver()
-    return version if library == "glibc" and numbers(version) > numbers(wheel_glibc()) else None
+def _publish(draft: Draft, repository: Repository, registries: Sequence[str]) -> None:
+    wanted = list(dict.fromkeys(registries))
+    if "central" in wanted and (missing := [key for key in CREDITS if key not in draft.project]):
+        keys = listing(f"`{key}`" for key in missing)
+        draft.comments["publish"] = f"Add `central` once `project` has {keys}, which Maven Central requires."
+        wanted = list(dict.fromkeys("github" if name == "central" else name for name in wanted))
+    if "central" in wanted:
+        draft.publish["snapshot"] = {"branch": repository.main_branch, "to": "central"}
+    if wanted:
+        draft.publish["release"] = {
+            "tags": repository.release_tags,
+            "to": wanted if wanted[1:] else wanted[0],
+        }

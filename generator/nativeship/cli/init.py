@@ -3,7 +3,9 @@ from pathlib import Path
 
 import click
 
-from nativeship.adopt.starter import starter_spec
+from nativeship.adopt.repository import Repository
+from nativeship.adopt.spec_yaml import spec_text
+from nativeship.adopt.starter import starter_draft, survey
 from nativeship.adopt.tool_source import VENDORED_WHEEL, public_requirement, save_wheel
 from nativeship.cli.generate import print_changes
 from nativeship.cli.options import directory_option
@@ -16,7 +18,11 @@ from nativeship.core.tables import text_table
 from nativeship.facts.registries import Registry
 from nativeship.model.plan import Plan
 from nativeship.plan.make import load_plan
+from nativeship.render.schema import SCHEMA_PATH
 from nativeship.render.tree import generate
+
+_HEADING = f"""yaml-language-server: $schema={SCHEMA_PATH}
+After an edit, run `nativeship generate`. `nativeship plan` shows what this yields."""
 
 
 @click.command("init")
@@ -32,7 +38,10 @@ def command() -> None:
         advice = "edit it, or use `nativeship add`; to start again, delete it first"
         raise Failure.of("foreign-file", f"there is already a {SPEC_FILE}", Place(SPEC_FILE), help=advice)
     requirement = public_requirement()
-    text = starter_spec(root, requirement or VENDORED_WHEEL)
+    draft = starter_draft(survey(Repository(root)))
+    draft.tool = requirement or VENDORED_WHEEL
+    draft.comments["tool"] = "How CI runners get nativeship."
+    text = spec_text(draft, _HEADING)
     if not requirement and not (root / VENDORED_WHEEL).exists():
         save_wheel(root / VENDORED_WHEEL)
         say(f"created {VENDORED_WHEEL}")
@@ -40,6 +49,8 @@ def command() -> None:
     say(f"created {SPEC_FILE}")
     plan = load_plan(root)
     print_changes(generate(plan.spec, root))
+    if draft.notes:
+        say("\nTo review:\n" + "\n".join(f"  {note}" for note in draft.notes))
     _print_next_steps(plan, root)
 
 

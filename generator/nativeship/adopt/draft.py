@@ -1,0 +1,61 @@
+"""A spec that `init` is still putting together, as plain values with comments."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from nativeship.core.findings import Place
+
+Entry = dict[str, Any]
+"""A mapping as `matrix.yaml` spells it, such as a target or a package. Its keys are the spec's own."""
+
+
+class Commented(NamedTuple):
+    """A value with a comment above its key, or above its place in a list."""
+
+    value: Any
+    comment: str
+
+
+class Block(Entry):
+    """A mapping that is written with a key on each line, even if it would fit on one."""
+
+
+class Note(NamedTuple):
+    """Something that `init` could not carry over or had to assume. The user must look at it."""
+
+    message: str
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return f"{Place(self.place.file, self.place.line)}: {self.message}" if self.place else self.message
+
+
+@dataclass(kw_only=True)
+class Draft:
+    """The top-level keys of `matrix.yaml`, in their written order. Empty ones are left out."""
+
+    project: Entry = field(default_factory=dict)
+    tool: str = ""
+    names: Entry = field(default_factory=dict)
+    platforms: Entry = field(default_factory=dict)
+    build: Entry = field(default_factory=dict)
+    backends: Entry = field(default_factory=dict)
+    targets: list[Any] = field(default_factory=list)
+    overrides: list[Any] = field(default_factory=list)
+    packages: Entry = field(default_factory=dict)
+    publish: Entry = field(default_factory=dict)
+    jobs: Entry = field(default_factory=dict)
+
+    comments: dict[str, str] = field(default_factory=dict)
+    """By top-level key."""
+    notes: list[Note] = field(default_factory=list)
+
+
+def uncommented(value: Any) -> Any:
+    """The value without its comments, at any depth."""
+    if isinstance(value, Commented):
+        return uncommented(value.value)
+    if isinstance(value, Mapping):
+        return {key: uncommented(item) for key, item in value.items()}
+    return [uncommented(item) for item in value] if isinstance(value, list | tuple) else value
