@@ -12,10 +12,17 @@ ATTESTATION_TOOL = "pypi-attestations==0.0.31"
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
-class Registry(NamedTuple):
-    """`url` is empty for a built-in one. `permissions` are those that its job needs as `write`.
+def is_variant_wheel(file_name: str) -> bool:
+    """Whether the name ends in a PEP 825 label. A build tag adds a part too, but starts with a digit."""
+    parts = file_name.split("-")
+    return file_name.endswith(".whl") and len(parts) > 5 and len(parts) - parts[2][:1].isdigit() == 6
 
-    `read_url`, `size_limit` (in MiB) and `pypi_rules` are empty, 0 and None unless the spec states them.
+
+class Registry(NamedTuple):
+    """A place to publish to: a built-in one, or one that the spec declares.
+
+    `url` is empty for a built-in one. `permissions` are those that its job needs as `write`.
+    `size_limit` is in MiB. The fields from `read_url` on keep their defaults unless the spec sets them.
     """
 
     name: str
@@ -26,13 +33,21 @@ class Registry(NamedTuple):
     read_url: str = ""
     size_limit: int = 0
     pypi_rules: bool | None = None
+    parallel_uploads: int = 0
+    write_only: bool = False
 
     def takes(self, ecosystem: str) -> bool:
         return ecosystem in self._facts["takes"]
 
+    def takes_name(self, file_name: str) -> bool:
+        """No index takes uploads of variant wheels, and PyPI takes no local version like `1.0+cu124`."""
+        is_pypi = not self.url
+        return self.type != "pypi" or not (is_variant_wheel(file_name) or (is_pypi and "+" in file_name))
+
     @property
     def parallel(self) -> int:
-        return int(self._facts["parallel"])
+        """How many uploads run at once."""
+        return self.parallel_uploads or int(self._facts["parallel"])
 
     @property
     def usual_size_limit(self) -> int:

@@ -14,11 +14,21 @@ _DEFAULT_BRANCHES = ("main",)
 
 def plan_registries(publish: Publish) -> dict[str, Registry]:
     own = {
-        name: Registry(name, entry.type, entry.url, read_url=entry.read_url, pypi_rules=entry.pypi_rules)
+        name: Registry(
+            name,
+            entry.type,
+            entry.url,
+            read_url=entry.read_url,
+            pypi_rules=entry.pypi_rules,
+            write_only=entry.write_only,
+        )
         for name, entry in publish.registries.items()
     }
     return {
-        name: registry._replace(size_limit=int(publish.size_limits.get(name, 0)))
+        name: registry._replace(
+            size_limit=int(publish.size_limits.get(name, 0)),
+            parallel_uploads=int(publish.parallel_uploads.get(name, 0)),
+        )
         for name, registry in {**builtin_registries(), **own}.items()
     }
 
@@ -29,7 +39,7 @@ def plan_publications(publish: Publish, registries: Mapping[str, Registry]) -> d
 
 
 def needs_record_artifact(publication: Publication) -> bool:
-    """Whether Central's deployment id has no draft release to be kept in."""
+    """Whether the workflow must save Central's deployment id, because no GitHub release stores it."""
     types = {registry.type for registry in publication.registries}
     return publication.mode == "release" and "central" in types and not types & {"github", "pages"}
 

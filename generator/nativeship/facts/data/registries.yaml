@@ -1,5 +1,5 @@
 # A type says which files it takes, and what a publishing job needs beside the registry's credentials.
-# `parallel` is how many requests we have open at once; `largest` is the size limit of one upload in MiB.
+# `parallel` is how many uploads run at once; `largest` is the size limit of one upload in MiB.
 types:
   maven: {takes: [maven], parallel: 16}
   central:
@@ -27,7 +27,8 @@ central-pom-elements: [name, description, url, licenses/license, developers/deve
 
 github-limits: {assets: 1000, writes-per-minute: 80}
 
-# The platform tags that PyPI takes, as regular expressions.
+# The platform tags that PyPI takes, as regular expressions. From `_valid_platform_tag` in
+# https://github.com/pypi/warehouse/blob/main/warehouse/forklift/legacy.py
 pypi-platforms:
   - any|win32|win_(amd64|arm64|ia64)|linux_armv[67]l|ios_.+|pyemscripten_.+
   - android_\d+_(armeabi_v7a|arm64_v8a|x86|x86_64)
