@@ -8,8 +8,7 @@ from pathlib import Path
 from nativeship.ci import runner
 from nativeship.formats.maven.pom import Pom
 from nativeship.model.plan import Plan
-from nativeship.plan.java import is_pom
-from nativeship.spec.packages import MavenPackage
+from nativeship.packagetypes.jvm.keys import MavenPackage, is_pom
 
 _INSTALLED = re.compile(r"JAVA_HOME_(\d+)_X64")
 _RELEASES_IN_A_POM = (
