@@ -11,7 +11,7 @@ from nativeship.check.spec import RULES as SPEC_RULES
 from nativeship.check.wiring.rules import RULES as WIRING_RULES
 from nativeship.facts.load import load
 from nativeship.spec.model import SPEC
-from nativeship.spec.settings import SETTING_KEYS, Settings
+from nativeship.spec.settings import Settings, setting_keys
 from nativeship.spec.shapes import Key, ListOf, MapOf, Record, Shape, Tagged, TextOr
 
 DOCS = Path(__file__).parent
@@ -65,13 +65,15 @@ def spec_reference() -> Iterator[str]:
     for record in {record.model: record for record in records_in(SPEC)}.values():
         yield f"## {record.model.__name__}"
         yield inspect.getdoc(record.model)
-        if record.own:
-            yield key_table(record.own)
-        if record.gathered is SETTING_KEYS:
+        verbatim = record.gatherers.get("github", {})
+        apart = {*record.gatherers.get("settings", ()), *verbatim}
+        if own := {name: key for name, key in record.keys.items() if name not in apart}:
+            yield key_table(own)
+        if "settings" in record.gatherers:
             yield "It takes all the [settings](#settings)."
-        elif record.gathered:
-            yield f"GitHub's keys: {', '.join(f'`{name}`' for name in record.gathered)}."
-    yield from ("## Settings", inspect.getdoc(Settings), key_table(SETTING_KEYS))
+        elif verbatim:
+            yield f"GitHub's keys: {', '.join(f'`{name}`' for name in verbatim)}."
+    yield from ("## Settings", inspect.getdoc(Settings), key_table(setting_keys()))
     yield from devices()
 
 

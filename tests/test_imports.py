@@ -13,12 +13,18 @@ LAYERS = [
     "spec",
     "model",
     "formats",
+    "workspace",
+    "platforms",
+    "toolchains",
+    "buildsystems",
+    "backends",
     "plan",
     "render",
     "check",
     "audit",
     "build",
     "package",
+    "packagetypes",
     "publish",
     "ci",
     "adopt",
@@ -28,7 +34,10 @@ LAYERS = [
 
 def imports_of(folder):
     for path in folder.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        module = ast.parse(path.read_bytes())
+        # What is imported for annotations alone makes no dependency at run time.
+        module.body = [node for node in module.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
+        for node in ast.walk(module):
             if isinstance(node, ast.ImportFrom):
                 yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
             elif isinstance(node, ast.Import):

@@ -6,7 +6,14 @@ so any layer may use these registries, and listing their names costs nothing.
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from nativeship.model.backend import Backend
+    from nativeship.model.build_system import BuildSystem
+    from nativeship.model.packages import PackageType
+    from nativeship.model.platform import Platform
+    from nativeship.model.toolchain import Toolchain
 
 T = TypeVar("T")
 
@@ -33,6 +40,18 @@ class Implementations(Mapping[str, T]):
         return len(self._loaded)
 
 
-PACKAGE_TYPES: Implementations[Any] = Implementations(
+PLATFORMS: "Implementations[Platform]" = Implementations(
+    "nativeship.platforms", "PLATFORM", "android", "linux", "macos", "windows"
+)
+TOOLCHAINS: "Implementations[Toolchain]" = Implementations(
+    "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig"
+)
+BUILD_SYSTEMS: "Implementations[BuildSystem]" = Implementations(
+    "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "command"
+)
+BACKENDS: "Implementations[Backend]" = Implementations(
+    "nativeship.backends", "BACKEND", "cpu", "opencl", "vulkan", "cuda", "metal"
+)
+PACKAGE_TYPES: "Implementations[PackageType[Any]]" = Implementations(
     "nativeship.packagetypes", "PACKAGE_TYPE", "jar", "aar", "wheel", "archive"
 )

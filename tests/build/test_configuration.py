@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
-from nativeship.plan.cmake import cache_variables, configure_command
-from nativeship.plan.flags import compile_flags
+from nativeship.buildsystems.cmake.configuration import cache_variables, configure_command
+from nativeship.buildsystems.flags import compile_flags
 from tests.support.plans import plan_of
 from tests.support.tools import need, run
 

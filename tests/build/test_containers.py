@@ -100,5 +100,5 @@ def test_glslc_and_ccache_are_lent_to_a_container_that_lacks_them(tmp_path):
         env={**path_with(docker), "CI": "true", "CCACHE_DIR": tmp_path / "ccache"},
     )
     assert any((tmp_path / "ccache").iterdir())
-    carried = root / "dist/build/vulkan-linux-x86_64/nativeship/lent/glslc/glslc"
+    carried = root / "dist/build/vulkan-linux-x86_64/nativeship/host/glslc/glslc"
     assert "shaderc" in run(carried, "--version").stdout

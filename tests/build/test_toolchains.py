@@ -5,11 +5,11 @@ import os
 
 import pytest
 
-from nativeship.build.machine import Obstacle
-from nativeship.build.shell import LocalShell
-from nativeship.build.toolchains import msvc
-from nativeship.build.workspace import Workspace
 from nativeship.formats.binaries import read_binaries
+from nativeship.model.obstacle import Obstacle
+from nativeship.toolchains import msvc
+from nativeship.workspace.shell import LocalShell
+from nativeship.workspace.workspace import Workspace
 from tests.support.builds import HOST, LIBRARY, build, build_errors, on_x86_linux, project, shipped
 from tests.support.plans import plan_of
 from tests.support.tools import PYTHON_SHEBANG, need, write_files
@@ -181,11 +181,11 @@ def test_msvc_enters_the_developer_environment(tmp_path, monkeypatch, arch, pair
     for program in write_files(tmp_path, programs).iterdir():
         program.chmod(0o755)
     [variant] = plan_of(f"targets: [{{os: windows, arch: {arch}}}]").variants
-    assert isinstance(msvc.locate(variant), Obstacle)
+    assert isinstance(msvc.TOOLCHAIN.locate(variant), Obstacle)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setattr(msvc, "this_system", lambda: "windows")
     workspace = Workspace(tmp_path, variant, LocalShell(tmp_path), io.StringIO(), print)
-    msvc.enter(workspace, msvc.locate(variant))
+    msvc.TOOLCHAIN.enter(workspace, msvc.TOOLCHAIN.locate(variant))
     assert workspace.environment["PATH"] == "C:\\Vïsual"
     assert (
         workspace.environment["VCTOOLSINSTALLDIR"]

@@ -1,5 +1,6 @@
 import pytest
 
+from nativeship.buildsystems.cmake import CMakeSettings
 from nativeship.plan.devices import coverage
 from tests.support.plans import large_spec, plan_of
 from tests.support.tools import nativeship_json, write_files
@@ -49,7 +50,7 @@ def test_layers_merge_maps_append_lists_replace_scalars_and_clear_on_null():
         """).settings
     assert settings.defines == {"A": "child", "B": "target", "D": "parent"}
     assert settings.cflags == ("-a", "-b", "-c", "-d", "-e")
-    assert (settings.ldflags, settings.test, settings.generator) == ((), ("c",), "two")
+    assert (settings.ldflags, settings.test, settings.of(CMakeSettings).generator) == ((), ("c",), "two")
 
 
 def test_a_backend_inherits_recipe_switches_and_the_spec_has_the_last_word():
@@ -78,7 +79,9 @@ def test_selectors(selector, expected):
         targets: {{os: [android, linux], arch: [x86_64, aarch64]}}
         overrides: {{match: {selector}, generator: chosen}}
         """)
-    assert [variant.id for variant in plan.variants if variant.settings.generator] == expected
+    assert [
+        variant.id for variant in plan.variants if variant.settings.of(CMakeSettings).generator
+    ] == expected
 
 
 @pytest.mark.parametrize(
@@ -109,7 +112,7 @@ def test_glibc_defaults_to_2_28_only_in_a_wheel_and_picks_an_image_no_newer():
         targets: [{os: linux, arch: [x86_64, aarch64]}, {os: linux, arch: x86_64, backend: cuda, glibc: 2.30}]
         packages: {wheels: {type: wheel, variants: {arch: aarch64}}}
         """)
-    assert [variant.glibc for variant in plan.variants] == [None, "2.28", "2.30"]
+    assert [variant.minimum for variant in plan.variants] == [None, "2.28", "2.30"]
     assert plan.variants[0].container is None
     assert "manylinux_2_28_x86_64@sha256:" in plan.variants[2].container
 

@@ -1,8 +1,8 @@
 import json
 
+from nativeship.buildsystems.cmake.presets import PRESETS_FILE, preset_files
 from nativeship.model.version import UNRESOLVED
 from nativeship.plan.make import make_plan
-from nativeship.render.presets import PRESETS_FILE, preset_files
 from nativeship.render.templating import NOTICE
 from nativeship.spec.load import load_spec
 from tests.support.builds import call, copy_of_demo, on_x86_linux, project
@@ -13,7 +13,7 @@ from tests.support.tools import REPOSITORY, need, run, write_files
 
 def with_presets(root, source):
     """Write the presets, and include them from the source folder as the manual says."""
-    presets = preset_files(make_plan(load_spec(root), UNRESOLVED))
+    presets = preset_files(make_plan(load_spec(root), UNRESOLVED).variants, NOTICE)
     including = {"version": 4, "include": [str(root / PRESETS_FILE)]}
     write_files(root, {**presets, f"{source}/CMakeUserPresets.json": json.dumps(including)})
     return root / source
@@ -56,4 +56,5 @@ def test_cmake_reads_the_presets_of_a_large_spec(tmp_path):
 
 
 def test_a_command_has_no_preset():
-    assert preset_files(plan_of("targets: [{os: linux, arch: x86_64, command: [make]}]")) == {}
+    (variant,) = plan_of("targets: [{os: linux, arch: x86_64, command: [make]}]").variants
+    assert variant.build_system.generated_files([variant], NOTICE) == {}

@@ -72,12 +72,12 @@ def _target(entry: Axes) -> Target:
 def _entry(plan: Plan, axes: Axes) -> Axes:
     """The new target in the usual spelling, with the minimum system of the most similar variant."""
     asked = _target(axes)
-    entry = {axis: getattr(asked, axis) for axis in axes}
+    entry = {axis: list(asked.values_of(axis)) for axis in axes}
     for new in _variants(plan.spec, asked):
         siblings = [each for each in plan.variants if (each.os, each.libc) == (new["os"], new.get("libc"))]
         if siblings and (name := _FLOORS.get(new["os"])):
             nearest = max(siblings, key=lambda each: len(each.axes.items() & new.items()))
-            written = {**nearest.target.settings, "api": nearest.target.api and str(nearest.api)}
+            written = {**nearest.target.settings, "api": nearest.target.values_of("api") and str(nearest.api)}
             if written.get(name):
                 entry.setdefault(name, [written[name]])
     return entry
@@ -113,7 +113,7 @@ def _with_longer_axes(editor: SpecText, spec: Spec, new: Target) -> Iterator[str
 
 
 def _values(target: Target, axis: str) -> tuple[str, ...]:
-    return getattr(target, axis) or ((_DEFAULTS[axis],) if axis in _DEFAULTS else ())
+    return target.values_of(axis) or ((_DEFAULTS[axis],) if axis in _DEFAULTS else ())
 
 
 def _settings_are_general(target: Target, axis: str) -> bool:

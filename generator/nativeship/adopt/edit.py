@@ -12,7 +12,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from nativeship.adopt.spec_yaml import dump, in_brackets, round_trip_yaml
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import Items, Table, parse_yaml, places_of
-from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.axes import builtin_axes
 
 Axes = Mapping[str, Sequence[str]]
 
@@ -51,7 +51,7 @@ class SpecText:
         elif axis in target:
             target[axis] = in_brackets([target[axis], *added])
         else:
-            last_axis = max(position for position, key in enumerate(target) if key in BUILTIN_AXES)
+            last_axis = max(position for position, key in enumerate(target) if key in builtin_axes())
             target.insert(last_axis + 1, axis, in_brackets([*had, *added]))
         return self._with_targets_of(document)
 

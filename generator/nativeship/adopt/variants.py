@@ -8,7 +8,7 @@ from nativeship.adopt.draft import Entry, uncommented
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
 from nativeship.facts.platforms import architecture_named
-from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.axes import builtin_axes
 
 DEFAULT_AXES = {"libc": "glibc", "march": BASELINE, "backend": CPU}
 _ID_SPELLING = str.maketrans(".+", "_-")
@@ -37,7 +37,7 @@ class DraftVariant:
 def variants_of(targets: Iterable[Mapping[str, object]]) -> Iterator[DraftVariant]:
     """Multiply the lists of these targets."""
     for target in map(uncommented, targets):
-        axes = {key: value for key, value in target.items() if key in BUILTIN_AXES}
+        axes = {key: value for key, value in target.items() if key in builtin_axes()}
         settings = {key: value for key, value in target.items() if key not in axes}
         for values in product(*(each if isinstance(each, list) else [each] for each in axes.values())):
             row = dict(zip(axes, map(str, values), strict=True))

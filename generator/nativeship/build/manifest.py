@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from nativeship.core.files import sha256_of, write_atomically
 from nativeship.core.findings import Finding, Place
 from nativeship.core.records import dump_record, is_outside, read_record
+from nativeship.model.layout import MANIFEST_FILE
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import settings_digest
-
-MANIFEST_FILE = "manifest.json"
 
 
 class BuiltFile(NamedTuple):

@@ -8,29 +8,27 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nativeship.audit.variant import audit_variant
-from nativeship.build.compiling import Compiled, compile_variant
-from nativeship.build.container import image_for, started_container
-from nativeship.build.environment import apply_settings
-from nativeship.build.glibc import glibc_advice
-from nativeship.build.machine import this_system
 from nativeship.build.manifest import Manifest, describe, write_manifest
-from nativeship.build.outputs import Output
-from nativeship.build.qemu import emulator, qemu_environment
+from nativeship.build.newer_system import newer_system_advice
 from nativeship.build.readiness import note_built_despite, obstacle
+from nativeship.build.reads import check_inputs
 from nativeship.build.rpaths import drop_build_paths
 from nativeship.build.runtimes import with_runtimes
-from nativeship.build.shell import LocalShell, Shell
 from nativeship.build.strip import strip_all
-from nativeship.build.toolchains import TOOLCHAINS
-from nativeship.build.workspace import Progress, Workspace, log_file, remove_folder
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.core.yamlfile import places_of
+from nativeship.facts.machine import this_system
 from nativeship.formats.binaries import read_binaries
+from nativeship.model.build_system import BuildResult
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import code_digests, fingerprints
-
-_LIBRARY_PATHS = {"linux": "LD_LIBRARY_PATH", "macos": "DYLD_LIBRARY_PATH", "windows": "PATH"}
+from nativeship.workspace.container import image_for, started_container
+from nativeship.workspace.environment import apply_settings
+from nativeship.workspace.outputs import Output
+from nativeship.workspace.qemu import emulator, qemu_environment
+from nativeship.workspace.shell import LocalShell, Shell
+from nativeship.workspace.workspace import Progress, Workspace, log_file, remove_folder
 
 
 class Built(NamedTuple):
@@ -46,12 +44,13 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
     fingerprint = fingerprints(plan, [variant], root)[variant.id]
     code = code_digests(plan, [variant], root).get(variant.id, "")
     with _workspace(variant, root.resolve(), progress) as workspace:
-        compiled = compile_variant(plan, workspace)
+        compiled = variant.build_system.build(workspace)
+        check_inputs(plan, workspace, compiled.files_read)
         outputs = _collect(workspace, compiled)
         progress("audit", "")
         files = [workspace.out / output.name for output in outputs]
         findings = audit_variant(variant, files, workspace.root, compiled.compile_commands)
-        fail_on_errors([*findings, *glibc_advice(workspace, findings)])
+        fail_on_errors([*findings, *newer_system_advice(workspace, findings)])
         findings += strip_all(workspace, outputs, compiled.strip)
         shipped = [
             describe(workspace.out, output.name, output.is_library) for output in _in_load_order(outputs)
@@ -67,7 +66,7 @@ def _workspace(variant: Variant, root: Path, progress: Progress) -> Iterator[Wor
     for folder in (variant.out_dir, variant.symbols_dir):
         remove_folder(root / folder)
     (root / log_file(variant)).parent.mkdir(parents=True, exist_ok=True)
-    toolchain = TOOLCHAINS[variant.toolchain]
+    toolchain = variant.toolchain
     located = toolchain.locate(variant)
     tools = located if isinstance(located, Path) else None
     with ExitStack() as stack:
@@ -79,11 +78,13 @@ def _workspace(variant: Variant, root: Path, progress: Progress) -> Iterator[Wor
         workspace = Workspace(root, variant, shell, log, progress)
         workspace.environment = qemu_environment(variant) | workspace.environment
         toolchain.enter(workspace, tools)
+        workspace.environment |= variant.platform.environment(variant)
+        variant.build_system.enter(workspace)
         apply_settings(workspace)
         yield workspace
 
 
-def _collect(workspace: Workspace, compiled: Compiled) -> list[Output]:
+def _collect(workspace: Workspace, compiled: BuildResult) -> list[Output]:
     """Copy by way of a scratch folder, since a command's files are in the variant's folder already."""
     outputs = with_runtimes(workspace, compiled.outputs, compiled.compiler)
     collected = workspace.work / "collected"
@@ -127,6 +128,6 @@ def _test(workspace: Workspace) -> None:
     if program.is_file() and any(binary.arch == variant.arch for binary in read_binaries(program)):
         command = [*emulator(workspace), *command]
     further = {}
-    if variant.os == this_system() and (name := _LIBRARY_PATHS.get(variant.os)):
+    if variant.os == this_system() and (name := variant.platform.library_path_variable):
         further[name] = os.pathsep.join(filter(None, [str(workspace.out), workspace.environment.get(name)]))
     workspace.run("test", command, further, places_of(variant.settings.test[0]))

@@ -3,11 +3,9 @@
 import shutil
 from collections.abc import Iterator, Sequence
 
-from nativeship.build.outputs import Output
-from nativeship.build.toolchains.ndk import ndk_files
-from nativeship.build.workspace import Workspace
 from nativeship.core.findings import Finding, listing
-from nativeship.plan.toolchains import gnu_tool
+from nativeship.workspace.outputs import Output
+from nativeship.workspace.workspace import Workspace
 
 
 def strip_all(workspace: Workspace, outputs: Sequence[Output], preferred: str) -> Iterator[Finding]:
@@ -15,7 +13,7 @@ def strip_all(workspace: Workspace, outputs: Sequence[Output], preferred: str) -
     for output in (each for each in outputs if each.is_binary):
         _keep_symbols(workspace, output)
         # MSVC leaves no symbols in a binary.
-        if variant.toolchain != "msvc" and not _strip(workspace, output, preferred):
+        if not variant.toolchain.is_msvc_like and not _strip(workspace, output, preferred):
             unstripped.append(output.name)
     if unstripped:
         message = (
@@ -35,8 +33,6 @@ def _keep_symbols(workspace: Workspace, output: Output) -> None:
 def _strip(workspace: Workspace, output: Output, preferred: str) -> bool:
     """Tries each program in turn. One that does not know the format fails and changes nothing."""
     variant, file = workspace.variant, str(workspace.out / output.name)
-    in_ndk = map(str, ndk_files(workspace, "bin/llvm-strip*"))
-    gnu = [gnu_tool(variant, "strip")] if variant.os in ("linux", "android") else []
-    programs = filter(None, [preferred, *in_ndk, "llvm-strip", *gnu, "strip"])
-    options = ["-S", "-x"] if variant.os == "macos" else ["--strip-unneeded"]
+    programs = filter(None, [preferred, *variant.toolchain.strip_programs(workspace), "llvm-strip", "strip"])
+    options = variant.platform.strip_options
     return any(workspace.output(program, *options, file) is not None for program in programs)

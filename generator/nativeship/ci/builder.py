@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from nativeship.build.machine import find_program
 from nativeship.ci import runner
 from nativeship.ci.install import Installer
 from nativeship.ci.reuse import Reuse
 from nativeship.core.findings import Failure, Finding
+from nativeship.facts.machine import find_program
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.artifacts import symbols_of

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import requests
 
-from nativeship.build.machine import this_arch, this_system
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure
+from nativeship.facts.machine import this_arch, this_system
 
 _NVIDIA_ARCHES = {("linux", "aarch64"): "sbsa", ("windows", "aarch64"): "arm64"}
 

@@ -9,13 +9,12 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from nativeship.build.machine import find_program, this_system
 from nativeship.ci import runner
 from nativeship.ci.downloads import download, unpack_cuda
 from nativeship.core.findings import Failure, Finding
 from nativeship.facts.load import load
+from nativeship.facts.machine import find_program, this_system
 from nativeship.model.variant import Variant
-from nativeship.plan.toolchains import cross_package, gnu_tool
 
 _ADVICE = "install it on the runner, or in a step under `setup`"
 _APT_OPTIONS = ("-q", "-y", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=300")
@@ -23,9 +22,7 @@ _APT_OPTIONS = ("-q", "-y", "--no-install-recommends", "-o", "DPkg::Lock::Timeou
 
 class Installer:
     def __init__(self, variant: Variant, progress: Callable[[str], None]) -> None:
-        self._values = {**os.environ, "ndk": variant.ndk.version if variant.ndk else ""}
-        if variant.toolchain == "cross":
-            self._values |= {"compiler": gnu_tool(variant, "g++"), "package": cross_package(variant)}
+        self._values = {**os.environ, **variant.toolchain.install_values(variant)}
         self._user_variables = {**os.environ, **variant.settings.env}
         self._progress = progress
         self._apt_is_updated = False

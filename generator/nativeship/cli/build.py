@@ -7,16 +7,17 @@ from pathlib import Path
 
 import click
 
-from nativeship.build.machine import Obstacle, in_ci
 from nativeship.build.readiness import obstacle, was_built_despite
 from nativeship.build.run import build_variant
-from nativeship.build.workspace import Progress
 from nativeship.cli.options import directory_option, format_option, only_option
 from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors, listing
+from nativeship.facts.machine import in_ci
+from nativeship.model.obstacle import Obstacle
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.make import load_plan
+from nativeship.workspace.workspace import Progress
 
 _COUNTER = re.compile(r"\[ *\d+(/\d+|%)\]")
 _SECONDS_BETWEEN_LINES = 10

@@ -6,15 +6,12 @@ from collections.abc import Iterator, Mapping
 from nativeship.core.tables import table
 from nativeship.core.yamlfile import Table, places_of
 from nativeship.model.variant import Variant
-from nativeship.plan.cmake import configure_command
-from nativeship.spec.settings import SETTING_KEYS, Settings
-
-_FILLED_IN = ("classifier", "toolchain", "runner", "container", "ndk", "glibc", "macos")
+from nativeship.spec.settings import Settings, setting_keys
 
 
 def explanation(variant: Variant, report_format: str) -> str:
     rows = [(name, _shown(value), _origin(value)) for name, value in _settings(variant)]
-    command = shlex.join(variant.settings.command or configure_command(variant)).replace(" -D", " \\\n    -D")
+    command = shlex.join(variant.build_system.command(variant)).replace(" -D", " \\\n    -D")
     command = command.replace(" '-D", " \\\n    '-D")
     if report_format != "text":
         command = f"```sh\n{command}\n```"
@@ -23,15 +20,23 @@ def explanation(variant: Variant, report_format: str) -> str:
 
 def _settings(variant: Variant) -> Iterator[tuple[str, object]]:
     yield from ((axis, value) for axis, value in variant.axes.items() if axis not in ("id", "abi"))
-    for name, key in SETTING_KEYS.items():
-        value = getattr(variant.settings, key.attribute)
-        if name in _FILLED_IN and not value:
-            value = variant.ndk.version if name == "ndk" and variant.ndk else getattr(variant, name)
+    given, usual = variant.settings.by_name(), Settings().by_name()
+    defaults = {
+        "classifier": variant.classifier,
+        "toolchain": variant.toolchain.name,
+        "runner": variant.runner,
+        "container": variant.container,
+        **variant.platform.default_settings(variant),
+    }
+    for name, key in setting_keys().items():
+        value = given.get(key.attribute)
+        if name in defaults and not value:
+            value = defaults[name]
         if isinstance(value, Mapping):
             yield from ((f"{name}.{entry}", item) for entry, item in value.items())
         elif isinstance(value, tuple):
             yield from ((name, item) for item in value)
-        elif value != getattr(Settings, key.attribute):
+        elif value != usual.get(key.attribute):
             yield name, value
 
 

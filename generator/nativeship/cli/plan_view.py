@@ -8,6 +8,7 @@ from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.devices import Coverage, coverage
+from nativeship.registry import PLATFORMS
 
 
 def plan_as_json(
@@ -31,7 +32,9 @@ def plan_as_tables(plan: Plan, variants: Sequence[Variant], report_format: str) 
     files = [file for file in _files_of(plan, variants) if not file.is_companion]
     title = f"{plan.spec.project.name} {plan.version.maven}"
     sections = [f"{title}: {counted(len(variants), 'variant')}, {counted(len(files), 'file')}"]
-    rows = [(each.id, str(each.cpu), each.floor, each.toolchain, ", ".join(each.runner)) for each in variants]
+    rows = [
+        (each.id, str(each.cpu), each.floor, each.toolchain.name, ", ".join(each.runner)) for each in variants
+    ]
     sections.append(table(("Variant", "CPU", "Needs", "Toolchain", "Runner"), rows, report_format))
     if files:
         header = ("File", *(f"{mode.title()} to" for mode in plan.publications), "Holds")
@@ -64,9 +67,20 @@ def _device_row(covered: Coverage) -> list[str]:
 
 def _variant_as_json(variant: Variant, fingerprint: str) -> dict[str, object]:
     names = ("id", "os", "arch", "abi", "api", "libc", "march", "backend", "classifier")
-    further = ("toolchain", "runner", "container", "glibc", "macos", "job", "artifact")
+    # Every variant has every system's key for its minimum version, null where it does not apply.
+    minimums: dict[str, str | None] = {
+        each.minimum_key: None for each in PLATFORMS.values() if each.minimum_key
+    }
+    if key := variant.platform.minimum_key:
+        minimums[key] = variant.minimum
     return {
-        **{name: getattr(variant, name) for name in (*names, *further)},
+        **{name: getattr(variant, name) for name in names},
+        "toolchain": variant.toolchain.name,
+        "runner": variant.runner,
+        "container": variant.container,
+        **{key: value for key, value in minimums.items() if key not in names},
+        "job": variant.job,
+        "artifact": variant.artifact,
         "cpu": str(variant.cpu),
         "publish": variant.settings.publish,
         "fingerprint": fingerprint,

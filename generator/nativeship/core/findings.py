@@ -73,12 +73,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"use one of: {', '.join(candidates)}" if candidates else "remove it"
 
 
-def listing(items: Iterable[str], limit: int = 6) -> str:
+def listing(items: Iterable[str], limit: int = 6, conjunction: str = "and") -> str:
     """`a, b and c`, cut short where a message would drown in names."""
     names = list(items)
     if len(names) > limit:
         names[limit - 1 :] = [f"{len(names) - limit + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:

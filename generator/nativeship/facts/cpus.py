@@ -114,3 +114,9 @@ def guaranteed_march(system: str, arch: str) -> March:
     """The CPU that every machine of this platform has."""
     baseline = architectures()[arch].platforms[system].baseline
     return parse_march(arch, baseline) if baseline else March("", (), frozenset())
+
+
+def spelled_out(cpu: March) -> str:
+    """Clang 14 takes armv8.4-a to include dotprod, yet does not define its macro unless it is named."""
+    implied = "dotprod" in cpu.features and "dotprod" not in cpu.extensions and cpu.level != NATIVE
+    return f"{cpu}+dotprod" if implied else str(cpu)

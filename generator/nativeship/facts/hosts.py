@@ -3,17 +3,8 @@
 from nativeship.facts.load import load, numbers
 
 
-def native_runner(system: str, arch: str) -> str | None:
-    runner: str | None = load("hosts")["runners"].get(system, {}).get(arch)
-    return runner
-
-
 def cross_runner() -> str:
     return str(load("hosts")["cross-runner"])
-
-
-def default_macos(arch: str) -> str:
-    return str(load("hosts")["default-macos"][arch])
 
 
 def wheel_glibc() -> str:

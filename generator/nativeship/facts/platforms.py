@@ -6,25 +6,39 @@ from typing import NamedTuple
 
 from nativeship.facts.load import load
 
-SYSTEMS = ("android", "linux", "macos", "windows")
-_SYSTEM_SPELLINGS = {"darwin": "macos", "mac": "macos", "macosx": "macos", "osx": "macos", "win": "windows"}
+SYSTEMS = tuple(load("platforms"))
 
 
-class Platform(NamedTuple):
-    """An architecture on one system. Fields are empty where there is no such thing."""
+class Port(NamedTuple):
+    """An architecture on one system. A field is empty where there is no such thing."""
 
     baseline: str
     wheel: str
+    runner: str
+
+
+class System(NamedTuple):
+    """An operating system, as `platforms.yaml` describes it."""
+
+    name: str
+    title: str
+    spellings: tuple[str, ...]
+    kernel: str
+    binary_format: str
+    library: str
+    ports: Mapping[str, Port]
 
 
 class Architecture(NamedTuple):
+    """A CPU architecture. `platforms` has the systems that run on it."""
+
     name: str
     spellings: tuple[str, ...]
     bits: int
     abi: str
     android_triple: str
     gnu_triple: str
-    platforms: Mapping[str, Platform]
+    platforms: Mapping[str, Port]
 
     @property
     def sysroot_triple(self) -> str:
@@ -42,18 +56,33 @@ def architectures() -> Mapping[str, Architecture]:
             entry.get("abi", ""),
             entry.get("android-triple", ""),
             entry.get("gnu-triple", ""),
-            {
-                system: Platform(platform.get("baseline", ""), platform.get("wheel", ""))
-                for system, platform in entry["platforms"].items()
-            },
+            {system.name: system.ports[name] for system in systems().values() if name in system.ports},
         )
         for name, entry in load("architectures").items()
     }
 
 
+@cache
+def systems() -> Mapping[str, System]:
+    return {
+        name: System(
+            name,
+            entry["title"],
+            (name, *entry.get("spellings", ())),
+            entry["kernel"],
+            entry["format"],
+            entry["library"],
+            {
+                arch: Port(*(port.get(field, "") for field in Port._fields))
+                for arch, port in entry["architectures"].items()
+            },
+        )
+        for name, entry in load("platforms").items()
+    }
+
+
 def system_named(spelling: str) -> str | None:
-    name = _SYSTEM_SPELLINGS.get(spelling.lower(), spelling.lower())
-    return name if name in SYSTEMS else None
+    return next((system.name for system in systems().values() if spelling.lower() in system.spellings), None)
 
 
 @cache
@@ -67,4 +96,4 @@ def architecture_named(spelling: str) -> Architecture | None:
 
 def library_file(name: str, system: str) -> str:
     """The file that holds the shared library `name`."""
-    return {"windows": f"{name}.dll", "macos": f"lib{name}.dylib"}.get(system, f"lib{name}.so")
+    return systems()[system].library.format(name=name)

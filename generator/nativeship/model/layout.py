@@ -9,3 +9,8 @@ DESCRIPTORS_DIR = "packaging"
 
 ROOT_VARIABLE = "NATIVESHIP_ROOT"
 """The repository's absolute path in a build's environment. `{build}` and `{out}` start with it."""
+
+
+ROOT = f"${{{ROOT_VARIABLE}}}"
+
+MANIFEST_FILE = "manifest.json"

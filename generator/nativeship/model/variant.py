@@ -2,21 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from nativeship.facts.android import Ndk
-from nativeship.facts.backends import BuiltinBackend, builtin_backends
 from nativeship.facts.cpus import March
 from nativeship.model.layout import BUILD_DIR, SYMBOLS_DIR, VARIANTS_DIR
+from nativeship.registry import BACKENDS, BUILD_SYSTEMS, PLATFORMS
 from nativeship.spec.model import Target
 from nativeship.spec.settings import Settings
+
+if TYPE_CHECKING:
+    from nativeship.model.backend import Backend
+    from nativeship.model.build_system import BuildSystem
+    from nativeship.model.platform import Platform
+    from nativeship.model.toolchain import Toolchain
 
 
 @dataclass(frozen=True, kw_only=True)
 class Variant:
     """One native build.
 
-    `settings` is what the spec says, layered and expanded. The fields below it have their defaults
-    filled in, and are None where they do not apply.
+    `settings` is what the spec says, layered and expanded. The fields below it have their defaults filled in.
+    `minimum` is the oldest version of its system that it runs on: an API level, or a glibc or macOS version.
     """
 
     id: str
@@ -27,12 +33,18 @@ class Variant:
     placeholders: Mapping[str, str]
     settings: Settings
     cpu: March
-    toolchain: str
+    toolchain: "Toolchain"
     runner: tuple[str, ...]
     container: str | None
-    ndk: Ndk | None
-    glibc: str | None
-    macos: str | None
+    minimum: str | None
+
+    @property
+    def platform(self) -> "Platform":
+        return PLATFORMS[self.os]
+
+    @property
+    def build_system(self) -> "BuildSystem":
+        return BUILD_SYSTEMS["command" if self.settings.command else "cmake"]
 
     @property
     def os(self) -> str:
@@ -63,16 +75,14 @@ class Variant:
         return self.axes["backend"]
 
     @property
-    def builtin(self) -> BuiltinBackend | None:
+    def builtin(self) -> "Backend | None":
         """The built-in backend that it is or extends."""
-        return next(filter(None, map(builtin_backends().get, self.lineage)), None)
+        return next(filter(None, map(BACKENDS.get, self.lineage)), None)
 
     @property
     def floor(self) -> str:
         """The oldest system that it runs on, in words. Empty if it claims none."""
-        floors = {"API": self.api, "glibc": self.glibc, "macOS": self.macos}
-        named = (f"{name} {version}" for name, version in floors.items() if version)
-        return next(named, "musl" if self.libc == "musl" else "")
+        return self.platform.describe_minimum(self)
 
     @property
     def job(self) -> str:
@@ -85,6 +95,15 @@ class Variant:
     @property
     def build_dir(self) -> str:
         return f"{BUILD_DIR}/{self.id}"
+
+    @property
+    def work_dir(self) -> str:
+        """The part of the build folder that holds nativeship's own files."""
+        return f"{self.build_dir}/nativeship"
+
+    @property
+    def sdk_dir(self) -> str:
+        return f"{self.work_dir}/sdk"
 
     @property
     def out_dir(self) -> str:

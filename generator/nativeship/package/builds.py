@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from nativeship.build.machine import in_ci
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
+from nativeship.facts.machine import in_ci
 from nativeship.model.layout import VARIANTS_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant

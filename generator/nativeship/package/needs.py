@@ -1,6 +1,6 @@
 """Whether this machine has the tools that a package needs."""
 
-from nativeship.build.machine import Obstacle
+from nativeship.model.obstacle import Obstacle
 from nativeship.model.plan import Plan
 from nativeship.package.packer import packer_of
 

@@ -4,9 +4,9 @@ import pkgutil
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from nativeship.build.machine import Obstacle
 from nativeship.core.findings import Finding
 from nativeship.model.files import PackageFile
+from nativeship.model.obstacle import Obstacle
 from nativeship.model.packages import type_of
 from nativeship.package.entries import Entry
 from nativeship.package.materials import Materials

@@ -78,8 +78,7 @@ def _floors(was: Variant, now: Variant) -> Iterator[Difference]:
 
 def _level(variant: Variant) -> tuple[bool, tuple[int, ...]]:
     """A build that names no glibc needs the runner's, which is taken to be the newest."""
-    named = variant.api or variant.glibc or variant.macos
-    return not named, numbers(str(named or 0))
+    return not variant.minimum, numbers(variant.minimum or "0")
 
 
 def _files(old: Plan | None, new: Plan) -> Iterator[Difference]:

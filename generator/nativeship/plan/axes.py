@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
 
-from nativeship.core.findings import Finding
+from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of, respelled
-from nativeship.facts.android import default_api
 from nativeship.facts.cpus import BASELINE
 from nativeship.facts.platforms import architecture_named, architectures
+from nativeship.registry import PLATFORMS
 from nativeship.spec.model import Spec, Target
 
-_ONLY_ON = {"abi": "android", "api": "android", "libc": "linux"}
 _ID_SPELLING = str.maketrans(".+", "_-")
 
 
@@ -30,13 +29,12 @@ def default_classifier(id: str) -> str:
 
 
 def _choices(target: Target, system: str) -> dict[str, tuple[str, ...]]:
-    spellings = (target.abi or target.arch) if system == "android" else (target.arch or target.abi)
+    platform = PLATFORMS[system]
+    spellings = target.values_of(platform.arch_axis) or target.arch or target.abi
     arches = tuple(respelled(each, found.name) for each in spellings if (found := architecture_named(each)))
     choices = {"os": (system,), "arch": arches}
-    if system == "android":
-        choices["api"] = target.api or (str(default_api()),)
-    if system == "linux":
-        choices["libc"] = target.libc or ("glibc",)
+    for name, axis in platform.axes.items():
+        choices[name] = target.values_of(name) or (axis.default,)
     return {**choices, "march": target.march, "backend": target.backend, **target.axes}
 
 
@@ -48,9 +46,9 @@ def _variants_of(target: Target, findings: list[Finding]) -> Iterator[Mapping[st
         for values in product(*choices.values()):
             axes = dict(zip(choices, values, strict=True))
             architecture = architectures()[axes["arch"]]
-            if system == "android":
+            if PLATFORMS[system].arch_axis == "abi":
                 axes["abi"] = architecture.abi
-            axes["id"] = _default_id(axes, target)
+            axes["id"] = _default_id(axes, choices, target)
             clauses = target.exclude.clauses if target.exclude else ()
             if matched := {clause.place for clause in clauses if clause.matches(axes)}:
                 excluded |= matched
@@ -69,27 +67,27 @@ def _variants_of(target: Target, findings: list[Finding]) -> Iterator[Mapping[st
 
 
 def _misplaced_axes(target: Target) -> Iterator[Finding]:
+    spelled_as_abi = {PLATFORMS[system].arch_axis for system in target.os} == {"abi"}
     if not target.abi and not target.arch:
-        wanted = "`abi: arm64-v8a`" if target.os == ("android",) else "`arch: x86_64`"
+        wanted = "`abi: arm64-v8a`" if spelled_as_abi else "`arch: x86_64`"
         yield Finding(
             "missing-key", "the target names no architecture", (target.place,), f"add, say, {wanted}"
         )
-    if target.abi and target.arch and target.os == ("android",):
+    if target.abi and target.arch and spelled_as_abi:
         yield Finding(
             "invalid-target", "the target has both `abi` and `arch`", places_of(*target.arch), "keep `abi`"
         )
-    for axis, system in _ONLY_ON.items():
-        if (values := getattr(target, axis)) and system not in target.os:
+    for axis, values in {"abi": target.abi, **target.platform_axes}.items():
+        owners = [name for name, each in PLATFORMS.items() if axis in (each.arch_axis, *each.axes)]
+        if values and set(owners).isdisjoint(target.os):
             advice = "use `arch` here" if axis == "abi" else "remove it"
-            yield Finding("invalid-target", f"only {system} has `{axis}`", places_of(values[0]), advice)
+            yield Finding(
+                "invalid-target", f"only {listing(owners)} has `{axis}`", places_of(values[0]), advice
+            )
 
 
-def _default_id(axes: Mapping[str, str], target: Target) -> str:
-    parts = [axes["backend"], axes["os"], axes["arch"]]
-    if axes.get("libc") == "musl":
-        parts.append("musl")
-    if "api" in axes and len(target.api) > 1:
-        parts.append(f"api{axes['api']}")
+def _default_id(axes: Mapping[str, str], choices: Mapping[str, tuple[str, ...]], target: Target) -> str:
+    parts = [axes["backend"], axes["os"], axes["arch"], *PLATFORMS[axes["os"]].id_parts(axes, choices)]
     if axes["march"] != BASELINE:
         parts.append(axes["march"])
     parts += [f"{axis}{axes[axis]}" for axis in target.axes]

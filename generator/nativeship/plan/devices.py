@@ -32,7 +32,7 @@ def coverage(plan: Plan) -> tuple[Coverage, ...]:
 
 
 def can_run(device: Device, variant: Variant) -> bool:
-    if variant.os != "android" or variant.arch not in device.features:
+    if not variant.abi or variant.arch not in device.features:
         return False
     return variant.cpu.features <= device.features[variant.arch] and not is_too_old(device, variant)
 
@@ -43,7 +43,7 @@ def is_too_old(device: Device, variant: Variant) -> bool:
 
 def offered(device: Device, variants: Iterable[Variant]) -> list[Variant]:
     """Those of the ABI that Android would install: the device's first that any of them has."""
-    android = [variant for variant in variants if variant.os == "android"]
+    android = [variant for variant in variants if variant.abi]
     by_arch = ([variant for variant in android if variant.arch == arch] for arch in device.features)
     return next(filter(None, by_arch), [])
 

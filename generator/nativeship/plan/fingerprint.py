@@ -60,9 +60,16 @@ def code_digests(plan: Plan, variants: Sequence[Variant], root: Path) -> dict[st
 def settings_digest(variant: Variant) -> str:
     """The part of the fingerprint that the spec decides."""
     settings = {
-        name: value for name, value in vars(variant.settings).items() if name not in _NOT_ABOUT_THE_BINARIES
+        name: value
+        for name, value in variant.settings.by_name().items()
+        if name not in _NOT_ABOUT_THE_BINARIES
     }
-    toolchain = [variant.toolchain, variant.runner, variant.container, variant.ndk and variant.ndk.version]
+    toolchain = [
+        variant.toolchain.name,
+        variant.runner,
+        variant.container,
+        variant.platform.default_settings(variant),
+    ]
     return _digest([variant.axes, settings, toolchain, str(variant.cpu), variant.floor])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import Items, Table, places_of, respelled
-from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.axes import builtin_axes
 from nativeship.spec.model import Spec
 from nativeship.spec.placeholders import TOKEN, used_names
 from nativeship.spec.references import names_used_by_names
@@ -77,7 +77,9 @@ class OwnNames:
 
         def canonical(axis: str, value: Any) -> Any:
             return (
-                reading.value(BUILTIN_AXES[axis], value, axis, value.place) if axis in BUILTIN_AXES else value
+                reading.value(builtin_axes()[axis], value, axis, value.place)
+                if axis in builtin_axes()
+                else value
             )
 
         ordered = TopologicalSorter(names_used_by_names(spec)).static_order()

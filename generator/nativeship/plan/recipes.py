@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from nativeship.core.yamlfile import respelled
 from nativeship.facts.cpus import NATIVE, March
-from nativeship.plan.variables import value_of
+from nativeship.model.variables import value_of
 from nativeship.spec.recipes import RecipeRule, recipe_named
 from nativeship.spec.settings import Layer
 

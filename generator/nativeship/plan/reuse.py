@@ -10,11 +10,11 @@ from nativeship.core.yamlfile import texts_in
 from nativeship.facts.cpus import NATIVE
 from nativeship.model.layout import ROOT_VARIABLE
 from nativeship.model.plan import Plan
+from nativeship.model.variables import VARIABLE
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import feeding_jobs
 from nativeship.plan.inputs import source_tree
 from nativeship.plan.tracked import Tree
-from nativeship.plan.variables import VARIABLE
 
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _CHANGES_BY_RUN = re.compile(

@@ -7,18 +7,26 @@ from typing import Any
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts import hosts
-from nativeship.facts.android import default_ndk, ndk_named
-from nativeship.facts.cpus import BASELINE, NATIVE, March, UnknownMarch, guaranteed_march, parse_march
+from nativeship.facts.cpus import (
+    BASELINE,
+    NATIVE,
+    March,
+    UnknownMarch,
+    guaranteed_march,
+    parse_march,
+    spelled_out,
+)
 from nativeship.facts.platforms import architectures
 from nativeship.model.layout import BUILD_DIR, ROOT_VARIABLE, VARIANTS_DIR
+from nativeship.model.packages import type_of
+from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
 from nativeship.model.version import Version
 from nativeship.plan.axes import default_classifier, expand_targets
-from nativeship.plan.march_flags import spelled_out
 from nativeship.plan.placeholders import Expander, OwnNames
 from nativeship.plan.recipes import recipe_layers
+from nativeship.registry import PLATFORMS, TOOLCHAINS
 from nativeship.spec.model import Spec, Target
-from nativeship.spec.packages import Wheel
 from nativeship.spec.placeholders import HOLDS_SHELL_CODE
 from nativeship.spec.references import lineage_of
 from nativeship.spec.settings import Layer, Settings, merge
@@ -48,11 +56,12 @@ class _Planner:
         placeholders = self._placeholders(
             axes, {"classifier": classifier, "resolved-march": spelled_out(cpu)}
         )
-        toolchain = user.get("toolchain") or _default_toolchain(axes, user)
-        recipe = recipe_layers(user, {**axes, "toolchain": toolchain}, lineage, cpu)
+        platform = PLATFORMS[axes["os"]]
+        toolchain = TOOLCHAINS[user.get("toolchain") or platform.default_toolchain(axes, user)]
+        recipe = recipe_layers(user, {**axes, "toolchain": toolchain.name}, lineage, cpu)
         settings = self._expanded(merge([*recipe, *layers]), placeholders)
-        system, arch = axes["os"], axes["arch"]
-        glibc = self._glibc(axes, settings)
+        minimum = platform.minimum(axes, settings, self._needs_minimum(axes, settings))
+        image = platform.default_container(axes, minimum) if toolchain.uses_default_container else None
         return Variant(
             id=axes["id"],
             classifier=classifier,
@@ -64,10 +73,8 @@ class _Planner:
             cpu=cpu,
             toolchain=toolchain,
             runner=settings.runner or (_default_runner(axes, toolchain),),
-            container=settings.container or (_default_image(axes, glibc) if toolchain == "host" else None),
-            ndk=(ndk_named(settings.ndk or "") or default_ndk()) if system == "android" else None,
-            glibc=glibc,
-            macos=(settings.macos or hosts.default_macos(arch)) if system == "macos" else None,
+            container=settings.container or image,
+            minimum=minimum,
         )
 
     def _layers(self, target: Target, axes: Mapping[str, str], lineage: tuple[str, ...]) -> Iterator[Layer]:
@@ -125,32 +132,14 @@ class _Planner:
         for name, value in merged.items():
             expander = in_steps if name in _STEPS else in_build
             values[name] = expander.deep(value, strict=name not in HOLDS_SHELL_CODE)
-        return Settings(**values)
+        return Settings.from_layer(values)
 
-    def _glibc(self, axes: Mapping[str, str], settings: Settings) -> str | None:
-        if axes.get("libc") != "glibc":
-            return None
-        wheels = (package for package in self.spec.packages.values() if isinstance(package, Wheel))
-        in_wheel = settings.publish and any(
-            not wheel.variants or wheel.variants.matches(axes) for wheel in wheels
-        )
-        return settings.glibc or (hosts.wheel_glibc() if in_wheel else None)
+    def _needs_minimum(self, axes: Mapping[str, str], settings: Settings) -> bool:
+        """Whether one of its packages must state the oldest system that it runs on."""
+        packages = (each for each in self.spec.packages.values() if type_of(each).needs_portable_minimum)
+        return settings.publish and any(not each.variants or each.variants.matches(axes) for each in packages)
 
 
-def _default_toolchain(axes: Mapping[str, str], user: Layer) -> str:
-    if axes["os"] != "linux":
-        return {"android": "ndk", "windows": "msvc", "macos": "host"}[axes["os"]]
-    if user.get("runner") or user.get("container") or hosts.native_runner("linux", axes["arch"]):
-        return "host"
-    return "zig" if axes["libc"] == "musl" else "cross"
-
-
-def _default_runner(axes: Mapping[str, str], toolchain: str) -> str:
-    native = hosts.native_runner(axes["os"], axes["arch"]) if toolchain in ("host", "msvc") else None
+def _default_runner(axes: Mapping[str, str], toolchain: Toolchain) -> str:
+    native = None if toolchain.is_cross else PLATFORMS[axes["os"]].facts.ports[axes["arch"]].runner
     return native or hosts.cross_runner()
-
-
-def _default_image(axes: Mapping[str, str], glibc: str | None) -> str | None:
-    if axes.get("libc") == "musl":
-        return hosts.musl_image(axes["arch"])
-    return hosts.manylinux_image(axes["arch"], glibc) if glibc else None

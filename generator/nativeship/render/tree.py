@@ -7,13 +7,14 @@ from typing import NamedTuple
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
 from nativeship.model.layout import DESCRIPTORS_DIR
+from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
 from nativeship.plan.generated import MARK, MARKED_WITHIN, is_generated
 from nativeship.plan.make import make_plan
 from nativeship.registry import PACKAGE_TYPES
 from nativeship.render.descriptors import descriptor_files
-from nativeship.render.presets import preset_files
 from nativeship.render.schema import schema_files
+from nativeship.render.templating import NOTICE
 from nativeship.render.workflows import workflow_files
 from nativeship.spec.model import Spec
 
@@ -44,9 +45,18 @@ def render_all(spec: Spec, root: Path) -> dict[str, str]:
     return {
         **workflow_files(plan, root),
         **descriptor_files(plan, root),
-        **preset_files(plan),
+        **_build_system_files(plan),
         **schema_files(),
     }
+
+
+def _build_system_files(plan: Plan) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for system in dict.fromkeys(variant.build_system for variant in plan.variants):
+        files |= system.generated_files(
+            [each for each in plan.variants if each.build_system is system], NOTICE
+        )
+    return files
 
 
 def pending_changes(spec: Spec, root: Path) -> list[Change]:

@@ -1,15 +1,18 @@
 """The built-in axes, and the one spelling that each of their values is given."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from nativeship.core.findings import suggest
 from nativeship.core.yamlfile import Text
 from nativeship.facts.cpus import BASELINE, canonical_march
 from nativeship.facts.platforms import SYSTEMS, architecture_named, architectures, system_named
 from nativeship.facts.registries import builtin_registries
-from nativeship.spec.shapes import Invalid, Scalar, choice, matching
+from nativeship.registry import PLATFORMS
+from nativeship.spec.shapes import Invalid, Scalar, matching
 
 _ABIS = [architecture.abi for architecture in architectures().values() if architecture.abi]
 _SPELLINGS = [spelling for architecture in architectures().values() for spelling in architecture.spellings]
@@ -72,19 +75,27 @@ OS = Scalar("a system", _system, pattern=_in_any_case(SYSTEMS), examples=list(SY
 ARCH = Scalar("an architecture", _arch, pattern=_in_any_case(_SPELLINGS), examples=list(architectures()))
 ABI = Scalar("an ABI", _abi, pattern=_in_any_case(_SPELLINGS), examples=_ABIS)
 API = Scalar("an API level", _api, examples=[24, 28])
-LIBC = choice("glibc", "musl")
 MARCH = Scalar("a march", _march, examples=[BASELINE, "armv8.2-a+dotprod", "x86-64-v3"])
 BACKEND = Scalar("a backend's name", _backend, examples=["cpu", "opencl", "vulkan", "cuda", "metal"])
 FREE_VALUE = matching("an axis value", r"\w[\w.+-]*", "3.10")
 NAME = matching("a name", r"[A-Za-z_][\w-]*", "my-name")
 REGISTRY = Scalar("a registry", _registry, examples=["central", "pypi", "github"])
 
-BUILTIN_AXES = {
-    "os": OS,
-    "arch": ARCH,
-    "abi": ABI,
-    "api": API,
-    "libc": LIBC,
-    "march": MARCH,
-    "backend": BACKEND,
-}
+
+class PlatformAxis(NamedTuple):
+    """An axis that only some systems have, such as Android's `api`."""
+
+    shape: Scalar
+    doc: str
+    default: str
+
+
+@cache
+def platform_axes() -> Mapping[str, PlatformAxis]:
+    return {name: axis for platform in PLATFORMS.values() for name, axis in platform.axes.items()}
+
+
+@cache
+def builtin_axes() -> Mapping[str, Scalar]:
+    of_platforms = {name: axis.shape for name, axis in platform_axes().items()}
+    return {"os": OS, "arch": ARCH, "abi": ABI, **of_platforms, "march": MARCH, "backend": BACKEND}

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from nativeship.core.findings import Place
+from nativeship.core.findings import Place, listing
 from nativeship.core.yamlfile import Node, respelled
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE, canonical_march
 from nativeship.facts.platforms import architecture_named
+from nativeship.registry import PLATFORMS
 from nativeship.spec import axes
 from nativeship.spec.axes import NAME
 from nativeship.spec.packages import PACKAGE, Package
@@ -91,16 +92,19 @@ def _values(axis: Scalar) -> ListOf:
     return ListOf(axis, at_least_one=True)
 
 
+def _platform_axis_keys() -> dict[str, Key]:
+    return {name: Key(name, _values(axis.shape), axis.doc) for name, axis in axes.platform_axes().items()}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Target:
     """Axes, whose lists multiply into variants, and settings for those variants."""
 
     place: Place
-    os: tuple[str, ...] = key(_values(axes.OS), "`android`, `linux`, `macos` or `windows`.")
+    os: tuple[str, ...] = key(_values(axes.OS), f"{listing((f'`{name}`' for name in PLATFORMS), 20, 'or')}.")
     abi: tuple[str, ...] = key(_values(axes.ABI), "The architecture, as Android spells it.", ())
     arch: tuple[str, ...] = key(_values(axes.ARCH), "The architecture, in any usual spelling.", ())
-    api: tuple[str, ...] = key(_values(axes.API), "The oldest Android API level. Default: 24.", ())
-    libc: tuple[str, ...] = key(_values(axes.LIBC), "Linux's C library. Default: `glibc`.", ())
+    platform_axes: Mapping[str, tuple[str, ...] | None] = others(_platform_axis_keys)
     march: tuple[str, ...] = key(
         _values(axes.MARCH), "The CPU to compile for. Default: `baseline`.", (BASELINE,)
     )
@@ -110,6 +114,10 @@ class Target:
     axes: Mapping[str, tuple[str, ...]] = key(MapOf(_values(axes.FREE_VALUE), NAME), "Own axes.", EMPTY)
     exclude: Selector | None = key(SELECTOR, "Combinations to leave out.", None)
     settings: Layer = others(setting_keys)
+
+    def values_of(self, axis: str) -> tuple[str, ...]:
+        """The values that it gives for a built-in axis."""
+        return {**vars(self), **self.platform_axes}.get(axis) or ()
 
 
 @dataclass(frozen=True, kw_only=True)

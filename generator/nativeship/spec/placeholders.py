@@ -2,24 +2,18 @@
 
 import re
 
-from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.axes import builtin_axes
 
-BUILTIN_PLACEHOLDERS = (
-    *BUILTIN_AXES,
-    "id",
-    "classifier",
-    "resolved-march",
-    "name",
-    "version",
-    "build",
-    "out",
-)
 HOLDS_SHELL_CODE = ("command", "test", "setup", "after")
 """Settings in which an unknown name stays as it is, since braces mean other things there too."""
 
 _NAME = r"[A-Za-z_][\w-]*"
 _PASSED_THROUGH = r"\$\{\{.*?(?:\}\}|\Z)|\$\{\w*"
 TOKEN = re.compile(rf"{_PASSED_THROUGH}|\{{\{{(?P<escaped>{_NAME})\}}\}}|\{{(?P<name>{_NAME})\}}", re.DOTALL)
+
+
+def builtin_placeholders() -> tuple[str, ...]:
+    return (*builtin_axes(), "id", "classifier", "resolved-march", "name", "version", "build", "out")
 
 
 def used_names(template: str) -> list[str]:

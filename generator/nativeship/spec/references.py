@@ -9,10 +9,9 @@ from nativeship.facts.backends import builtin_backends
 from nativeship.facts.cpus import feature_names, features_of
 from nativeship.facts.devices import device_named, device_names
 from nativeship.facts.registries import builtin_registries
-from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.axes import builtin_axes
 from nativeship.spec.model import Backend, Build, Override, Spec, Target
-from nativeship.spec.packages import Jar
-from nativeship.spec.placeholders import BUILTIN_PLACEHOLDERS, HOLDS_SHELL_CODE, used_names
+from nativeship.spec.placeholders import HOLDS_SHELL_CODE, builtin_placeholders, used_names
 from nativeship.spec.selector import Selector
 
 
@@ -21,7 +20,7 @@ def selectors_of(spec: Spec) -> Iterator[Selector]:
     yield from filter(None, (override.match for override in spec.overrides))
     yield from filter(None, (job.variants for job in spec.jobs.values()))
     yield from filter(None, (package.variants for package in spec.packages.values()))
-    yield from filter(None, (package.main for package in spec.packages.values() if isinstance(package, Jar)))
+    yield from filter(None, (package.main_variants for package in spec.packages.values()))
 
 
 def lineage_of(spec: Spec, backend: str) -> tuple[str, ...]:
@@ -84,12 +83,12 @@ def _free_axes(spec: Spec) -> list[str]:
 
 def _axes(spec: Spec) -> Iterator[Finding]:
     free = _free_axes(spec)
-    yield from _taken(free, (*BUILTIN_PLACEHOLDERS, "exclude"), "a built-in name")
-    yield from _taken(spec.names, (*BUILTIN_PLACEHOLDERS, *free), "a placeholder")
+    yield from _taken(free, (*builtin_placeholders(), "exclude"), "a built-in name")
+    yield from _taken(spec.names, (*builtin_placeholders(), *free), "a placeholder")
     selectors = [*selectors_of(spec), *filter(None, (target.exclude for target in spec.targets))]
     used = [axis for selector in selectors for clause in selector.all_clauses() for axis in clause.patterns]
     used += [axis for spellings in spec.names.values() for axis in spellings]
-    yield from _unknown("axis", used, dict.fromkeys([*BUILTIN_AXES, "id", *free]))
+    yield from _unknown("axis", used, dict.fromkeys([*builtin_axes(), "id", *free]))
     for name, spellings in spec.names.items():
         if len(spellings) != 1:
             advice = f"write `{name}: {{AXIS: {{VALUE: SPELLING}}}}`"
@@ -107,7 +106,7 @@ def _templates(spec: Spec) -> Iterator[str]:
 
 
 def _placeholders(spec: Spec) -> Iterator[Finding]:
-    known = dict.fromkeys([*BUILTIN_PLACEHOLDERS, *_free_axes(spec), *spec.names])
+    known = dict.fromkeys([*builtin_placeholders(), *_free_axes(spec), *spec.names])
     for template in _templates(spec):
         for name in used_names(template):
             if name not in known:

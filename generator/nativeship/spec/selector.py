@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Items, Node, Table, Text, places_of
-from nativeship.spec.axes import BUILTIN_AXES
+from nativeship.spec.axes import builtin_axes
 from nativeship.spec.shapes import TEXT, ListOf, Reading, Scalar, Schema, mismatch
 
 
@@ -47,7 +47,7 @@ class Selector(NamedTuple):
 
 
 def _patterns_of(axis: str) -> ListOf:
-    value = BUILTIN_AXES.get(axis, TEXT)
+    value = builtin_axes().get(axis, TEXT)
 
     def convert(text: Text) -> object:
         if not value.convert:
@@ -82,7 +82,7 @@ class _SelectorShape:
     def schema(self, definitions: Schema) -> Schema:
         reference = {"$ref": "#/$defs/Selector"}
         patterns = ListOf(TEXT, at_least_one=True).schema(definitions)
-        properties = {**dict.fromkeys([*BUILTIN_AXES, "id"], patterns), "exclude": reference}
+        properties = {**dict.fromkeys([*builtin_axes(), "id"], patterns), "exclude": reference}
         clause = {"type": "object", "properties": properties, "additionalProperties": patterns}
         definitions["Selector"] = {"anyOf": [clause, {"type": "array", "items": clause}]}
         return reference

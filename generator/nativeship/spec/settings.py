@@ -1,13 +1,13 @@
 """Build settings, and how their layers combine."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
 
-from nativeship.core.yamlfile import Node, Table, Text
-from nativeship.facts.android import ndk_named, ndks
+from nativeship.core.yamlfile import Node, Table
 from nativeship.facts.load import DATA
+from nativeship.registry import BACKENDS, BUILD_SYSTEMS, PLATFORMS, TOOLCHAINS
 from nativeship.spec.axes import MARCH
 from nativeship.spec.shapes import (
     BOOLEAN,
@@ -19,7 +19,6 @@ from nativeship.spec.shapes import (
     ListOf,
     MapOf,
     Reading,
-    Scalar,
     Schema,
     choice,
     key,
@@ -31,23 +30,9 @@ from nativeship.spec.shapes import (
 Layer = Mapping[str, Any]
 """The settings that one part of the spec gives, by attribute. None clears a setting."""
 
+T = TypeVar("T")
+
 RECIPES = DATA / "recipes"
-STLS = ("c++_shared", "c++_static", "none", "system")
-
-
-def _ndk(text: Text) -> str:
-    if not ndk_named(text):
-        advice = f"use one of {', '.join(ndks())}, or another's full version, as sdkmanager lists it"
-        raise Invalid(f"`{text}` is no known NDK", advice)
-    return text
-
-
-def _stl(text: Text) -> str:
-    if text not in STLS:
-        retired = re.match("gnustl|stlport|gabi", text)
-        message = f"no current NDK has `{text}`" if retired else f"`{text}` is no C++ library of the NDK"
-        raise Invalid(message, "use `c++_static`, or `c++_shared` if C++ objects cross between libraries")
-    return text
 
 
 class _Step:
@@ -66,7 +51,6 @@ class _Step:
 
 STEPS = ListOf(_Step())
 TEXTS = ListOf(TEXT)
-_SYSTEM_VERSION = r"\d{1,3}(\.\d{1,3}){0,2}"
 _DEFINE = matching("a CMake variable", r"[\w./+][\w./+-]*(:[A-Z]+)?", "BUILD_TESTING")
 _VARIABLE = matching("an environment variable", r"[A-Za-z_]\w*", "CC")
 
@@ -87,10 +71,6 @@ class Settings:
     cflags: tuple[str, ...] = key(TEXTS, "C and C++ compiler flags, one argument an item.", ())
     ldflags: tuple[str, ...] = key(TEXTS, "Linker flags, one argument an item.", ())
     env: Mapping[str, str] = key(MapOf(TEXT, _VARIABLE, nullable=True), "The build's environment.", EMPTY)
-    generator: str | None = key(TEXT, "The CMake generator. Default: Ninja.", None)
-    cmake_targets: tuple[str, ...] = key(
-        TEXTS, "The CMake targets to build. Default: those that yield the `libraries`, or all.", ()
-    )
     libraries: tuple[str, ...] = key(
         TEXTS, "Names or globs of the libraries that the build must yield. Default: all shared ones.", ()
     )
@@ -102,16 +82,8 @@ class Settings:
         replaces=True,
     )
     toolchain: str | None = key(
-        choice("host", "msvc", "ndk", "cross", "zig"),
+        choice(*TOOLCHAINS),
         "What compiles it. Default: follows from the target.",
-        None,
-    )
-    ndk: str | None = key(
-        Scalar("an NDK release", _ndk, examples=list(ndks())), "The NDK to build with.", None
-    )
-    stl: str | None = key(
-        Scalar("an NDK C++ library", _stl, enum=list(STLS)),
-        "Android's C++ library. Default: `c++_static`.",
         None,
     )
     runner: tuple[str, ...] = key(TEXTS, "The GitHub runner's label, or its labels.", (), replaces=True)
@@ -119,14 +91,6 @@ class Settings:
         TEXT, "An image that the build's commands run in, through `docker run`.", None
     )
     timeout_minutes: int = key(COUNT, "The time limit of the variant's job. Default: 90.", 90)
-    glibc: str | None = key(
-        matching("a glibc version", r"2\.\d{1,3}", "2.28"),
-        "The oldest glibc that it must run on. Default: 2.28 for a variant in a wheel, else the runner's.",
-        None,
-    )
-    macos: str | None = key(
-        matching("a macOS version", _SYSTEM_VERSION, "13.0"), "The oldest macOS that it must run on.", None
-    )
     baseline: str | None = key(MARCH, "What `march: baseline` means. Default: what the ABI guarantees.", None)
     external: tuple[str, ...] = key(TEXTS, "Names or globs of libraries that the user's system supplies.", ())
     dispatch: tuple[str, ...] = key(TEXTS, "CPU features that the code tests for before it uses them.", ())
@@ -143,13 +107,51 @@ class Settings:
     )
     publish: bool = key(BOOLEAN, "`false` makes a build that jobs can select and packages cannot.", True)
 
+    specific: Layer = field(default_factory=dict)
+    """The given settings that a platform, a build system or a backend declares. Read them with `of`."""
 
-SETTING_KEYS = keys_of(Settings)
-_REPLACED = {each.attribute for each in SETTING_KEYS.values() if each.replaces}
+    @classmethod
+    def from_layer(cls, layer: Layer) -> "Settings":
+        common = cls.__dataclass_fields__
+        specific = {name: value for name, value in layer.items() if name not in common}
+        return cls(**{name: value for name, value in layer.items() if name in common}, specific=specific)
+
+    def of(self, declared: type[T]) -> T:
+        """The settings that this dataclass declares, with its defaults."""
+        names = declared.__annotations__
+        return declared(**{name: value for name, value in self.specific.items() if name in names})
+
+    def by_name(self) -> dict[str, Any]:
+        """Every setting that has a value here, by attribute."""
+        return {name: value for name, value in vars(self).items() if name != "specific"} | dict(self.specific)
 
 
+@cache
 def setting_keys() -> Mapping[str, Key]:
-    return SETTING_KEYS
+    declared = [
+        Settings,
+        *(
+            each.settings
+            for kind in (BUILD_SYSTEMS, PLATFORMS, BACKENDS)
+            for each in kind.values()
+            if each.settings
+        ),
+    ]
+    keys = {name: key for model in declared for name, key in keys_of(model).items()}
+    order = list(keys_of(Settings))
+    places = {
+        "libraries": ["generator", "cmake-targets"],
+        "runner": ["ndk", "stl"],
+        "baseline": ["glibc", "macos"],
+    }
+    for before, names in places.items():
+        order[order.index(before) : order.index(before)] = names
+    return {name: keys[name] for name in order}
+
+
+@cache
+def _replaced_lists() -> set[str]:
+    return {each.attribute for each in setting_keys().values() if each.replaces}
 
 
 def merge(layers: Iterable[Layer]) -> dict[str, Any]:
@@ -161,7 +163,7 @@ def merge(layers: Iterable[Layer]) -> dict[str, Any]:
                 merged.pop(name, None)
             elif isinstance(value, Mapping):
                 merged[name] = _joined(merged.get(name, {}), value)
-            elif isinstance(value, tuple) and name not in _REPLACED:
+            elif isinstance(value, tuple) and name not in _replaced_lists():
                 merged[name] = merged.get(name, ()) + value
             else:
                 merged[name] = value

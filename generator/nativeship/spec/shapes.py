@@ -240,40 +240,40 @@ class Record:
         quoted = listing(f"`{name}`" for name in self.required)
         self.label = f"a mapping with {quoted}" if quoted else "a mapping"
         self.has_place = any(each.name == "place" for each in fields(model))
-        gatherer = next((each for each in fields(model) if "others" in each.metadata), None)
-        self.gatherer = gatherer.name if gatherer else None
-        self._gathered: Callable[[], Mapping[str, Key]] = gatherer.metadata["others"] if gatherer else dict
 
     @cached_property
-    def gathered(self) -> Mapping[str, Key]:
-        return self._gathered()
+    def gatherers(self) -> dict[str, Mapping[str, Key]]:
+        """The keys of each field that `others` declares."""
+        return {
+            each.name: each.metadata["others"]() for each in fields(self.model) if "others" in each.metadata
+        }
 
     @cached_property
-    def keys(self) -> Mapping[str, Key]:
-        return {**self.own, **self.gathered}
+    def keys(self) -> dict[str, Key]:
+        """All its keys, in the order of its fields."""
+        by_field = {each.attribute: {name: each} for name, each in self.own.items()} | self.gatherers
+        return {name: key for each in fields(self.model) for name, key in by_field.get(each.name, {}).items()}
 
     def read(self, node: Node, reading: Reading) -> Any:
         if not isinstance(node, Table):
             raise mismatch(node, self)
-        values: dict[str, Any] = {}
-        gathered: dict[str, Any] = {}
+        values: dict[str, Any] = {gatherer: {} for gatherer in self.gatherers}
         for name, child in node.items():
             place, declared = places_of(name)[0], self.keys.get(name)
+            into = next((values[each] for each, keys in self.gatherers.items() if name in keys), values)
             if declared is None:
                 advice = suggest(name, self.keys)
                 reading.findings.append(Finding("unknown-key", f"unknown key `{name}`", (place,), advice))
-            elif child is None and name in self.gathered:
-                gathered[declared.attribute] = None
+            elif child is None and into is not values:
+                into[declared.attribute] = None
             elif child is not None or declared.required:
                 value = reading.value(declared.shape, child, name, place)
                 if value is not MISSING:
-                    (values if name in self.own else gathered)[declared.attribute] = value
+                    into[declared.attribute] = value
         if lacking := [name for name in self.required if self.own[name].attribute not in values]:
             reading.findings += self._missing(node, lacking)
             # Empty, so that the record's other values are still checked against the rest of the spec.
             values |= {self.own[name].attribute: () for name in lacking}
-        if self.gatherer:
-            values[self.gatherer] = gathered
         if self.has_place:
             values["place"] = places_of(*node, node)[0]
         return self.model(**values)

@@ -1,7 +1,6 @@
 """Rules about a plan that is well formed and would still ship something broken."""
 
 from nativeship.check.spec import (
-    api_level,
     backend_no_effect,
     central_metadata,
     define_conflict,
@@ -10,7 +9,6 @@ from nativeship.check.spec import (
     device_unsupported,
     dispatch_unknown,
     flags_as_one,
-    host_library,
     march_in_flags,
     min_sdk,
     package_undelivered,
@@ -20,9 +18,9 @@ from nativeship.check.spec import (
 )
 from nativeship.core.findings import Finding
 from nativeship.model.plan import Plan
+from nativeship.registry import PLATFORMS
 
 RULES = (
-    api_level,
     backend_no_effect,
     central_metadata,
     define_conflict,
@@ -31,13 +29,13 @@ RULES = (
     device_unsupported,
     dispatch_unknown,
     flags_as_one,
-    host_library,
     march_in_flags,
     min_sdk,
     package_undelivered,
     platform_mismatch,
     selector_unmatched,
     variant_unpackaged,
+    *(rule for platform in PLATFORMS.values() for rule in platform.rules()),
 )
 
 

@@ -8,10 +8,10 @@ Turning off the recipe's own switch for a backend, such as `GGML_VULKAN`, is an 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import CPU, builtin_backends
+from nativeship.model.defines import written_defines
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.recipes import is_on
@@ -72,5 +72,6 @@ def _as_cpu(plan: Plan, variants: list[Variant]) -> set[str]:
 
 def _build_of(variant: Variant) -> str:
     axes = {axis: value for axis, value in variant.axes.items() if axis not in ("backend", "id")}
-    settings = repr([getattr(variant.settings, name) for name in _DECIDE_THE_BINARY])
+    given = variant.settings.by_name()
+    settings = repr([given.get(name) for name in _DECIDE_THE_BINARY])
     return repr(axes) + settings.replace(variant.build_dir, "").replace(variant.out_dir, "")

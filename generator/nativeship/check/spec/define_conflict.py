@@ -5,37 +5,30 @@ The toolchain's own variables follow from `abi`, `api`, `stl` and `macos`. Set t
 
 from collections.abc import Iterator
 
-from nativeship.check.spec.defines import written_defines
-from nativeship.core.findings import Finding
+from nativeship.core.findings import Finding, Place
+from nativeship.core.yamlfile import Text
+from nativeship.model.defines import written_defines
 from nativeship.model.plan import Plan
-from nativeship.model.variant import Variant
-from nativeship.spec.settings import STLS
+from nativeship.spec.settings import setting_keys
+from nativeship.spec.shapes import Reading
 
 RULE = "define-conflict"
-_KEY_OF = {
-    **dict.fromkeys(["ANDROID_ABI", "CMAKE_ANDROID_ARCH_ABI"], "abi"),
-    **dict.fromkeys(["ANDROID_PLATFORM", "ANDROID_NATIVE_API_LEVEL", "CMAKE_ANDROID_API"], "api"),
-    **dict.fromkeys(["ANDROID_STL", "CMAKE_ANDROID_STL_TYPE"], "stl"),
-    "CMAKE_OSX_DEPLOYMENT_TARGET": "macos",
-}
 
 
 def check(plan: Plan) -> Iterator[Finding]:
     for define in written_defines(plan.variants):
-        key = _KEY_OF.get(define.name)
-        if key and "${" not in define.value and (problem := _problem(define.variant, key, define.value)):
-            advice = f"remove the define, and set `{key}` instead"
+        implied = define.variant.platform.implied_defines(define.variant).get(define.name)
+        if implied and "${" not in define.value and (problem := _problem(define.value, *implied)):
+            advice = f"remove the define, and set `{implied[0]}` instead"
             yield Finding(RULE, f"`{define.name}: {define.value}` {problem}", (define.value_place,), advice)
 
 
-def _problem(variant: Variant, key: str, value: str) -> str | None:
-    if variant.os != ("macos" if key == "macos" else "android"):
-        return None
-    if key == "stl" and value not in STLS:
-        return "is in no current NDK"
-    claimed = variant.settings.stl if key == "stl" else getattr(variant, key)
-    agrees = claimed is None or _plain(value) == _plain(str(claimed))
-    return None if agrees else f"contradicts `{key}: {claimed}`"
+def _problem(value: str, key: str, claimed: str | None) -> str | None:
+    if claimed is not None:
+        return None if _plain(value) == _plain(claimed) else f"contradicts `{key}: {claimed}`"
+    reading, place = Reading(), Place(key)
+    reading.value(setting_keys()[key].shape, Text.at(value, place), key, place)
+    return f"is not valid: {reading.findings[0].message}" if reading.findings else None
 
 
 def _plain(value: str) -> str:

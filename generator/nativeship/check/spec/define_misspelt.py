@@ -5,9 +5,9 @@ Correct the name. A variable of your own project should not start with `CMAKE_` 
 
 from collections.abc import Iterator
 
-from nativeship.check.spec.defines import written_defines
 from nativeship.core.findings import Finding
 from nativeship.facts.cmake import meant_variable
+from nativeship.model.defines import written_defines
 from nativeship.model.plan import Plan
 
 RULE = "define-misspelt"

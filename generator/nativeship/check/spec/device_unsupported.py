@@ -22,6 +22,7 @@ from nativeship.facts.cpus import (
 from nativeship.facts.devices import Device, example_devices
 from nativeship.facts.platforms import architectures
 from nativeship.model.files import PackageFile
+from nativeship.model.packages import type_of
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.devices import Coverage, can_run, coverage, is_too_old, offered
@@ -32,11 +33,15 @@ RULE = "device-unsupported"
 def check(plan: Plan) -> Iterator[Finding]:
     published = [variant for variant in plan.variants if variant.settings.publish]
     # Users pick a classifier jar or an archive by name; these are what they get without choosing.
-    defaults = [file for file in plan.files if file.kind in ("jar", "aar", "wheel") and not file.classifier]
+    defaults = [
+        file
+        for file in plan.files
+        if not (file.is_companion or file.classifier) and type_of(file.package).default_download
+    ]
     listed = coverage(plan)
     for covered in listed:
         yield from _listed_device(covered, published, defaults)
-    stated = {("android", variant.arch) for each in listed for variant in offered(each.device, published)}
+    stated = {(variant.os, variant.arch) for each in listed for variant in offered(each.device, published)}
     for platform in dict.fromkeys((variant.os, variant.arch) for variant in published):
         if platform not in stated:
             yield from _unstated_floor(platform, published, defaults)
@@ -90,9 +95,9 @@ def _unstated_floor(
         return [variant for variant in variants if (variant.os, variant.arch) == platform]
 
     offers = {"published": of_platform(published)}
-    for kind, where in (("jar", "in a main jar"), ("aar", "in an AAR"), ("wheel", "in a wheel")):
-        offers[where] = of_platform(
-            variant for file in defaults if file.kind == kind for variant in file.variants
+    for file in defaults:
+        offers.setdefault(f"in {type_of(file.package).default_download}", []).extend(
+            of_platform(file.variants)
         )
     for where, variants in offers.items():
         if variants and all(map(_above_floor, variants)):
@@ -106,7 +111,7 @@ def _nothing_at_floor(variants: Sequence[Variant], where: str) -> Finding:
     examples = [
         device.name
         for device in example_devices()
-        if closest.os == "android"
+        if closest.abi
         and next(iter(device.features)) == closest.arch
         and not any(variant.cpu.features <= device.features[closest.arch] for variant in variants)
     ]
@@ -115,7 +120,7 @@ def _nothing_at_floor(variants: Sequence[Variant], where: str) -> Finding:
     if examples:
         message += f", so nothing runs on {listing(examples)}"
     advice = "ship a `baseline` variant beside it, or state the floor with `baseline:` or `devices`"
-    severity: Severity = "error" if closest.os == "android" else "warning"
+    severity: Severity = "error" if closest.abi else "warning"
     return Finding(RULE, message, (_march_place(closest).labelled(f"allows {beyond}"),), advice, severity)
 
 

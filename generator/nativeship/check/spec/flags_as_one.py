@@ -7,9 +7,9 @@ error too: inside `[...]`, YAML splits `-Wl,-z,now` at its commas unless it is i
 import re
 from collections.abc import Iterator
 
-from nativeship.check.spec.defines import Define, written_defines
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
+from nativeship.model.defines import Define, written_defines
 from nativeship.model.plan import Plan
 
 RULE = "flags-as-one"

@@ -8,10 +8,10 @@ and the loaders. Put the CPU on the `march` axis. A CPU that nativeship does not
 import re
 from collections.abc import Iterable, Iterator
 
-from nativeship.check.spec.defines import Define, written_defines
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.cpus import MSVC_LEVELS, NATIVE, UnknownMarch, dispatched, features_of, parse_march
+from nativeship.model.defines import Define, written_defines
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.recipes import is_on

@@ -1,12 +1,8 @@
-# GitHub's hosted runners by system and architecture, from actions/runner-images.
-# Whatever has no runner of its own is cross-compiled on `cross-runner`.
+# The runner that cross-compiles, and that runs the jobs that compile nothing.
 cross-runner: ubuntu-24.04
-runners:
-  linux: {x86_64: ubuntu-24.04, aarch64: ubuntu-24.04-arm}
-  macos: {aarch64: macos-15, x86_64: macos-15-intel, universal2: macos-15}
-  windows: {x86_64: windows-2025, x86: windows-2025, aarch64: windows-11-arm}
-default-macos: {aarch64: 11.0, x86_64: 10.15, universal2: 11.0}
+
 wheel-glibc: 2.28
+
 # PyPA's build images by glibc version, at the digests that cibuildwheel 4.4.0 pins (tag 2026.12.09-1).
 images:
   x86_64:

@@ -52,7 +52,7 @@ def android_manifest(aar: PackageFile) -> str:
         "descriptors/AndroidManifest.xml.j2",
         package=java_package(*aar.coordinate),
         min_sdk=aar.declared_api or max(variant.api or 0 for variant in aar.variants),
-        vendor_libraries=sorted({backend.vendor_library for backend in backends} - {""}),
+        vendor_libraries=sorted({backend.facts.vendor_library for backend in backends} - {""}),
     )
 
 

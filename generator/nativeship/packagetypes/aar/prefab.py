@@ -9,6 +9,7 @@ from nativeship.model.variant import Variant
 from nativeship.package.entries import Entry, copied_folder, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import missing_source
+from nativeship.platforms.android import AndroidSettings, ndk_of
 
 _TOOLCHAIN_LIBRARIES = ("libc++_shared.so", "libomp.so")
 
@@ -41,10 +42,9 @@ def _plainest_of_each_abi(file: PackageFile) -> list[Member]:
 
 
 def _abi(variant: Variant) -> dict[str, object]:
-    assert variant.ndk
     # A static STL is private to the library. Declaring it would make Prefab refuse every app that uses C++.
-    stl = "c++_shared" if variant.settings.stl == "c++_shared" else "none"
-    return {"abi": variant.abi, "api": variant.api, "ndk": variant.ndk.major, "stl": stl, "static": False}
+    stl = "c++_shared" if variant.settings.of(AndroidSettings).stl == "c++_shared" else "none"
+    return {"abi": variant.abi, "api": variant.api, "ndk": ndk_of(variant).major, "stl": stl, "static": False}
 
 
 def _json(path: str, content: object) -> Entry:

@@ -3,8 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 
-from nativeship.build.machine import Obstacle
 from nativeship.model.files import PackageFile
+from nativeship.model.obstacle import Obstacle
 from nativeship.package.entries import Entry, arranged, folders_of, made
 from nativeship.package.materials import Materials
 from nativeship.package.packer import Contents, Packer

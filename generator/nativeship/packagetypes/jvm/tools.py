@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from nativeship.build.machine import Obstacle
 from nativeship.core.findings import Failure, Place
+from nativeship.model.obstacle import Obstacle
 from nativeship.packagetypes.jvm.keys import MavenPackage, is_pom
 
 _SHOWN_LINES = 40

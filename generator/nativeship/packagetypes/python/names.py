@@ -105,8 +105,7 @@ def _contest(wheel: PackageFile) -> object:
 
 
 def _floor(member: Member) -> tuple[int, ...]:
-    variant = member.variant
-    return numbers(str(variant.api or variant.glibc or variant.macos or 0))
+    return numbers(member.variant.minimum or "0")
 
 
 def platform_of(variant: Variant) -> tuple[str | None, ...]:

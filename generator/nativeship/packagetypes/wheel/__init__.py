@@ -13,7 +13,6 @@ from nativeship.packagetypes.python.ecosystem import PYTHON
 from nativeship.packagetypes.python.keys import Wheel
 from nativeship.packagetypes.python.names import import_name, python_version, wheel_name, with_fallbacks
 from nativeship.packagetypes.wheel.conflicts import mixed_backends, shared_installs
-from nativeship.plan.wheel_tags import platform_tag
 
 _DISTRIBUTION = Form("distribution", r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", "mylib-{backend}")
 
@@ -27,7 +26,7 @@ class WheelType(PackageType[Wheel]):
 
     def files(self, package: Wheel, planner: FilePlanner) -> Iterator[PackageFile]:
         for variant in planner.selected(package.variants):
-            if tag := platform_tag(variant):
+            if tag := variant.platform.wheel_tag(variant):
                 yield from _files(package, planner, variant, tag)
 
     def finish(self, files: Sequence[PackageFile]) -> Iterable[PackageFile]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from nativeship.buildsystems.cmake import CMakeSettings
 from nativeship.core.git import git_bytes
 from nativeship.model.files import PackageFile
 from nativeship.model.variant import Variant
@@ -81,7 +82,7 @@ def _build(variants: Sequence[Variant]) -> dict[str, object]:
         },
         "cflags": [flag for flag in last.settings.cflags if all(flag in each.cflags for each in every)],
         "ldflags": [flag for flag in last.settings.ldflags if all(flag in each.ldflags for each in every)],
-        "targets": last.settings.cmake_targets,
+        "targets": last.settings.of(CMakeSettings).cmake_targets,
         "libraries": last.settings.libraries,
         "command": last.settings.command,
         "build": last.build_dir,

@@ -1,0 +1,1 @@
+"""One implementation of `Backend` for each built-in backend."""

@@ -1,0 +1,78 @@
+"""A backend whose SDK is copied into the build folder, so that it serves any target."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from nativeship.model.backend import Backend
+from nativeship.model.layout import ROOT
+from nativeship.model.variables import untyped
+from nativeship.model.variant import Variant
+
+if TYPE_CHECKING:
+    from nativeship.workspace.workspace import Workspace
+
+
+class StagedBackend(Backend, ABC):
+    """The build gets the SDK's headers, and a library that is linked against and never shipped."""
+
+    sonames: Mapping[str, str]
+    """The name under which each system loads the driver. On other systems nothing is staged."""
+
+    @abstractmethod
+    def stage_files(self, workspace: "Workspace") -> None:
+        """Copy the headers, and make the library."""
+
+    def is_staged(self, variant: Variant) -> bool:
+        """False where the spec or the system says where the SDK is."""
+        if not variant.build_system.uses_staged_sdk or variant.os not in self.sonames:
+            return False
+        given, prefix = {untyped(name).upper() for name in variant.settings.defines}, self.name.upper()
+        has_library = given & {f"{prefix}_LIBRARY", f"{prefix}_LIBRARIES"}
+        has_headers = given & {f"{prefix}_INCLUDE_DIR", f"{prefix}_INCLUDE_DIRS"}
+        return not (has_library and has_headers)
+
+    def link_library(self, variant: Variant) -> str:
+        """The file below `sdk_dir` that the build links against."""
+        stem = self.sonames[variant.os].partition(".")[0]
+        return f"lib/{stem}.lib" if variant.platform.facts.binary_format == "PE" else f"lib/{stem}.so"
+
+    def install(self, variant: Variant) -> str:
+        return self.name
+
+    def stage(self, workspace: "Workspace") -> None:
+        if self.is_staged(workspace.variant):
+            self.stage_files(workspace)
+
+    def compile_flags(self, variant: Variant) -> list[str]:
+        """For projects that name the headers without searching for them."""
+        return ["-isystem", f"{ROOT}/{variant.sdk_dir}/include"] if self._takes_flags(variant) else []
+
+    def link_flags(self, variant: Variant) -> list[str]:
+        if not self._takes_flags(variant):
+            return []
+        folder = f"{ROOT}/{variant.sdk_dir}"
+        # GNU ld follows a library's own needs, by SONAME. At run time that name must not be found in lib/.
+        by_soname = ["-Xlinker", f"-rpath-link={folder}/soname"]
+        return [f"-L{folder}/lib", *(by_soname if needs_soname_copy(variant) else [])]
+
+    def cmake_variables(self, variant: Variant) -> Mapping[str, str]:
+        if not self.is_staged(variant):
+            return {}
+        folder = f"{ROOT}/{variant.sdk_dir}"
+        # An exported target may name headers in the source or build tree only below the install prefix.
+        variables = {"CMAKE_PREFIX_PATH": folder, "CMAKE_INSTALL_PREFIX": folder}
+        if not variant.toolchain.is_cross:
+            return variables
+        return variables | {
+            "CMAKE_FIND_ROOT_PATH": folder,
+            f"{self.facts.title}_INCLUDE_DIR": f"{folder}/include",
+            f"{self.facts.title}_LIBRARY": f"{folder}/{self.link_library(variant)}",
+        }
+
+    def _takes_flags(self, variant: Variant) -> bool:
+        return self.is_staged(variant) and not variant.toolchain.is_msvc_like
+
+
+def needs_soname_copy(variant: Variant) -> bool:
+    return variant.toolchain.linker_follows_dependencies and variant.platform.facts.binary_format == "ELF"

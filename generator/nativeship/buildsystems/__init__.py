@@ -1,0 +1,1 @@
+"""One implementation of `BuildSystem` for each tool that builds projects."""

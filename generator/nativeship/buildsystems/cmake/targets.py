@@ -1,0 +1,64 @@
+"""Choose which CMake targets are built, and which of their files ship."""
+
+import glob
+from collections.abc import Sequence
+from functools import partial
+
+from nativeship.buildsystems.cmake import CMakeSettings
+from nativeship.buildsystems.cmake.file_api import Reply
+from nativeship.buildsystems.selection import declared_libraries, further_files, matches
+from nativeship.core.findings import Failure
+from nativeship.workspace.outputs import Output, by_soname, distinct, is_external, output_of
+from nativeship.workspace.workspace import Workspace
+
+_MAKE_IT_SHARED = "use `add_library(NAME SHARED ...)`, or define `BUILD_SHARED_LIBS: ON`"
+
+
+def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
+    """Those of the `libraries` alone, unless a glob or another setting may need more."""
+    settings = workspace.variant.settings
+    if listed := settings.of(CMakeSettings).cmake_targets:
+        return [workspace.expand(name) for name in listed]
+    loadable = [target for target in reply.targets.values() if target.is_loadable]
+    needs_more = bool(settings.test or settings.files or settings.after or not settings.libraries)
+    named = []
+    for name in map(workspace.expand, settings.libraries):
+        found = [each.name for each in loadable if matches(each.name, each.artifacts[0].name, name)]
+        if found and not glob.has_magic(name):
+            named += found
+        else:
+            needs_more = True
+    return [reply.default_target, *named] if needs_more else named
+
+
+def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> list[Output]:
+    """The `libraries`, the `files`, and those of the project's libraries that they need or load."""
+    settings = workspace.variant.settings
+    built = {
+        target.name: by_soname(output_of(target.artifacts[0], target.artifacts[0].name))
+        for target in reply.with_dependencies(targets)
+        if target.is_loadable and target.artifacts[0].is_file()
+    }
+    chosen = (
+        declared_libraries(workspace, built, partial(_advice, reply)) if settings.libraries else list(built)
+    )
+    plugins = [each.name for each in reply.with_dependencies(chosen) if each.type == "MODULE_LIBRARY"]
+    outputs = [built[name] for name in dict.fromkeys([*chosen, *plugins]) if name in built]
+    outputs += map(by_soname, further_files(workspace))
+    if not outputs:
+        message = f"{workspace.variant.id}: the build yields no shared library"
+        raise Failure.of("missing-library", message, help=_MAKE_IT_SHARED)
+    available = {output.name: output for output in built.values()}
+    for output in outputs:
+        wanted = (available.pop(name) for name in output.needed if name in available)
+        outputs += [each for each in wanted if not is_external(workspace, each.name)]
+    return distinct(workspace, outputs)
+
+
+def _advice(reply: Reply, pattern: str) -> str | None:
+    target = reply.targets.get(pattern)
+    if target and target.type == "STATIC_LIBRARY":
+        return f"it is a static library: {_MAKE_IT_SHARED}"
+    if target and target.is_loadable:
+        return f"the target exists, but was not built: add `{pattern}` to `cmake-targets`"
+    return None

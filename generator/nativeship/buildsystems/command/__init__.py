@@ -1,0 +1,41 @@
+"""The spec's own `command`, in place of a build system that nativeship knows."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from nativeship.model.build_system import BuildResult, BuildSystem
+from nativeship.model.variant import Variant
+
+if TYPE_CHECKING:
+    from nativeship.workspace.workspace import Workspace
+
+
+class Command(BuildSystem):
+    """Any command that leaves the files to ship in `{out}`."""
+
+    name = "command"
+
+    def build(self, workspace: "Workspace") -> BuildResult:
+        from nativeship.buildsystems.command.run import build
+
+        return build(workspace)
+
+    def enter(self, workspace: "Workspace") -> None:
+        toolchain = workspace.variant.toolchain
+        programs = toolchain.programs(workspace.variant) if toolchain.is_cross else {}
+        workspace.environment |= {name: workspace.program(path) for name, path in programs.items()}
+
+    def command(self, variant: Variant) -> Sequence[str]:
+        return variant.settings.command
+
+    def installs(self, variant: Variant) -> Sequence[str]:
+        return ("strace",) if variant.settings.inputs else ()
+
+    def may_bring_compiler(self, variant: Variant) -> bool:
+        return True
+
+    def ships_any_file(self, variant: Variant) -> bool:
+        return True
+
+
+BUILD_SYSTEM = Command()

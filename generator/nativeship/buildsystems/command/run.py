@@ -1,0 +1,77 @@
+"""Build a variant with the spec's own `command`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from nativeship.buildsystems.flags import command_line, compile_flags, link_flags
+from nativeship.buildsystems.selection import declared_libraries, further_files
+from nativeship.core.findings import Finding, listing
+from nativeship.core.yamlfile import places_of
+from nativeship.formats.binaries import read_binaries
+from nativeship.model.build_system import BuildResult
+from nativeship.model.variant import Variant
+from nativeship.workspace.outputs import Output, by_soname, distinct, output_of
+from nativeship.workspace.tracing import file_tracer, read_by_command
+from nativeship.workspace.workspace import Workspace
+
+
+def build(workspace: Workspace) -> BuildResult:
+    variant, settings = workspace.variant, workspace.variant.settings
+    flags = {"NATIVESHIP_CFLAGS": compile_flags(variant, "C"), "NATIVESHIP_LDFLAGS": link_flags(variant)}
+    workspace.environment |= {
+        name: command_line(variant, map(workspace.expand, each), workspace.variables)
+        for name, each in flags.items()
+    }
+    workspace.out.mkdir(parents=True, exist_ok=True)
+    tracer = file_tracer(workspace)
+    command = workspace.expand_command(settings.command)
+    workspace.run("command", [*tracer, *command], places=places_of(settings.command[0]), shown_as=command)
+    warnings = []
+    if settings.inputs and not tracer:
+        message = f"{variant.id}: what the command read could not be checked against `inputs`"
+        advice = "build it once on Linux with strace installed, or remove `inputs`"
+        warnings.append(
+            Finding("inputs-unchecked", message, places_of(settings.inputs[0]), advice, "warning")
+        )
+    outputs = _outputs(workspace)
+    return BuildResult(
+        outputs=outputs,
+        compiler=workspace.environment.get("CC", "cc"),
+        files_read=set(read_by_command(workspace)) if tracer else (),
+        warnings=[*warnings, *_unfound_siblings(variant, outputs)],
+    )
+
+
+def _outputs(workspace: Workspace) -> list[Output]:
+    """Everything that the command left in `{out}`, and the `files`."""
+    paths = sorted(path for path in workspace.out.rglob("*") if path.is_file())
+    outputs = [output_of(path, path.relative_to(workspace.out).as_posix()) for path in paths]
+    outputs += further_files(workspace)
+    libraries = {output.name: output for output in outputs if output.is_library}
+    declared_libraries(
+        workspace, libraries, lambda _: None if libraries else "the command must leave it in `{out}`"
+    )
+    asked_for = {name for output in outputs for name in (*output.needed, PurePosixPath(output.name).name)}
+    return distinct(workspace, (by_soname(each) if _is_alias(each, asked_for) else each for each in outputs))
+
+
+def _is_alias(output: Output, asked_for: set[str]) -> bool:
+    """Whether it is one of the names of a versioned library whose SONAME is in use."""
+
+    def stem(name: str) -> str:
+        return PurePosixPath(name).name.partition(".")[0]
+
+    return output.soname in asked_for and stem(output.soname) == stem(output.name)
+
+
+def _unfound_siblings(variant: Variant, outputs: Sequence[Output]) -> Iterator[Finding]:
+    """CMake builds get `$ORIGIN` from us. A `command` has to ask for it."""
+    shipped = {Path(output.name).name for output in outputs}
+    for output in outputs if variant.platform.own_folder == "$ORIGIN" else ():
+        siblings = [name for name in output.needed if name in shipped]
+        if siblings and not read_binaries(output.source)[0].rpaths:
+            message = (
+                f"{variant.id}: {output.name} needs {listing(siblings)}, and does not look beside itself"
+            )
+            advice = "link it with `-Wl,-rpath,$ORIGIN`; without that, only a `loader` can load it"
+            yield Finding("no-rpath", message, places_of(variant.settings.command[0]), advice, "warning")

@@ -1,0 +1,48 @@
+# The operating systems. `kernel` is the name that `uname -s` and CMake give it. `library` is the file name of
+# a shared library. Each architecture has the CPU that its ABI guarantees, its part of a wheel's tag, and GitHub's
+# hosted runner for it. One with no runner is cross-compiled.
+# Sources: developer.android.com/ndk/guides/abis, the platform tags that PyPI accepts, actions/runner-images.
+android:
+  title: Android
+  kernel: Android
+  format: ELF
+  library: lib{name}.so
+  architectures:
+    aarch64: {baseline: armv8-a, wheel: arm64_v8a}
+    arm: {baseline: armv7-a+neon, wheel: armeabi_v7a}
+    x86: {baseline: i686+ssse3, wheel: x86}
+    x86_64: {baseline: x86-64-v2, wheel: x86_64}
+    riscv64: {}
+linux:
+  title: Linux
+  kernel: Linux
+  format: ELF
+  library: lib{name}.so
+  architectures:
+    aarch64: {baseline: armv8-a, wheel: aarch64, runner: ubuntu-24.04-arm}
+    arm: {baseline: armv7-a, wheel: armv7l}
+    x86: {baseline: i686+sse2, wheel: i686}
+    x86_64: {baseline: x86-64, wheel: x86_64, runner: ubuntu-24.04}
+    riscv64: {wheel: riscv64}
+    ppc64le: {wheel: ppc64le}
+    s390x: {wheel: s390x}
+macos:
+  title: macOS
+  spellings: [darwin, mac, macosx, osx]
+  kernel: Darwin
+  format: Mach-O
+  library: lib{name}.dylib
+  architectures:
+    aarch64: {baseline: armv8.5-a+fp16+fp16fml+aes+sha2+sha3, wheel: arm64, runner: macos-15}
+    x86_64: {baseline: x86-64+sse4.1+cx16, wheel: x86_64, runner: macos-15-intel}
+    universal2: {wheel: universal2, runner: macos-15}
+windows:
+  title: Windows
+  spellings: [win]
+  kernel: Windows
+  format: PE
+  library: "{name}.dll"
+  architectures:
+    aarch64: {baseline: armv8-a, wheel: win_arm64, runner: windows-11-arm}
+    x86: {baseline: i686+sse2, wheel: win32, runner: windows-2025}
+    x86_64: {baseline: x86-64, wheel: win_amd64, runner: windows-2025}

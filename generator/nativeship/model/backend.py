@@ -1,0 +1,58 @@
+"""The `Backend` protocol: what a GPU API needs at build time and at run time."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from nativeship.facts.backends import BuiltinBackend, builtin_backends
+from nativeship.model.obstacle import Obstacle
+from nativeship.model.variant import Variant
+
+if TYPE_CHECKING:
+    from nativeship.workspace.workspace import Workspace
+
+
+class Backend:
+    """A built-in backend. Its driver's library names are its entry in `backends.yaml`.
+
+    The defaults describe one that needs no SDK.
+    """
+
+    settings: type | None = None
+    """A dataclass that declares its own settings with `key`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def facts(self) -> BuiltinBackend:
+        return builtin_backends()[self.name]
+
+    @property
+    def probe(self) -> str:
+        """The name of the loaders' test for its driver. Empty if it needs no driver."""
+        return self.name if self.facts.libraries else ""
+
+    def install(self, variant: Variant) -> str | None:
+        """Its SDK's name in `installs.yaml`, if a runner must get it."""
+        return None
+
+    def obstacle(self, variant: Variant) -> Obstacle | None:
+        """What this machine lacks of its SDK."""
+        return None
+
+    def host_folders(self, variant: Variant) -> Mapping[str, str]:
+        """The folders of this machine that a container needs, by the variable that names each."""
+        return {}
+
+    def stage(self, workspace: "Workspace") -> None:
+        """Put as much of its SDK as this machine has in the variant's `sdk_dir`."""
+
+    def compile_flags(self, variant: Variant) -> list[str]:
+        return []
+
+    def link_flags(self, variant: Variant) -> list[str]:
+        return []
+
+    def cmake_variables(self, variant: Variant) -> Mapping[str, str]:
+        """What lets CMake's find module find the SDK."""
+        return {}

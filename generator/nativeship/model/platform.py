@@ -1,0 +1,88 @@
+"""The `Platform` protocol: what differs between operating systems."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+
+from nativeship.facts.platforms import System, systems
+from nativeship.model.variant import Variant
+from nativeship.spec.axes import PlatformAxis
+from nativeship.spec.settings import Layer, Settings
+from nativeship.spec.shapes import EMPTY
+
+
+class Platform(ABC):
+    """An operating system that variants are built for. Its data is its entry in `platforms.yaml`."""
+
+    name: str
+    axes: Mapping[str, PlatformAxis] = EMPTY
+    arch_axis = "arch"
+    """The key under which its targets usually give the architecture."""
+    settings: type | None = None
+    """A dataclass that declares its own settings with `key`."""
+    minimum_key = ""
+    """The axis or setting that gives its oldest version, such as `api`."""
+    minimum_title = ""
+    own_folder = ""
+    """The search path entry that makes a library look for others beside itself, such as `$ORIGIN`."""
+    library_path_variable = ""
+    """The environment variable that tells its dynamic loader where libraries are."""
+    runs_under_qemu = False
+    """Whether QEMU's user mode on a Linux machine runs its programs."""
+    strip_options: Sequence[str] = ("--strip-unneeded",)
+    compilers_default_to_baseline = True
+    """False where a compiler may target a newer CPU than the ABI guarantees unless it is told not to."""
+
+    @property
+    def facts(self) -> System:
+        return systems()[self.name]
+
+    @abstractmethod
+    def default_toolchain(self, axes: Mapping[str, str], settings: Layer) -> str:
+        """The name of the toolchain for a variant whose settings name none."""
+
+    @abstractmethod
+    def wheel_tag(self, variant: Variant) -> str | None:
+        """The platform tag that is true of the variant. None if wheels have no tag for it."""
+
+    def id_parts(self, axes: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> list[str]:
+        """What its own axes add to a variant's id. `listed` has all the values that the target gives."""
+        return []
+
+    def minimum(self, axes: Mapping[str, str], settings: Settings, portable: bool) -> str | None:
+        """A variant's oldest system version. `portable` means that one of its packages must state one."""
+        return None
+
+    def describe_minimum(self, variant: Variant) -> str:
+        return f"{self.minimum_title} {variant.minimum}" if variant.minimum else ""
+
+    def default_settings(self, variant: Variant) -> Mapping[str, str | None]:
+        """The values of its own settings that apply where the spec gives none, by key."""
+        return {self.minimum_key: variant.minimum} if self.minimum_key else {}
+
+    def default_container(self, axes: Mapping[str, str], minimum: str | None) -> str | None:
+        """The image that the machine's own compiler builds in."""
+        return None
+
+    def link_flags(self, variant: Variant) -> list[str]:
+        return []
+
+    def environment(self, variant: Variant) -> Mapping[str, str]:
+        """Variables that tell any compiler about the target."""
+        return {}
+
+    def cmake_variables(self, variant: Variant) -> Mapping[str, str]:
+        """CMake's own variables for this system."""
+        return {}
+
+    def implied_defines(self, variant: Variant) -> Mapping[str, tuple[str, str | None]]:
+        """The defines that follow from a key of the spec, each with that key and its value."""
+        return {}
+
+    def rules(self) -> Sequence[ModuleType]:
+        """The `check` rules that concern this system alone."""
+        return ()
+
+    def advice_for_newer_system(self, variant: Variant) -> Sequence[str]:
+        """Ways to meet `minimum` when a build outside a container needs a newer system."""
+        return ()

@@ -1,0 +1,1 @@
+"""One implementation of `Platform` for each operating system."""

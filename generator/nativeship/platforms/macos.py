@@ -1,0 +1,69 @@
+"""macOS."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from nativeship.facts.load import numbers
+from nativeship.model.platform import Platform
+from nativeship.model.variant import Variant
+from nativeship.spec.settings import Layer, Settings
+from nativeship.spec.shapes import key, matching
+
+_SYSTEM_VERSION = r"\d{1,3}(\.\d{1,3}){0,2}"
+_DEFAULT_MINIMUM = {"aarch64": "11.0", "x86_64": "10.15", "universal2": "11.0"}
+_APPLE_ARCHITECTURES = {"aarch64": "arm64", "x86_64": "x86_64", "universal2": "arm64;x86_64"}
+_LAST_BEFORE_YEAR_NUMBERS, _FIRST_YEAR_NUMBER = 15, 26
+
+
+@dataclass(frozen=True, kw_only=True)
+class MacosSettings:
+    """The settings that only macOS variants use."""
+
+    macos: str | None = key(
+        matching("a macOS version", _SYSTEM_VERSION, "13.0"), "The oldest macOS that it must run on.", None
+    )
+
+
+class Macos(Platform):
+    """macOS, where one machine builds for every architecture."""
+
+    name = "macos"
+    settings = MacosSettings
+    minimum_key, minimum_title = "macos", "macOS"
+    own_folder = "@loader_path"
+    library_path_variable = "DYLD_LIBRARY_PATH"
+    strip_options = ("-S", "-x")
+
+    def default_toolchain(self, axes: Mapping[str, str], settings: Layer) -> str:
+        return "host"
+
+    def wheel_tag(self, variant: Variant) -> str:
+        major, minor = tagged_macos(str(variant.minimum), variant.arch)
+        return f"macosx_{major}_{minor}_{self.facts.ports[variant.arch].wheel}"
+
+    def minimum(self, axes: Mapping[str, str], settings: Settings, portable: bool) -> str:
+        return settings.of(MacosSettings).macos or _DEFAULT_MINIMUM[axes["arch"]]
+
+    def environment(self, variant: Variant) -> Mapping[str, str]:
+        return {"MACOSX_DEPLOYMENT_TARGET": str(variant.minimum)}
+
+    def cmake_variables(self, variant: Variant) -> Mapping[str, str]:
+        return {
+            "CMAKE_OSX_ARCHITECTURES": _APPLE_ARCHITECTURES[variant.arch],
+            "CMAKE_OSX_DEPLOYMENT_TARGET": str(variant.minimum),
+            "CMAKE_MACOSX_RPATH": "ON",
+        }
+
+    def implied_defines(self, variant: Variant) -> Mapping[str, tuple[str, str | None]]:
+        return {"CMAKE_OSX_DEPLOYMENT_TARGET": ("macos", variant.minimum)}
+
+
+def tagged_macos(macos: str, arch: str) -> tuple[int, int]:
+    """From macOS 11 on a tag names a major version only, so 13.3 has to be tagged 14."""
+    major, minor = max(numbers(macos)[:2], (11, 0) if arch == "aarch64" else (0, 0))
+    if major < 11 or minor == 0:
+        return major, minor
+    return (_FIRST_YEAR_NUMBER if major == _LAST_BEFORE_YEAR_NUMBERS else major + 1), 0
+
+
+PLATFORM = Macos()

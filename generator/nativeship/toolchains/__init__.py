@@ -1,0 +1,1 @@
+"""One implementation of `Toolchain` for each set of compilers."""

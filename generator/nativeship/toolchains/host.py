@@ -1,0 +1,51 @@
+"""The compiler of the machine, or of the container, that the build runs in."""
+
+import os
+
+from nativeship.facts.machine import find_program, this_arch, this_libc, this_system
+from nativeship.model.defines import named_compiler
+from nativeship.model.obstacle import Obstacle
+from nativeship.model.toolchain import Toolchain
+from nativeship.model.variant import Variant
+from nativeship.toolchains.march import gnu_march_flags
+from nativeship.workspace.container import image_for
+
+
+class Host(Toolchain):
+    """Whichever compiler the build system finds by itself."""
+
+    name = "host"
+    uses_default_container = linker_follows_dependencies = True
+
+    def locate(self, variant: Variant) -> Obstacle | None:
+        if image_for(variant):
+            return None
+        settings = variant.settings
+        names_compiler = bool(named_compiler(variant, "C"))
+        if foreign := _foreign_target(variant):
+            # Whoever asks for `host` and names a compiler may have named a cross compiler.
+            return foreign._replace(certain=not (settings.toolchain and names_compiler))
+        if names_compiler or settings.prepare or os.environ.get("CC") or find_program("cc", "gcc", "clang"):
+            return None
+        return Obstacle("there is no C compiler", "install GCC or Clang")
+
+    def march_flags(self, variant: Variant, language: str) -> list[str]:
+        return gnu_march_flags(variant)
+
+
+def _foreign_target(variant: Variant) -> Obstacle | None:
+    if variant.os == "android":
+        return Obstacle("the host's compiler does not build for Android", "set `toolchain: ndk`")
+    if variant.os != this_system():
+        return Obstacle(
+            f"it needs {variant.platform.facts.title}", "let CI build it, or set `toolchain: zig`"
+        )
+    if variant.os != "macos" and variant.arch != this_arch():
+        remedy = "let CI build it, or set `toolchain: cross` or `toolchain: zig`"
+        return Obstacle(f"it needs a machine with {variant.arch}", remedy)
+    if variant.libc and variant.libc != this_libc():
+        return Obstacle(f"it needs a system with {variant.libc}", "set `container`, or `toolchain: zig`")
+    return None
+
+
+TOOLCHAIN = Host()

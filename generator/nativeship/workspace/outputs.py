@@ -1,0 +1,70 @@
+"""A file that ships, and the names that it goes by."""
+
+import filecmp
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from nativeship.core.findings import Failure
+from nativeship.facts.libraries import split_library_name, without_version
+from nativeship.formats.binaries import read_binaries
+from nativeship.model.layout import MANIFEST_FILE
+from nativeship.workspace.workspace import Workspace
+
+
+class Output(NamedTuple):
+    """A file to ship. `name` is its path below the variant's folder, and `needed` has file names."""
+
+    name: str
+    source: Path
+    is_binary: bool
+    is_library: bool
+    soname: str
+    needed: tuple[str, ...]
+
+
+def output_of(path: Path, name: str) -> Output:
+    slices = read_binaries(path)
+    needed = (PurePosixPath(each).name for binary in slices for each in binary.needed)
+    is_library = bool(slices) and slices[0].is_library
+    soname = PurePosixPath(slices[0].soname).name if is_library and slices[0].format != "PE" else ""
+    return Output(name, path.resolve(), bool(slices), is_library, soname, tuple(dict.fromkeys(needed)))
+
+
+def is_external(workspace: Workspace, name: str) -> bool:
+    return any(is_named(name.lower(), each.lower()) for each in workspace.variant.settings.external)
+
+
+def is_named(file: str, pattern: str) -> bool:
+    """`ggml`, `libggml`, `libggml.so` and `ggml*` all name libggml.so.0."""
+    file = PurePosixPath(file).name
+    stem = split_library_name(file)[0]
+    spellings = (file, stem, stem.removeprefix("lib"), without_version(file))
+    return any(fnmatchcase(spelling, pattern) for spelling in spellings)
+
+
+def by_soname(output: Output) -> Output:
+    """Dependants ask for the SONAME, whatever the file and its symlinks are called."""
+    if not output.soname:
+        return output
+    return output._replace(name=str(PurePosixPath(output.name).with_name(output.soname)))
+
+
+def distinct(workspace: Workspace, outputs: Iterable[Output]) -> list[Output]:
+    by_name: dict[str, Output] = {}
+    for output in outputs:
+        first = by_name.setdefault(output.name, output)
+        if output.name == MANIFEST_FILE:
+            message = f"{workspace.variant.id} cannot ship a file named {MANIFEST_FILE}"
+            raise Failure.of(
+                "file-conflict", message, help="rename it, or add it with a package's `extra-files`"
+            )
+        if not filecmp.cmp(first.source, output.source, shallow=False):
+            message = (
+                f"{workspace.variant.id}: {first.source} and {output.source} would both ship as {output.name}"
+            )
+            raise Failure.of(
+                "file-conflict", message, help="narrow `libraries` or `files`, or rename one of them"
+            )
+    return list(by_name.values())

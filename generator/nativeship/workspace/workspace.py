@@ -1,0 +1,122 @@
+"""One variant's build in progress: its folders, its environment, and a log of the commands that it runs."""
+
+import os
+import re
+import shlex
+import shutil
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from nativeship.core.files import write_atomically
+from nativeship.core.findings import Failure, Place
+from nativeship.model.layout import ROOT_VARIABLE
+from nativeship.model.variables import expand
+from nativeship.model.variant import Variant
+from nativeship.workspace.shell import LocalShell, Shell
+from nativeship.workspace.transcript import Excerpt, secret_hider
+
+Progress = Callable[[str, str], None]
+"""Takes the current step, and a line of its output."""
+
+
+def log_file(variant: Variant) -> str:
+    return f"{variant.work_dir}/build.log"
+
+
+def remove_folder(folder: Path) -> None:
+    if folder.is_symlink():
+        folder.unlink()
+    elif folder.exists():
+        shutil.rmtree(folder)
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    """A newer time would start a build."""
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
+class Workspace:
+    """The folders and environment of one build, and the means to run its commands."""
+
+    def __init__(self, root: Path, variant: Variant, shell: Shell, log: IO[str], progress: Progress) -> None:
+        self.root, self.variant, self.shell = root, variant, shell
+        self.build, self.out = root / variant.build_dir, root / variant.out_dir
+        self.work, self.sdk = root / variant.work_dir, root / variant.sdk_dir
+        # CMake spells its paths as PWD does, which may lead through a symlink.
+        self.environment = shell.environment() | dict.fromkeys([ROOT_VARIABLE, "PWD"], root.as_posix())
+        self._log, self._progress = log, progress
+
+    @property
+    def in_container(self) -> bool:
+        return not isinstance(self.shell, LocalShell)
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """What `${VAR}` reads. A container gets only those of the host's that the spec names."""
+        return ChainMap(self.environment, os.environ)
+
+    def expand(self, text: str) -> str:
+        return expand(text, self.variables)
+
+    def expand_command(self, command: Sequence[str]) -> list[str]:
+        """The script after `-c` may have variables of its own, so unset ones stay."""
+        before = ["", *command]
+        return [
+            expand(argument, self.variables, strict=not re.fullmatch(r"-[a-z]*c|-Command", previous))
+            for previous, argument in zip(before, command, strict=False)
+        ]
+
+    def which(self, program: str) -> str | None:
+        return self.shell.which(program, self.environment)
+
+    def program(self, name: str) -> str:
+        """One of `Toolchain.programs`, ready to run. On Windows a script has the suffix `.cmd`."""
+        path = self.expand(name)
+        return f"{path}.cmd" if Path(f"{path}.cmd").is_file() else path
+
+    def copy(self, source: str, destination: Path) -> bool:
+        """Copy a file that may exist only in the container. False if that fails."""
+        if self.in_container:
+            return self.output("cp", source, str(destination)) is not None
+        return Path(source).is_file() and bool(shutil.copyfile(source, destination))
+
+    def output(self, *command: str) -> list[str] | None:
+        """The lines that it printed, or None if it failed."""
+        lines: list[str] = []
+        return None if self.shell.execute(command, self.environment, lines.append) else lines
+
+    def run(
+        self,
+        step: str,
+        command: Sequence[str],
+        further: Mapping[str, str] | None = None,
+        places: Iterable[Place] = (),
+        shown_as: Sequence[str] = (),
+    ) -> None:
+        """Run a step, with `further` variables. `shown_as` is the command without our wrapping."""
+        hide_secrets, excerpt = secret_hider(self.variables), Excerpt()
+        shown = shlex.join(map(hide_secrets, shown_as or command))
+
+        def note(line: str) -> None:
+            self._log.write(f"{line}\n")
+            self._progress(step, line)
+
+        def on_line(line: str) -> None:
+            note(line := hide_secrets(line))
+            excerpt.add(line)
+
+        note(f"$ {shown}")
+        status = self.shell.execute(command, {**self.environment, **(further or {})}, on_line)
+        self._log.flush()
+        if status:
+            raise Failure.of(
+                "test-failed" if step == "test" else "build-failed",
+                f"{self.variant.id}: {step} failed with exit code {status}",
+                *places,
+                detail="\n".join([f"$ {shown}", *excerpt.lines()]),
+                help=f"repeat it with `nativeship build --only {self.variant.id}`;"
+                f" the whole log is {log_file(self.variant)}",
+            )

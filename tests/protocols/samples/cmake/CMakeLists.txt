@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.21)
+project(tiny C)
+add_library(tiny SHARED tiny.c)

@@ -1,0 +1,1 @@
+{command: [cc, -shared, -fPIC, tiny.c, -o, "{out}/libtiny.so"]}
