@@ -48,7 +48,7 @@ jobs:
           "${pip[@]}" --require-hashes --requirement packaging/requirements/build.txt
           "${pip[@]}" --no-build-isolation "$NATIVESHIP_TOOL"
           scripts=$([ "$RUNNER_OS" = Windows ] && echo Scripts || echo bin)
-          "$RUNNER_TEMP/nativeship/$scripts/nativeship" ci setup --generated-by 0.1.0
+          "$RUNNER_TEMP/nativeship/$scripts/nativeship" ci setup --generated-by 0.2.0
       - name: Show what this pull request changes
         if: github.event.pull_request.base.sha
         continue-on-error: true
@@ -508,7 +508,7 @@ jobs:
           "${pip[@]}" --require-hashes --requirement packaging/requirements/publish.txt
           "${pip[@]}" --no-build-isolation "$NATIVESHIP_TOOL"
           scripts=$([ "$RUNNER_OS" = Windows ] && echo Scripts || echo bin)
-          "$RUNNER_TEMP/nativeship/$scripts/nativeship" ci setup --generated-by 0.1.0
+          "$RUNNER_TEMP/nativeship/$scripts/nativeship" ci setup --generated-by 0.2.0
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with: {name: packages, path: dist/packages}
       - run: nativeship publish snapshot --format github

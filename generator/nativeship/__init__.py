@@ -1,3 +1,3 @@
 """Ship a C or C++ library to Android, Java and Python users from one matrix.yaml."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -44,7 +44,7 @@ class Variant:
 
     @property
     def build_system(self) -> "BuildSystem":
-        return BUILD_SYSTEMS["command" if self.settings.command else "cmake"]
+        return BUILD_SYSTEMS["command" if self.settings.command else self.settings.system]
 
     @property
     def os(self) -> str:

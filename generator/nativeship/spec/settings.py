@@ -59,7 +59,12 @@ _VARIABLE = matching("an environment variable", r"[A-Za-z_]\w*", "CC")
 class Settings:
     """How a variant is built. Valid under `build`, a backend, a target and an override."""
 
-    source: str = key(TEXT, "The folder that holds `CMakeLists.txt`. Default: the repository's root.", ".")
+    source: str = key(TEXT, "The folder of the build system's main file. Default: that of the spec.", ".")
+    system: str = key(
+        choice(*(name for name in BUILD_SYSTEMS if name != "command")),
+        "The project's build system. Default: `cmake`. A `command` replaces it.",
+        "cmake",
+    )
     recipe: str | None = key(
         choice(*sorted(path.stem for path in RECIPES.glob("*.yaml"))),
         "Sets that project's own CMake switches for each backend and march.",
@@ -137,16 +142,7 @@ def setting_keys() -> Mapping[str, Key]:
             if each.settings
         ),
     ]
-    keys = {name: key for model in declared for name, key in keys_of(model).items()}
-    order = list(keys_of(Settings))
-    places = {
-        "libraries": ["generator", "cmake-targets"],
-        "runner": ["ndk", "stl"],
-        "baseline": ["glibc", "macos"],
-    }
-    for before, names in places.items():
-        order[order.index(before) : order.index(before)] = names
-    return {name: keys[name] for name in order}
+    return {name: key for model in declared for name, key in keys_of(model).items()}
 
 
 @cache

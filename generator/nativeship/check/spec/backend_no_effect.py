@@ -20,7 +20,7 @@ from nativeship.spec.recipes import recipe_named
 
 RULE = "backend-no-effect"
 _DECIDE_THE_BINARY = (
-    *("source", "defines", "cflags", "ldflags", "env", "generator", "cmake_targets"),
+    *("source", "system", "defines", "cflags", "ldflags", "env", "generator", "cmake_targets"),
     *("libraries", "files", "command", "toolchain", "container", "prepare"),
 )
 
