@@ -1,4 +1,4 @@
-"""Hand-written jobs at every stage, and the user's steps around a build."""
+"""Custom jobs at every stage, and custom steps around a build."""
 
 import json
 import sys

@@ -121,10 +121,8 @@ def test_a_release_gets_no_cache_keys(runner):
     runner.set_up(
         "targets: {os: linux, arch: x86_64}\npublish: {release: {to: github}}", ref="refs/tags/v1.0.0"
     )
-    assert (
-        runner.read("OUTPUT")
-        == "folder=dist/variants/cpu-linux-x86_64\nsymbols=symbols-cpu-linux-x86_64\nkey=\n"
-    )
+    assert not (runner.folder / "OUTPUT").exists()
+    assert "NATIVESHIP_CACHE_KEY=\n" in runner.read("ENV")
     assert "CCACHE_DISABLE=1" in runner.read("ENV")
 
 

@@ -17,7 +17,7 @@ def planned(*jobs):
 def needs(*jobs):
     plan = planned(*jobs)
     graph = Graph(plan.variants, plan.jobs, ())
-    return {job.id: set(graph.hand_written(job).needs) for job in plan.jobs} | {
+    return {job.id: set(graph.custom(job).needs) for job in plan.jobs} | {
         "package": set(graph.package().needs)
     }
 
@@ -52,7 +52,7 @@ def test_a_job_that_may_fail_is_waited_for_only_if_it_has_an_artifact():
         (f"a: {{stage: after-build, needs: smoke, {STEPS}}}", "job-cycle", "stage: after-package"),
         (f"a: {{stage: after-build, needs: package, {STEPS}}}", "job-cycle", "comes later"),
         (f"a: {{stage: before-build, needs: build-{A}, {STEPS}}}", "job-cycle", "comes later"),
-        (f"a: {{stage: after-build, needs: a, {STEPS}}}", "job-cycle", "circle"),
+        (f"a: {{stage: after-build, needs: a, {STEPS}}}", "job-cycle", "cycle"),
         (f"a: {{stage: after-publish, {STEPS}}}", "job-invalid", "nothing is published"),
         ("a: {stage: after-build}", "job-invalid", "either"),
         ("a: {stage: after-build, uses: a/b/c.yml@v1, runs-on: x}", "job-invalid", "`runs-on`"),
@@ -73,7 +73,7 @@ def test_a_faulty_job_is_reported_at_its_line(job, rule, words):
     assert words in f"{finding.message} {finding.help}"
 
 
-def test_a_circle_names_each_of_its_needs():
+def test_a_cycle_names_each_of_its_needs():
     with pytest.raises(Failure) as failure:
         planned(
             f"a: {{stage: after-build, needs: b, {STEPS}}}", f"b: {{stage: after-build, needs: a, {STEPS}}}"

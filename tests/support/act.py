@@ -18,6 +18,7 @@ _FUNCTIONS = {
     "cache/save": {"main": "save"},
     "setup-python": {"main": "setUpPython"},
     "attest": {"main": "attest"},
+    "checkout": {"main": "checkout"},
 }
 
 
@@ -42,13 +43,16 @@ class Run(NamedTuple):
 class Act:
     """One repository's GitHub: its cache outlives a run, and its artifacts do not."""
 
-    def __init__(self, repository, folder, env=None, variables=None, secrets=None):
+    def __init__(self, repository, folder, env=None, variables=None, secrets=None, clones=False):
+        """With `clones`, a checkout is a clone that honours `lfs`. Otherwise act copies the work tree."""
         need("act", "node")
+        self.clones = clones
         self.repository, self.folder = repository, folder
         self.cache = folder / "store" / "cache"
         self.variables, self.secrets = variables or {}, secrets or {}
         self.env = {
             "STORE": folder / "store",
+            "REPOSITORY_FOLDER": repository,
             "PYTHON_FOLDER": STAND_INS,
             "NATIVESHIP_UNDER_TEST": Path(sys.executable).with_name("nativeship"),
             "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
@@ -67,7 +71,7 @@ class Act:
         event = {"number": 1, "pull_request": {"number": 1, "base": {"sha": base, "ref": "main"}}}
         return self.run("pull_request", event, **options)
 
-    def run(self, name, event, fork=False, made_elsewhere=None):
+    def run(self, name, event, fork=False, made_elsewhere=None, workflow="nativeship.yml"):
         """`made_elsewhere` holds artifacts, a folder each, in place of jobs that need another system."""
         self._runs += 1
         artifacts = self.folder / "store" / "artifacts"
@@ -78,12 +82,13 @@ class Act:
         write_files(self.folder, {"event.json": json.dumps(event)})
         isolated = {"ACT_DISABLE_VERSION_CHECK": 1, "XDG_CONFIG_HOME": self.folder, **self.env}
         options = self._options({} if name == "pull_request" else self.secrets)
+        options += ["--workflows", f".github/workflows/{workflow}", *["--no-skip-checkout"] * self.clones]
         done = run("act", name, *options, cwd=self.repository, env=isolated, expect=None, timeout=1800)
         return _outcome(done.stdout + done.stderr, artifacts)
 
     def _options(self, secrets):
         options = ["--json", "--eventpath", self.folder / "event.json", "--concurrent-jobs", 2]
-        options += ["--workflows", ".github/workflows/nativeship.yml", "-P", "ubuntu-24.04=-self-hosted"]
+        options += ["-P", "ubuntu-24.04=-self-hosted"]
         options += ["--container-daemon-socket", "-", "--action-offline-mode", "--no-cache-server"]
         options += ["--action-cache-path", self.folder / "act", "--artifact-server-addr", "127.0.0.1"]
         for action, pin in load("actions").items():

@@ -11,15 +11,16 @@ from pathlib import Path
 
 import yaml
 
-from nativeship.render.workflows import WORKFLOW, workflow_files
+from nativeship.plan.generated import Location
+from nativeship.render.workflows import workflow_files
 from tests.support.plans import plan_of
 
 _TOKEN = re.compile(r"'(?:[^']|'')*'|[\w.*-]+\(?|&&|\|\||[!=]=|\S")
 _OPERATORS = {"&&": "and", "||": "or", "!": "not"}
 
 
-def workflow_text(body, root=Path("nowhere")):
-    return workflow_files(plan_of(body, "{version}"), root)[WORKFLOW]
+def workflow_text(body, root=Path("/nowhere")):
+    return workflow_files(plan_of(body, "{version}"), root)[Location.of(root).workflow]
 
 
 def jobs_of(body):

@@ -11,7 +11,7 @@ from nativeship.core.findings import Failure, Finding
 from nativeship.facts.machine import find_program
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.plan.artifacts import symbols_of
+from nativeship.plan.generated import Location
 from nativeship.plan.installs import CCACHE_DIR, tools_of, uses_ccache
 
 # A runner's compiler may be newly installed, so its time stamp says nothing.
@@ -22,7 +22,7 @@ def set_up(plan: Plan, variant: Variant, root: Path, progress: Callable[[str], N
     """Yields warnings. The outputs tell the job's later steps what to restore and save."""
     is_release = runner.publishing(plan) == "release"
     key = Reuse(plan, root, is_release).key(variant)
-    runner.set_outputs({"folder": variant.out_dir, "symbols": symbols_of(variant), "key": key})
+    runner.export({"NATIVESHIP_CACHE_KEY": key})
     installer = Installer(variant, progress)
     for name in tools_of(variant):
         yield from installer.install(name)
@@ -40,4 +40,4 @@ def _compiler_cache(variant: Variant, root: Path, installer: Installer) -> Itera
     if find_program("ccache"):
         runner.export({"CCACHE_DIR": str(root / CCACHE_DIR), **_CCACHE_SETTINGS})
         # No id has a dot, so one variant's key is never the start of another's.
-        runner.set_outputs({"ccache-key": f"nativeship-ccache-{variant.id}."})
+        runner.set_outputs({"ccache-key": f"{Location.of(root).name}-ccache-{variant.id}."})

@@ -13,7 +13,7 @@ from nativeship.cli.options import directory_option
 from nativeship.cli.report import print_findings, say
 from nativeship.core.tables import table
 from nativeship.model.plan import Plan
-from nativeship.plan.graph import PACKAGE
+from nativeship.plan.graph import PACKAGE, variants_by_job
 from nativeship.plan.installs import sdk_of
 from nativeship.plan.make import load_plan
 
@@ -66,19 +66,22 @@ def decide() -> None:
 @command.command()
 @directory_option
 def keys() -> None:
-    """Output the cache key of each variant that may be reused, under its job's id."""
+    """Output the cache key of each variant that may be reused, under its artifact's name."""
     plan = load_plan(Path.cwd())
     reuse = _reuse(plan)
-    runner.set_outputs({variant.job: reuse.key(variant) for variant in plan.variants})
+    runner.set_outputs({variant.artifact: reuse.key(variant) for variant in plan.variants})
 
 
 @command.command()
 @directory_option
 def verify() -> None:
-    """Check the restored builds, remove those that will not do, and output the others' ids."""
-    decisions = list(_reuse(load_plan(Path.cwd())).verify())
+    """Check the restored builds and remove the unusable ones. Output the variants and jobs to skip."""
+    plan = load_plan(Path.cwd())
+    decisions = list(_reuse(plan).verify())
     reused = [each.variant.id for each in decisions if not each.why_built]
-    runner.set_outputs({"reused": json.dumps(reused) if reused else ""})
+    needed = {each.variant.job for each in decisions if each.why_built}
+    jobs = [id for id in variants_by_job(plan.variants) if id not in needed]
+    runner.set_outputs({"reused": json.dumps(reused) if reused else "", "reused-jobs": json.dumps(jobs)})
     rows = [(variant.id, f"built: {why}" if why else "reused") for variant, why in decisions]
     say(table(("Variant", "This run"), rows, "text"))
     runner.add_to_summary(table(("Variant", "This run"), rows, "markdown"))

@@ -10,7 +10,10 @@ from nativeship.spec.model import Job
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedJob:
-    """A hand-written job, once for each variant that it selects. `github` holds GitHub's own keys."""
+    """A custom job, or its copy for one of the variants that it selects.
+
+    `github` holds the keys that GitHub defines. `restores_at` is the path of its `artifact`, if it has one.
+    """
 
     id: str
     name: str

@@ -1,14 +1,8 @@
-"""The names of a run's CI artifacts, beside each variant's and each hand-written job's own."""
-
-from nativeship.model.variant import Variant
+"""The names of a workflow run's artifacts. Variants and custom jobs name their own."""
 
 BUILT_VARIANTS = "variant-*"
 REUSED_VARIANTS = "reused-variants"
 PACKAGES = "packages"
 PUBLISHING_RECORD = "publishing-record"
 JOBS_DIR = "dist/jobs"
-"""Where a hand-written job's artifact is packed and unpacked."""
-
-
-def symbols_of(variant: Variant) -> str:
-    return f"symbols-{variant.id}"
+"""The folder in which a custom job's artifact is packed and unpacked."""

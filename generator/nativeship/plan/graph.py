@@ -1,4 +1,4 @@
-"""The jobs of a run, and what each of them waits for."""
+"""The jobs of a workflow run, and what each of them waits for."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -16,18 +16,21 @@ PLAN, REUSE, PACKAGE, GATE = "plan", "reuse", "package", "gate"
 BEFORE_BUILD, AFTER_BUILD, AFTER_PACKAGE, AFTER_PUBLISH = STAGES
 
 
-class Waits(NamedTuple):
-    """A job runs if all of `required` succeeded and none of `needs` failed or was cancelled.
+class Dependencies(NamedTuple):
+    """The jobs that one job waits for.
 
-    The rest may have been skipped: a build whose binaries were reused, or a job with its own `if`.
+    It runs if all of `required` succeeded and none of `needs` failed or was cancelled. The others may have
+    been skipped: a build job whose variants were reused, or a custom job with an `if`.
+    It restores the artifact of each job in `producers`.
     """
 
     needs: tuple[str, ...]
     required: tuple[str, ...]
-    restores: tuple[PlannedJob, ...] = ()
+    producers: tuple[PlannedJob, ...] = ()
 
 
 def written_needs(job: PlannedJob) -> list[str]:
+    """The names under a custom job's `needs`."""
     needs = job.github.get("needs")
     return [need for need in (needs if isinstance(needs, Items) else [needs]) if isinstance(need, Text)]
 
@@ -37,117 +40,133 @@ def may_fail(job: PlannedJob) -> bool:
 
 
 def pages_job(publication: Publication) -> str | None:
-    """GitHub deploys Pages only from an environment of its own, hence from a job of its own."""
+    """The id of the job that deploys GitHub Pages after this publication, if it needs one."""
     has_pages = any(registry.type == "pages" for registry in publication.registries)
     return f"pages-{publication.mode}" if has_pages else None
 
 
+def variants_by_job(variants: Iterable[Variant]) -> dict[str, list[Variant]]:
+    """The variants of each build job, in the order in which it builds them."""
+    jobs: dict[str, list[Variant]] = {}
+    for variant in variants:
+        jobs.setdefault(variant.job, []).append(variant)
+    return jobs
+
+
 class Graph:
+    """The dependencies between the generated jobs and the custom ones."""
+
     def __init__(
         self, variants: Sequence[Variant], jobs: Sequence[PlannedJob], publications: Collection[Publication]
     ) -> None:
-        self.variants = variants
-        self.jobs = {job.id: job for job in jobs}
-        self.publishers = tuple(publication.job for publication in publications)
-        self.publishing = (*self.publishers, *filter(None, map(pages_job, publications)))
-        self._by_name: dict[str, dict[str | None, str]] = defaultdict(dict)
+        self.build_jobs = variants_by_job(variants)
+        self.custom_jobs = {job.id: job for job in jobs}
+        self.publish_jobs = tuple(publication.job for publication in publications)
+        self.publish_and_pages_jobs = (*self.publish_jobs, *filter(None, map(pages_job, publications)))
+        self._copies: dict[str, dict[str | None, str]] = defaultdict(dict)
         for job in jobs:
-            self._by_name[job.name][job.variant.id if job.variant else None] = job.id
+            self._copies[job.name][job.variant.id if job.variant else None] = job.id
         needed = {id for job in jobs for id in self.listed_needs(job)}
-        # Nothing waits for a job that may fail, unless something has a use for it.
+        # Nothing waits for a job that may fail, unless it has an artifact or another job needs it.
         self._awaited = {job.id for job in jobs if job.restores_at or job.id in needed or not may_fail(job)}
         feeds_builds = any(job.restores_at for job in jobs if job.job.stage == BEFORE_BUILD)
-        self.reuser = REUSE if feeds_builds else PLAN
-        """The job that restores earlier builds. It must first see what other jobs make for them."""
+        self.reuse_job = REUSE if feeds_builds else PLAN
+        """The job that restores cached builds. Their keys depend on the artifacts of `before-build` jobs."""
 
     def listed_needs(self, job: PlannedJob) -> list[str]:
-        """The ids that its own `needs` stands for."""
-        return [id for need in written_needs(job) for id in self.named(need, job.variant)]
+        """The job ids that a custom job's `needs` stands for."""
+        return [id for need in written_needs(job) for id in self.ids_of(need, job.variant)]
 
-    def named(self, name: str, variant: Variant | None) -> list[str]:
-        """A job with `variants` stands for its copy for `variant`, or failing that for all copies."""
-        copies = self._by_name.get(name, {None: name})
+    def ids_of(self, name: str, variant: Variant | None) -> list[str]:
+        """The ids that a name stands for: a job's copy for `variant`, or else all its copies."""
+        copies = self._copies.get(name, {None: name})
         return [copies[variant.id]] if variant and variant.id in copies else list(copies.values())
 
-    def reuse(self) -> Waits:
-        return self._waits([PLAN], self._of_stages([BEFORE_BUILD], None))
+    def is_grouped(self, variant: Variant) -> bool:
+        """Whether the variant shares its job with others."""
+        return len(self.build_jobs[variant.job]) > 1
 
-    def build(self, variant: Variant) -> Waits:
-        return self._waits([PLAN, self.reuser], self._of_stages([BEFORE_BUILD], variant))
+    def reuse(self) -> Dependencies:
+        return self._dependencies([PLAN], self._of_stages([BEFORE_BUILD], None))
 
-    def package(self) -> Waits:
-        return self._after_builds(None, STAGES[:2])
+    def build(self, variants: Sequence[Variant]) -> Dependencies:
+        before = [id for variant in variants for id in self._of_stages([BEFORE_BUILD], variant)]
+        return self._dependencies([PLAN, self.reuse_job], before)
 
-    def publish(self) -> Waits:
-        return self._waits([PLAN, PACKAGE], self._of_stages([AFTER_PACKAGE], None))._replace(restores=())
+    def package(self) -> Dependencies:
+        return self._after_builds(None, [BEFORE_BUILD, AFTER_BUILD])
 
-    def gate(self) -> Waits:
-        """Packaging succeeds only after everything before it, so that need not be required again."""
-        tests = [id for id in self._of_stages([AFTER_PACKAGE], None) if self.always_succeeds(self.jobs[id])]
-        everything = [PLAN, self.reuser, *self._builds(None), *self._of_stages(STAGES, None)]
-        return Waits(_unique(everything, [PACKAGE], self.publishing), (PACKAGE, *tests))
+    def publish(self) -> Dependencies:
+        tests = self._of_stages([AFTER_PACKAGE], None)
+        return self._dependencies([PLAN, PACKAGE], tests)._replace(producers=())
 
-    def hand_written(self, job: PlannedJob) -> Waits:
-        stage, variant = job.job.stage, job.variant
-        earlier = self._of_stages(STAGES[: STAGES.index(stage)], variant)
-        if stage == BEFORE_BUILD:
-            by_stage = self._waits([PLAN], [])
-        elif stage == AFTER_BUILD:
-            by_stage = self._after_builds(variant, [BEFORE_BUILD])
-        else:
-            makers = [id for id in earlier if self.jobs[id].restores_at]
-            publishing = self.publishing if stage == AFTER_PUBLISH else ()
-            own_build = self._builds(variant) if variant else []
-            by_stage = self._waits([PLAN, self.reuser, PACKAGE], [*own_build, *makers, *publishing])
-        listed = self.listed_needs(job)
-        required = [id for id in listed if id in self.jobs or id in self.publishing]
-        return self._waits([*by_stage.required, *required], [*by_stage.needs, *listed, *self._makers[job.id]])
+    def gate(self) -> Dependencies:
+        """`package` succeeds only if every build did, so the build jobs need not be listed."""
+        tests = [id for id in self._of_stages([AFTER_PACKAGE], None) if self.always_succeeds(id)]
+        first = [PLAN, self.reuse_job, *self._of_stages(STAGES, None)]
+        return Dependencies(_unique(first, [PACKAGE], self.publish_and_pages_jobs), (PACKAGE, *tests))
 
-    @cached_property
-    def _makers(self) -> dict[str, tuple[str, ...]]:
-        """For each job, those with an `artifact` that its `needs` lead to, however indirectly."""
-        makers: dict[str, tuple[str, ...]] = {}
-        for job in self.order():
-            listed = [id for id in self.listed_needs(job) if id in self.jobs]
-            direct = [id for id in listed if self.jobs[id].restores_at]
-            makers[job.id] = _unique(*(makers[id] for id in listed), direct)
-        return makers
+    def custom(self, job: PlannedJob) -> Dependencies:
+        by_stage, listed = self._by_stage(job), self.listed_needs(job)
+        required = [id for id in listed if id in self.custom_jobs or id in self.publish_and_pages_jobs]
+        others = [*by_stage.needs, *listed, *self._upstream_producers[job.id]]
+        return self._dependencies([*by_stage.required, *required], others)
 
-    def _after_builds(self, variant: Variant | None, stages: Sequence[str]) -> Waits:
-        return self._waits([PLAN, self.reuser], [*self._builds(variant), *self._of_stages(stages, variant)])
+    def in_order(self) -> list[PlannedJob]:
+        """The custom jobs, each after those that it lists. Raises CycleError."""
+        ordered = TopologicalSorter({id: self.listed_needs(job) for id, job in self.custom_jobs.items()})
+        return [self.custom_jobs[id] for id in ordered.static_order() if id in self.custom_jobs]
 
-    def _waits(self, required: Sequence[str], others: Sequence[str]) -> Waits:
-        needs = _unique(required, others)
-        restores = tuple(job for id in needs if (job := self.jobs.get(id)) and job.restores_at)
-        return Waits(needs, _unique(required), restores)
-
-    def _builds(self, variant: Variant | None) -> list[str]:
-        return [each.job for each in ([variant] if variant else self.variants)]
-
-    def _of_stages(self, stages: Sequence[str], variant: Variant | None) -> list[str]:
-        """The awaited jobs of these stages, without those that are for another variant."""
-        ids: list[str | None] = []
-        for copies in self._by_name.values():
-            ids += [copies.get(None), copies.get(variant.id)] if variant else copies.values()
-        return [id for id in ids if id and id in self._awaited and self.jobs[id].job.stage in stages]
-
-    def order(self) -> list[PlannedJob]:
-        """The hand-written jobs, each after those that it lists. Raises CycleError."""
-        ordered = TopologicalSorter({id: self.listed_needs(job) for id, job in self.jobs.items()})
-        return [self.jobs[id] for id in ordered.static_order() if id in self.jobs]
-
-    def always_succeeds(self, job: PlannedJob) -> bool:
-        """Whether it can be skipped or fail only in a run that fails."""
-        return job.id not in self._optional
+    def always_succeeds(self, id: str) -> bool:
+        """Whether a custom job can be skipped or fail only in a run that fails."""
+        return id not in self._optional
 
     @cached_property
     def nothing_skips_before_builds(self) -> bool:
         return self._optional.isdisjoint(self._of_stages([BEFORE_BUILD], None))
 
+    def _by_stage(self, job: PlannedJob) -> Dependencies:
+        stage, variant = job.job.stage, job.variant
+        if stage == BEFORE_BUILD:
+            return self._dependencies([PLAN], [])
+        if stage == AFTER_BUILD:
+            return self._after_builds(variant, [BEFORE_BUILD])
+        earlier = self._of_stages(STAGES[: STAGES.index(stage)], variant)
+        producers = [id for id in earlier if self.custom_jobs[id].restores_at]
+        publishing = self.publish_and_pages_jobs if stage == AFTER_PUBLISH else ()
+        build = [variant.job] if variant else []
+        return self._dependencies([PLAN, self.reuse_job, PACKAGE], [*build, *producers, *publishing])
+
+    def _after_builds(self, variant: Variant | None, stages: Sequence[str]) -> Dependencies:
+        builds = [variant.job] if variant else self.build_jobs
+        return self._dependencies([PLAN, self.reuse_job], [*builds, *self._of_stages(stages, variant)])
+
+    def _dependencies(self, required: Sequence[str], others: Sequence[str]) -> Dependencies:
+        needs = _unique(required, others)
+        producers = tuple(job for id in needs if (job := self.custom_jobs.get(id)) and job.restores_at)
+        return Dependencies(needs, _unique(required), producers)
+
+    def _of_stages(self, stages: Sequence[str], variant: Variant | None) -> list[str]:
+        """The awaited custom jobs of these stages, without those that are for another variant."""
+        ids: list[str | None] = []
+        for copies in self._copies.values():
+            ids += [copies.get(None), copies.get(variant.id)] if variant else copies.values()
+        return [id for id in ids if id and id in self._awaited and self.custom_jobs[id].job.stage in stages]
+
+    @cached_property
+    def _upstream_producers(self) -> dict[str, tuple[str, ...]]:
+        """For each custom job, those with an `artifact` that its `needs` lead to, directly or not."""
+        producers: dict[str, tuple[str, ...]] = {}
+        for job in self.in_order():
+            listed = [id for id in self.listed_needs(job) if id in self.custom_jobs]
+            direct = [id for id in listed if self.custom_jobs[id].restores_at]
+            producers[job.id] = _unique(*(producers[id] for id in listed), direct)
+        return producers
+
     @cached_property
     def _optional(self) -> set[str]:
         optional: set[str] = set()
-        for job in self.order():
+        for job in self.in_order():
             if {"if", "continue-on-error"} & job.github.keys() or optional & {*self.listed_needs(job)}:
                 optional.add(job.id)
         return optional

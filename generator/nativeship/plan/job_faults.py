@@ -1,4 +1,4 @@
-"""Hand-written jobs that GitHub would refuse, or that could never run."""
+"""Custom jobs that GitHub would refuse, or that could never run."""
 
 import posixpath
 import re
@@ -13,7 +13,7 @@ from nativeship.plan.graph import AFTER_PUBLISH, GATE, PACKAGE, PLAN, REUSE, Gra
 from nativeship.plan.publications import plan_publications, plan_registries
 from nativeship.spec.model import STAGES, Spec
 
-_LONGEST_ID = 99
+_MAX_ID_LENGTH = 99
 _FOR_CALLS_ONLY = ("with", "secrets")
 _NOT_FOR_CALLS = (
     *("runs-on", "environment", "outputs", "env", "defaults"),
@@ -27,7 +27,7 @@ def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJo
     graph = Graph(variants, jobs, plan_publications(spec.publish, plan_registries(spec.publish)).values())
     # For each job, the first stage that comes after it.
     ours = {PLAN: 0, **{variant.job: 1 for variant in variants}, PACKAGE: 2}
-    ours |= dict.fromkeys(graph.publishing, 3)
+    ours |= dict.fromkeys(graph.publish_and_pages_jobs, 3)
     if clashes := list(_clashes(jobs, [*ours, REUSE, GATE])):
         yield from clashes
         return
@@ -36,7 +36,7 @@ def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJo
         yield from _shape(job)
         yield from _artifact(job)
         yield from _needs(job, graph, reachable_from)
-        if job.job.stage == AFTER_PUBLISH and not graph.publishers:
+        if job.job.stage == AFTER_PUBLISH and not graph.publish_jobs:
             message = f"`{job.name}` would never run, since nothing is published"
             yield Finding(
                 "job-invalid", message, places_of(job.job.stage), "add `publish`, or change its stage"
@@ -51,8 +51,10 @@ def _clashes(jobs: Sequence[PlannedJob], ours: Sequence[str]) -> Iterator[Findin
         if owner := owners.get(job.id.lower()):
             message = f"`{job.id}` is already the id of {owner}"
             yield Finding("name-taken", message, places_of(job.name), "choose another name")
-        elif len(job.id) > _LONGEST_ID:
-            message = f"`{job.id}` is longer than the {_LONGEST_ID} characters that GitHub allows a job's id"
+        elif len(job.id) > _MAX_ID_LENGTH:
+            message = (
+                f"`{job.id}` is longer than the {_MAX_ID_LENGTH} characters that GitHub allows a job's id"
+            )
             yield Finding("job-invalid", message, places_of(job.name), "choose a shorter name")
         owners.setdefault(job.id.lower(), f"a job of `{job.name}`")
 
@@ -100,10 +102,10 @@ def _needs(job: PlannedJob, graph: Graph, reachable_from: Mapping[str, int]) -> 
             "job-invalid", "`needs` takes names of jobs", places_of(written), "write `needs: [a, b]`"
         )
     for need in written_needs(job):
-        first = graph.named(need, job.variant)[0]
+        first = graph.ids_of(need, job.variant)[0]
         if first not in reachable_from:
             names = dict.fromkeys(
-                [*(each.name for each in graph.jobs.values()), PLAN, PACKAGE, *graph.publishers]
+                [*(each.name for each in graph.custom_jobs.values()), PLAN, PACKAGE, *graph.publish_jobs]
             )
             message = f"`{job.name}` needs `{need}`, which is no job that it can wait for"
             yield Finding("unknown-job", message, places_of(need), suggest(need, names))
@@ -115,9 +117,9 @@ def _needs(job: PlannedJob, graph: Graph, reachable_from: Mapping[str, int]) -> 
 
 def _cycle(graph: Graph) -> Iterator[Finding]:
     try:
-        graph.order()
+        graph.in_order()
     except CycleError as error:
-        circle = {graph.jobs[id].name: graph.jobs[id] for id in error.args[1]}
-        message = f"{listing(f'`{name}`' for name in circle)} would wait forever: their `needs` form a circle"
-        needs = (job.github["needs"] for job in circle.values())
-        yield Finding("job-cycle", message, places_of(*needs), "remove one need of the circle")
+        cycle = {graph.custom_jobs[id].name: graph.custom_jobs[id] for id in error.args[1]}
+        message = f"{listing(f'`{name}`' for name in cycle)} would wait forever: their `needs` form a cycle"
+        needs = (job.github["needs"] for job in cycle.values())
+        yield Finding("job-cycle", message, places_of(*needs), "remove one need of the cycle")

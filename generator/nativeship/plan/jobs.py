@@ -1,4 +1,4 @@
-"""Hand-written jobs, multiplied by the variants that they select."""
+"""Plan the custom jobs, with one copy for each variant that a job selects."""
 
 from collections.abc import Iterator
 
@@ -15,12 +15,12 @@ from nativeship.spec.model import Job, Spec
 def plan_jobs(
     spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
 ) -> list[PlannedJob]:
-    jobs = list(_multiplied(spec, version, variants, findings))
+    jobs = list(_copies(spec, version, variants, findings))
     findings += job_faults(spec, variants, jobs)
     return jobs
 
 
-def _multiplied(
+def _copies(
     spec: Spec, version: Version, variants: tuple[Variant, ...], findings: list[Finding]
 ) -> Iterator[PlannedJob]:
     project = {"name": spec.project.name, "version": version.in_builds}

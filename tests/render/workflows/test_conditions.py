@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from nativeship.plan.graph import variants_by_job
 from nativeship.plan.refs import published_by
 from tests.support.plans import plan_of
 from tests.support.workflow import jobs_of, simulate
@@ -38,6 +39,9 @@ def github(body):
         }
         outputs = {
             "reused": json.dumps(reused) if reused else "",
+            "reused-jobs": json.dumps(
+                [id for id, own in variants_by_job(plan.variants).items() if all(v.id in reused for v in own)]
+            ),
             "publish": published_by(plan, event, ref) or "",
         }
         return simulate(jobs, contexts, outputs, **more)

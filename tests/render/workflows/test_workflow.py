@@ -26,7 +26,9 @@ publish: {snapshot: {to: central}, release: {to: [central, pypi, github], enviro
 
 
 def commands(job):
-    return [step["run"] for step in job["steps"] if "run" in step]
+    variant = job.get("env", {}).get("NATIVESHIP_VARIANT", "")
+    scripts = (step["run"] for step in job["steps"] if "run" in step)
+    return [script.replace("${{ env.NATIVESHIP_VARIANT }}", variant) for script in scripts]
 
 
 def actions(job):
@@ -46,11 +48,28 @@ def test_one_word_adds_opencl_to_a_job_the_package_job_both_publish_jobs_and_the
     assert "<classifier>opencl-android-aarch64</classifier>" in pom
 
 
-def test_a_variants_job_is_short():
-    text = workflow_text("targets: {os: linux, arch: [x86_64, aarch64], backend: vulkan}")
-    lines = text.partition("\n  build-vulkan-linux-aarch64:\n")[2].partition("\n\n")[0].splitlines()
-    assert 0 < len(lines) <= 14
-    assert max(map(len, lines)) <= 100
+def test_a_variant_adds_few_lines():
+    def lines(count):
+        return workflow_text(f"targets: {{os: linux, arch: x86_64, axes: {{n: {[*range(count)]}}}}}").count(
+            "\n"
+        )
+
+    assert lines(11) - lines(10) == 12
+
+
+def test_jobs_share_their_steps_only_where_those_are_the_same():
+    jobs = jobs_of(
+        "targets: {os: linux, arch: [x86_64, aarch64], backend: [cpu, vulkan], after: [run: '{arch}']}"
+    )
+    after = {id: commands(job)[-2:] for id, job in jobs.items() if id.startswith("build-")}
+    assert after == {
+        f"build-{backend}-linux-{arch}": [
+            f"nativeship build --only {backend}-linux-{arch} --format github",
+            arch,
+        ]
+        for backend in ("cpu", "vulkan")
+        for arch in ("x86_64", "aarch64")
+    }
 
 
 def test_an_sdk_waits_for_the_users_steps_which_may_install_their_own():
@@ -83,7 +102,7 @@ def test_every_job_has_a_time_limit_and_every_action_a_commit():
     assert all(job["timeout-minutes"] for job in jobs.values())
     used = {step["uses"] for job in jobs.values() for step in job["steps"] if "uses" in step}
     assert all(re.fullmatch(r"actions/[\w/-]+@[0-9a-f]{40}", each) for each in used)
-    assert set(needs_of(jobs["gate"])) == jobs.keys() - {"gate"}
+    assert upstream(jobs, "gate") == jobs.keys() - {"gate"}
 
 
 def test_a_spec_with_no_packages_only_builds():

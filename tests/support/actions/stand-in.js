@@ -1,5 +1,6 @@
 // Stand-ins for GitHub's actions, on plain folders below STORE. They keep the documented behaviour
 // that a workflow can get wrong: lost modes, immutable names, single matches and cache scopes.
+const { execFileSync } = require("child_process");
 const fs = require("fs");
 const path = require("path");
 
@@ -60,6 +61,13 @@ function save() {
   if (fs.existsSync(input("path")) && !fs.existsSync(entry)) copy(input("path"), entry);
 }
 
+// Like actions/checkout, it leaves Git LFS pointers in place unless `lfs` is true.
+function checkout() {
+  const git = (...words) => execFileSync("git", words, { env: { ...env, GIT_LFS_SKIP_SMUDGE: "1" } });
+  git("clone", "--quiet", `file://${env.REPOSITORY_FOLDER}`, ".");
+  if (input("lfs") === "true") [["install", "--local"], ["pull"]].forEach((words) => git("lfs", ...words));
+}
+
 function setUpPython() {
   fs.appendFileSync(env.GITHUB_PATH, `${env.PYTHON_FOLDER}\n`);
 }
@@ -70,4 +78,4 @@ function attest() {
   fs.writeFileSync(path.join(env.STORE, "attested.txt"), subjects.join("\n"));
 }
 
-module.exports = { upload, download, restore, save, setUpPython, attest };
+module.exports = { upload, download, restore, save, checkout, setUpPython, attest };

@@ -4,19 +4,26 @@ from pathlib import Path
 
 from nativeship import __version__
 from nativeship.core.findings import fail_on_errors
+from nativeship.core.layout import SPEC_FILE
 from nativeship.model.layout import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR
 from nativeship.model.plan import Plan
 from nativeship.plan import artifacts
-from nativeship.plan.generated import WORKFLOWS_DIR
+from nativeship.plan.generated import WORKFLOWS_DIR, Location
 from nativeship.plan.installs import CCACHE_DIR
 from nativeship.plan.publications import PAGES_DIR, RECORD_DIR
 from nativeship.render.templating import NOTICE, environment
-from nativeship.render.workflows.jobs import Jobs
-from nativeship.render.workflows.limits import past_limits
+from nativeship.render.workflows.anchors import Anchors
+from nativeship.render.workflows.builds import build_jobs
+from nativeship.render.workflows.custom import custom_jobs
+from nativeship.render.workflows.limits import exceeded_limits
 from nativeship.render.workflows.pins import Pins, requirements
-from nativeship.render.workflows.shared import SharedSteps
+from nativeship.render.workflows.repository import location_faults
+from nativeship.render.workflows.workflow import Workflow
+from nativeship.render.workflows.yaml_text import scalar
 
 WORKFLOW = f"{WORKFLOWS_DIR}/nativeship.yml"
+"""The workflow of a spec at the repository's root. PyPI's trusted publishers name this file."""
+
 _FOLDERS = {
     "variants": VARIANTS_DIR,
     "symbols": SYMBOLS_DIR,
@@ -30,22 +37,34 @@ _REQUIREMENTS = ("requirements/build.txt", "requirements/publish.txt")
 
 
 def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
-    """By path. `root` is read only for the pins that were bumped there."""
-    # Jinja's own braces would collide with GitHub's `${{ }}`.
-    templates = environment().overlay(variable_start_string="<<", variable_end_string=">>")
-    pins, shared = Pins(root / WORKFLOW), SharedSteps()
-    workflow = templates.get_template("workflows/workflow.yml.j2").render(
-        jobs=Jobs(plan, pins),
-        pin=pins.own,
-        shared=shared,
-        artifacts=artifacts,
-        folders=_FOLDERS,
-        version=__version__,
-    )
-    workflow = shared.without_unused_anchors(workflow)
-    fail_on_errors(past_limits(plan, workflow))
-    files = {WORKFLOW: workflow}
+    """The text of each file, by its path from the spec's folder `root`."""
+    location = Location.of(root)
+    fail_on_errors(location_faults(location))
+    workflow = Workflow(plan, location, Pins(root / location.workflow))
+    text = _render("workflow", workflow, build_jobs=build_jobs(workflow), custom_jobs=custom_jobs(workflow))
+    fail_on_errors(exceeded_limits(plan, text))
+    files = {location.workflow: text}
     for name in _REQUIREMENTS:
         path = f"{DESCRIPTORS_DIR}/{name}"
         files[path] = f"# {NOTICE}\n{requirements(name, root / path)}"
     return files
+
+
+def _render(name: str, workflow: Workflow, **jobs: object) -> str:
+    # Jinja's own braces would collide with GitHub's `${{ }}`.
+    templates = environment().overlay(variable_start_string="<<", variable_end_string=">>")
+    anchors, location = Anchors(), workflow.location
+    text = templates.get_template(f"workflows/{name}.yml.j2").render(
+        jobs,
+        workflow=workflow,
+        notice=NOTICE.replace(SPEC_FILE, location.from_repository(SPEC_FILE)),
+        pin=workflow.pins.builtin,
+        anchors=anchors,
+        artifacts=artifacts,
+        # Scripts start in the spec's folder, but actions take paths from the repository's root.
+        spec_folder=scalar(location.folder),
+        folders=_FOLDERS,
+        paths={key: location.from_repository(folder) for key, folder in _FOLDERS.items()},
+        version=__version__,
+    )
+    return anchors.without_unused(text)

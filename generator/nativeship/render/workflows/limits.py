@@ -1,4 +1,4 @@
-"""What GitHub accepts. Past these limits a run fails to start, often with no message."""
+"""GitHub's limits on a workflow. Past them a run fails to start, often with no message."""
 
 from collections.abc import Iterator
 
@@ -13,18 +13,20 @@ MAX_ATTESTED = 1_024
 MAX_NODES = 50_000
 """As the YamlObjectReader of actions/runner counts them: parser events, with aliases expanded."""
 
-_SHRINK = "build fewer variants, give `jobs` fewer `variants`, or move steps into scripts"
+_HOW_TO_SHRINK = "build fewer variants, give `jobs` fewer `variants`, or move steps into scripts"
 
 
-def past_limits(plan: Plan, workflow: str) -> Iterator[Finding]:
+def exceeded_limits(plan: Plan, workflow: str) -> Iterator[Finding]:
     def finding(problem: str, advice: str) -> Finding:
         return Finding("workflow-limit", problem, (plan.spec.targets[0].place,), advice)
 
     subject = f"the workflow for {len(plan.variants)} variants would"
     if (size := len(workflow.encode())) > MAX_BYTES:
-        yield finding(f"{subject} take {size:,} bytes, and GitHub runs none over {MAX_BYTES:,}", _SHRINK)
+        yield finding(f"{subject} take {size:,} bytes, and GitHub's limit is {MAX_BYTES:,}", _HOW_TO_SHRINK)
     elif size > MAX_NODES and (nodes := _nodes(workflow)) > MAX_NODES:
-        yield finding(f"{subject} hold {nodes:,} YAML nodes, and GitHub reads {MAX_NODES:,} at most", _SHRINK)
+        yield finding(
+            f"{subject} hold {nodes:,} YAML nodes, and GitHub's limit is {MAX_NODES:,}", _HOW_TO_SHRINK
+        )
     conditions = (line for line in workflow.split("\n") if len(line) > MAX_EXPRESSION)
     if any(line.lstrip(" -").startswith("if:") for line in conditions):
         yield finding(

@@ -8,7 +8,7 @@ from nativeship.facts.load import DATA, load
 _ORIGIN = "# matrix.yaml has "
 # Text inside a step, such as a script, is indented further than this.
 _USES = re.compile(
-    rf"^(?: *{_ORIGIN}(?P<asked>\S+)\n)?"
+    rf"^(?: *{_ORIGIN}(?P<written>\S+)\n)?"
     r" {4,8}(?:- )?uses: (?P<action>[\w./-]+)@(?P<pin>(?P<ref>\S+)(?P<note>.*))",
     re.MULTILINE,
 )
@@ -18,27 +18,27 @@ _REQUIREMENT = re.compile(
 
 
 class Pins:
-    """The pins for one generated file, given what it holds now."""
+    """The versions of the actions in one generated workflow, with the bumps that the file has now."""
 
     def __init__(self, path: Path) -> None:
         self._found: dict[tuple[str, str | None], str] = {}
         for used in _USES.finditer(_text_of(path)):
-            if used["asked"] or _is_bump(used["action"], used["ref"], used["note"]):
-                self._found.setdefault((used["action"], used["asked"]), used["pin"].rstrip())
+            if used["written"] or _is_bump(used["action"], used["ref"], used["note"]):
+                self._found.setdefault((used["action"], used["written"]), used["pin"].rstrip())
 
-    def own(self, action: str) -> str:
-        """The value of `uses` for one of our actions."""
+    def builtin(self, action: str) -> str:
+        """The value of `uses` for an action that nativeship adds itself."""
         default = _default(action)
         return f"{action}@" + self._found.get((action, None), f"{default['sha']} # {default['version']}")
 
-    def users(self, uses: str, lead: str) -> str | None:
+    def custom(self, uses: str, lead: str) -> str | None:
         """The `uses` line for an action from matrix.yaml, or None if it has no version to bump.
 
         A comment records what matrix.yaml asked for, so that a bump holds only until that changes.
         """
-        if not (asked := re.fullmatch(r"([\w./-]+)@([\w./+-]+)", uses)):
+        if not (written := re.fullmatch(r"([\w./-]+)@([\w./+-]+)", uses)):
             return None
-        action, ref = asked.groups()
+        action, ref = written.groups()
         return f"{_ORIGIN}{ref}\n{lead}uses: {action}@{self._found.get((action, ref), ref)}"
 
 

@@ -1,4 +1,4 @@
-"""What a publishing job is given: no more than its registries need."""
+"""The publishing jobs. Each gets only the secrets and permissions that its registries need."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,9 @@ _TO_ATTEST = ("attestations", "id-token")
 _WAIT_FOR_CENTRAL = " --wait 1800"
 
 
-class Publisher(NamedTuple):
+class PublishJob(NamedTuple):
+    """The values of one publishing job, for the template."""
+
     environment: str
     permissions: Mapping[str, str]
     variables: Mapping[str, str]
@@ -29,11 +31,11 @@ class Publisher(NamedTuple):
     pages_job: str | None
 
 
-def publisher(plan: Plan, publication: Publication) -> Publisher:
+def publish_job(plan: Plan, publication: Publication) -> PublishJob:
     is_release = publication.mode == "release"
     writes = [name for registry in publication.registries for name in registry.permissions]
     writes += _TO_ATTEST if is_release else ()
-    return Publisher(
+    return PublishJob(
         environment=scalar(publication.environment),
         permissions={"contents": "read", **dict.fromkeys(sorted(writes), "write")},
         variables={name: f"${{{{ {source} }}}}" for name, source in _variables(publication)},
@@ -54,7 +56,7 @@ def _variables(publication: Publication) -> Iterator[tuple[str, str]]:
 
 
 def _attested(plan: Plan) -> list[str]:
-    """A glob for each attestation. One holds only so many files, so a large release has one a file type."""
+    """The glob of each attestation. A release with too many files for one gets one for each file type."""
     if len(plan.files) < MAX_ATTESTED:
         return [f"{PACKAGES_DIR}/**"]
     by_suffix = Counter(PurePosixPath(file.name).suffix or file.name for file in plan.files)

@@ -1,4 +1,4 @@
-"""The user's own steps and job keys, as they were written."""
+"""Custom steps and job keys as YAML text, as the user wrote them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,14 +8,14 @@ from nativeship.render.workflows.version import step_with_version, with_version
 from nativeship.render.workflows.yaml_text import block, indented
 
 
-def steps_text(steps: Iterable[Node], pins: Pins, shell: str) -> str:
-    """Whole lines, for a job's `steps`."""
+def steps_text(steps: Iterable[object], pins: Pins, shell: str) -> str:
+    """The lines of these steps, indented for a job's `steps`."""
     resolved = (step_with_version(step, shell) for step in steps if isinstance(step, Mapping))
     return "".join(indented(_step(step, pins), 6) + "\n" for step in resolved)
 
 
 def keys_text(keys: Mapping[str, Node], pins: Pins) -> str:
-    """Whole lines, for a job."""
+    """The lines of these keys, indented for a job."""
     entries = (_entry(key, with_version(value), pins, "") for key, value in keys.items())
     return "".join(indented(entry, 4) + "\n" for entry in entries)
 
@@ -37,6 +37,6 @@ def _step(step: Mapping[str, object], pins: Pins) -> str:
 
 
 def _entry(key: str, value: object, pins: Pins, lead: str) -> str:
-    if key == "uses" and isinstance(value, str) and (pinned := pins.users(value, lead)):
+    if key == "uses" and isinstance(value, str) and (pinned := pins.custom(value, lead)):
         return pinned
     return block([{key: value}] if lead else {key: value})

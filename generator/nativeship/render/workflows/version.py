@@ -1,4 +1,4 @@
-"""`{version}` in the user's steps. The workflow must not change with it, so the plan job supplies it."""
+"""`{version}` in custom steps. It is an output of the plan job, so a new version changes no workflow."""
 
 import re
 from collections.abc import Mapping
@@ -26,14 +26,14 @@ def with_version(value: T, version: str = _EXPRESSION) -> T:
 
 
 def condition_with_version(condition: str) -> str:
-    """An `if` is an expression already. With `${{ }}` inside, it would be text, and so always true."""
+    """Expand `{version}` in an `if` with `format()`: a `${{ }}` inside would make it always true."""
     if "${{" in condition:
         return condition
     return respelled(condition, re.sub(r"(?:'[^']*')+", _formatted, condition))
 
 
 def step_with_version(step: Mapping[str, object], default_shell: str) -> Mapping[str, object]:
-    """A script reads it from a variable where that is sure to work: zizmor flags expressions in scripts."""
+    """Expand `{version}` in a step. Scripts get a variable where that is safe: zizmor flags expressions."""
     if isinstance(condition := step.get("if"), str):
         step = {**step, "if": condition_with_version(condition)}
     script, variables = step.get("run"), step.get("env") or {}
