@@ -13,7 +13,10 @@ from nativeship.model.variant import Variant
 from nativeship.spec.model import STAGES
 
 PLAN, REUSE, PACKAGE, GATE = "plan", "reuse", "package", "gate"
-BEFORE_BUILD, AFTER_BUILD, AFTER_PACKAGE, AFTER_PUBLISH = STAGES
+BEFORE_BUILD, BESIDE_BUILD, AFTER_BUILD = "before-build", "beside-build", "after-build"
+AFTER_PACKAGE, AFTER_PUBLISH = "after-package", "after-publish"
+_BEFORE_PACKAGE = (BEFORE_BUILD, AFTER_BUILD)
+_ONLY_BEFORE_PUBLISH = (BESIDE_BUILD, AFTER_PACKAGE)
 
 
 class Dependencies(NamedTuple):
@@ -94,15 +97,15 @@ class Graph:
         return self._dependencies([PLAN, self.reuse_job], before)
 
     def package(self) -> Dependencies:
-        return self._after_builds(None, [BEFORE_BUILD, AFTER_BUILD])
+        return self._after_builds(None, _BEFORE_PACKAGE)
 
     def publish(self) -> Dependencies:
-        tests = self._of_stages([AFTER_PACKAGE], None)
+        tests = self._of_stages(_ONLY_BEFORE_PUBLISH, None)
         return self._dependencies([PLAN, PACKAGE], tests)._replace(producers=())
 
     def gate(self) -> Dependencies:
         """`package` succeeds only if every build did, so the build jobs need not be listed."""
-        tests = [id for id in self._of_stages([AFTER_PACKAGE], None) if self.always_succeeds(id)]
+        tests = [id for id in self._of_stages(_ONLY_BEFORE_PUBLISH, None) if self.always_succeeds(id)]
         first = [PLAN, self.reuse_job, *self._of_stages(STAGES, None)]
         return Dependencies(_unique(first, [PACKAGE], self.publish_and_pages_jobs), (PACKAGE, *tests))
 
@@ -129,9 +132,12 @@ class Graph:
         stage, variant = job.job.stage, job.variant
         if stage == BEFORE_BUILD:
             return self._dependencies([PLAN], [])
+        if stage == BESIDE_BUILD:
+            return self._dependencies([PLAN], self._of_stages([BEFORE_BUILD], variant))
         if stage == AFTER_BUILD:
             return self._after_builds(variant, [BEFORE_BUILD])
-        earlier = self._of_stages(STAGES[: STAGES.index(stage)], variant)
+        stages = _BEFORE_PACKAGE + (_ONLY_BEFORE_PUBLISH if stage == AFTER_PUBLISH else ())
+        earlier = self._of_stages(stages, variant)
         producers = [id for id in earlier if self.custom_jobs[id].restores_at]
         publishing = self.publish_and_pages_jobs if stage == AFTER_PUBLISH else ()
         build = [variant.job] if variant else []

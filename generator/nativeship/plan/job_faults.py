@@ -9,7 +9,18 @@ from nativeship.core.findings import Finding, listing, suggest
 from nativeship.core.yamlfile import Items, Table, Text, places_of
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.variant import Variant
-from nativeship.plan.graph import AFTER_PUBLISH, GATE, PACKAGE, PLAN, REUSE, Graph, written_needs
+from nativeship.plan.graph import (
+    AFTER_BUILD,
+    AFTER_PACKAGE,
+    AFTER_PUBLISH,
+    BEFORE_BUILD,
+    GATE,
+    PACKAGE,
+    PLAN,
+    REUSE,
+    Graph,
+    written_needs,
+)
 from nativeship.plan.publications import plan_publications, plan_registries
 from nativeship.spec.model import STAGES, Spec
 
@@ -25,17 +36,17 @@ def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJo
     if not jobs:
         return
     graph = Graph(variants, jobs, plan_publications(spec.publish, plan_registries(spec.publish)).values())
-    # For each job, the first stage that comes after it.
-    ours = {PLAN: 0, **{variant.job: 1 for variant in variants}, PACKAGE: 2}
-    ours |= dict.fromkeys(graph.publish_and_pages_jobs, 3)
+    # For each job, the first stage that may wait for it.
+    ours = {PLAN: BEFORE_BUILD, **dict.fromkeys(graph.build_jobs, AFTER_BUILD), PACKAGE: AFTER_PACKAGE}
+    ours |= dict.fromkeys(graph.publish_and_pages_jobs, AFTER_PUBLISH)
     if clashes := list(_clashes(jobs, [*ours, REUSE, GATE])):
         yield from clashes
         return
-    reachable_from = ours | {job.id: STAGES.index(job.job.stage) for job in jobs}
+    first_stage = ours | {job.id: job.job.stage for job in jobs}
     for job in jobs:
         yield from _shape(job)
         yield from _artifact(job)
-        yield from _needs(job, graph, reachable_from)
+        yield from _needs(job, graph, first_stage)
         if job.job.stage == AFTER_PUBLISH and not graph.publish_jobs:
             message = f"`{job.name}` would never run, since nothing is published"
             yield Finding(
@@ -95,7 +106,7 @@ def _artifact(job: PlannedJob) -> Iterator[Finding]:
     yield Finding("job-invalid", f"`{path}` cannot be passed on: {problem}", places_of(path), advice)
 
 
-def _needs(job: PlannedJob, graph: Graph, reachable_from: Mapping[str, int]) -> Iterator[Finding]:
+def _needs(job: PlannedJob, graph: Graph, first_stage: Mapping[str, str]) -> Iterator[Finding]:
     written = job.github.get("needs", Items())
     if not all(isinstance(need, Text) for need in (written if isinstance(written, Items) else [written])):
         yield Finding(
@@ -103,15 +114,15 @@ def _needs(job: PlannedJob, graph: Graph, reachable_from: Mapping[str, int]) -> 
         )
     for need in written_needs(job):
         first = graph.ids_of(need, job.variant)[0]
-        if first not in reachable_from:
+        if first not in first_stage:
             names = dict.fromkeys(
                 [*(each.name for each in graph.custom_jobs.values()), PLAN, PACKAGE, *graph.publish_jobs]
             )
             message = f"`{job.name}` needs `{need}`, which is no job that it can wait for"
             yield Finding("unknown-job", message, places_of(need), suggest(need, names))
-        elif reachable_from[first] > STAGES.index(job.job.stage):
+        elif STAGES.index(first_stage[first]) > STAGES.index(job.job.stage):
             message = f"`{job.name}` is at {job.job.stage}, so it cannot wait for `{need}`, which comes later"
-            advice = f"give it `stage: {STAGES[reachable_from[first]]}`, or remove the need"
+            advice = f"give it `stage: {first_stage[first]}`, or remove the need"
             yield Finding("job-cycle", message, places_of(need), advice)
 
 

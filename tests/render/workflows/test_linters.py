@@ -79,7 +79,7 @@ def test_300_variants_fit_with_a_job_for_each_fourth():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (large(100), "bytes"),
+        (large(130), "bytes"),
         (f"targets: {{os: linux, arch: x86_64, axes: {{n: {list(range(450))}}}}}", "YAML nodes"),
     ],
     ids=["size", "nodes"],

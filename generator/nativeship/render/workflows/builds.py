@@ -7,7 +7,7 @@ from nativeship.model.variant import Variant
 from nativeship.plan.installs import sdk_after_setup, uses_ccache
 from nativeship.render.workflows import conditions
 from nativeship.render.workflows.steps import default_shell, steps_text
-from nativeship.render.workflows.workflow import Header, Workflow, has_other_files
+from nativeship.render.workflows.workflow import Header, Workflow
 from nativeship.render.workflows.yaml_text import flow_list, scalar
 
 
@@ -16,7 +16,7 @@ class Build(NamedTuple):
 
     needs_sdk: bool
     after: str
-    has_other_files: bool
+    ships_any_file: bool
 
 
 class BuildJob(NamedTuple):
@@ -56,6 +56,6 @@ def _build_job(workflow: Workflow, id: str, variants: Sequence[Variant]) -> Buil
         build=Build(
             sdk_after_setup(first),
             steps_text(first.settings.after, workflow.pins, shell),
-            has_other_files(first),
+            first.build_system.ships_any_file(first),
         ),
     )

@@ -8,7 +8,6 @@ from nativeship.facts.hosts import cross_runner
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.plan import Plan
 from nativeship.model.publication import Publication
-from nativeship.model.variant import Variant
 from nativeship.plan.generated import Location
 from nativeship.plan.graph import Dependencies, Graph
 from nativeship.plan.tool import tool_path, tool_requirement
@@ -49,7 +48,7 @@ class Workflow:
         self.tool_is_vendored = tool_path(plan.spec) not in (None, ".")
         # zizmor takes a push to such a branch for a release, and then allows only `actions/cache/*`.
         self.has_release_branch = "release" in self.push_filters()["branches"].lower()
-        self.has_other_files = any(map(has_other_files, plan.variants))
+        self.ships_any_file = any(each.build_system.ships_any_file(each) for each in plan.variants)
 
     def push_filters(self) -> dict[str, str]:
         """Pushes to the main branch run even if they publish nothing: pull requests reuse their builds."""
@@ -84,11 +83,6 @@ class Workflow:
             yield condition(" || ".join(tests[start : start + _MAX_TESTS_IN_A_CONDITION]), 8)
 
 
-def has_other_files(variant: Variant) -> bool:
-    """Whether the variant may have more than libraries, such as programs or hidden files."""
-    return bool(variant.settings.files or variant.settings.command)
-
-
 def _builds_need_tags(plan: Plan) -> bool:
     """Tags give a version from git, and raise a `-SNAPSHOT` version once it is released."""
     version = plan.spec.project.version
@@ -96,7 +90,7 @@ def _builds_need_tags(plan: Plan) -> bool:
         return True
     if isinstance(version, str) and not version.endswith("-SNAPSHOT"):
         return False
-    texts = texts_in([vars(variant.settings) for variant in plan.variants])
+    texts = texts_in([variant.settings.by_name() for variant in plan.variants])
     return any("version" in used_names(text) for text in texts)
 
 
