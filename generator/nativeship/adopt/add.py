@@ -10,6 +10,7 @@ from yaml.reader import Reader
 
 from nativeship.adopt.edit import Axes, SpecText, as_typed
 from nativeship.adopt.spec_yaml import one_line
+from nativeship.adopt.variants import default_axes
 from nativeship.check.spec import check_spec, variant_unpackaged
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors, listing
 from nativeship.core.layout import SPEC_FILE
@@ -19,12 +20,11 @@ from nativeship.facts.cpus import BASELINE
 from nativeship.model.plan import Plan
 from nativeship.plan.axes import expand_targets
 from nativeship.plan.make import load_plan, make_plan
+from nativeship.registry import PLATFORMS
 from nativeship.spec.load import read_spec
 from nativeship.spec.model import SPEC, Spec, Target
 from nativeship.spec.shapes import Reading
 
-_DEFAULTS = {"backend": CPU, "march": BASELINE, "libc": "glibc"}
-_FLOORS = {"android": "api", "linux": "glibc", "macos": "macos"}
 _EXTENDABLE_AXES = ("abi", "arch", "libc", "march", "backend")
 _FOR_ONE_VARIANT = ("id", "classifier", "publish")
 
@@ -75,11 +75,10 @@ def _entry(plan: Plan, axes: Axes) -> Axes:
     entry = {axis: list(asked.values_of(axis)) for axis in axes}
     for new in _variants(plan.spec, asked):
         siblings = [each for each in plan.variants if (each.os, each.libc) == (new["os"], new.get("libc"))]
-        if siblings and (name := _FLOORS.get(new["os"])):
+        if siblings and (name := PLATFORMS[new["os"]].minimum_key):
             nearest = max(siblings, key=lambda each: len(each.axes.items() & new.items()))
-            written = {**nearest.target.settings, "api": nearest.target.values_of("api") and str(nearest.api)}
-            if written.get(name):
-                entry.setdefault(name, [written[name]])
+            if nearest.minimum and (nearest.target.settings.get(name) or nearest.target.values_of(name)):
+                entry.setdefault(name, [nearest.minimum])
     return entry
 
 
@@ -113,7 +112,8 @@ def _with_longer_axes(editor: SpecText, spec: Spec, new: Target) -> Iterator[str
 
 
 def _values(target: Target, axis: str) -> tuple[str, ...]:
-    return target.values_of(axis) or ((_DEFAULTS[axis],) if axis in _DEFAULTS else ())
+    default = default_axes(target.os[0]).get(axis)
+    return target.values_of(axis) or ((default,) if default else ())
 
 
 def _settings_are_general(target: Target, axis: str) -> bool:
@@ -121,7 +121,7 @@ def _settings_are_general(target: Target, axis: str) -> bool:
 
     Settings beside a single `arch: s390x` or `backend: cuda` may be meant for that value alone.
     """
-    settings = target.settings.keys() - _FLOORS.values()
+    settings = target.settings.keys() - {platform.minimum_key for platform in PLATFORMS.values()}
     values = _values(target, axis)
     is_general = len(values) > 1 or values[0] in (CPU, BASELINE)
     return not settings or (is_general and settings.isdisjoint(_FOR_ONE_VARIANT))

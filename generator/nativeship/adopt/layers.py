@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nativeship.adopt.draft import Draft, Entry, uncommented
+from nativeship.adopt.edit import as_typed
 from nativeship.adopt.selectors import selector_for
-from nativeship.adopt.variants import DEFAULT_AXES, DraftVariant
-from nativeship.facts.backends import CPU, builtin_backends
+from nativeship.adopt.variants import DraftVariant, default_axes
+from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
+from nativeship.registry import BACKENDS, PLATFORMS
 
 _STEP_LISTS = ("setup", "after")
 _NEVER_SHARED = ("id", "exclude", "axes")
-_AXIS_ORDER = ("os", "arch", "api", "libc", "march", "backend")
 _JOINED_AXES = ("arch", "libc", "march", "backend", "os")
 
 
@@ -43,9 +44,9 @@ class _Layers:
         self.overrides: list[Entry] = []
         self.by_backend: dict[str, list[DraftVariant]] = {}
         for variant in variants:
-            self.by_backend.setdefault(variant.axes.get("backend", CPU), []).append(variant)
+            self.by_backend.setdefault(variant.axes["backend"], []).append(variant)
         for backend in self.by_backend:
-            if backend not in builtin_backends():
+            if backend not in BACKENDS:
                 draft.backends.setdefault(backend, {})
 
     def place(self, path: tuple[str, ...], values: Mapping[DraftVariant, Any]) -> None:
@@ -94,7 +95,7 @@ class _Layers:
         return [self._override(group)]
 
     def _override(self, group: Sequence[DraftVariant], earliest: int = 0) -> Entry:
-        match = selector_for({each.id for each in group}, [each.all_axes for each in self.variants])
+        match = selector_for({each.id for each in group}, [each.axes_with_id for each in self.variants])
         found = next((each for each in self.overrides[earliest:] if each["match"] == match), None)
         if not found:
             self.overrides.append(found := {"match": match})
@@ -117,28 +118,24 @@ def _identity(value: object) -> str:
 
 def _joined(settings: Mapping[DraftVariant, Entry]) -> list[Entry]:
     """Targets for these variants. Two become one if they differ in a single axis."""
-    rows = [
-        ({axis: [value] for axis, value in (DEFAULT_AXES | variant.axes).items()}, own)
-        for variant, own in settings.items()
-    ]
+    rows = [({axis: [value] for axis, value in each.axes.items()}, own) for each, own in settings.items()]
     for axis in _JOINED_AXES:
         merged: dict[str, tuple[dict[str, list[str]], Entry]] = {}
         for axes, own in rows:
             others = sorted((name, sorted(values)) for name, values in axes.items() if name != axis)
-            # Android's architectures are written as `abi`, and only Linux has `libc`.
-            stays_apart = axis == "os" and ("api" in axes or axes["libc"] != [DEFAULT_AXES["libc"]])
-            first = merged.setdefault(_identity([others, own, stays_apart and axes]), (axes, own))[0]
-            first[axis] = list(dict.fromkeys([*first[axis], *axes[axis]]))
+            first = merged.setdefault(_identity([others, own]), (axes, own))[0]
+            if axis in axes:
+                first[axis] = list(dict.fromkeys([*first[axis], *axes[axis]]))
         rows = list(merged.values())
     return [_target(axes) | own for axes, own in rows]
 
 
 def _target(axes: Mapping[str, list[str]]) -> Entry:
-    target: Entry = {}
-    for axis in _AXIS_ORDER:
-        values = axes.get(axis)
-        if values and values != [DEFAULT_AXES.get(axis)]:
-            if axis == "arch" and "api" in axes:
-                axis, values = "abi", [architectures()[each].abi for each in values]
-            target[axis] = values[0] if len(values) == 1 else values
-    return target
+    """Without the axes that have their defaults. A minimum version is stated even so."""
+    platform = PLATFORMS[axes["os"][0]]
+    defaults = {name: [value] for name, value in default_axes(platform.name).items()}
+    defaults.pop(platform.minimum_key, None)
+    arches = [getattr(architectures()[each], platform.arch_axis, each) for each in axes["arch"]]
+    rest = {name: values for name, values in axes.items() if name not in ("os", "arch")}
+    stated = {name: values for name, values in rest.items() if values != defaults.get(name)}
+    return as_typed({"os": axes["os"], platform.arch_axis: arches, **stated})

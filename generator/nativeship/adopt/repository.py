@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from nativeship.core.git import git
 from nativeship.plan.version import version_of_tag
@@ -39,10 +39,14 @@ class Repository:
         builds = tuple(file.removesuffix("CMakeCache.txt") for file in caches)
         return sorted(file for file in files if not file.startswith(builds) and (self.root / file).is_file())
 
+    @cached_property
+    def own_files(self) -> list[str]:
+        """The library's own files, the nearest to the root first."""
+        return sorted(filter(is_own, self.files), key=lambda file: (file.count("/"), file))
+
     def files_named(self, *names: str) -> list[str]:
-        """The library's own files with one of these names, the nearest to the root first."""
-        named = (file for file in self.files if PurePosixPath(file).name in names and is_own(file))
-        return sorted(named, key=lambda file: (file.count("/"), file))
+        """Those of `own_files` that have one of these names."""
+        return [file for file in self.own_files if file.rpartition("/")[2] in names]
 
     @cached_property
     def url(self) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
-from nativeship.adopt import from_pom, from_pyproject
+from nativeship.adopt import java, python
 from nativeship.adopt.bindings import Bindings
-from nativeship.adopt.cmake_project import Project, recognise
 from nativeship.adopt.draft import Block, Draft, Entry
 from nativeship.adopt.identity import CREDITS, project_entry
 from nativeship.adopt.layers import arrange
@@ -14,8 +14,10 @@ from nativeship.adopt.repository import Repository
 from nativeship.adopt.variants import DraftVariant, variants_of
 from nativeship.core.findings import Failure, listing
 from nativeship.facts.backends import CPU
+from nativeship.model.build_system import Project
+from nativeship.registry import BUILD_SYSTEMS
 
-_LANGUAGES = (from_pom, from_pyproject)
+_LANGUAGES = (java, python)
 _ARCHIVE = Bindings(packages={"downloads": {"type": "archive"}}, registries=["github"])
 
 
@@ -39,13 +41,21 @@ class Survey:
         """A draft with `project` alone."""
         sources = list(self.bindings)
         if native := self.native:
-            sources.append(Bindings(name=native.name, description=native.description, url=native.url))
+            shared = ("name", "description", "url", "license", "version_from")
+            sources.append(Bindings(**{key: getattr(native, key) for key in shared}))
         return Draft(project=project_entry(self.repository, sources, native.version if native else ""))
 
 
 def survey(repository: Repository) -> Survey:
     found = (language.find_bindings(repository) for language in _LANGUAGES)
-    return Survey(repository, recognise(repository), list(filter(None, found)))
+    projects = (system.recognise(repository.root, repository.own_files) for system in BUILD_SYSTEMS.values())
+    native = min(filter(None, projects), key=_depth, default=None)
+    return Survey(repository, native, list(filter(None, found)))
+
+
+def _depth(project: Project) -> tuple[bool, int]:
+    """The build nearest the root comes first. A Makefile there often only wraps one that we can drive."""
+    return "command" in project.settings, len(PurePosixPath(str(project.settings.get("source", ""))).parts)
 
 
 def starter_draft(found: Survey) -> Draft:
@@ -57,7 +67,9 @@ def starter_draft(found: Survey) -> Draft:
     bindings = [each for each in found.bindings if each.packages] or [_ARCHIVE]
     draft = found.empty_draft()
     draft.build = build
-    draft.backends = dict(found.native.backends) if found.native else {}
+    draft.backends = (
+        {name: dict(each) for name, each in found.native.backends.items()} if found.native else {}
+    )
     arrange(_variants(bindings, found.native.default_backend if found.native else CPU), draft)
     draft.comments["targets"] = (
         "Lists multiply: try `backend: [cpu, opencl]` or `march: [baseline, x86-64-v3]`."
@@ -76,8 +88,8 @@ def _variants(bindings: Sequence[Bindings], backend: str) -> list[DraftVariant]:
     variants: dict[str, DraftVariant] = {}
     for each in bindings:
         for variant in variants_of(each.targets):
-            if backend != CPU:
-                variant.axes.setdefault("backend", backend)
+            if variant.axes["backend"] == CPU:
+                variant.axes["backend"] = backend
             variants.setdefault(variant.id, variant)
     return list(variants.values())
 

@@ -1,37 +1,54 @@
 """The variants of a draft, one by one, before they are joined into targets."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import product
 
 from nativeship.adopt.draft import Entry, uncommented
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
-from nativeship.facts.platforms import architecture_named
+from nativeship.facts.platforms import architecture_named, systems
+from nativeship.registry import PLATFORMS
 from nativeship.spec.axes import builtin_axes
 
-DEFAULT_AXES = {"libc": "glibc", "march": BASELINE, "backend": CPU}
 _ID_SPELLING = str.maketrans(".+", "_-")
 
 
-@dataclass(eq=False)
-class DraftVariant:
-    """One build. `axes` has `os` and `arch`, and the other axes where they differ from their defaults."""
+def default_axes(system: str) -> dict[str, str]:
+    """The axes of a system beside `os` and `arch`, each with its default."""
+    own = PLATFORMS[system].axes if system in PLATFORMS else {}
+    return {**{name: axis.default for name, axis in own.items()}, "march": BASELINE, "backend": CPU}
 
-    axes: dict[str, str]
-    settings: Entry = field(default_factory=dict)
+
+class DraftVariant:
+    """One build, with a value for each axis of its system and with all its settings."""
+
+    def __init__(self, axes: Mapping[str, str], settings: Entry) -> None:
+        defaults = default_axes(axes["os"])
+        self.axes = {"os": axes["os"], "arch": axes["arch"]}
+        self.axes |= {name: axes.get(name) or default for name, default in defaults.items()}
+        self.settings = settings
+
+    @property
+    def is_supported(self) -> bool:
+        return self.axes["os"] in systems() and self.axes["arch"] in systems()[self.axes["os"]].ports
+
+    @property
+    def default_id(self) -> str:
+        axes = self.axes
+        parts = [axes["backend"], axes["os"], axes["arch"]]
+        if self.is_supported:
+            parts += PLATFORMS[axes["os"]].id_parts(axes, {name: [value] for name, value in axes.items()})
+        parts += [axes["march"]] if axes["march"] != BASELINE else []
+        return "-".join(parts).translate(_ID_SPELLING)
 
     @property
     def id(self) -> str:
         """The id that the plan will give it."""
-        named = [self.axes.get("backend", CPU), self.axes["os"], self.axes["arch"]]
-        named += filter(None, map(self.axes.get, ("libc", "march")))
-        return str(self.settings.get("id") or "-".join(named).translate(_ID_SPELLING))
+        return str(self.settings.get("id") or self.default_id)
 
     @property
-    def all_axes(self) -> dict[str, str]:
-        """What a selector may be sure of. Only some systems have `libc`, so its default is left out."""
-        return {"march": BASELINE, "backend": CPU, **self.axes, "id": self.id}
+    def axes_with_id(self) -> dict[str, str]:
+        return {**self.axes, "id": self.id}
 
 
 def variants_of(targets: Iterable[Mapping[str, object]]) -> Iterator[DraftVariant]:
@@ -43,5 +60,4 @@ def variants_of(targets: Iterable[Mapping[str, object]]) -> Iterator[DraftVarian
             row = dict(zip(axes, map(str, values), strict=True))
             spelling = row.pop("abi", "") or row["arch"]
             row["arch"] = known.name if (known := architecture_named(spelling)) else spelling
-            differing = {axis: value for axis, value in row.items() if DEFAULT_AXES.get(axis) != value}
-            yield DraftVariant(differing, dict(settings))
+            yield DraftVariant(row, dict(settings))

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import PurePosixPath
-from typing import NamedTuple
+from pathlib import Path, PurePosixPath
 
-from nativeship.adopt.repository import Repository
 from nativeship.facts.backends import CPU, builtin_backends
+from nativeship.model.build_system import Project
 
 _LISTS = "CMakeLists.txt"
 _COMMENT_OR_STRING = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
@@ -20,29 +19,15 @@ _NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT|OVERRIDE)_")
 _NEVER_SHARED = frozenset({"STATIC", "OBJECT", "INTERFACE", "ALIAS", "IMPORTED"})
 
 
-class Project(NamedTuple):
-    """What a build system's files say about a project. Fields are empty where they do not say."""
-
-    name: str
-    version: str
-    description: str
-    url: str
-    settings: dict[str, object]
-    backends: dict[str, dict[str, object]]
-    default_backend: str
-
-
-def recognise(repository: Repository) -> Project | None:
-    lists = list(map(PurePosixPath, repository.files_named(_LISTS)))
+def recognise(root: Path, files: Sequence[str]) -> Project | None:
+    lists = [path for path in map(PurePosixPath, files) if path.name == _LISTS]
     if not lists:
         return None
     source = lists[0].parent
     own = [path for path in lists if path.is_relative_to(source)]
-    texts = [(repository.root / path).read_text("utf-8-sig", "replace") for path in own]
+    texts = [(root / path).read_text("utf-8-sig", "replace") for path in own]
     calls = [call for text in texts for call in _calls(text)]
-    project = next(
-        (arguments for command, arguments in calls if command == "project"), [repository.root.name]
-    )
+    project = next((arguments for command, arguments in calls if command == "project"), [root.name])
     keywords = dict(pairwise(project))
     variables = {arguments[0].upper(): arguments[-1] for command, arguments in calls if command == "set"}
     version = variables.get("PROJECT_VERSION") or variables.get(f"{project[0].upper()}_VERSION", "")
@@ -51,7 +36,7 @@ def recognise(repository: Repository) -> Project | None:
         for command, arguments in calls
         if command in ("option", "cmake_dependent_option")
     }
-    recipe = _recipe(project[0], texts, repository.files)
+    recipe = _recipe(project[0], texts, files)
     targets = [arguments for command, arguments in calls if command == "add_library"]
     settings = {
         "source": source.parts and str(source),
