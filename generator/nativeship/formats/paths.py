@@ -36,6 +36,13 @@ def glob_of(text: str, folder: Glob = ()) -> Glob:
     return () if path == "." else tuple(path.split("/"))
 
 
+def absolute(path: Glob) -> str:
+    """The inverse of `glob_of`."""
+    return "/".join(
+        path if path[:1] in (("",), ("~",)) or has_hole("".join(path[:1])) else (WORKSPACE, *path)
+    )
+
+
 def shown(path: Glob) -> str:
     return "/".join(path[:-1] if path[-1:] == (ANYTHING,) else path) or "."
 
