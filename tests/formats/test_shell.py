@@ -93,7 +93,8 @@ def test_endless_and_deep_scripts_end(script):
 
 @pytest.mark.parametrize("posix", [True, False])
 def test_any_text_gives_commands_with_words(posix):
-    pieces = "if then fi for in do done case esac foreach function ( ) { } [ ] $ ${ $( \" ' ` ; | && > << = a $a @( , \n"
+    keywords = "if then fi for in do done case esac foreach function "
+    pieces = keywords + "( ) { } [ ] $ ${ $( \" ' ` ; | && > << = a $a @( , \n"
     generator = random.Random(1)
     for _ in range(1500):
         script = "".join(

@@ -12,9 +12,9 @@ HOLE = "«?»"
 _HOLES = re.compile("«[^«»]*»")
 _WILDCARDS = re.compile(r"«[^«»]*»|\*+|\?|\[[^\[\]]+\]|\{[^{}]*\}")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_LONGEST_VALUE = 32_768
-_MOST_HOLES = 16
-_MOST_ALTERNATIVES = 512
+_MAX_LENGTH = 32_768
+_MAX_HOLES = 16
+_MAX_ALTERNATIVES = 512
 
 
 def hole(source: str) -> str:
@@ -31,7 +31,7 @@ def without_holes(text: str) -> str:
 
 def bounded(text: str) -> str:
     """A value that keeps doubling, as in `A=$A$A`, becomes unknown instead of filling the memory."""
-    return text if len(text) <= _LONGEST_VALUE and text.count(HOLE) <= _MOST_HOLES else HOLE
+    return text if len(text) <= _MAX_LENGTH and text.count(HOLE) <= _MAX_HOLES else HOLE
 
 
 def is_literal(text: str) -> bool:
@@ -43,7 +43,7 @@ def alternatives(pattern: str) -> list[str]:
     done: list[str] = []
     pending = [pattern]
     while pending:
-        if len(done) + len(pending) > _MOST_ALTERNATIVES:
+        if len(done) + len(pending) > _MAX_ALTERNATIVES:
             return [HOLE]
         each = pending.pop()
         if braces := _BRACES.search(each):

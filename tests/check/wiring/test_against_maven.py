@@ -19,12 +19,12 @@ FOLDERS = {
 @pytest.mark.parametrize("profiles", ["cuda,opencl-android", "cuda", "opencl-android,!cuda"])
 def test_each_binary_is_in_the_jar_that_the_analysis_says(profiles, tmp_path):
     files = edited(pipeline("jars"), "sign,cuda,opencl-android", profiles)
-    (flow,) = analyse(write_files(tmp_path, files)).chain.flows
+    (flow,) = analyse(write_files(tmp_path, files)).trace.flows
     (release,) = (each for each in flow.publishers if each.job.id == "publish-release")
     modelled = {
-        (parcel.jar.classifier, "/".join([*parcel.inside[:-1], parcel.origin.name]))
-        for parcel in release.parcels
-        if parcel.origin and parcel.origin.name in FOLDERS
+        (file.jar.classifier, "/".join([*file.inside[:-1], file.origin.name]))
+        for file in release.files
+        if file.origin and file.origin.name in FOLDERS
     }
 
     write_files(tmp_path, {f"{folder}/{name}.so": "" for name, folder in FOLDERS.items()})

@@ -48,7 +48,7 @@ def test_every_variant_is_followed_to_publishing_and_nothing_is_found(name, tmp_
     wiring = analyse(write_files(tmp_path, generated(name)))
     assert wiring.findings == []
     builds = re.findall(r"(?m)^  (build-\S+):$", generated(name)[WORKFLOW])
-    assert {upload.job.id for upload in wiring.chain.published} >= set(builds) != set()
+    assert {upload.job.id for upload in wiring.trace.published} >= set(builds) != set()
 
 
 def test_a_build_dropped_from_needs(twins):

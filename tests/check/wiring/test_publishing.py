@@ -248,7 +248,7 @@ def test_what_a_script_may_have_moved_is_not_missed(script, check):
 
 
 def test_a_script_that_only_checks_hides_nothing(twins):
-    files = deploying("./stage.sh; mvn -P cuda deploy", download="{path: in}")
+    files = deploying("./stage.sh in natives/cuda; mvn -P cuda deploy", download="{path: in}")
     twins(
         files | {"stage.sh": 'cp -r "$1" "$2"'}, files | {"stage.sh": "grep -q 1.0 pom.xml"}, "empty-folder"
     )
@@ -259,7 +259,7 @@ def test_a_script_that_only_checks_hides_nothing(twins):
     ["./gradlew publish", "mvn deploy:deploy-file -Dfile=natives/cuda/x.so", "uv publish natives/*/*"],
 )
 def test_other_ways_to_publish(script, tmp_path):
-    (flow,) = analyse(write_files(tmp_path, deploying(script) | {"pom.xml": pom("")})).chain.flows
+    (flow,) = analyse(write_files(tmp_path, deploying(script) | {"pom.xml": pom("")})).trace.flows
     assert [upload.name for upload in flow.published] == ["lib-cuda"]
     assert [each.channel for each in flow.publishers] == ["PyPI" if "uv" in script else "Maven"]
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.rules import RULES
 from nativeship.check.wiring.silence import unsilenced
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.sources import Sources
 
@@ -22,24 +22,24 @@ Origin = Callable[[Place], Place]
 class Wiring(NamedTuple):
     findings: list[Finding]
     files: list[str]
-    chain: Chain
+    trace: Trace
     origin: Origin
 
     def mermaid(self) -> str:
         from nativeship.check.wiring.graph import mermaid
 
-        return mermaid(self.chain, self.findings, self.origin)
+        return mermaid(self.trace, self.findings, self.origin)
 
 
 def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     sources = Sources(root)
-    chain = Chain(sources)
-    found = [_at_origin(finding, origin) for rule in RULES for finding in rule.check(chain)]
+    trace = Trace(sources)
+    found = [_at_origin(finding, origin) for rule in RULES for finding in rule.check(trace)]
     # Matrix legs and reusable workflows repeat a fault, which is still mended in one place.
     distinct = {(finding.rule, finding.help, finding.places): finding for finding in reversed(found)}
     findings = [*dict.fromkeys(sources.findings), *unsilenced([*reversed(distinct.values())], sources)]
     findings.sort(key=lambda finding: finding.places[0][:3])
-    return Wiring(findings, sorted({*sources.files, *chain.poms.read}), chain, origin)
+    return Wiring(findings, sorted({*sources.files, *trace.poms.read}), trace, origin)
 
 
 def _at_origin(finding: Finding, origin: Origin) -> Finding:

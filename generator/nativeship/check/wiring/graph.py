@@ -1,13 +1,13 @@
-"""The chain as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
+"""The trace as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, Shipment
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.paths import shown
-from nativeship.formats.workflows.model import Download, Leg, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg
 
 _SHAPES = {
     "job": "[{}]",
@@ -23,9 +23,9 @@ _STYLES = (
 )
 
 
-def mermaid(chain: Chain, findings: list[Finding], origin: Callable[[Place], Place]) -> str:
+def mermaid(trace: Trace, findings: list[Finding], origin: Callable[[Place], Place]) -> str:
     graph = _Graph(origin)
-    for flow in chain.flows:
+    for flow in trace.flows:
         graph.add_flow(flow)
     for finding in findings:
         graph.add_break(finding)
@@ -57,7 +57,7 @@ class _Graph:
         for upload in flow.uploads:
             if upload in flow.binaries or upload in flow.downloaded:
                 self.link(self.job(upload.leg), self.artifact(upload))
-                for download in dict.fromkeys(parcel.download for parcel in flow.taken[upload]):
+                for download in dict.fromkeys(file.download for file in flow.taken[upload]):
                     if download:
                         self.link(self.folder(download), self.job(upload.leg))
         for download, uploads in flow.deliveries.items():
@@ -76,9 +76,9 @@ class _Graph:
             if shipment.channel
             else self.job(leg)
         )
-        for parcel in shipment.parcels:
-            route = [self.folder(parcel.download)] if parcel.download else []
-            if shipment.run and (jar := parcel.jar):
+        for file in shipment.files:
+            route = [self.folder(file.download)] if file.download else []
+            if shipment.run and (jar := file.jar):
                 name = f"classifier {jar.classifier}" if jar.classifier else "main jar"
                 profile = jar.reading.profile
                 places = [jar.reading.place, *([profile.place] if profile else [])]
@@ -92,12 +92,12 @@ class _Graph:
             leg, "job", leg.label, leg.job.place, leg.job.place_of("needs"), leg.job.place_of("if")
         )
 
-    def artifact(self, upload: Upload) -> str:
+    def artifact(self, upload: ArtifactUpload) -> str:
         return self.node(
             upload, "artifact", upload.name, upload.name.place, upload.paths_at, upload.step.place
         )
 
-    def folder(self, download: Download) -> str:
+    def folder(self, download: ArtifactDownload) -> str:
         label = f"{download.leg.label}: {shown(download.folder)}"
         return self.node(
             (download.leg, download.folder), "folder", label, download.wanted.place, download.folder_at

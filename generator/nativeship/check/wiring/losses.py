@@ -1,24 +1,31 @@
-"""Where a binary drops out of the chain. Several rules ask, so that each loss is reported once."""
+"""Where a binary drops out of the trace. Several rules ask, so that each loss is reported once."""
 
 from itertools import chain
 
-from nativeship.check.wiring.flow import Flow, Shipment
 from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, traits_of
+from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Place
 from nativeship.formats.paths import Glob, shown
-from nativeship.formats.workflows.model import Download, Effect, Maven, Opaque, Upload, Write
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Effect,
+    MavenCommand,
+    Opaque,
+    Write,
+)
 
 
-def unused_downloads(flow: Flow) -> dict[Download, Effect]:
+def unused_downloads(flow: Flow) -> dict[ArtifactDownload, Effect]:
     """Downloads of binaries that a packing or publishing job ignores, each with the step that should not."""
     passed_on = [upload for upload in flow.taken if upload in flow.downloaded and kind_of(upload)]
     consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
     by_leg = {consumer.leg: consumer for consumer in consumers}
-    parcels = [*chain(*(each.parcels for each in flow.shipments), *flow.taken.values())]
-    used = {parcel.download for parcel in parcels if not parcel.anywhere}
-    perhaps_used = {parcel.download for parcel in parcels}
+    files = [*chain(*(each.files for each in flow.shipments), *flow.taken.values())]
+    used = {file.download for file in files if not file.anywhere}
+    perhaps_used = {file.download for file in files}
 
-    def is_lost(download: Download) -> bool:
+    def is_lost(download: ArtifactDownload) -> bool:
         if download not in perhaps_used and not _has_another_use(download):
             return True
         runs = (run for run in flow.runs if run.effect is by_leg[download.leg])
@@ -32,28 +39,34 @@ def unused_downloads(flow: Flow) -> dict[Download, Effect]:
     }
 
 
-def narrowly_misses(download: Download, folder: Glob) -> bool:
+def narrowly_misses(download: ArtifactDownload, folder: Glob) -> bool:
     """Whether it misspells the folder. A script could still move the files, but none names their place."""
     typed = misspelt_segment(download.folder, folder)
     scripts = (effect.text for effect in download.later if isinstance(effect, Opaque))
     return typed is not None and not any(typed in script for script in scripts)
 
 
-def _has_another_use(download: Download) -> bool:
+def _has_another_use(download: ArtifactDownload) -> bool:
     """It may be a build's input, or be there for tests."""
     folder = shown(download.folder)
     for effect in download.later:
         if isinstance(effect, Opaque) or (isinstance(effect, Write) and effect.built):
             return True
-        if isinstance(effect, Maven) and download.folder and any(folder in word for word in effect.arguments):
+        if (
+            isinstance(effect, MavenCommand)
+            and download.folder
+            and any(folder in word for word in effect.arguments)
+        ):
             return True
     return has_word(folder, "diagnostics")
 
 
-def explain_loss(flow: Flow, upload: Upload, shipment: Shipment) -> tuple[str, Place, str]:
+def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: Shipment) -> tuple[str, Place, str]:
     """Why a step does not get an upload's files: in words, where that shows, and what to do."""
     job, gatherer = shipment.job, _gatherer(flow, shipment)
-    downloads = shipment.effect.leg.all(Download) + (gatherer.leg.all(Download) if gatherer else [])
+    downloads = shipment.effect.leg.all(ArtifactDownload) + (
+        gatherer.leg.all(ArtifactDownload) if gatherer else []
+    )
     if download := next((each for each in downloads if upload in flow.origins_in(each)), None):
         cause = f"`{download.job.id}` downloads it to {shown(download.folder)} and leaves it there"
         place = download.folder_at.labelled("downloaded here, and never packed")
@@ -71,12 +84,12 @@ def explain_loss(flow: Flow, upload: Upload, shipment: Shipment) -> tuple[str, P
     advice = f"download `{upload.name}` in `{job.id}`"
     if gatherer and not gatherer.by_name and not traits_of(upload.name).backends:
         advice += f" or rename it to fit `{gatherer.wanted}`"
-    if upload.job not in job.upstream and upload.job in flow.timetable:
+    if upload.job not in job.upstream and upload.job in flow.schedule:
         advice += f", and add `{upload.job.id}` to its `needs`"
     return f"`{job.id}` does not download it", place.labelled("never downloaded here"), advice
 
 
-def _gatherer(flow: Flow, shipment: Shipment) -> Download | None:
+def _gatherer(flow: Flow, shipment: Shipment) -> ArtifactDownload | None:
     """The download that brings the step's other binaries from their builds, the nearest to it first."""
     job, binaries = shipment.job, shipment.origins & flow.binaries.keys()
     downloads = [

@@ -13,7 +13,7 @@ from nativeship.formats.names import platform_in, words_in
 from nativeship.formats.paths import Glob, is_file, is_known, shown
 from nativeship.formats.workflows.evaluate import scalars_in
 from nativeship.formats.workflows.expressions import Call, parts_of
-from nativeship.formats.workflows.model import Effect, Opaque, Upload, Write
+from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, Write
 
 Kind = Literal["library", "wheel", "package"]
 
@@ -52,7 +52,7 @@ def _families(architectures: frozenset[str]) -> frozenset[str]:
     return frozenset(name.replace("aarch", "arm")[:3] for name in architectures - {"universal2"})
 
 
-class Platform(NamedTuple):
+class BuildTarget(NamedTuple):
     """`stated` is false if the system or the architecture is only the runner's."""
 
     system: str
@@ -105,7 +105,7 @@ def is_unusual_platform(name: str) -> bool:
 
 
 @cache
-def platform_of(upload: Upload) -> Platform | None:
+def platform_of(upload: ArtifactUpload) -> BuildTarget | None:
     """From the artifact's name, or else its path, its matrix row, its job, its build flags or its runner."""
     leg = upload.leg
     row = [value for value in scalars_in(leg.row) if value != leg.runner]
@@ -119,7 +119,7 @@ def platform_of(upload: Upload) -> Platform | None:
     if len(systems) != 1 or len(architectures) != 1:
         return None
     libc = " musl" if any(each.musl for each in stated) else ""
-    return Platform(min(systems) + libc, min(architectures), is_stated)
+    return BuildTarget(min(systems) + libc, min(architectures), is_stated)
 
 
 def _first(answers: Iterable[frozenset[str]]) -> frozenset[str]:
@@ -153,7 +153,7 @@ def _makes_wheels(effect: Effect) -> bool:
     return isinstance(effect, Opaque) and has_word(" ".join(effect.command.split(maxsplit=3)[:3]), "wheels")
 
 
-def is_diagnostic(upload: Upload) -> bool:
+def is_diagnostic(upload: ArtifactUpload) -> bool:
     """By its name, or by its paths if only a run can tell the name."""
     return has_word(
         upload.name if words_of(upload.name) else " ".join(map(shown, upload.paths)), "diagnostics"
@@ -161,7 +161,7 @@ def is_diagnostic(upload: Upload) -> bool:
 
 
 @cache
-def kind_of(upload: Upload) -> Kind | None:
+def kind_of(upload: ArtifactUpload) -> Kind | None:
     """None for what is not meant for users: logs, reports, symbols and whatever gives no sign."""
     if is_diagnostic(upload) or Call("failure") in parts_of(upload.step.condition):
         return None
@@ -177,7 +177,7 @@ def kind_of(upload: Upload) -> Kind | None:
     return _kind_by_words(upload)
 
 
-def _kind_by_words(upload: Upload) -> Kind | None:
+def _kind_by_words(upload: ArtifactUpload) -> Kind | None:
     text = " ".join([upload.name, *map("/".join, upload.paths)])
     if has_word(text, "wheels"):
         return "wheel"

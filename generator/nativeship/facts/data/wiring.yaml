@@ -10,7 +10,7 @@ commands:
     shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
     write-error write-host write-output yum codesign
   # They run the command that follows them.
-  wrappers: bash sh source . sudo time env nice exec command call xvfb-run uvx
+  wrappers: bash sh pwsh powershell source . sudo time env nice exec command call xvfb-run uvx
   copy: cp copy copy-item xcopy rsync ln install ditto
   move: mv move move-item
   remove: rm del remove-item

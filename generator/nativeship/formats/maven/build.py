@@ -25,7 +25,7 @@ _PROPERTIES = {
 }
 
 
-class Reading(NamedTuple):
+class FileSet(NamedTuple):
     """Files that Maven takes from a folder. `profile` is None outside profiles."""
 
     folder: Glob
@@ -41,18 +41,18 @@ class Reading(NamedTuple):
 
 
 class Resource(NamedTuple):
-    reading: Reading
+    reading: FileSet
     target: Glob
 
 
 @dataclass(eq=False)
-class Jar:
+class ModuleJar:
     classifier: str
-    reading: Reading
+    reading: FileSet
     file: Glob
 
 
-class Build:
+class ModuleBuild:
     """`folder` is where the module lies in the workspace, and `defined` holds the `-D` properties."""
 
     def __init__(self, pom: Pom, profiles: list[Profile], folder: Glob, defined: dict[str, str]) -> None:
@@ -95,13 +95,13 @@ class Build:
         return list(self._resources())
 
     @cached_property
-    def jars(self) -> list[Jar]:
+    def jars(self) -> list[ModuleJar]:
         """The main jar first, and then whatever else the module attaches."""
         return [*self._jars(), *self._attached_files(), *self._assemblies()]
 
     def _resources(self) -> Iterator[Resource]:
         if all(each.element.find("build/resources") is None for each in self.pom.lineage):
-            default = Reading(self._path("src/main/resources"), [], [], place_of(self.pom.element), None)
+            default = FileSet(self._path("src/main/resources"), [], [], place_of(self.pom.element), None)
             yield Resource(default, self.classes)
         for section, profile in self.sections:
             yield from self._listed(section.find("build/resources"), self.classes, profile)
@@ -111,30 +111,32 @@ class Build:
             if execution.plugin == _RESOURCES or "add-resource" in execution.goals:
                 yield from self._listed(resources, target, execution.profile)
             if "resources" in execution.goals and resources is None:
-                yield Resource(Reading(self.classes, [], [], execution.place, None), target)
+                yield Resource(FileSet(self.classes, [], [], execution.place, None), target)
             for copy in execution.ant_copies:
                 for files in copy.iterfind("fileset"):
-                    reading = Reading(
+                    reading = FileSet(
                         self._path(files.get("dir")), [], [], place_of(files), execution.profile
                     )
                     yield Resource(reading, self._path(copy.get("todir")))
 
-    def _jars(self) -> Iterator[Jar]:
+    def _jars(self) -> Iterator[ModuleJar]:
         own = [each for each in self.executions if each.plugin == _JAR and "test-jar" not in each.goals]
         plain = Execution(_JAR, "", [], [], None, place_of(self.pom.element))
         main = [each for each in own if each.id == "default-jar"] or [each for each in own if not each.id]
         for execution in [*(main or [plain]), *(each for each in own if each.id not in ("", "default-jar"))]:
             yield self._jar(execution)
 
-    def _attached_files(self) -> Iterator[Jar]:
+    def _attached_files(self) -> Iterator[ModuleJar]:
         for execution in self.executions:
             attached = execution.find("artifacts") if "attach-artifact" in execution.goals else None
             for artifact in () if attached is None else attached.iterfind("artifact"):
                 file = self._path(text_in(artifact, "file"))
                 classifier = self._expand(text_in(artifact, "classifier"))
-                yield Jar(classifier, Reading(file, [], [], place_of(artifact), execution.profile), file)
+                yield ModuleJar(
+                    classifier, FileSet(file, [], [], place_of(artifact), execution.profile), file
+                )
 
-    def _assemblies(self) -> Iterator[Jar]:
+    def _assemblies(self) -> Iterator[ModuleJar]:
         """One for each folder or file that a descriptor lists."""
         for execution in self.executions:
             for assembly in execution.assemblies or ():
@@ -142,7 +144,7 @@ class Build:
                 file = (*self.target, f"*-{classifier}.{text_in(assembly, 'formats/format')}")
                 for files in (*assembly.iterfind("fileSets/fileSet"), *assembly.iterfind("files/file")):
                     reading = self._reading(files, execution.profile)
-                    yield Jar(classifier, reading, file)
+                    yield ModuleJar(classifier, reading, file)
 
     def folders_of_other_plugins(self) -> set[Glob]:
         """Those that plugins name which are not followed. They may fill them, or pack them."""
@@ -171,11 +173,11 @@ class Build:
         texts = "" if patterns is None else ",".join(patterns.itertext())
         return [glob_of(self._expand(text)) for text in texts.split(",") if text.strip()]
 
-    def _jar(self, execution: Execution) -> Jar:
+    def _jar(self, execution: Execution) -> ModuleJar:
         folder, includes, named = map(execution.find, ("classesDirectory", "includes", "classifier"))
         classifier = "" if named is None else self._expand(named.text or "")
         places = [place_of(each) for each in (folder, includes, named) if each is not None]
-        reading = Reading(
+        reading = FileSet(
             self.classes if folder is None else self._path(folder.text),
             self._globs(includes),
             self._globs(execution.find("excludes")),
@@ -184,7 +186,7 @@ class Build:
         )
         output = execution.find("outputDirectory")
         target = self.target if output is None else self._path(output.text)
-        return Jar(classifier, reading, (*target, f"*-{classifier}.jar" if classifier else "*.jar"))
+        return ModuleJar(classifier, reading, (*target, f"*-{classifier}.jar" if classifier else "*.jar"))
 
     def _listed(self, resources: Element | None, target: Glob, profile: Profile | None) -> Iterator[Resource]:
         for resource in () if resources is None else resources:
@@ -192,8 +194,8 @@ class Build:
                 below = self._expand(text_in(resource, "targetPath"))
                 yield Resource(self._reading(resource, profile), glob_of(below, target))
 
-    def _reading(self, files: Element, profile: Profile | None) -> Reading:
+    def _reading(self, files: Element, profile: Profile | None) -> FileSet:
         """Of a resource, or of an assembly's file set or file."""
         source = next((each for each in files if each.tag in ("directory", "source")), files)
         includes, excludes = self._globs(files.find("includes")), self._globs(files.find("excludes"))
-        return Reading(self._path(source.text), includes, excludes, place_of(source), profile)
+        return FileSet(self._path(source.text), includes, excludes, place_of(source), profile)

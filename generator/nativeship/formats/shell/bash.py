@@ -1,7 +1,7 @@
 """Turn tree-sitter's tree of a Bash script into statements."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -29,7 +29,15 @@ from nativeship.formats.shell.syntax import (
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])|\\\n')
-_GROUPS = ("program", "compound_statement", "do_group", "pipeline", "else_clause", "variable_assignments")
+_GROUPS = (
+    "program",
+    "compound_statement",
+    "do_group",
+    "pipeline",
+    "else_clause",
+    "variable_assignments",
+    "ERROR",
+)
 _TESTS = ("[", "test", "grep", "command", "which", "type")
 
 
@@ -49,43 +57,28 @@ def _block(nodes: Iterable[Node], depth: int) -> Block:
 
 
 def _statements(node: Node, depth: int) -> Iterable[Statement]:
-    kind, fields = node.type, node.children_by_field_name
     if depth > MAX_DEPTH:
         return [unreadable(_text(node))]
-    if kind == "command":
-        return [_command(node, depth)]
-    if kind in _GROUPS or kind == "ERROR":
+    if node.type in _GROUPS:
         return _block(node.named_children, depth)
-    match kind:
-        case "variable_assignment":
-            return [_assignment(node, depth)]
-        case "declaration_command":
-            return _declarations(node, depth)
-        case "unset_command":
-            return [Assign(_text(name), (UNKNOWN,)) for name in node.named_children]
-        case "list":
-            return _list(node, depth)
-        case "redirected_statement":
-            return _redirected(node, depth)
-        case "test_command":
-            return [call("[", *_test_words(node, depth))]
-        case "negated_command":
-            return [*_block(node.named_children, depth), call("[", UNKNOWN)]
-        case "if_statement":
-            return [_if(node.children, depth)]
-        case "case_statement":
-            items = [each for each in node.named_children if each.type == "case_item"]
-            return _case(_word(fields("value")[0], depth), items, depth) if fields("value") else []
-        case "for_statement":
-            words = tuple(_word(each, depth) for each in fields("value")) or (UNKNOWN,)
-            return [Loop(_text(node.child_by_field_name("variable")), words, _block(fields("body"), depth))]
-        case "while_statement" | "c_style_for_statement":
-            return [Loop("", (UNKNOWN,), _block([*fields("condition"), *fields("body")], depth))]
-        case "function_definition":
-            return [Function(_text(node.child_by_field_name("name")), _block(fields("body"), depth))]
-        case "subshell":
-            return [Subshell(_block(node.named_children, depth))]
-    return []
+    reader = _READERS.get(node.type)
+    return reader(node, depth) if reader else ()
+
+
+def _for(node: Node, depth: int) -> Block:
+    words = tuple(_word(each, depth) for each in node.children_by_field_name("value")) or (UNKNOWN,)
+    body = _block(node.children_by_field_name("body"), depth)
+    return (Loop(_text(node.child_by_field_name("variable")), words, body),)
+
+
+def _case(node: Node, depth: int) -> Block:
+    value = node.child_by_field_name("value")
+    items = [each for each in node.named_children if each.type == "case_item"]
+    return _case_items(_word(value, depth) if value else UNKNOWN, items, depth)
+
+
+def _while(node: Node, depth: int) -> Block:
+    return (Loop("", (UNKNOWN,), _block(node.named_children, depth)),)
 
 
 def _command(node: Node, depth: int) -> Call:
@@ -160,12 +153,12 @@ def _if(children: list[Node], depth: int) -> If:
     return If(_block(children[:then], depth), _block(body, depth), otherwise)
 
 
-def _case(value: Word, items: list[Node], depth: int) -> Block:
+def _case_items(value: Word, items: list[Node], depth: int) -> Block:
     if not items or depth > MAX_DEPTH:
         return tuple(unreadable(_text(item)) for item in items)
     patterns = items[0].children_by_field_name("value")
     test = call("[", value, "==", *(_word(each, depth) for each in patterns))
-    return (If((test,), _block(items[0].named_children, depth), _case(value, items[1:], depth + 1)),)
+    return (If((test,), _block(items[0].named_children, depth), _case_items(value, items[1:], depth + 1)),)
 
 
 def _test_words(node: Node, depth: int) -> list[str | Word]:
@@ -226,3 +219,24 @@ def _expansion(node: Node, depth: int, quoted: bool) -> Word:
         return UNKNOWN
     operand = tuple(part for each in rest[1:] for part in _word(each, depth + 1, True))
     return (Variable(_text(name), quoted, rest[0].type if rest else "", operand),)
+
+
+_READERS: dict[str, Callable[[Node, int], Iterable[Statement]]] = {
+    "c_style_for_statement": _while,
+    "case_statement": _case,
+    "command": lambda node, depth: [_command(node, depth)],
+    "declaration_command": _declarations,
+    "for_statement": _for,
+    "function_definition": lambda node, depth: [
+        Function(_text(node.child_by_field_name("name")), _block(node.named_children, depth))
+    ],
+    "if_statement": lambda node, depth: [_if(node.children, depth)],
+    "list": _list,
+    "negated_command": lambda node, depth: [*_block(node.named_children, depth), call("[", UNKNOWN)],
+    "redirected_statement": _redirected,
+    "subshell": lambda node, depth: [Subshell(_block(node.named_children, depth))],
+    "test_command": lambda node, depth: [call("[", *_test_words(node, depth))],
+    "unset_command": lambda node, _: [Assign(_text(name), (UNKNOWN,)) for name in node.named_children],
+    "variable_assignment": lambda node, depth: [_assignment(node, depth)],
+    "while_statement": _while,
+}

@@ -33,7 +33,7 @@ class Command(NamedTuple):
     """A command with its words expanded, the folder that it runs in, and its environment.
 
     `certain` is false if it may not run, or may fail without harm. `output` is the file that it is
-    redirected to, as typed.
+    redirected to, as typed. `script` is the repository's file that holds it, if the workflow does not.
     """
 
     words: tuple[str, ...]
@@ -41,6 +41,7 @@ class Command(NamedTuple):
     certain: bool
     output: str
     env: Mapping[str, str]
+    script: str = ""
 
 
 class Evaluator:
@@ -180,7 +181,7 @@ class Evaluator:
                 values = re.split(r"\s+", " ".join(values))
             if values:
                 words[-1:] = [words[-1] + values[0], *values[1:]]
-            quoted |= part.quoted and (bool(values) and len(word) == 1 or any(values))
+            quoted |= part.quoted and ((bool(values) and len(word) == 1) or any(values))
         if Literal("{") in word:
             words = [each for word in words for each in alternatives(word)]
         return [each for each in words if each or quoted]

@@ -34,7 +34,7 @@ _ARGUMENT = re.compile(rb"""(?![$][\w:]+\+?=|[#@])(?:--|-\w+[=.:"']|[^"']*[/\\]|
 _PIECE = re.compile(r"""`(.)|\$\{([^}]*)\}|\$((?:env:)?\w+)|(\$\(.*\))|(['"])""", re.IGNORECASE | re.DOTALL)
 _BRANCHES = ("statement_block", "script_block_expression", "switch_statement", "pipeline_chain_tail")
 _FROM_CMD = (
-    (r"\^\n", " "),
+    (r"[`^]\n", " "),
     (r"%(\w+)%", r"${env:\1}"),
     (r"(?im)^[ \t]*(?:rem\b|::|@echo off).*", ""),
     (r'(?im)^[ \t]*set "?(\w+)=([^"\n]*)"?$', r'$env:\1 = "\2"'),

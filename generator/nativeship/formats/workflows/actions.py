@@ -8,13 +8,13 @@ from nativeship.facts.wiring import action_is, listed, mapped
 from nativeship.formats.holes import HOLE
 from nativeship.formats.paths import Glob, glob_of
 from nativeship.formats.workflows.model import (
-    Download,
+    ActionUse,
+    ArtifactDownload,
+    ArtifactUpload,
     Effect,
     Opaque,
-    Publish,
+    PublishStep,
     Remove,
-    Upload,
-    Use,
     Write,
 )
 
@@ -23,12 +23,12 @@ _SINCE_VERSION_5 = re.compile(r"v([5-9]|[1-9]\d)\b")
 _THIS_RUN = ("", "«github.run_id»")
 
 
-def effects_of_action(use: Use) -> list[Effect]:
+def effects_of_action(use: ActionUse) -> list[Effect]:
     if use.action in _READERS:
         return list(_READERS[use.action](use))
     if files := mapped("actions", "releases").get(use.action):
         paths = use.paths(files, ",")
-        return [Publish(use.step, "GitHub Releases", paths)] if paths else []
+        return [PublishStep(use.step, "GitHub Releases", paths)] if paths else []
     if action_is("harmless", use.action):
         return []
     text = " ".join([use.action, *map(use.text, use.inputs)])
@@ -37,13 +37,13 @@ def effects_of_action(use: Use) -> list[Effect]:
     return [Opaque(use.step, text, may_upload=not is_builder, may_download=may_download)]
 
 
-def checkout_folder(use: Use) -> Glob | None:
+def checkout_folder(use: ActionUse) -> Glob | None:
     """Where the step puts this repository, if it does."""
     is_ours = use.action == "actions/checkout" and use.text("repository")[:1] in ("", "«")
     return glob_of(use.text("path")) if is_ours else None
 
 
-def _checkout(use: Use) -> Iterator[Effect]:
+def _checkout(use: ActionUse) -> Iterator[Effect]:
     """The first checkout empties its folder, downloads and all."""
     if (folder := checkout_folder(use)) is None:
         yield Opaque(use.step, use.action)
@@ -51,11 +51,11 @@ def _checkout(use: Use) -> Iterator[Effect]:
         yield Remove(use.step, folder)
 
 
-def _upload(use: Use) -> Iterator[Effect]:
+def _upload(use: ActionUse) -> Iterator[Effect]:
     name = use.text("name", "artifact")
     if use.may_be("archive", "false"):
         name = Text.at(re.sub(r"\*+", HOLE, use.text("path").rpartition("/")[2]), name.place)
-    yield Upload(
+    yield ArtifactUpload(
         use.step,
         name,
         use.paths("path"),
@@ -67,19 +67,21 @@ def _upload(use: Use) -> Iterator[Effect]:
     )
 
 
-def _download(use: Use) -> Iterator[Effect]:
+def _download(use: ActionUse) -> Iterator[Effect]:
     name, folder, run = use.text("name"), use.text("path"), use.text("run-id")
     wanted = name or use.text("pattern", HOLE if use.text("artifact-ids") else "*")
     merged = bool(name) or use.may_be("merge-multiple", "true")
     other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
     flattens = bool(_SINCE_VERSION_5.match(use.version))
-    yield Download(use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run, flattens)
+    yield ArtifactDownload(
+        use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run, flattens
+    )
 
 
-def _merge(use: Use) -> Iterator[Effect]:
+def _merge(use: ActionUse) -> Iterator[Effect]:
     name, place = use.text("name", "merged-artifacts"), use.step.place
     folder = ("", "merged", name)
-    yield Download(
+    yield ArtifactDownload(
         use.step,
         use.text("pattern", "*"),
         False,
@@ -87,29 +89,29 @@ def _merge(use: Use) -> Iterator[Effect]:
         place,
         not use.may_be("separate-directories", "true"),
     )
-    yield Upload(use.step, name, [folder], place)
+    yield ArtifactUpload(use.step, name, [folder], place)
 
 
-def _pages(use: Use) -> Iterator[Effect]:
-    yield Publish(use.step, "elsewhere", use.paths("path") or [("_site",)])
-    yield Upload(use.step, use.text("name", "github-pages"), [], use.step.place)
+def _pages(use: ActionUse) -> Iterator[Effect]:
+    yield PublishStep(use.step, "elsewhere", use.paths("path") or [("_site",)])
+    yield ArtifactUpload(use.step, use.text("name", "github-pages"), [], use.step.place)
 
 
-def _cache(use: Use) -> Iterator[Effect]:
+def _cache(use: ActionUse) -> Iterator[Effect]:
     for path in use.paths("path"):
         yield Write(use.step, path)
 
 
-def _cibuildwheel(use: Use) -> Iterator[Effect]:
+def _cibuildwheel(use: ActionUse) -> Iterator[Effect]:
     yield Write(use.step, (*glob_of(use.text("output-dir", "wheelhouse")), "*.whl"), built=True)
 
 
-def _pypi(use: Use) -> Iterator[Effect]:
+def _pypi(use: ActionUse) -> Iterator[Effect]:
     folder = use.text("packages-dir") or use.text("packages_dir", "dist")
-    yield Publish(use.step, "PyPI", [(*glob_of(folder), "*")])
+    yield PublishStep(use.step, "PyPI", [(*glob_of(folder), "*")])
 
 
-_READERS: dict[str, Callable[[Use], Iterator[Effect]]] = {
+_READERS: dict[str, Callable[[ActionUse], Iterator[Effect]]] = {
     "actions/cache": _cache,
     "actions/cache/restore": _cache,
     "actions/checkout": _checkout,

@@ -12,10 +12,10 @@ from nativeship.formats.shell import Command
 from nativeship.formats.workflows.model import (
     Copy,
     Effect,
-    Maven,
+    MavenCommand,
     Opaque,
-    Package,
-    Publish,
+    PackageCommand,
+    PublishStep,
     Remove,
     Step,
     Write,
@@ -32,13 +32,12 @@ _RUNNERS = (
 
 
 class Invocation(NamedTuple):
-    """A command without the wrappers before it. `checkout` is where the repository lies in the workspace."""
+    """A command without the wrappers before it."""
 
     step: Step
     name: str
     arguments: list[str]
     command: Command
-    checkout: Glob
 
     def path(self, text: str) -> Glob:
         return glob_of(text, self.command.folder)
@@ -59,23 +58,23 @@ class Invocation(NamedTuple):
         return Opaque(self.step, " ".join(self.command.words), may_download=may_download)
 
 
-def effects_of_command(step: Step, command: Command, checkout: Glob) -> list[Effect]:
+def effects_of_command(step: Step, command: Command) -> list[Effect]:
     name, arguments = _program(command.words)
     if not name:
         return []
-    return list(_READERS.get(name, _unknown)(Invocation(step, name, arguments, command, checkout)))
+    return list(_READERS.get(name, _unknown)(Invocation(step, name, arguments, command)))
 
 
 @cache
 def _program(command: tuple[str, ...]) -> tuple[str, list[str]]:
     """Its name and arguments. A harmless one has no name."""
-    path, *arguments = _unwrapped(command) or ("",)
+    path, *arguments = unwrapped(command) or command[:1]
     name = path.rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
     is_harmless = name in listed("commands", "harmless")
     return "" if is_harmless or arguments in (["--version"], ["-version"]) else name, arguments
 
 
-def _unwrapped(words: tuple[str, ...]) -> tuple[str, ...]:
+def unwrapped(words: tuple[str, ...]) -> tuple[str, ...]:
     start = 0
     for index, word in enumerate(words):
         if words[index : index + 2] in _RUNNERS:
@@ -133,9 +132,7 @@ def _find(call: Invocation) -> Iterator[Effect]:
     words = [
         found if word == "{}" else word for word in call.arguments[starts[0] + 1 :] if word not in (";", "+")
     ]
-    yield from effects_of_command(
-        call.step, call.command._replace(words=tuple(words), certain=False), call.checkout
-    )
+    yield from effects_of_command(call.step, call.command._replace(words=tuple(words), certain=False))
 
 
 def _tar(call: Invocation) -> Iterator[Effect]:
@@ -160,19 +157,20 @@ def _unzip(call: Invocation) -> Iterator[Effect]:
 
 
 def _maven(call: Invocation) -> Iterator[Effect]:
-    yield Maven(call.step, call.arguments, call.command.folder, call.checkout)
+    arguments = [*call.arguments, *call.command.env.get("MAVEN_ARGS", "").split()]
+    yield MavenCommand(call.step, arguments, call.command.folder, call.step.leg.checkout)
 
 
 def _gradle(call: Invocation) -> Iterator[Effect]:
     yield call.opaque()
     if any("publish" in task.lower() and "local" not in task.lower() for task in call.operands()):
-        yield Publish(call.step, "Maven")
+        yield PublishStep(call.step, "Maven")
 
 
 def _to_pypi(verb: str, call: Invocation) -> Iterator[Effect]:
     operands = call.operands(*listed("valued-options", "pypi"))
     if operands[:1] == [verb]:
-        yield Publish(call.step, "PyPI", [call.path(path) for path in operands[1:] or ["dist/*"]])
+        yield PublishStep(call.step, "PyPI", [call.path(path) for path in operands[1:] or ["dist/*"]])
     elif operands[:1] not in (["check"], ["pip"], ["venv"]):
         yield call.opaque()
 
@@ -180,7 +178,9 @@ def _to_pypi(verb: str, call: Invocation) -> Iterator[Effect]:
 def _github(call: Invocation) -> Iterator[Effect]:
     operands = call.operands(*listed("valued-options", "gh"))
     if operands[:2] in (["release", "upload"], ["release", "create"]) and operands[3:]:
-        yield Publish(call.step, "GitHub Releases", [call.path(path.split("#")[0]) for path in operands[3:]])
+        yield PublishStep(
+            call.step, "GitHub Releases", [call.path(path.split("#")[0]) for path in operands[3:]]
+        )
     elif "download" in operands[:2] or any("artifacts" in word for word in operands):
         yield call.opaque(may_download=True)
 
@@ -213,14 +213,18 @@ def _python_build(call: Invocation) -> Iterator[Effect]:
 
 
 def _nativeship(call: Invocation) -> Iterator[Effect]:
-    verb = call.operands("-c")[:1]
-    if verb == ["build"]:
+    operands = call.operands("-c")
+    verb = operands[:1]
+    if operands[:2] == ["ci", "build"] and operands[2:]:
+        yield Remove(call.step, call.path("dist/variants"))
+        yield Write(call.step, call.path(f"dist/variants/{operands[2]}/{ANYTHING}"), built=True)
+    elif verb == ["build"]:
         variant = call.option("--only") or "*"
         yield Write(call.step, call.path(f"dist/variants/{variant}/{ANYTHING}"), built=True)
     elif verb == ["package"]:
-        yield Package(call.step, call.command.folder, whole=not call.option("--only", "--without"))
+        yield PackageCommand(call.step, call.command.folder, whole=not call.option("--only", "--without"))
     elif verb == ["publish"] and "--dry-run" not in call.arguments:
-        yield Publish(call.step, "its registries", [call.path("dist/packages")])
+        yield PublishStep(call.step, "its registries", [call.path("dist/packages")])
     elif verb not in (["check"], ["plan"], ["audit"]):
         yield call.opaque()
 

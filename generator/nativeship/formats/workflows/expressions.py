@@ -31,7 +31,7 @@ _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}$]++|\$(?!\{\{)|\}(?!\}))*+)\}\}
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\w.+-]*|[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-_DEEPEST = 50
+_MAX_DEPTH = 50
 
 
 def is_known(expression: Expression) -> bool:
@@ -95,7 +95,7 @@ class _Parser:
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > _DEEPEST:
+        if self.depth > _MAX_DEPTH:
             raise ValueError("too deep")
 
     def either(self) -> Expression:

@@ -10,8 +10,8 @@ from nativeship.formats.workflows.evaluate import Object, Partial, text_of, valu
 from nativeship.formats.workflows.expressions import Expression, is_known
 from nativeship.formats.workflows.nodes import table_at, tables_in
 
-MOST_JOBS = 256
-_MOST_COMBINATIONS = 20_000
+MAX_JOBS = 256
+_MAX_COMBINATIONS = 20_000
 
 
 class Overwrite(NamedTuple):
@@ -46,18 +46,18 @@ def expand_matrix(job: dict[str, Node], scope: Partial) -> Matrix:
     if include is None or exclude is None or not all(axes.values()):
         return dynamic
     combinations = prod(map(len, axes.values()))
-    if combinations > _MOST_COMBINATIONS or len(include) + len(exclude) > 8 * MOST_JOBS:
+    if combinations > _MAX_COMBINATIONS or len(include) + len(exclude) > 8 * MAX_JOBS:
         return dynamic._replace(size=0 if exclude else max(combinations, len(include)))
     rows = [Object(zip(axes, values, strict=True)) for values in product(*axes.values())] if axes else []
     rows = [row for row in rows if not any(_fits(entry, row) for entry in exclude)]
-    if len(rows) > MOST_JOBS:
+    if len(rows) > MAX_JOBS:
         return dynamic._replace(size=len(rows))
     places = [entry.place for entry in tables_in(table_at(node).get("include"))]
     added, overwrites = _include(rows, set(axes), include, places or [node.place] * len(include))
     size = len(rows) + len(added)
     return (
         Matrix(rows + added, size, node.place, overwrites)
-        if 0 < size <= MOST_JOBS
+        if 0 < size <= MAX_JOBS
         else dynamic._replace(size=size)
     )
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 from nativeship.core.findings import Place
-from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.core.yamlfile import Node, Table, Text, texts_in
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import Glob, fixed_part, glob_of, is_file, shared_start
 from nativeship.formats.shell import Command
@@ -41,7 +41,7 @@ class Workflow:
 
 
 @dataclass(eq=False)
-class Job:
+class WorkflowJob:
     """A job of a called workflow has its `caller`, and an id such as `caller/job`.
 
     `upstream` holds every job that ends before it starts.
@@ -51,13 +51,13 @@ class Job:
     place: Place
     workflow: Workflow
     table: dict[str, Node]
-    caller: "Job | None"
-    needs: dict[str, "Job"]
-    upstream: set["Job"]
+    caller: "WorkflowJob | None"
+    needs: dict[str, "WorkflowJob"]
+    upstream: set["WorkflowJob"]
     condition: Expression
     matrix: Matrix
     legs: list["Leg"] = field(default_factory=list)
-    called: list["Job"] = field(default_factory=list)
+    called: list["WorkflowJob"] = field(default_factory=list)
     outputs: Partial = field(default_factory=Partial)
 
     @property
@@ -65,7 +65,7 @@ class Job:
         return f"{self.id} {self.table.get('name') or ''}"
 
     @property
-    def callers(self) -> list["Job"]:
+    def callers(self) -> list["WorkflowJob"]:
         """The jobs through which it is called, the outermost first, and then itself."""
         return [*(self.caller.callers if self.caller else ()), self]
 
@@ -73,7 +73,7 @@ class Job:
     def may_upload_unseen(self) -> bool:
         """Whether it uses an action or a workflow that may upload, and shows no upload of its own."""
         may_upload = any(step.may_upload for leg in self.legs for step in leg.all(Opaque))
-        return may_upload and not any(leg.all(Upload) for leg in self.legs)
+        return may_upload and not any(leg.all(ArtifactUpload) for leg in self.legs)
 
     @property
     def holds_secrets(self) -> bool:
@@ -88,40 +88,59 @@ class Job:
 class Leg:
     """One row of a job's matrix. `commands` and `actions` are what it runs, with expressions filled in."""
 
-    job: Job
+    job: WorkflowJob
     label: str
     row: Object
     runner: str
     effects: list["Effect"] = field(default_factory=list)
+    steps: list["Step"] = field(default_factory=list)
     commands: list[tuple["Step", Command]] = field(default_factory=list)
-    actions: list["Use"] = field(default_factory=list)
+    actions: list["ActionUse"] = field(default_factory=list)
+    # Where the repository lies in the workspace.
+    checkout: Glob = ()
 
     def all(self, kind: type[E]) -> list[E]:
         return [effect for effect in self.effects if isinstance(effect, kind)]
 
 
-class Step(NamedTuple):
-    """`condition` is True, or what the files leave undecided of its `if`."""
+@dataclass(eq=False)
+class Step:
+    """A step of one leg, with the contexts and variables that it sees.
+
+    `condition` is True, or what the files leave undecided of its `if`. `optional` is `continue-on-error`.
+    For a step of a composite action, `parent` is the job's own step that uses the action.
+    """
 
     leg: Leg
     place: Place
-    condition: Expression
-    optional: bool
+    table: dict[str, Node]
+    scope: Partial
+    condition: Expression = True
+    optional: bool = False
+    env: dict[str, str] = field(default_factory=dict)
+    parent: Table | None = None
+    shell: str = ""
+    folder: Glob = ()
+
+    @cached_property
+    def text(self) -> str:
+        """Its script, inputs and variables, with expressions filled in."""
+        written = texts_in([self.table.get(key) for key in ("run", "with")])
+        return "\n".join([*(interpolate(text, self.scope) for text in written), *self.env.values()])
 
 
-class Use(NamedTuple):
+class ActionUse(NamedTuple):
     """A step that uses an action. `version` is the ref, or the comment beside a pinned SHA."""
 
     step: Step
     action: str
     version: str
     inputs: dict[str, Node]
-    scope: Partial
 
     def text(self, name: str, default: str = "") -> Text:
         """Actions read their inputs without the white space around them."""
         given = self.inputs.get(name)
-        if isinstance(given, Text) and (value := interpolate(given, self.scope).strip()):
+        if isinstance(given, Text) and (value := interpolate(given, self.step.scope).strip()):
             return given if value == given else Text.at(value, given.place)
         return Text.at(default, self.step.place)
 
@@ -143,7 +162,7 @@ class Effect:
         return self.step.leg
 
     @property
-    def job(self) -> Job:
+    def job(self) -> WorkflowJob:
         return self.step.leg.job
 
     @property
@@ -156,7 +175,7 @@ class Effect:
 
 
 @dataclass(eq=False)
-class Upload(Effect):
+class ArtifactUpload(Effect):
     """`appends` is for the action before version 4, where uploads of one name add up."""
 
     name: Text
@@ -174,7 +193,7 @@ class Upload(Effect):
 
 
 @dataclass(eq=False)
-class Download(Effect):
+class ArtifactDownload(Effect):
     """`wanted` is a name or a pattern. `run` is empty unless it reads another run's artifacts.
 
     `flattens_lone_match` is for the action since version 5, where a pattern's only match gets no folder.
@@ -217,7 +236,7 @@ class Write(Effect):
 
 
 @dataclass(eq=False)
-class Package(Effect):
+class PackageCommand(Effect):
     """`nativeship package`, which packs the variants in `folder`'s dist/."""
 
     folder: Glob
@@ -225,7 +244,7 @@ class Package(Effect):
 
 
 @dataclass(eq=False)
-class Maven(Effect):
+class MavenCommand(Effect):
     """`checkout` is where the repository lies in the workspace."""
 
     arguments: list[str]
@@ -234,7 +253,7 @@ class Maven(Effect):
 
 
 @dataclass(eq=False)
-class Publish(Effect):
+class PublishStep(Effect):
     """Without `paths`, it may take anything in the workspace."""
 
     channel: Channel
@@ -245,10 +264,11 @@ class Publish(Effect):
 class Opaque(Effect):
     """A command or an action that may do anything to files, and perhaps to artifacts too.
 
-    `script` is the text of the repository's script that it runs.
+    `file` names the repository's script that it runs, and `script` is that file's text.
     """
 
     command: str
+    file: str = ""
     script: str = ""
     may_upload: bool = False
     may_download: bool = False
@@ -263,7 +283,7 @@ class Pipeline:
     """A workflow with those that it calls. Each job comes after the jobs that it needs."""
 
     workflow: Workflow
-    jobs: list[Job]
+    jobs: list[WorkflowJob]
 
     @cached_property
     def effects(self) -> list[Effect]:

@@ -15,12 +15,12 @@ from nativeship.formats.workflows.expressions import (
     parts_of,
     references_in,
 )
-from nativeship.formats.workflows.model import Job, Pipeline, Step
+from nativeship.formats.workflows.model import Pipeline, Step, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at
 
 _STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
 _AFTER_A_SKIP = {"always()": True, "cancelled()": False, "failure()": False, "success()": False}
-_MOST_GUESSES = 400
+_MAX_GUESSES = 400
 
 
 class Occasion(NamedTuple):
@@ -38,24 +38,24 @@ class Occasion(NamedTuple):
         return f"a push of {name}" if self.event == "push" and not has_hole(name) else f"a {self.event} event"
 
 
-class Timetable:
+class Schedule:
     """The occasions of one pipeline. A set of them is a `frozenset[Occasion]`."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         conditions = {job.condition for job in pipeline.jobs}
         conditions.update(effect.step.condition for effect in pipeline.effects)
         self.all = frozenset(_occasions(pipeline.workflow.triggers, _branches_named(conditions)))
-        self._required: dict[Job, frozenset[Job]] = {}
-        self._of_job: dict[Job, frozenset[Occasion]] = {}
+        self._required: dict[WorkflowJob, frozenset[WorkflowJob]] = {}
+        self._of_job: dict[WorkflowJob, frozenset[Occasion]] = {}
         for job in pipeline.jobs:
             self._required[job] = self._find_required(job)
             own = allowing(job.condition, self.all)
             self._of_job[job] = own.intersection(*{self._of_job[each] for each in self._required[job]})
 
-    def __contains__(self, job: Job) -> bool:
+    def __contains__(self, job: WorkflowJob) -> bool:
         return job in self._of_job
 
-    def required(self, job: Job) -> frozenset[Job]:
+    def required(self, job: WorkflowJob) -> frozenset[WorkflowJob]:
         """The jobs whose skip skips this one."""
         return self._required[job]
 
@@ -69,7 +69,7 @@ class Timetable:
         jobs = [job, *sorted(self._required[job], key=lambda each: each.id)]
         return apply("&&", tuple(dict.fromkeys([step.condition, *(each.condition for each in jobs)])))
 
-    def _find_required(self, job: Job) -> frozenset[Job]:
+    def _find_required(self, job: WorkflowJob) -> frozenset[WorkflowJob]:
         if _skipped_with(job.condition, ""):
             required = {each for each in job.upstream if each.caller is job.caller}
         else:
@@ -132,7 +132,7 @@ def can_hold(condition: Expression, occasions: Iterable[Occasion]) -> Occasion |
     """An occasion on which some inputs, variables and outputs make the condition true, if any is found."""
     for occasion in releases_first(occasions):
         pending = [on(occasion, condition)]
-        for _ in range(_MOST_GUESSES):
+        for _ in range(_MAX_GUESSES):
             if not pending:
                 break
             rest = pending.pop()

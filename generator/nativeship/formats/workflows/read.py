@@ -16,11 +16,11 @@ from nativeship.formats.workflows.evaluate import (
 )
 from nativeship.formats.workflows.expressions import Expression, parse_condition
 from nativeship.formats.workflows.matrix import expand_matrix
-from nativeship.formats.workflows.model import Job, Leg, Opaque, Pipeline, Step, Workflow
+from nativeship.formats.workflows.model import Leg, Opaque, Pipeline, Step, Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
-from nativeship.formats.workflows.steps import Walk
+from nativeship.formats.workflows.steps import IN_THIS_REPOSITORY, Walk
 
-_DEEPEST_CALL = 10
+_MAX_CALL_DEPTH = 10
 _NEEDS_A_STEP = 10
 
 
@@ -35,7 +35,7 @@ def read_workflows(sources: Sources) -> dict[str, Workflow]:
 
 def called_file(job: dict[str, Node]) -> str | None:
     uses = text_at(job, "uses")
-    return uses.strip().removeprefix("./") if uses and uses.startswith("./") else None
+    return uses.strip()[2:] if uses and uses.startswith(IN_THIS_REPOSITORY) else None
 
 
 def awaited_workflows(workflow: Workflow) -> list[Text]:
@@ -77,11 +77,11 @@ class _Reader:
         self.workflows, self.sources, self.pipeline = workflows, sources, pipeline
 
     def add(
-        self, workflow: Workflow, caller: Job | None, inputs: Object, stack: tuple[str, ...]
-    ) -> list[Job]:
+        self, workflow: Workflow, caller: WorkflowJob | None, inputs: Object, stack: tuple[str, ...]
+    ) -> list[WorkflowJob]:
         """Add a workflow's jobs. It returns them with the jobs that they call."""
         tables, first = workflow.jobs, len(self.pipeline.jobs)
-        made: dict[str, Job] = {}
+        made: dict[str, WorkflowJob] = {}
         for id in in_order(tables):
             table = tables[id]
             needs = {
@@ -99,13 +99,13 @@ class _Reader:
             scope["needs"] = Partial({name: Partial(outputs=need.outputs) for name, need in needs.items()})
             name = f"{caller.id}/{id}" if caller else str(id)
             matrix = expand_matrix(table, scope)
-            job = Job(name, id.place, workflow, table, caller, needs, upstream, condition, matrix)
+            job = WorkflowJob(name, id.place, workflow, table, caller, needs, upstream, condition, matrix)
             made[id.lower()] = job
             self.pipeline.jobs.append(job)
             self._add_legs(job, scope, (*stack, workflow.file))
         return self.pipeline.jobs[first:]
 
-    def _add_legs(self, job: Job, outer: Partial, stack: tuple[str, ...]) -> None:
+    def _add_legs(self, job: WorkflowJob, outer: Partial, stack: tuple[str, ...]) -> None:
         rows = job.matrix.rows
         for index, row in enumerate(rows):
             self.sources.spend(job.place)
@@ -126,8 +126,8 @@ class _Reader:
 
     def _call(self, leg: Leg, uses: Text, scope: Partial, stack: tuple[str, ...]) -> None:
         workflow = self.workflows.get(called_file(leg.job.table) or "")
-        if not workflow or workflow.file in stack or len(stack) >= _DEEPEST_CALL:
-            step = Step(leg, uses.place, True, False)
+        if not workflow or workflow.file in stack or len(stack) >= _MAX_CALL_DEPTH:
+            step = Step(leg, uses.place, leg.job.table, scope)
             leg.effects.append(Opaque(step, uses, may_upload=True, may_download=True))
             return
         inputs = declared_values(table_at(workflow.triggers.get("workflow_call"), "inputs"), "default", scope)

@@ -1,4 +1,4 @@
-"""Each module has `RULE`, a `check(chain)` that yields findings, and a docstring written for users."""
+"""Each module has `RULE`, a `check(trace)` that yields findings, and a docstring written for users."""
 
 from nativeship.check.wiring.rules import (
     artifact_clash,

@@ -11,43 +11,43 @@ up.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.naming import is_diagnostic
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Severity
 from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
 from nativeship.formats.workflows.expressions import Call, Expression, parts_of, references_in
-from nativeship.formats.workflows.model import Download, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-clash"
 
-_MOST_COMPARED = 16
+_MAX_COMPARED = 16
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for name, uploads in flow.artifacts.by_name.items():
             rivals = [upload for upload in uploads if not upload.appends and HOLE not in name]
             for index, second in enumerate(rivals):
-                for first in rivals[max(0, index - _MOST_COMPARED) : index]:
+                for first in rivals[max(0, index - _MAX_COMPARED) : index]:
                     if not _replaces(flow, second, first) and (severity := _severity(flow, first, second)):
                         yield _finding(first, second, severity)
                         break
 
 
-def _replaces(flow: Flow, second: Upload, first: Upload) -> bool:
+def _replaces(flow: Flow, second: ArtifactUpload, first: ArtifactUpload) -> bool:
     """Whether the second is a retry, or a deliberate new version of the first."""
     if first.leg is second.leg:
         return second.overwrite or first.step.optional
-    has_it = any(first in flow.deliveries[download] for download in second.leg.all(Download))
+    has_it = any(first in flow.deliveries[download] for download in second.leg.all(ArtifactDownload))
     return second.overwrite and first.job in second.job.upstream and has_it
 
 
-def _severity(flow: Flow, first: Upload, second: Upload) -> Severity | None:
-    occasions = flow.timetable.of_step(first.step) & flow.timetable.of_step(second.step)
-    one, other = flow.timetable.conditions(first.step), flow.timetable.conditions(second.step)
+def _severity(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> Severity | None:
+    occasions = flow.schedule.of_step(first.step) & flow.schedule.of_step(second.step)
+    one, other = flow.schedule.conditions(first.step), flow.schedule.conditions(second.step)
 
     def can_run_alone(this: Expression, that: Expression) -> bool:
         return can_hold(apply("&&", (this, apply("!", (that,)))), occasions) is not None
@@ -64,7 +64,7 @@ def _severity(flow: Flow, first: Upload, second: Upload) -> Severity | None:
     return "warning" if are_independent or may_be_absent or Call("failure") in parts_of(both) else "error"
 
 
-def _finding(first: Upload, second: Upload, severity: Severity) -> Finding:
+def _finding(first: ArtifactUpload, second: ArtifactUpload, severity: Severity) -> Finding:
     outcome = "one replaces the other" if second.overwrite or first.overwrite else "the second upload fails"
     message = (
         f"`{first.leg.label}` and `{second.leg.label}` both upload the artifact `{second.name}`, so {outcome}"

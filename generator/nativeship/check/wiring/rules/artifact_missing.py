@@ -9,26 +9,26 @@ Correct the name, or add the upload.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, listing, nearest
 from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.expressions import Reference, references_in
-from nativeship.formats.workflows.model import Download, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 
 RULE = "artifact-missing"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding]:
     # A workflow that only other repositories call gets its artifacts from them.
-    for flow in (each for each in chain.flows if set(each.pipeline.workflow.triggers) != {"workflow_call"}):
+    for flow in (each for each in trace.flows if set(each.pipeline.workflow.triggers) != {"workflow_call"}):
         for download, delivered in flow.deliveries.items():
             artifacts = None if delivered else flow.artifacts_for(download)
             if (
                 not artifacts
                 or download.step.optional
                 or HOLE in download.wanted
-                or not flow.timetable.of_step(download.step)
+                or not flow.schedule.of_step(download.step)
             ):
                 continue
             uploads = [upload for each in artifacts.by_name.values() for upload in each]
@@ -40,28 +40,28 @@ def check(chain: Chain) -> Iterator[Finding]:
                 yield _never(download, unclaimed or _closest(download, uploads), uploads)
 
 
-def _is_for_a_rerun(download: Download, upload: Upload) -> bool:
+def _is_for_a_rerun(download: ArtifactDownload, upload: ArtifactUpload) -> bool:
     """Whether it looks for what its own job kept in an earlier attempt, and passes on the first."""
     asks_for_the_attempt = Reference(("github", "run_attempt")) in references_in(download.step.condition)
     return upload.leg is download.leg and (asks_for_the_attempt or not download.by_name)
 
 
-def _closest(download: Download, uploads: list[Upload]) -> Upload | None:
+def _closest(download: ArtifactDownload, uploads: list[ArtifactUpload]) -> ArtifactUpload | None:
     by_name = {str(upload.name): upload for upload in uploads}
     return by_name.get(nearest(download.wanted, by_name, 0.8 if download.by_name else 0.6) or "")
 
 
-def _may_come_unseen(flow: Flow, download: Download) -> bool:
+def _may_come_unseen(flow: Flow, download: ArtifactDownload) -> bool:
     earlier = [job for each in flow.earlier for job in each.pipeline.jobs]
     return any(job.may_upload_unseen for job in (earlier if download.run else download.job.upstream))
 
 
-def _opening(download: Download) -> str:
+def _opening(download: ArtifactDownload) -> str:
     noun = "artifact" if download.by_name else "pattern"
     return f"job `{download.job.id}` downloads the {noun} `{download.wanted}`"
 
 
-def _too_late(download: Download, upload: Upload) -> Finding:
+def _too_late(download: ArtifactDownload, upload: ArtifactUpload) -> Finding:
     return Finding(
         RULE,
         f"{_opening(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
@@ -70,7 +70,9 @@ def _too_late(download: Download, upload: Upload) -> Finding:
     )
 
 
-def _never(download: Download, close: Upload | None, uploads: list[Upload]) -> Finding:
+def _never(
+    download: ArtifactDownload, close: ArtifactUpload | None, uploads: list[ArtifactUpload]
+) -> Finding:
     places = [download.wanted.place.labelled("downloaded here")]
     advice = f"upload `{download.wanted}` in a job that `{download.job.id}` needs"
     if close:

@@ -10,20 +10,20 @@ Add the uploading job to `needs`.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.artifacts import surely_asks_for
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.artifacts import surely_asks_for
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding
 from nativeship.formats.workflows.evaluate import apply
-from nativeship.formats.workflows.model import Download, Job, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, WorkflowJob
 from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-not-awaited"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for download, uploads in flow.deliveries.items():
             late = [
                 each
@@ -39,7 +39,9 @@ def check(chain: Chain) -> Iterator[Finding]:
                         )
 
 
-def _that_matter(flow: Flow, download: Download, late: list[Upload], is_partial: bool) -> list[Upload]:
+def _that_matter(
+    flow: Flow, download: ArtifactDownload, late: list[ArtifactUpload], is_partial: bool
+) -> list[ArtifactUpload]:
     """`is_partial` says that the job does wait for other uploads that the download takes."""
     sure = [each for each in late if surely_asks_for(download, each)]
     if not is_partial:
@@ -52,38 +54,38 @@ def _that_matter(flow: Flow, download: Download, late: list[Upload], is_partial:
     return [each for each in sure if each.job is not download.job]
 
 
-def _published_from(flow: Flow, download: Download) -> set[Upload | None]:
+def _published_from(flow: Flow, download: ArtifactDownload) -> set[ArtifactUpload | None]:
     """A job that takes every artifact cares only about those that it publishes or passes on."""
-    parcels = [parcel for each in flow.publishers for parcel in each.parcels]
-    parcels += [
-        parcel
-        for upload in download.leg.all(Upload)
+    files = [file for each in flow.publishers for file in each.files]
+    files += [
+        file
+        for upload in download.leg.all(ArtifactUpload)
         if upload in flow.downloaded
-        for parcel in flow.taken[upload]
+        for file in flow.taken[upload]
     ]
-    return {parcel.origin for parcel in parcels if parcel.download is download} & flow.published
+    return {file.origin for file in files if file.download is download} & flow.published
 
 
-def _packed_from(flow: Flow, download: Download) -> set[Upload]:
+def _packed_from(flow: Flow, download: ArtifactDownload) -> set[ArtifactUpload]:
     """A job that is named for one build may pick that build's files out of all that it takes."""
     may_pick = traits_of(download.job.id).names_a_build
-    parcels = (parcel for run in flow.package_runs for parcel in run.parcels if parcel.download is download)
-    origins = {parcel.origin for parcel in parcels if parcel.origin and not (parcel.loose and may_pick)}
+    files = (file for run in flow.package_runs for file in run.files if file.download is download)
+    origins = {file.origin for file in files if file.origin and not (file.uncertain and may_pick)}
     return {origin for origin in origins if flow.binaries.get(origin) == "library"}
 
 
-def _can_race(flow: Flow, download: Download, upload: Upload) -> bool:
-    both = apply("&&", (flow.timetable.conditions(download.step), flow.timetable.conditions(upload.step)))
-    return can_hold(both, flow.timetable.of_step(download.step)) is not None
+def _can_race(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:
+    both = apply("&&", (flow.schedule.conditions(download.step), flow.schedule.conditions(upload.step)))
+    return can_hold(both, flow.schedule.of_step(download.step)) is not None
 
 
-def _peers(waiter: Job, producer: Job) -> tuple[Job, Job]:
+def _peers(waiter: WorkflowJob, producer: WorkflowJob) -> tuple[WorkflowJob, WorkflowJob]:
     """The two jobs, or those that call them, in the one workflow where `needs` can join them."""
     pairs = zip(waiter.callers, producer.callers, strict=False)
     return next(((one, other) for one, other in pairs if one is not other), (waiter, waiter))
 
 
-def _finding(download: Download, upload: Upload, is_for_tests: bool) -> Finding:
+def _finding(download: ArtifactDownload, upload: ArtifactUpload, is_for_tests: bool) -> Finding:
     waiter, producer = _peers(download.job, upload.job)
     advice = f"add `{producer.id.rpartition('/')[2]}` to the `needs` of `{waiter.id}`"
     return Finding(

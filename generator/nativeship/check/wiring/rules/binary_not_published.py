@@ -11,13 +11,13 @@ tests, logs or symbols are left alone.
 import re
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, Shipment
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
 from nativeship.check.wiring.naming import has_word, is_unusual_platform, kind_of, platform_of, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding, Severity, nearest
 from nativeship.formats.paths import fixed_part, shown
-from nativeship.formats.workflows.model import Download, Package, Publish, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PackageCommand, PublishStep
 
 RULE = "binary-not-published"
 
@@ -25,14 +25,14 @@ _SHARED_LIBRARY = re.compile(r"(?:lib)?([^/]+)\.(?:so[.\d*]*|dll|dylib)$")
 _VAGUE_ENDS = {None: "a jar", "elsewhere": "users", "its registries": "users"}
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         ends = flow.publishers or [each for each in flow.packers if each.origins]
         if not ends or not all(each.traced for each in ends):
             continue
         ends = sorted(ends, key=_main_release_first)
         explained = {origin for download in unused_downloads(flow) for origin in flow.origins_in(download)}
-        shipped = chain.published.union(*(each.origins for each in ends))
+        shipped = trace.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
             if upload not in explained and (kind != "package" or traits_of(upload.name).names_a_build):
                 yield from _not_on_pypi(flow, upload) if upload in shipped else _unshipped(flow, upload, ends)
@@ -43,7 +43,7 @@ def _main_release_first(end: Shipment) -> tuple[bool, bool]:
     return end.channel not in ("Maven", "PyPI"), "release" not in end.stages
 
 
-def _unshipped(flow: Flow, upload: Upload, ends: list[Shipment]) -> Iterator[Finding]:
+def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[Shipment]) -> Iterator[Finding]:
     """At most one finding, against the first step that should have published it."""
     is_tested = upload in flow.downloaded
     for end in (each for each in ends if _is_awaited(upload, each) or flow.can_meet(upload, each.effect)):
@@ -60,15 +60,17 @@ def _unshipped(flow: Flow, upload: Upload, ends: list[Shipment]) -> Iterator[Fin
         yield _finding(flow, upload, waiting[0], "warning")
 
 
-def _may_be_a_by_product(flow: Flow, upload: Upload) -> bool:
+def _may_be_a_by_product(flow: Flow, upload: ArtifactUpload) -> bool:
     """Tests keep what they built, and so do jobs whose jars a deploy makes again."""
     return has_word(upload.job.id, "diagnostics") or flow.binaries[upload] == "package"
 
 
-def _stays_in_tests(upload: Upload, siblings: list[Upload], end: Shipment, flow: Flow) -> bool:
+def _stays_in_tests(
+    upload: ArtifactUpload, siblings: list[ArtifactUpload], end: Shipment, flow: Flow
+) -> bool:
     """A second build of a published platform, such as one without Metal, may be there only to be tested."""
     platform = platform_of(upload)
-    is_fetched = any(upload in flow.origins_in(download) for download in end.effect.leg.all(Download))
+    is_fetched = any(upload in flow.origins_in(download) for download in end.effect.leg.all(ArtifactDownload))
     if not platform or is_fetched or flow.binaries[upload] != "library":
         return False
     backends = traits_of(upload.name).backends
@@ -76,7 +78,7 @@ def _stays_in_tests(upload: Upload, siblings: list[Upload], end: Shipment, flow:
     return any(backends <= traits_of(other.name).backends | {"cpu", "metal"} for other in twins)
 
 
-def _not_on_pypi(flow: Flow, upload: Upload) -> Iterator[Finding]:
+def _not_on_pypi(flow: Flow, upload: ArtifactUpload) -> Iterator[Finding]:
     """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
     pypi = [each for each in flow.publishers if each.channel == "PyPI"]
     is_for_a_gpu = bool(traits_of(upload.name).backends - {"cpu"})
@@ -98,18 +100,18 @@ def _empty_handed(flow: Flow) -> Iterator[Finding]:
 
 def _finds_nothing(end: Shipment) -> bool:
     """Whether it publishes files by a pattern, in a job that neither gets nor makes any."""
-    if end.parcels or not isinstance(end.effect, Publish):
+    if end.files or not isinstance(end.effect, PublishStep):
         return False
     if end.channel == "its registries":
-        return not end.effect.leg.all(Package)
+        return not end.effect.leg.all(PackageCommand)
     return not end.open and any(fixed_part(path) != path for path in end.effect.paths or ())
 
 
-def _is_awaited(upload: Upload, end: Shipment) -> bool:
+def _is_awaited(upload: ArtifactUpload, end: Shipment) -> bool:
     return upload.job in end.job.upstream
 
 
-def _alike(flow: Flow, upload: Upload, other: Upload, end: Shipment) -> bool:
+def _alike(flow: Flow, upload: ArtifactUpload, other: ArtifactUpload, end: Shipment) -> bool:
     """Whether the two are builds of one thing, to judge by their steps, names, paths and jobs."""
     if flow.binaries.get(other) != flow.binaries[upload]:
         return False
@@ -126,12 +128,12 @@ def _alike(flow: Flow, upload: Upload, other: Upload, end: Shipment) -> bool:
     return (is_a_copy or sum(signs) >= 2) and not has_word(upload.job.id, "diagnostics")
 
 
-def _outputs(upload: Upload) -> set[str]:
+def _outputs(upload: ArtifactUpload) -> set[str]:
     """Its paths, without what each system adds to a shared library's name."""
     return {_SHARED_LIBRARY.sub(r"\1", shown(path)) for path in upload.paths}
 
 
-def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:
+def _is_expected(flow: Flow, upload: ArtifactUpload, end: Shipment) -> bool:
     """Whether the step waits for the job and has no other binary to publish, or none from that job."""
     is_wheel = flow.binaries[upload] == "wheel"
     suits = end.channel not in ("Maven", None) if is_wheel else end.channel != "PyPI"
@@ -143,7 +145,7 @@ def _is_expected(flow: Flow, upload: Upload, end: Shipment) -> bool:
     return is_idle and (end.channel == "PyPI" if is_wheel else traits_of(upload.name).names_a_build)
 
 
-def _finding(flow: Flow, upload: Upload, end: Shipment, severity: Severity) -> Finding:
+def _finding(flow: Flow, upload: ArtifactUpload, end: Shipment, severity: Severity) -> Finding:
     cause, place, advice = explain_loss(flow, upload, end)
     where = _VAGUE_ENDS.get(end.channel, end.channel)
     message = f"`{upload.name}`, which `{upload.job.id}` builds, never reaches {where}: {cause}"

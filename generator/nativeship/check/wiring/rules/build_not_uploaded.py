@@ -10,21 +10,31 @@ Add an `actions/upload-artifact` step, or correct its `path`.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Place, nearest
 from nativeship.facts.wiring import listed
 from nativeship.formats.paths import Glob, fixed_part, is_known, shown
-from nativeship.formats.workflows.model import Download, Job, Leg, Opaque, Upload, Write
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Leg,
+    Opaque,
+    WorkflowJob,
+    Write,
+)
 
 RULE = "build-not-uploaded"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         awaited = {
-            job for each in flow.publishers if each.effect.leg.all(Download) for job in each.job.upstream
+            job
+            for each in flow.publishers
+            if each.effect.leg.all(ArtifactDownload)
+            for job in each.job.upstream
         }
         shipping = sorted(
             {upload.job for upload in flow.binaries if upload in flow.published}, key=lambda job: job.place
@@ -41,9 +51,11 @@ def check(chain: Chain) -> Iterator[Finding]:
 
 def _left_behind(flow: Flow, leg: Leg) -> Iterator[Finding]:
     # The uploads of binaries that take none of the files which the job is seen to make.
-    blind = [each for each in leg.all(Upload) if each.paths and not flow.taken[each] and kind_of(each)]
-    for parcel in flow.left_behind[leg]:
-        maker, path = parcel.staged_by, fixed_part(parcel.path)
+    blind = [
+        each for each in leg.all(ArtifactUpload) if each.paths and not flow.taken[each] and kind_of(each)
+    ]
+    for file in flow.not_collected[leg]:
+        maker, path = file.staged_by, fixed_part(file.path)
         if not maker or maker.precedes(Opaque):
             continue
         if isinstance(maker, Write):
@@ -57,18 +69,18 @@ def _left_behind(flow: Flow, leg: Leg) -> Iterator[Finding]:
             yield _finding(leg, min(jar.file[:-1] for jar in run.jars), run.effect.step.place, of_jars)
 
 
-def _misspells(upload: Upload, staged: Glob) -> bool:
+def _misspells(upload: ArtifactUpload, staged: Glob) -> bool:
     folder = shown(upload.root)
     is_built_there = any(folder in step.text for step in upload.leg.all(Opaque))
     folders = [shown(staged[:depth]) for depth in range(1, len(staged) + 1)]
     return is_known(staged) and not is_built_there and bool(nearest(folder, folders, 0.8))
 
 
-def _uploads_binaries(job: Job) -> bool:
-    return any(not is_diagnostic(upload) for leg in job.legs for upload in leg.all(Upload))
+def _uploads_binaries(job: WorkflowJob) -> bool:
+    return any(not is_diagnostic(upload) for leg in job.legs for upload in leg.all(ArtifactUpload))
 
 
-def _finding(leg: Leg, path: Glob, built_at: Place, uploads: list[Upload]) -> Finding:
+def _finding(leg: Leg, path: Glob, built_at: Place, uploads: list[ArtifactUpload]) -> Finding:
     looks = [upload.paths_at.labelled("the upload looks here") for upload in uploads[:1]]
     message = f"job `{leg.job.id}` leaves its binaries in {shown(path)}, and no upload takes them"
     return Finding(
@@ -79,13 +91,13 @@ def _finding(leg: Leg, path: Glob, built_at: Place, uploads: list[Upload]) -> Fi
     )
 
 
-def _named_like_a_build(job: Job, shipping: list[Job]) -> Iterator[Finding]:
-    def role(job: Job) -> frozenset[str]:
+def _named_like_a_build(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterator[Finding]:
+    def role(job: WorkflowJob) -> frozenset[str]:
         return traits_of(job.id).rest - listed("words", "wheels")
 
     if _uploads_binaries(job) or job.may_upload_unseen or "uses" in job.table:
         return
-    only_builds = all(leg.all(Opaque) and not leg.all(Download) for leg in job.legs)
+    only_builds = all(leg.all(Opaque) and not leg.all(ArtifactDownload) for leg in job.legs)
     if not only_builds or not (traits_of(job.id).names_a_build or has_word(job.id, "wheels")):
         return
     if sibling := next((each for each in shipping if role(each) == role(job)), None):

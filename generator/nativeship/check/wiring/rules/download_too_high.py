@@ -10,20 +10,20 @@ Give the download the full `path`.
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, Shipment
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding, Place, Severity
 from nativeship.formats.paths import ANYTHING, Glob, covers, shown
-from nativeship.formats.workflows.model import Copy, Download, Maven, Opaque, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, MavenCommand, Opaque
 
 RULE = "download-too-high"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for shipment in flow.packers + flow.publishers:
             folders = shipment.run.folders if shipment.run else []
-            for download in shipment.effect.leg.all(Download) if folders else ():
+            for download in shipment.effect.leg.all(ArtifactDownload) if folders else ():
                 below = [each for each in folders if _is_above(download.folder, each)]
                 is_flat = download.merged or flow.has_lone_match(download)
                 if below and is_flat and not _is_read(download.folder, folders) and _stays_put(download):
@@ -38,15 +38,17 @@ def _is_read(path: Glob, folders: list[Glob]) -> bool:
     return any(covers(each, path) for each in folders)
 
 
-def _stays_put(download: Download) -> bool:
+def _stays_put(download: ArtifactDownload) -> bool:
     """Whether its files are still where they landed when Maven last runs."""
-    until_maven = dropwhile(lambda each: not isinstance(each, Maven), reversed(download.later))
+    until_maven = dropwhile(lambda each: not isinstance(each, MavenCommand), reversed(download.later))
     return not any(isinstance(each, Copy | Opaque) for each in until_maven)
 
 
-def _misplaced(flow: Flow, download: Download, folders: list[Glob], shipment: Shipment) -> Iterator[Finding]:
+def _misplaced(
+    flow: Flow, download: ArtifactDownload, folders: list[Glob], shipment: Shipment
+) -> Iterator[Finding]:
     for upload in flow.deliveries[download]:
-        has_no_layout = all(parcel.path == (ANYTHING,) for parcel in flow.contents.get(upload, ()))
+        has_no_layout = all(file.path == (ANYTHING,) for file in flow.contents.get(upload, ()))
         if upload not in flow.binaries or not has_no_layout:
             continue
         twins = (each for each, uploads in flow.deliveries.items() if upload in uploads and each.merged)
@@ -65,7 +67,7 @@ def _misplaced(flow: Flow, download: Download, folders: list[Glob], shipment: Sh
 
 
 def _finding(
-    download: Download, upload: Upload, right: Glob | None, place: Place, severity: Severity
+    download: ArtifactDownload, upload: ArtifactUpload, right: Glob | None, place: Place, severity: Severity
 ) -> Finding:
     where = shown(download.folder) if download.folder else "the top of the workspace"
     return Finding(

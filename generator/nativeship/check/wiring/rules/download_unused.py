@@ -9,19 +9,19 @@ Download them to where the packaging step looks.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.losses import unused_downloads
-from nativeship.check.wiring.maven.runs import Run
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
+from nativeship.check.wiring.trace.maven_runs import MavenRun
 from nativeship.core.findings import Finding, listing
 from nativeship.formats.paths import covers, shown
-from nativeship.formats.workflows.model import Download, Effect, Publish, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Effect, PublishStep
 
 RULE = "download-unused"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for download, consumer in unused_downloads(flow).items():
             names = listing(dict.fromkeys(f"`{upload.name}`" for upload in flow.deliveries[download]))
             run = next((each for each in flow.runs if each.effect is consumer), None)
@@ -37,12 +37,12 @@ def check(chain: Chain) -> Iterator[Finding]:
             )
 
 
-def _advice(flow: Flow, download: Download, consumer: Effect, run: Run | None) -> str:
+def _advice(flow: Flow, download: ArtifactDownload, consumer: Effect, run: MavenRun | None) -> str:
     if download.is_wiped:
         return "move the download after actions/checkout, which empties the workspace"
     if flow.has_lone_match(download):
         return "a pattern's only match gets no folder of its own; download it by `name`, with the full `path`"
-    paths = (consumer.paths or []) if isinstance(consumer, Publish | Upload) else []
+    paths = (consumer.paths or []) if isinstance(consumer, PublishStep | ArtifactUpload) else []
     if not download.merged and any(path[:-1] == download.folder for path in paths):
         return "add `merge-multiple: true`; without it each artifact gets a folder of its own"
     if not run or not run.builds:

@@ -10,21 +10,21 @@ Download the binaries to that folder before Maven runs, or correct the folder in
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import EmptyFolder, Flow
 from nativeship.check.wiring.losses import narrowly_misses, unused_downloads
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import EmptyFolder, Flow
 from nativeship.core.findings import Finding, Severity, nearest
 from nativeship.formats.paths import covers, fixed_part, is_known, shown
-from nativeship.formats.workflows.model import Download, Package
+from nativeship.formats.workflows.model import ArtifactDownload, PackageCommand
 
 RULE = "empty-folder"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for empty in flow.empty_folders:
-            matters = isinstance(empty.effect, Package) or (
+            matters = isinstance(empty.effect, PackageCommand) or (
                 _is_for_natives(empty, flow) and _is_kept(empty, flow)
             )
             if matters and (severity := _severity(empty, flow)):
@@ -47,7 +47,7 @@ def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
 def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
     """A run that only tests the POM may go without binaries."""
     effect = empty.effect
-    is_asked_for = bool(empty.gap.reading.profile or effect.leg.all(Download))
+    is_asked_for = bool(empty.gap.reading.profile or effect.leg.all(ArtifactDownload))
     runs = flow.publishers + (flow.packers if is_asked_for else [])
     return any(
         each.effect is effect for each in runs + (flow.package_runs if empty.gap.reading.profile else [])
@@ -60,8 +60,8 @@ def _severity(empty: EmptyFolder, flow: Flow) -> Severity | None:
         return None  # `download-unused` names the cause.
     if not empty.opaque_steps or any(narrowly_misses(each, empty.gap.reading.home) for each in strays):
         return "error"
-    packed = (parcel for each in flow.shipments if each.effect is empty.effect for parcel in each.parcels)
-    downloads_in_place = any(parcel.origin and not parcel.loose for parcel in packed)
+    packed = (file for each in flow.shipments if each.effect is empty.effect for file in each.files)
+    downloads_in_place = any(file.origin and not file.uncertain for file in packed)
     name = shown(empty.gap.reading.folder[-1:])
     return (
         "warning"
@@ -79,7 +79,9 @@ def _finding(empty: EmptyFolder, severity: Severity) -> Finding:
         reading.place.labelled("read here"),
         empty.effect.step.place.labelled("nothing has filled it by here"),
     ]
-    downloads = {shown(each.folder[: len(reading.folder)]): each for each in empty.effect.leg.all(Download)}
+    downloads = {
+        shown(each.folder[: len(reading.folder)]): each for each in empty.effect.leg.all(ArtifactDownload)
+    }
     if close := nearest(shown(reading.folder), downloads.keys() - {shown(reading.folder)}, 0.92):
         places.append(downloads[close].folder_at.labelled("the nearest download"))
     return Finding(

@@ -9,14 +9,14 @@ Make the key an axis, or drop the axes and list every job under `include`.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding
 
 RULE = "matrix-row-lost"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for job in chain.jobs:
+def check(trace: Trace) -> Iterator[Finding]:
+    for job in trace.jobs:
         for key, value, by, lost_at, by_at in job.matrix.overwrites:
             yield Finding(
                 RULE,

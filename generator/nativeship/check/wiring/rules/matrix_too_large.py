@@ -7,15 +7,15 @@ Split the job in two, by system for example.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding
-from nativeship.formats.workflows.matrix import MOST_JOBS
+from nativeship.formats.workflows.matrix import MAX_JOBS
 
 RULE = "matrix-too-large"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for job in chain.jobs:
-        if job.matrix.size > MOST_JOBS:
-            message = f"the matrix of `{job.id}` has {job.matrix.size} rows, and GitHub allows {MOST_JOBS}"
+def check(trace: Trace) -> Iterator[Finding]:
+    for job in trace.jobs:
+        if job.matrix.size > MAX_JOBS:
+            message = f"the matrix of `{job.id}` has {job.matrix.size} rows, and GitHub allows {MAX_JOBS}"
             yield Finding(RULE, message, (job.matrix.place or job.place,), "split the job, or exclude rows")

@@ -13,37 +13,37 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.naming import Platform, has_word, is_library, platform_of, traits_of
+from nativeship.check.wiring.naming import BuildTarget, has_word, is_library, platform_of, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Severity
 from nativeship.formats.holes import has_hole, is_literal, may_match
 from nativeship.formats.paths import ANYTHING, Glob, contents, glob_of, is_file, is_known, shown
-from nativeship.formats.workflows.model import Download, Leg, Opaque, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg, Opaque
 
 RULE = "merge-collision"
 
-_MOST_COMPARED = 32
+_MAX_COMPARED = 32
 
 
 class _Arrival(NamedTuple):
-    upload: Upload
-    download: Download
+    upload: ArtifactUpload
+    download: ArtifactDownload
     files: set[Glob]
-    platform: Platform | None
+    platform: BuildTarget | None
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for reason, group in _suspects(flow):
-            for one, other in combinations(group[:_MOST_COMPARED], 2):
+            for one, other in combinations(group[:_MAX_COMPARED], 2):
                 if _arrive_together(flow, one, other) and (severity := _severity(flow, one, other, reason)):
                     yield _finding(one, other, reason, severity)
 
 
 def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
     """Artifacts that land in one folder, grouped by why they might collide there."""
-    folders: dict[tuple[Leg, Glob], list[tuple[Upload, Download]]] = {}
+    folders: dict[tuple[Leg, Glob], list[tuple[ArtifactUpload, ArtifactDownload]]] = {}
     for download, uploads in flow.deliveries.items():
         if download.merged and is_known(download.folder) and not has_hole(download.wanted):
             binaries = [
@@ -67,9 +67,9 @@ def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
         yield from sorted(groups.items())
 
 
-def _files_of(flow: Flow, upload: Upload) -> set[Glob]:
+def _files_of(flow: Flow, upload: ArtifactUpload) -> set[Glob]:
     """The most that its job shows of the paths in an artifact: by its globs, its copies or its arguments."""
-    paths = {parcel.path for parcel in flow.contents[upload] if parcel.origin is upload}
+    paths = {file.path for file in flow.contents[upload] if file.origin is upload}
     if exact := {path for path in paths if is_literal(path[0])}:
         return exact
     root = upload.root
@@ -86,7 +86,7 @@ def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
     if one.download is not other.download:
         # A step between two downloads may use or move the first one's files.
         between = one.download.later[: one.download.later.index(other.download)]
-        if not all(isinstance(each, Download) for each in between):
+        if not all(isinstance(each, ArtifactDownload) for each in between):
             return False
     return one.download.step.condition == other.download.step.condition and flow.can_meet(first, second)
 

@@ -8,21 +8,21 @@ Correct the download's `path`, or the artifact that it asks for.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.naming import misspelt_segment, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Place
-from nativeship.formats.maven.build import Jar
+from nativeship.formats.maven.build import ModuleJar
 from nativeship.formats.paths import Glob, fixed_part, is_known, shown
-from nativeship.formats.workflows.model import Download, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 
 RULE = "misplaced-binary"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
-        spots: dict[tuple[Upload, Glob], dict[Download, set[Glob]]] = {}
-        jars: dict[tuple[Upload, Download], list[Jar]] = {}
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
+        spots: dict[tuple[ArtifactUpload, Glob], dict[ArtifactDownload, set[Glob]]] = {}
+        jars: dict[tuple[ArtifactUpload, ArtifactDownload], list[ModuleJar]] = {}
         for origin, download, jar, inside in _packed(flow):
             spots.setdefault((origin, jar.file), {}).setdefault(download, set()).add(fixed_part(inside))
             jars.setdefault((origin, download), []).append(jar)
@@ -33,15 +33,15 @@ def check(chain: Chain) -> Iterator[Finding]:
             yield from _disagreements(origin, by_download)
 
 
-def _packed(flow: Flow) -> Iterator[tuple[Upload, Download, Jar, Glob]]:
+def _packed(flow: Flow) -> Iterator[tuple[ArtifactUpload, ArtifactDownload, ModuleJar, Glob]]:
     """Each binary that a Maven run surely puts into a jar that is published."""
-    for parcel in (parcel for each in flow.shipments if each.run for parcel in each.parcels):
-        is_sure = not parcel.loose and is_known(parcel.inside) and parcel.jar in flow.published_jars
-        if is_sure and parcel.origin and parcel.origin in flow.binaries and parcel.download and parcel.jar:
-            yield parcel.origin, parcel.download, parcel.jar, parcel.inside
+    for file in (file for each in flow.shipments if each.run for file in each.files):
+        is_sure = not file.uncertain and is_known(file.inside) and file.jar in flow.published_jars
+        if is_sure and file.origin and file.origin in flow.binaries and file.download and file.jar:
+            yield file.origin, file.download, file.jar, file.inside
 
 
-def _wrong_folder(origin: Upload, download: Download) -> str | None:
+def _wrong_folder(origin: ArtifactUpload, download: ArtifactDownload) -> str | None:
     folder, root = download.folder, origin.root
     if download.by_name and traits_of(origin.name).contradicts(traits_of(shown(folder))):
         return f"in {shown(folder)}, which is for another build"
@@ -50,7 +50,7 @@ def _wrong_folder(origin: Upload, download: Download) -> str | None:
     return None
 
 
-def _wrong_jar(origin: Upload, download: Download, jars: list[Jar]) -> str | None:
+def _wrong_jar(origin: ArtifactUpload, download: ArtifactDownload, jars: list[ModuleJar]) -> str | None:
     """A jar for one backend may hold the CPU build as well, and filters may leave a platform out.
 
     Profiles that add to the module's own resources put every build into every jar, which loses nothing.
@@ -63,7 +63,9 @@ def _wrong_jar(origin: Upload, download: Download, jars: list[Jar]) -> str | Non
     return None
 
 
-def _disagreements(origin: Upload, by_download: dict[Download, set[Glob]]) -> Iterator[Finding]:
+def _disagreements(
+    origin: ArtifactUpload, by_download: dict[ArtifactDownload, set[Glob]]
+) -> Iterator[Finding]:
     """The path that most jobs use counts as the right one."""
     spots = list(by_download.values())
     usual, expected = max(by_download.items(), key=lambda each: spots.count(each[1]))
@@ -73,7 +75,7 @@ def _disagreements(origin: Upload, by_download: dict[Download, set[Glob]]) -> It
             yield _finding(origin, download, where, usual.folder_at.labelled("another path here"))
 
 
-def _finding(origin: Upload, download: Download, where: str, *others: Place) -> Finding:
+def _finding(origin: ArtifactUpload, download: ArtifactDownload, where: str, *others: Place) -> Finding:
     return Finding(
         RULE,
         f"job `{download.job.id}` puts `{origin.name}` {where}",

@@ -11,24 +11,24 @@ and so is a second module that has a deploy of its own.
 import re
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Shipment, Stage
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Shipment, Stage
 from nativeship.core.findings import Finding
 from nativeship.formats.maven.pom import Profile
-from nativeship.formats.workflows.model import Download, Job, Opaque
+from nativeship.formats.workflows.model import ArtifactDownload, Opaque, WorkflowJob
 
 RULE = "profile-not-deployed"
 
 _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    runs = [shipment for flow in chain.flows for shipment in flow.shipments if shipment.run]
-    published = {jar for flow in chain.flows for jar in flow.published_jars}
+def check(trace: Trace) -> Iterator[Finding]:
+    runs = [shipment for flow in trace.flows for shipment in flow.shipments if shipment.run]
+    published = {jar for flow in trace.flows for jar in flow.published_jars}
     packed = {jar.reading.profile for jar in published}
-    by_scripts = _named_by_scripts(chain)
-    for pom in (each for each in chain.poms.read.values() if each.profiles):
+    by_scripts = _named_by_scripts(trace)
+    for pom in (each for each in trace.poms.read.values() if each.profiles):
         builders = [each for each in runs if pom in each.poms]
         deploys = [each for each in builders if each.channel] or [
             each for each in builders if each.jars & published
@@ -47,26 +47,28 @@ def _makes_natives(profile: Profile, users: list[Shipment], deploys: list[Shipme
         return True
     text = " ".join([profile.id, *profile.classifiers, *profile.folders])
     if profile.classifiers:
-        packs_downloads = bool(profile.folders) and any(each.effect.leg.all(Download) for each in deploys)
+        packs_downloads = bool(profile.folders) and any(
+            each.effect.leg.all(ArtifactDownload) for each in deploys
+        )
         is_a_payload = packs_downloads and not has_word(text, "diagnostics", "formalities")
         return is_a_payload or traits_of(text).names_a_build or has_word(text, "libraries")
     return traits_of(profile.id).names_a_build and any(each.channel for each in users)
 
 
-def _builds_of(profile: Profile, users: list[Shipment]) -> set[Job]:
+def _builds_of(profile: Profile, users: list[Shipment]) -> set[WorkflowJob]:
     """The jobs whose files those runs put under the profile's classifiers."""
     return {
         each.origin.job
         for user in users
-        for each in user.parcels
-        if each.origin and each.jar and not each.loose
+        for each in user.files
+        if each.origin and each.jar and not each.uncertain
         if each.jar.classifier and each.jar.reading.profile is profile
     }
 
 
-def _named_by_scripts(chain: Chain) -> set[str]:
+def _named_by_scripts(trace: Trace) -> set[str]:
     """The profiles of the deploys that the analysis does not follow, such as those in a container."""
-    texts = {step.text for flow in chain.flows for step in flow.pipeline.all(Opaque)}
+    texts = {step.text for flow in trace.flows for step in flow.pipeline.all(Opaque)}
     lists = (re.findall(r"-P\W*([\w,.-]+)", text) for text in texts if "mvn" in text and "deploy" in text)
     return {name for found in lists for names in found for name in names.split(",")}
 

@@ -12,13 +12,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Severity
 from nativeship.formats.workflows.evaluate import apply, decide
 from nativeship.formats.workflows.expressions import Expression, Reference, operands, references_in
-from nativeship.formats.workflows.model import Job
+from nativeship.formats.workflows.model import WorkflowJob
 from nativeship.formats.workflows.occasions import Occasion, allowing, can_hold, on, releases_first
 
 RULE = "publishing-skipped"
@@ -28,11 +28,11 @@ _WHOSE_RUN = re.compile("repo|actor|sender")
 _OCCASION_KEYS = ("event_name", "ref", "ref_name", "ref_type")
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         publishers = {each.job for each in flow.publishers}
         publishers.update(job for job in flow.pipeline.jobs if job.id.startswith(_PUBLISHING_NAMES))
-        victims: dict[Job, set[Job]] = defaultdict(set)
+        victims: dict[WorkflowJob, set[WorkflowJob]] = defaultdict(set)
         for job in (each for each in flow.pipeline.jobs if each in publishers):
             for other, severity, occasion in _causes(flow, job, publishers):
                 if victims[other].isdisjoint(job.upstream):
@@ -40,8 +40,10 @@ def check(chain: Chain) -> Iterator[Finding]:
                 victims[other].add(job)
 
 
-def _causes(flow: Flow, job: Job, publishers: set[Job]) -> Iterator[tuple[Job, Severity, Occasion]]:
-    required = sorted(flow.timetable.required(job).difference(job.callers), key=lambda each: each.place)
+def _causes(
+    flow: Flow, job: WorkflowJob, publishers: set[WorkflowJob]
+) -> Iterator[tuple[WorkflowJob, Severity, Occasion]]:
+    required = sorted(flow.schedule.required(job).difference(job.callers), key=lambda each: each.place)
     conditional = [each for each in required if decide(_about_the_run(each.condition)) is not True]
     switches = [each for each in conditional if each in publishers or _is_switch(flow, job, each)]
     for other in conditional:
@@ -51,26 +53,28 @@ def _causes(flow: Flow, job: Job, publishers: set[Job]) -> Iterator[tuple[Job, S
             yield other, "warning", occasion
 
 
-def _own_condition(job: Job) -> Expression:
+def _own_condition(job: WorkflowJob) -> Expression:
     return _about_the_run(apply("&&", tuple(each.condition for each in job.callers)))
 
 
-def _contradiction(flow: Flow, job: Job, other: Job) -> Occasion | None:
+def _contradiction(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> Occasion | None:
     """An occasion that the job asks for, if the other one is skipped on all of them."""
     own = _own_condition(job)
-    wanted = allowing(own, flow.timetable.all)
+    wanted = allowing(own, flow.schedule.all)
     if own is True or not wanted or (other.caller and decide(other.condition) is False):
         return None
     return None if allowing(other.condition, wanted) else releases_first(wanted)[0]
 
 
-def _surprise(flow: Flow, job: Job, other: Job, switches: list[Job]) -> Occasion | None:
+def _surprise(
+    flow: Flow, job: WorkflowJob, other: WorkflowJob, switches: list[WorkflowJob]
+) -> Occasion | None:
     """An occasion on which the job is meant to run, and the other one may be skipped."""
     asks_for_its_result = Reference(("needs", other.id.lower(), "result")) in references_in(job.condition)
     if asks_for_its_result and not _uploads(flow, other):
         return None
     meant = _own_condition(job)
-    occasions = flow.timetable.all
+    occasions = flow.schedule.all
     if meant is True and other in switches:
         # A switch says when to publish, but a filter on changed files should not stop a release.
         by_files = any(
@@ -115,15 +119,15 @@ def _tells_when(condition: Expression) -> bool:
     )
 
 
-def _uploads(flow: Flow, job: Job) -> bool:
+def _uploads(flow: Flow, job: WorkflowJob) -> bool:
     return any(job in upload.job.callers for upload in flow.uploads)
 
 
-def _is_switch(flow: Flow, job: Job, other: Job) -> bool:
+def _is_switch(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> bool:
     """Whether its condition stands for the whole pipeline, and not for one build or test among several."""
     is_a_chore = has_word(other.id, "diagnostics", "chores") or traits_of(other.id).names_a_build
     if _tells_when(other.condition):
-        occasions = allowing(other.condition, flow.timetable.all)
+        occasions = allowing(other.condition, flow.schedule.all)
         if {each.event for each in occasions} == {"pull_request"}:
             # Only a preview is published from a pull request.
             channels = {each.channel for each in flow.publishers if each.job is job}
@@ -131,15 +135,15 @@ def _is_switch(flow: Flow, job: Job, other: Job) -> bool:
         if not _uploads(flow, other) and (not is_a_chore or any(each.is_release for each in occasions)):
             return True
 
-    def goes_with_it(each: Job) -> bool:
-        shares_it = other.condition in [one.condition for one in (each, *flow.timetable.required(each))]
+    def goes_with_it(each: WorkflowJob) -> bool:
+        shares_it = other.condition in [one.condition for one in (each, *flow.schedule.required(each))]
         return shares_it or (each in other.upstream and not is_a_chore)
 
     builders = {upload.job for upload in flow.uploads if upload in flow.downloaded} & job.upstream
     return all(map(goes_with_it, builders or job.needs.values()))
 
 
-def _finding(job: Job, other: Job, severity: Severity, occasion: Occasion) -> Finding:
+def _finding(job: WorkflowJob, other: WorkflowJob, severity: Severity, occasion: Occasion) -> Finding:
     if severity == "error":
         message = f"job `{job.id}` never runs: it waits for `{other.id}`, which is skipped on {occasion}"
     else:

@@ -12,24 +12,24 @@ of one release are fine.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow, Shipment, Stage
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
 from nativeship.check.wiring.naming import kind_of, platform_of, traits_of
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow, Shipment, Stage
 from nativeship.core.findings import Finding
 from nativeship.formats.holes import has_hole
-from nativeship.formats.workflows.model import Channel, Upload
+from nativeship.formats.workflows.model import ArtifactUpload, Channel
 
 RULE = "release-incomplete"
 
-_Expected = dict[Upload, Shipment]
+_Expected = dict[ArtifactUpload, Shipment]
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in (each for each in chain.flows if each.publishers):
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in (each for each in trace.flows if each.publishers):
         # The jobs that are known to lose an upload. Those behind them are not blamed as well.
         losers = {(each.job, origin) for each in unused_downloads(flow) for origin in flow.origins_in(each)}
-        for title, group, expected in _comparisons(chain, flow):
+        for title, group, expected in _comparisons(trace, flow):
             present = {origin.name for each in group for origin in each.origins}
             involved = {job for each in group for job in (each.job, *each.job.upstream)}
             for upload, twin in expected.items():
@@ -40,7 +40,7 @@ def check(chain: Chain) -> Iterator[Finding]:
                     yield _finding(flow, upload, twin, group, title)
 
 
-def _may_have_it_anyway(group: list[Shipment], upload: Upload, twin: Shipment) -> bool:
+def _may_have_it_anyway(group: list[Shipment], upload: ArtifactUpload, twin: Shipment) -> bool:
     """From a download that cannot be followed, from a build of its own, or from a job that builds for it."""
     if all(each.open and not each.origins and upload.job not in each.job.upstream for each in group):
         return True
@@ -50,7 +50,7 @@ def _may_have_it_anyway(group: list[Shipment], upload: Upload, twin: Shipment) -
     return has_counterpart or not all(each.traced for each in group)
 
 
-def _comparisons(chain: Chain, flow: Flow) -> Iterator[tuple[str, list[Shipment], _Expected]]:
+def _comparisons(trace: Trace, flow: Flow) -> Iterator[tuple[str, list[Shipment], _Expected]]:
     """Each group of steps that make one publication, with the binaries that its twins have."""
     groups: dict[tuple[Channel | None, Stage], list[Shipment]] = {}
     for shipment in flow.publishers:
@@ -58,7 +58,7 @@ def _comparisons(chain: Chain, flow: Flow) -> Iterator[tuple[str, list[Shipment]
             groups.setdefault((shipment.channel, stage), []).append(shipment)
     for (_, stage), group in groups.items():
         expected: _Expected = {}
-        for other in chain.flows if stage == "release" else ():
+        for other in trace.flows if stage == "release" else ():
             expected |= _expected_by_workflow(other, group) if other is not flow else {}
         yield stage, group, expected | _expected_in_run(flow, stage, group)
     if packers := [each for each in flow.packers if not each.open and each.jars & flow.published_jars]:
@@ -97,18 +97,20 @@ def _is_twin(shipment: Shipment, stage: Stage, group: list[Shipment]) -> bool:
 def _binaries(flow: Flow, shipments: list[Shipment]) -> _Expected:
     """Those that the steps mean to publish: a script that is given every artifact may pick among them."""
     return {
-        parcel.origin: shipment
+        file.origin: shipment
         for shipment in shipments
-        for parcel in shipment.parcels
-        if parcel.origin and parcel.origin in flow.binaries
-        if not parcel.loose or (parcel.download and parcel.download.wanted != "*")
+        for file in shipment.files
+        if file.origin and file.origin in flow.binaries
+        if not file.uncertain or (file.download and file.download.wanted != "*")
     }
 
 
-def _finding(flow: Flow, upload: Upload, twin: Shipment, group: list[Shipment], title: str) -> Finding:
+def _finding(
+    flow: Flow, upload: ArtifactUpload, twin: Shipment, group: list[Shipment], title: str
+) -> Finding:
     shipment = max(group, key=lambda each: len(each.origins & twin.origins))
     cause, place, advice = explain_loss(flow, upload, shipment)
-    theirs = next(parcel.download for parcel in twin.parcels if parcel.origin is upload)
+    theirs = next(file.download for file in twin.files if file.origin is upload)
     taken = (theirs.wanted.place if theirs else twin.effect.step.place).labelled(
         f"`{twin.job.id}` takes it here"
     )
@@ -117,7 +119,7 @@ def _finding(flow: Flow, upload: Upload, twin: Shipment, group: list[Shipment], 
         f"but not into the {title}: {cause}"
     )
     # Snapshots may leave out whole packages on purpose, but then they do not wait for their builds.
-    in_main_jar = any(each.origin is upload and each.jar and not each.jar.classifier for each in twin.parcels)
+    in_main_jar = any(each.origin is upload and each.jar and not each.jar.classifier for each in twin.files)
     is_partial = in_main_jar or shipment.has_classifiers
     is_fault = title != "snapshot" or is_partial or upload.job in shipment.job.upstream
     places = (place, upload.name.place.labelled("built here"), taken)

@@ -9,7 +9,7 @@ Correct the name, or add the job to `needs`.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding, listing, suggest
 from nativeship.formats.workflows.nodes import listed_texts
 from nativeship.formats.workflows.read import in_order
@@ -17,8 +17,8 @@ from nativeship.formats.workflows.read import in_order
 RULE = "unknown-job"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for workflow in chain.workflows.values():
+def check(trace: Trace) -> Iterator[Finding]:
+    for workflow in trace.workflows.values():
         jobs = workflow.jobs
         known = {id.lower() for id in jobs}
         for id, table in jobs.items():
@@ -28,7 +28,7 @@ def check(chain: Chain) -> Iterator[Finding]:
                 yield Finding(RULE, message, (need.place,), suggest(need, set(jobs) - {id}))
             for mention in workflow.mentions(id.place, "needs"):
                 if (name := mention.reference.path[1]) != "*" and name not in needs:
-                    place = mention.place(chain.sources)
+                    place = mention.place(trace.sources)
                     message = f"job `{id}` reads `needs.{name}`, but does not need `{name}`"
                     advice = f"add `{name}` to its `needs`" if name in known else suggest(name, needs)
                     yield Finding(RULE, message, (place.labelled("always empty"),), advice)

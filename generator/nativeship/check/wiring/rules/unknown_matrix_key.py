@@ -8,30 +8,30 @@ Correct the key, or add it to the matrix. A key that only some rows have is fine
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding, Place, suggest
 from nativeship.formats.workflows.evaluate import Object, Partial
 from nativeship.formats.workflows.expressions import Expression, is_known
 from nativeship.formats.workflows.mentions import Mention
-from nativeship.formats.workflows.model import Job
+from nativeship.formats.workflows.model import WorkflowJob
 
 RULE = "unknown-matrix-key"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Finding]:
     # A reusable workflow's matrix may differ from one caller to the next.
-    instances: dict[Place, list[Job]] = {}
-    for job in chain.jobs:
+    instances: dict[Place, list[WorkflowJob]] = {}
+    for job in trace.jobs:
         instances.setdefault(job.place, []).append(job)
     for jobs in instances.values():
         job = jobs[0]
         rows: list[Expression] = [row for each in jobs for row in each.matrix.rows]
         for mention in job.workflow.mentions(job.place, "matrix"):
             if missing := _first_missing(mention.reference.path[1:], rows):
-                yield _finding(job, mention, mention.place(chain.sources), suggest(*missing))
+                yield _finding(job, mention, mention.place(trace.sources), suggest(*missing))
 
 
-def _finding(job: Job, mention: Mention, place: Place, advice: str) -> Finding:
+def _finding(job: WorkflowJob, mention: Mention, place: Place, advice: str) -> Finding:
     places = [place.labelled("always empty")]
     if job.matrix.place:
         places.append(job.place_of("strategy").labelled("the matrix"))

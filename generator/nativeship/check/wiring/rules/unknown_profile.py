@@ -8,8 +8,8 @@ the job writes, only a near miss of a profile in the POMs is reported.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.maven.runs import Run
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.maven_runs import MavenRun
 from nativeship.core.findings import Finding, nearest, suggest
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import glob_of
@@ -17,8 +17,8 @@ from nativeship.formats.paths import glob_of
 RULE = "unknown-profile"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for run in (run for flow in chain.flows for run in flow.runs):
+def check(trace: Trace) -> Iterator[Finding]:
+    for run in (run for flow in trace.flows for run in flow.runs):
         poms = [each for pom in run.reactor if pom for each in pom.lineage]
         known = {profile.id: profile for pom in poms for profile in pom.profiles}
         for name in run.line.values("-P") if poms else ():
@@ -28,7 +28,7 @@ def check(chain: Chain) -> Iterator[Finding]:
             is_hidden = (
                 None in run.reactor
                 or any(pom.remote_parent for pom in poms)
-                or _settings_may_have(name, run, chain)
+                or _settings_may_have(name, run, trace)
             )
             if is_hidden and (not close or close in name or name in close.split("-")):
                 continue
@@ -40,10 +40,10 @@ def check(chain: Chain) -> Iterator[Finding]:
             yield Finding(RULE, message, tuple(places), suggest(name, known))
 
 
-def _settings_may_have(name: str, run: Run, chain: Chain) -> bool:
+def _settings_may_have(name: str, run: MavenRun, trace: Trace) -> bool:
     for given in run.line.values("-s") + run.line.values("-gs"):
-        file = chain.sources.file(glob_of(given, run.effect.folder))
-        if not file or any(name in line for line in chain.sources.lines(file)):
+        file = trace.sources.file(glob_of(given, run.effect.folder))
+        if not file or any(name in line for line in trace.sources.lines(file)):
             return True
     steps = str(run.effect.job.table.get("steps"))
     return "settings" in steps.replace("--settings", "") and not run.line.values("-s")

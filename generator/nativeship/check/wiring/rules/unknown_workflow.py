@@ -9,7 +9,7 @@ publishes, simply never starts.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.formats.holes import may_match
@@ -21,10 +21,10 @@ RULE = "unknown-workflow"
 _BUILT_INTO_GITHUB = ("CodeQL", "Dependabot Updates", "pages-build-deployment", "pages build and deployment")
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    names = [workflow.name for workflow in chain.workflows.values()]
-    files = chain.sources.names(".github/workflows/*.y*ml")
-    for workflow in chain.workflows.values():
+def check(trace: Trace) -> Iterator[Finding]:
+    names = [workflow.name for workflow in trace.workflows.values()]
+    files = trace.sources.names(".github/workflows/*.y*ml")
+    for workflow in trace.workflows.values():
         for wanted in awaited_workflows(workflow) if len(names) == len(files) else ():
             known = [*names, *files, *_BUILT_INTO_GITHUB]
             if not any(wanted.lower() == name.lower() or may_match(wanted, name) for name in known):

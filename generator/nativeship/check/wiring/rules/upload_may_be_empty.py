@@ -8,15 +8,15 @@ Add `if-no-files-found: error` to the step.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
 from nativeship.check.wiring.naming import kind_of
+from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding
 
 RULE = "upload-may-be-empty"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         for upload in flow.uploads:
             if not upload.strict and (upload in flow.binaries or kind_of(upload)):
                 yield Finding(

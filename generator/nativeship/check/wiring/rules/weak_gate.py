@@ -10,12 +10,12 @@ Give it `if: always()`, and a step that fails unless each of `needs.*.result` is
 import re
 from collections.abc import Iterator
 
-from nativeship.check.wiring.chain import Chain
-from nativeship.check.wiring.flow import Flow
 from nativeship.check.wiring.naming import has_word
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding
 from nativeship.formats.workflows.evaluate import Object, Partial, decide, reduce
-from nativeship.formats.workflows.model import Job
+from nativeship.formats.workflows.model import WorkflowJob
 from nativeship.formats.workflows.nodes import tables_in
 from nativeship.formats.workflows.occasions import asks_for_status
 
@@ -25,8 +25,8 @@ _AFTER_A_FAILURE = {"always()": True, "cancelled()": False, "failure()": True, "
 _ADVICE = "give it `if: always()`, and a step that fails unless each of `needs.*.result` is `success`"
 
 
-def check(chain: Chain) -> Iterator[Finding]:
-    for flow in chain.flows:
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
         needed = {need for job in flow.pipeline.jobs for need in job.needs.values()}
         for job in flow.pipeline.jobs:
             # A job that only stops those behind it is right to be skipped along with them.
@@ -37,7 +37,7 @@ def check(chain: Chain) -> Iterator[Finding]:
                 )
 
 
-def _is_gate(job: Job) -> bool:
+def _is_gate(job: WorkflowJob) -> bool:
     """It only waits for others, and is named for that or fails on their results."""
     steps = tables_in(job.table.get("steps"))
     if not job.needs or not steps or job.legs[0].effects or any("uses" in step for step in steps):
@@ -45,7 +45,7 @@ def _is_gate(job: Job) -> bool:
     return has_word(job.title, "gates") or (".result" in str(job.table) and "exit 1" in str(steps))
 
 
-def _weakness(flow: Flow, job: Job) -> str | None:
+def _weakness(flow: Flow, job: WorkflowJob) -> str | None:
     failed = Partial(_AFTER_A_FAILURE, needs=Object({name: Partial(result="failure") for name in job.needs}))
     if not asks_for_status(job.condition) or decide(reduce(job.condition, failed)) is False:
         return "is skipped when a job that it needs fails, and a skipped job satisfies a required check"
@@ -63,17 +63,17 @@ def _weakness(flow: Flow, job: Job) -> str | None:
     return None if sees_cancels else "passes when a job that it needs is skipped or cancelled"
 
 
-def _unread(flow: Flow, job: Job, tests: str) -> Job | None:
+def _unread(flow: Flow, job: WorkflowJob, tests: str) -> WorkflowJob | None:
     """A need whose result is not tested, and whose failure does not show in another's."""
-    implied = {each for need in job.needs.values() for each in flow.timetable.required(need)}
+    implied = {each for need in job.needs.values() for each in flow.schedule.required(need)}
     unread = (need for name, need in job.needs.items() if name not in tests.lower())
     return next((need for need in unread if need not in implied), None)
 
 
-def _possible_skip(flow: Flow, job: Job) -> str | None:
+def _possible_skip(flow: Flow, job: WorkflowJob) -> str | None:
     watched = {*job.needs.values(), *job.callers}
     for need in job.needs.values():
-        if unwatched := sorted(each.id for each in flow.timetable.required(need) - watched):
+        if unwatched := sorted(each.id for each in flow.schedule.required(need) - watched):
             return f"`{need.id}` is skipped because `{unwatched[0]}` failed"
         if decide(need.condition) is not True:
             return f"`{need.id}` is skipped"

@@ -1,26 +1,26 @@
 """Play one matrix leg's effects on a workspace, and note the outcome in the pipeline's flow."""
 
-from nativeship.check.wiring.artifacts import surely_asks_for
-from nativeship.check.wiring.flow import EmptyFolder, Flow, Shipment
-from nativeship.check.wiring.maven.descriptors import unfilled_variants
-from nativeship.check.wiring.maven.packing import pack
-from nativeship.check.wiring.maven.runs import Run, read_run
 from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of
-from nativeship.check.wiring.workspace import Parcel, Workspace
+from nativeship.check.wiring.trace.artifacts import surely_asks_for
+from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
+from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, Shipment
+from nativeship.check.wiring.trace.generated_poms import unfilled_variants
+from nativeship.check.wiring.trace.maven_packing import pack
+from nativeship.check.wiring.trace.maven_runs import MavenRun, read_run
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
 from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
     Channel,
     Copy,
-    Download,
     Effect,
     Leg,
-    Maven,
+    MavenCommand,
     Opaque,
-    Package,
-    Publish,
+    PackageCommand,
+    PublishStep,
     Remove,
-    Upload,
     Write,
 )
 
@@ -30,7 +30,7 @@ _SEGMENTS_A_STEP = 4
 class Runner:
     def __init__(self, leg: Leg, flow: Flow, poms: Poms) -> None:
         self.leg, self.flow, self.poms = leg, flow, poms
-        self.workspace = Workspace()
+        self.workspace = RunnerFiles()
         self.traced = True
         self.has_published = False
         self.collected: set[Effect | None] = {None}
@@ -38,15 +38,15 @@ class Runner:
     def play(self) -> None:
         for effect in self.leg.effects:
             self._apply(effect)
-        left = [parcel for parcel in self.workspace.parcels if parcel.staged_by not in self.collected]
-        self.flow.left_behind[self.leg] = left
+        left = [file for file in self.workspace.files if file.staged_by not in self.collected]
+        self.flow.not_collected[self.leg] = left
         self._ship_by_unknown_means()
 
     def _apply(self, effect: Effect) -> None:
         match effect:
-            case Download():
+            case ArtifactDownload():
                 self._download(effect)
-            case Upload():
+            case ArtifactUpload():
                 self._upload(effect)
             case Copy(source=source):
                 self._take([source])
@@ -56,30 +56,30 @@ class Runner:
                 self.workspace.remove(effect.path)
             case Write():
                 self.workspace.add(
-                    [Parcel(contents(effect.path), staged_by=effect if effect.built else None)]
+                    [TrackedFile(contents(effect.path), staged_by=effect if effect.built else None)]
                 )
-            case Maven():
+            case MavenCommand():
                 self._maven(read_run(effect, self.poms))
-            case Package():
+            case PackageCommand():
                 self._package(effect)
-            case Publish(channel=channel):
+            case PublishStep(channel=channel):
                 self._ship(effect, channel, self._take(effect.paths or [()], folders=channel != "PyPI"))
             case Opaque():
                 self.traced &= not effect.may_download
-                self.workspace.blur(effect)
+                self.workspace.lose_track(effect)
 
-    def _take(self, globs: list[Glob], *, folders: bool = True) -> list[Parcel]:
-        taken = [parcel for glob in globs for parcel, _ in self.workspace.take(glob, folders=folders)]
-        self.collected.update(parcel.staged_by for parcel in taken)
+    def _take(self, globs: list[Glob], *, folders: bool = True) -> list[TrackedFile]:
+        taken = [file for glob in globs for file, _ in self.workspace.take(glob, folders=folders)]
+        self.collected.update(file.staged_by for file in taken)
         self._spend(taken)
         return taken
 
-    def _spend(self, parcels: list[Parcel]) -> None:
+    def _spend(self, files: list[TrackedFile]) -> None:
         """Copies of copies multiply, and their paths grow."""
-        segments = sum(len(parcel.path) for parcel in parcels)
+        segments = sum(len(file.path) for file in files)
         self.poms.sources.spend(self.leg.job.place, segments // _SEGMENTS_A_STEP)
 
-    def _download(self, download: Download) -> None:
+    def _download(self, download: ArtifactDownload) -> None:
         artifacts = self.flow.artifacts_for(download)
         asked_for = artifacts.asked_for(download) if artifacts else []
         uploads = [upload for upload in asked_for if self._may_precede(upload, download)]
@@ -90,85 +90,85 @@ class Runner:
             folders = [] if is_flat else [(*download.folder, str(upload.name))]
             if is_flat or len(uploads) == 1:
                 folders.append(download.folder)
-            parcels = self.flow.contents.get(upload) or _guessed_contents(upload)
-            loose = not surely_asks_for(download, upload)
+            files = self.flow.contents.get(upload) or _guessed_contents(upload)
+            uncertain = not surely_asks_for(download, upload)
             for folder in folders:
-                landed += [parcel.carried(folder + parcel.path, download, loose=loose) for parcel in parcels]
+                landed += [file.carried(folder + file.path, download, uncertain=uncertain) for file in files]
         if not asked_for or (
             not download.by_name and any(job.may_upload_unseen for job in download.job.upstream)
         ):
-            landed.append(Parcel((*download.folder, ANYTHING), download=download))
+            landed.append(TrackedFile((*download.folder, ANYTHING), download=download))
         self.traced &= bool(asked_for)
         self._spend(landed)
         self.workspace.add(landed)
 
-    def _may_precede(self, upload: Upload, download: Download) -> bool:
+    def _may_precede(self, upload: ArtifactUpload, download: ArtifactDownload) -> bool:
         is_later = download.job in upload.job.upstream or (
             upload.leg is self.leg and upload in download.later
         )
         return not is_later and self.flow.can_meet(upload, download)
 
-    def _upload(self, upload: Upload) -> None:
+    def _upload(self, upload: ArtifactUpload) -> None:
         taken, depth = self._take(upload.paths), len(upload.root)
-        inside = [(parcel, parcel.path[depth:] or parcel.path[-1:]) for parcel in taken]
-        carried = [parcel.carried(path) for parcel, path in inside if parcel.download or parcel.jar]
-        own = [Parcel(path, upload) for parcel, path in inside if parcel.staged_by]
-        holds_a_whole_build = any(isinstance(parcel.staged_by, Write) for parcel in taken)
+        inside = [(file, file.path[depth:] or file.path[-1:]) for file in taken]
+        carried = [file.carried(path) for file, path in inside if file.download or file.jar]
+        own = [TrackedFile(path, upload) for file, path in inside if file.staged_by]
+        holds_a_whole_build = any(isinstance(file.staged_by, Write) for file in taken)
         if not holds_a_whole_build and (self.workspace.open or not carried + own):
             own += _guessed_contents(upload)
         self.flow.taken[upload] = taken
         self.flow.contents[upload] = list(dict.fromkeys(carried + own))
-        is_repacked = any(parcel.origin in self.flow.binaries for parcel in carried)
+        is_repacked = any(file.origin in self.flow.binaries for file in carried)
         if own and not is_repacked and (kind := kind_of(upload)):
             self.flow.binaries[upload] = kind
 
-    def _maven(self, run: Run) -> None:
+    def _maven(self, run: MavenRun) -> None:
         self.flow.runs.append(run)
         effect = run.effect
-        if files := run.line.deployed_files:
-            self._ship(effect, "Maven", self._take([glob_of(file, effect.folder) for file in files]))
+        if deployed := run.line.deployed_files:
+            self._ship(effect, "Maven", self._take([glob_of(file, effect.folder) for file in deployed]))
             return
         for build in run.builds if "clean" in run.line.goals else ():
             self.workspace.remove(build.target)
         if run.is_opaque:
-            self.workspace.blur(Opaque(effect.step, run.opaque_text))
+            self.workspace.lose_track(Opaque(effect.step, run.opaque_text))
         if not run.line.packs:
             return
-        parcels = [] if self._shows_what_it_packs(run) else self.workspace.blurred()
+        files = [] if self._shows_what_it_packs(run) else self.workspace.moved_anywhere()
         for build in run.builds:
             packed, gaps = pack(build, self.workspace, self.poms.sources, effect.checkout)
             self.workspace.add(packed)
-            parcels += packed
+            files += packed
             steps = tuple(self.workspace.opaque_steps)
             self.flow.empty_folders += [EmptyFolder(effect, gap, steps) for gap in gaps]
-        self._ship(effect, "Maven" if run.line.deploys else None, parcels, run)
+        self._ship(effect, "Maven" if run.line.deploys else None, files, run)
 
-    def _shows_what_it_packs(self, run: Run) -> bool:
+    def _shows_what_it_packs(self, run: MavenRun) -> bool:
         """Not if the POM names no folder and no download aims at Maven's own: it has other means."""
-        folders = {part for download in self.flow.pipeline.all(Download) for part in download.folder}
+        folders = {part for download in self.flow.pipeline.all(ArtifactDownload) for part in download.folder}
         aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
         return any(aims_there or build.names_folders for build in run.builds)
 
-    def _package(self, effect: Package) -> None:
+    def _package(self, effect: PackageCommand) -> None:
         variants = glob_of("dist/variants", effect.folder)
         taken = self._take([variants])
         if effect.whole and any(write.built for write in self.flow.pipeline.all(Write)):
-            present = {name for parcel in taken for name in parcel.path[len(variants) :][:1]}
+            present = {name for file in taken for name in file.path[len(variants) :][:1]}
             gaps = unfilled_variants(self.poms, present - {ANYTHING})
             self.flow.empty_folders += [EmptyFolder(effect, gap, ()) for gap in gaps]
         packages = glob_of(f"dist/packages/{ANYTHING}", effect.folder)
-        self.workspace.add([parcel.at(packages) for parcel in taken])
+        self.workspace.add([file.at(packages) for file in taken])
 
     def _ship(
-        self, effect: Effect, channel: Channel | None, parcels: list[Parcel], run: Run | None = None
+        self, effect: Effect, channel: Channel | None, files: list[TrackedFile], run: MavenRun | None = None
     ) -> None:
         stages = self.flow.stages_of(effect)
         self.flow.shipments.append(
-            Shipment(effect, channel, stages, parcels, self.traced, self.workspace.open, run)
+            Shipment(effect, channel, stages, files, self.traced, self.workspace.open, run)
         )
         self.has_published |= channel is not None
         # Where a file ends up says more about it than its name does.
-        for origin in {parcel.origin for parcel in parcels if not parcel.loose}:
+        for origin in {file.origin for file in files if not file.uncertain}:
             if not origin or is_diagnostic(origin):
                 continue
             if channel == "PyPI" and origin in self.flow.binaries:
@@ -180,15 +180,17 @@ class Runner:
 
     def _ship_by_unknown_means(self) -> None:
         """A job that is named for publishing, or holds secrets, may publish whatever it downloaded."""
-        job, downloads = self.leg.job, self.leg.all(Download)
-        passes_on = not self.workspace.open and bool(self.leg.all(Upload) or self.leg.all(Maven))
+        job, downloads = self.leg.job, self.leg.all(ArtifactDownload)
+        passes_on = not self.workspace.open and bool(
+            self.leg.all(ArtifactUpload) or self.leg.all(MavenCommand)
+        )
         if self.has_published or passes_on or (self.traced and not downloads):
             return
         if has_word(job.title, "publishing") or (self.workspace.open and job.holds_secrets):
-            self._ship(self.leg.effects[-1], "elsewhere", self.workspace.blurred())
+            self._ship(self.leg.effects[-1], "elsewhere", self.workspace.moved_anywhere())
 
 
-def _guessed_contents(upload: Upload) -> list[Parcel]:
+def _guessed_contents(upload: ArtifactUpload) -> list[TrackedFile]:
     """What the upload's own globs say of its files."""
     inside = [contents(path)[len(upload.root) :] for path in upload.paths]
-    return [Parcel(path, upload) for path in inside or [(ANYTHING,)]]
+    return [TrackedFile(path, upload) for path in inside or [(ANYTHING,)]]

@@ -5,16 +5,16 @@ from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from nativeship.formats.holes import has_hole, may_match
-from nativeship.formats.maven.build import Build
+from nativeship.formats.maven.build import ModuleBuild
 from nativeship.formats.maven.command import CommandLine, read_command_line
 from nativeship.formats.maven.pom import Pom, Profile, text_in
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.paths import Glob, covers, glob_of, relative_to
-from nativeship.formats.workflows.model import Maven
+from nativeship.formats.workflows.model import MavenCommand
 
 
 @dataclass(eq=False)
-class Run:
+class MavenRun:
     """`project` is the POM or the folder that it is run on.
 
     `builds` has the profiles that are surely active, and `possible` adds those that may be.
@@ -22,11 +22,11 @@ class Run:
     `reactor` holds every POM in which `-P` looks for a profile; None stands for one that cannot be read.
     """
 
-    effect: Maven
+    effect: MavenCommand
     line: CommandLine
     project: Glob
     reactor: list[Pom | None]
-    builds: list[Build]
+    builds: list[ModuleBuild]
     possible: set[Profile]
 
     @cached_property
@@ -53,11 +53,11 @@ class Run:
         return " ".join(text for leaf in settings for text in (leaf.text or "", *leaf.attrib.values()))
 
 
-def read_run(effect: Maven, poms: Poms) -> Run:
+def read_run(effect: MavenCommand, poms: Poms) -> MavenRun:
     line = read_command_line(effect.arguments)
     project = glob_of(line.options.get("-f", ["."])[-1], effect.folder)
     top = poms.at(relative_to(effect.checkout, project))
-    run = Run(effect, line, project, [], [], set())
+    run = MavenRun(effect, line, project, [], [], set())
     if top and (config := _config_file(top, poms)):
         words = [word for text in poms.sources.lines(config) if text[:1] != "#" for word in text.split()]
         run.line = read_command_line([*words, *effect.arguments])
@@ -69,7 +69,9 @@ def read_run(effect: Maven, poms: Poms) -> Run:
             sections = [pom.element, *(profile.element for profile in pom.profiles if profile in possible)]
             pending += [module for module in poms.modules(pom, sections) if module not in pending]
             if top and _is_selected(pom, top, run.line):
-                run.builds.append(Build(pom, sure, (*effect.checkout, *pom.folder), run.line.properties))
+                run.builds.append(
+                    ModuleBuild(pom, sure, (*effect.checkout, *pom.folder), run.line.properties)
+                )
                 run.possible.update(possible)
     return run
 

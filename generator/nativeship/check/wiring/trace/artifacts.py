@@ -4,17 +4,17 @@ from collections import defaultdict
 
 from nativeship.check.wiring.naming import has_word, is_diagnostic
 from nativeship.formats.holes import HOLE, alternatives, has_hole, is_literal, matches, may_match
-from nativeship.formats.workflows.model import Download, Upload
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 
 
 class Artifacts:
-    def __init__(self, uploads: list[Upload]) -> None:
-        self.by_name: dict[str, list[Upload]] = defaultdict(list)
+    def __init__(self, uploads: list[ArtifactUpload]) -> None:
+        self.by_name: dict[str, list[ArtifactUpload]] = defaultdict(list)
         for upload in uploads:
             self.by_name[upload.name].append(upload)
         self._vague = [name for name in self.by_name if has_hole(name)]
 
-    def asked_for(self, download: Download) -> list[Upload]:
+    def asked_for(self, download: ArtifactDownload) -> list[ArtifactUpload]:
         """Those whose names may fit, whenever and wherever they run."""
         wanted = download.wanted
         if download.by_name and wanted in self.by_name and HOLE not in wanted:
@@ -37,7 +37,7 @@ class Artifacts:
         return [each for each in uploads if each.name != HOLE or not is_diagnostic(each)]
 
 
-def surely_asks_for(download: Download, upload: Upload) -> bool:
+def surely_asks_for(download: ArtifactDownload, upload: ArtifactUpload) -> bool:
     """Whether the names fit whatever fills their holes."""
     wanted = download.wanted
     if download.by_name:

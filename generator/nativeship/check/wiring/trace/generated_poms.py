@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.maven.packing import Gap
+from nativeship.check.wiring.trace.maven_packing import Gap
 from nativeship.core.xmlfile import place_of
 from nativeship.formats.holes import is_literal, may_match
-from nativeship.formats.maven.build import Reading
+from nativeship.formats.maven.build import FileSet
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.paths import glob_of
 
@@ -20,4 +20,4 @@ def unfilled_variants(poms: Poms, present: set[str]) -> Iterator[Gap]:
             for folder in (element.text or "").split() if name == "variants" else ():
                 id = folder.rpartition("/")[2]
                 if id not in present and not any(may_match(glob, id) for glob in globs):
-                    yield Gap(Reading(glob_of(folder), [], [], place_of(element), None), classifier)
+                    yield Gap(FileSet(glob_of(folder), [], [], place_of(element), None), classifier)

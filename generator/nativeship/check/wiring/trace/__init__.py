@@ -2,16 +2,16 @@
 
 from functools import cached_property
 
-from nativeship.check.wiring.flow import Flow
-from nativeship.check.wiring.runner import Runner
+from nativeship.check.wiring.trace.flow import Flow
+from nativeship.check.wiring.trace.runner import Runner
 from nativeship.core.findings import Failure
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.model import Job, Upload
+from nativeship.formats.workflows.model import ArtifactUpload, WorkflowJob
 from nativeship.formats.workflows.read import awaited_workflows, read_pipelines, read_workflows
 
 
-class Chain:
+class Trace:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.workflows = read_workflows(sources)
@@ -34,9 +34,9 @@ class Chain:
             self.flows.append(flow)
 
     @cached_property
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[WorkflowJob]:
         return [job for flow in self.flows for job in flow.pipeline.jobs]
 
     @cached_property
-    def published(self) -> set[Upload]:
+    def published(self) -> set[ArtifactUpload]:
         return {upload for flow in self.flows for upload in flow.published}

@@ -4,16 +4,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from nativeship.check.wiring.artifacts import Artifacts
-from nativeship.check.wiring.maven.packing import Gap
-from nativeship.check.wiring.maven.runs import Run
 from nativeship.check.wiring.naming import Kind, has_word
-from nativeship.check.wiring.workspace import Parcel
+from nativeship.check.wiring.trace.artifacts import Artifacts
+from nativeship.check.wiring.trace.files import TrackedFile
+from nativeship.check.wiring.trace.maven_packing import Gap
+from nativeship.check.wiring.trace.maven_runs import MavenRun
 from nativeship.formats.holes import has_hole
-from nativeship.formats.maven.build import Jar
+from nativeship.formats.maven.build import ModuleJar
 from nativeship.formats.maven.pom import Pom
-from nativeship.formats.workflows.model import Channel, Download, Effect, Job, Leg, Opaque, Pipeline, Upload
-from nativeship.formats.workflows.occasions import Timetable
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Channel,
+    Effect,
+    Leg,
+    Opaque,
+    Pipeline,
+    WorkflowJob,
+)
+from nativeship.formats.workflows.occasions import Schedule
 
 Stage = Literal["snapshot", "release"]
 
@@ -29,13 +38,13 @@ class Shipment:
     effect: Effect
     channel: Channel | None
     stages: frozenset[Stage]
-    parcels: list[Parcel]
+    files: list[TrackedFile]
     traced: bool
     open: bool
-    run: Run | None = None
+    run: MavenRun | None = None
 
     @property
-    def job(self) -> Job:
+    def job(self) -> WorkflowJob:
         return self.effect.job
 
     @property
@@ -44,17 +53,17 @@ class Shipment:
         return [pom for build in (self.run.builds if self.run else ()) for pom in build.pom.lineage]
 
     @cached_property
-    def origins(self) -> set[Upload]:
-        return {parcel.origin for parcel in self.parcels if parcel.origin}
+    def origins(self) -> set[ArtifactUpload]:
+        return {file.origin for file in self.files if file.origin}
 
     @cached_property
-    def jars(self) -> set[Jar]:
-        return {parcel.jar for parcel in self.parcels if parcel.jar}
+    def jars(self) -> set[ModuleJar]:
+        return {file.jar for file in self.files if file.jar}
 
     @property
     def has_classifiers(self) -> bool:
         """Whether it has downloaded files in a jar with a classifier."""
-        return any(each.origin and each.jar and each.jar.classifier for each in self.parcels)
+        return any(each.origin and each.jar and each.jar.classifier for each in self.files)
 
 
 class EmptyFolder(NamedTuple):
@@ -68,20 +77,20 @@ class Flow:
 
     def __init__(self, pipeline: Pipeline, earlier: list["Flow"]) -> None:
         self.pipeline, self.earlier = pipeline, earlier
-        self.timetable = Timetable(pipeline)
-        self.uploads = pipeline.all(Upload)
+        self.schedule = Schedule(pipeline)
+        self.uploads = pipeline.all(ArtifactUpload)
         self.artifacts = Artifacts(self.uploads)
         # The uploads of binaries that their own job built.
-        self.binaries: dict[Upload, Kind] = {}
+        self.binaries: dict[ArtifactUpload, Kind] = {}
         # What each upload took of the files that other steps had placed, and all that its artifact holds.
-        self.taken: dict[Upload, list[Parcel]] = {}
-        self.contents: dict[Upload, list[Parcel]] = {}
-        self.deliveries: dict[Download, list[Upload]] = {}
-        self.runs: list[Run] = []
+        self.taken: dict[ArtifactUpload, list[TrackedFile]] = {}
+        self.contents: dict[ArtifactUpload, list[TrackedFile]] = {}
+        self.deliveries: dict[ArtifactDownload, list[ArtifactUpload]] = {}
+        self.runs: list[MavenRun] = []
         self.shipments: list[Shipment] = []
         self.empty_folders: list[EmptyFolder] = []
         # What a job built or staged, and no later step took.
-        self.left_behind: dict[Leg, list[Parcel]] = {}
+        self.not_collected: dict[Leg, list[TrackedFile]] = {}
         for flow in earlier:
             self.binaries |= flow.binaries
             self.contents |= flow.contents
@@ -93,7 +102,7 @@ class Flow:
     @cached_property
     def packers(self) -> list[Shipment]:
         """The Maven runs that do not deploy, but whose jars are uploaded or published."""
-        kept = {parcel.jar for taken in self.taken.values() for parcel in taken} | self.published_jars
+        kept = {file.jar for taken in self.taken.values() for file in taken} | self.published_jars
         return [each for each in self.shipments if not each.channel and not each.jars.isdisjoint(kept)]
 
     @cached_property
@@ -109,19 +118,19 @@ class Flow:
         ]
 
     @cached_property
-    def published(self) -> set[Upload]:
+    def published(self) -> set[ArtifactUpload]:
         """The uploads whose files reach, or may reach, a step that publishes."""
         return {origin for shipment in self.publishers for origin in shipment.origins}
 
     @cached_property
-    def published_jars(self) -> set[Jar]:
+    def published_jars(self) -> set[ModuleJar]:
         return {jar for shipment in self.publishers for jar in shipment.jars}
 
     @cached_property
-    def downloaded(self) -> set[Upload]:
+    def downloaded(self) -> set[ArtifactUpload]:
         return {upload for uploads in self.deliveries.values() for upload in uploads}
 
-    def artifacts_for(self, download: Download) -> Artifacts | None:
+    def artifacts_for(self, download: ArtifactDownload) -> Artifacts | None:
         """Those of the run that it reads, if that is known."""
         if not download.run:
             return self.artifacts
@@ -129,7 +138,7 @@ class Flow:
             return Artifacts([upload for flow in self.earlier for upload in flow.uploads])
         return None
 
-    def has_lone_match(self, download: Download) -> bool:
+    def has_lone_match(self, download: ArtifactDownload) -> bool:
         """Whether its pattern surely takes just one artifact, which then gets no folder of its own."""
         uploads = self.deliveries[download]
         if download.merged or download.run or not download.flattens_lone_match or len(uploads) != 1:
@@ -137,22 +146,22 @@ class Flow:
         may_be_more = has_hole(uploads[0].name) or any(job.may_upload_unseen for job in download.job.upstream)
         return not may_be_more
 
-    def origins_in(self, download: Download) -> set[Upload]:
-        parcels = (parcel for upload in self.deliveries[download] for parcel in self.contents.get(upload, ()))
-        return {parcel.origin for parcel in parcels if parcel.origin}
+    def origins_in(self, download: ArtifactDownload) -> set[ArtifactUpload]:
+        files = (file for upload in self.deliveries[download] for file in self.contents.get(upload, ()))
+        return {file.origin for file in files if file.origin}
 
     def can_meet(self, one: Effect, other: Effect) -> bool:
         """Whether one run may execute both. A step of an earlier workflow has always run."""
-        if one.job not in self.timetable or other.job not in self.timetable:
+        if one.job not in self.schedule or other.job not in self.schedule:
             return True
-        return not self.timetable.of_step(one.step).isdisjoint(self.timetable.of_step(other.step))
+        return not self.schedule.of_step(one.step).isdisjoint(self.schedule.of_step(other.step))
 
     def stages_of(self, effect: Effect) -> frozenset[Stage]:
         """By the job's name, or else by the refs on which the step runs."""
         title = effect.job.title.lower()
         if ("release" not in title and has_word(effect.job.id, "snapshots")) or "snapshot" in effect.job.id:
             return frozenset({"snapshot"})
-        occasions = self.timetable.of_step(effect.step)
+        occasions = self.schedule.of_step(effect.step)
         stages: set[Stage] = {"release"} if any(each.is_release for each in occasions) else set()
         on_branches = any(each.event in ("push", "schedule") and not each.is_release for each in occasions)
         is_named_so = not stages and has_word(f"{title} {effect.job.workflow.name}", "snapshots")
