@@ -10,6 +10,7 @@ PACKAGE = REPOSITORY / "generator" / "nativeship"
 LAYERS = [
     "core",
     "facts",
+    "checkout",
     "spec",
     "model",
     "formats",

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nativeship.checkout.globs import Tree
+from nativeship.checkout.state import Checkout
 from nativeship.plan.fingerprint import fingerprints
 from nativeship.plan.reuse import unresolved
-from nativeship.plan.tracked import Tree, tracked_files
 from tests.support.plans import plan_of, spec_text
 from tests.support.tools import commit_all, nativeship, run, write_files
 
@@ -150,7 +151,7 @@ def many_files(tmp_path_factory):
         tmp_path_factory.mktemp("globs"), {f"{at}{name}": "" for at in folders for name in ("a.c", "c", ".c")}
     )
     commit_all(root)
-    return root, Tree(tracked_files(root))
+    return root, Tree(Checkout.of(root).tracked)
 
 
 @given(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
+from nativeship.checkout.state import Checkout
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
 from nativeship.facts.machine import in_ci
 from nativeship.model.layout import VARIANTS_DIR
@@ -11,7 +12,6 @@ from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import code_digests, fingerprints
 from nativeship.plan.inputs import is_native_source
-from nativeship.plan.tracked import edited_modes
 
 _BINDING_SUFFIXES = (".java", ".py", ".pyi")
 
@@ -59,7 +59,8 @@ def built_of_other_code(
 
 def uncommitted_code(root: Path) -> tuple[str, ...]:
     """The tracked sources and submodules that differ from HEAD. In CI only the spec's own steps edit any."""
-    edited = None if in_ci() else edited_modes(root, "HEAD")
+    checkout = None if in_ci() else Checkout.of(root)
+    edited = sorted(checkout.uncommitted) if checkout else None
     return tuple(
         path
         for path in edited or ()

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,16 +46,18 @@ def copied(path: str, source: Path, origin: str) -> Entry:
     return Entry(path, source, sha256_of(source), status.st_size, origin, bool(status.st_mode & 0o100))
 
 
-def copied_folder(folder: Path, inside: str, origin: str) -> Iterator[Entry]:
-    """Its files, without hidden ones and caches."""
+def copied_folder(
+    folder: Path, inside: str, origin: str, admits: Callable[[Path], bool] = Path.is_file
+) -> Iterator[Entry]:
+    """Its files that `admits` accepts, without hidden ones and caches."""
     for source in sorted(folder.iterdir()):
         path = f"{inside}/{source.name}".lstrip("/")
         if source.name.startswith(".") or source.name in _CLUTTER:
             continue
-        if source.is_file():
+        if source.is_file() and admits(source):
             yield copied(path, source, f"{origin}/{source.name}")
         elif source.is_dir() and not folder.resolve().is_relative_to(source.resolve()):
-            yield from copied_folder(source, path, f"{origin}/{source.name}")
+            yield from copied_folder(source, path, f"{origin}/{source.name}", admits)
 
 
 def arranged(entries: Iterable[Entry], file: PackageFile, defaults: Iterable[Entry] = ()) -> list[Entry]:

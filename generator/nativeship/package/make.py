@@ -9,6 +9,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
+from nativeship.checkout.shippable import Shippable
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
@@ -65,7 +66,7 @@ def make_packages(
         tempfile.TemporaryDirectory(prefix=".packing-", dir=(root / PACKAGES_DIR).parent) as scratch,
         closing(Compressor(Path(scratch))) as compressor,
     ):
-        materials = Materials(root, plan, packaged, manifests, compressor, progress)
+        materials = Materials(root, plan, packaged, manifests, compressor, progress, Shippable(root))
         zips = (file for file in packaged.files if not _is_tarball(file))
         compressor.start(materials.natives(member for file in zips for member in file.members))
         # All that needs no compressed library is done while they are at work.

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from nativeship.build.manifest import BuiltFile, Manifest
+from nativeship.checkout.shippable import Shippable
 from nativeship.core.findings import Finding
 from nativeship.model.files import Member
 from nativeship.model.plan import Plan
 from nativeship.package.compression import Compressor
-from nativeship.package.entries import Entry, copied
+from nativeship.package.entries import Entry, copied, copied_folder
 
 T = TypeVar("T")
 _LICENCE_FILE = re.compile(
@@ -30,6 +31,7 @@ class Materials:
     manifests: Mapping[str, Manifest]
     compressor: Compressor
     progress: Callable[[str], None]
+    shippable: Shippable
     warnings: list[Finding] = field(default_factory=list)
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -63,4 +65,12 @@ class Materials:
     @cached_property
     def licences(self) -> list[Entry]:
         files = (path for path in sorted(self.root.iterdir()) if _LICENCE_FILE.fullmatch(path.name))
-        return [copied(path.name, path, path.name) for path in files if path.is_file()]
+        return [
+            copied(path.name, path, path.name)
+            for path in files
+            if path.is_file() and self.shippable.admits(path)
+        ]
+
+    def project_folder(self, folder: Path, inside: str, origin: str) -> list[Entry]:
+        """The files of one of the project's folders that may ship, placed below `inside`."""
+        return list(copied_folder(folder, inside, origin, self.shippable.admits))

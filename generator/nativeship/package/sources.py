@@ -2,14 +2,17 @@
 
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 
+from nativeship.checkout.shippable import Shippable
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.systems import is_library_name
+from nativeship.facts.libraries import is_library_name
 from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, copied, copied_folder
+from nativeship.package.materials import Materials
 
 _WILDCARD = re.compile(r"[*?[]")
 
@@ -32,25 +35,26 @@ def without_binaries(entries: Iterable[Entry], warnings: list[Finding]) -> list[
     return kept
 
 
-def extra_files(root: Path, file: PackageFile) -> Iterator[Entry]:
+def extra_files(materials: Materials, file: PackageFile) -> Iterator[Entry]:
     for inside, pattern in file.extra_files.items():
-        entries = list(_matches(root, inside, pattern))
+        entries = list(_matches(materials.root, materials.shippable, inside, pattern))
         if not entries:
-            raise missing_source("extra-files", pattern, "matches no file")
+            raise missing_source("extra-files", pattern, "matches no file that may be shipped")
         yield from entries
 
 
-def _matches(root: Path, inside: str, pattern: str) -> Iterator[Entry]:
+def _matches(root: Path, shippable: Shippable, inside: str, pattern: str) -> Iterator[Entry]:
     """`inside` names a file, or else a folder that gets the matches as they lie below the wildcard."""
     folder = "/".join(part for part in inside.split("/") if part not in ("", "."))
     if (root / pattern).is_dir():
-        yield from copied_folder(root / pattern, folder, pattern)
+        yield from copied_folder(root / pattern, folder, pattern, _filter(shippable, pattern))
         return
     fixed, *wild = _WILDCARD.split(pattern, maxsplit=1)
     base = fixed[: fixed.rfind("/") + 1]
     # Unlike Path.glob, this keeps wildcards from matching hidden files such as .env.
     matches = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
-    found = sorted(match for match in matches if (root / match).is_file())
+    admits = _filter(shippable, base) if wild else partial(shippable.admits, named=True)
+    found = sorted(match for match in matches if (root / match).is_file() and admits(root / match))
     looks_like_file = (
         not wild or PurePosixPath(folder).suffix or [folder] == [Path(each).name for each in found]
     )
@@ -58,3 +62,10 @@ def _matches(root: Path, inside: str, pattern: str) -> Iterator[Entry]:
     for match in found:
         below = Path(match).relative_to(base).as_posix()
         yield copied(folder if is_file else f"{folder}/{below}".lstrip("/"), root / match, match)
+
+
+def _filter(shippable: Shippable, folder: str) -> Callable[[Path], bool]:
+    """Whoever names a folder that git ignores as a whole means the files in it."""
+    checkout = shippable.checkout
+    is_named = bool(checkout and folder and checkout.is_ignored(f"{folder.rstrip('/')}/"))
+    return partial(shippable.admits, named=is_named)

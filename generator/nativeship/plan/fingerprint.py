@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from nativeship import __version__
+from nativeship.checkout.globs import Tree
 from nativeship.core.files import sha256_of
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.layout import BUILD_DIR
@@ -14,7 +15,6 @@ from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.graph import BEFORE_BUILD
 from nativeship.plan.inputs import input_files, input_globs, is_native_source, source_tree
-from nativeship.plan.tracked import Tree
 
 _NOT_ABOUT_THE_BINARIES = ("classifier", "timeout_minutes")
 

@@ -4,13 +4,14 @@ import posixpath
 import re
 from pathlib import Path
 
+from nativeship.checkout.globs import Tree
+from nativeship.checkout.state import Checkout
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import texts_in
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.generated import FOLDERS, is_generated
 from nativeship.plan.tool import tool_path
-from nativeship.plan.tracked import Tree, tracked_files
 
 NATIVE_SUFFIX = re.compile(
     r"\.([ch](c|h|pp|xx)?|in[cl]?|s|asm|mm?|cuh?|cl|comp|glsl|metal|cmake|def|map|rc|[it]pp)$", re.IGNORECASE
@@ -20,8 +21,9 @@ _PATH = re.compile(r"[\w.@+/-]+")
 
 def source_tree(root: Path) -> Tree | None:
     """Without matrix.yaml and generated files: what they say of a variant is in its settings."""
-    if (files := tracked_files(root)) is None:
+    if not (checkout := Checkout.of(root)):
         return None
+    files = checkout.tracked
     folders = tuple(f"{folder}/" for folder in FOLDERS)
     ours = {SPEC_FILE, *(path for path in files if path.startswith(folders) and is_generated(root / path))}
     return Tree({path: state for path, state in files.items() if path not in ours})

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from nativeship.checkout.globs import Tree
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.cpus import NATIVE
 from nativeship.model.layout import ROOT_VARIABLE
@@ -14,7 +15,6 @@ from nativeship.model.variables import VARIABLE
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import feeding_jobs
 from nativeship.plan.inputs import source_tree
-from nativeship.plan.tracked import Tree
 
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
 _CHANGES_BY_RUN = re.compile(

@@ -21,7 +21,7 @@ class AarPacker(MavenPacker):
             _classes(file, materials),
             *_natives(file, materials),
             *(prefab(file, materials) if file.headers else ()),
-            *extra_files(materials.root, file),
+            *extra_files(materials, file),
         ]
         return arranged(entries, file, defaults=[made("R.txt", ""), *licences(file, materials)])
 

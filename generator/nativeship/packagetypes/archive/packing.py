@@ -9,7 +9,7 @@ from nativeship.package.sources import extra_files
 
 class ArchivePacker(Packer):
     def contents(self, file: PackageFile, materials: Materials) -> list[Entry]:
-        entries = [*materials.natives(file.members), *extra_files(materials.root, file)]
+        entries = [*materials.natives(file.members), *extra_files(materials, file)]
         return arranged(entries, file, defaults=materials.licences)
 
 

@@ -14,9 +14,7 @@ class JarPacker(MavenPacker):
         assert isinstance(file.package, Jar)
         classes = java_build(file, materials).classes if file.package.classes or not file.classifier else ()
         natives = [*materials.natives(file.members), *loader_indexes(file, materials)]
-        return as_jar(
-            [*classes, *natives, *extra_files(materials.root, file)], file, licences(file, materials)
-        )
+        return as_jar([*classes, *natives, *extra_files(materials, file)], file, licences(file, materials))
 
 
 PACKER = JarPacker()

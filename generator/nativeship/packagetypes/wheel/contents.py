@@ -63,7 +63,7 @@ def portable_part(file: PackageFile, materials: Materials) -> list[Entry]:
     fields = [*code.fields, *(("License-File", licence.path) for licence in materials.licences)]
     entries = [
         *code.modules,
-        *extra_files(materials.root, file),
+        *extra_files(materials, file),
         *(licence.at(f"{info}/licenses/{licence.path}") for licence in materials.licences),
         made(f"{info}/METADATA", metadata(materials.plan, file.distribution, fields, code.readme)),
     ]
