@@ -11,6 +11,7 @@ import click
 from nativeship.cli.options import wants_colour
 from nativeship.core.findings import Finding, Place, counted, has_errors
 from nativeship.core.tables import markdown_table
+from nativeship.plan.generated import Location
 
 _EXCERPT_WIDTH = 160
 _LARGEST_EXCERPTED = 8 * 1024 * 1024
@@ -120,7 +121,9 @@ def _as_annotation(finding: Finding) -> str:
         return str(text).translate({ord(char): f"%{ord(char):02X}" for char in f"%\r\n{special}"})
 
     first, *others = finding.places or (Place(""),)
-    properties = {"file": first.file, "line": first.line, "col": first.column, "title": finding.rule}
+    # GitHub takes the path from the repository's root.
+    file = first.file and Location.of(Path.cwd()).from_repository(first.file)
+    properties = {"file": file, "line": first.line, "col": first.column, "title": finding.rule}
     header = ",".join(f"{key}={escaped(value, ':,')}" for key, value in properties.items() if value)
     body = [finding.message, *(f"{place}: {place.label}" for place in others), finding.detail, finding.help]
     text = "\n".join(filter(None, body))

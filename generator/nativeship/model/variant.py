@@ -37,6 +37,8 @@ class Variant:
     runner: tuple[str, ...]
     container: str | None
     minimum: str | None
+    group: str | None = None
+    """The name of the group whose job builds it. None if it has a job of its own."""
 
     @property
     def platform(self) -> "Platform":
@@ -86,7 +88,7 @@ class Variant:
 
     @property
     def job(self) -> str:
-        return f"build-{self.id}"
+        return f"build-{self.group or self.id}"
 
     @property
     def artifact(self) -> str:

@@ -16,7 +16,7 @@ from nativeship.model.variant import Variant
 from nativeship.plan.graph import BEFORE_BUILD
 from nativeship.plan.inputs import input_files, input_globs, is_native_source, source_tree
 
-_NOT_ABOUT_THE_BINARIES = ("classifier", "timeout_minutes")
+_NOT_ABOUT_THE_BINARIES = ("classifier", "timeout_minutes", "group", "sign_secrets")
 
 
 def fingerprints(plan: Plan, variants: Iterable[Variant], root: Path) -> dict[str, str]:

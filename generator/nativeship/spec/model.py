@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nativeship.core.findings import Place, listing
-from nativeship.core.yamlfile import Node, respelled
+from nativeship.core.yamlfile import Node, Table, respelled
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE, canonical_march
 from nativeship.facts.platforms import architecture_named
@@ -16,6 +16,7 @@ from nativeship.spec.publishing import Publish
 from nativeship.spec.selector import SELECTOR, Selector
 from nativeship.spec.settings import STEPS, TEXTS, Layer, setting_keys
 from nativeship.spec.shapes import (
+    COUNT,
     EMPTY,
     TEXT,
     Key,
@@ -31,7 +32,7 @@ from nativeship.spec.shapes import (
     others,
 )
 
-STAGES = ("before-build", "after-build", "after-package", "after-publish")
+STAGES = ("before-build", "beside-build", "after-build", "after-package", "after-publish")
 VERSION_PATTERN = r"\d[\w.+-]*"
 
 
@@ -164,7 +165,7 @@ _GITHUB_JOB_KEYS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """A hand-written job. Its other keys are GitHub's own; checkout and `runs-on` have defaults."""
+    """A custom job. Its other keys are GitHub's own; checkout and `runs-on` have defaults."""
 
     place: Place
     stage: str = key(choice(*STAGES), "When it runs. The stages before publishing gate it.")
@@ -173,6 +174,19 @@ class Job:
         SELECTOR, "Makes one job for each of these variants, on its runner.", None
     )
     github: Mapping[str, Node | tuple[Node, ...]] = others(_GITHUB_JOB_KEYS.copy)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packaging:
+    """Settings for the workflow's `package` job. CI only."""
+
+    setup: tuple[Table, ...] = key(STEPS, "Workflow steps before packaging.", ())
+    jdk: str | None = key(
+        matching("a JDK version", r"\d+(\.\d+){0,2}", "21"),
+        "The Temurin JDK to install. Default: the oldest of the runner's that the project can use.",
+        None,
+    )
+    timeout_minutes: int = key(COUNT, "The job's time limit. Default: 60.", 60)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -203,7 +217,8 @@ class Spec:
         (),
     )
     packages: Mapping[str, Package] = key(MapOf(PACKAGE, NAME), "What to ship, by name.", EMPTY)
-    jobs: Mapping[str, Job] = key(MapOf(Record(Job), NAME), "Hand-written jobs, by name.", EMPTY)
+    packaging: Packaging = key(Record(Packaging), "Settings for the `package` job.", factory=Packaging)
+    jobs: Mapping[str, Job] = key(MapOf(Record(Job), NAME), "Custom jobs, by name.", EMPTY)
     publish: Publish = key(Record(Publish), "When and where to publish.", factory=Publish)
 
 

@@ -95,7 +95,12 @@ class Settings:
     container: str | None = key(
         TEXT, "An image that the build's commands run in, through `docker run`.", None
     )
-    timeout_minutes: int = key(COUNT, "The time limit of the variant's job. Default: 90.", 90)
+    timeout_minutes: int = key(COUNT, "The time limit of the variant's build in CI. Default: 90.", 90)
+    group: str | None = key(
+        TEXT,
+        "Such as `{os}-{arch}`. Variants with one value, runner and steps share a job and a compiler cache.",
+        None,
+    )
     baseline: str | None = key(MARCH, "What `march: baseline` means. Default: what the ABI guarantees.", None)
     external: tuple[str, ...] = key(TEXTS, "Names or globs of libraries that the user's system supplies.", ())
     dispatch: tuple[str, ...] = key(TEXTS, "CPU features that the code tests for before it uses them.", ())
@@ -103,6 +108,12 @@ class Settings:
     after: tuple[Table, ...] = key(STEPS, "Workflow steps after the build. CI only.", ())
     prepare: str | None = key(TEXT, "A bash script that is sourced where the build runs.", None)
     test: tuple[str, ...] = key(TEXTS, "An argument list that tests the build.", (), replaces=True)
+    sign: tuple[str, ...] = key(
+        TEXTS, "An argument list that signs a binary. In CI, only runs that publish sign.", (), replaces=True
+    )
+    sign_secrets: tuple[str, ...] = key(
+        ListOf(_VARIABLE), "The GitHub secrets that `sign` reads from its environment.", ()
+    )
     inputs: tuple[str, ...] = key(
         TEXTS, "Globs of the tracked files that the build reads. Other changes start no build.", ()
     )
