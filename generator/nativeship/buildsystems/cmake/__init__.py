@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import find_program
-from nativeship.model.build_system import BuildResult, BuildSystem
+from nativeship.model.build_system import BuildResult, BuildSystem, Project
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variables import value_of
 from nativeship.model.variant import Variant
@@ -42,6 +43,11 @@ class CMake(BuildSystem):
         from nativeship.buildsystems.cmake.configuration import configure_command
 
         return configure_command(variant)
+
+    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+        from nativeship.buildsystems.cmake.recognise import recognise
+
+        return recognise(root, files)
 
     def generated_files(self, variants: Sequence[Variant], notice: str) -> Mapping[str, str]:
         from nativeship.buildsystems.cmake.presets import preset_files
