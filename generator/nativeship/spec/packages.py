@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
 
 from nativeship.core.findings import Place
 from nativeship.registry import PACKAGE_TYPES
@@ -35,10 +33,3 @@ class Package:
 
 
 PACKAGE = Tagged(PACKAGE_TYPES, lambda name: PACKAGE_TYPES[name].keys)
-
-
-def __getattr__(name: str) -> Any:
-    """The key classes, for call sites that still import them from here."""
-    if name not in ("Jar", "Wheel", "MavenPackage"):
-        raise AttributeError(name)
-    return getattr(import_module(f"nativeship.packagetypes.{'wheel' if name == 'Wheel' else 'jar'}"), name)

@@ -1,3 +1,0 @@
-from nativeship.packagetypes.wheel.contents import as_wheel
-
-__all__ = ["as_wheel"]
