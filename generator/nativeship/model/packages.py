@@ -3,7 +3,7 @@
 Implementations subclass them, to inherit the defaults. `package.packer.Packer` fills the files.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -18,6 +18,7 @@ from nativeship.spec.packages import Package
 from nativeship.spec.selector import Selector
 
 Keys_contra = TypeVar("Keys_contra", bound=Package, contravariant=True)
+HELPER_PREFIX = "nativeship-"
 FILE_NAME = r"\w[\w.+-]*"
 
 
@@ -83,6 +84,13 @@ class Ecosystem(Protocol):
         """The sections of VARIANTS.md that tell users how to install the files."""
         return ()
 
+    def helper_libraries(self, plan: Plan, variant: Variant) -> Mapping[str, Callable[[], str]]:
+        """Libraries that its packages need beside the variant's own, with functions that give their C source.
+
+        Each name starts with `HELPER_PREFIX`.
+        """
+        return {}
+
 
 class PackageType(Protocol[Keys_contra]):
     """A value of `type` under `packages`."""
@@ -130,6 +138,11 @@ def types_in(spec: Spec) -> dict[str, PackageType[Any]]:
 
 def ecosystems_in(spec: Spec) -> list[Ecosystem]:
     return list(dict.fromkeys(each.ecosystem for each in types_in(spec).values()))
+
+
+def helper_libraries(plan: Plan, variant: Variant) -> dict[str, Callable[[], str]]:
+    wanted = (each.helper_libraries(plan, variant) for each in ecosystems_in(plan.spec))
+    return {name: source for helpers in wanted for name, source in helpers.items()}
 
 
 class Downloads(Ecosystem):

@@ -11,6 +11,7 @@ from nativeship.package.entries import Entry, arranged, made
 from nativeship.package.materials import Materials
 from nativeship.package.sbom import sbom
 from nativeship.package.sources import extra_files
+from nativeship.packagetypes.loader_index import loader_index
 from nativeship.packagetypes.python.loader import python_loader
 from nativeship.packagetypes.python.metadata import metadata
 from nativeship.packagetypes.python.names import (
@@ -80,7 +81,9 @@ def portable_part(file: PackageFile, materials: Materials) -> list[Entry]:
 def _loader_indexes(file: PackageFile, materials: Materials) -> Iterator[Entry]:
     if any(map(has_loader, materials.plan.files)):
         for member in file.members:
-            yield made(index_path(member, python_version(materials.plan.version)), materials.index(member))
+            yield made(
+                index_path(member, python_version(materials.plan.version)), loader_index(member, materials)
+            )
 
 
 def _urlsafe(sha256: str) -> str:

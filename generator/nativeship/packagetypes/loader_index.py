@@ -1,0 +1,67 @@
+"""The index that tells a loader which files a variant has, and in which order to load them.
+
+Each line has a kind, a name, a path in the package and a SHA-256 digest, separated by tabs. The kinds:
+
+    probe      a library that a JVM can load only if the driver has a device
+    system     an `external` library that Android must be able to load
+    try-first  a library that needs an `external` one
+    library    a library, after those that it needs
+    file       any other file
+
+A loaded library cannot be unloaded, and the next variant would bind to it. So the lines that are likely to
+fail come first, while nothing is loaded.
+"""
+
+import mmap
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from nativeship.build.manifest import BuiltFile
+from nativeship.formats.binaries import read_binaries
+from nativeship.model.files import Member
+from nativeship.package.materials import Materials
+from nativeship.workspace.outputs import is_named
+
+
+def loader_index(member: Member, materials: Materials, probes: Sequence[BuiltFile] = ()) -> str:
+    def line(kind: str, file: BuiltFile) -> str:
+        return f"{kind}\t{file.path}\t{member.path_of(file.path, file.library)}\t{file.sha256}\n"
+
+    files = materials.built_files(member)
+    libraries = {materials.root / member.variant.out_dir / each.path: each for each in files if each.library}
+    lines = [line("probe", probe) for probe in probes]
+    for path, external in _with_external_needs(list(libraries), member.variant.settings.external):
+        if member.variant.abi:
+            lines += (f"system\t{name}\t{name}\t-\n" for name in external)
+        elif _can_load_first(path, list(libraries)):
+            lines.append(line("try-first", libraries[path]))
+    return "".join([*lines, *(line("library" if each.library else "file", each) for each in files)])
+
+
+def _with_external_needs(libraries: list[Path], patterns: Sequence[str]) -> Iterator[tuple[Path, list[str]]]:
+    """Dependants come first: the system loads a library with all that it needs, or nothing."""
+    for path in reversed(libraries) if patterns else ():
+        needed = sorted(_needed_by(path))
+        if external := [
+            name for name in needed if any(is_named(name.lower(), each.lower()) for each in patterns)
+        ]:
+            yield path, external
+
+
+def _can_load_first(library: Path, libraries: list[Path]) -> bool:
+    """Whether it finds the libraries that it needs by itself, and no earlier one has to initialise first."""
+    earlier = libraries[: libraries.index(library)]
+    needs_siblings = bool(
+        {name.lower() for name in _needed_by(library)} & {each.name.lower() for each in earlier}
+    )
+    has_search_path = any(binary.rpaths for binary in read_binaries(library))
+    return (has_search_path or not needs_siblings) and not any(map(_has_jni_on_load, earlier))
+
+
+def _needed_by(library: Path) -> set[str]:
+    return {PurePosixPath(name).name for binary in read_binaries(library) for name in binary.needed}
+
+
+def _has_jni_on_load(library: Path) -> bool:
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b"JNI_OnLoad\0") >= 0
