@@ -96,4 +96,4 @@ class PackageFile:
 
     def goes_to(self, registry: Registry) -> bool:
         wanted = self.package.to is None or registry.name in self.package.to or registry.type == "local"
-        return wanted and registry.takes(self.ecosystem)
+        return wanted and registry.takes(self.ecosystem) and registry.takes_name(self.name)
