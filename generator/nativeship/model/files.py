@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nativeship.facts.registries import Registry
 from nativeship.model.layout import PACKAGES_DIR
@@ -62,6 +62,8 @@ class PackageFile:
     """The package's `headers`, expanded."""
     declared_api: str | None = None
     """The oldest Android API level that the spec makes it declare."""
+    details: Any = None
+    """What else its package type needs to know of it."""
 
     is_companion: bool = False
     """Whether it only accompanies the files that users install."""

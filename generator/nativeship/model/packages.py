@@ -102,6 +102,8 @@ class PackageType(Protocol[Keys_contra]):
     """What messages call the file that users get without choosing a variant, such as "a wheel"."""
     path_advice: str = "`{id}` in `path`"
     """What keeps two variants from taking one path inside a file."""
+    takes_wheels: bool = False
+    """Whether it accepts the variants whose builds yield finished wheels."""
     needs_portable_minimum: bool = False
     """Whether its variants must name the oldest system that they run on, even if the spec does not."""
 

@@ -1,9 +1,11 @@
 """The part of a package type that fills its files."""
 
 import pkgutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Protocol
 
+from nativeship.build.manifest import Manifest
 from nativeship.core.findings import Finding
 from nativeship.model.files import PackageFile
 from nativeship.model.obstacle import Obstacle
@@ -23,11 +25,19 @@ class Packer(Protocol):
         """Why this machine cannot make the package."""
         return None
 
+    def built_name(self, file: PackageFile, manifests: Mapping[str, Manifest]) -> str:
+        """The name that these builds allow: the planned one, another, or none if the file cannot be made."""
+        return file.name
+
     def contents(self, file: PackageFile, materials: Materials) -> Contents: ...
 
     def conflicts(self, archives: Sequence[tuple[PackageFile, Sequence[Entry]]]) -> Iterable[Finding]:
         """Faults among the files of this type that show only once their entries are known."""
         return ()
+
+    def test(self, staged: Mapping[str, Path], materials: Materials) -> None:
+        """Try the finished files of this type, before they are delivered. `staged` is by file key."""
+        return
 
 
 def packer_of(package: Package) -> Packer:

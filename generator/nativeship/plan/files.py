@@ -1,7 +1,7 @@
 """The files that the packages yield, and the variants in each."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +10,14 @@ from nativeship.core.yamlfile import places_of
 from nativeship.model.files import CHECKSUMS, SBOM, Member, PackageFile
 from nativeship.model.packages import DOWNLOADS, FILE_NAME, FilePlanner, Form, type_of, types_in
 from nativeship.model.plan import Plan
+from nativeship.model.pythons import pythons_of
 from nativeship.model.variant import Variant
 from nativeship.model.version import UNRESOLVED, Version
 from nativeship.plan.placeholders import Expander
 from nativeship.spec.model import Spec
 from nativeship.spec.packages import Package
 from nativeship.spec.selector import Selector
+from nativeship.spec.shapes import EMPTY
 
 _CHANNEL = Form("channel", rf"({FILE_NAME})?", "{backend}")
 _PATH = Form("path", r"(?!.*(^|/)\.\.(/|$))[^\\:\x00-\x1f]*", "native/{classifier}")
@@ -35,9 +37,18 @@ def plan_files(
     return (*(next(finished[file.package.type]) for file in files), *_inventories(spec, version, files))
 
 
-def narrowed(plan: Plan, left_out: Collection[str], without: Collection[str]) -> Plan:
-    """The plan without these variants and packages. What remains keeps its names and paths."""
-    whole = [file for file in plan.files if file.package_name not in ("", *without)]
+def narrowed(
+    plan: Plan, left_out: Collection[str], without: Collection[str], deviations: Mapping[str, str] = EMPTY
+) -> Plan:
+    """The plan without these variants and packages. What remains keeps its names and paths.
+
+    `deviations` has, by key, the files that this machine's builds give another name, or none.
+    """
+    whole = [
+        replace(file, name=name)
+        for file in plan.files
+        if file.package_name not in ("", *without) and (name := deviations.get(file.key, file.name))
+    ]
     files = [
         replace(file, members=tuple(each for each in file.members if each.variant.id not in left_out))
         for file in whole
@@ -91,7 +102,10 @@ class _Planner(FilePlanner):
         self.project_placeholders = {"name": spec.project.name, "version": version.in_builds}
 
     def selected(self, selector: Selector | None) -> list[Variant]:
-        return [variant for variant in self.published if not selector or selector.matches(variant.axes)]
+        fitting = (
+            each for each in self.published if type_of(self.package).takes_wheels or not pythons_of(each)
+        )
+        return [variant for variant in fitting if not selector or selector.matches(variant.axes)]
 
     def text(self, template: str | None, variant: Variant | None) -> str:
         values = variant.placeholders if variant else self.project_placeholders

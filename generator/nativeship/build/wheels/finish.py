@@ -1,0 +1,104 @@
+"""Take a build's wheels to the variant's folder, with the tags that the plan gave them."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nativeship.audit.rules import missing_library, system_too_new
+from nativeship.audit.variant import audit_variant
+from nativeship.build.manifest import BuiltFile, describe
+from nativeship.build.newer_system import newer_system_advice
+from nativeship.build.strip import strip_all
+from nativeship.build.wheels.names import check_complete, wheels_by_python
+from nativeship.build.wheels.repair import repair
+from nativeship.build.wheels.testing import WheelTester
+from nativeship.core.findings import Failure, Finding, fail_on_errors
+from nativeship.facts.load import numbers
+from nativeship.facts.machine import in_ci
+from nativeship.formats.python.wheel import WheelName, files_in, pack, unpack
+from nativeship.model.variant import Variant
+from nativeship.workspace.outputs import output_of
+from nativeship.workspace.workspace import Workspace, remove_folder
+
+
+def finish_wheels(
+    workspace: Workspace, built_wheels: Sequence[Path]
+) -> tuple[list[BuiltFile], list[Finding]]:
+    """The finished wheels, for the manifest, and the warnings about them."""
+    variant = workspace.variant
+    by_python = wheels_by_python(variant, built_wheels)
+    if variant.settings.command:
+        check_complete(variant, by_python)
+    # A command leaves its wheels where the finished ones go.
+    waiting = workspace.work / "unfinished"
+    remove_folder(waiting)
+    waiting.mkdir()
+    by_python = {python: wheel.rename(waiting / wheel.name) for python, wheel in by_python.items()}
+    remove_folder(workspace.out)
+    workspace.out.mkdir(parents=True)
+    tester, files, warnings = WheelTester(workspace), [], []
+    for python, built in by_python.items():
+        name = WheelName.of(built.name)._replace(python=python.python_tag, abi=python.abi_tag)
+        info = unpack(built, workspace.out / python.name)
+        # A command's wheels may be repaired already, and strip can damage what patchelf has changed.
+        if not variant.settings.command:
+            warnings += _strip(workspace, info.parent)
+        wheel = _repaired(workspace, info, name, warnings)
+        warnings += tester.test(wheel, python)
+        files.append(describe(workspace.out, wheel.name, library=False))
+    return files, list(dict.fromkeys(warnings))
+
+
+def _strip(workspace: Workspace, folder: Path) -> list[Finding]:
+    outputs = [output_of(path, f"{folder.name}/{name}") for name, path in files_in(folder).items()]
+    return list(strip_all(workspace, outputs, ""))
+
+
+def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[Finding]) -> Path:
+    """Packs the unpacked wheel, and repairs it if the audit asks for that."""
+    variant = workspace.variant
+    wheel = _pack(info, name, variant)
+    findings = audit_variant(variant, [wheel], workspace.root)
+    may_raise_glibc = not (workspace.in_container or in_ci()) and bool(_glibc_in(wheel.name))
+    repairable = {missing_library.RULE, *([system_too_new.RULE] if may_raise_glibc else [])}
+    if any(finding.rule in repairable for finding in findings):
+        repaired = repair(workspace, wheel, WheelName.of(wheel.name).platform)
+        needed = _glibc_in(repaired.name)
+        if may_raise_glibc and needed > numbers(str(variant.minimum)):
+            warnings.append(_needs_newer_glibc(variant, ".".join(map(str, needed))))
+            variant = replace(variant, minimum=".".join(map(str, needed)))
+        info = unpack(repaired, info.parent)
+        wheel.unlink()
+        wheel = _pack(info, name, variant)
+        findings = audit_variant(variant, [wheel], workspace.root)
+    fail_on_errors([*findings, *newer_system_advice(workspace, findings)])
+    warnings += findings
+    return wheel
+
+
+def _pack(info: Path, name: WheelName, variant: Variant) -> Path:
+    """Replaces the unpacked folder with a wheel beside it."""
+    if not (tag := variant.platform.wheel_tag(variant)):
+        message = f"wheels have no platform tag for {variant.id}"
+        raise Failure.of("wheel-tag", message, variant.target.place, help="remove this target")
+    wheel = info.parent.with_name(str(name._replace(platform=tag)))
+    pack(info, wheel)
+    shutil.rmtree(info.parent)
+    return wheel
+
+
+def _glibc_in(name: str) -> tuple[int, ...]:
+    """The oldest glibc that a wheel's tags allow. Empty for other systems."""
+    found = re.findall(r"manylinux_(\d+)_(\d+)", WheelName.of(name).platform)
+    return min((tuple(map(int, each)) for each in found), default=())
+
+
+def _needs_newer_glibc(variant: Variant, needed: str) -> Finding:
+    message = (
+        f"{variant.id}: built on this machine, its wheels need glibc {needed} instead of {variant.minimum}."
+        " They are tagged so, and can be published to `local` only"
+    )
+    advice = "CI builds them in a manylinux container; to do that here, start Docker and set `CI=true`"
+    return Finding("local-glibc", message, (), advice, "warning")

@@ -1,0 +1,76 @@
+"""How a variant's compilers, flags and defines reach a build backend."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
+from nativeship.buildsystems.cmake.configuration import cache_variables
+from nativeship.buildsystems.flags import command_line, compile_flags, module_flags
+from nativeship.formats.python.project import PythonProject
+from nativeship.model.pythons import PythonSettings
+from nativeship.model.variables import expand, untyped
+from nativeship.model.variant import Variant
+
+_LEFT_TO_THE_BACKEND = re.compile(r"CMAKE_(BUILD_TYPE|EXPORT_COMPILE_COMMANDS|\w+_RPATH|\w+_FLAGS(_INIT)?)")
+"""The flags travel in the environment, where every backend finds them."""
+
+
+def build_options(variant: Variant, project: PythonProject | None = None) -> list[str]:
+    """The options of `uv build`. A key that is given several times becomes a list."""
+    written = variant.settings.of(PythonSettings).config_settings
+    settings = [f"{name}={line}" for name, value in written.items() for line in value.splitlines() or [""]]
+    if project and project.backend == "mesonpy":
+        settings += (f"setup-args=-D{name}={value}" for name, value in variant.settings.defines.items())
+    return ["--wheel", "--no-sources", *(f"--config-setting={each}" for each in settings)]
+
+
+def compiler_environment(
+    variant: Variant, environment: Mapping[str, str], python_cflags: str = ""
+) -> dict[str, str]:
+    """The variables for the backend. Flags that `environment` already has stay, before ours.
+
+    setuptools lets CFLAGS replace the flags that Python was built with, `-O3` among them. For that
+    backend, `python_cflags` has those.
+    """
+    flags = {
+        "CFLAGS": compile_flags(variant, "C"),
+        "CXXFLAGS": compile_flags(variant, "CXX"),
+        "LDFLAGS": module_flags(variant),
+    }
+    if variant.toolchain.is_msvc_like:
+        # cl.exe and link.exe read these themselves. setuptools passes them no CFLAGS.
+        flags = {"_CL_": flags["CXXFLAGS"], "_LINK_": flags["LDFLAGS"]}
+
+    def joined(name: str, ours: Sequence[str]) -> str:
+        before = environment.get(name, python_cflags if name in ("CFLAGS", "CXXFLAGS") else "")
+        expanded = (expand(flag, environment) for flag in ours)
+        return f"{before} {command_line(variant, expanded, environment)}".strip()
+
+    variables = {name: joined(name, ours) for name, ours in flags.items() if ours}
+    return variables | {"CMAKE_ARGS": _cmake_args(variant, environment)} | _apple_target(variant)
+
+
+def version_environment(project: PythonProject, version: str) -> dict[str, str]:
+    """Gives the plan's version to the plugins that would ask git, which knows it only at a tag."""
+    name = re.sub(r"[-_.]+", "_", project.name).upper()
+    # hatch-vcs reads only the general variable, which also reaches dependencies that are built from source.
+    suffix = f"_FOR_{name}" if name and "hatch-vcs" not in project.build_requirements else ""
+    return {f"SETUPTOOLS_SCM_PRETEND_VERSION{suffix}": version, "GIT_OPTIONAL_LOCKS": "0"}
+
+
+def _cmake_args(variant: Variant, environment: Mapping[str, str]) -> str:
+    named = set(map(untyped, variant.settings.defines))
+    options = [
+        f"-D{name}={value}"
+        for name, value in cache_variables(variant, environment).items()
+        if untyped(name) in named or not _LEFT_TO_THE_BACKEND.fullmatch(name)
+    ]
+    return f"{environment.get('CMAKE_ARGS', '')} {shlex.join(options)}".strip()
+
+
+def _apple_target(variant: Variant) -> dict[str, str]:
+    """python.org's Pythons are universal, and would build for both architectures."""
+    arch = variant.platform.cmake_variables(variant).get("CMAKE_OSX_ARCHITECTURES")
+    if not arch:
+        return {}
+    return {"ARCHFLAGS": f"-arch {arch}", "_PYTHON_HOST_PLATFORM": f"macosx-{variant.minimum}-{arch}"}

@@ -1,0 +1,1 @@
+"""Readers of Python projects and wheels."""

@@ -1,0 +1,138 @@
+"""What a Python project's files say about it. Nothing here runs its code."""
+
+import ast
+import configparser
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nativeship.core.files import named_from
+from nativeship.core.tomlfile import read_toml
+
+PROJECT_FILES = ("pyproject.toml", "setup.py")
+_LEGACY_BACKEND = "setuptools.build_meta:__legacy__"
+
+
+class PythonProject:
+    """The project in `folder`. Messages name its files from `root`."""
+
+    def __init__(self, root: Path, folder: str) -> None:
+        self.root, self.folder = root, root / folder
+
+    @property
+    def exists(self) -> bool:
+        return any((self.folder / name).is_file() for name in PROJECT_FILES)
+
+    def toml(self, name: str) -> dict[str, Any]:
+        path = self.folder / name
+        return read_toml(path, named_from(self.root, path)) if path.is_file() else {}
+
+    def text(self, name: str) -> str:
+        """Empty if there is no such file."""
+        path = self.folder / name
+        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+
+    @cached_property
+    def pyproject(self) -> dict[str, Any]:
+        return self.toml("pyproject.toml")
+
+    def get(self, key: str, kind: type = str) -> Any:
+        """The value under a dotted key of pyproject.toml."""
+        return lookup(self.pyproject, key, kind)
+
+    @property
+    def backend(self) -> str:
+        """The top-level module of its build backend, such as `mesonpy`."""
+        return re.split(r"[.:]", self.get("build-system.build-backend") or _LEGACY_BACKEND)[0]
+
+    @property
+    def build_requirements(self) -> list[str]:
+        """Their normalised names."""
+        names = (
+            re.split(r"[^\w.-]", str(each).strip())[0] for each in self.get("build-system.requires", list)
+        )
+        return [re.sub(r"[-_.]+", "-", name).lower() for name in names]
+
+    @property
+    def uses_setuptools(self) -> bool:
+        """An in-tree backend beside a setup.py is taken for a wrapper around it."""
+        wraps = self.get("build-system.backend-path", list) and (self.folder / "setup.py").is_file()
+        return self.backend == "setuptools" or bool(wraps)
+
+    @cached_property
+    def setup_cfg(self) -> configparser.ConfigParser:
+        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        try:
+            parser.read_string(self.text("setup.cfg"))
+        except configparser.Error:
+            parser.clear()  # setuptools reports it when it builds.
+        return parser
+
+    @cached_property
+    def setup_arguments(self) -> dict[str, str]:
+        """The keyword arguments of `setup()` in setup.py that are literal text, or names for it."""
+        tree = parse_python(self.text("setup.py"))
+        known = dict(text_assignments(tree))
+        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+        keywords = [
+            each for call in calls if ast.unparse(call.func).endswith("setup") for each in call.keywords
+        ]
+        values = {each.arg: _text(each.value, known) for each in keywords}
+        return {name: value for name, value in values.items() if name and value}
+
+    def field(self, key: str, in_setuptools: str = "", section: str = "metadata") -> str:
+        """A text from `[project]`, setup.cfg or setup.py."""
+        name = in_setuptools or key
+        written = self.get(f"project.{key}") or self.setup_cfg.get(section, name, fallback="")
+        return written or self.setup_arguments.get(name, "")
+
+    @property
+    def name(self) -> str:
+        return self.field("name") or self.get("tool.poetry.name")
+
+
+def supports(requires_python: str, version: str) -> bool:
+    """Whether a `requires-python` allows a late release of a version such as `3.12` or `3.14t`."""
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        return SpecifierSet(requires_python).contains(f"{version.removesuffix('t')}.99")
+    except InvalidSpecifier:
+        return True  # The backend reports it.
+
+
+def lookup(table: Any, dotted_key: str, kind: type = str) -> Any:
+    """The value in nested tables. Empty if it is missing or of another kind."""
+    for key in dotted_key.split("."):
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, kind) else kind()
+
+
+def parse_python(source: str) -> ast.Module:
+    """Empty for code that this Python cannot parse."""
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
+def text_assignments(tree: ast.Module) -> Iterator[tuple[str, str]]:
+    """The module's top-level names that are assigned literal text, with that text."""
+    known: dict[str, str] = {}
+    for node in tree.body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and (value := _text(node.value, known)):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                if isinstance(target, ast.Name):
+                    known[target.id] = value
+                    yield target.id, value
+
+
+def _text(node: ast.expr | None, known: dict[str, str]) -> str:
+    if isinstance(node, ast.Name):
+        return known.get(node.id, "")
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""

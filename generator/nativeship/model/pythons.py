@@ -1,0 +1,101 @@
+"""The Pythons that a variant builds wheels for, and the settings of such variants."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nativeship.model.variant import Variant
+from nativeship.spec.settings import TEXTS
+from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, key, matching
+
+CPYTHON_MINORS = range(10, 16)
+"""The releases of CPython 3 that wheels are built and tested with."""
+_NAME = r"py3|cp3\d{1,2}-abi3|cp31\d|cp31[3-9]t|pp31\d"
+
+
+class Python(NamedTuple):
+    """A value of the `python` setting, such as `cp312`, `cp314t`, `cp311-abi3` or `py3`: one wheel."""
+
+    name: str
+
+    @property
+    def minor(self) -> int:
+        """The oldest Python 3 that it is for."""
+        return int(re.sub(r"\D.*", "", self.name[3:]) or 0)
+
+    @property
+    def is_free_threaded(self) -> bool:
+        return self.name.endswith("t")
+
+    @property
+    def spans_versions(self) -> bool:
+        return self.abi_tag in ("none", "abi3")
+
+    @property
+    def python_tag(self) -> str:
+        return self.name.removesuffix("-abi3").removesuffix("t")
+
+    @property
+    def abi_tag(self) -> str:
+        if self.name.startswith("pp"):
+            return f"pypy3{self.minor}_pp73"
+        return "none" if self.name == "py3" else self.name.rpartition("-")[2]
+
+    @property
+    def tag(self) -> str:
+        return f"{self.python_tag}-{self.abi_tag}"
+
+    @property
+    def versions(self) -> list[str]:
+        """The CPythons that can build and test it, oldest first, spelled as `3.12` or `3.14t`."""
+        if self.spans_versions:
+            return [f"3.{minor}" for minor in CPYTHON_MINORS if minor >= self.minor]
+        return [f"3.{self.name[3:]}"] if self.name.startswith("cp") else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonSettings:
+    """The settings of variants that yield finished wheels."""
+
+    python: tuple[str, ...] = key(
+        ListOf(matching("a Python such as `cp312`, `cp314t`, `cp311-abi3` or `py3`", _NAME, "cp312"), True),
+        "The wheels that `pep517` or a `command` yields. Default for `pep517`: `cp310` to `cp315`.",
+        (),
+        replaces=True,
+    )
+    config_settings: Mapping[str, str] = key(
+        MapOf(TEXT, nullable=True),
+        "Settings for the PEP 517 backend. Each line of a value is one item.",
+        EMPTY,
+    )
+    imports: tuple[str, ...] | None = key(
+        ListOf(matching("a module's name", r"\w+(\.\w+)*", "mylib.core")),
+        "The modules to import from each installed wheel. Default: its top-level ones.",
+        None,
+        replaces=True,
+    )
+    test_requires: tuple[str, ...] = key(TEXTS, "pip arguments that install what a wheel's `test` needs.", ())
+    test_extras: tuple[str, ...] = key(TEXTS, "The wheel's extras that its `test` needs.", ())
+    test_sources: tuple[str, ...] = key(
+        TEXTS, "Files and folders of `source` to copy to the empty folder where a wheel's `test` runs.", ()
+    )
+
+
+def pythons_of(variant: Variant) -> list[Python]:
+    """The wheels that the variant's build yields. Empty if it yields libraries."""
+    named = variant.settings.of(PythonSettings).python
+    if variant.build_system.settings is PythonSettings:
+        named = named or tuple(f"cp3{minor}" for minor in CPYTHON_MINORS)
+    elif not variant.settings.command:
+        return []
+    return [Python(name) for name in dict.fromkeys(named)]
+
+
+def runner_pythons(variant: Variant) -> list[str]:
+    """The versions that a machine needs to build and test the variant's wheels.
+
+    A wheel for many versions is built with the oldest, and tested with that and the newest.
+    """
+    versions = (python.versions for python in pythons_of(variant))
+    return sorted({version for each in versions for version in (*each[:1], *each[-1:])})

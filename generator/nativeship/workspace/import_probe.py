@@ -1,0 +1,24 @@
+"""Import an installed wheel. A script for the wheel's own environment, so it needs only Python 3.8.
+
+Its arguments are the distribution, and the modules to import, joined by commas.
+"""
+
+import ctypes
+import importlib
+import importlib.machinery
+import importlib.metadata
+import sys
+
+
+def main(distribution: str, modules: str) -> None:
+    for module in filter(None, modules.split(",")):
+        importlib.import_module(module)
+    # A package may import its extensions later, or fall back to Python code when they do not load.
+    suffixes = tuple(each for each in importlib.machinery.EXTENSION_SUFFIXES if each != ".so")
+    for file in (importlib.metadata.files(distribution) or ()) if modules else ():
+        if file.name.endswith(suffixes):
+            ctypes.CDLL(str(file.locate()))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
