@@ -32,9 +32,13 @@ class Member(NamedTuple):
     variant: Variant
     folder: str
     suffix: str = ""
+    data_folder: str = ""
+    """Where its other files go, if `folder` may hold only libraries."""
 
     def path_of(self, name: str, library: bool = True) -> str:
         """Where one of the variant's files goes."""
+        if not library and self.data_folder:
+            return f"{self.data_folder}/{name}"
         if library and self.folder in (f"jni/{self.variant.abi}", f"lib/{self.variant.abi}"):
             name = name.rpartition("/")[2]  # Android looks in no subfolder.
         if self.suffix:

@@ -5,6 +5,7 @@ Implementations subclass them, to inherit the defaults. `package.packer.Packer` 
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from nativeship.core.findings import Finding
@@ -71,6 +72,14 @@ class Ecosystem(Protocol):
     def purl(self, file: PackageFile, version: Version) -> str | None:
         """The file's package URL, for the SBOM."""
         return None
+
+    def combine(self, files: Sequence[PackageFile]) -> Iterable[PackageFile]:
+        """All of the plan's files, less those that packages of this ecosystem share and so named twice."""
+        return files
+
+    def rules(self) -> Sequence[ModuleType]:
+        """Its `check` rules. Each has a function `check(plan, root)`."""
+        return ()
 
     def conflicts(self, files: Sequence[PackageFile]) -> Iterable[Finding]:
         """Faults among all of the plan's files in this ecosystem."""

@@ -8,7 +8,15 @@ from typing import Any
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
 from nativeship.model.files import CHECKSUMS, SBOM, Member, PackageFile
-from nativeship.model.packages import DOWNLOADS, FILE_NAME, FilePlanner, Form, type_of, types_in
+from nativeship.model.packages import (
+    DOWNLOADS,
+    FILE_NAME,
+    FilePlanner,
+    Form,
+    ecosystems_in,
+    type_of,
+    types_in,
+)
 from nativeship.model.plan import Plan
 from nativeship.model.pythons import pythons_of
 from nativeship.model.variant import Variant
@@ -34,7 +42,10 @@ def plan_files(
         name: iter(package_type.finish([file for file in files if file.package.type == name]))
         for name, package_type in types_in(spec).items()
     }
-    return (*(next(finished[file.package.type]) for file in files), *_inventories(spec, version, files))
+    files = [next(finished[file.package.type]) for file in files]
+    for ecosystem in ecosystems_in(spec):
+        files = list(ecosystem.combine(files))
+    return (*files, *_inventories(spec, version, files))
 
 
 def narrowed(

@@ -31,5 +31,10 @@ class Package:
         """Whether a file of the project can give the description, licence and developers."""
         return False
 
+    @property
+    def made_by_job(self) -> str | None:
+        """The custom job that makes its files, if `package` only takes them over."""
+        return None
+
 
 PACKAGE = Tagged(PACKAGE_TYPES, lambda name: PACKAGE_TYPES[name].keys)
