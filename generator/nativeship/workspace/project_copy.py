@@ -5,42 +5,45 @@ neither leftovers nor the files that git ignores.
 """
 
 import os
+import posixpath
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from nativeship.core.git import git, git_bytes
+from nativeship.checkout.shippable import Shippable
+from nativeship.core.git import git, repository_of
 from nativeship.model.layout import BUILD_DIR
 from nativeship.workspace.workspace import remove_folder
 
-
-def repository_top(root: Path) -> Path:
-    return Path(git(root, "rev-parse", "--show-toplevel") or root).resolve()
+_OUTPUT = posixpath.dirname(BUILD_DIR)
 
 
-def project_files(root: Path) -> list[str]:
-    """The files that a backend may see, from the top of the repository."""
-    top = repository_top(root)
-    output = (root.resolve() / BUILD_DIR).parent.relative_to(top)
-    tracked = git_bytes(top, "ls-files", "-z", "--recurse-submodules")
-    if tracked is None:
-        paths: Iterable[str] = (path.relative_to(top).as_posix() for path in top.rglob("*"))
+def project_files(shippable: Shippable) -> list[str]:
+    """The files and links of the whole repository that may ship, from the spec's folder."""
+    root, checkout = shippable.root, shippable.checkout
+    if checkout:
+        names = {*checkout.committed_or_staged, *checkout.others(_OUTPUT)}
     else:
-        others = git_bytes(top, "ls-files", "-z", "--others", "--exclude-standard") or b""
-        paths = os.fsdecode(tracked + others).split("\0")
-    present = (path for path in paths if (top / path).is_symlink() or (top / path).is_file())
-    return sorted({path for path in present if not Path(path).is_relative_to(output)})
+        names = {path.relative_to(root).as_posix() for path in root.rglob("*")}
+
+    def may_ship(name: str) -> bool:
+        if (root / name).is_symlink():
+            return not checkout or name in checkout.committed_or_staged
+        return (root / name).is_file() and shippable.admits(root / name)
+
+    return sorted(name for name in names if not name.startswith(f"{_OUTPUT}/") and may_ship(name))
 
 
 def copy_project(root: Path, files: Iterable[str], target: Path) -> Path:
-    """Copy these files of the repository to `target`. Returns the copy of `root`."""
-    top = repository_top(root)
+    """Copy these files, so that `target` is the top of the repository. Returns the copy of `root`."""
+    top = repository_of(root)
+    copy = target / root.resolve().relative_to(top or root.resolve())
     remove_folder(target)
-    target.mkdir(parents=True)
-    for path in files:
-        (target / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(top / path, target / path, follow_symlinks=False)
+    copy.mkdir(parents=True)
+    for name in files:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(root / name, copy / name, follow_symlinks=False)
     # Backends ask git for the version and for the list of files.
-    if repository := git(top, "rev-parse", "--absolute-git-dir"):
-        (target / ".git").write_bytes(os.fsencode(f"gitdir: {repository}\n"))
-    return target / root.resolve().relative_to(top)
+    if top:
+        (target / ".git").write_bytes(os.fsencode(f"gitdir: {git(top, 'rev-parse', '--absolute-git-dir')}\n"))
+    return copy

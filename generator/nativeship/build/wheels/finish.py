@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from nativeship.audit.files import audit_files
 from nativeship.audit.rules import missing_library, system_too_new
-from nativeship.audit.variant import audit_variant
+from nativeship.audit.variant import claim_of
 from nativeship.build.manifest import BuiltFile, describe
 from nativeship.build.newer_system import newer_system_advice
 from nativeship.build.strip import strip_all
@@ -60,7 +61,7 @@ def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[
     """Packs the unpacked wheel, and repairs it if the audit asks for that."""
     variant = workspace.variant
     wheel = _pack(info, name, variant)
-    findings = audit_variant(variant, [wheel], workspace.root)
+    findings = audit_files([wheel], claim_of(variant)).findings
     may_raise_glibc = not (workspace.in_container or in_ci()) and bool(_glibc_in(wheel.name))
     repairable = {missing_library.RULE, *([system_too_new.RULE] if may_raise_glibc else [])}
     if any(finding.rule in repairable for finding in findings):
@@ -72,7 +73,7 @@ def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[
         info = unpack(repaired, info.parent)
         wheel.unlink()
         wheel = _pack(info, name, variant)
-        findings = audit_variant(variant, [wheel], workspace.root)
+        findings = audit_files([wheel], claim_of(variant)).findings
     fail_on_errors([*findings, *newer_system_advice(workspace, findings)])
     warnings += findings
     return wheel

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nativeship.buildsystems.pep517.options import build_options, compiler_environment, version_environment
+from nativeship.checkout.shippable import Shippable
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.machine import find_program, in_ci
@@ -42,7 +43,7 @@ def build(workspace: Workspace) -> BuildResult:
         **_compiler_cache(workspace, len(chosen)),
         "CARGO_TARGET_DIR": str(workspace.build / "cargo"),
     }
-    files = project_files(workspace.root)
+    files = project_files(Shippable(workspace.root))
     wheels = [_build_wheel(workspace, project, files, *each, shared) for each in chosen.items()]
     return BuildResult(wheels=wheels, warnings=warnings)
 
