@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nativeship.audit.variant import audit_variant
+from nativeship.build.helper_libraries import build_helpers
 from nativeship.build.manifest import Manifest, describe, write_manifest
 from nativeship.build.newer_system import newer_system_advice
 from nativeship.build.readiness import note_built_despite, obstacle
@@ -51,6 +52,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         files = [workspace.out / output.name for output in outputs]
         findings = audit_variant(variant, files, workspace.root, compiled.compile_commands)
         fail_on_errors([*findings, *newer_system_advice(workspace, findings)])
+        outputs += build_helpers(plan, workspace)
         findings += strip_all(workspace, outputs, compiled.strip)
         shipped = [
             describe(workspace.out, output.name, output.is_library) for output in _in_load_order(outputs)

@@ -11,6 +11,7 @@ from nativeship.checkout.globs import Tree
 from nativeship.core.files import sha256_of
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.layout import BUILD_DIR
+from nativeship.model.packages import helper_libraries
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.graph import BEFORE_BUILD
@@ -33,6 +34,7 @@ def fingerprints(plan: Plan, variants: Iterable[Variant], root: Path) -> dict[st
             [
                 [__version__, plan.spec.tool],
                 settings_digest(variant),
+                *helper_libraries(plan, variant),
                 [of_files(glob) for glob in input_globs(plan, variant, tree)],
                 [digest for job, digest in feeders if not job.variant or job.variant.id == variant.id],
             ]
