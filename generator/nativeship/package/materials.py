@@ -11,6 +11,7 @@ from nativeship.build.manifest import BuiltFile, Manifest
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.findings import Finding
 from nativeship.model.files import Member
+from nativeship.model.packages import HELPER_PREFIX
 from nativeship.model.plan import Plan
 from nativeship.package.compression import Compressor
 from nativeship.package.entries import Entry, copied, copied_folder
@@ -43,7 +44,9 @@ class Materials:
         return result
 
     def built_files(self, member: Member) -> tuple[BuiltFile, ...]:
-        return self.manifests[member.variant.id].files
+        """Without the helper libraries, which only the packages that asked for them take."""
+        files = self.manifests[member.variant.id].files
+        return tuple(each for each in files if not each.path.removeprefix("lib").startswith(HELPER_PREFIX))
 
     def built(self, member: Member, file: BuiltFile, path: str) -> Entry:
         source = self.root / member.variant.out_dir / file.path
