@@ -9,13 +9,13 @@ from nativeship.core.findings import Finding, Place, fail_on_errors
 from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
-from nativeship.plan.generated import MARK, MARKED_WITHIN, is_generated
+from nativeship.plan.generated import MARK, MARKED_WITHIN, Location, is_generated
 from nativeship.plan.make import make_plan
 from nativeship.registry import PACKAGE_TYPES
 from nativeship.render.descriptors import descriptor_files
 from nativeship.render.schema import schema_files
 from nativeship.render.templating import NOTICE
-from nativeship.render.workflows import workflow_files
+from nativeship.render.workflows import WORKFLOW, workflow_files
 from nativeship.spec.model import Spec
 
 _MAY_GO_STALE = (
@@ -96,7 +96,13 @@ def _read(path: Path) -> str | None:
 def _marked_files(root: Path) -> Iterator[str]:
     descriptors = (glob for each in PACKAGE_TYPES.values() for glob in each.ecosystem.descriptor_globs)
     paths = (path for glob in {*_MAY_GO_STALE, *descriptors} for path in (root / DESCRIPTORS_DIR).glob(glob))
-    return (path.relative_to(root).as_posix() for path in paths if is_generated(path))
+    yield from (path.relative_to(root).as_posix() for path in paths if is_generated(path))
+    yield from (path for path in _workflows_that_may_go_stale(root) if is_generated(root / path))
+
+
+def _workflows_that_may_go_stale(root: Path) -> list[str]:
+    """A project that moved into a subfolder has its old workflow there, where GitHub does not look."""
+    return [Location.of(root).pages_workflow, WORKFLOW]
 
 
 def _remove(path: Path, root: Path) -> None:
