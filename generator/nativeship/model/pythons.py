@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nativeship.model.variant import Variant
-from nativeship.spec.settings import TEXTS
+from nativeship.registry import BUILD_SYSTEMS
+from nativeship.spec.settings import TEXTS, Settings
 from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, key, matching
 
 CPYTHON_MINORS = range(10, 16)
@@ -84,11 +85,15 @@ class PythonSettings:
 
 def pythons_of(variant: Variant) -> list[Python]:
     """The wheels that the variant's build yields. Empty if it yields libraries."""
-    named = variant.settings.of(PythonSettings).python
-    if variant.build_system.settings is PythonSettings:
+    return pythons_in(variant.settings)
+
+
+def pythons_in(settings: Settings) -> list[Python]:
+    named = settings.of(PythonSettings).python
+    if not settings.command:
+        if BUILD_SYSTEMS[settings.system].settings is not PythonSettings:
+            return []
         named = named or tuple(f"cp3{minor}" for minor in CPYTHON_MINORS)
-    elif not variant.settings.command:
-        return []
     return [Python(name) for name in dict.fromkeys(named)]
 
 
