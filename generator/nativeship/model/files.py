@@ -34,6 +34,8 @@ class Member(NamedTuple):
     suffix: str = ""
     data_folder: str = ""
     """Where its other files go, if `folder` may hold only libraries."""
+    private_names: bool = False
+    """Whether its private libraries get names that no other package or variant has."""
 
     def path_of(self, name: str, library: bool = True) -> str:
         """Where one of the variant's files goes."""

@@ -49,7 +49,7 @@ def _files(wheel: Wheel, planner: FilePlanner, variant: Variant, tag: str) -> It
         return
     source = planner.text(wheel.from_, variant)
     default = f"{import_name(distribution, source)}/native/{{id}}"
-    member = Member(variant, planner.folder(wheel.path or default, variant))
+    member = Member(variant, planner.folder(wheel.path or default, variant), private_names=True)
     fields = {"distribution": distribution, "source": source}
     yield planner.file(f"{stem}-py3-none-{tag}.whl", "wheel", variant, member, platform_tag=tag, **fields)
     if wheel.sdist:
