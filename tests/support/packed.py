@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import shutil
 import zipfile
 
 from nativeship.core.files import sha256_of
@@ -53,6 +54,7 @@ def packed(
     write_files(root, {"matrix.yaml": text})
     resolved = Version.of_snapshot(version, commits) if commits else Version.of_release(version)
     plan = make_plan(load_spec(root), resolved)
+    shutil.rmtree(root / "dist/packages", ignore_errors=True)
     files = {}
     for file in plan.files:
         content = _content(file, resolved, random.Random(f"{file.key} {build}").randbytes(size))
