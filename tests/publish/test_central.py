@@ -123,7 +123,7 @@ def test_a_new_runner_knows_its_bundle_by_name(tmp_path, everywhere, portal, hub
     packed(tmp_path, everywhere)
     publish(tmp_path, "release", "--to", "portal")
     new_runner(tmp_path)
-    assert "not compared" not in publish(tmp_path, "release")
+    assert "6 verified" in publish(tmp_path, "release")
     assert states(portal) == ["PUBLISHED"] and hub.made_public
 
 
@@ -144,10 +144,10 @@ def test_a_version_of_unknown_origin_is_not_completed_elsewhere(
     packed(tmp_path, {"portal": portal.entry, "index": index.entry})
     publish(tmp_path, "release", "--to", "portal")
     new_runner(tmp_path)
-    assert "finish with `--to index`" in publish(tmp_path, "release", expect=1)
+    assert "nothing shows that they are these files" in publish(tmp_path, "release", expect=1)
     assert not index.writes
     publish(tmp_path, "release", "--to", "index")
-    assert "6 not compared" in publish(tmp_path, "release")
+    assert "error[already-published]" in publish(tmp_path, "release", "--to", "portal", expect=1)
     assert states(portal) == ["PUBLISHED"]
 
 
@@ -223,13 +223,13 @@ def test_a_bundle_with_a_like_name_is_left_alone(tmp_path, portal, signing_key, 
     assert states(portal) == ["VALIDATED", "PUBLISHED"]
 
 
-def test_equal_wheels_do_not_vouch_for_jars(tmp_path, everywhere, portal, hub, publish):
+def test_equal_wheels_say_nothing_about_the_jars(tmp_path, everywhere, portal, hub, publish):
     portal.has_listing = False
     packed(tmp_path, everywhere)
     publish(tmp_path, "release", "--to", "portal", "--to", "index")
     new_runner(tmp_path)
     packed(tmp_path, everywhere, edit=lambda file, content: content + b"!" * (file.kind == "jar"))
-    assert "it may be of other files" in publish(tmp_path, "release", expect=1)
+    assert "nothing shows that they are these files" in publish(tmp_path, "release", expect=1)
     assert not hub.writes
 
 
@@ -239,3 +239,19 @@ def test_a_bundle_that_names_no_artifacts_is_left_alone(tmp_path, portal, signin
     packed(tmp_path, {"portal": portal.entry})
     publish(tmp_path, "release")
     assert "theirs" in portal.deployments and len(portal.released) == 6 * 4
+
+
+def test_the_portals_warnings_are_reported(tmp_path, portal, signing_key, publish):
+    packed(tmp_path, {"portal": portal.entry})
+    assert "warning" not in publish(tmp_path, "release", "--stage")
+    portal.warnings = ["Your organization is near its publishing limit"]
+    assert portal.warnings[0] in publish(tmp_path, "release", "--stage")
+    assert f"warning[central]: portal warns: {portal.warnings[0]}" in publish(tmp_path, "release")
+
+
+def test_a_refused_snapshot_says_to_enable_snapshots(tmp_path, portal, publish):
+    packed(tmp_path, {"portal": portal.entry}, commits=3)
+    portal.snapshots_enabled = False
+    assert "enable snapshots for the namespace" in publish(tmp_path, "snapshot", expect=1)
+    portal.snapshots_enabled = True
+    publish(tmp_path, "snapshot")

@@ -8,7 +8,7 @@ from nativeship.core.findings import Failure
 from nativeship.publish import client
 from nativeship.publish.access import require_safe
 from nativeship.publish.body import Body
-from nativeship.publish.pacing import Pace
+from nativeship.publish.pacing import RateLimiter
 from tests.support.fakes.maven import FakeMaven
 from tests.support.fakes.server import PASSWORD, USER, Answer, encoded
 from tests.support.packed import packed
@@ -119,11 +119,11 @@ def test_after_a_time_out_it_asks_and_does_not_send_again(project, repo, publish
 
 
 def test_writes_keep_to_the_limit(pauses):
-    pace = Pace(writes_per_minute=3)
+    limiter = RateLimiter(writes_per_minute=3)
     for _ in range(4):
-        pace.wait(is_write=False)
+        limiter.wait(is_write=False)
         assert not pauses
-        pace.wait(is_write=True)
+        limiter.wait(is_write=True)
     assert 50 < sum(pauses) <= 60
 
 

@@ -3,12 +3,12 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
 
+from nativeship.publish import signing
+from tests.support.fakes import killable
 from tests.support.fakes.server import DROP, Answer
 from tests.support.packed import BODY, packed
 
@@ -21,6 +21,7 @@ FAULTS = {
     "drop after": lambda act: (act(), DROP)[1],
 }
 KILLS = ("kill before", "kill after")
+SIGNATURES = {}
 
 
 def pattern_of(request):
@@ -72,18 +73,17 @@ class Trial:
             return DROP
 
         fake.fail_once(pattern, kill, occurrence)
-        command = [sys.executable, "-m", "nativeship", "publish", self.mode]
-        environment = {**os.environ, "TMPDIR": str(self.root)}
-        process = subprocess.Popen(
-            command, cwd=self.root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-        )
-        process.communicate(timeout=120)
+        arguments = (["publish", "-C", str(self.root), self.mode], dict(os.environ), self.root, SIGNATURES)
+        process = killable.process(*arguments)
+        process.start()
+        process.join(120)
         for each in self.fakes:
             each.wait_until_idle()
 
 
 @pytest.fixture
-def trial(request, tmp_path, everywhere, portal, index, hub, repo, publish):
+def trial(request, tmp_path, everywhere, portal, index, hub, repo, publish, monkeypatch):
+    monkeypatch.setattr(signing, "sign", killable.signing_once(signing.sign, SIGNATURES))
     mode, names = request.param
     fakes = {"portal": portal, "index": index, "hub": hub, "repo": repo}
     packed(

@@ -27,7 +27,7 @@ def test_a_release_has_every_file_and_the_table_of_variants(project, hub, publis
     files = {path.name: path.read_bytes() for path in (project / "dist/packages").iterdir()}
     assert release["assets"] == {name: content for name, content in files.items() if name != "manifest.json"}
     assert (release["tag_name"], release["draft"], release["prerelease"]) == ("demo-v1.0.0", False, False)
-    assert release["target_commitish"] == "c0ffee" * 6 and "| `cpu-linux-aarch64` |" in release["body"]
+    assert "| `cpu-linux-aarch64` |" in release["body"]
     hub.log.clear()
     publish(project, "release")
     assert not hub.writes
@@ -85,14 +85,17 @@ def test_other_bytes_in_a_draft_stop_the_run(project, hub, publish, has_digests)
     hub.has_digests = has_digests
     content = (project / "dist/packages" / JAR).read_bytes()
     asset = hub.add_asset(hub.add_release("v1.0.0", draft=True), JAR, content[::-1])
-    assert "delete the draft `v1.0.0`" in publish(project, "release", expect=1)
+    assert "delete it from the draft `v1.0.0`" in publish(project, "release", expect=1)
     asset["content"] = content
     assert "10 verified" in publish(project, "release")
 
 
 def test_names_that_github_rewrites_are_recognised(tmp_path, hub, publish):
     packed(tmp_path, {"hub": hub.entry}, version="1.0.0+gpu")
-    assert "10 verified" in publish(tmp_path, "release")
+    publish(tmp_path, "release", "--stage")
+    for asset in hub.assets.values():
+        asset["name"] = asset["name"].replace("+", ".")
+    assert "10 verified" in publish(tmp_path, "release") and len(hub.assets) == 10
 
 
 def test_each_snapshot_is_a_pre_release_of_its_own(tmp_path, hub, publish):
@@ -151,3 +154,48 @@ def test_notes_that_are_edited_during_a_run_are_kept(
         fake.fail_once(during, edit)
     publish(tmp_path, "release")
     assert release["body"].startswith("Second thoughts") and "<!-- nativeship" in release["body"]
+
+
+def test_a_tag_that_exists_needs_no_target(project, hub, publish):
+    hub.other_workflows = {"c0ffee" * 6, "1.x"}
+    hub.tags.add("v1.0.0")
+    hub.add_release("v1.0.0", draft=True, target_commitish="1.x")
+    publish(project, "release")
+    assert hub.made_public == {"v1.0.0": 1}
+
+
+def test_the_tag_that_started_the_workflow_needs_no_target(project, hub, publish, environment):
+    environment(GITHUB_REF="refs/tags/v1.0.0")
+    hub.other_workflows = {"c0ffee" * 6}
+    publish(project, "release")
+    assert hub.made_public == {"v1.0.0": 1}
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_refused_target_is_found_before_anything_is_public(
+    tmp_path, everywhere, portal, index, hub, publish, is_staged
+):
+    packed(tmp_path, everywhere, commit="c0ffee" * 6)
+    if is_staged:
+        publish(tmp_path, "release", "--stage")
+    hub.other_workflows = {"c0ffee" * 6}
+    assert "push the release's tag yourself" in publish(tmp_path, "release", expect=1)
+    assert not portal.made_public and not index.made_public
+    hub.tags.add("v1.0.0")
+    publish(tmp_path, "release")
+
+
+def test_a_new_tag_goes_on_the_packaged_commit(project, hub, publish):
+    publish(project, "release", "--stage")
+    packed(project, {"hub": hub.entry}, commit="decade" * 6)
+    publish(project, "release")
+    assert hub.contents()[0]["target_commitish"] == "decade" * 6
+
+
+def test_a_long_list_of_releases_is_not_read(project, hub, publish):
+    hub.add_release("v2.0.0")
+    for number in range(250):
+        hub.add_release(f"snapshot-2.1.dev{number}", prerelease=True)
+    publish(project, "release")
+    assert not [request for request in hub.log if "page" in request.query]
+    assert hub.contents()[-1]["make_latest"] == "false"

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
+from nativeship.publish.history import Commit
 from nativeship.publish.maven import metadata, repository, snapshots
 from tests.support.fakes.server import PASSWORD, USER, Answer
 from tests.support.packed import BODY, packed
@@ -80,12 +81,14 @@ def test_reading_back_finds_what_a_server_spoiled(tmp_path, repo, publish, serve
     assert words in publish(tmp_path, "release", expect=1)
 
 
-def test_a_server_that_only_takes_uploads_keeps_its_list_of_versions(tmp_path, repo, publish):
+def test_a_server_that_refuses_reads_must_be_declared_write_only(tmp_path, repo, publish):
     packed(tmp_path, {"repo": repo.entry})
     repo.files[METADATA] = b"what we cannot read"
     repo.interfere = lambda request, act: Answer(405) if request.method == "GET" else act()
+    assert "`write-only: true`" in publish(tmp_path, "release", expect=1) and not repo.writes
+    packed(tmp_path, {"repo": {**repo.entry, "write-only": True}})
     printed = publish(tmp_path, "release")
-    assert "6 not compared" in printed and "1.0.0 was not added to its list of versions" in printed
+    assert "6 accepted" in printed and "1.0.0 was not added to its list of versions" in printed
     assert repo.files[METADATA] == b"what we cannot read" and len(repo.files) == 1 + 6 * 3
 
 
@@ -149,9 +152,10 @@ def test_a_superseded_snapshot_is_refused(tmp_path, request, publish, name):
 
 @pytest.mark.parametrize("held", ["older", "newer"])
 @pytest.mark.parametrize(
-    "at", ["x86_64.jar", ".pom", "SNAPSHOT/maven-metadata.xml", "SNAPSHOT/maven-metadata.xml.sha1"]
+    "at",
+    ["x86_64.jar", ".pom", "SNAPSHOT/maven-metadata.xml", "SNAPSHOT/maven-metadata.xml.sha1", ".nativeship"],
 )
-def test_overlapping_snapshots_never_mix(tmp_path, repo, publish, held, at):
+def test_of_overlapping_snapshots_the_newer_wins(tmp_path, repo, publish, held, at):
     """One run is held at an upload while the other runs from start to end."""
     plans = {
         "older": packed(tmp_path / "older", {"repo": repo.entry}, commits=3),
@@ -165,9 +169,7 @@ def test_overlapping_snapshots_never_mix(tmp_path, repo, publish, held, at):
         assert reached.wait(120)
         publish(tmp_path / other, "snapshot", expect=None)
         resume.set()
-    # A repository has no locks, so a switch of the metadata that is already under way cannot be stopped.
-    winner = "older" if (held, at) == ("older", "SNAPSHOT/maven-metadata.xml") else "newer"
-    assert repo.contents() == expected_snapshot(tmp_path / winner, plans[winner])
+    assert repo.contents() == expected_snapshot(tmp_path / "newer", plans["newer"])
 
 
 @pytest.fixture
@@ -198,8 +200,8 @@ def test_files_that_another_run_wrote_over_are_not_announced(tmp_path, repo, pub
 
 
 def test_a_snapshots_timestamp_follows_the_last_even_if_that_clock_was_ahead():
-    last = metadata.Deploy("29990101.120000", 4, 0, frozenset())
-    assert last.timestamp < metadata.next_deploy(last, [], 0).timestamp <= "29990101.120100"
+    last = metadata.Deploy("29990101.120000", 4, Commit(0), frozenset())
+    assert last.timestamp < metadata.next_deploy(last, [], Commit(0)).timestamp <= "29990101.120100"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
@@ -213,7 +215,7 @@ def test_ctrl_c_ends_a_pause(tmp_path, repo):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
-        assert b"going on in 600 s" in process.stderr.readline()
+        assert b"retrying in 600 s" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60)[1].strip() == b"Aborted!"
     finally:
@@ -235,3 +237,19 @@ def test_a_server_that_refuses_to_serve_checksums_still_lists_the_version(tmp_pa
     repo.interfere = lambda request, act: Answer(405) if re.fullmatch(r"GET .*\.md5", request.line) else act()
     publish(tmp_path, "release")
     assert len(repo.contents()) == 6
+
+
+def test_a_server_that_rewrites_the_metadata_still_refuses_an_older_snapshot(tmp_path, repo, publish):
+    packed(tmp_path, {"repo": repo.entry}, commits=4)
+    publish(tmp_path, "snapshot")
+    path = f"{FOLDER}/1.0.0-SNAPSHOT/maven-metadata.xml"
+    repo.files[path] = re.sub(rb"<!--.*-->", b"", repo.files[path])
+    packed(tmp_path, {"repo": repo.entry}, commits=3, build=1)
+    assert "error[superseded]" in publish(tmp_path, "snapshot", expect=1)
+
+
+def test_a_server_may_refuse_the_backup_of_the_metadata(tmp_path, repo, publish):
+    plan = packed(tmp_path, {"repo": repo.entry}, commits=4)
+    repo.interfere = lambda request, act: Answer(400) if request.path.endswith(".nativeship") else act()
+    publish(tmp_path, "snapshot")
+    assert repo.contents() == expected_snapshot(tmp_path, plan)

@@ -8,7 +8,7 @@ import pytest
 from nativeship.package.manifest import MANIFEST_PATH
 from tests.support.builds import HOST_TARGET, build, project
 from tests.support.packed import BODY, packed, zipped
-from tests.support.tools import commit_all, nativeship, run
+from tests.support.tools import commit_all, nativeship, run, write_files
 
 WHEEL = "dist/packages/demo-1.0.0-py3-none-manylinux_2_28_x86_64.whl"
 
@@ -142,6 +142,14 @@ def test_what_pypi_refuses_stops_every_registry(tmp_path, everywhere, refused, v
         ("Requires-Dist: other @ https://example.com/other.whl", "the dependency"),
         ("Description-Content-Type: text/x-rst\n\nTitle\n==\n\n`broken <", "reStructuredText"),
         ("Requires-Python: three", "twine cannot read it"),
+        ("Project-URL: Source, git@example.com:demo.git", "the project URL"),
+        ("Home-page: example.com", "the project URL"),
+        (f"Project-URL: {'long' * 9}, https://example.com", "the URL label"),
+        ("Author-email: A <a@demo.invalid>", "the email address"),
+        ("Maintainer-email: root@localhost", "the email address"),
+        ("Classifier: Private :: Do Not Upload", "the classifier"),
+        ("Classifier: Environment :: GPU :: Vulkan", "unknown or deprecated classifier"),
+        (f"Summary: {'long ' * 110}", "a summary"),
     ],
 )
 def test_metadata_that_pypi_refuses(tmp_path, index, refused, metadata, words):
@@ -154,6 +162,36 @@ def test_metadata_that_pypi_refuses(tmp_path, index, refused, metadata, words):
         edit=lambda file, content: wheel if file.kind == "wheel" else content,
     )
     assert words in refused()[0][1]
+
+
+def test_metadata_that_pypi_takes(tmp_path, index, publish):
+    metadata = (
+        "Author-email: A <a@example.com>\nHome-page: https://example.com\nClassifier: Environment :: GPU\n"
+    )
+
+    def edit(file, content):
+        with zipfile.ZipFile(io.BytesIO(content)) as wheel:
+            entries = {name: wheel.read(name) for name in wheel.namelist()}
+        entries["demo-1.0.0.dist-info/METADATA"] += metadata.encode()
+        return zipped(entries)
+
+    packed(
+        tmp_path,
+        {"index": index.entry},
+        edit=lambda file, content: edit(file, content) if file.kind == "wheel" else content,
+    )
+    assert "2 verified" in publish(tmp_path, "release")
+
+
+def test_a_foreign_file_among_the_packages_is_reported(tmp_path, hub, refused, publish):
+    packed(tmp_path, {"hub": hub.entry})
+    write_files(tmp_path, {"dist/packages/.DS_Store": "", "dist/packages/more/demo-all.jar": "mine"})
+    assert refused() == [
+        ("foreign-file", "dist/packages/ has more/demo-all.jar, which the spec does not publish")
+    ]
+    assert "warning[foreign-file]" in publish(tmp_path, "release", "--to", "local")
+    (tmp_path / "dist/packages/more/demo-all.jar").unlink()
+    publish(tmp_path, "release")
 
 
 def test_one_name_in_two_channels_cannot_share_an_index(tmp_path, index, refused):
@@ -172,7 +210,7 @@ def test_wrong_credentials_are_found_before_anything_is_sent(
     assert rules(refused()) == ["credentials"] * 3
 
 
-def test_an_unknown_or_idle_registry_is_an_error(tmp_path, index, refused):
+def test_an_unknown_or_unused_registry_is_an_error(tmp_path, index, refused):
     packed(tmp_path, {"index": index.entry}, BODY.replace("{type: wheel}", "{type: wheel, to: local}"))
     assert rules(refused("release", "--to", "indx")) == ["unknown-registry"]
     assert rules(refused()) == ["no-destination"]
@@ -209,7 +247,7 @@ def test_builds_of_other_code_go_to_local_only(tmp_path, everywhere, refused, pu
     publish(tmp_path, "release", "--to", "local")
 
 
-def test_a_release_of_uncommitted_code_needs_a_say_so(tmp_path, repo, refused, publish):
+def test_a_release_of_uncommitted_code_needs_allow_dirty(tmp_path, repo, refused, publish):
     packed(tmp_path, {"repo": repo.entry}, uncommitted=("demo.c",))
     assert refused() == [("uncommitted", "the packages were made with uncommitted changes to demo.c")]
     publish(tmp_path, "release", "--to", "local")

@@ -8,7 +8,7 @@ from nativeship.facts.registries import Registry, builtin_registries
 from nativeship.plan import publications
 from nativeship.publish.python import trusted
 from nativeship.publish.python.address import endpoints_of
-from tests.support.fakes.server import DROP, Answer
+from tests.support.fakes.server import DROP, PASSWORD, USER, Answer
 from tests.support.packed import packed
 from tests.support.tools import PYTHON_SHEBANG, write_files
 
@@ -39,14 +39,20 @@ def pypi_on_loopback(tmp_path, index, environment, monkeypatch):
 
 def test_the_built_in_addresses_are_twines():
     pypi, testpypi = (endpoints_of(builtin_registries()[name]) for name in ("pypi", "testpypi"))
-    assert (pypi.uploads, testpypi.uploads) == ((DEFAULT_REPOSITORY,), (TEST_REPOSITORY,))
+    assert (pypi.upload, testpypi.upload) == (DEFAULT_REPOSITORY, TEST_REPOSITORY)
     assert pypi.simple == DEFAULT_REPOSITORY.replace("upload.", "").replace("legacy/", "simple")
     assert testpypi.simple == TEST_REPOSITORY.replace("legacy/", "simple")
 
 
-@pytest.mark.parametrize("path", ["", "/", "/legacy", "/legacy/", "/simple/"])
-def test_any_form_of_address(tmp_path, index, publish, path):
+def test_a_wrong_upload_address_says_what_to_write(tmp_path, index, publish):
     index.interfere = lambda request, act: Answer(405) if request.path == "/" else act()
+    packed(tmp_path, {"index": {"type": "pypi", "url": index.origin}})
+    assert "ends in `/legacy/`" in publish(tmp_path, "release", expect=1)
+    assert index.writes == ["POST /"]
+
+
+@pytest.mark.parametrize("path", ["/legacy", "/legacy/"])
+def test_the_last_slash_is_optional(tmp_path, index, publish, path):
     packed(tmp_path, {"index": {"type": "pypi", "url": index.origin + path}})
     assert "2 verified" in publish(tmp_path, "release")
     assert index.files[WHEEL] == (tmp_path / "dist/packages" / WHEEL).read_bytes()
@@ -62,21 +68,24 @@ def test_equal_bytes_are_skipped_and_other_bytes_stop(project, index, publish, h
     assert len(index.writes) == 1 and len(index.files) == 2
 
 
-def test_without_an_index_the_upload_decides(project, index, publish):
+def test_an_index_with_no_pages_must_be_declared_write_only(project, index, publish):
     index.has_index = False
-    assert "2 not compared" in publish(project, "release")
-    publish(project, "release")
-    packed(project, {"index": index.entry}, build=1)
-    assert "File already exists" in publish(project, "release", expect=1)
+    assert "set that as `read-url`" in publish(project, "release", expect=1)
+    write_only = {"index": {**index.entry, "write-only": True}}
+    packed(project, write_only)
+    assert "2 accepted" in publish(project, "release")
+    packed(project, write_only, build=1)
+    printed = publish(project, "release", expect=1)
+    assert "File already exists" in printed and "could not comply" not in printed
 
 
 def test_an_index_is_looked_for_beside_upload():
     endpoints = endpoints_of(Registry("own", "pypi", "http://127.0.0.1/team/upload"))
-    assert endpoints.uploads[0].endswith("/team/upload") and endpoints.simple.endswith("/team/simple")
+    assert endpoints.upload.endswith("/team/upload") and endpoints.simple.endswith("/team/simple")
 
 
 def test_a_duplicate_that_cannot_be_compared_says_what_to_do(project, index, publish):
-    index.interfere = lambda request, act: Answer(409 if request.method == "POST" else 400)
+    index.interfere = lambda request, act: Answer(409 if request.method == "POST" else 404)
     assert "`read-url`" in publish(project, "release", expect=1)
 
 
@@ -96,7 +105,8 @@ def test_a_known_index_that_still_lacks_a_new_project_is_asked_again(tmp_path, i
 
 def test_a_server_that_agrees_to_everything_is_no_index(project, index, publish):
     index.interfere = lambda request, act: Answer(200, "OK") if request.method == "GET" else act()
-    assert "2 not compared" in publish(project, "release")
+    assert "is not an index that can be read" in publish(project, "release", expect=1)
+    assert not index.writes
 
 
 def test_an_index_that_lags_is_asked_again(project, index, publish):
@@ -117,7 +127,7 @@ def test_trusted_publishing_sends_attestations(tmp_path, pypi_on_loopback, index
 
 def test_trusted_publishing_says_what_is_lacking(tmp_path, pypi_on_loopback, index, publish, monkeypatch):
     monkeypatch.setattr(trusted, "attestation_tool", lambda: None)
-    index.trusts_workflow = False
+    index.pending = None
     printed = publish(tmp_path, "release", expect=1)
     assert "no such publisher" in printed and "without attestations" in printed
 
@@ -166,3 +176,52 @@ def test_a_lost_answer_from_an_index_that_lags_and_refuses_duplicates(project, i
     index.interfere = interfere
     assert "2 verified" in publish(project, "release")
     assert set(index.made_public.values()) == {1}
+
+
+TWO_PROJECTS = """\
+targets: [{os: linux, arch: x86_64, backend: [cpu, vulkan]}]
+packages: {wheels: {type: wheel, distribution: "demo-{backend}"}}
+"""
+
+
+@pytest.fixture
+def trusting(tmp_path, pypi_on_loopback, monkeypatch):
+    monkeypatch.setattr(trusted, "attestation_tool", lambda: None)
+    return tmp_path
+
+
+@pytest.mark.parametrize("option", ["--dry-run", "--stage"])
+def test_only_a_real_run_mints_a_token(trusting, index, publish, option):
+    publish(trusting, "release", option)
+    assert index.pending == "demo" and not index.writes
+    assert "2 verified" in publish(trusting, "release")
+
+
+def test_a_run_that_fails_its_checks_mints_no_token(trusting, index, publish, environment):
+    environment(GITHUB_REF="refs/tags/v2")
+    publish(trusting, "release", expect=1)
+    assert index.pending == "demo"
+
+
+def test_each_attempt_to_mint_has_a_new_identity(trusting, index, publish):
+    index.fail_once("POST /_/oidc/mint-token", lambda act: (act(), DROP)[1])
+    assert "2 verified" in publish(trusting, "release")
+
+
+def test_two_new_projects_need_an_api_token(trusting, index, publish, environment):
+    packed(trusting, {"pypi": None}, TWO_PROJECTS)
+    index.pending = "demo-cpu"
+    for options in (["--dry-run"], []):
+        assert "can create only one project" in publish(trusting, "release", *options, expect=1)
+    assert not index.writes
+    environment(PYPI_USERNAME=USER, PYPI_PASSWORD=PASSWORD)
+    assert "2 verified" in publish(trusting, "release")
+
+
+@pytest.mark.parametrize("pending", ["demo-vulkan", None])
+def test_one_new_project_is_uploaded_before_the_others(trusting, index, publish, pending):
+    packed(trusting, {"pypi": None}, TWO_PROJECTS)
+    index.trusted_for, index.pending = {"demo-cpu"}, pending
+    printed = publish(trusting, "release", expect=0 if pending else 1)
+    assert len(index.files) == (2 if pending else 0)
+    assert ("cannot create new projects" in printed) == (not pending)

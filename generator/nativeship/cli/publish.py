@@ -1,3 +1,5 @@
+"""The `publish` command."""
+
 import json
 import sys
 from pathlib import Path
@@ -27,7 +29,7 @@ from nativeship.spec.load import load_spec
     type=click.IntRange(min=0),
     default=DEFAULT_WAIT,
     show_default=True,
-    help="How long a registry gets to serve what it has taken.",
+    help="How long a registry gets to serve what it accepted.",
 )
 @format_option()
 def command(

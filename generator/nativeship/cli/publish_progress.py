@@ -13,11 +13,15 @@ if TYPE_CHECKING:
 
 
 class _Lines(Progress):
+    """Progress as lines of a log."""
+
     def note(self, destination: str, message: str) -> None:
         say(f"{destination}: {message}", err=True)
 
 
 class _Bars(Progress):
+    """Progress as a bar for each registry."""
+
     def __init__(self, bars: "rich.progress.Progress") -> None:
         self._bars = bars
         self._tasks: dict[str, tuple[rich.progress.TaskID, int]] = {}

@@ -12,10 +12,10 @@ from nativeship.publish.run import Step
 
 _ACTIONS = {
     State.ABSENT: "send",
-    State.UNKNOWN: "send: could not be asked",
+    State.UNKNOWN: "send: write-only",
     State.SAME: "skip: already there",
     State.PUBLISHING: "skip: being published",
-    State.UNCOMPARED: "skip: there, not compared",
+    State.UNCOMPARED: "stop: there, and cannot be compared",
     State.DIFFERENT: "stop: other bytes are there",
     None: "not asked",
 }
@@ -23,7 +23,7 @@ _READ_BACK = {
     State.SAME: "verified",
     State.PUBLISHING: "still being published",
     State.UNCOMPARED: "not compared",
-    State.UNKNOWN: "not compared",
+    State.UNKNOWN: "accepted",
     State.ABSENT: "missing",
     State.DIFFERENT: "different",
 }

@@ -1,1 +1,1 @@
-"""Upload packages, in a way that a re-run can finish."""
+"""Upload packages to registries. A run that is cut off is finished by running it again."""

@@ -16,7 +16,7 @@ GITHUB_TOKEN = "GITHUB_TOKEN"
 
 
 class Credentials(NamedTuple):
-    """`scheme` is HTTP's. A token that stands alone has no user name."""
+    """The contents of an `Authorization` header. A bare token has an empty `username`."""
 
     scheme: str
     username: str
@@ -28,7 +28,7 @@ class Credentials(NamedTuple):
             return self.password
         return b64encode(os.fsencode(f"{self.username}:{self.password}")).decode()
 
-    def hidden_in(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         return text.replace(self.token, "***").replace(self.password, "***")
 
     def __repr__(self) -> str:
@@ -36,7 +36,7 @@ class Credentials(NamedTuple):
 
 
 def environment(name: str) -> str:
-    """GitHub passes a secret that does not exist as empty text, and a pasted one often ends in a newline."""
+    """A variable's value, stripped: a pasted secret often ends in a newline. Empty if it is not set."""
     return os.environ.get(name, "").strip()
 
 
@@ -64,7 +64,7 @@ def bearer_token(registry: Registry) -> Credentials:
 
 
 def address(registry: Registry, template: str) -> str:
-    """The address with its variables filled in, if credentials may be sent there."""
+    """The address with its variables filled in, after checking that credentials may be sent there."""
     places = places_of(template)
     if missing := [name for name in VARIABLE.findall(template) if not environment(name)]:
         message = f"{registry.name}: its address reads {listing(missing)}, which is not set"
@@ -78,7 +78,7 @@ def address(registry: Registry, template: str) -> str:
 def require_safe(name: str, url: str, *places: Place) -> None:
     parts = _parsed(url)
     if parts.auth:
-        # With no place, so that no excerpt shows the password.
+        # No place is given, because the excerpt of the spec would show the password.
         message, places = "its address holds a user name or password", ()
         advice = "take them out, and set them in the environment"
     elif parts.scheme not in ("http", "https") or not parts.host:
@@ -96,7 +96,7 @@ def origin(url: str) -> str:
 
 
 def _parsed(url: str) -> Url:
-    # With the parser that makes the connection, so that the host that we judge is the host that we call.
+    # urllib3 makes the connection, so its parser decides which host we check.
     try:
         return parse_url(url)
     except LocationParseError:

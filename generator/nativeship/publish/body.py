@@ -11,7 +11,10 @@ BINARY = "application/octet-stream"
 
 
 class Body:
-    """Its length is known, since registries refuse chunked uploads. `report` hears of the files' bytes."""
+    """A request body of known length, since registries refuse chunked uploads.
+
+    `report` is called with the number of file bytes sent.
+    """
 
     def __init__(
         self, *parts: bytes | Path, content_type: str = BINARY, report: Callable[[int], None] | None = None

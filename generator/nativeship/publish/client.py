@@ -1,8 +1,10 @@
-"""HTTP for registries: retries what is transient, and asks before it sends anything again."""
+"""An HTTP client for registries. It retries transient failures, and checks before repeating an upload."""
 
 import hashlib
+import html
 import json
 import random
+import re
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -30,20 +32,21 @@ NOT_OFFERED = frozenset({405, 501})
 PAUSES = (0.25, 0.5, 1, 2, 4, 8, 16)
 TIMEOUTS = (30, 60)
 """Seconds to connect, and seconds of silence after that. An upload gets one more for each megabyte."""
-_LONGEST_RETRY_AFTER = 900
-_LONGEST_DOUBT = 2
-"""Where a 401 may be transient, the last pause that it gets: wrong credentials should fail soon."""
+LISTING_DELAY = 15
+"""Seconds that a registry gets to list a file that it has refused as a duplicate."""
+_MAX_RETRY_AFTER = 900
+_MAX_BACKOFF_AFTER_401 = 2
+"""Where a 401 can be transient it is retried only briefly, so that wrong credentials fail soon."""
 _DUPLICATE = frozenset({400, 409, 422})
-"""How registries refuse what they already have."""
-_LAG_SECONDS = 15
-_LARGEST_REPLY = 64 << 20
-_EXCERPT = 600
+_MAX_REPLY_BYTES = 64 << 20
+_MAX_EXCERPT = 600
 
 
 class Reply(NamedTuple):
-    """A download's `content` is not kept, only its digest."""
+    """An HTTP response. For a download, `content` is empty and only `sha256` is set."""
 
     status: int
+    reason: str
     url: str
     headers: Mapping[str, str]
     content: bytes
@@ -58,6 +61,23 @@ class Reply(NamedTuple):
     def text(self) -> str:
         return self.content.decode(errors="replace")
 
+    @property
+    def standard_reason(self) -> str:
+        return next((status.phrase for status in HTTPStatus if status == self.status), "")
+
+    @property
+    def explanation(self) -> str:
+        """Why the server refused, without markup.
+
+        PyPI puts that in the reason phrase, and sends an HTML page as the body:
+        https://github.com/pypi/warehouse/blob/main/warehouse/forklift/utils.py
+        """
+        reason = "" if self.reason.lower() == self.standard_reason.lower() else self.reason
+        if "html" not in self.headers.get("Content-Type", ""):
+            return f"{reason} {self.text}"
+        body = self.text.rpartition("</head>")[2]
+        return reason or html.unescape(re.sub(r"<[^<>]*>", " ", body))
+
 
 def _session() -> requests.Session:
     session = requests.Session()
@@ -69,7 +89,10 @@ def _session() -> requests.Session:
 
 @dataclass
 class Client:
-    """Credentials go to the origin of `home` and nowhere else."""
+    """The connection to one registry. Credentials go only to the origin of `home`.
+
+    `write_advice` says, by status, what to do when a write is refused.
+    """
 
     name: str
     home: str
@@ -77,7 +100,9 @@ class Client:
     note: Callable[[str], None]
     headers: Mapping[str, str] = field(default_factory=dict)
     transient: Collection[int] = TRANSIENT
-    pace: pacing.Pace = field(default_factory=pacing.Pace)
+    write_advice: Mapping[int, str] = field(default_factory=dict)
+    follows_redirects: bool = True
+    limiter: pacing.RateLimiter = field(default_factory=pacing.RateLimiter)
     session: requests.Session = field(default_factory=_session)
 
     def __post_init__(self) -> None:
@@ -97,30 +122,27 @@ class Client:
         self,
         method: str,
         url: str,
-        body: Body | None = None,
+        make_body: Callable[[], Body | None] = lambda: None,
         *,
         headers: Mapping[str, str] | None = None,
         expect: Collection[int] = (),
         keep: bool = True,
     ) -> Reply:
-        """For what does no harm when it is done twice."""
-        reply = self._persist(method, url, expect, lambda: self._once(method, url, body, headers or {}, keep))
+        """A request that is safe to repeat. `make_body` is called for each attempt."""
+        reply = self._with_retries(
+            method, url, expect, lambda: self._once(method, url, make_body(), headers or {}, keep)
+        )
         assert reply
         return reply
 
     def change(
         self, method: str, url: str, body: Body | None, done: Callable[[], bool], expect: Collection[int] = ()
     ) -> Reply | None:
-        """For what must happen once. After a failure `done` asks the registry; a yes gives None."""
-        return self._persist(method, url, expect, lambda: self._once(method, url, body, {}, True), done)
-
-    @staticmethod
-    def comes_true(done: Callable[[], bool]) -> bool:
-        """A registry may refuse a duplicate before it lists the original."""
-        return any(done() for _ in pacing.polling(_LAG_SECONDS))
+        """A write that must happen only once. Gives None if it failed but `done` finds it applied."""
+        return self._with_retries(method, url, expect, lambda: self._once(method, url, body, {}, True), done)
 
     def json(self, reply: Reply, build: Callable[[Any], T]) -> T:
-        """`build` turns the JSON into a value; whatever it trips over counts as an unexpected answer."""
+        """`build` turns the JSON into a value. If it fails, the answer is reported as unexpected."""
         try:
             return build(json.loads(reply.content))
         except (ValueError, TypeError, KeyError, AttributeError):
@@ -131,7 +153,7 @@ class Client:
         advice = "check the registry's `type` and `url`"
         return Failure.of("registry", message, help=advice, detail=self._excerpt(reply.text))
 
-    def _persist(
+    def _with_retries(
         self,
         method: str,
         url: str,
@@ -141,22 +163,27 @@ class Client:
     ) -> Reply | None:
         pauses, is_repeat = iter(PAUSES), False
         while True:
-            self.pace.wait(is_write=method != "GET")
+            self.limiter.wait(is_write=method != "GET")
             try:
                 reply = attempt()
             except requests.RequestException as error:
                 failure = self._unanswered(method, url, error)
-                lasting = isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE" in str(error)
-                pause = None if lasting or isinstance(error, ValueError) else next(pauses, None)
+                is_permanent = isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE" in str(error)
+                pause = None if is_permanent or isinstance(error, ValueError) else next(pauses, None)
             else:
                 if reply.ok or reply.status in expect:
                     return reply
-                if done and is_repeat and reply.status in _DUPLICATE and self.comes_true(done):
+                if (
+                    done
+                    and is_repeat
+                    and reply.status in _DUPLICATE
+                    and pacing.poll_until(done, LISTING_DELAY)
+                ):
                     return None
                 failure, pause = self._refused(method, reply), self._pause_after(reply, next(pauses, None))
             if pause is not None:
                 problem = str(failure).removeprefix(f"{self.name}: ")
-                self.note(f"{problem}; going on in {round(pause, 2):g} s")
+                self.note(f"{problem}; retrying in {round(pause, 2):g} s")
                 pacing.sleep(pause * random.uniform(1, 1.2))
             if done and done():
                 return None
@@ -165,14 +192,14 @@ class Client:
             is_repeat = True
 
     def _pause_after(self, reply: Reply, back_off: float | None) -> float | None:
-        """None if trying again is of no use."""
-        asked = _asked_pause(reply)
+        """Seconds to wait before the next attempt; None if there should be none."""
+        asked = _requested_pause(reply)
         transient = reply.status in self.transient or (reply.status == 403 and asked > 0)
-        if not transient or back_off is None or asked > _LONGEST_RETRY_AFTER:
+        if not transient or back_off is None or asked > _MAX_RETRY_AFTER:
             return None
-        if reply.status == 401 and back_off > _LONGEST_DOUBT:
+        if reply.status == 401 and back_off > _MAX_BACKOFF_AFTER_401:
             return None
-        self.pace.hold(asked)
+        self.limiter.pause_for(asked)
         return max(back_off, asked)
 
     def _once(
@@ -188,17 +215,18 @@ class Client:
             headers=sent,
             auth=self._authorise,
             stream=True,
-            allow_redirects=method == "GET",
+            allow_redirects=method == "GET" and self.follows_redirects,
             timeout=(to_connect, to_answer + len(body or ()) // 1_000_000),
         ) as response:
             digest, content = hashlib.sha256(), bytearray()
             for chunk in response.iter_content(CHUNK):
                 digest.update(chunk)
-                if (keep or not response.ok) and len(content) < _LARGEST_REPLY:
+                if (keep or not response.ok) and len(content) < _MAX_REPLY_BYTES:
                     content += chunk
         next_page = response.links.get("next", {}).get("url")
         return Reply(
             response.status_code,
+            response.reason or "",
             response.url,
             response.headers,
             bytes(content),
@@ -218,9 +246,8 @@ class Client:
         return Failure.of("registry", message, help="check the address and the network, then run this again")
 
     def _refused(self, method: str, reply: Reply) -> Failure:
-        phrase = next((status.phrase for status in HTTPStatus if status == reply.status), "")
-        message = f"{self.name}: {method} {_shown(reply.url)} got {reply.status} {phrase}".rstrip()
-        rule, advice = "registry", "mend the cause, then run this again: it sends only what is missing"
+        message = f"{self.name}: {method} {_shown(reply.url)} got {reply.status} {reply.standard_reason}"
+        rule, advice = "registry", "fix the cause, then run this again: it sends only what is missing"
         if reply.status in self.transient and reply.status != 401:
             advice = "run this again later: it sends only what is missing"
         elif reply.status in (401, 403):
@@ -229,20 +256,22 @@ class Client:
             advice = "the upload is larger than the registry takes"
         elif location := reply.headers.get("Location"):
             advice = f"uploads follow no redirect; if you trust {_shown(location)}, make `url` lead there"
-        return Failure.of(rule, message, help=advice, detail=self._excerpt(reply.text))
+        if method != "GET":
+            advice = self.write_advice.get(reply.status, advice)
+        return Failure.of(rule, message.rstrip(), help=advice, detail=self._excerpt(reply.explanation))
 
     def _excerpt(self, text: str) -> str:
         credentials = self.credentials()
-        return " ".join((credentials.hidden_in(text) if credentials else text).split())[:_EXCERPT]
+        return " ".join((credentials.redact(text) if credentials else text).split())[:_MAX_EXCERPT]
 
 
 def _shown(url: str) -> str:
-    """Without the query, which in a redirect's target often is a signed grant."""
+    """The URL without its query, which after a redirect often holds an access token."""
     return url.partition("?")[0]
 
 
-def _asked_pause(reply: Reply) -> float:
-    """In seconds; 0 if it asks for none. The last two ways of asking are GitHub's."""
+def _requested_pause(reply: Reply) -> float:
+    """The seconds that the server asks us to wait, or 0. The last two forms are GitHub's."""
     headers = reply.headers
     with suppress(KeyError, ValueError, InvalidHeader):
         if "Retry-After" in headers:

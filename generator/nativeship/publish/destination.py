@@ -1,12 +1,7 @@
-"""What every type of registry does for a run."""
+"""The interface that every type of registry implements."""
 
-import re
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-
-from packaging.version import InvalidVersion, Version
 
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.facts.registries import Registry
@@ -15,12 +10,6 @@ from nativeship.publish.pacing import in_parallel
 
 Need = Callable[[], object]
 Check = Callable[[], Iterable[Finding]]
-_GRACE_SECONDS = 0.03
-
-
-def _quick_seconds(upload: Upload) -> float:
-    """What a server next door takes: 10 ms and a gigabit link's time. A large file is never quick."""
-    return min(0.01 + upload.size / 100e6, 0.2)
 
 
 class Destination(ABC):
@@ -31,7 +20,9 @@ class Destination(ABC):
     """
 
     replaces = False
-    """Whether it is a folder of ours, which is written anew whatever it held."""
+    """Whether it is a folder of ours, which is rewritten whatever it held."""
+    read_back_advice = "run this again"
+    """What to do when it does not serve a file that it accepted."""
 
     def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
         self.registry, self.uploads, self.run = registry, tuple(uploads), run
@@ -43,19 +34,22 @@ class Destination(ABC):
         """Where the files go. Raises `Failure` if that cannot be told."""
 
     def needs(self) -> Iterable[Need]:
-        """Each gets a credential or a signature. It may raise `Failure`, and the others still run."""
+        """Functions that get credentials or signatures. If one raises `Failure`, the others still run."""
         return ()
 
     def checks(self) -> Iterable[Check]:
-        """What else can be known without a survey. These too may raise `Failure`."""
+        """Checks that run before anything is sent. These too may raise `Failure`."""
         return ()
 
     @abstractmethod
     def survey(self) -> Survey:
-        """Ask what it has. This is both the look before the first byte and the reading back."""
+        """Ask which of the files it has. This runs before the first upload, and again to read back."""
+
+    def authorize(self, missing: Sequence[Upload]) -> None:  # noqa: B027
+        """Get the permissions that leave a public trace. Dry runs and staged runs skip this step."""
 
     def stage(self, missing: Sequence[Upload]) -> Survey:
-        """Send what stays private until `commit`. Gives what that showed, if it corrects the survey."""
+        """Send what stays private until `commit`. Gives a new survey if the first proved wrong."""
         return {}
 
     def upload(self, missing: Sequence[Upload]) -> None:  # noqa: B027
@@ -65,30 +59,23 @@ class Destination(ABC):
         """Make the rest public."""
 
     def lags(self, served: Survey) -> bool:
-        """Whether it has yet to serve something that it took."""
+        """Whether it does not yet serve something that it accepted."""
         return State.ABSENT in served.values()
 
-    def doubts(self, served: Survey) -> Iterator[Finding]:
-        """What reading back found."""
-
-        def having(*states: State) -> str:
-            return listing(upload.name for upload, state in served.items() if state in states)
-
-        name = self.name
-        if names := having(State.ABSENT):
-            yield Finding("read-back", f"{name} took {names}, and does not serve it", help="run this again")
-        if names := having(State.DIFFERENT):
+    def read_back_problems(self, served: Survey) -> Iterator[Finding]:
+        if names := _names_in(served, State.ABSENT):
+            message = f"{self.name} accepted {names}, and does not serve it"
+            yield Finding("read-back", message, help=self.read_back_advice)
+        if names := _names_in(served, State.DIFFERENT):
             advice = "look at what it serves, and publish a new version if that is damaged"
-            yield Finding("read-back", f"{name} serves other bytes as {names}", help=advice)
-        if names := having(State.UNCOMPARED, State.UNKNOWN):
-            advice = "an index or a Portal that serves its files elsewhere can be given a `read-url`"
-            yield Finding(
-                "read-back", f"{name} gives no way to compare {names}", help=advice, severity="warning"
-            )
+            yield Finding("read-back", f"{self.name} serves other bytes as {names}", help=advice)
+        if names := _names_in(served, State.UNCOMPARED):
+            message = f"{self.name} lists {names}, and gives no way to compare the bytes"
+            yield Finding("read-back", message, help=self.read_back_advice)
 
     @property
     def remark(self) -> str:
-        """What else a maintainer would want to read about this delivery."""
+        """A line for the report of a dry run."""
         return ""
 
     def note(self, message: str) -> None:
@@ -98,36 +85,39 @@ class Destination(ABC):
         self.run.progress.advance(self.name, size)
 
     def send_each(self, uploads: Sequence[Upload], send: Callable[[Upload], None]) -> None:
-        """One at a time from the smallest up for as long as that is quick, then the rest at once.
+        """Sends the smallest file of each project first, and then the others.
 
-        Servers stumble when two requests create one project, so the first goes alone. After it, sending
-        many at once hides waiting. Where there is none to hide, they only fight over the server's locks.
+        Some servers fail when two requests create the same project at once.
         """
 
         def send_and_note(upload: Upload) -> None:
             send(upload)
             self.note(f"sent {upload.name}")
 
-        pending = sorted(uploads, key=lambda upload: -upload.size)
-        if pending:
-            self.run.progress.expect(self.name, sum(upload.size for upload in pending))
-        deadline = time.monotonic() + _GRACE_SECONDS
-        while pending:
-            send_and_note(smallest := pending.pop())
-            deadline += _quick_seconds(smallest)
-            if time.monotonic() > deadline:
-                break
-        in_parallel(send_and_note, pending, self.registry.parallel)
+        if uploads:
+            self.run.progress.expect(self.name, sum(upload.size for upload in uploads))
+        largest_first = sorted(uploads, key=lambda upload: -upload.size)
+        smallest = {each.file.coordinate or each.file.distribution: each for each in largest_first}.values()
+        for batch in (smallest, [each for each in largest_first if each not in smallest]):
+            in_parallel(send_and_note, batch, self.registry.parallel)
 
     def has_arrived(self, upload: Upload, state: State) -> bool:
-        """For asking after a failed request. Raises `Failure` if other bytes have taken the name."""
+        """Whether a failed upload arrived after all. Raises `Failure` if the name has other bytes."""
         if state is State.DIFFERENT:
             raise Failure(self.conflict([upload]))
         return state in (State.SAME, State.UNCOMPARED)
 
     def conflicts_in(self, survey: Survey) -> list[Finding]:
         different = [upload for upload, state in survey.items() if state is State.DIFFERENT]
-        return [self.conflict(different)] if different else []
+        findings = [self.conflict(different)] if different else []
+        if names := _names_in(survey, State.UNCOMPARED):
+            message = f"{self.name} already has {names}, and nothing shows that they are these files"
+            advice = (
+                "publish a new version, or give the registry a `read-url` that serves the files; "
+                "if you know that they are the same, name only the other registries with `--to`"
+            )
+            findings.append(Finding("already-published", message, help=advice))
+        return findings
 
     def conflict(self, uploads: Sequence[Upload]) -> Finding:
         message = f"{self.name} already has other bytes as {listing(upload.name for upload in uploads)}"
@@ -137,19 +127,6 @@ class Destination(ABC):
     def conflict_remedy(self) -> str:
         another = "a new commit" if self.run.plan.version.snapshot else "a new version"
         return f"finish with the packages of the run that began this one, or publish {another}"
-
-    def snapshots_among(self, names: Iterable[str]) -> list[int]:
-        """The commit counts of this version's snapshots, from names that hold Python's form of it."""
-        stem = self.run.plan.version.python.rpartition(".dev")[0]
-        with suppress(InvalidVersion):
-            stem = f"(?:{re.escape(stem)}|{re.escape(str(Version(stem)))})"
-        return [int(found[1]) for name in names if (found := re.search(rf"-{stem}\.dev(\d+)", name))]
-
-    def refuse_if_superseded(self, commit_counts: Iterable[int]) -> None:
-        ours, newest = self.run.manifest.commit_count, max(commit_counts, default=0)
-        if 0 < ours < newest:
-            message = f"{self.name} has a newer snapshot: it is of commit number {newest}, and this is {ours}"
-            raise Failure.of("superseded", message, help="leave it at that, or publish the latest commit")
 
     def sizes(self) -> Iterable[tuple[str, int]]:
         """The name and size of each thing that it is sent."""
@@ -165,3 +142,7 @@ class Destination(ABC):
                     f"state it in `publish.size-limits.{self.registry.name}`"
                 )
                 yield Finding("too-large", message, help=advice)
+
+
+def _names_in(survey: Survey, state: State) -> str:
+    return listing(upload.name for upload in survey if survey[upload] is state)

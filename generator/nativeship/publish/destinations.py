@@ -1,6 +1,6 @@
-"""From the registries of a run to its destinations, in the order in which they commit.
+"""Create the destinations of a run, in the order in which they commit.
 
-Each type is imported when a run has one: requests and twine take longer to load than a local run takes.
+A type is imported only when a run uses it: requests and twine take longer to load than a local run takes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,17 +8,18 @@ from collections.abc import Iterator, Sequence
 from nativeship.facts.registries import Registry
 from nativeship.publish.destination import Destination
 from nativeship.publish.model import Run, Upload
-from nativeship.publish.record import Keeper, Record, RecordFile
+from nativeship.publish.python.variants import variant_indexes
+from nativeship.publish.record import Record, RecordFile, RecordStore
 
 
 def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> list[Destination]:
-    """Central follows the registries whose bytes can be compared, so that they can vouch for it in a re-run.
+    """Central commits after the registries whose commit can be repeated.
 
-    GitHub comes last: its release announces the others.
+    GitHub comes last, because its release announces the others.
     """
     on_github = list(_on_github(registries, uploads, run))
-    keepers = [each for each in on_github if isinstance(each, Keeper)][:1]
-    record = Record(RecordFile(run.root, run.plan.version.maven), *keepers)
+    stores = [each for each in on_github if isinstance(each, RecordStore)][:1]
+    record = Record(RecordFile(run.root, run.plan.version.maven), *stores)
     others = (
         destination
         for registry in sorted(registries, key=lambda each: each.type == "central")
@@ -36,7 +37,7 @@ def _elsewhere(
         case "local":
             from nativeship.publish.local import Local
 
-            yield from (Local(registry, group, run) for group in _by_channel(files))
+            yield from (Local(registry, group, run) for group in _by_channel(files, run))
         case "maven":
             from nativeship.publish.maven.repository import MavenRepository
             from nativeship.publish.maven.snapshots import MavenSnapshots
@@ -66,9 +67,9 @@ def _on_github(registries: Sequence[Registry], uploads: Sequence[Upload], run: R
         from nativeship.publish.github.pages import Pages
         from nativeship.publish.github.release import GitHubRelease
 
-        releases = Releases(host, run)
+        releases = Releases(host, run.plan, run.progress)
         files = _going_to([*sharing] if host == github else [host], uploads)
-        yield from (GitHubRelease(host, group, run, releases) for group in _by_channel(files))
+        yield from (GitHubRelease(host, group, run, releases) for group in _by_channel(files, run))
         if host == github and pages in registries and (listed := _going_to([pages], uploads)):
             yield Pages(pages, listed, run, releases)
 
@@ -77,6 +78,8 @@ def _going_to(registries: Sequence[Registry], uploads: Sequence[Upload]) -> list
     return [upload for upload in uploads if any(map(upload.file.goes_to, registries))]
 
 
-def _by_channel(uploads: Sequence[Upload]) -> list[list[Upload]]:
-    channels = sorted({upload.file.channel for upload in uploads})
-    return [[upload for upload in uploads if upload.file.channel == channel] for channel in channels]
+def _by_channel(uploads: Sequence[Upload], run: Run) -> Iterator[list[Upload]]:
+    """The files of each channel, with the index files that its variant wheels need."""
+    for channel in sorted({upload.file.channel for upload in uploads}):
+        files = [upload for upload in uploads if upload.file.channel == channel]
+        yield [*files, *variant_indexes(files, run.scratch)]

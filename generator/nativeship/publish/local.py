@@ -12,17 +12,19 @@ from nativeship.facts.registries import Registry
 from nativeship.model.files import Coordinate
 from nativeship.model.layout import LOCAL_DIR
 from nativeship.publish.destination import Destination
+from nativeship.publish.history import Commit
 from nativeship.publish.maven.layout import by_coordinate, checksums_of, metadata_path, path_of
 from nativeship.publish.maven.metadata import next_deploy, read_deploy, snapshot_metadata, with_version
 from nativeship.publish.model import Run, State, Survey, Upload
 from nativeship.publish.pacing import in_parallel
 from nativeship.publish.python.simple import PAGE, Link, index_pages, project_of
+from nativeship.publish.python.variants import VARIANTS_SUFFIX
 
 _LEDGER = "written.json"
 
 
 class Local(Destination):
-    """All its files are of one channel. A version that is published again takes the place of the old one."""
+    """The folder of one channel. Publishing a version again replaces it."""
 
     replaces = True
 
@@ -61,7 +63,9 @@ class Local(Destination):
         file_version = self._version
         if self.run.plan.version.snapshot:
             path = f"maven/{metadata_path(coordinate, self._version)}"
-            deploy = next_deploy(read_deploy(self._read(path), path), uploads, self.run.manifest.commit_count)
+            deploy = next_deploy(
+                read_deploy(self._read(path), path), uploads, Commit(self.run.manifest.commit_count)
+            )
             file_version = deploy.file_version(self._version)
             self._written += self._write(path, snapshot_metadata(coordinate, self._version, deploy))
 
@@ -78,7 +82,7 @@ class Local(Destination):
         index = self._folder / "simple"
         old_pages = list(index.glob(f"*/{PAGE}"))
         digests = {upload.name: upload.sha256 for upload in self.uploads}
-        files = [*index.glob("*/*.whl"), *index.glob("*/*.tar.gz")]
+        files = [*index.glob("*/*.whl"), *index.glob("*/*.tar.gz"), *index.glob(f"*/*{VARIANTS_SUFFIX}")]
         links = [
             Link(path.name, quote(path.name), digests.get(path.name) or sha256_of(path)) for path in files
         ]

@@ -13,11 +13,12 @@ from nativeship.model.plan import Plan
 from nativeship.package.manifest import PackagesManifest
 
 MEBIBYTE = 1 << 20
+ATTESTATION_SUFFIX = ".publish.attestation"
 
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """A planned file as it lies in `dist/packages/`."""
+    """A file to publish, with its digest."""
 
     file: PackageFile
     path: Path
@@ -40,11 +41,11 @@ class State(Enum):
     SAME = auto()
     DIFFERENT = auto()
     PUBLISHING = auto()
-    """It has taken the file for good, and does not serve it yet."""
+    """It has accepted the file irrevocably, and does not serve it yet."""
     UNCOMPARED = auto()
     """It has a file of that name, and gives no way to compare the bytes."""
     UNKNOWN = auto()
-    """It has nothing that could be asked."""
+    """The spec says that it is write-only, so it was not asked."""
 
     @classmethod
     def of(cls, upload: Upload, served_sha256: str | None) -> "State":
@@ -58,10 +59,11 @@ class State(Enum):
 
 
 Survey = Mapping[Upload, State]
+"""What a registry has of each file."""
 
 
 class Progress:
-    """Hears how a run is going, from any thread. This one keeps quiet."""
+    """Receives a run's progress, from any thread. This base class prints nothing."""
 
     def expect(self, destination: str, size: int) -> None:
         """That many bytes are about to be sent."""
@@ -75,7 +77,11 @@ class Progress:
 
 @dataclass(frozen=True)
 class Run:
-    """`tag` is empty for a snapshot. `wait` is how many seconds a registry gets to serve what it took."""
+    """What all destinations of a run share.
+
+    `tag` is empty for a snapshot. `wait` is how many seconds a registry gets to serve what it accepted.
+    `scratch` is a folder that is deleted when the run ends.
+    """
 
     root: Path
     plan: Plan
@@ -83,6 +89,7 @@ class Run:
     tag: str
     wait: float
     progress: Progress
+    scratch: Path
 
 
 class Delivery(NamedTuple):
@@ -101,6 +108,8 @@ class Delivery(NamedTuple):
 
 
 class Receipt(NamedTuple):
+    """The result of a run."""
+
     deliveries: tuple[Delivery, ...]
     findings: tuple[Finding, ...]
 

@@ -1,4 +1,4 @@
-"""Doing things at once, again, or no faster than allowed."""
+"""Threads, polling and rate limits."""
 
 import threading
 import time
@@ -11,28 +11,28 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 10.0
+_FIRST_PAUSE, _MAX_PAUSE = 0.1, 10.0
 _interrupted = threading.Event()
 """Ctrl-C reaches only the main thread, which then waits for the others."""
 
 
 def in_parallel(action: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
-    """The results in order. After a failure, what has begun ends and the rest never begins."""
+    """The results, in order. After a failure, running actions finish and the others do not start."""
     with _threads(workers) as pool:
-        return [_outcome(running) for running in [pool.submit(action, item) for item in items]]
+        return [_result(running) for running in [pool.submit(action, item) for item in items]]
 
 
 @contextmanager
-def meanwhile(action: Callable[[], object]) -> Iterator[None]:
-    """Runs beside the block. What it raises is raised when the block has ended well."""
+def in_background(action: Callable[[], object]) -> Iterator[None]:
+    """Runs `action` during the block. Its exception is raised after the block, unless the block fails."""
     with _threads(1) as pool:
         running = pool.submit(action)
         yield
-        _outcome(running)
+        _result(running)
 
 
-def _outcome(running: Future[R]) -> R:
-    """Waits in short spells: a wait without end misses a Ctrl-C that the system hands to another thread."""
+def _result(running: Future[R]) -> R:
+    """Waits with a timeout: an unlimited wait misses a Ctrl-C that is delivered to another thread."""
     while not wait([running], timeout=0.1).done:
         pass
     return running.result()
@@ -67,19 +67,23 @@ def polling(seconds: float) -> Iterator[None]:
     while seconds > 0:
         sleep(min(pause, seconds))
         seconds -= pause
-        pause = min(pause * 1.5, _LONGEST_PAUSE)
+        pause = min(pause * 1.5, _MAX_PAUSE)
         yield
 
 
-class Pace:
-    """Shared by all requests to one service: its limit on writes, and the pauses that it asks for."""
+def poll_until(done: Callable[[], bool], seconds: float) -> bool:
+    return any(done() for _ in polling(seconds))
+
+
+class RateLimiter:
+    """Keeps all requests to one service within its limit on writes and the pauses that it asks for."""
 
     def __init__(self, writes_per_minute: int = 0) -> None:
         self._writes: deque[float] = deque(maxlen=writes_per_minute)
         self._lock = threading.Lock()
         self._resume_at = 0.0
 
-    def hold(self, seconds: float) -> None:
+    def pause_for(self, seconds: float) -> None:
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
     def wait(self, is_write: bool) -> None:

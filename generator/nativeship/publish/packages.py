@@ -1,4 +1,4 @@
-"""Hold `dist/packages/` against its manifest, the spec and the tag."""
+"""Check `dist/packages/` against its manifest, the spec and the tag."""
 
 import os
 import re
@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nativeship.core.files import sha256_of
-from nativeship.core.findings import Finding, Place, listing
+from nativeship.core.findings import Finding, Place, Severity, listing
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
 from nativeship.model.files import PackageFile
+from nativeship.model.layout import PACKAGES_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.publication import Mode
 from nativeship.package.manifest import MANIFEST_PATH, PackagesManifest
 from nativeship.plan.ref_filters import passes
 from nativeship.plan.version import DEFAULT_TAGS, version_of_tag
-from nativeship.publish.model import Upload
+from nativeship.publish.history import resolve
+from nativeship.publish.model import ATTESTATION_SUFFIX, Upload
 from nativeship.publish.pacing import in_parallel
 
 _AGAIN = "run `nativeship package` again"
@@ -40,6 +42,20 @@ def verified_uploads(
         message = f"the packages were made from another spec, which had {listing(unplanned)}"
         findings.append(Finding("package-changed", message, (Place(MANIFEST_PATH),), _AGAIN))
     return [each for each in results if isinstance(each, Upload)], findings
+
+
+def foreign_files(
+    root: Path, plan: Plan, manifest: PackagesManifest, severity: Severity
+) -> Iterator[Finding]:
+    """Files that someone put beside the packages, perhaps expecting them to be published."""
+    folder = root / PACKAGES_DIR
+    ours = {*manifest.files, *(file.key for file in plan.files), Path(MANIFEST_PATH).name}
+    keys = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
+    visible = (key for key in keys if "/." not in f"/{key}")
+    if foreign := sorted(key for key in visible if key.removesuffix(ATTESTATION_SUFFIX) not in ours):
+        message = f"{PACKAGES_DIR}/ has {listing(foreign)}, which the spec does not publish"
+        advice = "move or delete it, or add a package for it to the spec"
+        yield Finding("foreign-file", message, (Place(f"{PACKAGES_DIR}/{foreign[0]}"),), advice, severity)
 
 
 def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterator[Finding]:
@@ -74,7 +90,7 @@ def uncommitted_release(manifest: PackagesManifest) -> Iterator[Finding]:
 
 
 def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str, Finding | None]:
-    """The tag that the release goes under, and what speaks against it."""
+    """The tag that the release goes under, and what is wrong with it, if anything."""
     version, commit = manifest.version.base, manifest.commit
     publication = plan.publications.get("release")
     filters = (publication.tags if publication else ()) or DEFAULT_TAGS
@@ -82,10 +98,11 @@ def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str
     if ref.startswith("refs/tags/"):
         tags = [ref.removeprefix("refs/tags/")]
     else:
-        at_commit = (git(root, "tag", "--points-at", commit or "HEAD") or "").split()
-        tags = [tag for tag in at_commit if passes(tag, filters)]
+        released = resolve(root, commit or "HEAD")
+        at_commit = (git(root, "tag", "--no-column", "--points-at", released) or "") if released else ""
+        tags = [tag for tag in at_commit.split() if passes(tag, filters)]
     tag = next((each for each in tags if version_of_tag(each) == version), _usual_tag(version, filters))
-    tagged = git(root, "rev-parse", "--verify", "--quiet", f"refs/tags/{tag}^{{commit}}")
+    tagged = resolve(root, f"refs/tags/{tag}")
     if tags and tag not in tags:
         message = f"the tag is {listing(tags)}, and the packages are of version {version}"
         return tag, Finding("tag", message, help="make the tag and `project.version` agree")
@@ -93,14 +110,14 @@ def release_tag(root: Path, plan: Plan, manifest: PackagesManifest) -> tuple[str
         message = f"{tag} is commit {tagged[:10]}, and the packages were made from {commit[:10]}"
         return tag, Finding("tag", message, help="build and package the tagged commit, or raise the version")
     from_branch = publication and publication.branches
-    if not tags and not from_branch and (ref or git(root, "rev-parse", "HEAD")):
+    if not tags and not from_branch and (ref or resolve(root, "HEAD")):
         message = f"a release of {version} needs its tag, and this commit has none"
         return tag, Finding("tag", message, help=f"run `git tag {tag}`, or use `--to local`")
     return tag, None
 
 
 def _usual_tag(version: str, filters: Sequence[str]) -> str:
-    """The version behind what a filter starts with, such as the `lib-v` of `lib-v[0-9]*`."""
+    """The version with a filter's prefix, such as `lib-v1.0` for the filter `lib-v[0-9]*`."""
     prefixes = [re.split(r"[*\[]", each)[0] for each in filters]
     candidates = (prefix + version for prefix in (*prefixes, "v"))
     fitting = (tag for tag in candidates if passes(tag, filters) and version_of_tag(tag) == version)

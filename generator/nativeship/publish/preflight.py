@@ -1,4 +1,4 @@
-"""Everything about the destinations that can be known before the first byte is sent."""
+"""The checks on the destinations that run before anything is sent."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,12 +12,20 @@ from nativeship.publish.pacing import in_parallel
 
 def preflight(destinations: Sequence[Destination]) -> tuple[list[Delivery], list[Finding]]:
     """What each destination has, and every problem that any of them has."""
-    # Signing ends before a registry is asked anything, so a run that hangs there holds no keyring.
+    # Sign before any request, so that a run that hangs on a registry leaves no keyring on disk.
     unmet = in_parallel(_unmet_needs, destinations)
     results = in_parallel(lambda pair: _examine(*pair), zip(destinations, unmet, strict=True))
     deliveries = [delivery for delivery, _ in results]
-    findings = [finding for _, found in results for finding in found]
-    return deliveries, [*findings, *unproven(destinations, deliveries)]
+    return deliveries, [finding for _, found in results for finding in found]
+
+
+def authorize(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> list[Finding]:
+    """The last check. It runs only when all others have passed and the run is to make files public."""
+    findings: list[Finding] = []
+    for destination, delivery in zip(destinations, deliveries, strict=True):
+        with _collecting(findings):
+            destination.authorize(delivery.missing)
+    return findings
 
 
 @contextmanager
@@ -56,23 +64,3 @@ def _same_names(destination: Destination) -> Iterator[Finding]:
     if twice := [name for name, count in counts.items() if count > 1]:
         message = f"{destination.name} has no channels, and several of them have {listing(twice)}"
         yield Finding("same-name", message, help="narrow that package's `to` to `github` and `pages`")
-
-
-def unproven(destinations: Sequence[Destination], deliveries: Sequence[Delivery]) -> Iterator[Finding]:
-    """Files that cannot be compared may be another build's, and a release must not mix two builds.
-
-    If other registries have those very files, it is this release that was cut off.
-    """
-    vouched = {upload for each in deliveries for upload, state in each.before.items() if state is State.SAME}
-    lacking = {
-        destination.registry.name: None
-        for destination, delivery in zip(destinations, deliveries, strict=True)
-        if not destination.replaces and delivery.missing
-    }
-    for delivery in deliveries:
-        is_uncompared = set(delivery.before.values()) == {State.UNCOMPARED}
-        if lacking and is_uncompared and not vouched >= {*delivery.uploads}:
-            message = f"{delivery.destination} already has this version, and it may be of other files"
-            options = " ".join(f"--to {name}" for name in lacking)
-            advice = f"publish a new version; or, if you know that it is of these, finish with `{options}`"
-            yield Finding("already-published", message, help=advice)

@@ -1,4 +1,4 @@
-"""What a re-run must know and cannot ask a registry: which deployment is ours, and of which bytes."""
+"""The publish record: which Central deployment is ours, and which files it holds. A re-run reads it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +10,10 @@ from nativeship.plan.publications import RECORD_DIR
 
 
 class Entry(NamedTuple):
-    """`contents` is the digest of all its files. `deployment` is emptied once Central lists the version."""
+    """The record of one registry.
+
+    `contents` is the digest of all its files. `deployment` is emptied once Central lists the version.
+    """
 
     contents: str
     deployment: str = ""
@@ -20,41 +23,43 @@ Entries = Mapping[str, Entry]
 
 
 @runtime_checkable
-class Keeper(Protocol):
-    """A place for the entries, by registry."""
+class RecordStore(Protocol):
+    """A place that stores the entries, by registry."""
 
-    def recall(self) -> Entries: ...
+    def load(self) -> Entries: ...
 
-    def keep(self, entries: Entries) -> None: ...
+    def save(self, entries: Entries) -> None: ...
 
 
 class RecordFile:
+    """The record as a file in `dist/publishing/`."""
+
     def __init__(self, root: Path, version: str) -> None:
         self.root, self.name = root, f"{RECORD_DIR}/{version}.json"
 
-    def recall(self) -> Entries:
+    def load(self) -> Entries:
         if not (self.root / self.name).exists():
             return {}
         return read_record(self.root, self.name, entries_from_json, "delete it")
 
-    def keep(self, entries: Entries) -> None:
+    def save(self, entries: Entries) -> None:
         write_atomically(self.root / self.name, dump_record(entries_as_json(entries)))
 
 
 class Record:
-    """Written to every keeper, since a new runner may find only one of them."""
+    """The record in all its stores. A new runner may find only one of them, so each gets a copy."""
 
-    def __init__(self, *keepers: Keeper) -> None:
-        self._keepers = keepers
+    def __init__(self, *stores: RecordStore) -> None:
+        self._stores = stores
 
     def entries_of(self, registry: str) -> list[Entry]:
-        found = (keeper.recall().get(registry) for keeper in self._keepers)
+        found = (store.load().get(registry) for store in self._stores)
         return list(dict.fromkeys(filter(None, found)))
 
     def write(self, registry: str, entry: Entry) -> None:
-        for keeper in self._keepers:
-            if (entries := keeper.recall()).get(registry) != entry:
-                keeper.keep({**entries, registry: entry})
+        for store in self._stores:
+            if (entries := store.load()).get(registry) != entry:
+                store.save({**entries, registry: entry})
 
 
 def entries_as_json(entries: Entries) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors, has_errors, listing, suggest
@@ -13,8 +14,14 @@ from nativeship.publish.destination import Destination
 from nativeship.publish.destinations import destinations_of
 from nativeship.publish.model import Delivery, Progress, Receipt, Run, Survey
 from nativeship.publish.pacing import in_parallel, polling
-from nativeship.publish.packages import release_tag, uncommitted_release, unfit_to_share, verified_uploads
-from nativeship.publish.preflight import preflight, unproven
+from nativeship.publish.packages import (
+    foreign_files,
+    release_tag,
+    uncommitted_release,
+    unfit_to_share,
+    verified_uploads,
+)
+from nativeship.publish.preflight import authorize, preflight
 from nativeship.spec.model import Spec
 
 Step = Literal["check", "stage", "commit"]
@@ -31,23 +38,31 @@ def publish(
     progress: Progress | None = None,
     allow_dirty: bool = False,
 ) -> Receipt:
-    """After an error in the checks nothing is sent, and the receipt has it. Later ones raise `Failure`."""
+    """Publishes up to the step `until`. Failed checks are in the receipt; later errors raise `Failure`."""
     manifest = read_packages_manifest(root)
     plan = packaged_plan(spec, manifest)
     registries = _registries(plan, mode, to)
     uploads, findings = verified_uploads(root, plan, manifest)
-    findings += _idle(plan, registries)
+    findings += _unused(plan, registries)
     tag = ""
-    if any(registry.name != LOCAL for registry in registries):
+    is_shared = any(registry.name != LOCAL for registry in registries)
+    findings += foreign_files(root, plan, manifest, "error" if is_shared else "warning")
+    if is_shared:
         findings += unfit_to_share(plan, manifest, mode)
         if mode == "release" and not manifest.version.snapshot:
-            tag, objection = release_tag(root, plan, manifest)
-            findings += filter(None, [objection])
+            tag, problem = release_tag(root, plan, manifest)
+            findings += filter(None, [problem])
             findings += () if allow_dirty else uncommitted_release(manifest)
-    run = Run(root, plan, manifest, tag, wait, progress or Progress())
-    destinations = destinations_of(registries, uploads, run)
+    with TemporaryDirectory(prefix="nativeship-") as scratch:
+        run = Run(root, plan, manifest, tag, wait, progress or Progress(), Path(scratch))
+        return _deliver(destinations_of(registries, uploads, run), findings, until)
+
+
+def _deliver(destinations: Sequence[Destination], earlier: Sequence[Finding], until: Step) -> Receipt:
     deliveries, found = preflight(destinations)
-    findings += found
+    findings = [*earlier, *found]
+    if until == "commit" and not has_errors(findings):
+        findings += authorize(destinations, deliveries)
     if until != "check" and not has_errors(findings):
         deliveries = _stage(destinations, deliveries)
         if until == "commit":
@@ -55,12 +70,12 @@ def publish(
             served = in_parallel(_read_back, destinations)
             deliveries = [each._replace(after=after) for each, after in zip(deliveries, served, strict=True)]
             for destination, after in zip(destinations, served, strict=True):
-                findings += destination.doubts(after)
+                findings += destination.read_back_problems(after)
     return Receipt(tuple(deliveries), tuple(dict.fromkeys(findings)))
 
 
 def publish_locally(root: Path, spec: Spec) -> Receipt:
-    """Snapshots or releases, whole or partial. Raises `Failure` on any error."""
+    """Publishes any packages to `local`, even partial ones. Raises `Failure` on any error."""
     receipt = publish(root, spec, "release", [LOCAL])
     if has_errors(receipt.findings):
         raise Failure(*receipt.findings)
@@ -81,12 +96,14 @@ def _registries(plan: Plan, mode: Mode, names: Sequence[str]) -> Sequence[Regist
     return plan.publications[mode].registries
 
 
-def _idle(plan: Plan, registries: Sequence[Registry]) -> Iterator[Finding]:
-    idle = [each.name for each in registries if not any(file.goes_to(each) for file in plan.files)]
-    if idle:
+def _unused(plan: Plan, registries: Sequence[Registry]) -> Iterator[Finding]:
+    unused = [each.name for each in registries if not any(file.goes_to(each) for file in plan.files)]
+    if unused:
         advice = "check the packages' types and their `to`"
-        severity: Literal["error", "warning"] = "error" if len(idle) == len(registries) else "warning"
-        yield Finding("no-destination", f"no package goes to {listing(idle)}", help=advice, severity=severity)
+        severity: Literal["error", "warning"] = "error" if len(unused) == len(registries) else "warning"
+        yield Finding(
+            "no-destination", f"no package goes to {listing(unused)}", help=advice, severity=severity
+        )
 
 
 def _stage(destinations: Sequence[Destination], surveyed: Sequence[Delivery]) -> list[Delivery]:
@@ -94,7 +111,7 @@ def _stage(destinations: Sequence[Destination], surveyed: Sequence[Delivery]) ->
     for index, destination in enumerate(destinations):
         if corrected := destination.stage(deliveries[index].missing):
             deliveries[index] = deliveries[index]._replace(before=corrected)
-            fail_on_errors([*destination.conflicts_in(corrected), *unproven(destinations, deliveries)])
+            fail_on_errors(destination.conflicts_in(corrected))
     return deliveries
 
 
@@ -106,7 +123,7 @@ def _make_public(destinations: Sequence[Destination], deliveries: Sequence[Deliv
 
 
 def _read_back(destination: Destination) -> Survey:
-    """Caches in front of a registry can lag behind it."""
+    """Asks until it serves everything or the wait is over: a cache in front of a registry can lag."""
     for _ in polling(destination.run.wait):
         if not destination.lags(served := destination.survey()):
             break

@@ -1,4 +1,4 @@
-"""Detached PGP signatures, made by gpg in a keyring that lives only as long as the signing."""
+"""Detached PGP signatures, made by gpg in a temporary keyring."""
 
 import os
 import shutil
@@ -35,7 +35,7 @@ def sign(uploads: Sequence[Upload]) -> dict[Upload, bytes]:
             arguments = [*options, "--armor", "--output", "-", "--detach-sign", str(upload.path)]
             return _gpg(home, arguments, passphrase, "gpg could not sign", unlock)
 
-        # By default the agent makes each unlocking slow on purpose, which guards nothing here.
+        # By default the agent slows each unlocking against guessing, which protects nothing here.
         Path(home, "gpg-agent.conf").write_text("s2k-count 65536\n")
         try:
             _gpg(home, ["--import"], environment(KEY), f"{KEY} is not a key that gpg can read", export, False)
@@ -53,7 +53,7 @@ def _short_scratch() -> str:
 def _gpg(
     home: str, arguments: list[str], secret: str, problem: str, remedy: str, quote: bool = True
 ) -> bytes:
-    """Secrets go through standard input. Of a damaged key gpg prints lines, so `quote` can be turned off."""
+    """Runs gpg with the secret on standard input. Turn `quote` off where its errors could show the key."""
     command = ["gpg", "--homedir", home, "--batch", "--quiet", *arguments]
     done = subprocess.run(command, input=os.fsencode(f"{secret}\n"), capture_output=True)
     if done.returncode:

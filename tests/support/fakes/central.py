@@ -52,7 +52,8 @@ class FakeCentral(FakeMaven):
     def reset(self):
         super().reset()
         self.deployments, self.stuck, self.objection = {}, None, None
-        self.has_listing = self.has_published = True
+        self.has_listing = self.has_published = self.snapshots_enabled = True
+        self.warnings = []
 
     @property
     def released(self):
@@ -66,7 +67,7 @@ class FakeCentral(FakeMaven):
     @_authorised
     def upload(self, request):
         assert request.query.get("publishingType", "USER_MANAGED") == "USER_MANAGED"
-        [(name, part)] = request.form().items()
+        [(name, part)] = request.form()
         assert (
             name == "bundle" and part.get_filename() and part.get_content_type() == "application/octet-stream"
         )
@@ -87,6 +88,7 @@ class FakeCentral(FakeMaven):
             deployment.state = _NEXT.get(deployment.state, deployment.state)
         errors = {"common": deployment.errors} if deployment.errors else {}
         described = {"deploymentId": id, "deploymentName": deployment.name, "errors": errors}
+        described["warnings"] = self.warnings
         described["purls"] = deployment.purls if deployment.state not in ("PENDING", "VALIDATING") else []
         return Answer(200, {**described, "deploymentState": deployment.state})
 
@@ -122,6 +124,9 @@ class FakeCentral(FakeMaven):
         pom = f"{group.replace('.', '/')}/{name}/{version}/{name}-{version}.pom"
         return Answer(200, {"published": pom in self.released})
 
+    def write(self, request, path):
+        return super().write(request, path) if self.snapshots_enabled else Answer(403)
+
     def read_release(self, request, path):
         return Answer(200, self.released[path]) if path in self.released else Answer(404)
 
@@ -149,12 +154,18 @@ class FakeCentral(FakeMaven):
 
 def _component_errors(pom, files):
     project = fromstring(files[pom])
-    group, name, version = (project.findtext(f"{{*}}{tag}") for tag in ("groupId", "artifactId", "version"))
+    group, name, version = (
+        project.findtext(f"{{*}}{tag}") or project.findtext(f"{{*}}parent/{{*}}{tag}")
+        for tag in ("groupId", "artifactId", "version")
+    )
     stem = f"{group.replace('.', '/')}/{name}/{version}/{name}-{version}"
     packaging = project.findtext("{*}packaging", "jar")
-    for suffix in (".pom", f".{packaging}", "-sources.jar", "-javadoc.jar"):
+    for suffix in (
+        ".pom",
+        *((f".{packaging}", "-sources.jar", "-javadoc.jar") if packaging != "pom" else ()),
+    ):
         if stem + suffix not in files:
             yield f"{stem}{suffix} is missing"
     for tag in ("name", "description", "url", "licenses", "developers", "scm"):
-        if project.find(f"{{*}}{tag}") is None:
+        if project.find(f"{{*}}{tag}") is None and project.find("{*}parent") is None:
             yield f"{pom} has no {tag}"

@@ -9,7 +9,6 @@ from base64 import b64encode
 from collections import Counter
 from contextlib import suppress
 from email.parser import BytesParser
-from email.policy import HTTP
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -37,17 +36,20 @@ class Request(NamedTuple):
         return json.loads(self.body)
 
     def form(self):
-        """The parts of a multipart form, by name."""
+        """The parts of a multipart form, each with its name."""
         heading = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()
-        message = BytesParser(policy=HTTP).parsebytes(heading + self.body)
+        message = BytesParser().parsebytes(heading + self.body)
         assert not message.defects, message.defects
-        return {part.get_param("name", header="Content-Disposition"): part for part in message.iter_parts()}
+        return [
+            (part.get_param("name", header="Content-Disposition"), part) for part in message.get_payload()
+        ]
 
 
 class Answer(NamedTuple):
     status: int
     body: object = b""
     headers: dict | None = None
+    reason: str | None = None
 
 
 DROP = Answer(0)
@@ -184,8 +186,8 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(content, dict | list):
             content, headers = json.dumps(content), {"Content-Type": "application/json", **headers}
         content = content.encode() if isinstance(content, str) else content
-        self.send_response(answer.status)
+        self.send_response(answer.status, answer.reason)
         for name, value in {**headers, "Content-Length": len(content)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(b"" if self.command == "HEAD" else content)

@@ -1,28 +1,31 @@
 """GitHub's Releases API."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from nativeship.core.findings import Failure
 from nativeship.facts.load import load
 from nativeship.facts.registries import Registry
+from nativeship.model.plan import Plan
 from nativeship.publish import access
 from nativeship.publish.body import Body, json_body
-from nativeship.publish.client import NOT_FOUND, Client
+from nativeship.publish.client import NOT_FOUND, Client, Reply
 from nativeship.publish.github.address import repository_api
-from nativeship.publish.model import Run
-from nativeship.publish.pacing import Pace
+from nativeship.publish.model import Progress
+from nativeship.publish.pacing import RateLimiter
 
 T = TypeVar("T")
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_RECENT = 100
 
 
 class Asset(NamedTuple):
-    """A failed upload can leave one that is not `whole`. Old ones have no `sha256`."""
+    """A file of a release. A failed upload can leave one that is not `whole`. Old ones have no `sha256`."""
 
     id: int
     name: str
@@ -33,8 +36,11 @@ class Asset(NamedTuple):
 
 
 class Release(NamedTuple):
+    """A release or a draft. `target` is where its tag will be created, if the tag does not exist."""
+
     id: int
     tag: str
+    target: str
     draft: bool
     immutable: bool
     body: str
@@ -45,32 +51,49 @@ class Release(NamedTuple):
 class Releases:
     """The releases of one repository. Nothing is looked up until it is needed."""
 
-    def __init__(self, registry: Registry, run: Run) -> None:
-        self._registry, self._run = registry, run
+    def __init__(self, registry: Registry, plan: Plan, progress: Progress) -> None:
+        self._registry, self._plan, self._progress = registry, plan, progress
 
     @cached_property
     def address(self) -> str:
-        return f"{repository_api(self._registry, self._run)}/releases"
+        return f"{self._repository}/releases"
 
     @cached_property
     def credentials(self) -> access.Credentials:
         return access.bearer_token(self._registry)
 
-    def all(self) -> list[Release]:
-        """Drafts too, which asking by tag would miss."""
+    def all(self) -> Iterator[Release]:
+        """The newest first, with drafts. Pages are fetched as they are needed."""
         if (found := self._pages(self.address, _release)) is None:
             message = f"{self._registry.name}: there is no {self.address}, or the token may not see it"
             raise Failure.of("registry-address", message, help="check the repository's name and the token")
         return found
 
+    def recent(self) -> list[Release]:
+        """One page of releases. A draft cannot be found by its tag, and a long list can time out."""
+        return list(islice(self.all(), _RECENT))
+
+    def by_id(self, id: int) -> Release | None:
+        return self._get(f"{self.address}/{id}", _release)
+
+    def by_tag(self, tag: str) -> Release | None:
+        return self._get(f"{self.address}/tags/{quote(tag)}", _release)
+
+    def latest(self) -> Release | None:
+        return self._get(f"{self.address}/latest", _release)
+
+    def has_tag(self, tag: str) -> bool:
+        return self._client.get(f"{self._repository}/git/ref/tags/{quote(tag)}").ok
+
+    @cached_property
+    def default_branch(self) -> str:
+        return self._get(self._repository, lambda fields: str(fields["default_branch"])) or ""
+
     def assets(self, release: Release) -> tuple[Asset, ...]:
-        found = self._pages(f"{self.address}/{release.id}/assets", _asset)
-        if found is None:
-            return next((each.assets for each in self.all() if each.id == release.id), ())
-        return tuple(found)
+        return tuple(self._pages(f"{self.address}/{release.id}/assets", _asset) or release.assets)
 
     def sha256_of(self, asset: Asset) -> str:
-        """Empty if it can be neither looked up nor downloaded."""
+        """The asset's digest, by downloading it if need be. Empty if that is not possible."""
         for url in () if asset.sha256 else (f"{self.address}/assets/{asset.id}", asset.download_url):
             reply = self._client.download(url, accept="application/octet-stream")
             if reply.ok and "json" not in reply.headers.get("Content-Type", ""):
@@ -78,7 +101,7 @@ class Releases:
         return asset.sha256
 
     def create(self, fields: Mapping[str, object], done: Callable[[], bool]) -> Release | None:
-        reply = self._client.change("POST", self.address, json_body(fields), done)
+        reply = self._writer(fields).change("POST", self.address, json_body(fields), done)
         return self._client.json(reply, _release) if reply else None
 
     def edit(
@@ -86,7 +109,7 @@ class Releases:
     ) -> Release | None:
         # A draft that is edited without its tag loses it.
         body = json_body({"tag_name": release.tag, **fields})
-        reply = self._client.change("PATCH", f"{self.address}/{release.id}", body, done)
+        reply = self._writer(fields).change("PATCH", f"{self.address}/{release.id}", body, done)
         return self._client.json(reply, _release) if reply else None
 
     def upload(self, release: Release, name: str, body: Body, done: Callable[[], bool]) -> None:
@@ -98,29 +121,51 @@ class Releases:
         self._client.request("DELETE", f"{self.address}/assets/{asset.id}", expect=NOT_FOUND)
 
     @cached_property
+    def _repository(self) -> str:
+        return repository_api(self._registry, self._plan)
+
+    def _writer(self, fields: Mapping[str, object]) -> Client:
+        """The client, with advice for the case that GitHub refuses the release's target commit."""
+        advice = "check that the token has `contents: write`"
+        if target := fields.get("target_commitish"):
+            advice += (
+                f"; GitHub also refuses to tag {target} if its workflows differ from the default branch's: "
+                "then create and push the release's tag yourself, and run this again"
+            )
+        return replace(self._client, write_advice=dict.fromkeys((403, 404), advice))
+
+    @cached_property
     def _client(self) -> Client:
         name, limit = self._registry.name, int(load("registries")["github-limits"]["writes-per-minute"])
 
         def note(message: str) -> None:
-            self._run.progress.note(name, message)
+            self._progress.note(name, message)
 
-        return Client(name, self.address, lambda: self.credentials, note, _HEADERS, pace=Pace(limit))
+        return Client(
+            name, self.address, lambda: self.credentials, note, _HEADERS, limiter=RateLimiter(limit)
+        )
 
-    def _pages(self, url: str, build: Callable[[Any], T]) -> list[T] | None:
-        replies = [self._client.get(f"{url}?per_page=100")]
-        if not replies[0].ok:
-            return None
-        while following := replies[-1].next_page:
-            replies.append(self._client.get(following, expect=()))
-        return [
-            each for reply in replies for each in self._client.json(reply, lambda page: [*map(build, page)])
-        ]
+    def _get(self, url: str, build: Callable[[Any], T]) -> T | None:
+        reply = self._client.get(url)
+        return self._client.json(reply, build) if reply.ok else None
+
+    def _pages(self, url: str, build: Callable[[Any], T]) -> Iterator[T] | None:
+        def items(reply: Reply) -> Iterator[T]:
+            while True:
+                yield from self._client.json(reply, lambda page: [*map(build, page)])
+                if not reply.next_page:
+                    return
+                reply = self._client.get(reply.next_page, expect=())
+
+        first = self._client.get(f"{url}?per_page=100")
+        return items(first) if first.ok else None
 
 
 def _release(fields: Mapping[str, Any]) -> Release:
     return Release(
         id=fields["id"],
         tag=fields["tag_name"],
+        target=fields.get("target_commitish") or "",
         draft=bool(fields.get("draft")),
         immutable=bool(fields.get("immutable")),
         body=fields.get("body") or "",

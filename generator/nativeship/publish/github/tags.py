@@ -1,4 +1,6 @@
-"""The tags of the GitHub releases that we make. None of our own matches the usual `v*`."""
+"""The tags of the GitHub releases that we make."""
+
+import re
 
 from packaging.version import InvalidVersion, Version
 
@@ -6,18 +8,29 @@ from nativeship.plan.version import version_of_tag
 from nativeship.publish.model import Run
 
 SNAPSHOT = "snapshot-"
-_CHANNEL = "channel"
+_PRERELEASE = r"(?:a|alpha|b|beta|m|milestone|rc|pre|preview|dev)[._-]?\d*"
+_VERSION_TAG = rf"(?:.*?[-_/v])??\d+(?:\.\d+)*(?:[._-]?(?:{_PRERELEASE}|post\d+))*"
 
 
 def tag_of(run: Run, channel: str) -> str:
-    """Each snapshot has a tag of its own, since an immutable release never gives its tag back."""
+    """Each snapshot has a tag of its own, since the tag of an immutable release cannot be reused."""
     tag = run.tag or f"{SNAPSHOT}{run.plan.version.python}"
-    return f"{_CHANNEL}/{channel}/{tag}" if channel else tag
+    return run.plan.spec.publish.channel_tag.format(tag=tag, channel=channel) if channel else tag
 
 
-def channel_of(tag: str) -> str:
-    first, *others = tag.split("/")
-    return others[0] if first == _CHANNEL and len(others) > 1 else ""
+def channel_of(tag: str, template: str) -> str:
+    """The channel that a release belongs to, even one that the spec no longer has. Empty if it has none.
+
+    Tags of the default form count under any template. In `v1.0-rc1`, `rc1` is not a channel.
+    """
+    channel = rf"(?!(?:{_PRERELEASE}|post\d+|\d+)$)([\w.+-]+)"
+    pattern = re.escape(template).replace(r"\{tag\}", _VERSION_TAG).replace(r"\{channel\}", channel)
+    found = re.fullmatch(r"channel/([^/]+)/.+", tag) or re.fullmatch(pattern, tag, re.IGNORECASE)
+    return found[1] if found else ""
+
+
+def is_prerelease(version: str) -> bool:
+    return bool(re.search(rf"\d[._-]?{_PRERELEASE}$", version, re.IGNORECASE))
 
 
 def is_later(other: str, tag: str) -> bool:

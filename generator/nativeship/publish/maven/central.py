@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import MappingProxyType
 from urllib.parse import quote
 from zipfile import ZipFile
 
@@ -15,19 +16,26 @@ from nativeship.publish import access, signing
 from nativeship.publish.client import Client
 from nativeship.publish.destination import Check, Destination, Need
 from nativeship.publish.maven.layout import CHECKSUMS, by_coordinate, checksums_of, path_of
-from nativeship.publish.maven.pom_rules import pom_problems
-from nativeship.publish.maven.portal import SNAPSHOTS, SPURIOUS, Deployment, Portal, portal_address
+from nativeship.publish.maven.pom_rules import central_problems, pom_problems
+from nativeship.publish.maven.portal import PORTAL_TRANSIENT, SNAPSHOTS, Deployment, Portal, portal_address
 from nativeship.publish.maven.snapshots import MavenSnapshots
 from nativeship.publish.model import Run, State, Survey, Upload, digest_of_all
 from nativeship.publish.pacing import in_parallel, polling
 from nativeship.publish.record import Entry, Record
 
 _VALIDATION_SECONDS = 3600
+_NAMESPACES = "https://central.sonatype.com/publishing/namespaces"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 class CentralSnapshots(MavenSnapshots):
-    transient = SPURIOUS
+    """The Portal's snapshot repository."""
+
+    transient = PORTAL_TRANSIENT
+    # https://github.com/webjars/webjars-play/issues/210
+    write_advice = MappingProxyType(
+        {403: f"enable snapshots for the namespace at {_NAMESPACES}; if they are on, check the token"}
+    )
 
     @cached_property
     def address(self) -> str:
@@ -35,16 +43,19 @@ class CentralSnapshots(MavenSnapshots):
 
 
 class Central(Destination):
+    """A release on the Portal. It has no call for a file's digest, so a re-run relies on the record."""
+
     def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run, record: Record) -> None:
         super().__init__(registry, uploads, run)
         self._record, self._contents = record, digest_of_all(uploads)
         self._version = run.plan.version.maven
-        # The digest in a deployment's name lets a run with no record know its own bundle.
+        # The digest in a deployment's name lets a run with no record recognise its own bundle.
         self._stem = f"{run.plan.spec.project.name}-{self._version}-"
         self._label = self._stem + self._contents[:16]
         self._ours: Deployment | None = None
         self._stale: list[Deployment] = []
         self._refused_as_duplicate = False
+        self._warnings: set[str] = set()
 
     @cached_property
     def address(self) -> str:
@@ -55,7 +66,8 @@ class Central(Destination):
 
     def checks(self) -> Iterable[Check]:
         return (
-            lambda: pom_problems(self.uploads, self._version, load("registries")["central-pom-elements"]),
+            lambda: pom_problems(self.uploads, self._version),
+            lambda: central_problems(self.uploads),
             self.oversized,
             self._over_allowance,
         )
@@ -96,7 +108,7 @@ class Central(Destination):
             if self._is_duplicate(deployment):
                 self._refused_as_duplicate = True
                 return self.survey()
-            deployment = self._holder_named_in(deployment)
+            deployment = self._earlier_deployment(deployment)
         self._ours = deployment
         self.note(f"deployment {deployment.id} is {deployment.state}")
         return {}
@@ -117,6 +129,11 @@ class Central(Destination):
                     self._remember("")
                 return
 
+    def read_back_problems(self, served: Survey) -> Iterator[Finding]:
+        yield from super().read_back_problems(served)
+        for warning in sorted(self._warnings):
+            yield Finding("central", f"{self.name} warns: {warning}", severity="warning")
+
     @property
     def remark(self) -> str:
         allowance, (megabytes, files) = _allowance(), self._usage
@@ -133,7 +150,9 @@ class Central(Destination):
 
     @cached_property
     def _client(self) -> Client:
-        return Client(self.name, self.address, lambda: self._credentials, self.note, transient=SPURIOUS)
+        return Client(
+            self.name, self.address, lambda: self._credentials, self.note, transient=PORTAL_TRANSIENT
+        )
 
     @cached_property
     def _portal(self) -> Portal:
@@ -163,7 +182,7 @@ class Central(Destination):
     def _known_deployments(
         self, entries: Sequence[Entry], is_published: bool
     ) -> list[tuple[Deployment, bool]]:
-        """Each with whether it is of these files. The list is asked only if the record does not know ours."""
+        """Each deployment of this version, with whether it holds these files."""
         known = {
             deployment.id: (deployment, entry.contents == self._contents)
             for entry in entries
@@ -175,7 +194,7 @@ class Central(Destination):
         return list(known.values())
 
     def _of_this_version(self, is_published: bool) -> Iterator[Deployment]:
-        """What any run has sent under our coordinates: two projects of one account may share a name."""
+        """Deployments of this version and our coordinates: two projects of one account may share a name."""
         for each in self._portal.named(self._stem):
             has_digest = re.fullmatch("[0-9a-f]{16}", each.name.removeprefix(self._stem))
             explains_it = is_published and each.is_public and not each.purls
@@ -183,7 +202,7 @@ class Central(Destination):
                 yield each
 
     def _is_duplicate(self, refused: Deployment) -> bool:
-        """Whether all that it lists against the bundle is that each artifact has this version."""
+        """Whether the only errors are that each artifact already has this version."""
         enough = len(refused.errors) >= len(by_coordinate(self.uploads))
         return enough and all("already exists" in error for error in refused.errors)
 
@@ -213,6 +232,10 @@ class Central(Destination):
 
     def _status(self, id: str) -> Deployment:
         if deployment := self._portal.status(id):
+            # They are noted at once too, since a staged or failed run reads nothing back.
+            for warning in set(deployment.warnings) - self._warnings:
+                self._warnings.add(warning)
+                self.note(f"warning from the Portal: {warning}")
             return deployment
         raise Failure.of("registry", f"{self.name}: deployment {id} is gone", help="run this again")
 
@@ -223,13 +246,13 @@ class Central(Destination):
         message = f"{self.name}: deployment {id} is still being validated"
         raise Failure.of("registry", message, help="run this again later: it goes on with that deployment")
 
-    def _holder_named_in(self, refused: Deployment) -> Deployment:
-        """If a deployment that we lost track of holds the version, the refusal names it."""
+    def _earlier_deployment(self, refused: Deployment) -> Deployment:
+        """Our earlier deployment, which the refusal names if it blocks this one. Raises if there is none."""
         named = set(re.findall(_UUID, " ".join(refused.errors))) - {refused.id}
-        for rival in filter(None, map(self._portal.status, named)):
-            if rival.name == self._label and (rival := self._validated(rival.id)).state != "FAILED":
-                self._remember(rival.id)
-                return rival
+        for other in filter(None, map(self._portal.status, named)):
+            if other.name == self._label and (other := self._validated(other.id)).state != "FAILED":
+                self._remember(other.id)
+                return other
         raise _refusal(self.name, refused)
 
 
@@ -238,7 +261,7 @@ def _allowance() -> dict[str, int]:
 
 
 def _refusal(name: str, deployment: Deployment) -> Failure:
-    advice = "mend what it lists, or drop in the Portal a deployment that is in the way; then run this again"
+    advice = "fix what it lists, or drop in the Portal a deployment that is in the way; then run this again"
     return Failure.of(
         "central", f"{name} refused the bundle", help=advice, detail="\n".join(deployment.errors)
     )

@@ -1,4 +1,4 @@
-"""Where files lie in a Maven repository."""
+"""The paths of files in a Maven repository."""
 
 import hashlib
 from collections.abc import Iterable
@@ -21,7 +21,9 @@ def by_coordinate(uploads: Iterable[Upload]) -> dict[Coordinate, list[Upload]]:
 
 
 def extension_of(upload: Upload) -> str:
-    return upload.name.rpartition(".")[2]
+    """Such as `jar`, `module` or `tar.gz`."""
+    stem, _, last = upload.name.rpartition(".")
+    return f"tar.{last}" if stem.endswith(".tar") else last
 
 
 def folder_of(coordinate: Coordinate) -> str:
@@ -29,7 +31,7 @@ def folder_of(coordinate: Coordinate) -> str:
 
 
 def metadata_path(coordinate: Coordinate, snapshot: str = "") -> str:
-    """Of the file that lists an artifact's versions, or else the files of its version `snapshot`."""
+    """The metadata that lists an artifact's versions or, given `snapshot`, the files of that version."""
     return "/".join(filter(None, [folder_of(coordinate), snapshot, METADATA]))
 
 

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from nativeship.core.findings import Failure
 from nativeship.model.files import Coordinate
+from nativeship.publish.history import Commit
 from nativeship.publish.maven.layout import extension_of
 from nativeship.publish.model import Upload, digest_of_all
 from nativeship.render.templating import render_template
@@ -21,11 +22,11 @@ _END, _WORD, _NUMBER = 5, 6, 7
 
 
 class Deploy(NamedTuple):
-    """One deploy of a snapshot. `commit_count` is 0 where the metadata does not carry ours."""
+    """One deploy of a snapshot. `files` holds each classifier with its extension."""
 
     timestamp: str
     number: int
-    commit_count: int
+    commit: Commit
     files: frozenset[tuple[str, str]]
 
     @property
@@ -53,15 +54,18 @@ def read_deploy(content: bytes | None, where: str) -> Deploy | None:
         return None
     entries = root.iterfind("{*}versioning/{*}snapshotVersions/*")
     files = frozenset((_text(entry, "classifier"), _text(entry, "extension")) for entry in entries)
-    count = re.search(rb"<!-- nativeship: commit count (\d+) -->", content)
-    return Deploy(timestamp, int(number), int(count[1]) if count else 0, files)
+    count = re.search(rb"<!-- nativeship: commit count (\d{1,12}) -->", content)
+    commit = Commit(int(count[1]) if count else 0)
+    if found := re.search(rb"<!-- nativeship: commit ([0-9a-f]{40,64}) at (\d{1,12}) -->", content):
+        commit = Commit(commit.number, found[1].decode(), int(found[2]))
+    return Deploy(timestamp, int(number), commit, files)
 
 
-def next_deploy(previous: Deploy | None, uploads: Sequence[Upload], commit_count: int) -> Deploy:
-    """Repositories have no locks, so two runs that start together would both take the same name.
+def next_deploy(previous: Deploy | None, uploads: Sequence[Upload], commit: Commit) -> Deploy:
+    """The timestamp and build number for a new deploy.
 
-    The timestamp's seconds therefore come from the files' digest, within the minute that has just passed.
-    It is later than that of `previous`, since some servers take the latest for the current one.
+    Repositories have no locks, so the seconds come from the files' digest: two runs that start together
+    then get different names. The timestamp is after that of `previous`, since some servers serve the latest.
     """
     now = datetime.now(UTC)
     moment = now.replace(second=int(digest_of_all(uploads), 16) % 60)
@@ -70,11 +74,11 @@ def next_deploy(previous: Deploy | None, uploads: Sequence[Upload], commit_count
     if previous and (last := previous.moment) >= moment:
         moment += ((last - moment) // _MINUTE + 1) * _MINUTE
     number = previous.number + 1 if previous else 1
-    return Deploy(moment.strftime(_TIMESTAMP), number, commit_count, files_of(uploads))
+    return Deploy(moment.strftime(_TIMESTAMP), number, commit, files_of(uploads))
 
 
 def snapshot_metadata(coordinate: Coordinate, version: str, deploy: Deploy) -> bytes:
-    """Lists this deploy alone: Gradle looks for every classifier under the one timestamp."""
+    """Metadata that lists only this deploy: Gradle looks for every classifier under the one timestamp."""
     return _rendered("snapshot", coordinate, version=version, deploy=deploy)
 
 
@@ -102,7 +106,7 @@ def _is_timestamp(text: str) -> bool:
 
 
 def _order(version: str) -> list[tuple[int, int, str]]:
-    """Near enough to Maven's order that a fix to an old series does not become `release`."""
+    """A sort key close to Maven's, so that a fix to an old series does not become `release`."""
     tokens = re.findall(r"\d+|[a-z]+", re.sub(r"(\.0)+(?![.\d])", "", version.lower()))
     ranked = [
         (_NUMBER, int(token), "") if token.isdecimal() else (_QUALIFIERS.get(token, _WORD), 0, token)
@@ -127,6 +131,6 @@ def _parsed(content: bytes | None, where: str) -> Element:
     except (ParseError, ValueError, LookupError):
         root = Element("damaged")
     if not root.tag.endswith("metadata"):
-        advice = "check the registry's `url`, or mend that file: writing over it would lose its versions"
+        advice = "check the registry's `url`, or fix that file: writing over it would lose its versions"
         raise Failure.of("registry", f"{where} is not Maven metadata", help=advice)
     return root

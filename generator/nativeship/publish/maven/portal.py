@@ -16,8 +16,8 @@ from nativeship.publish.form import form_body
 
 _CENTRAL = "https://central.sonatype.com"
 API, SNAPSHOTS = "/api/v1/publisher", "/repository/maven-snapshots"
-SPURIOUS = TRANSIENT | {401}
-"""The Portal now and then turns down good credentials."""
+PORTAL_TRANSIENT = TRANSIENT | {401}
+"""The Portal sometimes answers 401 to valid credentials."""
 
 
 def portal_address(registry: Registry) -> str:
@@ -26,10 +26,13 @@ def portal_address(registry: Registry) -> str:
 
 
 class Deployment(NamedTuple):
+    """An uploaded bundle, as `DeploymentApiResponse` in central-publishing-maven-plugin 0.11 has it."""
+
     id: str
     name: str
     state: str
     errors: tuple[str, ...]
+    warnings: tuple[str, ...]
     purls: tuple[str, ...]
 
     @property
@@ -42,13 +45,15 @@ class Deployment(NamedTuple):
         return self.state in ("PUBLISHING", "PUBLISHED")
 
     def holds(self, coordinate: Coordinate) -> bool:
-        """It may name its artifacts late, so a no is not certain."""
+        """Whether it lists this artifact. The Portal fills that list only after validation."""
         return any(
             each.startswith(f"pkg:maven/{coordinate.group}/{coordinate.artifact}@") for each in self.purls
         )
 
 
 class Portal:
+    """The calls of the API, for one account."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._api = client.home + API
@@ -59,7 +64,7 @@ class Portal:
         return reply.ok and self._client.json(reply, lambda answer: answer["published"] is True)
 
     def named(self, start: str) -> list[Deployment]:
-        """Only a hint: the list can lag, and Sonatype's guide promises neither it nor how it matches."""
+        """The deployments whose names have this start. The list is undocumented, and can lag or fail."""
 
         def ids(page: Mapping[str, Any]) -> list[str]:
             listed = page["deployments"]
@@ -106,5 +111,5 @@ class Portal:
 def _deployment(id: str, status: Mapping[str, Any]) -> Deployment:
     errors = status.get("errors") or {}
     lines = tuple(f"{subject}: {message}" for subject, messages in errors.items() for message in messages)
-    purls = tuple(status.get("purls") or ())
-    return Deployment(id, status.get("deploymentName", ""), status["deploymentState"], lines, purls)
+    warnings, purls = (tuple(map(str, status.get(key) or ())) for key in ("warnings", "purls"))
+    return Deployment(id, status.get("deploymentName", ""), status["deploymentState"], lines, warnings, purls)

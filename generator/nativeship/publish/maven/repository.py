@@ -5,9 +5,10 @@ A version appears when its POM and metadata do, so those are sent last.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from types import MappingProxyType
 from urllib.parse import quote
 
-from nativeship.core.findings import Finding, Severity
+from nativeship.core.findings import Failure, Finding, Severity
 from nativeship.facts.registries import Registry
 from nativeship.model.files import Coordinate
 from nativeship.publish import access, signing
@@ -19,7 +20,7 @@ from nativeship.publish.maven.layout import METADATA, by_coordinate, checksums_o
 from nativeship.publish.maven.metadata import versions_in, with_version
 from nativeship.publish.maven.pom_rules import pom_problems
 from nativeship.publish.model import Run, State, Survey, Upload
-from nativeship.publish.pacing import in_parallel, meanwhile
+from nativeship.publish.pacing import in_background, in_parallel
 
 _GITHUB_PACKAGES = "https://maven.pkg.github.com"
 _UNCACHED = {"Cache-Control": "no-cache"}
@@ -27,22 +28,22 @@ _UNCACHED = {"Cache-Control": "no-cache"}
 
 
 class MavenRepository(Destination):
-    """Takes releases, and signs them if there is a key."""
+    """A repository for releases. They are signed if there is a key."""
 
     transient = TRANSIENT
+    write_advice: Mapping[int, str] = MappingProxyType({})
 
     def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run) -> None:
         super().__init__(registry, uploads, run)
-        # Learnt from the first file. A server that does spares us two requests in three.
+        # Known after the first file. Where the server makes them, we skip two requests in three.
         self._makes_checksums: bool | None = None
-        self._refuses_reads = False
         self._lagging: dict[str, bytes | None] = {}
 
     @cached_property
     def address(self) -> str:
         if self.registry.url:
             return access.address(self.registry, self.registry.url).rstrip("/")
-        owner, name = github_repository(self.registry, self.run).split("/")
+        owner, name = github_repository(self.registry, self.run.plan).split("/")
         return f"{_GITHUB_PACKAGES}/{owner.lower()}/{name}"
 
     @cached_property
@@ -51,7 +52,15 @@ class MavenRepository(Destination):
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.name, self.address, lambda: self.credentials, self.note, _UNCACHED, self.transient)
+        return Client(
+            self.name,
+            self.address,
+            lambda: self.credentials,
+            self.note,
+            _UNCACHED,
+            self.transient,
+            self.write_advice,
+        )
 
     @property
     def version(self) -> str:
@@ -64,64 +73,71 @@ class MavenRepository(Destination):
         return (lambda: pom_problems(self.uploads, self.version), self.oversized, self._refused_names)
 
     def survey(self) -> Survey:
-        with meanwhile(self._require_mergeable_metadata):
+        if self.registry.write_only:
+            return dict.fromkeys(self.uploads, State.UNKNOWN)
+        with in_background(self._require_mergeable_metadata):
             states = in_parallel(self.state_of, self.uploads, self.registry.parallel)
         return dict(zip(self.uploads, states, strict=True))
 
     def upload(self, missing: Sequence[Upload]) -> None:
-        self.send_each([each for each in missing if each.file.kind != "pom"], self._send)
+        self.send_each([each for each in missing if not each.file.is_descriptor], self._send)
         present = [each for each in self.uploads if each not in missing]
         in_parallel(self._complete, present, self.registry.parallel)
 
     def commit(self, missing: Sequence[Upload]) -> None:
-        self.send_each([each for each in missing if each.file.kind == "pom"], self._send)
-        in_parallel(self.announce, by_coordinate(self.uploads))
+        self.send_each([each for each in missing if each.file.is_descriptor], self._send)
+        in_parallel(self.update_metadata, by_coordinate(self.uploads))
 
-    def announce(self, coordinate: Coordinate) -> None:
+    def update_metadata(self, coordinate: Coordinate) -> None:
         path = metadata_path(coordinate)
-        served = self.read(path)
-        if not self._refuses_reads:
+        if not self.registry.write_only:
+            served = self.read(path)
             self.put_metadata(path, served, with_version(served, self.url_of(path), coordinate, self.version))
 
     def lags(self, served: Survey) -> bool:
         self._lagging = {path: old for path, old in self._lagging.items() if self.read(path) == old}
         return bool(self._lagging) or super().lags(served)
 
-    def doubts(self, served: Survey) -> Iterator[Finding]:
-        yield from super().doubts(served)
-        if self._refuses_reads:
-            message = f"{self.name} cannot be read, so {self.version} was not added to its list of versions"
+    def read_back_problems(self, served: Survey) -> Iterator[Finding]:
+        yield from super().read_back_problems(served)
+        if self.registry.write_only:
+            message = f"{self.name} is write-only, so {self.version} was not added to its list of versions"
             advice = "writing that list would lose the others; an exact version resolves without it"
             yield Finding("read-back", message, help=advice, severity="warning")
         for path in self._lagging:
             # Only a snapshot cannot be resolved without its metadata.
             severity: Severity = "error" if f"/{self.version}/" in path else "warning"
-            message = f"{self.name} took a new {path}, and does not serve it"
+            message = f"{self.name} accepted a new {path}, and does not serve it"
             yield Finding("read-back", message, help="run this again later", severity=severity)
 
     def path_of(self, upload: Upload) -> str:
         return path_of(upload, self.version)
 
     def state_of(self, upload: Upload) -> State:
+        if self.registry.write_only:
+            return State.UNKNOWN
         path = self.path_of(upload)
-        # A digest that the server made of what it stored says as much as a download.
+        # A digest that the server made of what it stored is as good as a download.
         if self._makes_checksums and self._serves(f"{path}.sha256", upload.sha256.encode()):
             return State.SAME
         reply = self.client.download(self.url_of(path))
         if reply.status in NOT_OFFERED:
-            return State.UNKNOWN
+            raise self._unreadable()
         return State.of(upload, reply.sha256 if reply.ok else None)
 
     def url_of(self, path: str) -> str:
         return f"{self.address}/{quote(path)}"
 
     def read(self, path: str) -> bytes | None:
+        if self.registry.write_only:
+            return None
         reply = self.client.get(self.url_of(path), expect=NOT_FOUND | NOT_OFFERED)
-        self._refuses_reads |= reply.status in NOT_OFFERED and path.endswith(METADATA)
+        if reply.status in NOT_OFFERED and path.endswith(METADATA):
+            raise self._unreadable()
         return reply.content if reply.ok else None
 
     def put_metadata(self, path: str, before: bytes | None, wanted: bytes) -> None:
-        """The checksums are those of what is served in the end: the server or another run may rewrite it."""
+        """Writes metadata, and the checksums of what is then served: others may have rewritten it."""
         if before != wanted:
             self._put(path, wanted)
         elif self._makes_checksums:
@@ -133,10 +149,14 @@ class MavenRepository(Destination):
             stored = wanted if served is None or served == before else served
             if stored == checksummed:
                 break
-            in_parallel(lambda each: self._mend(*each), checksums_of(path, stored).items())
+            in_parallel(lambda each: self._ensure(*each), checksums_of(path, stored).items())
             checksummed = stored
-        if served == before and before != wanted and not self._refuses_reads:
+        if served == before and before != wanted and not self.registry.write_only:
             self._lagging[path] = before
+
+    def _unreadable(self) -> Failure:
+        message = f"{self.name} refuses reads, so the upload could not be verified"
+        return Failure.of("registry", message, help="check its `url`, or give it `write-only: true`")
 
     def _require_mergeable_metadata(self) -> None:
         paths = map(metadata_path, by_coordinate(self.uploads))
@@ -160,9 +180,9 @@ class MavenRepository(Destination):
                 self._put(name, content)
 
     def _complete(self, upload: Upload) -> None:
-        """An earlier run may have died between a file and its companions."""
+        """Adds the checksums and the signature, which an interrupted run may have left out."""
         for name, content in checksums_of(self.path_of(upload), upload.path).items():
-            self._mend(name, content)
+            self._ensure(name, content)
         self._add_signature(upload)
 
     def _add_signature(self, upload: Upload) -> None:
@@ -171,7 +191,7 @@ class MavenRepository(Destination):
         if self._signatures and self.read(path) is None:
             self._put(path, self._signatures[upload])
 
-    def _mend(self, path: str, content: bytes) -> None:
+    def _ensure(self, path: str, content: bytes) -> None:
         if not self._serves(path, content):
             self._put(path, content)
 

@@ -1,4 +1,4 @@
-"""From the address that a user gives to where an index takes uploads and lists them."""
+"""Where a Python index takes uploads and where it lists them."""
 
 from typing import NamedTuple
 
@@ -7,50 +7,42 @@ from nativeship.publish import access
 
 
 class Endpoints(NamedTuple):
-    """`uploads` are tried in turn until one exists. `simple` may be only a guess."""
+    """The addresses of an index. `like_pypi` says whether to check files against PyPI's rules."""
 
-    uploads: tuple[str, ...]
+    upload: str
     simple: str
-    is_simple_known: bool
     like_pypi: bool
 
 
 def endpoints_of(registry: Registry) -> Endpoints:
-    url = access.address(registry, registry.url or _known_upload_url(registry.name))
+    url = access.address(registry, registry.url or _builtin_upload_url(registry.name))
     base, ending = _split(url)
-    is_root = url.rstrip("/") == access.origin(url)
-    legacy = f"{base}/legacy/"
-    if ending == "legacy":
-        uploads: tuple[str, ...] = (legacy,)
-    elif is_root:
-        uploads = (legacy, f"{base}/")
-    else:
-        uploads = (f"{base}/" if ending == "simple" else url, legacy)
+    is_legacy = ending == "legacy"
+    upload = f"{base}/legacy/" if is_legacy else f"{base}/" if ending.endswith("simple") else url
     if registry.read_url:
-        known = access.address(registry, registry.read_url).rstrip("/")
+        simple = access.address(registry, registry.read_url).rstrip("/")
     else:
-        known = _known_index(legacy) if ending == "legacy" else ""
-    like_pypi = (is_root or ending == "legacy") if registry.pypi_rules is None else registry.pypi_rules
-    return Endpoints(uploads, known or f"{base}/simple", bool(known), like_pypi)
+        simple = f"{_web_root(base) if is_legacy else base}/simple"
+    return Endpoints(upload, simple, is_legacy if registry.pypi_rules is None else registry.pypi_rules)
 
 
 def _split(url: str) -> tuple[str, str]:
-    """The index's root, and which of its usual parts the address names, if any."""
+    """The index's root, and the usual ending that the address has after it, if any."""
     bare = url.rstrip("/")
     base, _, ending = bare.rpartition("/")
-    is_part = ending in ("legacy", "upload", "simple") and bare != access.origin(url)
-    return (base, ending) if is_part else (bare, "")
+    has_ending = ending in ("legacy", "upload", "simple", "+simple") and bare != access.origin(url)
+    return (base, ending) if has_ending else (bare, "")
 
 
-# These modules of twine are slow to import, and other indexes have no use for them.
-def _known_upload_url(name: str) -> str:
+# These modules of twine are slow to import, and other indexes do not need them.
+def _builtin_upload_url(name: str) -> str:
     from twine.utils import DEFAULT_REPOSITORY, TEST_REPOSITORY
 
     return {"pypi": DEFAULT_REPOSITORY, "testpypi": TEST_REPOSITORY}[name]
 
 
-def _known_index(upload_url: str) -> str:
-    """PyPI takes uploads on another host than it serves its index from."""
+def _web_root(upload_root: str) -> str:
+    """PyPI serves its index from another host than the one that takes uploads."""
     from twine.repository import WAREHOUSE, WAREHOUSE_WEB
 
-    return f"{WAREHOUSE_WEB}simple" if upload_url.startswith(WAREHOUSE) else ""
+    return WAREHOUSE_WEB.rstrip("/") if f"{upload_root}/" == WAREHOUSE else upload_root

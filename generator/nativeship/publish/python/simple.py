@@ -13,7 +13,7 @@ PAGE = "index.html"
 
 
 class Link(NamedTuple):
-    """`sha256` is empty where the page gives none."""
+    """A file on an index page. `sha256` is empty where the page gives none."""
 
     name: str
     url: str
@@ -22,10 +22,6 @@ class Link(NamedTuple):
 
 def project_of(file_name: str) -> str:
     return canonicalize_name(file_name.partition("-")[0])
-
-
-def index_folder(channel: str) -> str:
-    return f"{channel}/simple" if channel else "simple"
 
 
 def read_links(page: str, page_url: str = "") -> dict[str, Link]:
@@ -62,6 +58,8 @@ def _page(title: str, links: Iterable[Link]) -> str:
 
 
 class _Anchors(HTMLParser):
+    """Collects the targets of a page's links."""
+
     def __init__(self) -> None:
         super().__init__()
         self.targets: list[str] = []

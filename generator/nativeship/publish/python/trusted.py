@@ -7,6 +7,7 @@ import sysconfig
 import threading
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 from urllib.parse import urlencode
@@ -14,9 +15,9 @@ from urllib.parse import urlencode
 from nativeship.core.findings import Failure
 from nativeship.facts.registries import Registry
 from nativeship.publish import access
-from nativeship.publish.body import json_body
-from nativeship.publish.client import Client
-from nativeship.publish.model import Upload
+from nativeship.publish.body import Body, json_body
+from nativeship.publish.client import NOT_FOUND, NOT_OFFERED, Client
+from nativeship.publish.model import ATTESTATION_SUFFIX, Upload
 
 TOKEN_USER = "__token__"
 _IDENTITY_URL, _IDENTITY_TOKEN = "ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"
@@ -29,6 +30,12 @@ def has_identity() -> bool:
 
 
 class TrustedPublisher:
+    """The workflow's upload token for one index.
+
+    Minting a token uses up a pending publisher and creates its project, and an identity token is accepted
+    only once. See `mint_token` in https://github.com/pypi/warehouse/blob/main/warehouse/oidc/views.py
+    """
+
     def __init__(self, registry: Registry, upload_url: str, note: Callable[[str], None]) -> None:
         self._password_variable = registry.credentials[1]
         self._index = Client(registry.name, access.origin(upload_url), lambda: None, note)
@@ -41,14 +48,23 @@ class TrustedPublisher:
                 self._minted = time.monotonic(), access.Credentials("Basic", TOKEN_USER, self._mint())
             return self._minted[1]
 
-    def _mint(self) -> str:
+    @cached_property
+    def audience(self) -> str:
+        """Asking for it changes nothing, and shows whether the index offers trusted publishing."""
         index = self._index
-        reply = index.get(f"{index.home}/_/oidc/audience")
+        reply = index.get(f"{index.home}/_/oidc/audience", expect={403, *NOT_FOUND, *NOT_OFFERED})
         if not reply.ok:
             message = f"{index.name} has no password set, and offers no trusted publishing"
             raise Failure.of("credentials", message, help=f"set {self._password_variable}")
-        body = json_body({"token": self._identity(index.json(reply, itemgetter("audience")))})
-        reply = index.request("POST", f"{index.home}/_/oidc/mint-token", body, expect=(400, 403, 422))
+        return str(index.json(reply, itemgetter("audience")))
+
+    def _mint(self) -> str:
+        def with_new_identity() -> Body:
+            return json_body({"token": self._identity(self.audience)})
+
+        index = self._index
+        url = f"{index.home}/_/oidc/mint-token"
+        reply = index.request("POST", url, with_new_identity, expect=(400, 403, 422))
         if not reply.ok:
             reasons = index.json(
                 reply, lambda answer: "\n".join(each["description"] for each in answer["errors"])
@@ -73,7 +89,7 @@ def attestation_tool() -> str | None:
 
 
 def attestation_of(upload: Upload) -> Path:
-    return upload.path.with_name(f"{upload.name}.publish.attestation")
+    return upload.path.with_name(f"{upload.name}{ATTESTATION_SUFFIX}")
 
 
 def attest(tool: str, uploads: Sequence[Upload]) -> None:
