@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- nativeship: commit count 1 -->
+<metadata modelVersion="1.1.0">
+  <groupId>com.example</groupId>
+  <artifactId>demo</artifactId>
+  <version>1.0.1-SNAPSHOT</version>
+  <versioning>
+    <snapshot>
+      <timestamp>20270102.164611</timestamp>
+      <buildNumber>1</buildNumber>
+    </snapshot>
+    <lastUpdated>20270102164619</lastUpdated>
+    <snapshotVersions>
+      <snapshotVersion>
+        <extension>jar</extension>
+        <value>1.0.1-20270102.164611-1</value>
+        <updated>20270102164619</updated>
+      </snapshotVersion>
+      <snapshotVersion>
+        <extension>pom</extension>
+        <value>1.0.1-20270102.164611-1</value>
+        <updated>20270102164619</updated>
+      </snapshotVersion>
+      <snapshotVersion>
+        <classifier>javadoc</classifier>
+        <extension>jar</extension>
+        <value>1.0.1-20270102.164611-1</value>
+        <updated>20270102164619</updated>
+      </snapshotVersion>
+      <snapshotVersion>
+        <classifier>linux-x86_64</classifier>
+        <extension>jar</extension>
+        <value>1.0.1-20270102.164611-1</value>
+        <updated>20270102164619</updated>
+      </snapshotVersion>
+      <snapshotVersion>
+        <classifier>sources</classifier>
+        <extension>jar</extension>
+        <value>1.0.1-20270102.164611-1</value>
+        <updated>20270102164619</updated>
+      </snapshotVersion>
+    </snapshotVersions>
+  </versioning>
+</metadata>
