@@ -1,29 +1,32 @@
 """Builds in containers, with a stand-in for Docker."""
 
 import os
-from pathlib import Path
+import sys
 
 import pytest
 
 from tests.support.builds import (
     HOST,
+    LIBRARY,
     build,
     build_errors,
     call,
     copy_of_demo,
-    docker_runs,
     on_x86_linux,
     project,
     shipped,
-    stand_in_docker,
 )
-from tests.support.tools import need, run, write_files
+from tests.support.docker import docker_runs, path_with, stand_in_docker
+from tests.support.tools import commit_all, need, run, write_files
 
 pytestmark = on_x86_linux
+IN_CONTAINER = "targets: [{os: linux, arch: x86_64, container: image}]\n"
 
 
-def path_with(docker):
-    return {"PATH": f"{docker.parent}{os.pathsep}{os.environ['PATH']}"}
+def with_command(script, further=""):
+    """A spec whose build runs `script`, and then compiles without CMake."""
+    command = f"""[sh, -ec, '{script}; cc -shared demo.c -o "$0/libdemo.so"', '{{out}}']"""
+    return f"build: {{command: {command}, {further}}}\n{IN_CONTAINER}"
 
 
 def test_one_container_serves_prepare_build_and_test(tmp_path):
@@ -59,7 +62,7 @@ def test_manylinux_is_for_ci_with_docker(tmp_path, ci, engine_runs, used):
     assert ["manylinux_2_28_x86_64@sha256:" in each[-2] for each in docker_runs(docker)] == [True] * used
 
 
-def test_the_hosts_cuda_toolkit_is_lent_to_manylinux(tmp_path):
+def test_the_hosts_cuda_toolkit_is_mounted_in_manylinux(tmp_path):
     spec = "targets: [{os: linux, arch: x86_64, glibc: 2.28, backend: cuda, command: [nvcc, '{out}']}]"
     toolkit = write_files(tmp_path / "cuda", {"bin/nvcc": '#!/bin/sh\ncc -shared demo.c -o "$1/libdemo.so"'})
     (toolkit / "bin/nvcc").chmod(0o755)
@@ -84,21 +87,58 @@ def test_dockers_own_error_is_shown(tmp_path):
     assert "manifest for absent not found" in error["detail"]
 
 
-def test_glslc_and_ccache_are_lent_to_a_container_that_lacks_them(tmp_path):
+def test_glslc_and_ccache_are_copied_into_a_container_that_lacks_them(tmp_path):
     need("glslc", "ccache")
-    root, docker = copy_of_demo(tmp_path / "demo"), stand_in_docker(tmp_path / "bin")
-    image = tmp_path / "image"
-    image.mkdir()
-    for program in Path("/usr/bin").iterdir():
-        if program.name not in ("glslc", "ninja", "ccache"):
-            (image / program.name).symlink_to(program)
-    docker.write_text(docker.read_text().replace("/usr/bin:/bin", str(image)))
-    build(
-        root,
-        "--only",
-        "vulkan-linux-x86_64",
-        env={**path_with(docker), "CI": "true", "CCACHE_DIR": tmp_path / "ccache"},
-    )
-    assert any((tmp_path / "ccache").iterdir())
-    carried = root / "dist/build/vulkan-linux-x86_64/nativeship/host/glslc/glslc"
-    assert "shaderc" in run(carried, "--version").stdout
+    root = copy_of_demo(tmp_path / "demo")
+    docker = stand_in_docker(tmp_path / "bin", without=["glslc", "ninja", "ccache"])
+    ccache = {"CCACHE_DIR": tmp_path / "ccache", "CCACHE_LOGFILE": tmp_path / "ccache/log"}
+    build(root, "--only", "vulkan-linux-x86_64", env={**path_with(docker), "CI": "true", **ccache})
+    assert "dotq.c" in (tmp_path / "ccache/log").read_text()
+    copied = root / "dist/build/vulkan-linux-x86_64/nativeship/host/glslc/glslc"
+    assert "shaderc" in run(copied, "--version").stdout
+
+
+def test_a_container_sees_the_whole_repository_and_nothing_beside_it(tmp_path):
+    main = write_files(tmp_path / "main", {"shared/value.h": ""})
+    project(main / "native", with_command("cat ../shared/value.h; git rev-parse HEAD; cat $MORE"))
+    commit_all(main)
+    run("git", "worktree", "add", tmp_path / "linked", cwd=main)
+    root, env = tmp_path / "linked/native", path_with(stand_in_docker(tmp_path / "bin"))
+    build(root, env=env)
+    write_files(tmp_path, {"beside.h": ""})
+    project(root, with_command("cat ../../beside.h"))
+    assert "No such file" in build_errors(root, env=env)[0]["detail"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can make another's files")
+@pytest.mark.parametrize("status", [0, 1])
+def test_no_file_stays_roots(tmp_path, status):
+    root = project(tmp_path / "project", with_command(f"mkdir made; touch made/config.h; (exit {status})"))
+    run("chown", "-R", "1234:1234", root)
+    build(root, env=path_with(stand_in_docker(tmp_path / "bin")), expect=status)
+    assert [(root / name).stat().st_uid for name in ("made", "made/config.h")] == [1234, 1234]
+
+
+def test_an_image_without_a_jdk_gets_the_hosts(tmp_path):
+    need("javac")
+    cmake = LIBRARY + "find_package(JNI REQUIRED COMPONENTS JVM)\ntarget_link_libraries(demo JNI::JNI)\n"
+    source = "#include <jni.h>\nJNIEXPORT jint demo(void) { return JNI_VERSION_1_8; }\n"
+    root = project(tmp_path / "project", IN_CONTAINER, cmake, {"demo.c": source})
+    build(root, env=path_with(stand_in_docker(tmp_path / "bin")))
+    assert shipped(root) == ["libdemo.so"]
+
+
+def test_what_setup_steps_add_reaches_the_container(tmp_path):
+    sdk = write_files(tmp_path / "sdk", {"version": ""})
+    tool = write_files(tmp_path / "tool", {"bin/generate": '#!/bin/sh\ncat "${0%/*}/../data"', "data": ""})
+    (tool / "bin/generate").chmod(0o755)
+    script = 'generate; cat "$SDK/version"; test "$MODE,$EARLIER,$GITHUB_ENV" = fast,,'
+    root = project(tmp_path / "project", with_command(script, "setup: [run: install]"))
+    before = {**path_with(stand_in_docker(tmp_path / "bin")), "RUNNER_TEMP": tmp_path, "EARLIER": "secret"}
+    after = {**before, "SDK": sdk, "MODE": "fast", "PREFIX": "/usr", "GITHUB_ENV": "file"}
+    after["PATH"] += f"{os.pathsep}{tool}/bin"
+    assert "generate: not found" in build_errors(root, "--only", "*", env=after)[0]["detail"]
+    remember = "from nativeship.workspace.sharing import remember_environment; remember_environment()"
+    run(sys.executable, "-c", remember, env=before)
+    build(root, "--only", "*", env=after)
+    assert "secret" not in (tmp_path / "nativeship-environment.json").read_text()

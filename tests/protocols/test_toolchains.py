@@ -1,5 +1,6 @@
 """What every `Toolchain` must do."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,8 @@ def test_it_describes_itself_to_any_build_system(toolchain):
     for variant in variants_of(toolchain):
         assert toolchain.programs(variant).keys() <= {"CC", "CXX", "AR", "RANLIB"}
         assert set(toolchain.installs(variant)) <= load("installs").keys()
-        assert bool(toolchain.triple(variant)) == toolchain.is_cross
+        assert re.fullmatch(r"\w+(-[\w.]+){2,3}", toolchain.triple(variant))
+        assert not toolchain.is_cross or toolchain.programs(variant).keys() == {"CC", "CXX", "AR", "RANLIB"}
 
 
 @each_toolchain

@@ -12,6 +12,8 @@ from nativeship.model.variant import Variant
 class Cuda(Backend):
     """CUDA, whose toolkit the build uses where it is installed."""
 
+    compiler_cache_megabytes = 3000
+
     def install(self, variant: Variant) -> str | None:
         """A build with `prepare` or an image of its own gets CUDA from there."""
         return None if variant.settings.prepare or variant.settings.container else self.name

@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import sysconfig
+from pathlib import Path
 
 from nativeship.facts.platforms import architecture_named, system_named
 
@@ -32,3 +33,10 @@ def search_path() -> str:
 
 def find_program(*names: str) -> str | None:
     return next(filter(None, (shutil.which(name, path=search_path()) for name in names)), None)
+
+
+def java_home() -> Path | None:
+    """The JDK that `JAVA_HOME` names, or else the one that `javac` belongs to."""
+    javac = find_program("javac")
+    candidates = [os.environ.get("JAVA_HOME"), javac and Path(javac).resolve().parents[1]]
+    return next((Path(each) for each in candidates if each and Path(each, "include/jni.h").is_file()), None)

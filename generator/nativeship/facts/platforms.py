@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from nativeship.facts.load import load
@@ -26,19 +27,30 @@ class System(NamedTuple):
     kernel: str
     binary_format: str
     library: str
+    triple: str
     ports: Mapping[str, Port]
+
+    def library_file(self, name: str) -> str:
+        return self.library.replace("{name}", name)
 
 
 class Architecture(NamedTuple):
-    """A CPU architecture. `platforms` has the systems that run on it."""
+    """A CPU architecture. `architectures.yaml` explains its fields; `platforms` has its systems."""
 
     name: str
     spellings: tuple[str, ...]
-    bits: int
-    abi: str
-    android_triple: str
-    gnu_triple: str
-    platforms: Mapping[str, Port]
+    machine: str
+    bits: int = 0
+    abi: str = ""
+    android_triple: str = ""
+    gnu_triple: str = ""
+    debian: str = ""
+    platforms: Mapping[str, Port] = MappingProxyType({})
+
+    @property
+    def cpu(self) -> str:
+        """The first part of its GNU triples."""
+        return self.gnu_triple.partition("-")[0] or self.name
 
     @property
     def sysroot_triple(self) -> str:
@@ -52,10 +64,12 @@ def architectures() -> Mapping[str, Architecture]:
         name: Architecture(
             name,
             (name, *entry.get("spellings", ())),
+            entry.get("machine", name),
             int(entry["bits"]),
             entry.get("abi", ""),
             entry.get("android-triple", ""),
             entry.get("gnu-triple", ""),
+            entry.get("debian", name),
             {system.name: system.ports[name] for system in systems().values() if name in system.ports},
         )
         for name, entry in load("architectures").items()
@@ -72,6 +86,7 @@ def systems() -> Mapping[str, System]:
             entry["kernel"],
             entry["format"],
             entry["library"],
+            entry["triple"],
             {
                 arch: Port(*(port.get(field, "") for field in Port._fields))
                 for arch, port in entry["architectures"].items()
@@ -94,6 +109,11 @@ def architecture_named(spelling: str) -> Architecture | None:
     return None
 
 
+def architecture_of(name: str) -> Architecture:
+    """The architecture of a variant. Of one that only a declared platform has, just the name is known."""
+    return architectures().get(name) or Architecture(name, (name,), name)
+
+
 def library_file(name: str, system: str) -> str:
     """The file that holds the shared library `name`."""
-    return systems()[system].library.format(name=name)
+    return systems()[system].library_file(name)

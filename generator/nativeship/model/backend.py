@@ -1,8 +1,9 @@
 """The `Backend` protocol: what a GPU API needs at build time and at run time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from nativeship.core.findings import Finding
 from nativeship.facts.backends import BuiltinBackend, builtin_backends
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variant import Variant
@@ -19,6 +20,8 @@ class Backend:
 
     settings: type | None = None
     """A dataclass that declares its own settings with `key`."""
+    compiler_cache_megabytes = 500
+    """How much room ccache gets in CI."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -36,6 +39,10 @@ class Backend:
         """Its SDK's name in `installs.yaml`, if a runner must get it."""
         return None
 
+    def faults(self, variant: Variant) -> Iterator[Finding]:
+        """Why no machine can build this variant. Planning reports these."""
+        return iter(())
+
     def obstacle(self, variant: Variant) -> Obstacle | None:
         """What this machine lacks of its SDK."""
         return None
@@ -43,6 +50,9 @@ class Backend:
     def host_folders(self, variant: Variant) -> Mapping[str, str]:
         """The folders of this machine that a container needs, by the variable that names each."""
         return {}
+
+    def enter(self, workspace: "Workspace") -> None:
+        """Check its SDK and add to the build's environment, after `prepare` has run."""
 
     def stage(self, workspace: "Workspace") -> None:
         """Put as much of its SDK as this machine has in the variant's `sdk_dir`."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import ModuleType
 
-from nativeship.facts.platforms import System, systems
+from nativeship.facts.platforms import System, architecture_of, systems
 from nativeship.model.variant import Variant
 from nativeship.spec.axes import PlatformAxis
 from nativeship.spec.settings import Layer, Settings
@@ -30,6 +30,8 @@ class Platform(ABC):
     runs_under_qemu = False
     """Whether QEMU's user mode on a Linux machine runs its programs."""
     strip_options: Sequence[str] = ("--strip-unneeded",)
+    is_declared = False
+    """Whether the spec declares it under `platforms`. nativeship then knows nothing of its binaries."""
     compilers_default_to_baseline = True
     """False where a compiler may target a newer CPU than the ABI guarantees unless it is told not to."""
 
@@ -44,6 +46,10 @@ class Platform(ABC):
     @abstractmethod
     def wheel_tag(self, variant: Variant) -> str | None:
         """The platform tag that is true of the variant. None if wheels have no tag for it."""
+
+    def triple(self, variant: Variant) -> str:
+        """The variant's GNU triple."""
+        return self.facts.triple.format(cpu=architecture_of(variant.arch).cpu)
 
     def id_parts(self, axes: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> list[str]:
         """What its own axes add to a variant's id. `listed` has all the values that the target gives."""
@@ -64,6 +70,13 @@ class Platform(ABC):
         """The image that the machine's own compiler builds in."""
         return None
 
+    def target_flags(self, variant: Variant) -> list[str]:
+        """The flags that choose the architecture, where the system's own compiler builds for several."""
+        return []
+
+    def compile_flags(self, variant: Variant) -> list[str]:
+        return []
+
     def link_flags(self, variant: Variant) -> list[str]:
         return []
 
@@ -78,6 +91,10 @@ class Platform(ABC):
     def implied_defines(self, variant: Variant) -> Mapping[str, tuple[str, str | None]]:
         """The defines that follow from a key of the spec, each with that key and its value."""
         return {}
+
+    def tests_on_oldest_cpu(self, variant: Variant) -> bool:
+        """Whether a `test` that passed on the build machine runs again under QEMU."""
+        return False
 
     def rules(self) -> Sequence[ModuleType]:
         """The `check` rules that concern this system alone."""

@@ -23,7 +23,11 @@ class Toolchain(ABC):
     is_msvc_like = False
     """Whether its flags and quoting are those of Microsoft's tools, and its symbols go in separate files."""
     has_own_cache = False
+    """Whether it caches compiles itself, so that ccache adds nothing."""
     uses_default_container = False
+    """Whether it builds in the platform's default image, such as manylinux."""
+    cmake_needs_programs = True
+    """False where CMake finds the right compilers by itself."""
     linker_follows_dependencies = False
     """Whether its linker also opens the libraries that a linked library needs, as GNU ld does."""
 
@@ -41,13 +45,20 @@ class Toolchain(ABC):
     def programs(self, variant: Variant) -> Mapping[str, str]:
         """Its programs, as `CC`, `CXX`, `AR` and `RANLIB`. One that is left out is the machine's usual one.
 
-        A value may hold `${VAR}`, which reads the build's environment after `enter`.
+        Each is one program that builds for the target without further flags. A value may hold `${VAR}`,
+        which reads the build's environment after `enter`.
         """
         return {}
 
-    def triple(self, variant: Variant) -> str | None:
-        """The target triple that a cross compiler builds for."""
-        return None
+    def triple(self, variant: Variant) -> str:
+        """The GNU triple of the target, as `./configure --host` takes it."""
+        return variant.platform.triple(variant)
+
+    def environment(self, workspace: "Workspace") -> dict[str, str]:
+        """`programs` and `triple` as variables, for a build system that reads its compilers from there."""
+        variant = workspace.variant
+        programs = {name: workspace.program(path) for name, path in self.programs(variant).items()}
+        return programs | {"NATIVESHIP_HOST": self.triple(variant)}
 
     def module_flags(self, variant: Variant) -> list[str]:
         """Further linker flags for a plugin, as opposed to a library that others link against."""

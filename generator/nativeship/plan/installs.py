@@ -10,7 +10,10 @@ CCACHE_DIR = "dist/ccache"
 def tools_of(variant: Variant) -> Iterator[str]:
     yield from variant.build_system.installs(variant)
     yield from variant.toolchain.installs(variant)
-    if variant.toolchain.is_cross and variant.settings.test and variant.platform.runs_under_qemu:
+    runs_foreign_test = (
+        variant.toolchain.is_cross and variant.settings.test and variant.platform.runs_under_qemu
+    )
+    if runs_foreign_test or variant.platform.tests_on_oldest_cpu(variant):
         yield "qemu"
     if (sdk := sdk_of(variant)) and not sdk_after_setup(variant):
         yield sdk

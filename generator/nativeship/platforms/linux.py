@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from nativeship.facts import hosts
+from nativeship.facts.backends import CPU
+from nativeship.facts.platforms import architectures
 from nativeship.model.platform import Platform
 from nativeship.model.variant import Variant
 from nativeship.spec.axes import PlatformAxis
 from nativeship.spec.settings import Layer, Settings
-from nativeship.spec.shapes import choice, key, matching
+from nativeship.spec.shapes import BOOLEAN, choice, key, matching
 
 _MUSL_TAG = "musllinux_1_2"
 
@@ -22,6 +24,9 @@ class LinuxSettings:
         matching("a glibc version", r"2\.\d{1,3}", "2.28"),
         "The oldest glibc that it must run on. Default: 2.28 for a variant in a wheel, else the runner's.",
         None,
+    )
+    test_oldest_cpu: bool = key(
+        BOOLEAN, "`false` keeps `test` from running again under QEMU, on the oldest CPU of the march.", True
     )
 
 
@@ -49,6 +54,10 @@ class Linux(Platform):
         family = f"manylinux_{variant.minimum.replace('.', '_')}" if variant.minimum else _MUSL_TAG
         return f"{family}_{arch}" if arch else None
 
+    def triple(self, variant: Variant) -> str:
+        triple = architectures()[variant.arch].gnu_triple
+        return triple.replace("-gnu", "-musl") if variant.libc == "musl" else triple
+
     def id_parts(self, axes: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> list[str]:
         return ["musl"] if axes["libc"] == "musl" else []
 
@@ -64,6 +73,12 @@ class Linux(Platform):
         if axes["libc"] == "musl":
             return hosts.musl_image(axes["arch"])
         return hosts.manylinux_image(axes["arch"], minimum) if minimum else None
+
+    def tests_on_oldest_cpu(self, variant: Variant) -> bool:
+        settings = variant.settings
+        # QEMU has no GPU, and builds that are not published often have sanitizers, which it cannot run.
+        is_suited = variant.lineage[-1] == CPU and settings.publish
+        return bool(settings.test) and is_suited and settings.of(LinuxSettings).test_oldest_cpu
 
     def advice_for_newer_system(self, variant: Variant) -> Sequence[str]:
         if variant.toolchain.name == "zig":

@@ -11,7 +11,7 @@ from nativeship.spec.shapes import key, matching
 
 _SYSTEM_VERSION = r"\d{1,3}(\.\d{1,3}){0,2}"
 _DEFAULT_MINIMUM = {"aarch64": "11.0", "x86_64": "10.15", "universal2": "11.0"}
-_APPLE_ARCHITECTURES = {"aarch64": "arm64", "x86_64": "x86_64", "universal2": "arm64;x86_64"}
+_APPLE_ARCHITECTURES = {"aarch64": ["arm64"], "x86_64": ["x86_64"], "universal2": ["arm64", "x86_64"]}
 _LAST_BEFORE_YEAR_NUMBERS, _FIRST_YEAR_NUMBER = 15, 26
 
 
@@ -41,15 +41,22 @@ class Macos(Platform):
         major, minor = tagged_macos(str(variant.minimum), variant.arch)
         return f"macosx_{major}_{minor}_{self.facts.ports[variant.arch].wheel}"
 
+    def triple(self, variant: Variant) -> str:
+        # No triple names two architectures, and every current Mac runs aarch64.
+        return super().triple(variant).replace("universal2", "aarch64")
+
     def minimum(self, axes: Mapping[str, str], settings: Settings, portable: bool) -> str:
         return settings.of(MacosSettings).macos or _DEFAULT_MINIMUM[axes["arch"]]
+
+    def target_flags(self, variant: Variant) -> list[str]:
+        return [flag for name in _APPLE_ARCHITECTURES[variant.arch] for flag in ("-arch", name)]
 
     def environment(self, variant: Variant) -> Mapping[str, str]:
         return {"MACOSX_DEPLOYMENT_TARGET": str(variant.minimum)}
 
     def cmake_variables(self, variant: Variant) -> Mapping[str, str]:
         return {
-            "CMAKE_OSX_ARCHITECTURES": _APPLE_ARCHITECTURES[variant.arch],
+            "CMAKE_OSX_ARCHITECTURES": ";".join(_APPLE_ARCHITECTURES[variant.arch]),
             "CMAKE_OSX_DEPLOYMENT_TARGET": str(variant.minimum),
             "CMAKE_MACOSX_RPATH": "ON",
         }

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import find_program
-from nativeship.facts.platforms import architectures
 from nativeship.model.defines import named_compiler
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
 
-_TOOLS = {"CC": "gcc", "CXX": "g++", "AR": "ar"}
+_TOOLS = {"CC": "gcc", "CXX": "g++", "AR": "ar", "RANLIB": "ranlib"}
 
 
 class Cross(Toolchain):
@@ -40,10 +39,6 @@ class Cross(Toolchain):
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         return gnu_march_flags(variant)
-
-    def triple(self, variant: Variant) -> str:
-        triple = architectures()[variant.arch].gnu_triple
-        return triple.replace("linux-gnu", "w64-mingw32") if variant.os == "windows" else triple
 
     def programs(self, variant: Variant) -> Mapping[str, str]:
         return {name: f"{self.triple(variant)}-{tool}" for name, tool in _TOOLS.items()}

@@ -1,14 +1,24 @@
 """The compiler of the machine, or of the container, that the build runs in."""
 
 import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import find_program, this_arch, this_libc, this_system
 from nativeship.model.defines import named_compiler
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
+from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import gnu_march_flags
 from nativeship.workspace.container import image_for
+
+if TYPE_CHECKING:
+    from nativeship.workspace.workspace import Workspace
+
+_COMPILERS = {"CC": "cc", "CXX": "c++"}
 
 
 class Host(Toolchain):
@@ -16,6 +26,7 @@ class Host(Toolchain):
 
     name = "host"
     uses_default_container = linker_follows_dependencies = True
+    cmake_needs_programs = False
 
     def locate(self, variant: Variant) -> Obstacle | None:
         if image_for(variant):
@@ -28,6 +39,16 @@ class Host(Toolchain):
         if names_compiler or settings.prepare or os.environ.get("CC") or find_program("cc", "gcc", "clang"):
             return None
         return Obstacle("there is no C compiler", "install GCC or Clang")
+
+    def enter(self, workspace: "Workspace", folder: Path | None) -> None:
+        if flags := workspace.variant.platform.target_flags(workspace.variant):
+            compilers = {name: workspace.environment.get(name) or usual for name, usual in _COMPILERS.items()}
+            write_launchers(
+                workspace, {name: [*shlex.split(each), *flags] for name, each in compilers.items()}
+            )
+
+    def programs(self, variant: Variant) -> Mapping[str, str]:
+        return launchers(variant, _COMPILERS) if variant.platform.target_flags(variant) else {}
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         return gnu_march_flags(variant)

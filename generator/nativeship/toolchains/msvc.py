@@ -71,7 +71,10 @@ class Msvc(Toolchain):
 
     def programs(self, variant: Variant) -> Mapping[str, str]:
         # Left to itself, a build system would take a MinGW compiler on PATH before cl.
-        return {"CC": "cl", "CXX": "cl"}
+        return {"CC": "cl", "CXX": "cl", "AR": "lib"}
+
+    def triple(self, variant: Variant) -> str:
+        return super().triple(variant).replace("w64-mingw32", "pc-windows-msvc")
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         if language == "ASM" or not needs_march_flags(variant):

@@ -1,4 +1,4 @@
-"""The Android NDK, through its own CMake toolchain file."""
+"""The Android NDK."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
 from nativeship.platforms.android import AndroidSettings, ndk_of
+from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import gnu_march_flags
 
 if TYPE_CHECKING:
@@ -21,10 +22,17 @@ NDK_VARIABLE = "ANDROID_NDK_HOME"
 NDK_TOOLCHAIN_FILE = "build/cmake/android.toolchain.cmake"
 _SDK_VARIABLES = ("ANDROID_HOME", "ANDROID_SDK_ROOT")
 _NDK_VARIABLES = (NDK_VARIABLE, "ANDROID_NDK_ROOT", "ANDROID_NDK")
+# As the NDK's CMake toolchain file sets them. Clang would call a linker flag unused in each compile.
+_STL_FLAGS = {
+    "c++_shared": [],
+    "c++_static": ["-static-libstdc++", "-Qunused-arguments"],
+    "none": ["-nostdinc++", "-nostdlib++", "-Qunused-arguments"],
+    "system": ["-stdlib=libstdc++"],
+}
 
 
 class Ndk(Toolchain):
-    """The NDK's Clang."""
+    """The NDK's Clang. CMake gets it through the NDK's own toolchain file."""
 
     name = "ndk"
     systems = ("android",)
@@ -52,21 +60,34 @@ class Ndk(Toolchain):
         return Obstacle("no Android NDK was found", remedy, certain=not variant.settings.prepare)
 
     def enter(self, workspace: "Workspace", folder: Path | None) -> None:
-        if folder:
-            workspace.environment |= dict.fromkeys(_NDK_VARIABLES, folder.as_posix())
+        if not folder:
+            return
+        workspace.environment |= dict.fromkeys(_NDK_VARIABLES, folder.as_posix())
+        if not (tools := _prebuilt(workspace, "bin")):
+            return
+        # https://developer.android.com/ndk/guides/other_build_systems
+        variant = workspace.variant
+        target = [f"--target={self.triple(variant)}{variant.api}", "-fPIC"]
+        commands = {
+            "CC": [str(tools[0] / "clang"), *target],
+            "CXX": [str(tools[0] / "clang++"), *target, *_STL_FLAGS[_stl(variant)]],
+            "AR": [str(tools[0] / "llvm-ar")],
+            "RANLIB": [str(tools[0] / "llvm-ranlib")],
+        }
+        write_launchers(workspace, commands)
+
+    def programs(self, variant: Variant) -> Mapping[str, str]:
+        return launchers(variant)
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         return gnu_march_flags(variant)
-
-    def triple(self, variant: Variant) -> str:
-        return architectures()[variant.arch].android_triple
 
     def cmake_variables(self, variant: Variant) -> Mapping[str, str]:
         return {
             "CMAKE_TOOLCHAIN_FILE": f"${{{NDK_VARIABLE}}}/{NDK_TOOLCHAIN_FILE}",
             "ANDROID_ABI": variant.abi or "",
             "ANDROID_PLATFORM": f"android-{variant.api}",
-            "ANDROID_STL": variant.settings.of(AndroidSettings).stl or "c++_static",
+            "ANDROID_STL": _stl(variant),
             "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON",
         }
 
@@ -96,6 +117,10 @@ def version_of(folder: Path) -> str:
         r"(\d+\.\d+\.\d+)", folder.name
     )
     return found[1] if found else ""
+
+
+def _stl(variant: Variant) -> str:
+    return variant.settings.of(AndroidSettings).stl or "c++_static"
 
 
 def _prebuilt(workspace: "Workspace", pattern: str) -> list[Path]:

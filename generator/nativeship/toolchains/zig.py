@@ -1,31 +1,28 @@
 """`zig cc`, which builds for Linux with any glibc or musl, for macOS and for Windows."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from shutil import which
-from subprocess import list2cmdline
 from typing import TYPE_CHECKING
 
 from nativeship.facts.cpus import NATIVE, March
 from nativeship.facts.load import load
-from nativeship.facts.machine import find_program, this_system
+from nativeship.facts.machine import find_program
 from nativeship.facts.platforms import architectures
 from nativeship.model.layout import ROOT
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
+from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import features_beyond, needs_march_flags
 
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
-_TOOLS = {"CC": "cc", "CXX": "c++", "AR": "ar", "RANLIB": "ranlib"}
-
 
 class Zig(Toolchain):
-    """zig's Clang, behind a script for each tool, since build systems take one program for a compiler."""
+    """zig's Clang, which brings the C libraries of its targets."""
 
     name = "zig"
     systems = ("linux", "macos", "windows")
@@ -47,22 +44,12 @@ class Zig(Toolchain):
     def enter(self, workspace: "Workspace", folder: Path | None) -> None:
         if not folder:
             return
-        variant, zig = workspace.variant, which("zig", path=folder) or "zig"
-        for tool in _TOOLS.values():
-            command = [zig, tool, *(("-target", self.triple(variant)) if tool in ("cc", "c++") else ())]
-            _write_launcher(workspace.root / _launcher(variant, tool), command)
+        zig, target = which("zig", path=folder) or "zig", ["-target", zig_target(workspace.variant)]
+        compilers = {"CC": [zig, "cc", *target], "CXX": [zig, "c++", *target]}
+        write_launchers(workspace, {**compilers, "AR": [zig, "ar"], "RANLIB": [zig, "ranlib"]})
 
     def programs(self, variant: Variant) -> Mapping[str, str]:
-        return {name: f"{ROOT}/{_launcher(variant, tool)}" for name, tool in _TOOLS.items()}
-
-    def triple(self, variant: Variant) -> str:
-        arch, minimum = load("zig")["architectures"].get(variant.arch, variant.arch), variant.minimum
-        if variant.os == "linux":
-            abi = ("musl" if variant.libc == "musl" else "gnu") + ("eabihf" if arch == "arm" else "")
-            return f"{arch}-linux-{abi}" + (f".{minimum}" if minimum else "")
-        if variant.os == "windows":
-            return f"{arch}-windows-gnu"
-        return f"{arch}-{variant.os}.{minimum}" + ("" if "." in str(minimum) else ".0")
+        return launchers(variant)
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         return [f"-mcpu={_mcpu(variant.arch, variant.cpu)}"] if needs_march_flags(variant) else []
@@ -94,8 +81,15 @@ class Zig(Toolchain):
         return ["llvm-strip", *([f"{triple}-strip"] if workspace.variant.os == "linux" else [])]
 
 
-def _launcher(variant: Variant, tool: str) -> str:
-    return f"{variant.work_dir}/zig-{tool}"
+def zig_target(variant: Variant) -> str:
+    """The target as zig spells it, with the variant's minimum system version."""
+    arch, minimum = load("zig")["architectures"].get(variant.arch, variant.arch), variant.minimum
+    if variant.os == "linux":
+        abi = variant.platform.triple(variant).rpartition("-")[2]
+        return f"{arch}-linux-{abi}" + (f".{minimum}" if minimum else "")
+    if variant.os == "windows":
+        return f"{arch}-windows-gnu"
+    return f"{arch}-{variant.os}.{minimum}" + ("" if "." in str(minimum) else ".0")
 
 
 def _mcpu(arch: str, cpu: March) -> str:
@@ -113,15 +107,6 @@ def _mcpu(arch: str, cpu: March) -> str:
     return "".join(
         [model, *(f"+{spelled(each)}" for each in added), *(f"-{spelled(each)}" for each in removed)]
     )
-
-
-def _write_launcher(path: Path, command: list[str]) -> None:
-    if this_system() == "windows":
-        path = path.with_suffix(".cmd")
-        path.write_text(f"@{list2cmdline(command)} %*\n", "utf-8")
-    else:
-        path.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', "utf-8")
-        path.chmod(0o755)
 
 
 TOOLCHAIN = Zig()

@@ -1,4 +1,4 @@
-"""Where a build's commands run: in a container, with nativeship outside it."""
+"""Run a build's commands in a container, with nativeship outside it."""
 
 import os
 import shlex
@@ -10,17 +10,21 @@ from pathlib import Path
 from typing import IO
 
 from nativeship.core.findings import Failure
+from nativeship.core.git import git
 from nativeship.facts.machine import find_program, in_ci, this_arch, this_libc, this_system
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variables import expand
 from nativeship.model.variant import Variant
+from nativeship.workspace.sharing import Shared, jdk_for, shared_with
 from nativeship.workspace.shell import OnLine, parse_environment
 
-_PASSED_ON = ("CI", "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL", "CCACHE_DISABLE", "CCACHE_DIR")
+# Not its path on the host, where the image or `prepare` may put a JDK of its own.
+_JDK = "/opt/nativeship/jdk"
+_OWNER = '"$(stat -c %u:%g .)"'
 
 
 def image_for(variant: Variant) -> str | None:
-    """The image to build in. A default manylinux image is for CI; elsewhere the audit decides."""
+    """The image to build in. The default manylinux image is used only in CI."""
     if variant.settings.container:
         return variant.settings.container
     if not variant.container or (this_system(), this_arch()) != ("linux", variant.arch):
@@ -36,7 +40,7 @@ def docker_obstacle(image: str) -> Obstacle | None:
         return None
     reason = f"it builds in the container {image.partition('@')[0]}, and Docker does not run here"
     remedy = "start Docker on Linux or macOS, or use `toolchain: zig` without a container"
-    # Trying costs nothing where there is a client, and its own error says more.
+    # Where there is a client, try anyway: its own error says more.
     return Obstacle(reason, remedy, certain=this_system() == "windows" or not find_program("docker"))
 
 
@@ -54,14 +58,19 @@ def _docker_works() -> bool:
 def started_container(
     image: str, root: Path, variant: Variant, tools: Path | None
 ) -> Iterator["ContainerShell"]:
-    """One container serves the whole build, so what `prepare` installs stays. `tools` is mounted in it."""
+    """Start one container for the whole build, so that what `prepare` installs stays.
+
+    `root` is the spec's folder, and `tools` the toolchain's. Each folder has the same path inside.
+    """
+    repository = Path(git(root, "rev-parse", "--show-toplevel") or root)
     caches = [root / os.environ["CCACHE_DIR"]] if os.environ.get("CCACHE_DIR") else []
     for folder in caches:
         folder.mkdir(parents=True, exist_ok=True)
-    sdks = variant.builtin.host_folders(variant) if variant.builtin else {}
-    mounts = [f"{folder}:{folder}" for folder in (root, *caches)]
-    mounts += [f"{folder}:{folder}:ro" for folder in (tools, *sdks.values()) if folder]
-    written = [variant.build_dir, variant.out_dir, *map(str, caches)]
+    shared, jdk = shared_with(variant), jdk_for(variant)
+    # A linked worktree keeps its history outside the checkout.
+    history = root / (git(root, "rev-parse", "--git-common-dir") or ".")
+    mounts = _mounts([repository, *caches], [history.resolve(), tools, *shared.folders])
+    mounts += [f"{jdk}:{_JDK}:ro"] if jdk else []
     command = [
         *(find_program("docker") or "docker", "run", "--rm", "-i", "-w", str(root)),
         *(argument for mount in mounts for argument in ("-v", mount)),
@@ -72,39 +81,72 @@ def started_container(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace"
     ) as process:
         assert process.stdin and process.stdout
+        written = [variant.build_dir, variant.out_dir]
+        shell = ContainerShell(image, process.stdin, process.stdout, written, shared, bool(jdk))
         try:
-            yield ContainerShell(image, process.stdin, process.stdout, written, sdks)
+            yield shell
         finally:
+            with suppress(Failure):
+                shell.restore_owner([repository, *caches])
             with suppress(BrokenPipeError):
                 process.stdin.close()
 
 
+def _mounts(writable: Sequence[Path], read_only: Sequence[Path | None]) -> list[str]:
+    """The values of `docker run -v`. A folder inside a mounted one is left out: Docker refuses duplicates."""
+    modes: dict[Path, str] = {}
+    for folders, mode in ((writable, ""), (sorted(filter(None, read_only)), ":ro")):
+        for folder in folders:
+            if not any(map(folder.is_relative_to, modes)):
+                modes[folder] = mode
+    return [f"{folder}:{folder}{modes[folder]}" for folder in sorted(modes)]
+
+
 class ContainerShell:
-    """Commands and their environment go in through standard input, so no value shows on a command line."""
+    """A shell in a running container.
+
+    Commands and their environment go in through standard input, so no value shows on a command line.
+    It runs as root, so that `prepare` can install packages.
+    """
 
     print_environment: Sequence[str] = ("env", "-0")
 
     def __init__(
-        self, image: str, commands: IO[str], output: IO[str], written: Sequence[str], sdks: Mapping[str, str]
+        self,
+        image: str,
+        commands: IO[str],
+        output: IO[str],
+        written: Sequence[str],
+        shared: Shared,
+        has_jdk: bool,
     ) -> None:
         self.name, self.commands, self.output = image, commands, output
-        self.written, self.sdks = written, sdks
+        self.written, self.shared, self.has_jdk = written, shared, has_jdk
 
     def environment(self) -> dict[str, str]:
         self._send("true", lambda _: None)  # Docker's own messages come first.
         lines: list[str] = []
         self._send(shlex.join(self.print_environment), lines.append)
         own = parse_environment("\n".join(lines))
-        for variable, folder in self.sdks.items():
-            own |= {variable: folder, "PATH": f"{own.get('PATH', os.defpath)}:{folder}/bin"}
+        # The image's programs come first, since they match its libc.
+        path = [own.get("PATH", os.defpath), *self.shared.path]
+        if self.has_jdk and "JAVA_HOME" not in own and not self.which("javac", own):
+            own["JAVA_HOME"] = _JDK
+            path.append(f"{_JDK}/bin")
         return {
             **own,
-            **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+            **self.shared.variables,
+            "PATH": ":".join(path),
             # Git refuses a checkout that belongs to another user.
             "GIT_CONFIG_COUNT": "1",
             "GIT_CONFIG_KEY_0": "safe.directory",
             "GIT_CONFIG_VALUE_0": "*",
         }
+
+    def restore_owner(self, folders: Sequence[Path]) -> None:
+        """Give the checkout's owner what root wrote in these folders, such as generated sources."""
+        find = f"find {shlex.join(map(str, folders))} -xdev -user 0 -exec chown -h {_OWNER} {{}} +"
+        self._send(f"[ -O . ] || {find}", lambda _: None)
 
     def which(self, program: str, environment: Mapping[str, str]) -> str | None:
         lines: list[str] = []
@@ -116,8 +158,8 @@ class ContainerShell:
             shlex.quote(f"{name}={value}") for name, value in environment.items() if name.isidentifier()
         )
         status = self._send(f"(export {' '.join(exports)}; exec {shlex.join(command)})", on_line)
-        # The container runs as root so that `prepare` can install packages; its files must not stay root's.
-        self._send(f'chown -Rh "$(stat -c %u:%g .)" {shlex.join(self.written)}', lambda _: None)
+        # nativeship writes in these folders between commands.
+        self._send(f"chown -Rh {_OWNER} {shlex.join(self.written)}", lambda _: None)
         return status
 
     def _send(self, script: str, on_line: OnLine) -> int:

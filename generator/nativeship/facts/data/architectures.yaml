@@ -1,4 +1,8 @@
 # CPU architectures under their usual spellings. platforms.yaml says which systems have each.
+#   machine     what a binary's header calls it, if not its name
+#   abi         Android's name for it
+#   gnu-triple  its triple on Linux with glibc
+#   debian      Debian's name for it, if that differs
 # Source of the Android names: developer.android.com/ndk/guides/abis.
 aarch64:
   spellings: [arm64, arm64-v8a, armv8, arm64-v8]
@@ -6,24 +10,28 @@ aarch64:
   abi: arm64-v8a
   android-triple: aarch64-linux-android
   gnu-triple: aarch64-linux-gnu
+  debian: arm64
 arm:
   spellings: [armeabi-v7a, armv7, armv7a, armv7-a, armv7l, armhf, arm32, aarch32]
   bits: 32
   abi: armeabi-v7a
   android-triple: armv7a-linux-androideabi
   gnu-triple: arm-linux-gnueabihf
+  debian: armhf
 x86:
   spellings: [i386, i486, i586, i686, ia32, win32, x86-32]
   bits: 32
   abi: x86
   android-triple: i686-linux-android
   gnu-triple: i686-linux-gnu
+  debian: i386
 x86_64:
   spellings: [amd64, x64]
   bits: 64
   abi: x86_64
   android-triple: x86_64-linux-android
   gnu-triple: x86_64-linux-gnu
+  debian: amd64
 riscv64:
   spellings: [rv64]
   bits: 64
@@ -34,6 +42,7 @@ ppc64le:
   spellings: [ppc64el, powerpc64le]
   bits: 64
   gnu-triple: powerpc64le-linux-gnu
+  debian: ppc64el
 s390x:
   bits: 64
   gnu-triple: s390x-linux-gnu

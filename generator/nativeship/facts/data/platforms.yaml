@@ -1,10 +1,16 @@
-# The operating systems. `kernel` is the name that `uname -s` and CMake give it. `library` is the file name of
-# a shared library. Each architecture has the CPU that its ABI guarantees, its part of a wheel's tag, and GitHub's
-# hosted runner for it. One with no runner is cross-compiled.
+# The operating systems.
+#   kernel    the name that `uname -s` and CMake give it
+#   triple    its GNU triple
+#   library   the file name of a shared library
+# Each architecture has:
+#   baseline  the CPU that its ABI guarantees
+#   wheel     its part of a wheel's tag
+#   runner    GitHub's hosted runner for it; without one it is cross-compiled
 # Sources: developer.android.com/ndk/guides/abis, the platform tags that PyPI accepts, actions/runner-images.
 android:
   title: Android
   kernel: Android
+  triple: "{cpu}-linux-android"
   format: ELF
   library: lib{name}.so
   architectures:
@@ -16,6 +22,7 @@ android:
 linux:
   title: Linux
   kernel: Linux
+  triple: "{cpu}-linux-gnu"
   format: ELF
   library: lib{name}.so
   architectures:
@@ -30,6 +37,7 @@ macos:
   title: macOS
   spellings: [darwin, mac, macosx, osx]
   kernel: Darwin
+  triple: "{cpu}-apple-darwin"
   format: Mach-O
   library: lib{name}.dylib
   architectures:
@@ -40,6 +48,7 @@ windows:
   title: Windows
   spellings: [win]
   kernel: Windows
+  triple: "{cpu}-w64-mingw32"
   format: PE
   library: "{name}.dll"
   architectures:

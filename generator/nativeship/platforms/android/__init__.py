@@ -70,6 +70,9 @@ class Android(Platform):
         abi = self.facts.ports[variant.arch].wheel
         return f"android_{variant.api}_{abi}" if abi else None
 
+    def triple(self, variant: Variant) -> str:
+        return architectures()[variant.arch].android_triple
+
     def id_parts(self, axes: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> list[str]:
         return [f"api{axes['api']}"] if len(listed["api"]) > 1 else []
 
