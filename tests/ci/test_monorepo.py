@@ -73,7 +73,9 @@ def test_check_reads_the_workflow_at_the_root(tmp_path):
     workflow = tmp_path / ".github/workflows/nativeship-lib.yml"
     workflow.write_text(workflow.read_text().replace("pattern: variant-*", "pattern: other-*"))
     findings = nativeship_json("check", "-C", folder, expect=1)["findings"]
-    assert (findings[0]["rule"], findings[0]["file"]) == ("drift", "../.github/workflows/nativeship-lib.yml")
+    assert {(finding["rule"], finding["file"]) for finding in findings} >= {
+        (rule, "../.github/workflows/nativeship-lib.yml") for rule in ("drift", "artifact-missing")
+    }
 
 
 @pytest.mark.parametrize(("folder", "words"), [("a-b", "a/b/matrix.yaml already has"), ("a[1]", "misread")])

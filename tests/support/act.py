@@ -1,6 +1,7 @@
 """Run a repository's generated workflow under act, on this machine, with no network."""
 
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -32,7 +33,8 @@ class Run(NamedTuple):
 
     @property
     def built(self):
-        return {job.removeprefix("build-") for job in self.results if job.startswith("build-")}
+        """The variants that were compiled and passed."""
+        return set(re.findall(r"\] built (\S+) in ", self.log))
 
     def expect(self, **results):
         found = {job: self.results.get(job.replace("_", "-")) for job in results}

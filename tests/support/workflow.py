@@ -46,7 +46,7 @@ def simulate(jobs, contexts, outputs, outcomes=None, cancelled_at=None):
         job, cancelled = jobs[id], cancelled or id == cancelled_at
         before = [results[each] for each in upstream(jobs, id)]
         needs = {
-            need: {"result": results[need], "outputs": outputs if results[need] == "success" else {}}
+            need: {"result": results[need], "outputs": _outputs(jobs[need], results[need], outputs)}
             for need in needs_of(job)
         }
         scope = {**contexts, "needs": needs}
@@ -67,6 +67,12 @@ def simulate(jobs, contexts, outputs, outcomes=None, cancelled_at=None):
         else:
             results[id] = (outcomes or {}).get(id, "success")
     return results
+
+
+def _outputs(job, result, outputs):
+    """A job that ran has the outputs that it declares, even if it failed."""
+    declared = job.get("outputs", {}) if result != "skipped" else {}
+    return {name: value for name, value in outputs.items() if name in declared}
 
 
 def evaluate(expression, contexts, status):

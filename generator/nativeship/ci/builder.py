@@ -1,9 +1,11 @@
-"""Make a runner ready for one variant's build."""
+"""Prepare a runner for the variants that its job builds."""
 
-from collections.abc import Callable, Iterator
+import shutil
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from nativeship.build.compiler_cache import ccache_settings
 from nativeship.ci import runner
 from nativeship.ci.install import Installer
 from nativeship.ci.reuse import Reuse
@@ -12,32 +14,73 @@ from nativeship.facts.machine import find_program
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.generated import Location
-from nativeship.plan.installs import CCACHE_DIR, tools_of, uses_ccache
+from nativeship.plan.graph import variants_by_job
+from nativeship.plan.installs import CCACHE_DIR, sdk_of, tools_of, uses_ccache
 
-# A runner's compiler may be newly installed, so its time stamp says nothing.
-_CCACHE_SETTINGS = {"CCACHE_COMPILERCHECK": "content", "CCACHE_MAXSIZE": "500M"}
+Progress = Callable[[str], None]
 
 
-def set_up(plan: Plan, variant: Variant, root: Path, progress: Callable[[str], None]) -> Iterator[Finding]:
-    """Yields warnings. The outputs tell the job's later steps what to restore and save."""
-    is_release = runner.publishing(plan) == "release"
-    key = Reuse(plan, root, is_release).key(variant)
-    runner.export({"NATIVESHIP_CACHE_KEY": key})
-    installer = Installer(variant, progress)
-    for name in tools_of(variant):
+def set_up_job(plan: Plan, variants: Sequence[Variant], root: Path, progress: Progress) -> Iterator[Finding]:
+    """Install what all of the job's variants need, and set up the compiler cache. Yields warnings."""
+    first, *others = variants
+    tools = list(tools_of(first))
+    if others:
+        tools = [name for name in tools if name != sdk_of(first) and all(name in tools_of(v) for v in others)]
+    else:
+        export_cache_key(plan, first, root)
+    installer = Installer(first, progress)
+    for name in tools:
         yield from installer.install(name)
-    if is_release:
+    is_release = runner.publishing(plan) == "release"
+    cached = list(filter(uses_ccache, variants))
+    if is_release and len(cached) < 2:
         runner.export({"CCACHE_DISABLE": "1"})
-    elif uses_ccache(variant):
-        yield from _compiler_cache(variant, root, installer)
+    elif cached:
+        yield from _install_ccache(installer)
+        if find_program("ccache"):
+            _set_up_compiler_cache(cached, root, is_release)
 
 
-def _compiler_cache(variant: Variant, root: Path, installer: Installer) -> Iterator[Finding]:
+def set_up_grouped(plan: Plan, variant: Variant, root: Path, progress: Progress) -> Iterator[Finding]:
+    """Prepare for the next variant of a group, which this process then builds. Yields warnings."""
+    # Earlier variants have been uploaded. They would end up in this one's artifacts, and fill the disk.
+    for other in variants_by_job(plan.variants)[variant.job]:
+        for folder in (root / other.out_dir, root / other.symbols_dir):
+            if folder.exists():
+                shutil.rmtree(folder)
+        if other is not variant:
+            shutil.rmtree(root / other.build_dir, ignore_errors=True)
+    export_cache_key(plan, variant, root)
+    # The next variant must not inherit this one's SDK variables.
+    with runner.exports_to_this_process():
+        installer = Installer(variant, progress)
+        for name in dict.fromkeys(filter(None, [*tools_of(variant), sdk_of(variant)])):
+            yield from installer.install(name)
+
+
+def export_cache_key(plan: Plan, variant: Variant, root: Path) -> None:
+    """Tell a later step the key under which to cache the build. It is empty if that is never reused."""
+    is_release = runner.publishing(plan) == "release"
+    runner.export({"NATIVESHIP_CACHE_KEY": Reuse(plan, root, is_release).key(variant)})
+
+
+def _install_ccache(installer: Installer) -> Iterator[Finding]:
+    """A failure is only a warning, since the build works without it."""
     try:
         yield from installer.install("ccache")
     except Failure as failure:
         yield from (replace(finding, severity="warning") for finding in failure.findings)
-    if find_program("ccache"):
-        runner.export({"CCACHE_DIR": str(root / CCACHE_DIR), **_CCACHE_SETTINGS})
-        # No id has a dot, so one variant's key is never the start of another's.
-        runner.set_outputs({"ccache-key": f"{Location.of(root).name}-ccache-{variant.id}."})
+
+
+def _set_up_compiler_cache(variants: Sequence[Variant], root: Path, is_release: bool) -> None:
+    """A release uses only what this job compiles: its cache starts empty, and is not saved."""
+    folder = root / CCACHE_DIR
+    runner.export(ccache_settings(variants, root, folder))
+    if is_release:
+        if folder.exists():
+            shutil.rmtree(folder)
+        runner.export({"CCACHE_REMOTE_STORAGE": ""})
+    else:
+        # No job's id has a dot, so one job's key is never the start of another's.
+        name = variants[0].job.removeprefix("build-")
+        runner.set_outputs({"ccache-key": f"{Location.of(root).name}-ccache-{name}."})

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from nativeship.ci import runner
-from nativeship.ci.builder import set_up
+from nativeship.ci.builder import set_up_grouped, set_up_job
 from nativeship.ci.install import Installer
 from nativeship.ci.java import choose_jdk
 from nativeship.ci.reuse import Reuse
@@ -13,6 +13,7 @@ from nativeship.cli.options import directory_option
 from nativeship.cli.report import print_findings, say
 from nativeship.core.tables import table
 from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.plan.graph import PACKAGE, variants_by_job
 from nativeship.plan.installs import sdk_of
 from nativeship.plan.make import load_plan
@@ -34,11 +35,40 @@ def setup(generated_by: str) -> None:
     # Other jobs do not read the spec here, so that `check` is the one to annotate its faults.
     job, root = os.environ.get("GITHUB_JOB", ""), Path.cwd()
     if job == PACKAGE:
-        choose_jdk(load_plan(root), root)
+        plan = load_plan(root)
+        if not plan.spec.packaging.jdk:
+            choose_jdk(plan, root)
     elif job.startswith("build-"):
         plan = load_plan(root)
-        for variant in (each for each in plan.variants if each.job == job):
-            print_findings(list(set_up(plan, variant, root, say)), "github")
+        if variants := variants_by_job(plan.variants).get(job):
+            print_findings(list(set_up_job(plan, variants, root, say)), "github")
+
+
+@command.command()
+@directory_option
+@click.argument("variant_id", metavar="ID")
+@click.pass_context
+def build(context: click.Context, variant_id: str) -> None:
+    """Build one variant of a group, unless it is reused.
+
+    Later steps find `built`, `failed` or `reused` in NATIVESHIP_RESULT.
+    """
+    from nativeship.cli.build import command as build_command
+
+    is_reused = variant_id in json.loads(os.environ.get("NATIVESHIP_REUSED") or "[]")
+    runner.export(
+        {"NATIVESHIP_VARIANT": variant_id, "NATIVESHIP_RESULT": "reused" if is_reused else "failed"}
+    )
+    if is_reused:
+        say(f"{variant_id} is reused.")
+        return
+    root = Path.cwd()
+    plan = load_plan(root)
+    for variant in plan.select([variant_id]):
+        print_findings(list(set_up_grouped(plan, variant, root, say)), "github")
+    arguments = ["--only", variant_id, "--format", "github"]
+    build_command.invoke(build_command.make_context("build", arguments, parent=context))
+    runner.export({"NATIVESHIP_RESULT": "built"})
 
 
 @command.command()
@@ -69,7 +99,8 @@ def keys() -> None:
     """Output the cache key of each variant that may be reused, under its artifact's name."""
     plan = load_plan(Path.cwd())
     reuse = _reuse(plan)
-    runner.set_outputs({variant.artifact: reuse.key(variant) for variant in plan.variants})
+    variants = (variant for variant in plan.variants if not _must_sign(plan, variant))
+    runner.set_outputs({variant.artifact: reuse.key(variant) for variant in variants})
 
 
 @command.command()
@@ -77,7 +108,10 @@ def keys() -> None:
 def verify() -> None:
     """Check the restored builds and remove the unusable ones. Output the variants and jobs to skip."""
     plan = load_plan(Path.cwd())
-    decisions = list(_reuse(plan).verify())
+    decisions = [
+        each._replace(why_built="a run that publishes signs it") if _must_sign(plan, each.variant) else each
+        for each in _reuse(plan).verify()
+    ]
     reused = [each.variant.id for each in decisions if not each.why_built]
     needed = {each.variant.job for each in decisions if each.why_built}
     jobs = [id for id in variants_by_job(plan.variants) if id not in needed]
@@ -85,6 +119,11 @@ def verify() -> None:
     rows = [(variant.id, f"built: {why}" if why else "reused") for variant, why in decisions]
     say(table(("Variant", "This run"), rows, "text"))
     runner.add_to_summary(table(("Variant", "This run"), rows, "markdown"))
+
+
+def _must_sign(plan: Plan, variant: Variant) -> bool:
+    """Whether it must be built again because a cached build may be unsigned."""
+    return bool(variant.settings.sign and runner.publishing(plan))
 
 
 def _reuse(plan: Plan) -> Reuse:

@@ -13,6 +13,7 @@ class PlannedJob:
     """A custom job, or its copy for one of the variants that it selects.
 
     `github` holds the keys that GitHub defines. `restores_at` is the path of its `artifact`, if it has one.
+    `packages` names the packages whose files it makes.
     """
 
     id: str
@@ -21,6 +22,7 @@ class PlannedJob:
     variant: Variant | None
     github: Mapping[str, Node]
     restores_at: str | None
+    packages: tuple[str, ...] = ()
 
     @property
     def artifact(self) -> str:

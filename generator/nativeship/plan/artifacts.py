@@ -3,6 +3,8 @@
 BUILT_VARIANTS = "variant-*"
 REUSED_VARIANTS = "reused-variants"
 PACKAGES = "packages"
+ALL_PACKAGES = "all-packages"
+"""The packages together with the files that `after-package` jobs make from them."""
 PUBLISHING_RECORD = "publishing-record"
 JOBS_DIR = "dist/jobs"
 """The folder in which a custom job's artifact is packed and unpacked."""

@@ -12,7 +12,7 @@ from nativeship.model.publication import Publication
 from nativeship.model.variant import Variant
 from nativeship.spec.model import STAGES
 
-PLAN, REUSE, PACKAGE, GATE = "plan", "reuse", "package", "gate"
+PLAN, REUSE, PACKAGE, PACKAGE_FILES, GATE = "plan", "reuse", "package", "package-files", "gate"
 BEFORE_BUILD, BESIDE_BUILD, AFTER_BUILD = "before-build", "beside-build", "after-build"
 AFTER_PACKAGE, AFTER_PUBLISH = "after-package", "after-publish"
 _BEFORE_PACKAGE = (BEFORE_BUILD, AFTER_BUILD)
@@ -67,11 +67,17 @@ class Graph:
         self.publish_jobs = tuple(publication.job for publication in publications)
         self.publish_and_pages_jobs = (*self.publish_jobs, *filter(None, map(pages_job, publications)))
         self._copies: dict[str, dict[str | None, str]] = defaultdict(dict)
+        # `needs: build-<id>` names a variant's build, whichever job that is in.
+        self._job_of_build = {f"build-{variant.id}": variant.job for variant in variants}
         for job in jobs:
             self._copies[job.name][job.variant.id if job.variant else None] = job.id
         needed = {id for job in jobs for id in self.listed_needs(job)}
         # Nothing waits for a job that may fail, unless it has an artifact or another job needs it.
         self._awaited = {job.id for job in jobs if job.restores_at or job.id in needed or not may_fail(job)}
+        late = (name for job in jobs if job.job.stage == AFTER_PACKAGE for name in job.packages)
+        self.late_packages = _unique(late)
+        """The packages whose files are made after `package`, and added by `package-files`."""
+        self._package_jobs = (PACKAGE, PACKAGE_FILES) if self.late_packages else (PACKAGE,)
         feeds_builds = any(job.restores_at for job in jobs if job.job.stage == BEFORE_BUILD)
         self.reuse_job = REUSE if feeds_builds else PLAN
         """The job that restores cached builds. Their keys depend on the artifacts of `before-build` jobs."""
@@ -82,12 +88,8 @@ class Graph:
 
     def ids_of(self, name: str, variant: Variant | None) -> list[str]:
         """The ids that a name stands for: a job's copy for `variant`, or else all its copies."""
-        copies = self._copies.get(name, {None: name})
+        copies = self._copies.get(name, {None: self._job_of_build.get(name, name)})
         return [copies[variant.id]] if variant and variant.id in copies else list(copies.values())
-
-    def is_grouped(self, variant: Variant) -> bool:
-        """Whether the variant shares its job with others."""
-        return len(self.build_jobs[variant.job]) > 1
 
     def reuse(self) -> Dependencies:
         return self._dependencies([PLAN], self._of_stages([BEFORE_BUILD], None))
@@ -97,17 +99,22 @@ class Graph:
         return self._dependencies([PLAN, self.reuse_job], before)
 
     def package(self) -> Dependencies:
-        return self._after_builds(None, _BEFORE_PACKAGE)
+        builds = self._after_builds(None, _BEFORE_PACKAGE)
+        return self._dependencies(builds.required, [*builds.needs, *self._file_makers(BESIDE_BUILD)])
+
+    def package_files(self) -> Dependencies:
+        return self._dependencies([PLAN, PACKAGE], self._file_makers(AFTER_PACKAGE))
 
     def publish(self) -> Dependencies:
         tests = self._of_stages(_ONLY_BEFORE_PUBLISH, None)
-        return self._dependencies([PLAN, PACKAGE], tests)._replace(producers=())
+        return self._dependencies([PLAN, *self._package_jobs], tests)._replace(producers=())
 
     def gate(self) -> Dependencies:
         """`package` succeeds only if every build did, so the build jobs need not be listed."""
         tests = [id for id in self._of_stages(_ONLY_BEFORE_PUBLISH, None) if self.always_succeeds(id)]
         first = [PLAN, self.reuse_job, *self._of_stages(STAGES, None)]
-        return Dependencies(_unique(first, [PACKAGE], self.publish_and_pages_jobs), (PACKAGE, *tests))
+        needs = _unique(first, self._package_jobs, self.publish_and_pages_jobs)
+        return Dependencies(needs, (*self._package_jobs, *tests))
 
     def custom(self, job: PlannedJob) -> Dependencies:
         by_stage, listed = self._by_stage(job), self.listed_needs(job)
@@ -139,9 +146,12 @@ class Graph:
         stages = _BEFORE_PACKAGE + (_ONLY_BEFORE_PUBLISH if stage == AFTER_PUBLISH else ())
         earlier = self._of_stages(stages, variant)
         producers = [id for id in earlier if self.custom_jobs[id].restores_at]
-        publishing = self.publish_and_pages_jobs if stage == AFTER_PUBLISH else ()
+        publishing = (*self._package_jobs, *self.publish_and_pages_jobs) if stage == AFTER_PUBLISH else ()
         build = [variant.job] if variant else []
         return self._dependencies([PLAN, self.reuse_job, PACKAGE], [*build, *producers, *publishing])
+
+    def _file_makers(self, stage: str) -> list[str]:
+        return [id for id, job in self.custom_jobs.items() if job.packages and job.job.stage == stage]
 
     def _after_builds(self, variant: Variant | None, stages: Sequence[str]) -> Dependencies:
         builds = [variant.job] if variant else self.build_jobs

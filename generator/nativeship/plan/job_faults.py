@@ -16,6 +16,7 @@ from nativeship.plan.graph import (
     BEFORE_BUILD,
     GATE,
     PACKAGE,
+    PACKAGE_FILES,
     PLAN,
     REUSE,
     Graph,
@@ -39,7 +40,9 @@ def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJo
     # For each job, the first stage that may wait for it.
     ours = {PLAN: BEFORE_BUILD, **dict.fromkeys(graph.build_jobs, AFTER_BUILD), PACKAGE: AFTER_PACKAGE}
     ours |= dict.fromkeys(graph.publish_and_pages_jobs, AFTER_PUBLISH)
-    if clashes := list(_clashes(jobs, [*ours, REUSE, GATE])):
+    if clashes := list(
+        _clashes(jobs, [*ours, REUSE, GATE, *([PACKAGE_FILES] if graph.late_packages else [])])
+    ):
         yield from clashes
         return
     first_stage = ours | {job.id: job.job.stage for job in jobs}

@@ -39,6 +39,7 @@ def _copies(
                 variant=variant,
                 github=expander.deep(_github_keys(job), strict=False),
                 restores_at=job.artifact and expander.text(job.artifact),
+                packages=tuple(key for key, package in spec.packages.items() if package.made_by_job == name),
             )
 
 

@@ -8,7 +8,7 @@ import pytest
 from nativeship.plan.graph import variants_by_job
 from nativeship.plan.refs import published_by
 from tests.support.plans import plan_of
-from tests.support.workflow import jobs_of, simulate
+from tests.support.workflow import jobs_of, needs_of, simulate, upstream
 
 A, B = "cpu-linux-x86_64", "cpu-linux-aarch64"
 TARGETS = """
@@ -31,7 +31,16 @@ ENDS = ("success", "failure", "cancelled")
 def github(body):
     jobs, plan = jobs_of(body), plan_of(body)
 
-    def run(event="push", ref=MAIN, reused=(), variables=(), repository="example/demo", fork=False, **more):
+    def run(
+        event="push",
+        ref=MAIN,
+        reused=(),
+        variables=(),
+        repository="example/demo",
+        fork=False,
+        uploaded=(),
+        **more,
+    ):
         details = {"event_name": event, "ref": ref, "repository": repository}
         contexts = {
             "github": {**details, "event": {"repository": {"fork": fork}}},
@@ -42,6 +51,7 @@ def github(body):
             "reused-jobs": json.dumps(
                 [id for id, own in variants_by_job(plan.variants).items() if all(v.id in reused for v in own)]
             ),
+            **{f"variant-{id}": "success" for id in uploaded},
             "publish": published_by(plan, event, ref) or "",
         }
         return simulate(jobs, contexts, outputs, **more)
@@ -156,3 +166,39 @@ def test_a_job_that_may_fail_cannot_silently_skip_a_test_that_needs_it():
 """
     results = github(TARGETS + PUBLISH + jobs)(outcomes={"fetch": "cancelled"})
     assert (published(results), results["gate"]) == ([], "failure")
+
+
+@pytest.mark.parametrize(
+    ("reused", "uploaded", "outcomes", "unit", "gate"),
+    [
+        ([], [A, B], {}, "success", "success"),
+        ([A], [B], {}, "success", "success"),
+        ([A, B], [], {}, "success", "success"),
+        ([], [A], {"build-all": "failure"}, "success", "failure"),
+        ([A], [], {"build-all": "failure"}, "success", "failure"),
+        ([], [B], {"build-all": "failure"}, "skipped", "failure"),
+        ([A, B], [], {"lint": "failure"}, "skipped", "failure"),
+    ],
+)
+def test_a_grouped_variants_job_depends_on_that_variant_alone(reused, uploaded, outcomes, unit, gate):
+    jobs = """jobs:
+  lint: {stage: before-build, steps: [run: a]}
+  unit: {stage: after-build, variants: {arch: x86_64}, steps: [run: a]}
+"""
+    run = github(TARGETS + PUBLISH + jobs + "build: {group: all, runner: own}")
+    results = run(reused=reused, uploaded=uploaded, outcomes=outcomes)
+    assert (results[f"unit-{A}"], results["gate"]) == (unit, gate)
+    assert (results["build-all"] == "skipped") == (len(reused) == 2)
+    assert bool(published(results)) == (gate == "success")
+
+
+def test_a_job_beside_the_builds_holds_up_only_publishing():
+    body = TARGETS + PUBLISH + STAGES + "  docs: {stage: beside-build, artifact: site, steps: [run: a]}"
+    jobs = jobs_of(body)
+    assert set(needs_of(jobs["docs"])) == {"plan", "early"}
+    assert {id for id in jobs if "docs" in upstream(jobs, id)} == {
+        *("publish-snapshot", "publish-release", "announce", "gate")
+    }
+    assert published(github(body)()) == ["snapshot"]
+    results = github(body)(outcomes={"docs": "failure"})
+    assert (results["smoke"], published(results), results["gate"]) == ("success", [], "failure")

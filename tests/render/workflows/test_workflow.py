@@ -48,13 +48,13 @@ def test_one_word_adds_opencl_to_a_job_the_package_job_both_publish_jobs_and_the
     assert "<classifier>opencl-android-aarch64</classifier>" in pom
 
 
-def test_a_variant_adds_few_lines():
+@pytest.mark.parametrize(("group", "added"), [("null", 12), ("all", 11)])
+def test_a_variant_adds_few_lines(group, added):
     def lines(count):
-        return workflow_text(f"targets: {{os: linux, arch: x86_64, axes: {{n: {[*range(count)]}}}}}").count(
-            "\n"
-        )
+        target = f"{{os: linux, arch: x86_64, group: {group}, axes: {{n: {[*range(count)]}}}}}"
+        return workflow_text(f"targets: {target}").count("\n")
 
-    assert lines(11) - lines(10) == 12
+    assert lines(11) - lines(10) == added
 
 
 def test_jobs_share_their_steps_only_where_those_are_the_same():
@@ -178,9 +178,9 @@ class TestPublishing:
             assert versions and all(map(each.specifier.contains, versions)), "run .ci/pin_requirements.py"
 
 
-class TestUsersSteps:
+class TestCustomSteps:
     def test_values_keep_their_types(self):
-        inputs = '{a: true, b: "true", c: 3.10, d: "3.10", e: , f: [x, {y: on}], g: "", "h: i": "{os}"}'
+        inputs = '{a: true, b: "true", c: 3.10, d: "3.10", e: , f: on, g: "", "h: i": "{os}"}'
         text = workflow_text(LINUX + f"build: {{setup: [{{name: N, uses: some/action@v1, with: {inputs}}}]}}")
         step = next(each for each in yaml.safe_load(text)["jobs"][BUILD]["steps"] if each.get("name") == "N")
         assert step == {

@@ -1,10 +1,12 @@
 """The GitHub Actions workflow, and the pinned requirements that its jobs install."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nativeship import __version__
-from nativeship.core.findings import fail_on_errors
+from nativeship.core.findings import Finding, fail_on_errors
 from nativeship.core.layout import SPEC_FILE
+from nativeship.core.yamlfile import Items, Node
 from nativeship.model.layout import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR
 from nativeship.model.plan import Plan
 from nativeship.plan import artifacts
@@ -12,8 +14,9 @@ from nativeship.plan.generated import WORKFLOWS_DIR, Location
 from nativeship.plan.installs import CCACHE_DIR
 from nativeship.plan.publications import PAGES_DIR, RECORD_DIR
 from nativeship.render.templating import NOTICE, environment
+from nativeship.render.workflows import conditions
 from nativeship.render.workflows.anchors import Anchors
-from nativeship.render.workflows.builds import build_jobs
+from nativeship.render.workflows.builds import build_jobs, step_timeout
 from nativeship.render.workflows.custom import custom_jobs
 from nativeship.render.workflows.limits import exceeded_limits
 from nativeship.render.workflows.pins import Pins, requirements
@@ -39,7 +42,7 @@ _REQUIREMENTS = ("requirements/build.txt", "requirements/publish.txt")
 def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     """The text of each file, by its path from the spec's folder `root`."""
     location = Location.of(root)
-    fail_on_errors(location_faults(location))
+    fail_on_errors([*location_faults(location), *_custom_faults(plan)])
     workflow = Workflow(plan, location, Pins(root / location.workflow))
     text = _render("workflow", workflow, build_jobs=build_jobs(workflow), custom_jobs=custom_jobs(workflow))
     fail_on_errors(exceeded_limits(plan, text))
@@ -48,6 +51,18 @@ def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
         path = f"{DESCRIPTORS_DIR}/{name}"
         files[path] = f"# {NOTICE}\n{requirements(name, root / path)}"
     return files
+
+
+def _custom_faults(plan: Plan) -> Iterator[Finding]:
+    settings = (variant.settings for variant in plan.variants)
+    step_lists: list[Sequence[Node]] = [(*each.setup, *each.after) for each in settings]
+    step_lists += [steps for job in plan.jobs if isinstance(steps := job.github.get("steps"), Items)]
+    step_lists.append(plan.spec.packaging.setup)
+    if plan.jobs or any(step_lists):
+        # Only here: importing jsonschema takes as long as the rest of `generate`.
+        from nativeship.render.workflows.schema import schema_faults
+
+        yield from schema_faults((job.github for job in plan.jobs), step_lists)
 
 
 def _render(name: str, workflow: Workflow, **jobs: object) -> str:
@@ -61,6 +76,8 @@ def _render(name: str, workflow: Workflow, **jobs: object) -> str:
         pin=workflow.pins.builtin,
         anchors=anchors,
         artifacts=artifacts,
+        conditions=conditions,
+        step_timeout=step_timeout,
         # Scripts start in the spec's folder, but actions take paths from the repository's root.
         spec_folder=scalar(location.folder),
         folders=_FOLDERS,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from nativeship.core.yamlfile import Items, Node, Table
 from nativeship.model.jobs import PlannedJob
-from nativeship.plan.graph import AFTER_BUILD, AFTER_PACKAGE, AFTER_PUBLISH
+from nativeship.plan.artifacts import ALL_PACKAGES, PACKAGES
+from nativeship.plan.graph import AFTER_BUILD, AFTER_PACKAGE, AFTER_PUBLISH, PACKAGE, PACKAGE_FILES
 from nativeship.render.workflows import conditions
 from nativeship.render.workflows.steps import default_shell, keys_text, steps_text
 from nativeship.render.workflows.version import with_version
@@ -16,6 +17,13 @@ from nativeship.spec.model import STAGES
 
 _TIMEOUT_MINUTES = 90
 _CALLS_TOOL = re.compile(r"(?<![\w./@-])nativeship(?:\.exe)?\s")
+
+
+class Packages(NamedTuple):
+    """The artifact with the packages that a custom job gets, and the job that uploads it."""
+
+    artifact: str
+    job: str
 
 
 class CustomJob(NamedTuple):
@@ -32,7 +40,7 @@ class CustomJob(NamedTuple):
     steps: str
     uses_tool: bool
     gets_variants: bool
-    gets_packages: bool
+    packages: Packages | None
     artifact_path: str
 
 
@@ -63,9 +71,15 @@ def _custom_job(workflow: Workflow, job: PlannedJob) -> CustomJob:
         steps_text(steps[checkout_end:], workflow.pins, shell),
         uses_tool=any(map(_calls_tool, steps)),
         gets_variants=job.job.stage == AFTER_BUILD or (is_after_package and job.variant is not None),
-        gets_packages=is_after_package and bool(workflow.plan.files),
+        packages=_packages(workflow, job.job.stage) if is_after_package and workflow.plan.files else None,
         artifact_path=scalar(with_version(job.restores_at)) if job.restores_at else "",
     )
+
+
+def _packages(workflow: Workflow, stage: str) -> Packages:
+    if stage == AFTER_PUBLISH and workflow.graph.late_packages:
+        return Packages(ALL_PACKAGES, PACKAGE_FILES)
+    return Packages(PACKAGES, PACKAGE)
 
 
 def _keys(workflow: Workflow, job: PlannedJob, runner: str) -> str:

@@ -8,6 +8,7 @@ from nativeship.facts.hosts import cross_runner
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.plan import Plan
 from nativeship.model.publication import Publication
+from nativeship.plan.artifacts import ALL_PACKAGES, PACKAGES
 from nativeship.plan.generated import Location
 from nativeship.plan.graph import Dependencies, Graph
 from nativeship.plan.tool import tool_path, tool_requirement
@@ -15,6 +16,7 @@ from nativeship.render.workflows import conditions
 from nativeship.render.workflows.pins import Pins
 from nativeship.render.workflows.publishing import PublishJob, publish_job
 from nativeship.render.workflows.repository import uses_lfs
+from nativeship.render.workflows.steps import default_shell, steps_text
 from nativeship.render.workflows.yaml_text import condition, long_list, scalar
 from nativeship.spec.model import VersionSource
 from nativeship.spec.placeholders import used_names
@@ -41,6 +43,7 @@ class Workflow:
     def __init__(self, plan: Plan, location: Location, pins: Pins) -> None:
         self.plan, self.location, self.pins = plan, location, pins
         self.graph = Graph(plan.variants, plan.jobs, plan.publications.values())
+        self.published_artifact = ALL_PACKAGES if self.graph.late_packages else PACKAGES
         self.runner = cross_runner()
         self.uses_lfs = uses_lfs(location)
         self.builds_need_tags = _builds_need_tags(plan)
@@ -60,6 +63,14 @@ class Workflow:
         tags = _merged([each.tags for each in publications if not each.manual])
         filters = {"branches": branches, "tags": tags}
         return {name: f"[{', '.join(map(scalar, globs))}]" for name, globs in filters.items() if globs}
+
+    def sign_output(self) -> str | None:
+        """The value of the plan job's `sign` output, if any variant is signed."""
+        is_used = any(variant.settings.sign for variant in self.plan.variants)
+        return scalar(f"${{{{ {conditions.for_signing(self.plan)} }}}}") if is_used else None
+
+    def package_setup(self) -> str:
+        return steps_text(self.plan.spec.packaging.setup, self.pins, default_shell(self.runner))
 
     def header(self, dependencies: Dependencies, expression: str = "") -> Header:
         """Without an `expression`, the job runs if nothing before it failed."""
