@@ -13,7 +13,8 @@ def strip_all(workspace: Workspace, outputs: Sequence[Output], preferred: str) -
     for output in (each for each in outputs if each.is_binary):
         _keep_symbols(workspace, output)
         # MSVC leaves no symbols in a binary.
-        if not variant.toolchain.is_msvc_like and not _strip(workspace, output, preferred):
+        is_stripped_here = variant.platform.strip_options and not variant.toolchain.is_msvc_like
+        if is_stripped_here and not _strip(workspace, output, preferred):
             unstripped.append(output.name)
     if unstripped:
         message = (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nativeship.core.findings import suggest
 from nativeship.facts.load import load
-from nativeship.facts.platforms import architectures
+from nativeship.facts.platforms import architecture_of
 
 BASELINE = "baseline"
 NATIVE = "native"
@@ -112,8 +112,8 @@ def _levels_help(levels: Iterable[str]) -> str:
 
 def guaranteed_march(system: str, arch: str) -> March:
     """The CPU that every machine of this platform has."""
-    baseline = architectures()[arch].platforms[system].baseline
-    return parse_march(arch, baseline) if baseline else March("", (), frozenset())
+    port = architecture_of(arch).platforms.get(system)
+    return parse_march(arch, port.baseline) if port and port.baseline else March("", (), frozenset())
 
 
 def spelled_out(cpu: March) -> str:

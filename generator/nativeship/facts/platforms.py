@@ -13,9 +13,10 @@ SYSTEMS = tuple(load("platforms"))
 class Port(NamedTuple):
     """An architecture on one system. A field is empty where there is no such thing."""
 
-    baseline: str
-    wheel: str
-    runner: str
+    baseline: str = ""
+    wheel: str = ""
+    runner: str = ""
+    toolchain: str = ""
 
 
 class System(NamedTuple):

@@ -1,9 +1,10 @@
 """The `Platform` protocol: what differs between operating systems."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import ModuleType
 
+from nativeship.core.findings import Finding
 from nativeship.facts.platforms import System, architecture_of, systems
 from nativeship.model.variant import Variant
 from nativeship.spec.axes import PlatformAxis
@@ -30,6 +31,7 @@ class Platform(ABC):
     runs_under_qemu = False
     """Whether QEMU's user mode on a Linux machine runs its programs."""
     strip_options: Sequence[str] = ("--strip-unneeded",)
+    """The options of `strip`. With none, its binaries ship as they were built."""
     is_declared = False
     """Whether the spec declares it under `platforms`. nativeship then knows nothing of its binaries."""
     compilers_default_to_baseline = True
@@ -46,6 +48,10 @@ class Platform(ABC):
     @abstractmethod
     def wheel_tag(self, variant: Variant) -> str | None:
         """The platform tag that is true of the variant. None if wheels have no tag for it."""
+
+    def faults(self, variant: Variant) -> Iterator[Finding]:
+        """Why no machine can build this variant. Planning reports these."""
+        return iter(())
 
     def triple(self, variant: Variant) -> str:
         """The variant's GNU triple."""
