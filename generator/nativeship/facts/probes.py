@@ -1,4 +1,4 @@
-"""How a program learns at run time whether its CPU has a feature."""
+"""How a program learns at run time whether its CPU has a feature, and its driver a device."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ _REGISTERS = ("eax", "ebx", "ecx", "edx")
 
 
 class Cpuid(NamedTuple):
-    """`register` counts from eax. `state` has the bits of XCR0 that the system must have enabled."""
+    """A bit of CPUID. `register` counts from eax; `state` has the bits of XCR0 that must be enabled."""
 
     leaf: int
     subleaf: int
@@ -18,7 +18,7 @@ class Cpuid(NamedTuple):
 
 
 class Probe(NamedTuple):
-    """`hotspot` is the name of a JVM option and its least value."""
+    """The places that report a CPU feature. `hotspot` is the name of a JVM option and its least value."""
 
     cpuinfo: str
     hwcap: int | None
@@ -35,3 +35,9 @@ def probe(arch: str, feature: str) -> Probe:
         cpuid = Cpuid(int(leaf, 0), int(subleaf), _REGISTERS.index(register), int(bit), state)
     hwcap = int(entry["hwcap"]) if "hwcap" in entry else None
     return Probe(entry.get("cpuinfo", feature), hwcap, cpuid, tuple(entry.get("hotspot", "").split()))
+
+
+def driver_library(backend: str, system: str) -> str:
+    """The library through which a loader asks the backend's driver for a device. Empty if there is none."""
+    names: dict[str, str] = load("loaders")["drivers"].get(backend, {})
+    return names.get(system, names.get("default", ""))

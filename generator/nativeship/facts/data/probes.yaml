@@ -5,7 +5,7 @@
 #   state    the bits of XCR0 that the system must have enabled
 #   hotspot  an option that HotSpot 8 and later derive from CPUID, and its value on CPUs with the feature
 # Sources: Linux's uapi asm/hwcap.h for arm64 and arm, and GCC's cpuid.h. tests/facts/test_probes.py
-# holds the bits against those headers.
+# checks the bits against those headers.
 aarch64:
   neon: {cpuinfo: asimd, hwcap: 1}
   aes: {hwcap: 3}

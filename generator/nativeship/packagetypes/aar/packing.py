@@ -11,7 +11,7 @@ from nativeship.package.sources import extra_files
 from nativeship.packagetypes.aar import android_manifest
 from nativeship.packagetypes.aar.prefab import prefab
 from nativeship.packagetypes.jvm.compiling import java_build
-from nativeship.packagetypes.jvm.packing import MavenPacker, as_jar, licences, loader_indexes
+from nativeship.packagetypes.jvm.packing import MavenPacker, as_jar, licences, loader_files
 
 
 class AarPacker(MavenPacker):
@@ -27,7 +27,7 @@ class AarPacker(MavenPacker):
 
 
 def _classes(file: PackageFile, materials: Materials) -> Entry:
-    entries = as_jar([*java_build(file, materials).classes, *loader_indexes(file, materials)], file)
+    entries = as_jar([*java_build(file, materials).classes, *loader_files(file, materials)], file)
     jar = io.BytesIO()
     write_zip(jar, entries, materials.compressor)
     return made("classes.jar", jar.getvalue())

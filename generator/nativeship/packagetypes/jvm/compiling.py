@@ -24,6 +24,8 @@ from nativeship.packagetypes.jvm.tools import run_tool
 from nativeship.spec.shapes import EMPTY
 
 _EVERYWHERE_ALIKE = ["-J-Duser.language=en", "-J-Duser.country=US", "-encoding", "UTF-8"]
+# From Java 9 on, the first `+` on strings would otherwise cost every start some 20 ms.
+_PLAIN_CONCATENATION = "-XDstringConcat=inline"
 _QUICK_START = ["-J-XX:TieredStopAtLevel=1"]
 
 
@@ -91,7 +93,7 @@ def _folder(root: Path, source: str) -> list[Entry]:
 
 
 def _compile(sources: Sequence[Entry], job: JavaJob) -> list[Entry]:
-    options = ["--release", job.release, "-g", "-proc:none", "-Xlint:-options"]
+    options = ["--release", job.release, "-g", "-proc:none", "-Xlint:-options", _PLAIN_CONCATENATION]
     advice = f"mend the sources; if they need a newer Java than {job.release}, set `java-release`"
     return _run_jdk("javac", options, sources, job.source, advice)
 

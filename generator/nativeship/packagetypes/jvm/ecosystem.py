@@ -1,6 +1,7 @@
 """Maven's conventions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -9,8 +10,9 @@ from nativeship.core.yamlfile import places_of
 from nativeship.model.files import PackageFile
 from nativeship.model.packages import Ecosystem
 from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
 from nativeship.model.version import Version
-from nativeship.packagetypes.jvm.loader import java_loader
+from nativeship.packagetypes.jvm.loader import DEVICE_PROBE, device_probe, java_loader, needs_device_probe
 from nativeship.packagetypes.jvm.names import LOADER_CLASS, loader_package
 from nativeship.packagetypes.jvm.pom import folder_of, pom
 from nativeship.plan.conflicts import clashes
@@ -51,6 +53,9 @@ class Maven(Ecosystem):
             yield code_block("xml", [_maven(file, plan.version.maven) for file in artifacts])
             yield "## Gradle"
             yield code_block("kotlin", [_gradle(file, plan.version.maven) for file in artifacts])
+
+    def helper_libraries(self, plan: Plan, variant: Variant) -> dict[str, Callable[[], str]]:
+        return {DEVICE_PROBE: partial(device_probe, variant)} if needs_device_probe(plan, variant) else {}
 
 
 MAVEN = Maven()

@@ -3,16 +3,21 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 
-from nativeship.model.files import PackageFile
+from nativeship.build.manifest import BuiltFile
+from nativeship.core.findings import Failure
+from nativeship.facts.platforms import library_file
+from nativeship.model.files import Member, PackageFile
 from nativeship.model.obstacle import Obstacle
 from nativeship.package.entries import Entry, arranged, folders_of, made
 from nativeship.package.materials import Materials
 from nativeship.package.packer import Contents, Packer
 from nativeship.packagetypes.jvm.compiling import java_build
 from nativeship.packagetypes.jvm.keys import MavenPackage
+from nativeship.packagetypes.jvm.loader import DEVICE_PROBE, needs_device_probe
 from nativeship.packagetypes.jvm.names import index_folder, loader_package
 from nativeship.packagetypes.jvm.pom import pom
 from nativeship.packagetypes.jvm.tools import missing_tool
+from nativeship.packagetypes.loader_index import loader_index
 from nativeship.spec.packages import Package
 
 _MANIFEST = "META-INF/MANIFEST.MF"
@@ -47,11 +52,24 @@ def as_jar(entries: Iterable[Entry], file: PackageFile, defaults: Iterable[Entry
     return sorted(listed, key=lambda entry: (entry.path not in ("META-INF/", _MANIFEST), entry.path))
 
 
-def loader_indexes(file: PackageFile, materials: Materials) -> Iterator[Entry]:
+def loader_files(file: PackageFile, materials: Materials) -> Iterator[Entry]:
+    """What the loader reads: each variant's index, and its device probe."""
     if loader := loader_package(materials.plan, file):
         folder = index_folder(loader, materials.plan.version.maven)
         for member in file.members:
-            yield made(f"{folder}/{member.variant.id}", materials.index(member))
+            probes = _device_probes(member, materials)
+            yield made(f"{folder}/{member.variant.id}", loader_index(member, materials, probes))
+            yield from (materials.built(member, each, member.path_of(each.path, False)) for each in probes)
+
+
+def _device_probes(member: Member, materials: Materials) -> list[BuiltFile]:
+    variant = member.variant
+    name = library_file(DEVICE_PROBE, variant.os)
+    probes = [each for each in materials.manifests[variant.id].files if each.path == name]
+    if not probes and needs_device_probe(materials.plan, variant):
+        message = f"{variant.id} was built without the device probe that the Java loader needs"
+        raise Failure.of("stale-build", message, help=f"run `nativeship build --only {variant.id}`")
+    return probes
 
 
 def licences(file: PackageFile, materials: Materials) -> Iterator[Entry]:

@@ -1,67 +1,18 @@
-"""Both loaders, on real libraries."""
+"""Which variant each loader chooses, on real libraries."""
 
 import re
 import shutil
 import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
+from tests.support.loaders import BASELINE, OPENCL, V2, V3, V4, VULKAN, Program
 from tests.support.packages import JAVA, PYTHON, compiled, packaged, unzipped
 from tests.support.tools import CACHE, need, run, write_files
 
-BODY = """
-targets:
-  - {os: linux, arch: x86_64, march: [baseline, x86-64-v2, x86-64-v3, x86-64-v4]}
-  - {os: linux, arch: x86_64, backend: [opencl, vulkan]}
-packages:
-  jars: {type: jar, coordinates: com.example:demo, from: java, loader: true, main: {id: cpu-linux-x86_64}}
-  base: {type: wheel, from: python/demo, loader: true, variants: {id: cpu-linux-x86_64}}
-  others: {type: wheel, distribution: "demo-{classifier}", variants: {exclude: {id: cpu-linux-x86_64}}}
-"""
-BASELINE, OPENCL, VULKAN = (f"{backend}-linux-x86_64" for backend in ("cpu", "opencl", "vulkan"))
-V2, V3, V4 = (f"{BASELINE}-x86-64-v{level}" for level in (2, 3, 4))
 ARM_PACKAGES = """libc6 libexpat1 libffi8 libgcc-s1 libstdc++6 zlib1g openjdk-17-jre-headless
     python3.11-minimal libpython3.11-minimal libpython3.11-stdlib"""
-
-
-@pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    need("javac")
-    return packaged(tmp_path_factory.mktemp("project"), BODY, {**JAVA, **PYTHON}, compiled)
-
-
-class Program:
-    """The demo program with the baseline build, and whichever variants are added."""
-
-    def __init__(self, language, packages, site):
-        self.language, self.packages, self.site = language, packages, site
-        self.add()
-
-    def add(self, *ids):
-        for name in [id.removeprefix("cpu-") for id in ids] or [""]:
-            jar = f"demo-1.0.0-{name}".rstrip("-") + ".jar"
-            wheel = f"demo_{name}".replace("-", "_").rstrip("_") + "-*.whl"
-            write_files(
-                self.site, unzipped(next(self.packages.glob(jar if self.language == "java" else wheel)))
-            )
-        return self
-
-    def command(self, *options):
-        if self.language == "java":
-            quick = ["-Xint", "-XX:+UseSerialGC", "-Xshare:auto"]
-            return [Path(need("java")).resolve(), *quick, *options, "-cp", ".", "com.example.demo.Demo"]
-        return [sys.executable, "-S", "-m", "demo"]
-
-    def run(self, *before, expect=0, **variables):
-        return run(*before, *self.command(), cwd=self.site, env=variables, expect=expect)
-
-    def choice(self, *before, **variables):
-        chosen, total = self.run(*before, **variables).stdout.split()
-        assert total == "42"
-        return chosen
 
 
 @pytest.fixture(params=["java", "python"])
@@ -90,7 +41,15 @@ def test_a_gpu_backend_only_with_its_driver(program, tmp_path, gpu, variable):
     assert program.add(gpu, V2).choice() == gpu
     without = program.run(**{variable: tmp_path / "empty"})
     assert without.stdout.split()[0] == V2
-    assert re.search(f"{gpu}: .* driver", without.stderr)
+    assert re.search(f"{gpu}: .* driver finds no device", without.stderr)
+
+
+def test_a_driver_that_is_registered_but_has_no_device_is_passed_over(program, tmp_path):
+    program.add(OPENCL)
+    stale = write_files(tmp_path / "vendors", {"removed.icd": "libremoved-driver.so.1\n"})
+    assert program.choice(OCL_ICD_VENDORS=stale) == BASELINE
+    assert program.choice(OCL_ICD_VENDORS="pocl.icd", POCL_DEVICES="none") == BASELINE
+    assert program.choice(OCL_ICD_VENDORS=stale, DEMO_VARIANT=OPENCL) == OPENCL
 
 
 def test_a_variant_that_does_not_load_is_passed_over(program):
@@ -116,28 +75,9 @@ def test_a_choice_can_be_forced(program):
     assert f"{BASELINE}: not asked for" in refusal
 
 
-def test_a_jvm_that_is_told_to_shun_avx_still_gets_the_best_build(packages, tmp_path):
-    program = Program("java", packages, tmp_path).add(V2, V3)
+def test_a_jvm_that_is_told_to_avoid_avx_still_gets_the_best_build(packages, tmp_path):
+    program = Program("java", packages, tmp_path / "site").add(V2, V3)
     assert program.choice(JAVA_TOOL_OPTIONS="-XX:UseAVX=0") == program.choice()
-
-
-def test_java_processes_extract_apart_and_leave_nothing(packages, tmp_path):
-    program = Program("java", packages, tmp_path / "site").add(V2)
-    (tmp_path / "shared").mkdir(mode=0o1777)
-    command = program.command(f"-Djava.io.tmpdir={tmp_path / 'shared'}", f"-Ddemo.variant={BASELINE}")
-    with ThreadPoolExecutor(4) as pool:
-        outputs = pool.map(lambda _: run(*command, cwd=program.site).stdout, range(4))
-    assert set(outputs) == {f"{BASELINE} 42\n"}
-    assert not any((tmp_path / "shared").iterdir())
-
-
-def test_java_extracts_where_no_other_user_can_reach(packages, tmp_path):
-    crash = "class Crash { public static void main(String[] a) { LOAD; Runtime.getRuntime().halt(0); } }"
-    write_files(tmp_path, {"Crash.java": crash.replace("LOAD", "com.example.demo.NativeLoader.load()")})
-    options = [f"-Djava.io.tmpdir={tmp_path}", "-cp", packages / "demo-1.0.0.jar"]
-    run(need("java"), *options, "Crash.java", cwd=tmp_path)
-    (library,) = tmp_path.glob("demo-natives-*/libdemo.so")
-    assert library.parent.stat().st_mode & 0o777 == 0o700
 
 
 def test_on_android_java_loads_from_the_apk_s_folder(tmp_path):
@@ -189,7 +129,8 @@ def test_the_highest_march_that_an_arm_cpu_has(tmp_path, arm_system, cpu, suffix
     site = write_files(tmp_path / "site", unzipped(next(folder.glob("*.whl"))))
     qemu, jvm = [need("qemu-aarch64"), "-L", arm_system, "-cpu", cpu], "usr/lib/jvm/java-17-openjdk-arm64"
     python = [arm_system / "usr/bin/python3.11", "-m", "demo"]
-    java = [arm_system / jvm / "bin/java", "-Xint", "-cp", folder / "demo-1.0.0.jar", "com.example.demo.Demo"]
+    java = [arm_system / jvm / "bin/java", "-Xint", f"-Djava.io.tmpdir={tmp_path}"]
+    java += ["-cp", folder / "demo-1.0.0.jar", "com.example.demo.Demo"]
     variables = {"PYTHONHOME": arm_system / "usr", "LD_LIBRARY_PATH": arm_system / jvm / "lib/server"}
     for program in python, java:
         assert run(*qemu, *program, cwd=site, env=variables).stdout == f"cpu-linux-aarch64{suffix} 42\n"
