@@ -28,7 +28,7 @@ def loader_index(member: Member, materials: Materials, probes: Sequence[BuiltFil
         return f"{kind}\t{file.path}\t{member.path_of(file.path, file.library)}\t{file.sha256}\n"
 
     files = materials.built_files(member)
-    libraries = {materials.root / member.variant.out_dir / each.path: each for each in files if each.library}
+    libraries = {built_path(member, each, materials): each for each in files if each.library}
     lines = [line("probe", probe) for probe in probes]
     for path, external in _with_external_needs(list(libraries), member.variant.settings.external):
         if member.variant.abi:
@@ -36,6 +36,12 @@ def loader_index(member: Member, materials: Materials, probes: Sequence[BuiltFil
         elif _can_load_first(path, list(libraries)):
             lines.append(line("try-first", libraries[path]))
     return "".join([*lines, *(line("library" if each.library else "file", each) for each in files)])
+
+
+def built_path(member: Member, file: BuiltFile, materials: Materials) -> Path:
+    path = materials.built(member, file, file.path).content
+    assert isinstance(path, Path)
+    return path
 
 
 def _with_external_needs(libraries: list[Path], patterns: Sequence[str]) -> Iterator[tuple[Path, list[str]]]:

@@ -39,7 +39,8 @@ class JarType(PackageType[Jar]):
         for variant, classifier in placed:
             # An app's build takes native libraries from a jar only at lib/<abi>/.
             default = "lib/{abi}" if variant.abi else "native/{name}/{id}"
-            member = Member(variant, planner.folder(package.path or default, variant))
+            folder = planner.folder(package.path or default, variant)
+            member = Member(variant, folder, private_names=not variant.abi)
             yield from maven_files(planner, package, "jar", member, classifier)
 
     def finish(self, files: Sequence[PackageFile]) -> Iterable[PackageFile]:
