@@ -30,7 +30,8 @@ def edited(files, old, new, after="", file=WORKFLOW):
 
 
 def findings_of(root, files):
-    return analyse(write_files(root, files)).findings
+    """With the repeats and consequences that `check` shows only for `--all`."""
+    return analyse(write_files(root, files)).all_findings
 
 
 def pom(body, name="tone"):

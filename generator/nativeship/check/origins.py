@@ -9,9 +9,11 @@ from nativeship.core.yamlfile import Items, Table, Text
 from nativeship.formats.sources import Sources
 from nativeship.model.jobs import PlannedJob
 from nativeship.model.version import UNRESOLVED
+from nativeship.plan.generated import Location
 from nativeship.plan.make import make_plan
-from nativeship.render.workflows import WORKFLOW
 from nativeship.spec.model import Spec
+
+_ADJUSTED = {"env", "id", "if", "working-directory"}
 
 
 class Pair(NamedTuple):
@@ -24,10 +26,11 @@ class Pair(NamedTuple):
 class Origins:
     def __init__(self, spec: Spec, sources: Sources) -> None:
         self.spec, self.sources = spec, sources
+        self.workflow = Location.of(sources.root).workflow
 
     def of(self, place: Place) -> Place:
         """A place that the user did not write stays as it is."""
-        if place.file != WORKFLOW:
+        if place.file != self.workflow:
             return place
         if pair := self._pairs.get(place.labelled("")):
             return pair.written.place.labelled(place.label)
@@ -36,7 +39,10 @@ class Origins:
 
     @cached_property
     def _pairs(self) -> dict[Place, Pair]:
-        plan, jobs = make_plan(self.spec, UNRESOLVED), (self.sources.yaml(WORKFLOW) or Table()).get("jobs")
+        plan, jobs = (
+            make_plan(self.spec, UNRESOLVED),
+            (self.sources.yaml(self.workflow) or Table()).get("jobs"),
+        )
         if not isinstance(jobs, Table):
             return {}
         pairs = [pair for job in plan.jobs for pair in _paired_job(jobs, job)]
@@ -46,7 +52,7 @@ class Origins:
 
     def _within(self, script: Text | Items | Table, place: Place) -> Place:
         """Placeholders and YAML's styles move a script's words about, so look for the marked ones."""
-        marked = self.sources.lines(WORKFLOW)[place.line - 1][place.column - 1 :][: place.width]
+        marked = self.sources.lines(self.workflow)[place.line - 1][place.column - 1 :][: place.width]
         start = script.place
         lines = self.sources.lines(start.file)[start.line - 1 : start.line + str(script).count("\n") + 1]
         for number, line in enumerate(lines, start.line):
@@ -84,10 +90,12 @@ def _paired_steps(job: object, written: object) -> Iterator[Pair]:
 
 
 def _is_copy(value: object, written: object, key: str = "") -> bool:
-    """`generate` respells `{version}`, for which it may add `env`, and keeps the bump of an action."""
+    """`generate` respells `{version}`, may set the keys in `_ADJUSTED`, and keeps the bump of an action."""
     if isinstance(value, Mapping) and isinstance(written, Mapping):
-        keys = written.keys() - {"env"}
-        return value.keys() - {"env"} == keys and all(_is_copy(value[key], written[key], key) for key in keys)
+        keys = written.keys() - _ADJUSTED
+        return value.keys() - _ADJUSTED == keys and all(
+            _is_copy(value[key], written[key], key) for key in keys
+        )
     if key == "uses":
         return str(value).partition("@")[0] == str(written).partition("@")[0]
     return value == written or "{version}" in str(written)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from xml.etree.ElementTree import Element
 from nativeship.core.findings import Failure, Finding, Place
 from nativeship.core.xmlfile import read_xml
 from nativeship.core.yamlfile import MAX_BYTES, Table, lines_of, read_yaml
+from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
 from nativeship.formats.paths import ANYTHING, Glob
 
@@ -17,6 +19,7 @@ T = TypeVar("T")
 MAX_STEPS = 200_000
 
 _MAX_LISTED = 200
+_MAX_SEARCHED = 256 * 1024
 _PLACEHOLDERS = (".gitkeep", ".gitignore", ".keep", "readme", "readme.md", "readme.txt")
 
 
@@ -29,6 +32,7 @@ class Sources:
         self._parsed: dict[tuple[object, str], Any] = {}
         self._listings: dict[Glob, list[Glob]] = {}
         self._located: dict[Glob, Path | None] = {}
+        self._texts: dict[str, str] = {}
         self._steps = 0
 
     @property
@@ -70,6 +74,29 @@ class Sources:
                 [path + name for name in names] if len(names) < _MAX_LISTED else [(*path, ANYTHING)]
             )
         return self._listings[path]
+
+    def texts(self, kind: str) -> Iterator[tuple[str, str]]:
+        """The name and text of each file of a kind in `facts/data/wiring.yaml`, the shallowest first."""
+        ends = tuple(listed("files", kind))
+        for name in self._all_names:
+            if name.endswith(ends):
+                yield name, self._text(name)
+
+    @cached_property
+    def _all_names(self) -> list[str]:
+        found: list[str] = []
+        for base, folders, names in os.walk(self.root):
+            folders[:] = [each for each in folders if each not in listed("files", "not-searched")]
+            start = base[len(str(self.root)) + 1 :].replace(os.sep, "/")
+            found += (f"{start}/{name}" if start else name for name in names)
+        return sorted(found, key=lambda name: (name.count("/"), name))
+
+    def _text(self, name: str) -> str:
+        if name not in self._texts:
+            path = self.root / name
+            is_readable = path.is_file() and os.access(path, os.R_OK) and path.stat().st_size <= _MAX_SEARCHED
+            self._texts[name] = path.read_text("utf-8", "replace") if is_readable else ""
+        return self._texts[name]
 
     def yaml(self, name: str) -> Table | None:
         document = self.parsed(read_yaml, name)

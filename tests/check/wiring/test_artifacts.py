@@ -155,7 +155,8 @@ def test_two_jobs_upload_one_name(overwrite, twins):
     ],
 )
 def test_legs_that_do_not_clash(old, new, check):
-    assert check(edited(edited(LEGS, "${{ matrix.os }}-", ""), old, new)) == []
+    found = check(edited(edited(LEGS, "${{ matrix.os }}-", ""), old, new))
+    assert [each.rule for each in found] == ["artifact-version"] * ("v3" in new)
 
 
 def test_jobs_that_never_run_together_may_share_a_name(twins):

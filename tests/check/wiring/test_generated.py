@@ -17,7 +17,8 @@ WORKFLOW = ".github/workflows/nativeship.yml"
 POM = "packaging/maven/com.example/dotq/pom.xml"
 BUILD = "build-opencl-android-aarch64"
 SPECS = {
-    "demo": (REPOSITORY / "matrix.yaml").read_text(),
+    "demo": re.sub(r"  group: .*\n", "", (REPOSITORY / "matrix.yaml").read_text()),
+    "grouped demo": (REPOSITORY / "matrix.yaml").read_text(),
     "phones": large_spec("phones"),
     "many": large_spec("many"),
     "300 variants": spec_text(f"""

@@ -79,8 +79,8 @@ def test_a_job_calls_no_workflow(twins):
 @pytest.mark.parametrize(
     ("rows", "right", "wrong"),
     [
-        ("{os: [a]}", "matrix.OS", "matrix.arch"),
-        ("{os: [a], include: [{os: b, cc: clang}]}", "matrix.cc", "matrix['cxx']"),
+        ("{os: [a]}", "matrix.OS", "matrix.oss"),
+        ("{os: [a], include: [{os: b, cc: clang}]}", "matrix.cc", "matrix['ccc']"),
         ("{target: [{os: a}, {os: b, flags: x}]}", "matrix.target.flags", "matrix.target.flag"),
     ],
 )

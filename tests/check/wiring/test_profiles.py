@@ -118,15 +118,8 @@ def test_a_jar_includes_a_folder_that_nothing_fills(twins):
 def test_a_plugin_may_build_the_folder_itself(check):
     plugin = """<plugin><artifactId>exec-maven-plugin</artifactId>
     <executions><execution><goals><goal>exec</goal></goals></execution></executions></plugin>"""
-    assert (
-        check(
-            deploying(
-                "mvn -P cuda deploy",
-                jar_profile("cuda", "built/cuda").replace("<plugins>", f"<plugins>{plugin}"),
-            )
-        )
-        == []
-    )
+    profile = jar_profile("cuda", "built/cuda").replace("<plugins>", f"<plugins>{plugin}")
+    assert check(deploying("mvn -P cuda deploy", profile) | {"link.sh": "cc natives/cuda/*.a"}) == []
 
 
 def test_a_download_asks_for_another_builds_artifact(twins):
@@ -191,9 +184,10 @@ def test_another_plugin_attaches_the_binary(plugin, twins):
     twins(correct, edited(correct, "-P gpu", ""), "profile-not-deployed", "`gpu`", "`cuda`")
 
 
-def test_an_assembly_of_more_than_files_may_hold_anything(check):
+def test_an_assembly_of_more_than_files_may_hold_anything_that_is_mentioned(check):
     files = edited(attaching("maven-assembly-plugin"), "natives/cuda", "elsewhere")
-    assert check(edited(files, "<fileSets>", "<moduleSets/><fileSets>", file="a.xml")) == []
+    found = check(edited(files, "<fileSets>", "<moduleSets/><fileSets>", file="a.xml"))
+    assert [(each.rule, each.severity) for each in found] == [("download-unused", "warning")]
 
 
 @pytest.mark.parametrize("folder", ["natives/cuda", "src/main/resources"])

@@ -1,7 +1,7 @@
 """Follow each binary through a repository's workflows and POMs, without looking at the spec or the plan.
 
-`github/` expands the workflows into jobs, legs and effects on files, `flow` plays those effects with the help
-of `maven/`, and each module in `rules/` judges what the flows have noted.
+`formats/workflows/` reads what each step does to files. `trace/` plays those effects and records where each
+file goes. The modules in `rules/` judge that record, and `trail` says how far it reaches.
 """
 
 from collections.abc import Callable
@@ -9,9 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from nativeship.check.wiring.folding import folded, without_consequences
 from nativeship.check.wiring.rules import RULES
 from nativeship.check.wiring.silence import unsilenced
 from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trail import Trail, trail_of
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.sources import Sources
 
@@ -20,10 +22,30 @@ Origin = Callable[[Place], Place]
 
 
 class Wiring(NamedTuple):
+    """The result of the analysis. `findings` has each fault once, and `all_findings` also its repeats."""
+
     findings: list[Finding]
+    all_findings: list[Finding]
     files: list[str]
     trace: Trace
     origin: Origin
+
+    def trail(self) -> Trail:
+        trail = trail_of(self.trace)
+        spots = [spot._replace(place=self.origin(spot.place)) for spot in trail.blind_spots]
+        return trail._replace(blind_spots=spots)
+
+    def relocated(self, move: Origin) -> "Wiring":
+        """The same result, with its files named from another folder."""
+
+        def moved(findings: list[Finding]) -> list[Finding]:
+            return [replace(each, places=tuple(map(move, each.places))) for each in findings]
+
+        return self._replace(
+            findings=moved(self.findings),
+            all_findings=moved(self.all_findings),
+            origin=lambda place: move(self.origin(place)),
+        )
 
     def mermaid(self) -> str:
         from nativeship.check.wiring.graph import mermaid
@@ -34,12 +56,27 @@ class Wiring(NamedTuple):
 def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     sources = Sources(root)
     trace = Trace(sources)
-    found = [_at_origin(finding, origin) for rule in RULES for finding in rule.check(trace)]
-    # Matrix legs and reusable workflows repeat a fault, which is still mended in one place.
+    found = [finding for rule in RULES for finding in rule.check(trace)]
+    # Matrix legs and reusable workflows repeat a fault, which is still fixed in one place.
     distinct = {(finding.rule, finding.help, finding.places): finding for finding in reversed(found)}
-    findings = [*dict.fromkeys(sources.findings), *unsilenced([*reversed(distinct.values())], sources)]
-    findings.sort(key=lambda finding: finding.places[0][:3])
-    return Wiring(findings, sorted({*sources.files, *trace.poms.read}), trace, origin)
+    shown = {
+        finding: each
+        for finding in reversed(distinct.values())
+        for each in unsilenced([_at_origin(finding, origin)], sources)
+    }
+    unreadable = [*dict.fromkeys(sources.findings)]
+    causes = _in_order([shown[each] for each in without_consequences([*shown], trace)])
+    return Wiring(
+        _in_order([*unreadable, *folded(causes)]),
+        _in_order([*unreadable, *shown.values()]),
+        sorted({*sources.files, *trace.poms.read}),
+        trace,
+        origin,
+    )
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    return sorted(dict.fromkeys(findings), key=lambda finding: finding.places[0][:3])
 
 
 def _at_origin(finding: Finding, origin: Origin) -> Finding:

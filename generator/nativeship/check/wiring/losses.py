@@ -1,8 +1,11 @@
 """Where a binary drops out of the trace. Several rules ask, so that each loss is reported once."""
 
-from itertools import chain
+from functools import cache
+from typing import NamedTuple
 
+from nativeship.check.wiring.mentions import is_mentioned
 from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, traits_of
+from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Place
 from nativeship.formats.paths import Glob, shown
@@ -16,27 +19,35 @@ from nativeship.formats.workflows.model import (
 )
 
 
-def unused_downloads(flow: Flow) -> dict[ArtifactDownload, Effect]:
-    """Downloads of binaries that a packing or publishing job ignores, each with the step that should not."""
+class Unused(NamedTuple):
+    """The step that should read a download. It is `sure` if no program may have read it either."""
+
+    consumer: Effect
+    sure: bool
+
+
+@cache
+def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, Unused]:
+    """The downloads of binaries that a packing or publishing job ignores."""
     passed_on = [upload for upload in flow.taken if upload in flow.downloaded and kind_of(upload)]
     consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
     by_leg = {consumer.leg: consumer for consumer in consumers}
-    files = [*chain(*(each.files for each in flow.shipments), *flow.taken.values())]
-    used = {file.download for file in files if not file.anywhere}
-    perhaps_used = {file.download for file in files}
-
-    def is_lost(download: ArtifactDownload) -> bool:
-        if download not in perhaps_used and not _has_another_use(download):
-            return True
-        runs = (run for run in flow.runs if run.effect is by_leg[download.leg])
-        return any(narrowly_misses(download, folder) for run in runs for folder in run.folders)
-
-    return {
-        download: by_leg[download.leg]
-        for download, uploads in flow.deliveries.items()
-        if download.leg in by_leg and download not in used
-        if any(upload in flow.binaries or kind_of(upload) for upload in uploads) and is_lost(download)
-    }
+    perhaps_used = {file.download for file in flow.passed_on}
+    unused = {}
+    for download, uploads in flow.deliveries.items():
+        consumer = by_leg.get(download.leg)
+        holds_binaries = any(upload in flow.binaries or kind_of(upload) for upload in uploads)
+        if not consumer or download in flow.surely_used or not holds_binaries:
+            continue
+        folders = (folder for run in flow.runs if run.effect is consumer for folder in run.folders)
+        is_untouched = download not in perhaps_used and not _has_another_use(download)
+        if is_untouched or any(narrowly_misses(download, folder) for folder in folders):
+            unused[download] = Unused(consumer, True)
+        elif download in flow.deleted or not (
+            has_word(shown(download.folder), "diagnostics") or is_mentioned(download, trace.sources)
+        ):
+            unused[download] = Unused(consumer, False)
+    return unused
 
 
 def narrowly_misses(download: ArtifactDownload, folder: Glob) -> bool:

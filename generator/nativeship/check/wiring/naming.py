@@ -7,6 +7,7 @@ from string import digits
 from typing import Literal, NamedTuple
 
 from nativeship.core.findings import nearest
+from nativeship.facts.libraries import is_library_name
 from nativeship.facts.wiring import listed, mapped
 from nativeship.formats.holes import without_holes
 from nativeship.formats.names import platform_in, words_in
@@ -17,7 +18,6 @@ from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, W
 
 Kind = Literal["library", "wheel", "package"]
 
-_LIBRARY = re.compile(r"\.(so[.\d*]*|dll|dylib|jnilib|a|lib)$")
 _FLAG = re.compile(r"(?i)(?:arch|abi|target|dockcross)\w*[ =-]\S{1,40}")
 _ARCHIVE = (".zip", ".tar", ".gz", ".tgz", ".xz", ".zst", ".7z", ".*")
 
@@ -115,7 +115,7 @@ def platform_of(upload: ArtifactUpload) -> BuildTarget | None:
     systems = _first(each.systems for each in stated)
     architectures = _first(each.architectures for each in stated)
     is_stated = bool(systems and architectures)
-    systems, architectures = systems or runner.systems, architectures or _runner_architecture(leg.runner)
+    systems, architectures = systems or runner.systems, architectures or runner_architecture(leg.runner)
     if len(systems) != 1 or len(architectures) != 1:
         return None
     libc = " musl" if any(each.musl for each in stated) else ""
@@ -126,7 +126,7 @@ def _first(answers: Iterable[frozenset[str]]) -> frozenset[str]:
     return next(filter(None, answers), frozenset())
 
 
-def _runner_architecture(labels: str) -> frozenset[str]:
+def runner_architecture(labels: str) -> frozenset[str]:
     if re.search(r"macos-1[0-3]|intel|-large", labels):
         return frozenset({"x86_64"})
     if re.search(r"macos|arm", labels):
@@ -144,7 +144,8 @@ def misspelt_segment(path: Glob, wanted: Glob) -> str | None:
 
 
 def is_library(name: str) -> bool:
-    return bool(_LIBRARY.search(name))
+    """Whether a name or a glob is that of a shared or a static library."""
+    return is_library_name(re.sub(r"(?<=\.so)[.*\d]*\*$", "", name)) or name.endswith((".a", ".lib"))
 
 
 def _makes_wheels(effect: Effect) -> bool:
@@ -170,7 +171,7 @@ def kind_of(upload: ArtifactUpload) -> Kind | None:
         return "wheel"
     if any(map(is_library, files)):
         return "library"
-    if any(name.endswith((".jar", ".aar")) for name in files):
+    if any(name.rpartition(".")[2] in listed("words", "package-extensions") for name in files):
         return "package"
     if len(files) == len(upload.paths) and not any(name.endswith(_ARCHIVE) for name in files):
         return None
@@ -190,4 +191,19 @@ def _kind_by_words(upload: ArtifactUpload) -> Kind | None:
         return "package"
     is_built = traits_of(upload.name).names_a_build and has_word(f"{text} {upload.job.id}", "outputs")
     is_a_library = has_word(text, "libraries") or (is_built and not has_word(text, "diagnostics"))
-    return "library" if is_a_library else None
+    if is_a_library:
+        return "library"
+    return "package" if traits_of(upload.name).names_a_build and not has_word(text, "diagnostics") else None
+
+
+def is_for_one_platform(upload: ArtifactUpload) -> bool:
+    """Whether it holds native code, unlike a plain jar or a source archive."""
+    if has_word(upload.name, "formalities") or "sdist" in upload.name:
+        return False
+    has_libraries = any(is_library(path[-1]) for path in upload.paths if path) or has_word(
+        upload.name, "libraries"
+    )
+    is_portable = all(shown(path).endswith(".jar") for path in upload.paths) and kind_of(upload) == "package"
+    is_per_runner = len({leg.runner for leg in upload.job.legs}) > 1 and kind_of(upload) != "package"
+    is_named_so = traits_of(upload.name).names_a_build and not (is_portable and len(upload.job.legs) > 1)
+    return has_libraries or is_per_runner or is_named_so

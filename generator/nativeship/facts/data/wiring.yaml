@@ -4,21 +4,44 @@
 commands:
   # They neither move nor make binaries.
   harmless: >-
-    : [ [[ ] ]] apk apt apt-get awk base64 basename break brew cat chmod choco chown continue cut date df diff dir dnf du echo
+    : [ [[ ] ]] apk apt apt-get awk base64 break brew cat chmod choco chown continue cut date df diff dir dnf du echo
     env exit false file free get-childitem get-content gpg gpg2 gpgconf grep head jq ldd ls lscpu md5sum mkdir new-item nm nproc
     objdump otool out-file printenv printf pwd read readelf return sed select-object select-string set sha1sum sha256sum sha512sum shasum
     shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
-    write-error write-host write-output yum codesign
+    write-error write-host write-output yum codesign basename dirname realpath join-path resolve-path test-path add-content
+    set-content export local rustup ldconfig xcode-select wait whoami id hostname seq expr getconf cygpath
   # They run the command that follows them.
   wrappers: bash sh pwsh powershell source . sudo time env nice exec command call xvfb-run uvx
   copy: cp copy copy-item xcopy rsync ln install ditto
   move: mv move move-item
   remove: rm del remove-item
+  # A program, one of its arguments, and where the two publish.
+  publishers:
+    cargo publish: crates.io
+    dotnet push: NuGet
+    flit publish: PyPI
+    gem push: RubyGems
+    hatch publish: PyPI
+    jreleaser deploy: Maven
+    jreleaser full-release: Maven
+    maturin publish: PyPI
+    npm publish: npm
+    nuget push: NuGet
+    pdm publish: PyPI
+    pnpm publish: npm
+    poetry publish: PyPI
+    sbt ci-release: Maven
+    sbt publishSigned: Maven
+    yarn publish: npm
+  # A Gradle task publishes if its name starts with one of the first words, and has none of the second.
+  gradle-publishing: artifactorypublish bintrayupload jreleaserdeploy jreleaserfullrelease publish sonatypecentralupload uploadarchives
+  gradle-not-publishing: local doc pages plugins
 
 # Options whose value is the next word, in lower case.
 valued-options:
   copy: -t --target-directory -destination -m --exclude --include -filter
-  gh: -r --repo -t --title -n --notes -f --notes-file --target
+  gh: -r --repo -t --title -n --notes -f --notes-file --target -p --pattern --dir
+  gradle: -x --exclude-task -p --project-dir
   pypi: >-
     -r --repository --repository-url -u --username -p --password --config-file
     --index --publish-url --check-url --token --trusted-publishing
@@ -32,8 +55,9 @@ actions:
     github/codeql-action/* gradle/actions/* jimver/cuda-toolkit sigstore/*
   # They may write files, but upload no artifact.
   builders: >-
-    actions/* pypa/* pyo3/maturin-action messense/maturin-action uraimo/run-on-arch-action vmactions/* cross-platform-actions/*
+    actions/* pypa/* uraimo/run-on-arch-action vmactions/* cross-platform-actions/*
     addnab/docker-run-action nick-fields/retry reactivecircus/android-emulator-runner lukka/* */*cmake* */install-* */*-install
+  release-downloads: robinraju/release-downloader dsaltares/fetch-gh-release-asset
   # The commits of upload-artifact v3.0.0 and v3.1.3, for pins with no comment that gives the version.
   old-upload-commits: 6673cd052c4cd6fcf4b4e6e60ea986c889389535 a8a3f3ad30e3422c9c7b888a15615d19a852ae32
   # The input that lists the files which they attach to a GitHub release.
@@ -43,6 +67,14 @@ actions:
     svenstaro/upload-release-action: file
     actions/upload-release-asset: asset_path
     marvinpinto/action-automatic-releases: files
+
+files:
+  # The ends of the names of files that may name a folder of binaries, and of those that may load one.
+  build: >-
+    .bat .bazel .bzl .cfg .cjs .cmake .cmd .csproj .gradle .groovy .in .js .json .kts .mjs .mk .nuspec .properties .props .ps1 .py .rb
+    .sbt .sh .targets .toml .xml .yaml .yml BUILD CMakeLists.txt Dockerfile Makefile Rakefile build.rs justfile
+  jvm: .clj .groovy .java .kt .scala
+  not-searched: .git .gradle .venv node_modules workflows
 
 maven:
   followed-plugins: maven-jar-plugin maven-resources-plugin maven-compiler-plugin maven-clean-plugin
@@ -71,6 +103,7 @@ words:
   # They tell builds for one platform apart, and their files too.
   file-names: abi cp java jdk node php py python ruby static
   libraries: binaries binary dll dlls dylib jni jnilibs lib libraries library libs native natives prebuilt prebuilds so variant
+  programs: binaries binary bin cli
   packages: aar aars jar jars package packages
   outputs: bin build compile crosscompile dist install out output release resources target
   wheels: auditwheel bdist cibw maturin pypi sdist wheel wheelhouse wheels whl
@@ -78,7 +111,11 @@ words:
   diagnostics: >-
     asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs
     documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pdb pdbs profile pyodide
-    report reports result results sanitizer sarif sbom screenshots surefire symbols test tests tsan ubsan
+    report reports result results sanitizer sarif sbom screenshots site surefire symbols test tests tsan ubsan
+  # Files with these extensions are for users, but are neither libraries nor wheels.
+  package-extensions: aar apk appimage deb dmg exe jar msi node nupkg rpm wasm
+  # Loaders from other projects look in these folders of a jar.
+  loader-folders: bin inf jni lib libs meta native natives
   # Classifiers of jars that may be empty, since Maven Central only asks that they exist.
   formalities: empty source sources src
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success

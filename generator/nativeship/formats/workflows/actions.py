@@ -7,6 +7,8 @@ from nativeship.core.yamlfile import Text
 from nativeship.facts.wiring import action_is, listed, mapped
 from nativeship.formats.holes import HOLE
 from nativeship.formats.paths import Glob, glob_of
+from nativeship.formats.shell import commands_of
+from nativeship.formats.workflows.commands import effects_of_command
 from nativeship.formats.workflows.model import (
     ActionUse,
     ArtifactDownload,
@@ -14,6 +16,7 @@ from nativeship.formats.workflows.model import (
     Effect,
     Opaque,
     PublishStep,
+    ReleaseDownload,
     Remove,
     Write,
 )
@@ -29,12 +32,32 @@ def effects_of_action(use: ActionUse) -> list[Effect]:
     if files := mapped("actions", "releases").get(use.action):
         paths = use.paths(files, ",")
         return [PublishStep(use.step, "GitHub Releases", paths)] if paths else []
+    if use.action.startswith("gradle/") and (arguments := use.text("arguments")):
+        return _commands_in(use, "gradle " + " ".join(arguments.split()))
     if action_is("harmless", use.action):
         return []
+    if action_is("release-downloads", use.action) and use.text("repository")[:1] + use.text("repo")[:1] in (
+        "",
+        "«",
+    ):
+        return [ReleaseDownload(use.step, use.action, may_download=True)]
     text = " ".join([use.action, *map(use.text, use.inputs)])
     is_builder = action_is("builders", use.action) and "artifact" not in text
-    may_download = "download" in text.lower() or use.action.startswith("./")
+    may_download = "download" in text.lower() or use.action.startswith(("./", "$/"))
     return [Opaque(use.step, text, may_upload=not is_builder, may_download=may_download)]
+
+
+def _commands_in(use: ActionUse, script: str) -> list[Effect]:
+    """The effects of an action that runs a command line."""
+    folder = glob_of(use.text("working-directory") or use.text("build-root-directory"))
+    commands = commands_of(script, use.step.env, folder)
+    return [effect for command in commands for effect in effects_of_command(use.step, command)]
+
+
+def _maturin(use: ActionUse) -> Iterator[Effect]:
+    yield from _commands_in(
+        use, " ".join(["maturin", use.text("command", "build"), *use.text("args").split()])
+    )
 
 
 def checkout_folder(use: ActionUse) -> Glob | None:
@@ -51,6 +74,12 @@ def _checkout(use: ActionUse) -> Iterator[Effect]:
         yield Remove(use.step, folder)
 
 
+def _is_before_v4(use: ActionUse) -> bool:
+    return bool(_BEFORE_VERSION_4.match(use.version)) or use.version in listed(
+        "actions", "old-upload-commits"
+    )
+
+
 def _upload(use: ActionUse) -> Iterator[Effect]:
     name = use.text("name", "artifact")
     if use.may_be("archive", "false"):
@@ -62,8 +91,7 @@ def _upload(use: ActionUse) -> Iterator[Effect]:
         use.text("path").place,
         strict=use.may_be("if-no-files-found", "error"),
         overwrite=use.may_be("overwrite", "true"),
-        appends=bool(_BEFORE_VERSION_4.match(use.version))
-        or use.version in listed("actions", "old-upload-commits"),
+        is_before_v4=_is_before_v4(use),
     )
 
 
@@ -74,7 +102,15 @@ def _download(use: ActionUse) -> Iterator[Effect]:
     other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
     flattens = bool(_SINCE_VERSION_5.match(use.version))
     yield ArtifactDownload(
-        use.step, wanted, bool(name), glob_of(folder), folder.place, merged, other_run, flattens
+        use.step,
+        wanted,
+        bool(name),
+        glob_of(folder),
+        folder.place,
+        merged,
+        other_run,
+        flattens,
+        _is_before_v4(use),
     )
 
 
@@ -108,7 +144,9 @@ def _cibuildwheel(use: ActionUse) -> Iterator[Effect]:
 
 def _pypi(use: ActionUse) -> Iterator[Effect]:
     folder = use.text("packages-dir") or use.text("packages_dir", "dist")
-    yield PublishStep(use.step, "PyPI", [(*glob_of(folder), "*")])
+    yield PublishStep(
+        use.step, "PyPI", [(*glob_of(folder), "*")], use.text("repository-url") or use.text("repository_url")
+    )
 
 
 _READERS: dict[str, Callable[[ActionUse], Iterator[Effect]]] = {
@@ -119,6 +157,8 @@ _READERS: dict[str, Callable[[ActionUse], Iterator[Effect]]] = {
     "actions/upload-artifact": _upload,
     "actions/upload-artifact/merge": _merge,
     "actions/upload-pages-artifact": _pages,
+    "messense/maturin-action": _maturin,
+    "pyo3/maturin-action": _maturin,
     "pypa/cibuildwheel": _cibuildwheel,
     "pypa/gh-action-pypi-publish": _pypi,
 }

@@ -24,13 +24,22 @@ class Overwrite(NamedTuple):
     by_at: Place
 
 
+class Addition(NamedTuple):
+    """A key that an `include` entry added to just one row."""
+
+    key: str
+    row: int
+    place: Place
+
+
 class Matrix(NamedTuple):
-    """If only a run can tell its rows, it has one `Partial` row, and `size` is 0."""
+    """A job's matrix. If only a run can tell its rows, it has one `Partial` row, and `size` is 0."""
 
     rows: list[Object]
     size: int
     place: Place | None = None
     overwrites: tuple[Overwrite, ...] = ()
+    additions: tuple[Addition, ...] = ()
 
 
 def expand_matrix(job: dict[str, Node], scope: Partial) -> Matrix:
@@ -53,10 +62,10 @@ def expand_matrix(job: dict[str, Node], scope: Partial) -> Matrix:
     if len(rows) > MAX_JOBS:
         return dynamic._replace(size=len(rows))
     places = [entry.place for entry in tables_in(table_at(node).get("include"))]
-    added, overwrites = _include(rows, set(axes), include, places or [node.place] * len(include))
+    added, overwrites, additions = _include(rows, set(axes), include, places or [node.place] * len(include))
     size = len(rows) + len(added)
     return (
-        Matrix(rows + added, size, node.place, overwrites)
+        Matrix(rows + added, size, node.place, overwrites, additions)
         if 0 < size <= MAX_JOBS
         else dynamic._replace(size=size)
     )
@@ -80,7 +89,7 @@ def _fits(wanted: Expression, value: Expression) -> bool:
 
 def _include(
     rows: list[Object], axes: set[str], entries: list[Object], places: list[Place]
-) -> tuple[list[Object], tuple[Overwrite, ...]]:
+) -> tuple[list[Object], tuple[Overwrite, ...], tuple[Addition, ...]]:
     """An entry joins every original row whose axes it does not contradict, and else is a row of its own."""
     added, overwrites = [], []
     merged: list[tuple[Object, set[int], Place]] = []
@@ -102,4 +111,5 @@ def _include(
         for index in joined:
             rows[index].update(extras)
         merged.append((extras, joined, place))
-    return added, tuple(overwrites)
+    additions = (Addition(key, min(at), place) for keys, at, place in merged if len(at) == 1 for key in keys)
+    return added, tuple(overwrites), tuple(additions)

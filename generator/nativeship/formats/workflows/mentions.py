@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 from nativeship.core.findings import Place
@@ -17,15 +18,15 @@ from nativeship.formats.workflows.expressions import (
 )
 
 _CONTEXTS = ("matrix", "needs", "secrets")
-_HARMLESS_IF_EMPTY = ("continue-on-error", "key", "restore-keys")
 
 
 class Mention(NamedTuple):
-    """It is `optional` if `||` gives it a fallback, or if it stands where an empty value does no harm."""
+    """An expression that reads a context, in the value of `key`."""
 
     reference: Reference
     text: Text
-    optional: bool
+    key: str
+    has_fallback: bool
 
     def place(self, sources: Sources) -> Place:
         """A script spans many lines, so look for the one that holds the reference."""
@@ -37,18 +38,27 @@ class Mention(NamedTuple):
         return start
 
 
-def mentions_in(job: Table) -> list[Mention]:
-    """Those of `matrix`, `needs` and `secrets`."""
+def scalars_of(job: Table) -> list[tuple[str, Text]]:
+    """Each scalar of a job, with the nearest key above it."""
     found = []
-    pending: list[Table | Items] = [job]
-    for parent in pending:
-        entries = parent.items() if isinstance(parent, Table) else (("", item) for item in parent)
-        for key, node in entries:
-            if not isinstance(node, Text):
-                pending += [node] if node else []
-            elif key == "if" or "${{" in node:
-                found += [Mention(reference, node, optional) for reference, optional in _read(key, node)]
+    pending: list[tuple[str, Table | Items]] = [("", job)]
+    for outer, parent in pending:
+        for key, node in parent.items() if isinstance(parent, Table) else zip(repeat(outer), parent):
+            if isinstance(node, Text):
+                found.append((key, node))
+            elif node:
+                pending.append((key, node))
     return found
+
+
+def mentions_in(scalars: list[tuple[str, Text]]) -> list[Mention]:
+    """Those of `matrix`, `needs` and `secrets`."""
+    return [
+        Mention(reference, text, key, has_fallback)
+        for key, text in scalars
+        if "${{" in text or key == "if"
+        for reference, has_fallback in _read(key, text)
+    ]
 
 
 @cache
@@ -61,4 +71,4 @@ def _references(key: str, text: str) -> Iterator[tuple[Reference, bool]]:
         with_fallback = references_in(Call("||", operands(expression, "||")[:-1])) if key != "if" else []
         for reference in references_in(expression):
             if reference.path[0] in _CONTEXTS and reference.path[1:]:
-                yield reference, key in _HARMLESS_IF_EMPTY or reference in with_fallback
+                yield reference, reference in with_fallback

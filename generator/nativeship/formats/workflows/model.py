@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node, Table, Text, texts_in
@@ -12,15 +12,21 @@ from nativeship.formats.shell import Command
 from nativeship.formats.workflows.evaluate import Object, Partial, interpolate
 from nativeship.formats.workflows.expressions import Expression
 from nativeship.formats.workflows.matrix import Matrix
-from nativeship.formats.workflows.mentions import Mention, mentions_in
+from nativeship.formats.workflows.mentions import Mention, mentions_in, scalars_of
 from nativeship.formats.workflows.nodes import table_at
 
-Channel = Literal["Maven", "PyPI", "GitHub Releases", "its registries", "elsewhere"]
+Channel: TypeAlias = str
+"""Where a step publishes: `Maven`, `PyPI`, `GitHub Releases`, another registry, or `elsewhere` if unknown."""
+
+SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".rb", ".pl", ".bat", ".cmd", ".sh", ".ps1", ".kts", ".groovy")
+
 E = TypeVar("E", bound="Effect")
 
 
 @dataclass(eq=False)
 class Workflow:
+    """A file in `.github/workflows/`."""
+
     file: str
     name: str
     table: Table
@@ -32,8 +38,13 @@ class Workflow:
         return {id: job for id, job in entries if isinstance(id, Text) and isinstance(job, Table)}
 
     @cached_property
+    def scalars(self) -> dict[Place, list[tuple[str, Text]]]:
+        """The scalars of each job, by the place of its id."""
+        return {id.place: scalars_of(job) for id, job in self.jobs.items()}
+
+    @cached_property
     def _mentions(self) -> dict[Place, list[Mention]]:
-        return {id.place: mentions_in(job) for id, job in self.jobs.items()}
+        return {place: mentions_in(scalars) for place, scalars in self.scalars.items()}
 
     def mentions(self, job: Place, context: str) -> list[Mention]:
         """Where the job whose id stands at that place reads a context."""
@@ -42,7 +53,7 @@ class Workflow:
 
 @dataclass(eq=False)
 class WorkflowJob:
-    """A job of a called workflow has its `caller`, and an id such as `caller/job`.
+    """A job of a pipeline. One in a called workflow has a `caller`, and an id such as `caller/job`.
 
     `upstream` holds every job that ends before it starts.
     """
@@ -77,7 +88,9 @@ class WorkflowJob:
 
     @property
     def holds_secrets(self) -> bool:
-        return "secrets" in self.table or bool(self.workflow.mentions(self.place, "secrets"))
+        """Whether it reads a secret other than the token that every job has."""
+        names = {each.reference.path[1] for each in self.workflow.mentions(self.place, "secrets")}
+        return "secrets" in self.table or bool(names - {"github_token"})
 
     def place_of(self, key: str) -> Place:
         """Where one of its keys stands, or else the job itself."""
@@ -155,6 +168,8 @@ class ActionUse(NamedTuple):
 
 @dataclass(eq=False)
 class Effect:
+    """Something that a step does to files or artifacts."""
+
     step: Step
 
     @property
@@ -176,14 +191,14 @@ class Effect:
 
 @dataclass(eq=False)
 class ArtifactUpload(Effect):
-    """`appends` is for the action before version 4, where uploads of one name add up."""
+    """An upload of an artifact. Before version 4 of the action, uploads of one name add up."""
 
     name: Text
     paths: list[Glob]
     paths_at: Place
     strict: bool = True
     overwrite: bool = False
-    appends: bool = False
+    is_before_v4: bool = False
 
     @cached_property
     def root(self) -> Glob:
@@ -194,8 +209,9 @@ class ArtifactUpload(Effect):
 
 @dataclass(eq=False)
 class ArtifactDownload(Effect):
-    """`wanted` is a name or a pattern. `run` is empty unless it reads another run's artifacts.
+    """A download of artifacts. `wanted` is a name or a pattern.
 
+    `run` is empty unless it reads another run's artifacts.
     `flattens_lone_match` is for the action since version 5, where a pattern's only match gets no folder.
     """
 
@@ -206,6 +222,7 @@ class ArtifactDownload(Effect):
     merged: bool
     run: str = ""
     flattens_lone_match: bool = False
+    is_before_v4: bool = False
 
     @property
     def is_wiped(self) -> bool:
@@ -215,15 +232,21 @@ class ArtifactDownload(Effect):
 
 @dataclass(eq=False)
 class Copy(Effect):
-    """With `as-cp`, a folder or only its contents go to the target, as the target's existence decides."""
+    """A command that copies, moves, packs or unpacks files. If it `must_find` them, it fails without.
+
+    With `as-cp`, the target gets the folder if the target exists, and otherwise the folder's contents.
+    """
 
     source: Glob
     target: Glob
     how: Literal["as-cp", "contents", "pack", "unpack"] = "as-cp"
+    must_find: bool = False
 
 
 @dataclass(eq=False)
 class Remove(Effect):
+    """Files are deleted. The empty path is the whole workspace."""
+
     path: Glob
 
 
@@ -245,7 +268,7 @@ class PackageCommand(Effect):
 
 @dataclass(eq=False)
 class MavenCommand(Effect):
-    """`checkout` is where the repository lies in the workspace."""
+    """An `mvn` command. `checkout` is where the repository lies in the workspace."""
 
     arguments: list[str]
     folder: Glob
@@ -254,10 +277,11 @@ class MavenCommand(Effect):
 
 @dataclass(eq=False)
 class PublishStep(Effect):
-    """Without `paths`, it may take anything in the workspace."""
+    """A step that publishes. Without `paths`, it may take anything in the workspace."""
 
     channel: Channel
     paths: list[Glob] | None = None
+    repository: str = ""
 
 
 @dataclass(eq=False)
@@ -274,8 +298,21 @@ class Opaque(Effect):
     may_download: bool = False
 
     @property
+    def runs_a_missing_script(self) -> bool:
+        """Whether it runs a script that the repository does not have, such as one in a submodule."""
+        return not self.file and any(word.endswith(SCRIPT_SUFFIXES) for word in self.command.split()[:2])
+
+    @property
     def text(self) -> str:
         return f"{self.command}\n{self.script}"
+
+
+class GradleCommand(Opaque):
+    """A Gradle build. Its build files are programs, so only its usual folders are known."""
+
+
+class ReleaseDownload(Opaque):
+    """A download of the assets of this repository's GitHub release."""
 
 
 @dataclass(eq=False)

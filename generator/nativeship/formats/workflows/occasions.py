@@ -18,6 +18,9 @@ from nativeship.formats.workflows.expressions import (
 from nativeship.formats.workflows.model import Pipeline, Step, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at
 
+AFTER_SUCCESS = {"always()": True, "cancelled()": False, "failure()": False, "success()": True}
+AFTER_A_FAILURE = {"always()": True, "cancelled()": False, "failure()": True, "success()": False}
+
 _STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
 _AFTER_A_SKIP = {"always()": True, "cancelled()": False, "failure()": False, "success()": False}
 _MAX_GUESSES = 400

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from nativeship.formats.paths import absolute, glob_of, relative_to
 from nativeship.formats.shell import Command, commands_of
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.commands import effects_of_command, unwrapped
-from nativeship.formats.workflows.model import Opaque, Step
+from nativeship.formats.workflows.commands import effects_of_command
+from nativeship.formats.workflows.invocation import unwrapped
+from nativeship.formats.workflows.model import SCRIPT_SUFFIXES, Opaque, Step
 
 _MAX_SCRIPT_DEPTH = 4
-_OTHER_SCRIPTS = (".py", ".js", ".mjs", ".rb", ".pl", ".bat", ".cmd", ".sh", ".ps1", ".kts", ".groovy")
 
 
 def follow(step: Step, commands: list[Command], sources: Sources, stack: tuple[str, ...] = ()) -> None:
@@ -18,7 +18,7 @@ def follow(step: Step, commands: list[Command], sources: Sources, stack: tuple[s
     for command in commands:
         step.leg.commands.append((step, command))
         effects = effects_of_command(step, command)
-        if len(effects) == 1 and isinstance(effects[0], Opaque):
+        if len(effects) == 1 and type(effects[0]) is Opaque:
             _look_into(effects[0], command, sources, stack)
         else:
             step.leg.effects += effects
@@ -31,7 +31,7 @@ def _look_into(opaque: Opaque, command: Command, sources: Sources, stack: tuple[
         inner = [each._replace(script=file, certain=each.certain and command.certain) for each in inner]
         follow(step, inner, sources, (*stack, file))
         return
-    named = (word for word in command.words[:4] if word.endswith(_OTHER_SCRIPTS))
+    named = (word for word in command.words[:4] if word.endswith(SCRIPT_SUFFIXES))
     if other := next(_files(step, command, sources, named), None):
         opaque.file, opaque.script = other, "\n".join(sources.lines(other))
         opaque.may_download |= "gh run download" in opaque.script or "/artifacts" in opaque.script

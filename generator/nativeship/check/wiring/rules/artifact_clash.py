@@ -29,7 +29,7 @@ _MAX_COMPARED = 16
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
         for name, uploads in flow.artifacts.by_name.items():
-            rivals = [upload for upload in uploads if not upload.appends and HOLE not in name]
+            rivals = [upload for upload in uploads if not upload.is_before_v4 and HOLE not in name]
             for index, second in enumerate(rivals):
                 for first in rivals[max(0, index - _MAX_COMPARED) : index]:
                     if not _replaces(flow, second, first) and (severity := _severity(flow, first, second)):

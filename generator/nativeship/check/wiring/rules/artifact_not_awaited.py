@@ -47,7 +47,7 @@ def _that_matter(
     if not is_partial:
         return sure or (late if len({each.job for each in late}) == 1 else [])
     if download.by_name:
-        return [each for each in sure if each.appends and each in flow.binaries]
+        return [each for each in sure if each.is_before_v4 and each in flow.binaries]
     if download.wanted == "*":
         wanted = _published_from(flow, download) | _packed_from(flow, download)
         return [each for each in sure if each in flow.binaries and each in wanted]

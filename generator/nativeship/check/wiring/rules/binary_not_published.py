@@ -8,7 +8,6 @@ Download the artifact in the job that packs or publishes, and add its job to `ne
 tests, logs or symbols are left alone.
 """
 
-import re
 from collections.abc import Iterator
 
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
@@ -16,12 +15,12 @@ from nativeship.check.wiring.naming import has_word, is_unusual_platform, kind_o
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding, Severity, nearest
+from nativeship.facts.libraries import split_library_name
 from nativeship.formats.paths import fixed_part, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PackageCommand, PublishStep
 
 RULE = "binary-not-published"
 
-_SHARED_LIBRARY = re.compile(r"(?:lib)?([^/]+)\.(?:so[.\d*]*|dll|dylib)$")
 _VAGUE_ENDS = {None: "a jar", "elsewhere": "users", "its registries": "users"}
 
 
@@ -31,7 +30,9 @@ def check(trace: Trace) -> Iterator[Finding]:
         if not ends or not all(each.traced for each in ends):
             continue
         ends = sorted(ends, key=_main_release_first)
-        explained = {origin for download in unused_downloads(flow) for origin in flow.origins_in(download)}
+        explained = {
+            origin for download in unused_downloads(trace, flow) for origin in flow.origins_in(download)
+        }
         shipped = trace.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
             if upload not in explained and (kind != "package" or traits_of(upload.name).names_a_build):
@@ -46,6 +47,12 @@ def _main_release_first(end: Shipment) -> tuple[bool, bool]:
 def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[Shipment]) -> Iterator[Finding]:
     """At most one finding, against the first step that should have published it."""
     is_tested = upload in flow.downloaded
+    if any(
+        each.paths == upload.paths and each in flow.published
+        for each in upload.later
+        if isinstance(each, ArtifactUpload)
+    ):
+        return  # It is an earlier stage of files that the same job publishes.
     for end in (each for each in ends if _is_awaited(upload, each) or flow.can_meet(upload, each.effect)):
         siblings = [other for other in end.origins if _alike(flow, upload, other, end)]
         if is_tested and _stays_in_tests(upload, siblings, end, flow):
@@ -130,7 +137,8 @@ def _alike(flow: Flow, upload: ArtifactUpload, other: ArtifactUpload, end: Shipm
 
 def _outputs(upload: ArtifactUpload) -> set[str]:
     """Its paths, without what each system adds to a shared library's name."""
-    return {_SHARED_LIBRARY.sub(r"\1", shown(path)) for path in upload.paths}
+    stems = ((path[:-1], split_library_name(shown(path[-1:]).rstrip(".*"))[0]) for path in upload.paths)
+    return {shown((*folder, stem.removeprefix("lib"))) for folder, stem in stems}
 
 
 def _is_expected(flow: Flow, upload: ArtifactUpload, end: Shipment) -> bool:

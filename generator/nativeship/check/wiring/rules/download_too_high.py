@@ -1,4 +1,4 @@
-"""A job downloads binaries to a folder above the one that Maven reads, and nothing moves them down.
+"""A job downloads binaries to a folder above the one that Maven or Gradle reads, and nothing moves them down.
 
 The usual cause is a download with no `path`. An artifact does not keep the folder that it was uploaded from,
 so its files land right where the download puts them. It is an error if the upload or another job shows where
@@ -12,9 +12,17 @@ from itertools import dropwhile
 
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.core.findings import Finding, Place, Severity
 from nativeship.formats.paths import ANYTHING, Glob, covers, shown
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, MavenCommand, Opaque
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Copy,
+    GradleCommand,
+    MavenCommand,
+    Opaque,
+)
 
 RULE = "download-too-high"
 
@@ -22,12 +30,20 @@ RULE = "download-too-high"
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
         for shipment in flow.packers + flow.publishers:
-            folders = shipment.run.folders if shipment.run else []
+            folders = shipment.run.folders if shipment.run else _gradle_folders(flow, shipment)
             for download in shipment.effect.leg.all(ArtifactDownload) if folders else ():
                 below = [each for each in folders if _is_above(download.folder, each)]
                 is_flat = download.merged or flow.has_lone_match(download)
                 if below and is_flat and not _is_read(download.folder, folders) and _stays_put(download):
                     yield from _misplaced(flow, download, below, shipment)
+
+
+def _gradle_folders(flow: Flow, shipment: Shipment) -> list[Glob]:
+    """The resource folders that the binaries are uploaded from, or that other jobs download them to."""
+    if shipment.channel != "Maven" or not shipment.effect.leg.all(GradleCommand):
+        return []
+    paths = [*(upload.root for upload in shipment.origins), *(each.folder for each in flow.deliveries)]
+    return [folder for path in paths if (folder := resource_folder(path))]
 
 
 def _is_above(folder: Glob, other: Glob) -> bool:
@@ -39,9 +55,11 @@ def _is_read(path: Glob, folders: list[Glob]) -> bool:
 
 
 def _stays_put(download: ArtifactDownload) -> bool:
-    """Whether its files are still where they landed when Maven last runs."""
-    until_maven = dropwhile(lambda each: not isinstance(each, MavenCommand), reversed(download.later))
-    return not any(isinstance(each, Copy | Opaque) for each in until_maven)
+    """Whether its files are still where they landed when Maven or Gradle last runs."""
+    until_maven = dropwhile(
+        lambda each: not isinstance(each, MavenCommand | GradleCommand), reversed(download.later)
+    )
+    return not any(type(each) in (Copy, Opaque) for each in until_maven)
 
 
 def _misplaced(
@@ -72,8 +90,9 @@ def _finding(
     where = shown(download.folder) if download.folder else "the top of the workspace"
     return Finding(
         RULE,
-        f"job `{download.job.id}` downloads `{upload.name}` to {where}, above the folders that Maven reads",
+        f"job `{download.job.id}` downloads `{upload.name}` to {where}, "
+        "above the folders that the build reads",
         (download.folder_at.labelled("downloaded here"), place),
-        f"give the download `path: {shown(right)}`" if right else "give it the `path` that the POM reads",
+        f"give the download `path: {shown(right)}`" if right else "give it the `path` that the build reads",
         severity,
     )

@@ -2,7 +2,8 @@
 
 The usual causes are a misspelt `path`, a Maven profile that is missing from `-P`, a `cp` that names another
 folder, a checkout or `mvn clean` after the download, wheels that lie in a folder each because
-`merge-multiple` is off, and a pattern's only match, which gets no folder of its own.
+`merge-multiple` is off, and a pattern's only match, which gets no folder of its own. It is a warning
+if a program that cannot be followed runs later, but no step, script or build file mentions the folder.
 
 Download them to where the packaging step looks.
 """
@@ -19,21 +20,28 @@ from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload,
 
 RULE = "download-unused"
 
+_UNMENTIONED = "which no later step, script or build file mentions"
+
 
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
-        for download, consumer in unused_downloads(flow).items():
+        for download, (consumer, is_sure) in unused_downloads(trace, flow).items():
             names = listing(dict.fromkeys(f"`{upload.name}`" for upload in flow.deliveries[download]))
             run = next((each for each in flow.runs if each.effect is consumer), None)
             yield Finding(
                 RULE,
                 f"job `{download.job.id}` downloads {names} to {shown(download.folder)}, "
-                "and packs or publishes nothing from there",
+                + (
+                    "and packs or publishes nothing from there"
+                    if is_sure or download in flow.deleted
+                    else _UNMENTIONED
+                ),
                 (
                     download.folder_at.labelled("downloaded here"),
                     consumer.step.place.labelled("not read here"),
                 ),
                 _advice(flow, download, consumer, run),
+                "error" if is_sure else "warning",
             )
 
 
@@ -45,6 +53,8 @@ def _advice(flow: Flow, download: ArtifactDownload, consumer: Effect, run: Maven
     paths = (consumer.paths or []) if isinstance(consumer, PublishStep | ArtifactUpload) else []
     if not download.merged and any(path[:-1] == download.folder for path in paths):
         return "add `merge-multiple: true`; without it each artifact gets a folder of its own"
+    if download in flow.deleted and not run:
+        return "a later step deletes that folder; download after it, or to another folder"
     if not run or not run.builds:
         return f"download to where that step looks: {listing(map(shown, paths))}".removesuffix(": ")
     if "clean" in run.line.goals and any(covers(build.target, download.folder) for build in run.builds):

@@ -27,7 +27,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             matters = isinstance(empty.effect, PackageCommand) or (
                 _is_for_natives(empty, flow) and _is_kept(empty, flow)
             )
-            if matters and (severity := _severity(empty, flow)):
+            if matters and (severity := _severity(empty, trace, flow)):
                 yield _finding(empty, severity)
 
 
@@ -54,8 +54,8 @@ def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
     )
 
 
-def _severity(empty: EmptyFolder, flow: Flow) -> Severity | None:
-    strays = [each for each in unused_downloads(flow) if each.leg is empty.effect.leg]
+def _severity(empty: EmptyFolder, trace: Trace, flow: Flow) -> Severity | None:
+    strays = [each for each in unused_downloads(trace, flow) if each.leg is empty.effect.leg]
     if any(covers(empty.gap.reading.folder, each.folder) and each.is_wiped for each in strays):
         return None  # `download-unused` names the cause.
     if not empty.opaque_steps or any(narrowly_misses(each, empty.gap.reading.home) for each in strays):

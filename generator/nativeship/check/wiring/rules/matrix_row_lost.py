@@ -4,19 +4,26 @@ An entry becomes a job of its own only if it contradicts every row on one of the
 GitHub adds its keys to the rows that it fits. `{os: linux, arch: x86_64}` and `{os: linux, arch: aarch64}`
 under an `os` axis give one job, for aarch64, and nothing says that x86_64 is gone.
 
+It is a warning if a single entry turns a runner's only row into a cross-build, while the other runners
+build for themselves.
+
 Make the key an axis, or drop the axes and list every job under `include`.
 """
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.naming import runner_architecture, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding
+from nativeship.formats.workflows.evaluate import text_of
+from nativeship.formats.workflows.model import Leg, WorkflowJob
 
 RULE = "matrix-row-lost"
 
 
 def check(trace: Trace) -> Iterator[Finding]:
     for job in trace.jobs:
+        yield from _taken_over(job)
         for key, value, by, lost_at, by_at in job.matrix.overwrites:
             yield Finding(
                 RULE,
@@ -24,4 +31,33 @@ def check(trace: Trace) -> Iterator[Finding]:
                 f"the same rows and makes it `{by}`",
                 (lost_at.labelled("lost"), by_at.labelled("overwritten here")),
                 f"make `{key}` an axis of the matrix, or drop the axes and list every job under `include`",
+            )
+
+
+def _taken_over(job: WorkflowJob) -> Iterator[Finding]:
+    def builds_for(leg: Leg, key: str) -> frozenset[str]:
+        return traits_of(text_of(leg.row.get(key))).architectures or runner_architecture(leg.runner)
+
+    for key, index, place in job.matrix.additions:
+        leg = job.legs[index]
+        native = runner_architecture(leg.runner)
+        target = traits_of(text_of(leg.row[key]))
+        is_cross = (
+            native and target.architectures and target.architectures.isdisjoint({*native, "universal2"})
+        )
+        if not is_cross or all(key in each.row for each in job.legs):
+            continue
+        same_system = (
+            each for each in job.legs if traits_of(each.runner).systems == traits_of(leg.runner).systems
+        )
+        if "linux" in traits_of(leg.runner).systems and all(
+            builds_for(each, key) != native for each in same_system
+        ):
+            yield Finding(
+                RULE,
+                f"job `{job.id}` never builds for {min(native)} on {leg.runner}: the `include` entry with "
+                f"`{key}: {text_of(leg.row[key])}` merges into that runner's only row",
+                (place.labelled("this adds no job"),),
+                "drop the axes, and list every job under `include`",
+                "warning",
             )

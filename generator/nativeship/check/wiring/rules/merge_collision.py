@@ -3,7 +3,7 @@
 That is so when both are for one system and architecture, such as a Metal and a CPU build for macOS arm64,
 or when both hold the same file name at their top. `merge-multiple` extracts them at the same time, so one
 wins, or the two interleave into a file that does not load. It is a warning for wheels that differ only in
-backend, and where only the runner suggests the platform.
+backend, where only the runner suggests the platform, and for whole workspaces that `cp` merges.
 
 Download them into folders of their own, or narrow the pattern so that it takes only one.
 """
@@ -35,10 +35,34 @@ class _Arrival(NamedTuple):
 
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
+        yield from _trees_copied_over_each_other(flow)
         for reason, group in _suspects(flow):
             for one, other in combinations(group[:_MAX_COMPARED], 2):
                 if _arrive_together(flow, one, other) and (severity := _severity(flow, one, other, reason)):
                     yield _finding(one, other, reason, severity)
+
+
+def _trees_copied_over_each_other(flow: Flow) -> Iterator[Finding]:
+    """Two builds for one system leave their libraries at the same paths of their workspaces."""
+    firsts: dict[tuple[Leg, Glob, frozenset[str]], ArtifactUpload] = {}
+    for copy, files in flow.copied.items():
+        trees = dict.fromkeys(
+            each.origin for each in files if each.origin and not each.uncertain and () in each.origin.paths
+        )
+        for upload in (
+            trees if (len(trees) == 1 and copy.source[-1:] == ("*",)) or copy.how == "contents" else ()
+        ):
+            systems = traits_of(upload.name).systems or traits_of(upload.leg.runner).systems
+            first = firsts.setdefault((copy.leg, copy.target, systems), upload)
+            if first is not upload and systems:
+                yield Finding(
+                    RULE,
+                    f"job `{copy.job.id}` copies the whole build trees `{first.name}` and `{upload.name}` "
+                    f"into {shown(copy.target)}, so only one library survives where both have the same path",
+                    (copy.step.place.labelled("merged here"), upload.paths_at.labelled("a whole tree")),
+                    "upload only the libraries, each in a folder that is named for its platform",
+                    "warning",
+                )
 
 
 def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
@@ -81,7 +105,7 @@ def _files_of(flow: Flow, upload: ArtifactUpload) -> set[Glob]:
 
 def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
     first, second = one.upload, other.upload
-    if first.leg is second.leg or (first.name == second.name and not first.appends):
+    if first.leg is second.leg or (first.name == second.name and not first.is_before_v4):
         return False
     if one.download is not other.download:
         # A step between two downloads may use or move the first one's files.

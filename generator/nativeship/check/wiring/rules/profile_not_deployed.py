@@ -20,6 +20,7 @@ from nativeship.formats.workflows.model import ArtifactDownload, Opaque, Workflo
 
 RULE = "profile-not-deployed"
 
+_HIDE_COMMANDS = ("docker", "podman", "make", "just", "uraimo/", "vmactions/", "addnab/")
 _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 
 
@@ -36,7 +37,15 @@ def check(trace: Trace) -> Iterator[Finding]:
         for profile in pom.profiles if deploys else ():
             users = [each for each in builders if each.run and profile in each.run.possible]
             having = [each for each in users if each in deploys]
-            goes_another_way = profile.id in by_scripts or (not having and profile in packed)
+            is_handed_over = any(
+                file.origin and file.origin.leg is user.effect.leg
+                for user in users
+                for each in deploys
+                for file in each.files
+            )
+            goes_another_way = profile.id in by_scripts or (
+                not having and (profile in packed or is_handed_over or _has_unreadable_deploy(trace, deploys))
+            )
             for stage, deploy in _lacking(deploys, having):
                 if not goes_another_way and _makes_natives(profile, users, deploys):
                     yield _finding(profile, stage, deploy, having or users)
@@ -71,6 +80,16 @@ def _named_by_scripts(trace: Trace) -> set[str]:
     texts = {step.text for flow in trace.flows for step in flow.pipeline.all(Opaque)}
     lists = (re.findall(r"-P\W*([\w,.-]+)", text) for text in texts if "mvn" in text and "deploy" in text)
     return {name for found in lists for names in found for name in names.split(",")}
+
+
+def _has_unreadable_deploy(trace: Trace, deploys: list[Shipment]) -> bool:
+    """Whether a job beside the deploys is named for publishing and hides its commands in a container."""
+    flows = [flow for flow in trace.flows if any(each in flow.shipments for each in deploys)]
+    return any(
+        has_word(f"{step.job.title} {step.command}", "publishing") and step.command.startswith(_HIDE_COMMANDS)
+        for flow in flows
+        for step in flow.pipeline.all(Opaque)
+    )
 
 
 def _lacking(deploys: list[Shipment], having: list[Shipment]) -> Iterator[tuple[Stage, Shipment]]:

@@ -4,7 +4,7 @@ snapshots.
 Snapshot and release jobs are copies of each other, and the release runs least. A platform that was added to
 one copy passes every pull request and every snapshot, and is missed on the day of the release. It is a
 warning if snapshots lack a whole package, do not wait for its build and have no classifier of native
-libraries, which may be meant.
+libraries, which may be meant. So are snapshots from another workflow that downloads no binaries at all.
 
 Give the job the same download, `needs` entry and profile as its twin. Jobs that each publish their own part
 of one release are fine.
@@ -28,7 +28,10 @@ _Expected = dict[ArtifactUpload, Shipment]
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in (each for each in trace.flows if each.publishers):
         # The jobs that are known to lose an upload. Those behind them are not blamed as well.
-        losers = {(each.job, origin) for each in unused_downloads(flow) for origin in flow.origins_in(each)}
+        losers = {
+            (each.job, origin) for each in unused_downloads(trace, flow) for origin in flow.origins_in(each)
+        }
+        yield from _snapshots_without_binaries(trace, flow)
         for title, group, expected in _comparisons(trace, flow):
             present = {origin.name for each in group for origin in each.origins}
             involved = {job for each in group for job in (each.job, *each.job.upstream)}
@@ -38,6 +41,33 @@ def check(trace: Trace) -> Iterator[Finding]:
                 if not any((job, upload) in losers for job in involved - twin.job.upstream):
                     losers.update((each.job, upload) for each in group)
                     yield _finding(flow, upload, twin, group, title)
+
+
+def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Finding]:
+    """Another workflow publishes snapshots of the same build, without what this release packs."""
+    for release in (each for each in flow.publishers if each.channel == "Maven" and "release" in each.stages):
+        packed = [each.origin for each in release.files if each.origin and each.inside and not each.uncertain]
+        libraries = [each for each in packed if flow.binaries.get(each) == "library"]
+        others = (each for other in trace.flows if other is not flow for each in other.publishers)
+        for snapshot in others if libraries else ():
+            is_same = (
+                snapshot.channel == "Maven"
+                and snapshot.stages == {"snapshot"}
+                and snapshot.poms == release.poms
+            )
+            if is_same and snapshot.traced and not snapshot.origins and len(snapshot.job.legs) == 1:
+                yield Finding(
+                    RULE,
+                    f"`{libraries[0].name}`, which `{libraries[0].job.id}` builds, is wired into "
+                    f"`{release.job.id}`, but not into the snapshot: "
+                    f"`{snapshot.job.id}` downloads no binaries",
+                    (
+                        snapshot.effect.step.place.labelled("published without it"),
+                        release.effect.step.place.labelled("published with it"),
+                    ),
+                    f"build the binaries in that workflow too, and download them in `{snapshot.job.id}`",
+                    "warning",
+                )
 
 
 def _may_have_it_anyway(group: list[Shipment], upload: ArtifactUpload, twin: Shipment) -> bool:

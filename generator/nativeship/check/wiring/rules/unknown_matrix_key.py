@@ -1,7 +1,8 @@
 """An expression reads `matrix.x`, and no row of the job's matrix has an `x`.
 
-The value is empty, so every leg builds the same thing, or uploads under the same name, and the run stays
-green. It is a warning where `||` gives a fallback, and in `continue-on-error` and cache keys.
+The value is empty, so every leg may build the same thing while the run stays green. It is an error in
+`runs-on`, and where the key looks like a misspelling of another. Otherwise it is a warning: most such keys
+are left over from an older matrix, and do no harm.
 
 Correct the key, or add it to the matrix. A key that only some rows have is fine.
 """
@@ -9,13 +10,15 @@ Correct the key, or add it to the matrix. A key that only some rows have is fine
 from collections.abc import Iterator
 
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding, Place, suggest
+from nativeship.core.findings import Finding, Place, nearest, suggest
 from nativeship.formats.workflows.evaluate import Object, Partial
 from nativeship.formats.workflows.expressions import Expression, is_known
 from nativeship.formats.workflows.mentions import Mention
 from nativeship.formats.workflows.model import WorkflowJob
 
 RULE = "unknown-matrix-key"
+
+_HARMLESS_IF_EMPTY = ("continue-on-error", "key", "restore-keys")
 
 
 def check(trace: Trace) -> Iterator[Finding]:
@@ -28,16 +31,18 @@ def check(trace: Trace) -> Iterator[Finding]:
         rows: list[Expression] = [row for each in jobs for row in each.matrix.rows]
         for mention in job.workflow.mentions(job.place, "matrix"):
             if missing := _first_missing(mention.reference.path[1:], rows):
-                yield _finding(job, mention, mention.place(trace.sources), suggest(*missing))
+                yield _finding(job, mention, mention.place(trace.sources), *missing)
 
 
-def _finding(job: WorkflowJob, mention: Mention, place: Place, advice: str) -> Finding:
+def _finding(job: WorkflowJob, mention: Mention, place: Place, key: str, known: list[str]) -> Finding:
     places = [place.labelled("always empty")]
     if job.matrix.place:
         places.append(job.place_of("strategy").labelled("the matrix"))
     lack = "no row of its matrix has that key" if job.matrix.place else "it has no matrix"
     message = f"job `{job.id}` reads `{mention.reference}`, but {lack}"
-    return Finding(RULE, message, tuple(places), advice, "warning" if mention.optional else "error")
+    is_misspelt = nearest(key, known, 0.75) and mention.key not in _HARMLESS_IF_EMPTY
+    is_fault = not mention.has_fallback and (is_misspelt or mention.key == "runs-on")
+    return Finding(RULE, message, tuple(places), suggest(key, known), "error" if is_fault else "warning")
 
 
 def _first_missing(path: tuple[str, ...], values: list[Expression]) -> tuple[str, list[str]] | None:

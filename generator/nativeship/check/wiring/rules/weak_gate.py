@@ -14,14 +14,14 @@ from nativeship.check.wiring.naming import has_word
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding
+from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.evaluate import Object, Partial, decide, reduce
-from nativeship.formats.workflows.model import WorkflowJob
+from nativeship.formats.workflows.model import Opaque, WorkflowJob
 from nativeship.formats.workflows.nodes import tables_in
-from nativeship.formats.workflows.occasions import asks_for_status
+from nativeship.formats.workflows.occasions import AFTER_A_FAILURE, asks_for_status
 
 RULE = "weak-gate"
 
-_AFTER_A_FAILURE = {"always()": True, "cancelled()": False, "failure()": True, "success()": False}
 _ADVICE = "give it `if: always()`, and a step that fails unless each of `needs.*.result` is `success`"
 
 
@@ -40,13 +40,15 @@ def check(trace: Trace) -> Iterator[Finding]:
 def _is_gate(job: WorkflowJob) -> bool:
     """It only waits for others, and is named for that or fails on their results."""
     steps = tables_in(job.table.get("steps"))
-    if not job.needs or not steps or job.legs[0].effects or any("uses" in step for step in steps):
+    # In `if ${{ ... }}; then`, the expression is a command whose name only a run can tell.
+    works = any(not isinstance(each, Opaque) or each.command != HOLE for each in job.legs[0].effects)
+    if not job.needs or not steps or works or any("uses" in step for step in steps):
         return False
     return has_word(job.title, "gates") or (".result" in str(job.table) and "exit 1" in str(steps))
 
 
 def _weakness(flow: Flow, job: WorkflowJob) -> str | None:
-    failed = Partial(_AFTER_A_FAILURE, needs=Object({name: Partial(result="failure") for name in job.needs}))
+    failed = Partial(AFTER_A_FAILURE, needs=Object({name: Partial(result="failure") for name in job.needs}))
     if not asks_for_status(job.condition) or decide(reduce(job.condition, failed)) is False:
         return "is skipped when a job that it needs fails, and a skipped job satisfies a required check"
     tests = str([job.table.get(key) for key in ("if", "env", "steps")])

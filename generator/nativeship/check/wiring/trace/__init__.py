@@ -1,4 +1,4 @@
-"""All that the rules know of a repository."""
+"""The model that the rules judge: where the files of each pipeline go. Nothing here makes a finding."""
 
 from functools import cached_property
 
@@ -12,6 +12,8 @@ from nativeship.formats.workflows.read import awaited_workflows, read_pipelines,
 
 
 class Trace:
+    """A repository's workflows and POMs, with one flow for each pipeline."""
+
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.workflows = read_workflows(sources)

@@ -1,4 +1,4 @@
-"""The notes that playing one pipeline leaves: where each uploaded file got to. The rules read them."""
+"""The record of one pipeline: where each uploaded file goes. The rules read it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,7 @@ from nativeship.formats.workflows.model import (
     ArtifactDownload,
     ArtifactUpload,
     Channel,
+    Copy,
     Effect,
     Leg,
     Opaque,
@@ -67,13 +68,15 @@ class Shipment:
 
 
 class EmptyFolder(NamedTuple):
+    """A folder that holds nothing when a step packs it."""
+
     effect: Effect
     gap: Gap
     opaque_steps: tuple[Opaque, ...]
 
 
 class Flow:
-    """`earlier` holds the flows of the workflows whose end starts this one."""
+    """Where the files of one pipeline go. `earlier` holds the flows whose end starts this one."""
 
     def __init__(self, pipeline: Pipeline, earlier: list["Flow"]) -> None:
         self.pipeline, self.earlier = pipeline, earlier
@@ -86,6 +89,9 @@ class Flow:
         self.taken: dict[ArtifactUpload, list[TrackedFile]] = {}
         self.contents: dict[ArtifactUpload, list[TrackedFile]] = {}
         self.deliveries: dict[ArtifactDownload, list[ArtifactUpload]] = {}
+        self.copied: dict[Copy, list[TrackedFile]] = {}
+        # The downloads whose files are all deleted before any program runs.
+        self.deleted: set[ArtifactDownload | None] = set()
         self.runs: list[MavenRun] = []
         self.shipments: list[Shipment] = []
         self.empty_folders: list[EmptyFolder] = []
@@ -129,6 +135,16 @@ class Flow:
     @cached_property
     def downloaded(self) -> set[ArtifactUpload]:
         return {upload for uploads in self.deliveries.values() for upload in uploads}
+
+    @cached_property
+    def passed_on(self) -> list[TrackedFile]:
+        """The files that some step packs, publishes or uploads."""
+        lists = (*(each.files for each in self.shipments), *self.taken.values())
+        return [file for files in lists for file in files]
+
+    @cached_property
+    def surely_used(self) -> set[ArtifactDownload | None]:
+        return {file.download for file in self.passed_on if not file.anywhere}
 
     def artifacts_for(self, download: ArtifactDownload) -> Artifacts | None:
         """Those of the run that it reads, if that is known."""

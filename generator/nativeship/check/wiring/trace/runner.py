@@ -5,16 +5,18 @@ from nativeship.check.wiring.trace.artifacts import surely_asks_for
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, Shipment
 from nativeship.check.wiring.trace.generated_poms import unfilled_variants
+from nativeship.check.wiring.trace.gradle import packed_folder
 from nativeship.check.wiring.trace.maven_packing import pack
 from nativeship.check.wiring.trace.maven_runs import MavenRun, read_run
 from nativeship.formats.maven.reactor import Poms
-from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
+from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside, relative_to
 from nativeship.formats.workflows.model import (
     ArtifactDownload,
     ArtifactUpload,
     Channel,
     Copy,
     Effect,
+    GradleCommand,
     Leg,
     MavenCommand,
     Opaque,
@@ -28,11 +30,14 @@ _SEGMENTS_A_STEP = 4
 
 
 class Runner:
+    """The machine that runs one leg."""
+
     def __init__(self, leg: Leg, flow: Flow, poms: Poms) -> None:
         self.leg, self.flow, self.poms = leg, flow, poms
         self.workspace = RunnerFiles()
         self.traced = True
         self.has_published = False
+        self.packed_by_gradle: list[TrackedFile] = []
         self.collected: set[Effect | None] = {None}
 
     def play(self) -> None:
@@ -49,24 +54,56 @@ class Runner:
             case ArtifactUpload():
                 self._upload(effect)
             case Copy(source=source):
-                self._take([source])
-                exists = is_outside(source) or self.poms.sources.locate(fixed_part(source))
+                self.flow.copied[effect] = self._take([source])
+                exists = is_outside(source) or self.poms.sources.locate(
+                    relative_to(self.leg.checkout, fixed_part(source))
+                )
                 self.workspace.copy(effect, source_exists=bool(exists))
             case Remove():
-                self.workspace.remove(effect.path)
+                self._remove(effect.path)
             case Write():
-                self.workspace.add(
-                    [TrackedFile(contents(effect.path), staged_by=effect if effect.built else None)]
-                )
+                self._write(effect)
             case MavenCommand():
                 self._maven(read_run(effect, self.poms))
             case PackageCommand():
                 self._package(effect)
-            case PublishStep(channel=channel):
-                self._ship(effect, channel, self._take(effect.paths or [()], folders=channel != "PyPI"))
+            case PublishStep(channel=channel, paths=None):
+                self._take([()])
+                self._ship(effect, channel, [*self.packed_by_gradle, *self.workspace.moved_anywhere()])
+            case PublishStep(channel=channel, paths=[*paths]):
+                self._ship(effect, channel, self._take(paths, folders=channel != "PyPI"))
+            case GradleCommand():
+                self._gradle(effect)
             case Opaque():
                 self.traced &= not effect.may_download
                 self.workspace.lose_track(effect)
+
+    def _remove(self, path: Glob) -> None:
+        before = {file.download for file in self.workspace.files}
+        self.workspace.remove(path)
+        self.flow.deleted |= before - {file.download for file in self.workspace.files}
+
+    def _write(self, write: Write) -> None:
+        path = contents(write.path)
+        self.workspace.add([TrackedFile(path, staged_by=write if write.built else None)])
+        if write.built:
+            # A wheel may hold whatever its job has downloaded.
+            self.workspace.add([file.at(path) for file in self.workspace.moved_anywhere()])
+
+    def _gradle(self, command: GradleCommand) -> None:
+        self.packed_by_gradle = []
+        for file in self.workspace.files:
+            found = (
+                file.download
+                and not file.anywhere
+                and packed_folder(file.path, self.poms.sources, self.leg.checkout)
+            )
+            if found:
+                module, folder = found
+                inside = file.path[len(folder) :] or file.path[-1:]
+                self.packed_by_gradle.append(file._replace(path=(*module, "build", ANYTHING), inside=inside))
+        self.workspace.add(self.packed_by_gradle)
+        self.workspace.lose_track(command)
 
     def _take(self, globs: list[Glob], *, folders: bool = True) -> list[TrackedFile]:
         taken = [file for glob in globs for file, _ in self.workspace.take(glob, folders=folders)]
@@ -109,16 +146,17 @@ class Runner:
         return not is_later and self.flow.can_meet(upload, download)
 
     def _upload(self, upload: ArtifactUpload) -> None:
-        taken, depth = self._take(upload.paths), len(upload.root)
+        taken = [file for file in self._take(upload.paths) if not file.anywhere or _may_pass_on(upload, file)]
+        depth = len(upload.root)
         inside = [(file, file.path[depth:] or file.path[-1:]) for file in taken]
         carried = [file.carried(path) for file, path in inside if file.download or file.jar]
         own = [TrackedFile(path, upload) for file, path in inside if file.staged_by]
         holds_a_whole_build = any(isinstance(file.staged_by, Write) for file in taken)
-        if not holds_a_whole_build and (self.workspace.open or not carried + own):
+        if not holds_a_whole_build and (self.workspace.open or () in upload.paths or not carried + own):
             own += _guessed_contents(upload)
         self.flow.taken[upload] = taken
         self.flow.contents[upload] = list(dict.fromkeys(carried + own))
-        is_repacked = any(file.origin in self.flow.binaries for file in carried)
+        is_repacked = not holds_a_whole_build and any(file.origin in self.flow.binaries for file in carried)
         if own and not is_repacked and (kind := kind_of(upload)):
             self.flow.binaries[upload] = kind
 
@@ -129,7 +167,7 @@ class Runner:
             self._ship(effect, "Maven", self._take([glob_of(file, effect.folder) for file in deployed]))
             return
         for build in run.builds if "clean" in run.line.goals else ():
-            self.workspace.remove(build.target)
+            self._remove(build.target)
         if run.is_opaque:
             self.workspace.lose_track(Opaque(effect.step, run.opaque_text))
         if not run.line.packs:
@@ -186,8 +224,18 @@ class Runner:
         )
         if self.has_published or passes_on or (self.traced and not downloads):
             return
-        if has_word(job.title, "publishing") or (self.workspace.open and job.holds_secrets):
+        builds = any(upload in self.flow.binaries for upload in self.leg.all(ArtifactUpload))
+        is_suspected = self.workspace.open and job.holds_secrets and not builds
+        if (has_word(job.title, "publishing") or is_suspected) and not has_word(job.id, "diagnostics"):
             self._ship(self.leg.effects[-1], "elsewhere", self.workspace.moved_anywhere())
+
+
+def _may_pass_on(upload: ArtifactUpload, file: TrackedFile) -> bool:
+    """Whether an opaque step may have put it into the upload. A report or a sibling's build is unlikely."""
+    is_awaited = (
+        not file.origin or file.origin.job in upload.job.upstream or bool(file.download and file.download.run)
+    )
+    return is_awaited and not is_diagnostic(upload)
 
 
 def _guessed_contents(upload: ArtifactUpload) -> list[TrackedFile]:

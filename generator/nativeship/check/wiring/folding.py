@@ -1,0 +1,64 @@
+"""Report each fault once: leave out what follows from another finding, and fold repeats into one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nativeship.check.wiring.trace import Trace
+from nativeship.core.findings import Finding
+from nativeship.formats.workflows.model import WorkflowJob
+
+_STAGES = (
+    ("unknown-job", "unknown-pom", "unknown-profile", "artifact-version", "artifact-missing"),
+    ("profile-not-deployed", "copy-finds-nothing"),
+    ("download-unused", "download-too-high"),
+    ("release-incomplete", "binary-not-published"),
+    ("empty-folder", "publishes-no-binary", "script-omits-binary"),
+)
+"""A finding explains those of later stages in its own job, and in the jobs that wait for it."""
+
+_MINOR = ("upload-may-be-empty", "unknown-matrix-key", "artifact-version", "artifact-clash")
+"""Their warnings are almost never faults, so each rule gets one for the whole repository."""
+
+
+def without_consequences(findings: list[Finding], trace: Trace) -> list[Finding]:
+    stages = {rule: stage for stage, rules in enumerate(_STAGES) for rule in rules}
+    staged = [
+        (stages[each.rule], each, _jobs_of(each, trace))
+        for each in findings
+        if each.rule in stages and not _is_minor(each)
+    ]
+    explained = set()
+    for stage, finding, jobs in staged:
+        involved = jobs.union(*(job.upstream for job in jobs))
+        for earlier, cause, its_jobs in staged:
+            is_as_severe = cause.severity in ("error", finding.severity)
+            if earlier < stage and is_as_severe and not its_jobs.isdisjoint(involved):
+                explained.add(finding)
+                break
+    return [each for each in findings if each not in explained]
+
+
+def folded(findings: list[Finding]) -> Iterator[Finding]:
+    """Findings of one rule that have one place to edit become one."""
+    groups: dict[object, list[Finding]] = {}
+    for each in findings:
+        key = each.rule if _is_minor(each) else (each.rule, each.places[0][:3])
+        groups.setdefault(key, []).append(each)
+    for group in groups.values():
+        first = min(group, key=lambda each: each.severity)
+        more = f" (and {len(group) - 1} more like it; `--all` lists them)"
+        yield replace(first, message=first.message + more) if group[1:] else first
+
+
+def _is_minor(finding: Finding) -> bool:
+    return finding.severity == "warning" and finding.rule in _MINOR
+
+
+def _jobs_of(finding: Finding, trace: Trace) -> set[WorkflowJob]:
+    """The jobs that hold the first of its places that is in a workflow."""
+    for place in finding.places:
+        before = [job for job in trace.jobs if job.place.file == place.file and job.place.line <= place.line]
+        if before:
+            line = max(job.place.line for job in before)
+            return {job for job in before if job.place.line == line}
+    return set()

@@ -1,0 +1,44 @@
+"""An artifact is uploaded with version 3 or older of the actions and downloaded with version 4 or newer, or
+the other way round.
+
+The two keep artifacts in different stores, so the download finds nothing. It is a warning if both sides are
+old: github.com has retired those versions and fails the step, but other servers may still run them.
+
+Use version 4 or newer of both actions. Each upload then needs a name of its own.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.trace import Trace
+from nativeship.core.findings import Finding
+from nativeship.formats.workflows.model import Effect
+
+RULE = "artifact-version"
+
+_ADVICE = "use version 4 or newer of upload-artifact and download-artifact"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
+        reported = set()
+        for download, uploads in flow.deliveries.items():
+            for upload in uploads:
+                is_needed = download.wanted != "*" or upload in flow.binaries
+                if is_needed and upload.is_before_v4 != download.is_before_v4:
+                    reported |= {upload.step.place, download.step.place}
+                    old, new = (upload, download) if upload.is_before_v4 else (download, upload)
+                    yield Finding(
+                        RULE,
+                        f"job `{download.job.id}` cannot see `{upload.name}`, because the upload and the "
+                        "download use incompatible versions of the actions",
+                        (old.step.place.labelled("before version 4"), new.step.place.labelled("4 or newer")),
+                        _ADVICE,
+                    )
+        old_steps: list[Effect] = [each for each in flow.uploads if each.is_before_v4]
+        old_steps += [each for each in flow.deliveries if each.is_before_v4]
+        for effect in old_steps:
+            if effect.step.place not in reported:
+                message = (
+                    f"job `{effect.job.id}` uses a version of the artifact actions that GitHub has retired"
+                )
+                yield Finding(RULE, message, (effect.step.place,), _ADVICE, "warning")

@@ -1,0 +1,72 @@
+"""Two jobs, or two legs of a matrix, release the same Maven coordinates through the Central Portal.
+
+Central takes each version once, as one bundle. The first deployment wins, with the binaries of one platform,
+and the others fail. It is a warning if the commands or the active profiles may differ between the runners.
+
+Upload each platform's binaries as an artifact, and deploy once from a job that downloads them all.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.core.findings import Finding
+from nativeship.formats.maven.build import ModuleBuild
+from nativeship.formats.maven.pom import text_in
+from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
+from nativeship.formats.workflows.expressions import references_in
+from nativeship.formats.workflows.occasions import can_hold
+
+RULE = "deployed-twice"
+
+_PLUGIN = "central-publishing-maven-plugin"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in trace.flows:
+        firsts: dict[str, Shipment] = {}
+        for shipment in (each for each in flow.publishers if "release" in each.stages):
+            for build in filter(_goes_to_central, shipment.run.builds if shipment.run else ()):
+                name = f"{build.pom.coordinate('groupId')}:{build.pom.own('artifactId')}"
+                first = firsts.setdefault(name, shipment)
+                if first.effect.leg is not shipment.effect.leg and _both_run(flow, first, shipment):
+                    yield _finding(name, first, shipment)
+
+
+def _goes_to_central(build: ModuleBuild) -> bool:
+    plugins = [each for section, _ in build.sections for each in section.iterfind("build/plugins/plugin")]
+    central = [each for each in plugins if text_in(each, "artifactId") == _PLUGIN]
+    is_skipped = "skipPublishing" in build.properties or any(
+        each.find(".//skipPublishing") is not None for each in central
+    )
+    varies = any("${" in text_in(build.pom.element, name) for name in ("groupId", "artifactId"))
+    return bool(central) and not is_skipped and not varies
+
+
+def _both_run(flow: Flow, first: Shipment, second: Shipment) -> bool:
+    steps = first.effect.step, second.effect.step
+    both = apply("&&", tuple(map(flow.schedule.conditions, steps)))
+    releases = [
+        each
+        for each in flow.schedule.of_step(steps[0])
+        if each.is_release or each.event == "workflow_dispatch"
+    ]
+    may_exclude_each_other = first.job is not second.job and any(
+        each.path[0] != "github" for each in references_in(both)
+    )
+    is_decided = all(each.path[0] in SAME_ALL_RUN for each in references_in(both))
+    return is_decided and not may_exclude_each_other and can_hold(both, releases) is not None
+
+
+def _finding(name: str, first: Shipment, second: Shipment) -> Finding:
+    assert first.run and second.run
+    is_same = first.run.line == second.run.line and not first.run.is_opaque and not first.run.possible
+    places = dict.fromkeys(each.effect.step.place.labelled("deployed here") for each in (second, first))
+    return Finding(
+        RULE,
+        f"`{first.effect.leg.label}` and `{second.effect.leg.label}` both release {name} to Central, "
+        "which takes each version once",
+        tuple(places),
+        "upload the binaries as artifacts, and deploy from one job that downloads them all",
+        "error" if is_same else "warning",
+    )

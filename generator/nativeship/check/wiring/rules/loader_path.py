@@ -1,0 +1,74 @@
+"""A library is packed into a folder of the jar that the project's Java or Kotlin sources never look in.
+
+Either the sources spell the platform differently, as in `linux-aarch64` for `linux-arm64`, or the folder's
+name has a word that is in no source or build file. The jar is published, and the library fails to load. It
+is a warning, because the sources are only searched as text.
+
+Download the library to the folder that the loader reads.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from nativeship.check.wiring.trace import Trace
+from nativeship.core.findings import Finding, Place
+from nativeship.facts.wiring import listed
+from nativeship.formats.names import platform_in
+from nativeship.formats.paths import Glob, fixed_part, is_file, is_known, shown
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import ArtifactDownload
+
+RULE = "loader-path"
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    folders: dict[tuple[Glob, ArtifactDownload], None] = {}
+    for flow in trace.flows:
+        for file in (file for shipment in flow.publishers for file in shipment.files):
+            is_library = file.origin and flow.binaries.get(file.origin) == "library"
+            if is_library and file.download and not file.uncertain and is_known(file.inside):
+                folders[
+                    fixed_part(file.inside[:-1] if is_file(file.inside) else file.inside), file.download
+                ] = None
+    for folder, download in folders:
+        if folder and any(trace.sources.texts("jvm")):
+            opening = f"job `{download.job.id}` packs libraries at {shown(folder)} in the jar"
+            here = download.folder_at.labelled("downloaded here")
+            if other := _other_spelling(folder, trace.sources):
+                path, place = other
+                message = f"{opening}, but {place.file} names {path}"
+                yield Finding(RULE, message, (here, place), f"download them to {path}", "warning")
+            elif word := _unknown_word(folder, download, trace.sources):
+                message = f"{opening}, but no source or build file has the word `{word}`"
+                yield Finding(RULE, message, (here,), "download them to where the loader looks", "warning")
+
+
+def _other_spelling(folder: Glob, sources: Sources) -> tuple[str, Place] | None:
+    """A string in the sources with the same parent and platform, if none has the folder's own name."""
+    *parents, name = folder
+    ours = platform_in(name)
+    if not (ours.os and ours.arch) or any(name in text for _, text in sources.texts("jvm")):
+        return None
+    start = "".join(f"{part}/" for part in parents)
+    for file, text in sources.texts("jvm"):
+        for found in re.finditer(rf'"/?({re.escape(start)}([\w-]+))/', text) if start in text else ():
+            theirs = platform_in(found[2])
+            if (theirs.os, theirs.arch, theirs.libc, theirs.rest) == (
+                ours.os,
+                ours.arch,
+                ours.libc,
+                ours.rest,
+            ):
+                return found[1], Place(file, text.count("\n", 0, found.start()) + 1, label="read from here")
+    return None
+
+
+def _unknown_word(folder: Glob, download: ArtifactDownload, sources: Sources) -> str | None:
+    """Only the folders that the download's `path` names are judged."""
+    words = (word for part in folder if part in download.folder for word in platform_in(part).rest)
+    for word in (each for each in words if each not in listed("words", "loader-folders")):
+        texts = chain(sources.texts("jvm"), sources.texts("build"))
+        if not any(word in text.lower() for _, text in texts):
+            return word
+    return None

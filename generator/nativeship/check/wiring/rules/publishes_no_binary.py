@@ -1,0 +1,71 @@
+"""A job that publishes waits for builds of native binaries, and takes none of them.
+
+The release then has no native code, or only what the publishing runner builds for itself. It is a warning,
+because the job may build all platforms again in a way that the files do not show.
+
+Download the builds' artifacts in that job.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.naming import has_word, is_for_one_platform
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
+from nativeship.core.findings import Finding, Place, listing
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Channel, Opaque, WorkflowJob
+
+RULE = "publishes-no-binary"
+
+_KINDS = {"Maven": ("library",), "PyPI": ("wheel",)}
+"""What a registry should get even if the binaries are published somewhere else too."""
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    for flow in (each for each in trace.flows if each.binaries):
+        for job, channel, place in _publishers(flow):
+            built = [each for each in flow.binaries if each.job in job.upstream and is_for_one_platform(each)]
+            missed = [each for each in built if _is_expected(trace, flow, each, channel)]
+            if missed and _takes_none(flow, job, built):
+                builders = listing(dict.fromkeys(f"`{each.job.id}`" for each in missed), 3)
+                names = listing(dict.fromkeys(f"`{each.name}`" for each in missed), 3)
+                to = "" if channel == "elsewhere" else f" to {channel}"
+                yield Finding(
+                    RULE,
+                    f"job `{job.id}` waits for {builders}, but publishes{to} without their binaries",
+                    (place.labelled("published here"), missed[0].name.place.labelled("built here")),
+                    f"download {names} in `{job.id}`",
+                    "warning",
+                )
+
+
+def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
+    """A job with no known publishing step counts if it is named for publishing and runs some program."""
+    for job in flow.pipeline.jobs:
+        if len({leg.runner for leg in job.legs}) != 1 or has_word(job.id, "diagnostics"):
+            continue
+        own = [each for each in flow.publishers if each.job is job]
+        if own:
+            yield from ((job, each.channel, each.effect.step.place) for each in own[:1] if each.channel)
+        elif has_word(job.title, "publishing") and (programs := job.legs[0].all(Opaque)):
+            yield job, "elsewhere", programs[-1].step.place
+
+
+def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Channel) -> bool:
+    kind = flow.binaries[upload]
+    if upload not in trace.published:
+        return kind == "wheel" if channel == "PyPI" else kind != "wheel" or channel != "Maven"
+    others = (each for each in flow.publishers if each.channel in (channel, "elsewhere"))
+    is_served = any(upload in each.origins or each.job is upload.job for each in others)
+    return kind in _KINDS.get(channel, ()) and not is_served and not has_word(upload.name, "programs")
+
+
+def _takes_none(flow: Flow, job: WorkflowJob, built: list[ArtifactUpload]) -> bool:
+    downloads = [each for leg in job.legs for each in leg.all(ArtifactDownload)]
+    may_fetch = "uses" in job.table or any(each.may_download for leg in job.legs for each in leg.all(Opaque))
+    is_unseen = may_fetch or not all(flow.deliveries[each] for each in downloads)
+    publishes_itself = any(each.job is upload.job for each in flow.publishers for upload in built)
+    return (
+        not is_unseen
+        and not publishes_itself
+        and all(flow.origins_in(each).isdisjoint(built) for each in downloads)
+    )

@@ -1,0 +1,32 @@
+"""The folders that a Gradle build packs, as far as its layout and plain strings in its build files show."""
+
+import re
+
+from nativeship.formats.paths import Glob, covers, glob_of, relative_to
+from nativeship.formats.sources import Sources
+
+# https://docs.gradle.org/current/userguide/java_plugin.html#sec:java_project_layout
+_USUAL_FOLDERS = ("resources", "jniLibs", "assets")
+_NAMED_FOLDER = re.compile(r"""\b(?:srcDirs?|from)\b[\s(=+\[]*(?:file\()?["']([\w./-]+)["']""")
+
+
+def resource_folder(path: Glob) -> Glob | None:
+    """The folder such as `lib/src/main/resources` that holds the path."""
+    for index, part in enumerate(path):
+        if part in _USUAL_FOLDERS and path[max(index - 2, 0)] == "src" and index >= 2:
+            return None if "test" in path[index - 1].lower() else path[: index + 1]
+    return None
+
+
+def packed_folder(path: Glob, sources: Sources, checkout: Glob) -> tuple[Glob, Glob] | None:
+    """The module that packs the path, and the folder that it takes it from."""
+    if usual := resource_folder(path):
+        return usual[:-3], usual
+    for depth in range(len(path) - 1, -1, -1):
+        module = path[:depth]
+        for name in ("build.gradle", "build.gradle.kts"):
+            file = sources.file(relative_to(checkout, (*module, name)))
+            for text in _NAMED_FOLDER.findall("\n".join(sources.lines(file))) if file else ():
+                if (folder := glob_of(text, module)) and covers(folder, path):
+                    return module, folder
+    return None

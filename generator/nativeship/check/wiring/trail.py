@@ -1,0 +1,109 @@
+"""How many binaries were followed to a registry, and where each of the others went out of sight."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nativeship.check.wiring.mentions import later_texts, mentions
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.core.findings import Place, counted, listing
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Opaque, Step
+
+
+class BlindSpot(NamedTuple):
+    """A step at which binaries went out of sight."""
+
+    place: Place
+    message: str
+
+
+class Trail(NamedTuple):
+    """The names of the artifacts of binaries, by what became of them."""
+
+    followed: list[str]
+    lost: list[str]
+    unpublished: list[str]
+    blind_spots: list[BlindSpot]
+
+    @property
+    def summary(self) -> str:
+        total = len(self.followed) + len(self.lost) + len(self.unpublished)
+        if not total:
+            return "No artifact of binaries was seen, so none was followed."
+        parts = [f"Followed {len(self.followed)} of {counted(total, 'artifact')} of binaries to a registry"]
+        parts += [f"{len(self.lost)} went out of sight"] if self.lost else []
+        parts += [f"{len(self.unpublished)} reached no publishing step"] if self.unpublished else []
+        return "; ".join(parts) + "."
+
+
+def trail_of(trace: Trace) -> Trail:
+    """Artifacts of one name count once, although several workflows may make them."""
+    followed: dict[str, None] = {}
+    lost: dict[str, Step] = {}
+    for flow in trace.flows:
+        for shipment in flow.publishers:
+            for file in shipment.files:
+                if not file.origin or file.origin not in flow.binaries:
+                    continue
+                if not file.uncertain:
+                    followed[file.origin.name] = None
+                elif file.origin.name not in lost and file.origin.name not in followed:
+                    lost[file.origin.name] = _lost_at(flow, file.origin, shipment)
+    lost = {name: step for name, step in lost.items() if name not in followed}
+    names = dict.fromkeys(upload.name for flow in trace.flows for upload in flow.binaries)
+    by_step: dict[Place, list[str]] = {}
+    for name, step in lost.items():
+        by_step.setdefault(step.place, []).append(f"`{name}`")
+    spots = [
+        BlindSpot(place, f"lost sight of {listing(each, 4)} at this step") for place, each in by_step.items()
+    ]
+    spots += dict.fromkeys(spot for flow in trace.flows for spot in _unseen(flow))
+    unpublished = [str(name) for name in names if name not in followed and name not in lost]
+    return Trail(list(followed), list(lost), unpublished, sorted(spots))
+
+
+def _lost_at(flow: Flow, upload: ArtifactUpload, shipment: Shipment) -> Step:
+    """A step after the last sure download that may move the files, preferably one that names the folder."""
+    downloads = [
+        download
+        for download, uploads in flow.deliveries.items()
+        if download.leg is shipment.effect.leg or download.job in shipment.job.upstream
+        if any(
+            file.origin is upload and not file.uncertain
+            for each in uploads
+            for file in flow.contents.get(each, ())
+        )
+    ]
+    if not downloads:
+        return shipment.effect.step
+    download = max(downloads, key=lambda each: (each.leg is shipment.effect.leg, len(each.job.upstream)))
+    naming = [
+        step for step, text in later_texts(download) if mentions(text, *filter(None, download.folder[-2:]))
+    ]
+    if naming or download.leg is shipment.effect.leg:
+        return [*naming, shipment.effect.step][0]
+    return [download.step, *(step for step, _ in later_texts(download))][-1]
+
+
+def _unseen(flow: Flow) -> Iterator[BlindSpot]:
+    """Steps that may give a publishing job files which no upload shows."""
+    for shipment in flow.publishers:
+        leg = shipment.effect.leg
+        for step in (each for each in leg.all(Opaque) if each.may_download):
+            yield BlindSpot(step.step.place, "cannot see what this step downloads")
+        for download in leg.all(ArtifactDownload):
+            if flow.artifacts_for(download) is None:
+                yield BlindSpot(download.step.place, "cannot see the run that this step downloads from")
+            elif not flow.deliveries[download] or not download.by_name:
+                for job in (each for each in leg.job.upstream if each.may_upload_unseen):
+                    if "uses" in job.table or not flow.deliveries[download]:
+                        yield BlindSpot(job.place, f"cannot see what job `{job.id}` uploads")
+        if (
+            shipment.channel != "elsewhere"
+            and shipment.open
+            and not shipment.origins
+            and len(leg.job.legs) > 1
+        ):
+            yield BlindSpot(
+                shipment.effect.step.place, "cannot see what this job builds and publishes itself"
+            )

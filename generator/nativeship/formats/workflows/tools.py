@@ -1,0 +1,156 @@
+"""What the command lines of build and publishing tools read, write and publish."""
+
+from collections.abc import Callable, Iterator
+
+from nativeship.facts.wiring import listed, mapped
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import ANYTHING
+from nativeship.formats.workflows.invocation import Invocation
+from nativeship.formats.workflows.model import (
+    Effect,
+    GradleCommand,
+    MavenCommand,
+    Opaque,
+    PackageCommand,
+    PublishStep,
+    ReleaseDownload,
+    Remove,
+    Write,
+)
+
+
+def other_program(call: Invocation) -> Iterator[Effect]:
+    """It may do anything to files. Some such programs are known to publish, but not which files."""
+    yield call.opaque()
+    publishers = mapped("commands", "publishers")
+    channels = (publishers.get(f"{call.name} {word}") for word in call.operands()[:4])
+    if (channel := next(filter(None, channels), None)) and "--dry-run" not in call.arguments:
+        yield PublishStep(call.step, channel)
+
+
+def _maven(call: Invocation) -> Iterator[Effect]:
+    arguments = [*call.arguments, *call.command.env.get("MAVEN_ARGS", "").split()]
+    yield MavenCommand(call.step, arguments, call.command.folder, call.step.leg.checkout)
+
+
+def _gradle(call: Invocation) -> Iterator[Effect]:
+    tasks = [task.rpartition(":")[2].lower() for task in call.operands(*listed("valued-options", "gradle"))]
+    project = call.path(call.option("--project-dir") or ".")
+    if "clean" in call.operands() and call.command.certain and call.step.condition is True:
+        yield Remove(call.step, (*project, "build"))
+    yield GradleCommand(call.step, " ".join(call.command.words))
+    starts, never = (listed("commands", name) for name in ("gradle-publishing", "gradle-not-publishing"))
+    if any(task.startswith(tuple(starts)) and not any(word in task for word in never) for task in tasks):
+        yield PublishStep(call.step, "Maven")
+
+
+def _to_pypi(call: Invocation, paths: list[str]) -> PublishStep:
+    repository = call.option("-r", "--repository", "--repository-url", "--index", "--publish-url") or ""
+    return PublishStep(call.step, "PyPI", [call.path(path) for path in paths or ["dist/*"]], repository)
+
+
+def _twine(call: Invocation) -> Iterator[Effect]:
+    operands = call.operands(*listed("valued-options", "pypi"))
+    if operands[:1] == ["upload"]:
+        yield _to_pypi(call, operands[1:])
+
+
+def _uv(call: Invocation) -> Iterator[Effect]:
+    operands = call.operands(*listed("valued-options", "pypi"))
+    if operands[:1] == ["publish"]:
+        yield _to_pypi(call, operands[1:])
+    elif operands[:1] not in (["pip"], ["venv"], ["python"]):
+        yield call.opaque()
+
+
+def _maturin(call: Invocation) -> Iterator[Effect]:
+    verb, *paths = call.operands(*listed("valued-options", "pypi")) or [""]
+    folder = call.option("-o", "--out")
+    if verb == "upload":
+        yield _to_pypi(call, paths)
+    elif verb in ("build", "sdist") and folder and not has_hole(folder):
+        yield Write(call.step, (*call.path(folder), "*.whl" if verb == "build" else "*.tar.gz"), built=True)
+        if "--sdist" in call.arguments:
+            yield Write(call.step, (*call.path(folder), "*.tar.gz"), built=True)
+    else:
+        # Without `--out`, Cargo's workspace and settings decide where the wheels go.
+        yield from other_program(call)
+
+
+def _cibuildwheel(call: Invocation) -> Iterator[Effect]:
+    folder = call.option("--output-dir") or call.command.env.get("CIBW_OUTPUT_DIR", "wheelhouse")
+    if "--print-build-identifiers" not in call.arguments:
+        yield Write(call.step, (*call.path(folder), "*.whl"), built=True)
+
+
+def _python_build(call: Invocation) -> Iterator[Effect]:
+    """pypa/build, as `python -m build`. A script that is only called `build` is unknown."""
+    if call.command.words[0] not in ("python", "python3", "py", "pipx", "pyproject-build"):
+        yield call.opaque()
+        return
+    project = call.operands("-o", "--outdir", "-c", "--config-setting", "--installer")[:1] or ["."]
+    folder = call.path(call.option("-o", "--outdir") or f"{project[0]}/dist")
+    kinds = {"*.tar.gz": ("--sdist", "-s"), "*.whl": ("--wheel", "-w")}
+    asked = [name for name, options in kinds.items() if any(each in call.arguments for each in options)]
+    yield from (Write(call.step, (*folder, name), built=True) for name in asked or kinds)
+
+
+def _pip(call: Invocation) -> Iterator[Effect]:
+    if call.operands()[:1] in (["wheel"], ["download"]):
+        yield call.opaque()
+
+
+def _github(call: Invocation) -> Iterator[Effect]:
+    operands = call.operands(*listed("valued-options", "gh"))
+    if operands[:2] in (["release", "upload"], ["release", "create"]) and operands[3:]:
+        paths = [call.path(path.split("#")[0]) for path in operands[3:]]
+        yield PublishStep(call.step, "GitHub Releases", paths)
+    elif operands[:2] == ["release", "download"]:
+        repository = call.option("-r", "--repo") or ""
+        is_ours = all(not each or has_hole(each) for each in (repository, *operands[2:3]))
+        yield (ReleaseDownload if is_ours else Opaque)(
+            call.step, " ".join(call.command.words), may_download=True
+        )
+    elif "download" in operands[:2] or any("artifacts" in word for word in operands):
+        yield call.opaque(may_download=True)
+
+
+def _git(call: Invocation) -> Iterator[Effect]:
+    if {"add", "archive", "clone", "commit", "mv", "submodule"} & set(call.arguments):
+        yield call.opaque()
+
+
+def _nativeship(call: Invocation) -> Iterator[Effect]:
+    operands = call.operands("-c")
+    verb = operands[:1]
+    if operands[:2] == ["ci", "build"] and operands[2:]:
+        yield Remove(call.step, call.path("dist/variants"))
+        yield Write(call.step, call.path(f"dist/variants/{operands[2]}/{ANYTHING}"), built=True)
+    elif verb == ["build"]:
+        variant = call.option("--only") or "*"
+        yield Write(call.step, call.path(f"dist/variants/{variant}/{ANYTHING}"), built=True)
+    elif verb == ["package"]:
+        yield PackageCommand(call.step, call.command.folder, whole=not call.option("--only", "--without"))
+    elif verb == ["publish"] and "--dry-run" not in call.arguments:
+        yield PublishStep(call.step, "its registries", [call.path("dist/packages")])
+    elif verb not in (["check"], ["plan"], ["audit"]):
+        yield call.opaque()
+
+
+TOOLS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
+    "build": _python_build,
+    "cibuildwheel": _cibuildwheel,
+    "gh": _github,
+    "git": _git,
+    "gradle": _gradle,
+    "gradlew": _gradle,
+    "maturin": _maturin,
+    "mvn": _maven,
+    "mvnw": _maven,
+    "nativeship": _nativeship,
+    "pip": _pip,
+    "pip3": _pip,
+    "pyproject-build": _python_build,
+    "twine": _twine,
+    "uv": _uv,
+}
