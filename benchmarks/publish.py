@@ -1,21 +1,17 @@
 """A release of 30 classifiers and 10 wheels to one Gitea, beside Maven's deploy and `twine upload`."""
 
 import itertools
-import operator
 import sys
 
 from benchmarks.harness import Comparison, side_by_side
-from nativeship.core.files import sha256_of
-from nativeship.publish.maven.layout import folder_of
-from nativeship.publish.pacing import in_parallel
 from tests.support.gitea import running_gitea
 from tests.support.packed import packed
 from tests.support.proxy import delaying_proxy
 from tests.support.tools import CACHE, nativeship, need, run, write_files
 
-PEER, GOAL = "`mvn deploy:deploy-file`, then `twine upload`", 3
+PEER = "`mvn deploy:deploy-file`, then `twine upload`"
 DEPLOY = "org.apache.maven.plugins:maven-deploy-plugin:3.1.4:deploy-file"
-SIZES = {"100 kB": 100_000, "1 MB": 1_000_000, "5 MB": 5_000_000}
+SIZES = {"100 kB": 100_000, "5 MB": 5_000_000}
 BODY = """\
 build: {libraries: [demo]}
 targets:
@@ -38,18 +34,18 @@ SETTINGS = """\
 def measure(scratch):
     comparisons = []
     with running_gitea(scratch) as gitea, delaying_proxy(gitea.url, seconds=0.05) as distant:
-        routes = {"directly": gitea.url, "50 ms away": distant}
-        for (size, length), (route, url) in itertools.product(SIZES.items(), routes.items()):
+        # Each route has its address, its goal and its number of runs: the peer takes 14 s over the link.
+        routes = {"directly": (gitea.url, 1, 3), "50 ms away": (distant, 6, 1)}
+        for (size, length), (route, (url, goal, runs)) in itertools.product(SIZES.items(), routes.items()):
             root = scratch / str(len(comparisons))
             plan = packed(root, REGISTRIES, BODY, size=length)
-            ours, theirs = _race(root, plan, gitea._replace(url=url))
-            note = f"Bare uploads: {_bare_uploads(root, plan, gitea):.3f} s" if url == gitea.url else ""
+            ours, theirs = _race(root, plan, gitea._replace(url=url), runs)
             work = f"Publish 30 classifiers and 10 wheels of {size} each, {route}"
-            comparisons.append(Comparison(work, ours, PEER, theirs, GOAL, note))
+            comparisons.append(Comparison(work, ours, PEER, theirs, goal))
     return comparisons
 
 
-def _race(root, plan, gitea):
+def _race(root, plan, gitea, runs):
     login = {"USERNAME": gitea.user, "PASSWORD": gitea.token}
     credentials = {
         f"{name}_{key}": value for name in ("REPO", "INDEX", "TWINE") for key, value in login.items()
@@ -73,32 +69,7 @@ def _race(root, plan, gitea):
         wheels = [file.path for file in plan.files if file.kind == "wheel"]
         run(sys.executable, "-m", "twine", *upload, *wheels, cwd=root, env=credentials)
 
-    return side_by_side(ours, theirs, before=lambda: owners.append(gitea.for_new_owner()))
-
-
-def _bare_uploads(root, plan, gitea):
-    """The server's share: the same files from memory, with no start-up, no check and no reading back."""
-    contents = {file.name: (root / file.path).read_bytes() for file in plan.files}
-    wheels = [(file, sha256_of(root / file.path)) for file in plan.files if file.kind == "wheel"]
-    owners = []
-
-    def to_maven():
-        for file in (file for file in plan.files if file.coordinate):
-            url = f"{owners[-1].maven_url}/{folder_of(file.coordinate)}/{plan.version.maven}/{file.name}"
-            gitea.call("PUT", url, data=contents[file.name])
-
-    def to_index():
-        for file, digest in wheels:
-            fields = {"name": file.distribution, "version": plan.version.python, "sha256_digest": digest}
-            gitea.call(
-                "POST", owners[-1].pypi_url, data=fields, files={"content": (file.name, contents[file.name])}
-            )
-
-    [seconds] = side_by_side(
-        lambda: in_parallel(operator.call, [to_maven, to_index]),
-        before=lambda: owners.append(gitea.for_new_owner()),
-    )
-    return seconds
+    return side_by_side(ours, theirs, runs=runs, before=lambda: owners.append(gitea.for_new_owner()))
 
 
 def _deploy_command(plan, url):

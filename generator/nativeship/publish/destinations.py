@@ -13,10 +13,7 @@ from nativeship.publish.record import Record, RecordFile, RecordStore
 
 
 def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> list[Destination]:
-    """Central commits after the registries whose commit can be repeated.
-
-    GitHub comes last, because its release announces the others.
-    """
+    """Central is slow to commit, so it follows the other registries. GitHub's release announces them all."""
     on_github = list(_on_github(registries, uploads, run))
     stores = [each for each in on_github if isinstance(each, RecordStore)][:1]
     record = Record(RecordFile(run.root, run.plan.version.maven), *stores)

@@ -115,7 +115,7 @@ class FakePyPI(Fake):
 
 def refusal(reason):
     """As Warehouse refuses: the cause is in the reason phrase, and the body is a page."""
-    page = f"<html><head><title>400</title></head><body>{'<p>The server could not comply.</p>' * 30}</body></html>"
+    page = f"<html><head></head><body>{'<p>The server could not comply.</p>' * 30}</body></html>"
     return Answer(400, page, {"Content-Type": "text/html"}, reason)
 
 

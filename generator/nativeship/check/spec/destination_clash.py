@@ -1,4 +1,4 @@
-"""Files of one name, in different channels, go to a registry that has no channels.
+"""Files with the same name in different channels go to a registry that has no channels.
 
 A Maven repository or a Python index holds each name once. Narrow the package with `to: [pages, github]`,
 or put the channel's placeholder in the name too.
