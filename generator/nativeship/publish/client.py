@@ -40,6 +40,8 @@ _MAX_BACKOFF_AFTER_401 = 2
 _DUPLICATE = frozenset({400, 409, 422})
 _MAX_REPLY_BYTES = 64 << 20
 _MAX_EXCERPT = 600
+_CONNECTIONS = HTTPAdapter(pool_maxsize=64)
+"""One pool for all clients, so that registries on one host reuse connections."""
 
 
 class Reply(NamedTuple):
@@ -83,7 +85,7 @@ def _session() -> requests.Session:
     session = requests.Session()
     session.headers["User-Agent"] = f"nativeship/{__version__}"
     for scheme in ("http://", "https://"):
-        session.mount(scheme, HTTPAdapter(pool_maxsize=64))
+        session.mount(scheme, _CONNECTIONS)
     return session
 
 

@@ -8,22 +8,12 @@ import tempfile
 from nativeship.cli.main import main
 from nativeship.publish import pacing, signing
 
-_PRELOADED = [
-    "cli.publish",
-    "publish.github.release",
-    "publish.maven.central",
-    "publish.python.index",
-    "packagetypes.jar",
-    "packagetypes.wheel",
-]
-
 
 def process(arguments, environment, scratch, signatures):
-    """Forked from a server that has done the imports, where the system can fork."""
+    """Where the system can fork, it comes from a server that has imported all that this process has."""
     context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
-    context.set_forkserver_preload(
-        [__name__, *(f"nativeship.{name}" for name in _PRELOADED), "twine.repository"]
-    )
+    loaded = [name for name in sys.modules if name.startswith(("nativeship.", "twine.", "jinja2"))]
+    context.set_forkserver_preload([__name__, "pytest", *loaded])
     return context.Process(target=_run, args=(arguments, environment, scratch, signatures))
 
 
