@@ -12,6 +12,7 @@ from nativeship.core.files import named_from
 from nativeship.core.tomlfile import read_toml
 
 PROJECT_FILES = ("pyproject.toml", "setup.py")
+_COMPILING_BACKENDS = ("scikit_build_core", "mesonpy", "maturin", "py_build_cmake")
 _LEGACY_BACKEND = "setuptools.build_meta:__legacy__"
 
 
@@ -61,6 +62,15 @@ class PythonProject:
         wraps = self.get("build-system.backend-path", list) and (self.folder / "setup.py").is_file()
         return self.backend == "setuptools" or bool(wraps)
 
+    @property
+    def compiles(self) -> bool:
+        """Whether its backend builds native code, as far as its files show."""
+        configured = self.get("tool.setuptools.ext-modules", list) or self.get("tool.setuptools-rust", dict)
+        in_setup = re.search(
+            r"ext_modules|rust_extensions|cffi_modules|skbuild|build_ext", self.text("setup.py")
+        )
+        return bool(self.backend in _COMPILING_BACKENDS or configured or in_setup)
+
     @cached_property
     def setup_cfg(self) -> configparser.ConfigParser:
         parser = configparser.ConfigParser(interpolation=None, strict=False)
@@ -87,6 +97,16 @@ class PythonProject:
         name = in_setuptools or key
         written = self.get(f"project.{key}") or self.setup_cfg.get(section, name, fallback="")
         return written or self.setup_arguments.get(name, "")
+
+    @property
+    def requires_python(self) -> str:
+        return self.field("requires-python", "python_requires", "options")
+
+    def module_files(self, module: str) -> list[str]:
+        """Where a module may be, in the usual layouts."""
+        path = module.replace(".", "/")
+        roots = [self.get("tool.setuptools.package-dir", dict).get("", "."), "src", "python", "lib"]
+        return [f"{root}/{path}{ending}" for root in roots for ending in (".py", "/__init__.py")]
 
     @property
     def name(self) -> str:

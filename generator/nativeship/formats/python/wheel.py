@@ -7,11 +7,14 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
+from email import message_from_bytes
 from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure
+
+EXTENSION_SUFFIX = r"(\.[\w-]+)?\.pyd|\.(cpython|abi3|pypy)[\w-]*\.so"
 
 
 class WheelName(NamedTuple):
@@ -101,6 +104,11 @@ def with_fields(
     return b"\n".join(fields) + (b"".join(rest) or b"\n")
 
 
+def requires_python(wheel: zipfile.ZipFile) -> str:
+    name = next(name for name in wheel.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
+    return message_from_bytes(wheel.read(name)).get("Requires-Python", "")
+
+
 def installed_path(name: str) -> str | None:
     """Where a wheel's file goes below site-packages. None for metadata, scripts, headers and data."""
     path = re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", name)
@@ -111,9 +119,7 @@ def top_level_modules(names: Iterable[str]) -> list[str]:
     """The packages and modules that a wheel with these files offers. A namespace stands for its members."""
     modules = set()
     for path in filter(None, map(installed_path, names)):
-        if found := re.fullmatch(
-            r"([\w/]+?)(/__init__)?(\.py|(\.[\w-]+)?\.pyd|\.(cpython|abi3|pypy)[\w-]*\.so)", path
-        ):
+        if found := re.fullmatch(rf"([\w/]+?)(/__init__)?(\.py|{EXTENSION_SUFFIX})", path):
             modules.add(found[1].replace("/", "."))
     nested = {each for each in modules for end in re.finditer(r"\.", each) if each[: end.start()] in modules}
     return sorted(each for each in modules - nested if all(map(str.isidentifier, each.split("."))))
