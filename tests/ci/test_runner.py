@@ -121,7 +121,7 @@ def test_a_release_gets_no_cache_keys(runner):
     runner.set_up(
         "targets: {os: linux, arch: x86_64}\npublish: {release: {to: github}}", ref="refs/tags/v1.0.0"
     )
-    assert not (runner.folder / "OUTPUT").exists()
+    assert "NATIVESHIP_CCACHE_KEY" not in runner.read("ENV")
     assert "NATIVESHIP_CACHE_KEY=\n" in runner.read("ENV")
     assert "CCACHE_DISABLE=1" in runner.read("ENV")
 
@@ -189,3 +189,22 @@ def test_cudas_archives_are_checked_and_merged(tmp_path):
             unpack_cuda(manifest, ["nvcc"], toolkit)
         server.shutdown()
     assert [(toolkit / path).read_text() for path in ("bin/nvcc", "lib64/libcudart.so")] == ["nvcc", "cudart"]
+
+
+@pytest.mark.parametrize(
+    ("backends", "size"), [("cpu", "500M"), ("[cpu, opencl]", "1000M"), ("cuda", "3000M")]
+)
+def test_the_compiler_cache_has_room_for_the_jobs_variants(runner, backends, size):
+    for program in ("ccache", "nvcc"):
+        runner.provide(f"bin/{program}")
+    runner.set_up(f"targets: {{os: linux, arch: x86_64, group: all, backend: {backends}}}")
+    assert f"CCACHE_MAXSIZE={size}\n" in runner.read("ENV")
+
+
+def test_a_groups_release_starts_with_an_empty_compiler_cache_that_is_not_saved(runner):
+    runner.provide("bin/ccache")
+    left_over = write_files(runner.folder / "repository", {"dist/ccache/entry": ""}) / "dist/ccache/entry"
+    body = "targets: {os: linux, arch: x86_64, group: all, backend: [cpu, vulkan]}"
+    runner.set_up(body + "\npublish: {release: {to: github}}", ref="refs/tags/v1.0.0")
+    assert "CCACHE_DIR=" in runner.read("ENV") and "CCACHE_DISABLE" not in runner.read("ENV")
+    assert not left_over.exists() and "NATIVESHIP_CCACHE_KEY" not in runner.read("ENV")

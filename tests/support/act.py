@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import click
+
 from nativeship.facts.load import load
 from tests.support.tools import need, run, write_files
 
@@ -19,6 +21,9 @@ _FUNCTIONS = {
     "cache/save": {"main": "save"},
     "setup-python": {"main": "setUpPython"},
     "attest": {"main": "attest"},
+    "upload-pages-artifact": {"main": "uploadPages"},
+    "deploy-pages": {"main": "deployPages"},
+    "setup-java": {"main": "setUpJava"},
     "checkout": {"main": "checkout"},
 }
 
@@ -34,7 +39,7 @@ class Run(NamedTuple):
     @property
     def built(self):
         """The variants that were compiled and passed."""
-        return set(re.findall(r"\] built (\S+) in ", self.log))
+        return set(re.findall(r"\] built (\S+) in ", click.unstyle(self.log)))
 
     def expect(self, **results):
         found = {job: self.results.get(job.replace("_", "-")) for job in results}
@@ -62,6 +67,7 @@ class Act:
             **(env or {}),
         }
         self._runs = 0
+        self.cache.mkdir(parents=True, exist_ok=True)
         for action, stages in _FUNCTIONS.items():
             _write_stand_in(folder / "actions" / action, stages)
 

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nativeship.model.backend import Backend
 from nativeship.model.layout import BUILD_DIR
 from nativeship.model.variant import Variant
 from nativeship.plan.graph import variants_by_job
 
-_MEGABYTES_PER_VARIANT = 500
 # GitHub keeps 10 GB of caches for a whole repository, and a hosted runner has 14 GB of disk.
 _MAX_MEGABYTES = 4000
 
@@ -20,7 +20,7 @@ def ccache_settings(variants: Sequence[Variant], root: Path, folder: Path) -> di
 
     https://ccache.dev/manual/latest.html#_compiling_in_different_directories
     """
-    megabytes = sum(_MEGABYTES_PER_VARIANT for each in variants)
+    megabytes = sum((each.builtin or Backend).compiler_cache_megabytes for each in variants)
     return {
         "CCACHE_DIR": str(folder),
         # Makes paths in the build folder relative, so that a source that includes a generated header hits.

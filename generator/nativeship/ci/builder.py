@@ -16,12 +16,14 @@ from nativeship.model.variant import Variant
 from nativeship.plan.generated import Location
 from nativeship.plan.graph import variants_by_job
 from nativeship.plan.installs import CCACHE_DIR, sdk_of, tools_of, uses_ccache
+from nativeship.workspace.sharing import remember_environment
 
 Progress = Callable[[str], None]
 
 
 def set_up_job(plan: Plan, variants: Sequence[Variant], root: Path, progress: Progress) -> Iterator[Finding]:
     """Install what all of the job's variants need, and set up the compiler cache. Yields warnings."""
+    remember_environment()
     first, *others = variants
     tools = list(tools_of(first))
     if others:
@@ -83,4 +85,4 @@ def _set_up_compiler_cache(variants: Sequence[Variant], root: Path, is_release: 
     else:
         # No job's id has a dot, so one job's key is never the start of another's.
         name = variants[0].job.removeprefix("build-")
-        runner.set_outputs({"ccache-key": f"{Location.of(root).name}-ccache-{name}."})
+        runner.export({"NATIVESHIP_CCACHE_KEY": f"{Location.of(root).name}-ccache-{name}."})

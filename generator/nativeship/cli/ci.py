@@ -121,6 +121,15 @@ def verify() -> None:
     runner.add_to_summary(table(("Variant", "This run"), rows, "markdown"))
 
 
+@command.command()
+@directory_option
+def pages() -> None:
+    """Write the package index for GitHub Pages, from the repository's releases."""
+    from nativeship.publish.github.pages import write_site
+
+    write_site(load_plan(Path.cwd()), Path.cwd())
+
+
 def _must_sign(plan: Plan, variant: Variant) -> bool:
     """Whether it must be built again because a cached build may be unsigned."""
     return bool(variant.settings.sign and runner.publishing(plan))

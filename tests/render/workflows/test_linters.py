@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nativeship.core.findings import Failure
-from nativeship.render.workflows import WORKFLOW
+from tests.support.github_parser import parser_errors
 from tests.support.plans import spec_text
 from tests.support.tools import REPOSITORY, nativeship, nativeship_json, need, run, write_files
 from tests.support.workflow import jobs_of, workflow_text
@@ -20,6 +20,26 @@ jobs:
 publish:
   snapshot: {to: [central, testpypi, pages, github-packages]}
   release: {branch: release/**, tags: v*, to: [central, pypi]}
+"""
+EVERY_SETTING = """
+build:
+  group: "{os}"
+  setup: [run: ci/setup.sh]
+  after: [run: "ci/size.sh {out} {version}", {if: failure(), run: ci/logs.sh}]
+targets:
+  - {os: linux, arch: x86_64, backend: [cpu, vulkan], sign: [ci/sign.sh, "${KEY_ID}"], sign-secrets: KEY}
+  - {os: windows, arch: [x86_64, x86], after: null, group: null}
+  - {os: macos, arch: aarch64, sign: ci/sign.sh, sign-secrets: KEY}
+packages:
+  jars: {type: jar, coordinates: com.example:demo, variants: {os: [linux, macos]}}
+  wheels: {type: wheel, variants: {os: windows}}
+packaging: {jdk: 21, setup: [run: ci/setup.sh]}
+jobs:
+  docs: {stage: beside-build, artifact: site, steps: [run: ci/docs.sh]}
+  unit: {stage: after-build, variants: {os: linux}, steps: [run: "ci/test.sh {out}"]}
+publish:
+  snapshot: {to: [central, pages], if: vars.SNAPSHOTS}
+  release: {to: [central, pages]}
 """
 
 
@@ -46,28 +66,42 @@ publish: {{snapshot: {{to: central}}, release: {{to: [central, github]}}}}
         pytest.param((SPECS / "phones.yaml").read_text(), id="phones"),
         pytest.param((SPECS / "many.yaml").read_text(), id="many"),
         pytest.param(spec_text(EVERY_REGISTRY), id="every-registry"),
+        pytest.param(spec_text(EVERY_SETTING), id="every-setting-in-a-subfolder"),
         pytest.param(spec_text(large(50)), id="300-variants"),
     ],
 )
 def generated(request, tmp_path_factory):
-    root = write_files(tmp_path_factory.mktemp("generated"), {"matrix.yaml": request.param})
-    (root / "examples").symlink_to(REPOSITORY / "examples")
-    nativeship("generate", cwd=root)
+    root = tmp_path_factory.mktemp("generated")
+    run("git", "init", "-q", cwd=root)
+    folder = root / ("my lib" if "beside-build" in request.param else ".")
+    write_files(folder, {"matrix.yaml": request.param})
+    (folder / "examples").symlink_to(REPOSITORY / "examples")
+    nativeship("generate", cwd=folder)
     return root
 
 
+def workflows(root):
+    return sorted(root.glob(".github/workflows/*"))
+
+
+@pytest.mark.slow
+def test_githubs_parser_finds_nothing(generated):
+    assert not any(parser_errors(workflows(generated)))
+
+
 def test_actionlint_finds_nothing(generated):
-    run(need("actionlint", "shellcheck"), WORKFLOW, cwd=generated)
+    run(need("actionlint", "shellcheck"), *workflows(generated), cwd=generated)
 
 
 def test_zizmor_finds_nothing(generated):
-    report = run(need("zizmor"), "--offline", "--format", "json", WORKFLOW, cwd=generated, expect=None)
+    report = run(need("zizmor"), "--offline", "--format", "json", *workflows(generated), expect=None)
     assert json.loads(report.stdout) == []
-    assert "ignore[" not in (generated / WORKFLOW).read_text()
+    assert not any("ignore[" in file.read_text() for file in workflows(generated))
 
 
 def test_the_wiring_analysis_finds_nothing(generated):
-    findings = nativeship_json("check", cwd=generated, expect=None)["findings"]
+    (spec,) = generated.rglob("matrix.yaml")
+    findings = nativeship_json("check", cwd=spec.parent, expect=None)["findings"]
     assert [finding for finding in findings if finding["file"] != "matrix.yaml"] == []
 
 

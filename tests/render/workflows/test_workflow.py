@@ -151,14 +151,21 @@ class TestPublishing:
             "nativeship publish release --format github",
         ]
 
-    def test_pages_is_deployed_by_a_job_that_holds_no_secrets(self):
+    @pytest.mark.parametrize("status", [0, 1])
+    def test_pages_is_deployed_by_a_dispatch_on_the_default_branch_whose_result_counts(
+        self, tmp_path, status
+    ):
         jobs = jobs_of(ANDROID.replace("pypi,", "pages,"))
-        pages = jobs["pages-release"]
-        assert (pages["environment"], needs_of(pages)) == ("github-pages", ["publish-release"])
-        assert (
-            pages["steps"][0]["with"]["artifact_name"] == jobs["publish-release"]["steps"][-1]["with"]["name"]
-        )
+        assert needs_of(jobs["pages-release"]) == ["publish-release"]
         assert "pages-release" in needs_of(jobs["gate"])
+        gh = f'gh() {{ echo "$@" >> calls; [ "$1" = api ] && echo 42 || return {status}; }}'
+        (script,), env = commands(jobs["pages-release"]), {"GH_REPO": "a/b", "BRANCH": "trunk"}
+        run("bash", "-ec", f"{gh}\n{script}", cwd=tmp_path, env=env, expect=status)
+        dispatch, watch = (tmp_path / "calls").read_text().splitlines()
+        assert dispatch.startswith(
+            "api repos/a/b/actions/workflows/nativeship.pages.yml/dispatches -f ref=trunk"
+        )
+        assert watch.startswith("run watch 42 --exit-status")
 
     def test_an_address_reads_repository_variables(self):
         own = "publish: {registries: {my-repo: {type: maven, url: '${REPO}/x'}}, release: {to: my-repo}}"

@@ -72,10 +72,26 @@ function setUpPython() {
   fs.appendFileSync(env.GITHUB_PATH, `${env.PYTHON_FOLDER}\n`);
 }
 
+function setUpJava() {
+  fs.appendFileSync(env.GITHUB_ENV, `REQUESTED_JDK=${input("distribution")}-${input("java-version")}\n`);
+}
+
+function uploadPages() {
+  copy(input("path"), path.join(artifacts, "github-pages"));
+}
+
+// Pages reports success for a commit that it has deployed before, and keeps the old site, but for a dispatch.
+function deployPages() {
+  const marker = path.join(env.STORE, `deployed-${env.GITHUB_SHA}`);
+  if (fs.existsSync(marker) && env.GITHUB_EVENT_NAME !== "workflow_dispatch") return;
+  fs.writeFileSync(marker, "");
+  copy(path.join(artifacts, "github-pages"), path.join(env.STORE, "site"));
+}
+
 function attest() {
   const subjects = filesBelow(input("subject-path").replace(/\/\*\*$/, ""));
   if (!subjects.length) fail("nothing to attest");
   fs.writeFileSync(path.join(env.STORE, "attested.txt"), subjects.join("\n"));
 }
 
-module.exports = { upload, download, restore, save, checkout, setUpPython, attest };
+module.exports = { upload, download, restore, save, checkout, setUpPython, setUpJava, uploadPages, deployPages, attest };

@@ -11,6 +11,7 @@ from nativeship.model.layout import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, 
 from nativeship.model.plan import Plan
 from nativeship.plan import artifacts
 from nativeship.plan.generated import WORKFLOWS_DIR, Location
+from nativeship.plan.graph import pages_job
 from nativeship.plan.installs import CCACHE_DIR
 from nativeship.plan.publications import PAGES_DIR, RECORD_DIR
 from nativeship.render.templating import NOTICE, environment
@@ -47,6 +48,9 @@ def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     text = _render("workflow", workflow, build_jobs=build_jobs(workflow), custom_jobs=custom_jobs(workflow))
     fail_on_errors(exceeded_limits(plan, text))
     files = {location.workflow: text}
+    if any(map(pages_job, plan.publications.values())):
+        pins = Pins(root / location.pages_workflow)
+        files[location.pages_workflow] = _render("pages", Workflow(plan, location, pins))
     for name in _REQUIREMENTS:
         path = f"{DESCRIPTORS_DIR}/{name}"
         files[path] = f"# {NOTICE}\n{requirements(name, root / path)}"

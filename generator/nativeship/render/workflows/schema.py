@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from nativeship.core.findings import Finding, Place, suggest
 from nativeship.core.yamlfile import Items, Node, Table, Text, places_of
 from nativeship.facts.load import DATA
-from nativeship.formats.workflows.expressions import parse_condition, parse_template, references_in
+from nativeship.formats.workflows.expressions import UNKNOWN, parse, parse_template, references_in
 from nativeship.render.workflows.version import step_with_version, with_version
 
 RULE = "job-invalid"
@@ -22,7 +22,6 @@ Schema = Mapping[str, Any]
 # GitHub reads plain scalars by the core schema of YAML 1.2, in which `yes` and `on` are text.
 _BOOLEAN = re.compile(r"true|True|TRUE|false|False|FALSE")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|0x[0-9a-fA-F]+|0o[0-7]+")
-_OUR_STEP_IDS = re.compile(r"nativeship|after-\d+-\d+", re.IGNORECASE)
 
 
 def schema_faults(
@@ -38,7 +37,7 @@ def schema_faults(
             seen.add(key)
             for error in _validator(kind).iter_errors(data):
                 yield from _findings(error, value)
-            yield from _context_faults(value, _schema(kind))
+            yield from _expression_faults(value, _schema(kind))
 
     for job in jobs:
         yield from check("job", with_version({k: v for k, v in job.items() if k not in ("steps", "needs")}))
@@ -92,7 +91,7 @@ def _findings(error: ValidationError, root: Mapping[str, Any]) -> Iterator[Findi
         key = _key(node, str(error.instance))
         yield Finding(RULE, f"GitHub allows no `{key}` in {schema['title']}", places_of(key), "remove it")
     elif error.validator == "required":
-        yield Finding(RULE, f"`{name}` needs a `{schema['required'][0]}`", _place(name), "add it")
+        yield Finding(RULE, f"`{name}` needs a `{schema['required'][0]}`", _place(node), "add it")
     elif error.validator == "enum":
         message = f"`{name}` cannot be {_shown(node)}"
         yield Finding(RULE, message, _place(node, name), suggest(str(node), schema["enum"]))
@@ -103,34 +102,41 @@ def _findings(error: ValidationError, root: Mapping[str, Any]) -> Iterator[Findi
         yield Finding(RULE, message, _place(node, name), advice)
 
 
-def _context_faults(
+def _expression_faults(
     node: object, schema: Schema, allowed: Sequence[str] = (), name: str = ""
 ) -> Iterator[Finding]:
-    """Expressions that use a context which GitHub does not provide in their place."""
+    """Expressions that are malformed, or use a context that GitHub does not provide in their place."""
     allowed = schema.get("x-contexts", allowed)
     if isinstance(node, Mapping):
         for key, value in node.items():
             inner = schema.get("properties", {}).get(key) or schema.get("additionalProperties") or {}
-            yield from _context_faults(
+            yield from _expression_faults(
                 value, inner, allowed, key if "x-contexts" in inner or not name else name
             )
     elif isinstance(node, list):
         for item in node:
-            yield from _context_faults(item, schema.get("items", {}), allowed, name)
+            yield from _expression_faults(item, schema.get("items", {}), allowed, name)
     elif isinstance(node, str):
-        expressions = [parse_condition(node)] if name == "if" else parse_template(node)[1::2]
-        used = (reference.path[0] for each in expressions for reference in references_in(each))
-        for context in dict.fromkeys(each for each in used if each not in allowed):
-            advice = suggest(context, allowed) if allowed else "write it without an expression"
-            yield Finding(
-                RULE, f"GitHub provides no `{context}` context in `{name}`", places_of(node), advice
-            )
+        yield from _faults_in_text(node, allowed, name)
+
+
+def _faults_in_text(text: str, allowed: Sequence[str], name: str) -> Iterator[Finding]:
+    is_bare = name == "if" and text.strip() and "${{" not in text
+    expressions = [parse(text)] if is_bare else parse_template(text)[1::2]
+    # The parser reads only decimal numbers.
+    if UNKNOWN in expressions and not re.search(r"\b0[xo]", text):
+        advice = "check its operators and brackets, and put text in single quotes"
+        yield Finding(RULE, f"GitHub cannot read an expression in `{name}`", places_of(text), advice)
+    used = (reference.path[0] for each in expressions for reference in references_in(each))
+    for context in dict.fromkeys(each for each in used if each not in (*allowed, "nan", "infinity")):
+        advice = suggest(context, allowed) if allowed else "write it without an expression"
+        yield Finding(RULE, f"GitHub provides no `{context}` context in `{name}`", places_of(text), advice)
 
 
 def _repeated_ids(steps: Sequence[Table]) -> Iterator[Finding]:
     seen: dict[str, Text] = {}
     for id in (id for step in steps if isinstance(id := step.get("id"), Text)):
-        if id.lower() in seen or _OUR_STEP_IDS.fullmatch(id):
+        if id.lower() in seen:
             places = places_of(id, seen.get(id.lower()))
             yield Finding(
                 "name-taken", f"`{id}` is already the id of a step in this job", places, "choose another"

@@ -51,6 +51,7 @@ class Workflow:
         self.tool_is_vendored = tool_path(plan.spec) not in (None, ".")
         # zizmor takes a push to such a branch for a release, and then allows only `actions/cache/*`.
         self.has_release_branch = "release" in self.push_filters()["branches"].lower()
+        self.may_build_on_windows = not all(default_shell(each.runner[0]) for each in plan.variants)
         self.ships_any_file = any(each.build_system.ships_any_file(each) for each in plan.variants)
 
     def push_filters(self) -> dict[str, str]:
