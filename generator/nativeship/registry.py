@@ -47,7 +47,7 @@ TOOLCHAINS: "Implementations[Toolchain]" = Implementations(
     "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig"
 )
 BUILD_SYSTEMS: "Implementations[BuildSystem]" = Implementations(
-    "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "command"
+    "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "pep517", "command"
 )
 BACKENDS: "Implementations[Backend]" = Implementations(
     "nativeship.backends", "BACKEND", "cpu", "opencl", "vulkan", "cuda", "metal"

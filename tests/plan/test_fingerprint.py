@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from nativeship.checkout.globs import Tree
 from nativeship.checkout.state import Checkout
 from nativeship.plan.fingerprint import fingerprints
-from nativeship.plan.reuse import unresolved
+from nativeship.plan.reuse import always_built
 from tests.support.plans import plan_of, spec_text
 from tests.support.tools import commit_all, nativeship, run, write_files
 
@@ -35,7 +35,8 @@ def changed(before, after):
 @pytest.mark.parametrize(
     ("body", "path", "expected"),
     [
-        (WHOLE, "docs/a.md", {CPU, OPENCL}),
+        (WHOLE, "docs/a.md", set()),
+        (WHOLE, "ci/setup.sh", {CPU, OPENCL}),
         (NARROW, "docs/a.md", set()),
         (NARROW, "src/a.c", {CPU, OPENCL}),
         (NARROW, "src/opencl/k.cl", {OPENCL}),
@@ -135,13 +136,13 @@ def test_what_an_earlier_job_made_counts(root):
     ],
 )
 def test_what_cannot_be_resolved_turns_reuse_off(root, settings, words):
-    reasons = unresolved(plan_of(WHOLE + f"backends: {{opencl: {{{settings}}}}}"), root)
+    reasons = always_built(plan_of(WHOLE + f"backends: {{opencl: {{{settings}}}}}"), root)
     assert {id: words in reason for id, reason in reasons.items()} == ({OPENCL: True} if words else {})
 
 
 def test_nothing_is_reused_outside_a_repository(root):
     shutil.rmtree(root / ".git")
-    assert unresolved(plan_of(WHOLE), root).keys() == of(root).keys() == {CPU, OPENCL}
+    assert always_built(plan_of(WHOLE), root).keys() == of(root).keys() == {CPU, OPENCL}
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """What every `BuildSystem` must do, on a one-function project of its own kind."""
 
 import ctypes
+import shutil
 
 import pytest
 
@@ -45,5 +46,7 @@ def test_it_builds_what_the_sources_say(system, tmp_path):
     write_files(tmp_path, {**files, "matrix.yaml": spec_text(body_of(system)), ".gitignore": "/dist/"})
     commit_all(tmp_path)
     nativeship("build", cwd=tmp_path)
+    for wheel in tmp_path.glob("dist/variants/*/*.whl"):
+        shutil.unpack_archive(wheel, wheel.parent, "zip")
     (library,) = tmp_path.glob("dist/variants/*/libtiny.*")
     assert ctypes.CDLL(library).answer() == 41

@@ -1,4 +1,4 @@
-"""Small native projects to build, and a stand-in for Docker."""
+"""Small native projects to build."""
 
 import json
 import platform
@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.ndk import NO_NDK
 from tests.support.plans import spec_text
-from tests.support.tools import PYTHON_SHEBANG, REPOSITORY, nativeship, need, run, write_files
+from tests.support.tools import REPOSITORY, nativeship, need, run, write_files
 
 on_x86_linux = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="builds for x86-64 Linux"
@@ -18,30 +18,6 @@ on_x86_linux = pytest.mark.skipif(
 HOST = "cpu-linux-x86_64"
 HOST_TARGET = "targets: [{os: linux, arch: x86_64}]\n"
 LIBRARY = "add_library(demo SHARED demo.c)\n"
-
-# Runs the container's command on this machine, with an environment of its own, and records each call.
-DOCKER = """\
-{shebang}
-import json, os, sys
-
-arguments = sys.argv[1:]
-with open(sys.argv[0] + ".calls", "a") as calls:
-    print(json.dumps(arguments), file=calls)
-if not {engine_runs}:
-    sys.exit("docker: cannot connect to the engine")
-if arguments.pop(0) != "run":
-    sys.exit()
-while arguments[0].startswith("-"):
-    option = arguments.pop(0)
-    value = arguments.pop(0) if option in ("-v", "-w") else None
-    if option == "-w":
-        os.chdir(value)
-image, *command = arguments
-if "absent" in image:
-    sys.exit(f"docker: manifest for {{image}} not found")
-print(f"Unable to find image '{{image}}' locally", flush=True)
-os.execvpe(command[0], command, {{"PATH": "/usr/bin:/bin", "IMAGE": image}})
-"""
 
 
 def project(root, spec, cmake=LIBRARY, files=None, languages="C"):
@@ -90,14 +66,3 @@ def call(library, expression):
         f"print({expression})"
     )
     return run(sys.executable, "-c", script, library, cwd="/").stdout.removesuffix("\n")
-
-
-def stand_in_docker(folder, engine_runs=True):
-    script = DOCKER.format(shebang=PYTHON_SHEBANG, engine_runs=engine_runs)
-    (write_files(folder, {"docker": script, "docker.calls": ""}) / "docker").chmod(0o755)
-    return folder / "docker"
-
-
-def docker_runs(docker):
-    calls = map(json.loads, docker.with_name("docker.calls").read_text().splitlines())
-    return [arguments for arguments in calls if arguments[0] == "run"]

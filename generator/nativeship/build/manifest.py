@@ -1,19 +1,23 @@
 """What a build left in `dist/variants/<id>/`. A manifest exists only once the audit has passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nativeship.build.sources import Sources
 from nativeship.core.files import sha256_of, write_atomically
 from nativeship.core.findings import Finding, Place
 from nativeship.core.records import dump_record, is_outside, read_record
+from nativeship.model.files import Member
 from nativeship.model.layout import MANIFEST_FILE
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import settings_digest
 
+PRIVATE_FOLDER = "privately-named"
+
 
 class BuiltFile(NamedTuple):
-    """`path` is below the variant's folder. `executable` outlives CI artifacts, which lose modes."""
+    """A file below the variant's folder. `executable` outlives CI artifacts, which lose modes."""
 
     path: str
     sha256: str
@@ -23,13 +27,27 @@ class BuiltFile(NamedTuple):
 
 
 class Manifest(NamedTuple):
-    """`files` has the libraries first, each after those that it needs. `code` is from `code_digests`."""
+    """The record of a build. `files` has the libraries first, each after those that it needs.
+
+    If some of its packages want private library names and others do not, `files` has the original names and
+    `private_files` the whole other set, below `PRIVATE_FOLDER`. `local_only` has the reasons, if any, why it
+    must not leave this machine. Format 1 has a digest, `code`, in place of `sources`.
+    """
 
     id: str
     fingerprint: str
     settings: str
     files: tuple[BuiltFile, ...]
-    code: str
+    private_files: tuple[BuiltFile, ...] = ()
+    sources: Sources | None = None
+    local_only: tuple[str, ...] = ()
+    code: str = ""
+
+    def files_for(self, member: Member) -> tuple[str, tuple[BuiltFile, ...]]:
+        """The folder and the files that this package takes."""
+        if member.private_names and self.private_files:
+            return f"{member.variant.out_dir}/{PRIVATE_FOLDER}", self.private_files
+        return member.variant.out_dir, self.files
 
 
 def describe(folder: Path, path: str, library: bool) -> BuiltFile:
@@ -42,10 +60,14 @@ def manifest_path(variant: Variant) -> str:
 
 
 def write_manifest(
-    root: Path, variant: Variant, fingerprint: str, files: list[BuiltFile], code: str = ""
+    root: Path, variant: Variant, fingerprint: str, files: list[BuiltFile], **fields: Any
 ) -> Manifest:
-    manifest = Manifest(variant.id, fingerprint, settings_digest(variant), tuple(files), code)
-    content = {**manifest._asdict(), "files": [file._asdict() for file in files]}
+    manifest = Manifest(variant.id, fingerprint, settings_digest(variant), tuple(files), **fields)
+    content = manifest._asdict() | {
+        "files": [file._asdict() for file in files],
+        "private_files": [file._asdict() for file in manifest.private_files],
+        "sources": manifest.sources and manifest.sources._asdict(),
+    }
     write_atomically(root / manifest_path(variant), dump_record(content))
     return manifest
 
@@ -62,7 +84,8 @@ def check_claim(variant: Variant, manifest: Manifest) -> Iterator[Finding]:
 
 
 def check_digests(root: Path, variant: Variant, manifest: Manifest) -> Iterator[Finding]:
-    for file in manifest.files:
+    private = (file._replace(path=f"{PRIVATE_FOLDER}/{file.path}") for file in manifest.private_files)
+    for file in (*manifest.files, *private):
         path = root / variant.out_dir / file.path
         if not path.is_file() or (path.stat().st_size, sha256_of(path)) != (file.size, file.sha256):
             yield changed_file(variant, file)
@@ -78,10 +101,22 @@ def _rebuild(variant: Variant) -> str:
 
 
 def _from_json(record: dict[str, Any]) -> Manifest:
-    files = tuple(BuiltFile(**file) for file in record.pop("files"))
+    record["files"] = _files(record["files"])
+    record["private_files"] = _files(record.get("private_files", ()))
+    record["local_only"] = tuple(record.get("local_only", ()))
+    if sources := record.get("sources"):
+        mappings = {name: dict(sources[name]) for name in ("tracked", "untracked", "folders")}
+        record["sources"] = Sources(
+            **sources | mappings | {name: tuple(sources[name]) for name in ("made", "unpinned")}
+        )
+    return Manifest(**record)
+
+
+def _files(entries: Iterable[dict[str, Any]]) -> tuple[BuiltFile, ...]:
+    files = tuple(BuiltFile(**file) for file in entries)
     for file in files:
         if [type(field) for field in file] != list(BuiltFile.__annotations__.values()):
             raise TypeError(f"a field of {file.path} has the wrong type")
         if is_outside(file.path):
             raise ValueError(f"{file.path} is outside the variant's folder")
-    return Manifest(**record, files=files)
+    return files

@@ -11,7 +11,8 @@ from nativeship.model.variant import Variant
 def compile_flags(variant: Variant, language: str) -> list[str]:
     """`language` is C or CXX. The spec's own flags come last, so they win."""
     of_sdk = variant.builtin.compile_flags(variant) if variant.builtin else []
-    return [*variant.toolchain.march_flags(variant, language), *of_sdk, *variant.settings.cflags]
+    of_target = [*variant.toolchain.march_flags(variant, language), *variant.platform.compile_flags(variant)]
+    return [*of_target, *of_sdk, *variant.settings.cflags]
 
 
 def assembler_flags(variant: Variant) -> list[str]:

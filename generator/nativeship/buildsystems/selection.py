@@ -1,7 +1,7 @@
 """Choose which of a build's files ship, by the settings `libraries` and `files`."""
 
 import glob
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from nativeship.core.findings import Failure, Finding, fail_on_errors, listing
@@ -30,6 +30,13 @@ def declared_libraries(
     return chosen
 
 
+def marked_public(built: Mapping[str, Output], declared: Collection[str]) -> dict[str, Output]:
+    """`built`, with the libraries that `libraries` names marked as public."""
+    return {
+        key: output._replace(is_public=output.is_public or key in declared) for key, output in built.items()
+    }
+
+
 def further_files(workspace: Workspace) -> Iterator[Output]:
     for written in workspace.variant.settings.files:
         # The repository's own path may hold characters that mean something in a glob.
@@ -42,4 +49,4 @@ def further_files(workspace: Workspace) -> Iterator[Output]:
             message = f"{workspace.variant.id}: the build yields no file that matches `{written}`"
             advice = f"the glob starts at {workspace.variant.build_dir}/"
             raise Failure.of("missing-file", message, *places_of(written), help=advice)
-        yield from (output_of(path, path.name) for path in paths)
+        yield from (output_of(path, path.name)._replace(is_public=True) for path in paths)

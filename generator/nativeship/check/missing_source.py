@@ -9,6 +9,7 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from nativeship.checkout.state import Checkout
 from nativeship.core.findings import Finding, Severity
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
@@ -30,7 +31,7 @@ def check(plan: Plan, root: Path) -> Iterator[Finding]:
 
 def _may_be_made(plan: Plan, root: Path, source: str) -> bool:
     artifacts = [job.restores_at for job in plan.jobs if job.restores_at]
-    submodules = tree.submodules if (tree := source_tree(root)) else []
+    submodules = source_tree(checkout).submodules if (checkout := Checkout.of(root)) else []
     unfetched = [path for path in submodules if not (root / path / ".git").exists()]
     return (
         any(_overlap(source, path) for path in (posixpath.dirname(BUILD_DIR), *artifacts, *unfetched))

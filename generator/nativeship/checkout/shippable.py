@@ -22,7 +22,7 @@ class Shippable:
     def __init__(self, root: Path, made: Iterable[str] = ()) -> None:
         """`made` has the files and folders that a build or a job of the spec made, from `root`."""
         self.root, self.checkout = root.resolve(), Checkout.of(root)
-        self._made = {self.root / path for path in made}
+        self.made = {self.root / path for path in made}
         self.ignored: set[str] = set()
         self.untracked: set[str] = set()
         self.edited: set[str] = set()
@@ -39,7 +39,7 @@ class Shippable:
         if name in checkout.committed_or_staged:
             self.edited |= checkout.uncommitted & {name, *map(Path.as_posix, Path(str(name)).parents)}
             return True
-        if named or is_new_checkout() or not self._made.isdisjoint((path, *path.parents)):
+        if named or is_new_checkout() or not self.made.isdisjoint((path, *path.parents)):
             return True
         if name and name not in checkout.untracked:
             self.ignored.add(name)

@@ -24,6 +24,7 @@ class Checkout:
     def __init__(self, root: Path, top: Path) -> None:
         self.root, self.top = root, top
         self._prefix = root.relative_to(top).as_posix()
+        self._tool_folders: dict[str, bool] = {}
 
     @classmethod
     def of(cls, root: Path) -> Self | None:
@@ -81,7 +82,13 @@ class Checkout:
 
     def belongs_to_a_tool(self, name: str) -> bool:
         """Whether it lies in a virtual environment or the like, which is no part of the project."""
-        return any(_is_tool_folder(self.root / folder) for folder in Path(name).parents[:-1])
+        folder = posixpath.dirname(name)
+        if folder not in self._tool_folders:
+            is_inside = posixpath.basename(folder) not in ("", "..")
+            self._tool_folders[folder] = is_inside and (
+                self.belongs_to_a_tool(folder) or _is_tool_folder(self.root / folder)
+            )
+        return self._tool_folders[folder]
 
     @cached_property
     def _index(self) -> dict[str, tuple[str, str]]:
@@ -146,5 +153,5 @@ def _is_tool_folder(folder: Path) -> bool:
     return (
         is_git
         or folder.name in _TOOL_FOLDERS
-        or any((folder / each).exists() for each in _MARKS_OF_TOOL_FOLDERS)
+        or any(os.path.lexists(folder / each) for each in _MARKS_OF_TOOL_FOLDERS)
     )

@@ -6,32 +6,34 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.build.manifest import check_claim, check_digests, read_manifest
-from nativeship.core.findings import Failure
+from nativeship.build.sources import Present
+from nativeship.core.findings import Failure, listing
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.plan.fingerprint import fingerprints
-from nativeship.plan.reuse import unresolved
+from nativeship.plan.fingerprint import build_keys
+from nativeship.plan.reuse import always_built
 
 
 class Decision(NamedTuple):
-    """`why_built` is None if the variant is reused."""
+    """What this run does about a variant. `why_built` is None if the variant is reused."""
 
     variant: Variant
     why_built: str | None
 
 
 class Reuse:
+    """Compares the builds that a cache restored with this checkout."""
+
     def __init__(self, plan: Plan, root: Path, is_release: bool) -> None:
         self._plan, self._root = plan, root
-        self._fingerprints = fingerprints(plan, plan.variants, root)
+        self._present = Present(root)
+        self._keys = build_keys(plan, plan.variants, root, self._present.checkout)
         everything = {variant.id: "a release reuses nothing" for variant in plan.variants}
-        self._never = everything if is_release else unresolved(plan, root)
+        self._never = everything if is_release else always_built(plan, root)
 
     def key(self, variant: Variant) -> str:
         """What the keys of its cache entries start with. Empty if it is never reused."""
-        return (
-            "" if variant.id in self._never else f"nativeship-{variant.id}-{self._fingerprints[variant.id]}-"
-        )
+        return "" if variant.id in self._never else f"nativeship-{variant.id}-{self._keys[variant.id]}-"
 
     def verify(self) -> Iterator[Decision]:
         """Judge what the cache restored, and remove all that must not be passed on."""
@@ -49,6 +51,9 @@ class Reuse:
             damaged = any(check_digests(self._root, variant, manifest)) or not manifest.files
         except (Failure, OSError):
             return "the cached build is damaged"
-        if manifest.fingerprint != self._fingerprints[variant.id] or any(check_claim(variant, manifest)):
+        sources = manifest.sources
+        if not sources or sources.key != self._keys[variant.id] or any(check_claim(variant, manifest)):
             return "the cached build is of other inputs"
-        return "the cached build is damaged" if damaged else None
+        if changes := list(self._present.changes(sources)):
+            return f"changed since the cached build: {listing(changes, limit=3)}"
+        return sources.never_reused or ("the cached build is damaged" if damaged else None)

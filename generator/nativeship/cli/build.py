@@ -3,15 +3,18 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 
-from nativeship.build.readiness import obstacle, was_built_despite
+from nativeship.build.compiler_cache import shared_compiler_cache
+from nativeship.build.readiness import likely_cause, obstacle
 from nativeship.build.run import build_variant
 from nativeship.cli.options import directory_option, format_option, only_option
 from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors, listing
+from nativeship.core.lock import locked_dist
 from nativeship.facts.machine import in_ci
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.plan import Plan
@@ -21,7 +24,6 @@ from nativeship.workspace.workspace import Progress
 
 _COUNTER = re.compile(r"\[ *\d+(/\d+|%)\]")
 _SECONDS_BETWEEN_LINES = 10
-_FROM_MISSING_TOOLS = ("build-failed", "unset-variable", "container", "wrong-platform")
 
 
 @click.command("build")
@@ -42,9 +44,10 @@ def command(only: tuple[str, ...], report_format: str, verbose: bool) -> None:
     """
     root = Path.cwd()
     plan = load_plan(root)
-    build_variants(
-        plan, plan.select(only), root, required=bool(only), report_format=report_format, verbose=verbose
-    )
+    with locked_dist(root, partial(say, err=True)), shared_compiler_cache(plan.select(only), root):
+        build_variants(
+            plan, plan.select(only), root, required=bool(only), report_format=report_format, verbose=verbose
+        )
 
 
 def build_variants(
@@ -52,36 +55,32 @@ def build_variants(
     variants: Sequence[Variant],
     root: Path,
     required: bool = False,
+    named: bool = False,
     report_format: str = "text",
     verbose: bool = False,
 ) -> dict[str, Obstacle]:
     """Build each, and return by id those that this machine had to leave out. `required` leaves out none.
 
+    If the user `named` them, it leaves out only those that surely cannot be built.
     A failure does not stop the other builds; all are raised together at the end.
     """
     to_stderr = report_format == "json"
     findings: list[Finding] = []
-    excused: list[Finding] = []
     left_out: dict[str, Obstacle] = {}
     for variant in variants:
         found = obstacle(variant)
-        # `prepare` may install what is missing, which nobody wants done to their machine unasked.
-        if found and (found.certain or variant.settings.prepare) and not required:
-            left_out[variant.id] = found
+        # One that is not certain is tried only on request: a failure could then have either cause.
+        if found and not required and (found.certain or not named):
+            hint = "" if found.certain else "; if the project does not need that, build it with `--only`"
+            left_out[variant.id] = found._replace(remedy=found.remedy + hint)
             continue
         started = time.monotonic()
         try:
             with _progress(variant, verbose or in_ci()) as progress:
                 built = build_variant(plan, variant, root, progress)
         except Failure as failure:
-            may_matter = found and not was_built_despite(found, variant, root)
-            cause = found if may_matter and failure.findings[0].rule in _FROM_MISSING_TOOLS else None
-            if cause and not required:
-                left_out[variant.id] = cause._replace(reason=f"{cause.reason}; {_last_words(failure)}")
-                excused += failure.findings
-            else:
-                say(f"{click.style('failed', fg='red')} {variant.id}", to_stderr)
-                findings += [*failure.findings, *_likely_cause(variant, cause)]
+            say(f"{click.style('failed', fg='red')} {variant.id}", to_stderr)
+            findings += [*failure.findings, *_likely_cause(variant, likely_cause(variant))]
             continue
         findings += built.warnings
         files = listing(file.path for file in built.manifest.files)
@@ -90,19 +89,10 @@ def build_variants(
     _print_left_out(left_out, to_stderr)
     if len(left_out) == len(variants):
         advice = "enable one of those that it left out, or let CI build them"
-        findings += [
-            *excused,
-            Finding("cannot-build", "this machine can build none of the variants", help=advice),
-        ]
+        findings.append(Finding("cannot-build", "this machine can build none of the variants", help=advice))
     fail_on_errors(findings)
     print_findings(findings, report_format, err=report_format == "text")
     return left_out
-
-
-def _last_words(failure: Failure) -> str:
-    first = failure.findings[0]
-    said = [line.strip() for line in first.detail.splitlines()[1:] if line.strip()] or [first.message]
-    return f"a try ended in: {said[-1]} (`--only` shows it all)"
 
 
 def _likely_cause(variant: Variant, found: Obstacle | None) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ import click
 from nativeship.cli.options import directory_option, format_option, only_option
 from nativeship.cli.report import finding_as_json, print_findings, say
 from nativeship.core.findings import counted, listing, suggest
+from nativeship.core.lock import locked_dist
 from nativeship.core.tables import table
 from nativeship.model.layout import PACKAGES_DIR
 from nativeship.package.make import Packed, make_packages
@@ -37,7 +38,8 @@ def command(snapshot: bool, only: tuple[str, ...], without: tuple[str, ...], rep
             problem = f"there is no package `{name}`; {suggest(name, plan.spec.packages)}"
             raise click.BadParameter(problem, param_hint="--without")
     left_out = {each.id for each in plan.variants} - {each.id for each in plan.select(only)}
-    print_packed(make_packages(plan, root, left_out, without, partial(say, err=True)), report_format)
+    with locked_dist(root, partial(say, err=True)):
+        print_packed(make_packages(plan, root, left_out, without, partial(say, err=True)), report_format)
 
 
 def print_packed(packed: Packed, report_format: str = "text") -> None:
@@ -57,3 +59,5 @@ def print_packed(packed: Packed, report_format: str = "text") -> None:
     say(f"Made {counted(len(rows), 'file')} in {PACKAGES_DIR}/.")
     if manifest.is_partial:
         say(f"They lack {listing([*manifest.without, *manifest.left_out])}, so they can go to `local` only.")
+    for reason in manifest.local_only:
+        say(f"They can go to `local` only: {reason}.")

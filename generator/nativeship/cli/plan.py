@@ -44,8 +44,12 @@ def command(
 
         say("\n\n".join(explanation(variant, report_format) for variant in variants))
     elif report_format == "json":
+        from nativeship.build.reuse_reasons import why_always_built
         from nativeship.plan.fingerprint import fingerprints
 
-        say(json.dumps(plan_as_json(plan, variants, fingerprints(plan, variants, root)), indent=2))
+        described = plan_as_json(
+            plan, variants, fingerprints(plan, variants, root), why_always_built(plan, root)
+        )
+        say(json.dumps(described, indent=2))
     else:
         say(plan_as_tables(plan, variants, report_format))

@@ -8,17 +8,22 @@ from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.devices import Coverage, coverage
+from nativeship.plan.graph import variants_by_job
 from nativeship.registry import PLATFORMS
 
 
 def plan_as_json(
-    plan: Plan, variants: Sequence[Variant], fingerprints: Mapping[str, str]
+    plan: Plan, variants: Sequence[Variant], fingerprints: Mapping[str, str], always_built: Mapping[str, str]
 ) -> dict[str, object]:
     files = _files_of(plan, variants)
     return {
         "name": plan.spec.project.name,
         "version": plan.version.maven,
-        "variants": [_variant_as_json(variant, fingerprints[variant.id]) for variant in variants],
+        "variants": [
+            _variant_as_json(variant, fingerprints[variant.id])
+            | {"always_built": always_built.get(variant.id)}
+            for variant in variants
+        ],
         "files": [_file_as_json(plan, file) for file in files if not file.is_companion],
         "companions": [_file_as_json(plan, file) for file in files if file.is_companion],
         "devices": [
@@ -36,6 +41,11 @@ def plan_as_tables(plan: Plan, variants: Sequence[Variant], report_format: str) 
         (each.id, str(each.cpu), each.floor, each.toolchain.name, ", ".join(each.runner)) for each in variants
     ]
     sections.append(table(("Variant", "CPU", "Needs", "Toolchain", "Runner"), rows, report_format))
+    if any(variant.group for variant in variants):
+        jobs = [
+            (job, ", ".join(each.id for each in built)) for job, built in variants_by_job(variants).items()
+        ]
+        sections.append(table(("Job", "Builds"), jobs, report_format))
     if files:
         header = ("File", *(f"{mode.title()} to" for mode in plan.publications), "Holds")
         sections.append(table(header, [_file_row(plan, file) for file in files], report_format))

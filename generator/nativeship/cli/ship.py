@@ -2,12 +2,14 @@ from pathlib import Path
 
 import click
 
+from nativeship.build.compiler_cache import shared_compiler_cache
 from nativeship.check.spec import check_spec
 from nativeship.cli.build import build_variants
 from nativeship.cli.generate import print_changes
 from nativeship.cli.options import directory_option, only_option
 from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import counted, fail_on_errors
+from nativeship.core.lock import locked_dist
 from nativeship.model.layout import LOCAL_DIR, PACKAGES_DIR
 from nativeship.package.make import make_packages
 from nativeship.package.needs import obstacle
@@ -44,9 +46,11 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
     print_findings(findings, err=True)
     print_changes(generate(plan.spec, root))
 
+    click.get_current_context().with_resource(locked_dist(root, say))
     selected = plan.select(only)
-    built = {variant.id for variant in selected} - build_variants(plan, selected, root).keys()
-
+    with shared_compiler_cache(selected, root):
+        not_built = build_variants(plan, selected, root, named=bool(only))
+    built = {variant.id for variant in selected} - not_built.keys()
     obstacles = {name: found for name in plan.spec.packages if (found := obstacle(plan, name))}
     for name, found in obstacles.items():
         print_left_out(f"package {name}", found.reason, found.remedy)

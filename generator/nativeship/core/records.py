@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from nativeship.core.findings import Failure, Place
 
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2
 
 
 def is_outside(path: str) -> bool:

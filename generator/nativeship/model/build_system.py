@@ -37,8 +37,11 @@ class Project(NamedTuple):
 class BuildResult(NamedTuple):
     """What a build yielded: files to collect and strip, finished wheels, or both.
 
-    `compiler` and `strip` are programs where the build runs; `strip` is empty if none is known.
-    `files_read` has the sources, headers and scripts that the tool itself says it read.
+    `compiler` and `strip` are programs where the build runs; `strip` is empty if none is known. `files_read`
+    has the sources, headers and scripts that the tool itself says it read, and `files_written` those that it
+    wrote outside its own folder. `unpinned` names the downloads that may differ another time.
+    `tracked_by_tool` has the files whose change makes the tool build again. It is None if that is every file
+    that it reads, or not known.
     """
 
     outputs: Sequence["Output"] = ()
@@ -47,6 +50,9 @@ class BuildResult(NamedTuple):
     strip: str = ""
     compile_commands: Path | None = None
     files_read: Collection[Path] = ()
+    files_written: Collection[Path] = ()
+    unpinned: Sequence[str] = ()
+    tracked_by_tool: Collection[Path] | None = None
     warnings: Sequence[Finding] = ()
 
 
@@ -85,6 +91,10 @@ class BuildSystem(ABC):
     def obstacle(self, variant: Variant) -> Obstacle | None:
         """What this machine lacks to run it, outside a container."""
         return None
+
+    def may_be_traced(self, variant: Variant) -> bool:
+        """Whether it works under strace, which shows the files that it reads."""
+        return True
 
     def may_bring_compiler(self, variant: Variant) -> bool:
         """Whether the build may work without the variant's toolchain."""

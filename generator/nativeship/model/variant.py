@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from nativeship.facts.cpus import March
+from nativeship.facts.platforms import Architecture, architecture_of
 from nativeship.model.layout import BUILD_DIR, SYMBOLS_DIR, VARIANTS_DIR
-from nativeship.registry import BACKENDS, BUILD_SYSTEMS, PLATFORMS
+from nativeship.registry import BACKENDS, BUILD_SYSTEMS
 from nativeship.spec.model import Target
 from nativeship.spec.settings import Settings
 
@@ -32,6 +33,7 @@ class Variant:
     target: Target
     placeholders: Mapping[str, str]
     settings: Settings
+    platform: "Platform"
     cpu: March
     toolchain: "Toolchain"
     runner: tuple[str, ...]
@@ -39,10 +41,6 @@ class Variant:
     minimum: str | None
     group: str | None = None
     """The name of the group whose job builds it. None if it has a job of its own."""
-
-    @property
-    def platform(self) -> "Platform":
-        return PLATFORMS[self.os]
 
     @property
     def build_system(self) -> "BuildSystem":
@@ -55,6 +53,10 @@ class Variant:
     @property
     def arch(self) -> str:
         return self.axes["arch"]
+
+    @property
+    def architecture(self) -> Architecture:
+        return architecture_of(self.arch)
 
     @property
     def abi(self) -> str | None:

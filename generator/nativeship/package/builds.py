@@ -1,19 +1,20 @@
 """The built variants, once it is sure that they are what was audited."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
-from nativeship.checkout.state import Checkout
+from nativeship.build.sources import Present
+from nativeship.checkout.documentation import is_documentation
+from nativeship.checkout.shippable import Shippable
+from nativeship.checkout.state import is_new_checkout
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
-from nativeship.facts.machine import in_ci
+from nativeship.core.layout import SPEC_FILE
 from nativeship.model.layout import VARIANTS_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.plan.fingerprint import code_digests, fingerprints
-from nativeship.plan.inputs import is_native_source
-
-_BINDING_SUFFIXES = (".java", ".py", ".pyi")
+from nativeship.plan.fingerprint import build_keys
+from nativeship.plan.generated import is_generated
 
 
 def read_builds(root: Path, variants: Sequence[Variant]) -> dict[str, Manifest]:
@@ -36,36 +37,84 @@ def changed(root: Path, variants: Sequence[Variant], manifests: Mapping[str, Man
         yield from check_digests(root, variant, manifests[variant.id])
 
 
-def outdated(plan: Plan, root: Path, manifests: Mapping[str, Manifest]) -> list[Variant]:
-    """Those of which some input has changed since their build."""
-    built = [variant for variant in plan.variants if variant.id in manifests]
-    current = fingerprints(plan, built, root)
-    return [variant for variant in built if manifests[variant.id].fingerprint != current[variant.id]]
+def outdated(plan: Plan, present: Present, manifests: Mapping[str, Manifest]) -> dict[str, list[str]]:
+    """By variant id, what has changed since its build.
+
+    In the workflow one commit serves all jobs, so only a patch by the spec's own steps could differ.
+    """
+    built = [variant for variant in plan.variants if variant.id in manifests and not is_new_checkout()]
+    keys, found = build_keys(plan, built, present.root, present.checkout), {}
+    for variant in built:
+        if sources := manifests[variant.id].sources:
+            changes = [*present.changes(sources), *present.untracked_changes(sources)]
+            found[variant.id] = changes or (
+                ["its inputs or packages"] if sources.key != keys[variant.id] else []
+            )
+    return {id: changes for id, changes in found.items() if changes}
 
 
-def outdated_warning(variants: Sequence[Variant]) -> Iterator[Finding]:
-    if variants:
-        message = f"the sources have changed since the build of {listing(variant.id for variant in variants)}"
-        yield Finding("outdated-build", message, help="run `nativeship build` first", severity="warning")
+def outdated_warning(changes: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
+    if changes:
+        what = listing(dict.fromkeys(each for listed in changes.values() for each in listed))
+        message = f"changed since the build of {listing(changes)}: {what}"
+        advice = "run `nativeship build` first; these packages can be published to `local` only"
+        yield Finding("outdated-build", message, help=advice, severity="warning")
 
 
-def built_of_other_code(
-    plan: Plan, root: Path, variants: Sequence[Variant], manifests: Mapping[str, Manifest]
+def made_by_this_run(plan: Plan, manifests: Mapping[str, Manifest]) -> list[str]:
+    """The untracked files and folders that the builds wrote, or that the spec's jobs fill."""
+    written = (name for manifest in manifests.values() if manifest.sources for name in manifest.sources.made)
+    return [*written, *(job.restores_at for job in plan.jobs if job.restores_at)]
+
+
+def uncommitted(
+    plan: Plan, present: Present, manifests: Mapping[str, Manifest], shippable: Shippable
 ) -> tuple[str, ...]:
-    """Their ids. In CI one commit serves all jobs, so only a `setup` step's patch could differ."""
-    current = {} if in_ci() else code_digests(plan, variants, root)
-    return tuple(id for id, digest in current.items() if manifests[id].code not in ("", digest))
-
-
-def uncommitted_code(root: Path) -> tuple[str, ...]:
-    """The tracked sources and submodules that differ from HEAD. In CI only the spec's own steps edit any."""
-    checkout = None if in_ci() else Checkout.of(root)
-    edited = sorted(checkout.uncommitted) if checkout else None
+    """The files that the packages depend on and that the commit does not hold as they are."""
+    if not (checkout := present.checkout) or is_new_checkout():
+        return ()
+    records = [manifest.sources for manifest in manifests.values() if manifest.sources]
+    read = {name for sources in records for name in sources.tracked}
+    # Maven, for one, is not watched, so any edit in the project counts. Outside it, only a build's reads do.
+    reach_out = any(sources.unseen for sources in records)
+    edited = {
+        name
+        for name in checkout.uncommitted
+        if name in read
+        or not (
+            is_documentation(name)
+            or is_generated(present.root / name)
+            or (name.startswith("../") and not reach_out)
+        )
+    }
+    # A `source` that git ignores is one that the spec names and fetches by other means.
+    fetched = [
+        each for each in {variant.settings.source for variant in plan.variants} if checkout.is_ignored(each)
+    ]
+    named = [PurePosixPath(path) for path in (*made_by_this_run(plan, manifests), *fetched)]
+    strays = {name for sources in records for name in sources.untracked} | ({SPEC_FILE} & checkout.untracked)
+    strays = {name for name in strays if not any(map(PurePosixPath(name).is_relative_to, named))}
     return tuple(
-        path
-        for path in edited or ()
-        if is_native_source(path) or path.endswith(_BINDING_SUFFIXES) or (root / path).is_dir()
+        sorted(edited | (strays - checkout.committed_or_staged) | shippable.edited | shippable.untracked)
     )
+
+
+def local_only_reasons(manifests: Mapping[str, Manifest], deviations: Mapping[str, str]) -> Iterator[str]:
+    for manifest in manifests.values():
+        yield from manifest.local_only
+    for key, name in deviations.items():
+        yield (
+            f"{key} was built for a newer system, as {name}"
+            if name
+            else f"{key} was not built on this machine"
+        )
+
+
+def left_out_warning(shippable: Shippable) -> Iterator[Finding]:
+    if shippable.ignored:
+        message = f"left out {listing(sorted(shippable.ignored), limit=20)}, which git ignores"
+        advice = "to ship such a file, commit it or name it under `extra-files`"
+        yield Finding("ignored-file", message, help=advice, severity="warning")
 
 
 def _missing(variants: Sequence[Variant]) -> Iterator[Finding]:

@@ -46,6 +46,8 @@ def write_tar_gz(target: Path, entries: Iterable[Entry], compressor: Compressor)
         for entry in entries:
             info = tarfile.TarInfo(entry.path)
             info.size, info.mode, info.mtime = entry.size, entry.mode, _SECONDS
+            if entry.link:
+                info.type, info.linkname = tarfile.SYMTYPE, entry.link
             content = entry.content
             with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
                 archive.addfile(info, stream)

@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     size: int
     origin: str
     executable: bool = False
+    link: str = ""
+    """The target, if it is a symbolic link. Only tarballs hold links; their `content` is empty."""
 
     @property
     def mode(self) -> int:

@@ -1,7 +1,6 @@
 """Make the files of a plan: gather, compress, write, read back, deliver."""
 
 import shutil
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,21 +8,24 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
+from nativeship.build.sources import Present
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
 from nativeship.model.files import SBOM, PackageFile
-from nativeship.model.layout import PACKAGES_DIR
 from nativeship.model.plan import Plan
+from nativeship.model.pythons import pythons_of
 from nativeship.package.builds import (
-    built_of_other_code,
     changed,
+    left_out_warning,
+    local_only_reasons,
+    made_by_this_run,
     outdated,
     outdated_warning,
     read_builds,
-    uncommitted_code,
+    uncommitted,
 )
 from nativeship.package.compression import CORES, Compressor
 from nativeship.package.containers import write_tar_gz, write_zip
@@ -31,7 +33,7 @@ from nativeship.package.entries import Entry, made
 from nativeship.package.manifest import PackagesManifest, PackedFile
 from nativeship.package.materials import Materials
 from nativeship.package.needs import obstacle
-from nativeship.package.output import deliver
+from nativeship.package.output import deliver, staging_folder
 from nativeship.package.packer import packer_of
 from nativeship.package.sbom import sbom
 from nativeship.package.verification import READERS, Verifier
@@ -61,26 +63,34 @@ def make_packages(
     fail_on_errors(_obstacles(packaged))
     variants = list({variant.id: variant for file in packaged.files for variant in file.variants}.values())
     manifests = read_builds(root, variants)
-    with (
-        # Beside dist/packages/, so that finished files are moved, not copied.
-        tempfile.TemporaryDirectory(prefix=".packing-", dir=(root / PACKAGES_DIR).parent) as scratch,
-        closing(Compressor(Path(scratch))) as compressor,
-    ):
-        materials = Materials(root, plan, packaged, manifests, compressor, progress, Shippable(root))
+    deviations = {
+        file.key: name
+        for file in packaged.files
+        if file.package_name and (name := packer_of(file.package).built_name(file, manifests)) != file.name
+    }
+    packaged = narrowed(plan, left_out, without, deviations)
+    shippable = Shippable(root, made_by_this_run(plan, manifests))
+    with staging_folder(root) as scratch, closing(Compressor(scratch)) as compressor:
+        materials = Materials(root, plan, packaged, manifests, compressor, progress, shippable, scratch)
         zips = (file for file in packaged.files if not _is_tarball(file))
-        compressor.start(materials.natives(member for file in zips for member in file.members))
+        members = (member for file in zips for member in file.members if not pythons_of(member.variant))
+        compressor.start(materials.natives(members))
         # All that needs no compressed library is done while they are at work.
         fail_on_errors(changed(root, variants, manifests))
-        older = outdated(plan, root, manifests)
+        present = Present(root)
+        older = outdated(plan, present, manifests)
         materials.warnings += outdated_warning(older)
-        of_other_code = built_of_other_code(plan, root, older, manifests)
-        uncommitted = uncommitted_code(root)
-        commit = git(root, "rev-parse", "HEAD") or ""
+        commit = present.checkout.commit if present.checkout else ""
         is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
         commit_count = 0 if is_shallow else int(git(root, "rev-list", "--count", "HEAD") or 0)
-        staged = {file.key: Path(scratch, str(number)) for number, file in enumerate(packaged.files)}
+        staged = {file.key: scratch / str(number) for number, file in enumerate(packaged.files)}
         digests = _write_files(materials, staged)
-        files = {key: PackedFile(digests[key], path.stat().st_size) for key, path in staged.items()}
+        for packer in dict.fromkeys(packer_of(file.package) for file in packaged.files if file.package_name):
+            packer.test(staged, materials)
+        inside = {file.key: sorted({each.id for each in file.variants}) for file in packaged.files}
+        files = {
+            key: PackedFile(digests[key], path.stat().st_size, inside[key]) for key, path in staged.items()
+        }
         manifest = PackagesManifest(
             plan.version,
             commit,
@@ -88,9 +98,13 @@ def make_packages(
             left_out,
             files,
             tuple(sorted(without)),
-            of_other_code,
-            uncommitted,
+            tuple(older),
+            uncommitted(plan, present, manifests, shippable),
+            untracked=tuple(sorted(shippable.untracked)),
+            local_only=tuple(local_only_reasons(manifests, deviations)),
+            deviations=deviations,
         )
+        materials.warnings += left_out_warning(shippable)
         deliver(root, staged, manifest)
     return Packed(manifest, packaged.files, tuple(dict.fromkeys(materials.warnings)))
 

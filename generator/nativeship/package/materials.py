@@ -33,6 +33,8 @@ class Materials:
     compressor: Compressor
     progress: Callable[[str], None]
     shippable: Shippable
+    scratch: Path
+    """A folder that lasts until the files are delivered."""
     warnings: list[Finding] = field(default_factory=list)
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -45,11 +47,11 @@ class Materials:
 
     def built_files(self, member: Member) -> tuple[BuiltFile, ...]:
         """Without the helper libraries, which only the packages that asked for them take."""
-        files = self.manifests[member.variant.id].files
+        files = self.manifests[member.variant.id].files_for(member)[1]
         return tuple(each for each in files if not each.path.removeprefix("lib").startswith(HELPER_PREFIX))
 
     def built(self, member: Member, file: BuiltFile, path: str) -> Entry:
-        source = self.root / member.variant.out_dir / file.path
+        source = self.root / self.manifests[member.variant.id].files_for(member)[0] / file.path
         return Entry(path, source, file.sha256, file.size, member.variant.id, file.executable)
 
     def natives(self, members: Iterable[Member]) -> Iterator[Entry]:

@@ -1,7 +1,9 @@
 """Put the finished files in `dist/packages/`, touching none that we did not write."""
 
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +16,22 @@ from nativeship.package.manifest import (
     read_packages_manifest,
     write_packages_manifest,
 )
+
+_STAGING = ".packing-"
+
+
+@contextmanager
+def staging_folder(root: Path) -> Iterator[Path]:
+    """A scratch folder on the disk of `dist/packages/`, so that finished files are moved and not copied."""
+    folder = root / PACKAGES_DIR
+    # The caller holds the lock on dist/, so these are from a run that was killed.
+    for leftover in (*folder.glob(f"{_STAGING}*"), *folder.parent.glob(f"{_STAGING}*")):
+        shutil.rmtree(leftover)
+    folder.parent.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(
+        prefix=_STAGING, dir=folder if folder.is_dir() else folder.parent
+    ) as scratch:
+        yield Path(scratch)
 
 
 def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) -> None:
@@ -34,7 +52,7 @@ def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) 
     write_packages_manifest(root, manifest)
     for key, path in staged.items():
         (folder / key).parent.mkdir(exist_ok=True)
-        path.replace(folder / key)
+        shutil.move(path, folder / key)
 
 
 def _written_earlier(root: Path) -> Collection[str]:

@@ -1,6 +1,7 @@
 """Read a finished file back, and hold it against the digests that the builds recorded."""
 
 import hashlib
+import io
 import os
 import struct
 import tarfile
@@ -76,7 +77,7 @@ def _inflated_digest(path: Path, archive: zipfile.ZipFile, info: zipfile.ZipInfo
 def _tar_digests(path: Path) -> Iterator[tuple[str, str]]:
     with tarfile.open(path, "r:gz", encoding="utf-8") as archive:
         for member in archive:
-            stream = archive.extractfile(member)
+            stream = io.BytesIO() if member.issym() else archive.extractfile(member)
             yield member.name, _digest(_blocks(stream)) if stream else ""
 
 

@@ -7,6 +7,7 @@ from nativeship.model.plan import Plan
 from nativeship.model.version import Version
 from nativeship.plan.conflicts import file_conflicts, variant_conflicts
 from nativeship.plan.files import plan_files
+from nativeship.plan.groups import with_groups
 from nativeship.plan.jobs import plan_jobs
 from nativeship.plan.limits import check_limits
 from nativeship.plan.publications import plan_publications, plan_registries
@@ -25,7 +26,7 @@ def make_plan(spec: Spec, version: Version) -> Plan:
     """Reads nothing but its arguments and the data files. Raises `Failure` with every fault that it meets."""
     check_limits(spec)
     findings: list[Finding] = []
-    variants = plan_variants(spec, version, findings)
+    variants = with_groups(plan_variants(spec, version, findings), spec.jobs)
     same_ids = list(variant_conflicts(variants))
     files = plan_files(spec, version, variants, findings)
     jobs = tuple(plan_jobs(spec, version, variants, findings))

@@ -73,7 +73,8 @@ class OwnNames:
 
     def __init__(self, spec: Spec, findings: list[Finding]) -> None:
         self.findings = findings
-        reading = Reading()
+        arches = [arch for each in spec.platforms.values() if each for arch in each.architectures]
+        reading = Reading({"os": spec.platforms, "arch": arches})
 
         def canonical(axis: str, value: Any) -> Any:
             return (

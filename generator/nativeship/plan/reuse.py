@@ -1,4 +1,4 @@
-"""When equal fingerprints do not promise equal binaries."""
+"""The variants that the spec alone shows can never be reused."""
 
 import posixpath
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nativeship.checkout.globs import Tree
+from nativeship.checkout.state import Checkout
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.cpus import NATIVE
 from nativeship.model.layout import ROOT_VARIABLE
@@ -22,11 +23,11 @@ _CHANGES_BY_RUN = re.compile(
 )
 
 
-def unresolved(plan: Plan, root: Path) -> dict[str, str]:
+def always_built(plan: Plan, root: Path) -> dict[str, str]:
     """By variant id, why it must be built in every run."""
-    if not (tree := source_tree(root)):
+    if not (checkout := Checkout.of(root)):
         return {variant.id: "the checkout is no git repository" for variant in plan.variants}
-    feeders = feeding_jobs(plan)
+    feeders, tree = feeding_jobs(plan), source_tree(checkout)
     makers = Counter(job.restores_at for job in feeders)
     overwritten = {
         job.variant.id: f"several jobs restore `{job.restores_at}`"
@@ -41,7 +42,9 @@ def unresolved(plan: Plan, root: Path) -> dict[str, str]:
 
 def _reasons(variant: Variant, known_sources: set[str]) -> Iterator[str]:
     settings = vars(variant.settings)
-    for text in texts_in([value for name, value in settings.items() if name not in ("setup", "after")]):
+    for text in texts_in(
+        [value for name, value in settings.items() if name not in ("setup", "after", "sign")]
+    ):
         unknown = (name for name in VARIABLE.findall(text) if name != ROOT_VARIABLE)
         yield from (f"`${{{name}}}` is known only on its runner" for name in unknown)
     for text in texts_in(settings):

@@ -16,16 +16,19 @@ from nativeship.facts.cpus import (
     parse_march,
     spelled_out,
 )
-from nativeship.facts.platforms import architectures
+from nativeship.facts.platforms import architecture_of
 from nativeship.model.layout import BUILD_DIR, ROOT_VARIABLE, VARIANTS_DIR
 from nativeship.model.packages import type_of
+from nativeship.model.platform import Platform
+from nativeship.model.pythons import pythons_in
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
 from nativeship.model.version import Version
 from nativeship.plan.axes import default_classifier, expand_targets
 from nativeship.plan.placeholders import Expander, OwnNames
 from nativeship.plan.recipes import recipe_layers
-from nativeship.registry import PLATFORMS, TOOLCHAINS
+from nativeship.platforms.declared import platform_named
+from nativeship.registry import TOOLCHAINS
 from nativeship.spec.model import Spec, Target
 from nativeship.spec.placeholders import HOLDS_SHELL_CODE
 from nativeship.spec.references import lineage_of
@@ -56,13 +59,13 @@ class _Planner:
         placeholders = self._placeholders(
             axes, {"classifier": classifier, "resolved-march": spelled_out(cpu)}
         )
-        platform = PLATFORMS[axes["os"]]
+        platform = platform_named(axes["os"], self.spec.platforms)
         toolchain = TOOLCHAINS[user.get("toolchain") or platform.default_toolchain(axes, user)]
         recipe = recipe_layers(user, {**axes, "toolchain": toolchain.name}, lineage, cpu)
         settings = self._expanded(merge([*recipe, *layers]), placeholders)
         minimum = platform.minimum(axes, settings, self._needs_minimum(axes, settings))
         image = platform.default_container(axes, minimum) if toolchain.uses_default_container else None
-        return Variant(
+        variant = Variant(
             id=axes["id"],
             classifier=classifier,
             axes=axes,
@@ -70,12 +73,16 @@ class _Planner:
             target=target,
             placeholders=placeholders,
             settings=settings,
+            platform=platform,
             cpu=cpu,
             toolchain=toolchain,
-            runner=settings.runner or (_default_runner(axes, toolchain),),
+            runner=settings.runner or (_default_runner(platform, axes["arch"], toolchain),),
             container=settings.container or image,
             minimum=minimum,
         )
+        self.findings += platform.faults(variant)
+        self.findings += variant.builtin.faults(variant) if variant.builtin else ()
+        return variant
 
     def _layers(self, target: Target, axes: Mapping[str, str], lineage: tuple[str, ...]) -> Iterator[Layer]:
         backends = filter(None, map(self.spec.backends.get, reversed(lineage)))
@@ -89,7 +96,7 @@ class _Planner:
                     named["id"] = self._name("id", override.settings, axes)
 
     def _placeholders(self, axes: Mapping[str, str], further: Mapping[str, str]) -> dict[str, str]:
-        abi = architectures()[axes["arch"]].abi
+        abi = architecture_of(axes["arch"]).abi
         folders = {"build": f"{BUILD_DIR}/{axes['id']}", "out": f"{VARIANTS_DIR}/{axes['id']}"}
         return self.own_names.added_to(
             {**({"abi": abi} if abi else {}), **axes, **self.project, **folders, **further}
@@ -137,9 +144,11 @@ class _Planner:
     def _needs_minimum(self, axes: Mapping[str, str], settings: Settings) -> bool:
         """Whether one of its packages must state the oldest system that it runs on."""
         packages = (each for each in self.spec.packages.values() if type_of(each).needs_portable_minimum)
-        return settings.publish and any(not each.variants or each.variants.matches(axes) for each in packages)
+        return bool(pythons_in(settings)) or (
+            settings.publish and any(not each.variants or each.variants.matches(axes) for each in packages)
+        )
 
 
-def _default_runner(axes: Mapping[str, str], toolchain: Toolchain) -> str:
-    native = None if toolchain.is_cross else PLATFORMS[axes["os"]].facts.ports[axes["arch"]].runner
+def _default_runner(platform: Platform, arch: str, toolchain: Toolchain) -> str:
+    native = None if toolchain.is_cross else platform.facts.ports[arch].runner
     return native or hosts.cross_runner()

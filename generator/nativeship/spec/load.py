@@ -6,6 +6,7 @@ from nativeship.core.findings import Failure, Place, fail_on_errors
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import Node, read_yaml
 from nativeship.spec.model import SPEC, Spec
+from nativeship.spec.platforms import declared_values
 from nativeship.spec.references import check_references
 from nativeship.spec.shapes import Reading
 
@@ -20,7 +21,7 @@ def load_spec(root: Path) -> Spec:
 
 
 def read_spec(document: Node) -> Spec:
-    reading = Reading()
+    reading = Reading(declared_values(document))
     spec: Spec = reading.value(SPEC, document, SPEC_FILE, Place(SPEC_FILE, 1))
     if isinstance(spec, Spec):
         reading.findings += check_references(spec)

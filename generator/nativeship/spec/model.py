@@ -12,6 +12,7 @@ from nativeship.registry import PLATFORMS
 from nativeship.spec import axes
 from nativeship.spec.axes import NAME
 from nativeship.spec.packages import PACKAGE, Package
+from nativeship.spec.platforms import DECLARED_PLATFORMS, DeclaredPlatform
 from nativeship.spec.publishing import Publish
 from nativeship.spec.selector import SELECTOR, Selector
 from nativeship.spec.settings import STEPS, TEXTS, Layer, setting_keys
@@ -102,7 +103,9 @@ class Target:
     """Axes, whose lists multiply into variants, and settings for those variants."""
 
     place: Place
-    os: tuple[str, ...] = key(_values(axes.OS), f"{listing((f'`{name}`' for name in PLATFORMS), 20, 'or')}.")
+    os: tuple[str, ...] = key(
+        _values(axes.OS), f"{listing((f'`{name}`' for name in PLATFORMS), 20, 'or')}, or one of `platforms`."
+    )
     abi: tuple[str, ...] = key(_values(axes.ABI), "The architecture, as Android spells it.", ())
     arch: tuple[str, ...] = key(_values(axes.ARCH), "The architecture, in any usual spelling.", ())
     platform_axes: Mapping[str, tuple[str, ...] | None] = others(_platform_axis_keys)
@@ -201,6 +204,9 @@ class Spec:
     build: Build = key(Record(Build), "Settings for every variant.", factory=Build)
     backends: Mapping[str, Backend | None] = key(
         MapOf(Record(Backend), axes.BACKEND, nullable=True), "Settings by backend name.", EMPTY
+    )
+    platforms: Mapping[str, DeclaredPlatform | None] = key(
+        DECLARED_PLATFORMS, "Systems that nativeship does not know, by name.", EMPTY
     )
     targets: tuple[Target, ...] = key(ListOf(Record(Target), at_least_one=True), "What to build.")
     overrides: tuple[Override, ...] = key(

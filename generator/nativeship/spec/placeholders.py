@@ -4,7 +4,7 @@ import re
 
 from nativeship.spec.axes import builtin_axes
 
-HOLDS_SHELL_CODE = ("command", "test", "setup", "after")
+HOLDS_SHELL_CODE = ("command", "test", "sign", "setup", "after")
 """Settings in which an unknown name stays as it is, since braces mean other things there too."""
 
 _NAME = r"[A-Za-z_][\w-]*"

@@ -126,9 +126,8 @@ def _registries(spec: Spec) -> Iterator[Finding]:
     yield from _taken(publish.registries, builtin_registries(), "a built-in registry")
     used = [name for package in spec.packages.values() for name in package.to or ()]
     used += [name for trigger in (publish.snapshot, publish.release) if trigger for name in trigger.to]
-    yield from _unknown(
-        "registry", [*used, *publish.size_limits], {**builtin_registries(), **publish.registries}
-    )
+    used += [*publish.size_limits, *publish.parallel_uploads]
+    yield from _unknown("registry", used, {**builtin_registries(), **publish.registries})
 
 
 def _devices(spec: Spec) -> Iterator[Finding]:

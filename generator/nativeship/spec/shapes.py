@@ -35,9 +35,13 @@ class Shape(Protocol):
 
 
 class Reading:
-    """Collects findings, so that one bad value does not hide the next."""
+    """Collects findings, so that one bad value does not hide the next.
 
-    def __init__(self) -> None:
+    `declared` has, by key, further values that the spec itself makes valid.
+    """
+
+    def __init__(self, declared: Mapping[str, Collection[str]] = EMPTY) -> None:
+        self.declared = declared
         self.findings: list[Finding] = []
         self.key = ""
 
@@ -73,7 +77,8 @@ class Scalar:
             raise mismatch(node, self)
         if "\0" in node:
             raise Invalid("the value holds a NUL character", "remove it")
-        value = self.convert(node) if self.convert else node
+        is_declared = node in reading.declared.get(reading.key, ())
+        value = self.convert(node) if self.convert and not is_declared else node
         return respelled(node, value) if isinstance(value, str) else value
 
     def schema(self, definitions: Schema) -> Schema:

@@ -14,7 +14,10 @@ from nativeship.workspace.workspace import Workspace
 
 
 class Output(NamedTuple):
-    """A file to ship. `name` is its path below the variant's folder, and `needed` has file names."""
+    """A file to ship. `name` is its path below the variant's folder, and `needed` has file names.
+
+    It `is_public` if the spec names it, so that others may load it by that name.
+    """
 
     name: str
     source: Path
@@ -22,6 +25,7 @@ class Output(NamedTuple):
     is_library: bool
     soname: str
     needed: tuple[str, ...]
+    is_public: bool = False
 
 
 def output_of(path: Path, name: str) -> Output:
@@ -60,6 +64,7 @@ def distinct(workspace: Workspace, outputs: Iterable[Output]) -> list[Output]:
             raise Failure.of(
                 "file-conflict", message, help="rename it, or add it with a package's `extra-files`"
             )
+        by_name[output.name] = first._replace(is_public=first.is_public or output.is_public)
         if not filecmp.cmp(first.source, output.source, shallow=False):
             message = (
                 f"{workspace.variant.id}: {first.source} and {output.source} would both ship as {output.name}"

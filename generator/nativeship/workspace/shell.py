@@ -15,6 +15,8 @@ from nativeship.facts.machine import search_path
 
 OnLine = Callable[[str], None]
 NOT_FOUND = 127
+SECRET_PREFIX = "NATIVESHIP_SECRET_"
+"""Starts the variables in which the workflow passes the secrets of `sign`. No other command sees them."""
 _SECONDS_OF_SILENCE = 0.5
 _PRINT_ENVIRONMENT = r"""
 import os, sys
@@ -50,7 +52,8 @@ class LocalShell:
         self.root = root
 
     def environment(self) -> dict[str, str]:
-        return {**os.environ, "PATH": search_path()}
+        own = {name: value for name, value in os.environ.items() if not name.startswith(SECRET_PREFIX)}
+        return own | {"PATH": search_path()}
 
     def which(self, program: str, environment: Mapping[str, str]) -> str | None:
         if program == "bash" and sys.platform == "win32" and (git := shutil.which("git")):

@@ -2,26 +2,32 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from urllib.parse import unquote
 
 _SHOWN_LINES = 40
 _CMAKE_STATUS = "-- "
 _FIRST_ERROR = re.compile(r"^CMake Error|\berror\b[^:]{0,12}:|undefined reference|\*\*\*Failed")
-_SECRET_NAME = re.compile("TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|_KEY$", re.IGNORECASE)
-_SHORTEST_SECRET = 6
+_SECRET_NAME = re.compile("TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|_(KEY|PASS|PAT)$", re.IGNORECASE)
+_PASSWORD_IN_ADDRESS = re.compile(r"://(?:[^/@:\s]*:|(?=[^/@:\s]{16}))([^/@\s]+)@")
+_SHORTEST_SECRET = 4
+"""Hiding a shorter value, such as `ON` or `8`, would garble the log."""
 _RESPELLED = re.compile(r"""[\r\n'"$\\]""")
 """Quoting changes these and lines end at them, so the pieces between them are hidden too."""
 
 
-def secret_hider(environment: Mapping[str, str]) -> Callable[[str], str]:
-    """Puts `${NAME}` for the value of each variable that is named like a secret."""
-    secrets = {
-        piece: f"${{{name}}}"
-        for name, value in environment.items()
-        if _SECRET_NAME.search(name)
-        for piece in (value, *_RESPELLED.split(value))
-        if len(piece) >= _SHORTEST_SECRET
-    }
+def secret_hider(environment: Mapping[str, str], named: Collection[str] = ()) -> Callable[[str], str]:
+    """Puts `${NAME}` for the value of each variable that is `named`, or whose name suggests a secret.
+
+    Tools often print an address in parts, so a password inside one is hidden by itself too.
+    """
+    secrets: dict[str, str] = {}
+    for name, value in environment.items():
+        passwords = _PASSWORD_IN_ADDRESS.findall(value)
+        pieces = [*passwords, *map(unquote, passwords)]
+        if name in named or _SECRET_NAME.search(name):
+            pieces += [value, *_RESPELLED.split(value)]
+        secrets |= {piece: f"${{{name}}}" for piece in pieces if len(piece) >= _SHORTEST_SECRET}
     if not secrets:
         return str
     pattern = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))))

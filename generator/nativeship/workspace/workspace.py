@@ -11,8 +11,10 @@ from typing import IO
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Place
+from nativeship.core.git import repository_of
+from nativeship.core.yamlfile import texts_in
 from nativeship.model.layout import ROOT_VARIABLE
-from nativeship.model.variables import expand
+from nativeship.model.variables import VARIABLE, expand
 from nativeship.model.variant import Variant
 from nativeship.workspace.shell import LocalShell, Shell
 from nativeship.workspace.transcript import Excerpt, secret_hider
@@ -47,6 +49,10 @@ class Workspace:
         self.work, self.sdk = root / variant.work_dir, root / variant.sdk_dir
         # CMake spells its paths as PWD does, which may lead through a symlink.
         self.environment = shell.environment() | dict.fromkeys([ROOT_VARIABLE, "PWD"], root.as_posix())
+        self.tracer: Sequence[str] = ()
+        """What goes before each step while the files that it reads are being watched."""
+        self.before_compiling: Callable[[Path], None] = lambda compile_commands: None
+        """A build system calls it with its compile_commands.json, so that wrong flags fail early."""
         self._log, self._progress = log, progress
 
     @property
@@ -72,6 +78,11 @@ class Workspace:
     def which(self, program: str) -> str | None:
         return self.shell.which(program, self.environment)
 
+    @property
+    def top(self) -> Path:
+        """The repository's top folder, or the spec's folder outside a repository."""
+        return repository_of(self.root) or self.root
+
     def program(self, name: str) -> str:
         """One of `Toolchain.programs`, ready to run. On Windows a script has the suffix `.cmd`."""
         path = self.expand(name)
@@ -95,9 +106,23 @@ class Workspace:
         further: Mapping[str, str] | None = None,
         places: Iterable[Place] = (),
         shown_as: Sequence[str] = (),
+        on_host: bool = False,
     ) -> None:
-        """Run a step, with `further` variables. `shown_as` is the command without our wrapping."""
-        hide_secrets, excerpt = secret_hider(self.variables), Excerpt()
+        """Run a step, with `further` variables. `shown_as` is the command without our wrapping.
+
+        `on_host` runs it outside any container.
+        """
+        shell = LocalShell(self.root) if on_host else self.shell
+        environment = {
+            **(shell.environment() if on_host and self.in_container else self.environment),
+            **(further or {}),
+        }
+        settings = self.variant.settings
+        named = {*VARIABLE.findall(" ".join(texts_in(settings.by_name()))), *settings.sign_secrets}
+        hide_secrets, excerpt = (
+            secret_hider({**os.environ, **environment}, named - {ROOT_VARIABLE}),
+            Excerpt(),
+        )
         shown = shlex.join(map(hide_secrets, shown_as or command))
 
         def note(line: str) -> None:
@@ -109,7 +134,7 @@ class Workspace:
             excerpt.add(line)
 
         note(f"$ {shown}")
-        status = self.shell.execute(command, {**self.environment, **(further or {})}, on_line)
+        status = shell.execute([*(() if on_host else self.tracer), *command], environment, on_line)
         self._log.flush()
         if status:
             raise Failure.of(

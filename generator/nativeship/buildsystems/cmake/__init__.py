@@ -55,7 +55,7 @@ class CMake(BuildSystem):
         return preset_files(variants, notice)
 
     def installs(self, variant: Variant) -> Sequence[str]:
-        return "cmake", "ninja"
+        return "cmake", "ninja", "strace"
 
     def obstacle(self, variant: Variant) -> Obstacle | None:
         # Visual Studio's environment has both tools.

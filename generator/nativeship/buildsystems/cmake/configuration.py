@@ -32,7 +32,7 @@ TOOL_VARIABLES = {
     "RANLIB": "CMAKE_RANLIB",
 }
 _VISUAL_STUDIO_PLATFORMS = {"x86_64": "x64", "x86": "Win32", "aarch64": "ARM64"}
-_PROCESSORS = {"x86": "i686", "arm": "armv7l"}
+_PROCESSORS = {"x86": "i686", "arm": "armv7l", "armv6": "armv6l", "armv5": "armv5tel"}
 _SEARCH_PATHS = ("CMAKE_PREFIX_PATH", "CMAKE_FIND_ROOT_PATH")
 
 
@@ -94,7 +94,8 @@ def _target_variables(variant: Variant) -> dict[str, str]:
     """The variables that choose the compilers and the target, and find the backend's SDK."""
     toolchain, variables = variant.toolchain, {}
     of_toolchain = toolchain.cmake_variables(variant)
-    if "CMAKE_TOOLCHAIN_FILE" not in of_toolchain and not uses_visual_studio(variant):
+    has_compilers = "CMAKE_TOOLCHAIN_FILE" in of_toolchain or uses_visual_studio(variant)
+    if toolchain.cmake_needs_programs and not has_compilers:
         if toolchain.is_cross:
             variables["CMAKE_SYSTEM_NAME"] = variant.platform.facts.kernel
             variables["CMAKE_SYSTEM_PROCESSOR"] = _PROCESSORS.get(variant.arch, variant.arch)

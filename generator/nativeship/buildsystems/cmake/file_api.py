@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 _API = ".cmake/api/v1"
 _CLIENT = "client-nativeship"
-_KINDS = ("codemodel-v2", "cache-v2", "cmakeFiles-v1")
+_KINDS = ("codemodel-v2", "cache-v2", "cmakeFiles-v1", "toolchains-v1")
 
 
 class Target(NamedTuple):
-    """`type` is CMake's, such as SHARED_LIBRARY. `dependencies` are the names of other targets."""
+    """A CMake target, of a `type` such as SHARED_LIBRARY. `dependencies` are other targets' names."""
 
     name: str
     type: str
@@ -24,12 +24,21 @@ class Target(NamedTuple):
         return self.type in ("SHARED_LIBRARY", "MODULE_LIBRARY")
 
 
+class Compiler(NamedTuple):
+    """A language's compiler. `id` is CMake's, such as GNU."""
+
+    id: str
+    major: int
+    program: Path
+
+
 class Reply(NamedTuple):
-    """`cmake_files` are the project's own files that configuring read."""
+    """A configured build. `cmake_files` are the project's own files that configuring read."""
 
     targets: dict[str, Target]
     cache: dict[str, str]
     cmake_files: tuple[Path, ...]
+    compilers: dict[str, Compiler]
 
     @property
     def default_target(self) -> str:
@@ -73,7 +82,7 @@ def _read_reply(build: Path, configuration: str) -> Reply:
         return json.loads((folder / reference["jsonFile"]).read_bytes())
 
     replies = json.loads(max(folder.glob("index-*.json")).read_bytes())["reply"][_CLIENT]
-    model, cache, files = (read(replies[kind]) for kind in _KINDS)
+    model, cache, files, toolchains = (read(replies[kind]) for kind in _KINDS)
     configurations = model["configurations"]
     chosen = next((each for each in configurations if each["name"] == configuration), configurations[0])
     names = {target["id"]: target["name"] for target in chosen["targets"]}
@@ -91,4 +100,10 @@ def _read_reply(build: Path, configuration: str) -> Reply:
         {target.name: target for target in targets},
         {entry["name"]: entry["value"] for entry in cache["entries"]},
         tuple(Path(files["paths"]["source"], each["path"]) for each in own),
+        {each["language"]: _compiler(each["compiler"]) for each in toolchains["toolchains"]},
     )
+
+
+def _compiler(described: dict[str, Any]) -> Compiler:
+    major = described.get("version", "").partition(".")[0]
+    return Compiler(described.get("id", ""), int(major or 0), Path(described.get("path", "")))

@@ -17,6 +17,7 @@ from nativeship.buildsystems.cmake.configuration import (
     cache_variables,
     cmake_command,
 )
+from nativeship.buildsystems.cmake.launcher import launcher_script
 from nativeship.core.files import named_from
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
@@ -24,7 +25,6 @@ from nativeship.model.variant import Variant
 from nativeship.workspace.qemu import emulator
 from nativeship.workspace.workspace import Workspace, write_if_changed
 
-TRACE_FILE = "trace.json"
 _LONG_AGO = 1_000_000_000
 _LOST_IN_FLAG_VARIABLES = re.compile(r"[;#\[\]\n]")
 _CACHED_FROM_ENVIRONMENT = re.compile(
@@ -38,6 +38,8 @@ class CMakeProject:
     def __init__(self, workspace: Workspace, variant: Variant, source: Path, build: Path) -> None:
         self.workspace, self.source, self.folder = workspace, source, build
         self.variant = _adapted(workspace, variant)
+        self.trace = build / "nativeship-trace.json"
+        self._is_users = build == workspace.build
         self.configuration = workspace.expand(build_type(variant))
 
     def configure(self, step: str = "configure") -> None:
@@ -51,13 +53,11 @@ class CMakeProject:
         further = self._compiler_cache()
         stamp, digest = self.folder / "nativeship.stamp", self._digest(command, further)
         self._forget_what_is_stale(stamp, digest)
-        if self.variant.settings.inputs:
-            command += ["--trace-expand", "--trace-format=json-v1"]
-            command.append(f"--trace-redirect={self._relative(workspace.work / TRACE_FILE)}")
+        trace = ["--trace-expand", "--trace-format=json-v1", f"--trace-redirect={self._relative(self.trace)}"]
         file_api.ask(self.folder)
         stamp.write_text(digest, "ascii")
         try:
-            workspace.run(step, command, further)
+            workspace.run(step, [*command, *(trace if self._is_users else ())], further, shown_as=command)
         except BaseException:
             (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
             raise
@@ -76,7 +76,7 @@ class CMakeProject:
     def _variables(self) -> dict[str, str]:
         variables = cache_variables(self.variant, self.workspace.variables)
         keeper = self.workspace.work / FLAG_KEEPER.name
-        write_if_changed(keeper, FLAG_KEEPER.read_bytes())
+        write_if_changed(keeper, FLAG_KEEPER.read_bytes() + launcher_script(self.workspace))
         variables.setdefault(FLAG_KEEPER_VARIABLE, keeper.as_posix())
         for name in variables.keys() & TOOL_VARIABLES.values():
             variables[name] = self.workspace.program(variables[name])
@@ -87,6 +87,10 @@ class CMakeProject:
                 variables["CMAKE_TOOLCHAIN_FILE"] = (source / toolchain_file).as_posix()
         if launcher := emulator(self.workspace):
             variables.setdefault("CMAKE_CROSSCOMPILING_EMULATOR", ";".join(launcher))
+            if (
+                not self.variant.toolchain.is_cross
+            ):  # From CMake 3.29 on, the emulator is only for cross builds.
+                variables.setdefault("CMAKE_TEST_LAUNCHER", ";".join(launcher))
         return variables
 
     def _compiler_cache(self) -> dict[str, str]:

@@ -4,53 +4,91 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from nativeship.buildsystems.cmake.file_api import Reply
-from nativeship.buildsystems.cmake.project import TRACE_FILE
 from nativeship.workspace.workspace import Workspace
 
+_CALLS = re.compile(
+    r'(?i)"cmd":"(file|configure_file|execute_process|add_custom_(command|target)|fetchcontent_declare|externalproject_add)"'
+)
 _READING = re.compile(r"READ|STRINGS|COPY|COPY_FILE|INSTALL|SIZE|MD5|SHA\w+")
+_ADDRESS = re.compile(r"(?:https?|ftp)://[^/]+(/[^?#]*)")
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|((?:\\ |[^\s"'])+)""")
 
 
-def read_by_cmake(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> Iterator[Path]:
-    """From CMake's own list and trace, and from the build tool's record of sources, headers and commands."""
-    yield from reply.cmake_files
-    yield from _traced(workspace.work / TRACE_FILE)
-    if "Ninja" in reply.cache["CMAKE_GENERATOR"]:
-        yield from _known_to_ninja(workspace, reply.cache["CMAKE_MAKE_PROGRAM"], targets)
-    else:
-        yield from _in_dependency_files(workspace)
+class Script(NamedTuple):
+    """What the project's CMake code did while it configured. `runs_programs` includes at build time."""
+
+    read: list[Path]
+    written: list[Path]
+    unpinned: list[str]
+    runs_programs: bool
 
 
-def _known_to_ninja(workspace: Workspace, ninja: str, targets: Sequence[str]) -> Iterator[Path]:
+def read_script(trace: Path, reply: Reply) -> Script:
+    with trace.open(encoding="utf-8", errors="replace") as lines:
+        calls = [json.loads(line) for line in lines if _CALLS.search(line)]
+    own, script = set(reply.cmake_files), Script([], [], [], False)
+    for call in calls:
+        name, folder = call["cmd"].lower(), Path(call["file"]).parent
+        arguments = [each for argument in call["args"] for each in argument.split(";") if each] or [""]
+        if name == "execute_process" or (name == "file" and _READING.fullmatch(arguments[0])):
+            script.read.extend(_named_files(folder, arguments))
+        elif name == "configure_file" or arguments[0] in ("WRITE", "GENERATE", "CONFIGURE"):
+            script.written.extend(path for path in map(Path, arguments[1:3]) if path.is_absolute())
+        elif Path(call["file"]) in own and "GIT_REPOSITORY" not in arguments:
+            script.unpinned.extend(_unpinned(name, arguments))
+        if Path(call["file"]) in own and name not in ("file", "configure_file"):
+            script = script._replace(runs_programs=True)
+    return script
+
+
+def dependencies(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> tuple[set[Path], set[Path]]:
+    """The files whose change starts a build, and the further ones that the build's commands name."""
+    if "Ninja" not in reply.cache["CMAKE_GENERATOR"]:
+        named = _in_files(workspace, "build.make", "link.txt")
+        return {*reply.cmake_files, *_in_files(workspace, "*.d"), *_in_msbuild_logs(workspace)}, set(named)
+
     def ask(*tool: str) -> list[str]:
-        return workspace.output(ninja, "-C", str(workspace.build), "-t", *tool) or []
+        return (
+            workspace.output(reply.cache["CMAKE_MAKE_PROGRAM"], "-C", str(workspace.build), "-t", *tool) or []
+        )
 
-    yield from (workspace.build / line.strip() for line in ask("deps") if line.startswith(" "))
-    yield from _paths_in("\n".join([*ask("inputs", *targets), *ask("commands", *targets)]), workspace.root)
+    headers = {line.strip() for line in ask("deps") if line.startswith(" ")}
+    inputs, commands = (
+        _paths_in("\n".join(ask(tool, *targets)), workspace.top) for tool in ("inputs", "commands")
+    )
+    return {*reply.cmake_files, *(workspace.build / each for each in headers), *inputs}, set(commands)
 
 
-def _in_dependency_files(workspace: Workspace) -> Iterator[Path]:
-    """Those of make, and MSBuild's logs."""
-    for name in ("*.d", "build.make", "link.txt"):
+def _named_files(folder: Path, arguments: list[str]) -> Iterator[Path]:
+    paths = [folder / each for each in arguments]
+    yield from paths
+    if arguments[0] in ("COPY", "INSTALL"):
+        for copied in paths[: arguments.index("DESTINATION")]:
+            yield from copied.rglob("*")
+
+
+def _unpinned(command: str, arguments: list[str]) -> Iterator[str]:
+    """The file name of a download that has no hash, and no version or commit at the end of its address."""
+    has_hash = not {"URL_HASH", "URL_MD5", "EXPECTED_HASH", "EXPECTED_MD5"}.isdisjoint(arguments)
+    if not has_hash and (arguments[0] == "DOWNLOAD" if command == "file" else "URL" in arguments):
+        for address in filter(None, map(_ADDRESS.match, arguments)):
+            *_, folder, name = address[1].split("/")
+            if not re.search(r"\d", folder + re.sub(r"\.(bz2|7z)$|x86_64|[a-z](32|64)\b", "", name)):
+                yield name
+
+
+def _in_files(workspace: Workspace, *names: str) -> Iterator[Path]:
+    for name in names:
         for record in filter(Path.is_file, workspace.build.rglob(name)):
-            yield from _paths_in(record.read_text("utf-8", "replace"), workspace.root)
+            yield from _paths_in(record.read_text("utf-8", "replace"), workspace.top)
+
+
+def _in_msbuild_logs(workspace: Workspace) -> Iterator[Path]:
     for record in workspace.build.rglob("*.read.*.tlog"):
         yield from map(Path, re.split(r"[\n^|]+", record.read_text("utf-16", "replace").strip()))
-
-
-def _traced(trace: Path) -> Iterator[Path]:
-    with trace.open(encoding="utf-8", errors="replace") as lines:
-        calls = [json.loads(line) for line in lines if re.search(r'(?i)"cmd":"(file|execute_process)"', line)]
-    for call in calls:
-        arguments, folder = call["args"], Path(call["file"]).parent
-        if call["cmd"].lower() == "execute_process" or _READING.fullmatch(arguments[0]):
-            paths = [folder / each for argument in arguments for each in argument.split(";") if each]
-            yield from paths
-            if arguments[0] in ("COPY", "INSTALL"):
-                for copied in paths[: arguments.index("DESTINATION")]:
-                    yield from copied.rglob("*")
 
 
 def _paths_in(text: str, root: Path) -> Iterator[Path]:

@@ -1,8 +1,9 @@
 """Build a variant with CMake."""
 
+from nativeship.buildsystems.cmake.launcher import map_paths_in
 from nativeship.buildsystems.cmake.project import CMakeProject
-from nativeship.buildsystems.cmake.reads import read_by_cmake
-from nativeship.buildsystems.cmake.targets import cmake_outputs, targets_to_build
+from nativeship.buildsystems.cmake.reads import dependencies, read_script
+from nativeship.buildsystems.cmake.targets import cmake_outputs, shipped_targets, targets_to_build
 from nativeship.facts.machine import find_program
 from nativeship.model.build_system import BuildResult
 from nativeship.workspace.host_programs import add_to_build_path
@@ -18,15 +19,28 @@ def build(workspace: Workspace) -> BuildResult:
         variant.builtin.stage(workspace)
     source = workspace.root / workspace.expand(variant.settings.source)
     project = CMakeProject(workspace, variant, source, workspace.build)
-    project.configure()
-    targets = targets_to_build(workspace, project.reply())
+    try:
+        project.configure()
+        reply = project.reply()
+        script = read_script(project.trace, reply)
+    finally:
+        project.trace.unlink(missing_ok=True)  # It holds the value of every variable.
+    commands = workspace.build / "compile_commands.json"
+    if commands.is_file():
+        workspace.before_compiling(commands)
+    targets = targets_to_build(workspace, reply)
+    map_paths_in(workspace, reply, shipped_targets(workspace, reply))
     project.build(targets)
     reply = project.reply()  # The build may have configured again.
-    commands = workspace.build / "compile_commands.json"
+    tracked, named = dependencies(workspace, reply, targets)
     return BuildResult(
         outputs=cmake_outputs(workspace, reply, targets),
         compiler=reply.cache.get("CMAKE_C_COMPILER") or reply.cache.get("CMAKE_CXX_COMPILER") or "cc",
         strip=reply.cache.get("CMAKE_STRIP", ""),
         compile_commands=commands if commands.is_file() else None,
-        files_read=set(read_by_cmake(workspace, reply, targets)) if variant.settings.inputs else (),
+        files_read={*tracked, *named, *script.read},
+        files_written=script.written,
+        unpinned=script.unpinned,
+        # Configuring runs each time, so what it reads is never stale.
+        tracked_by_tool=tracked if script.runs_programs else None,
     )

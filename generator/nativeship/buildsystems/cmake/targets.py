@@ -3,10 +3,11 @@
 import glob
 from collections.abc import Sequence
 from functools import partial
+from pathlib import PurePosixPath
 
 from nativeship.buildsystems.cmake import CMakeSettings
 from nativeship.buildsystems.cmake.file_api import Reply
-from nativeship.buildsystems.selection import declared_libraries, further_files, matches
+from nativeship.buildsystems.selection import declared_libraries, further_files, marked_public, matches
 from nativeship.core.findings import Failure
 from nativeship.workspace.outputs import Output, by_soname, distinct, is_external, output_of
 from nativeship.workspace.workspace import Workspace
@@ -31,17 +32,30 @@ def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
     return [reply.default_target, *named] if needs_more else named
 
 
+def shipped_targets(workspace: Workspace, reply: Reply) -> list[str]:
+    """The targets whose code may end up in a file that ships."""
+    settings = workspace.variant.settings
+    libraries = [workspace.expand(each) for each in settings.libraries] or ["*"]
+    files = [PurePosixPath(workspace.expand(each)).name for each in settings.files]
+    chosen = [
+        target.name
+        for target in reply.targets.values()
+        if target.artifacts
+        for pattern in (*files, *(libraries if target.is_loadable else ()))
+        if matches(target.name, target.artifacts[0].name, pattern)
+    ]
+    return [target.name for target in reply.with_dependencies(chosen)]
+
+
 def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> list[Output]:
     """The `libraries`, the `files`, and those of the project's libraries that they need or load."""
-    settings = workspace.variant.settings
     built = {
         target.name: by_soname(output_of(target.artifacts[0], target.artifacts[0].name))
         for target in reply.with_dependencies(targets)
         if target.is_loadable and target.artifacts[0].is_file()
     }
-    chosen = (
-        declared_libraries(workspace, built, partial(_advice, reply)) if settings.libraries else list(built)
-    )
+    declared = declared_libraries(workspace, built, partial(_advice, reply))
+    built, chosen = marked_public(built, declared), declared or list(built)
     plugins = [each.name for each in reply.with_dependencies(chosen) if each.type == "MODULE_LIBRARY"]
     outputs = [built[name] for name in dict.fromkeys([*chosen, *plugins]) if name in built]
     outputs += map(by_soname, further_files(workspace))

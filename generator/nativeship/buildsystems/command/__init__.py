@@ -21,15 +21,17 @@ class Command(BuildSystem):
         return build(workspace)
 
     def enter(self, workspace: "Workspace") -> None:
-        toolchain = workspace.variant.toolchain
-        programs = toolchain.programs(workspace.variant) if toolchain.is_cross else {}
-        workspace.environment |= {name: workspace.program(path) for name, path in programs.items()}
+        workspace.environment |= workspace.variant.toolchain.environment(workspace)
 
     def command(self, variant: Variant) -> Sequence[str]:
         return variant.settings.command
 
     def installs(self, variant: Variant) -> Sequence[str]:
         return ("strace",) if variant.settings.inputs else ()
+
+    def may_be_traced(self, variant: Variant) -> bool:
+        """It may call sudo, which fails under strace. Only `inputs` asks for that risk."""
+        return bool(variant.settings.inputs)
 
     def may_bring_compiler(self, variant: Variant) -> bool:
         return True

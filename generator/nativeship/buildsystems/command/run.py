@@ -4,40 +4,44 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from nativeship.buildsystems.flags import command_line, compile_flags, link_flags
+from nativeship.buildsystems.paths import path_map_flags
 from nativeship.buildsystems.selection import declared_libraries, further_files
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.formats.binaries import read_binaries
 from nativeship.model.build_system import BuildResult
+from nativeship.model.pythons import pythons_of
 from nativeship.model.variant import Variant
 from nativeship.workspace.outputs import Output, by_soname, distinct, output_of
-from nativeship.workspace.tracing import file_tracer, read_by_command
 from nativeship.workspace.workspace import Workspace
 
 
 def build(workspace: Workspace) -> BuildResult:
     variant, settings = workspace.variant, workspace.variant.settings
-    flags = {"NATIVESHIP_CFLAGS": compile_flags(variant, "C"), "NATIVESHIP_LDFLAGS": link_flags(variant)}
+    cflags = [
+        *compile_flags(variant, "C"),
+        *([] if variant.toolchain.is_msvc_like else path_map_flags(workspace)),
+    ]
+    flags = {"NATIVESHIP_CFLAGS": cflags, "NATIVESHIP_LDFLAGS": link_flags(variant)}
     workspace.environment |= {
         name: command_line(variant, map(workspace.expand, each), workspace.variables)
         for name, each in flags.items()
     }
     workspace.out.mkdir(parents=True, exist_ok=True)
-    tracer = file_tracer(workspace)
     command = workspace.expand_command(settings.command)
-    workspace.run("command", [*tracer, *command], places=places_of(settings.command[0]), shown_as=command)
+    workspace.run("command", command, places=places_of(settings.command[0]))
     warnings = []
-    if settings.inputs and not tracer:
+    if settings.inputs and not workspace.tracer:
         message = f"{variant.id}: what the command read could not be checked against `inputs`"
         advice = "build it once on Linux with strace installed, or remove `inputs`"
         warnings.append(
             Finding("inputs-unchecked", message, places_of(settings.inputs[0]), advice, "warning")
         )
-    outputs = _outputs(workspace)
+    outputs = [] if pythons_of(variant) else _outputs(workspace)
     return BuildResult(
         outputs=outputs,
+        wheels=sorted(workspace.out.rglob("*.whl")) if pythons_of(variant) else (),
         compiler=workspace.environment.get("CC", "cc"),
-        files_read=set(read_by_command(workspace)) if tracer else (),
         warnings=[*warnings, *_unfound_siblings(variant, outputs)],
     )
 
@@ -47,10 +51,17 @@ def _outputs(workspace: Workspace) -> list[Output]:
     paths = sorted(path for path in workspace.out.rglob("*") if path.is_file())
     outputs = [output_of(path, path.relative_to(workspace.out).as_posix()) for path in paths]
     outputs += further_files(workspace)
+    if workspace.variant.platform.is_declared:
+        # Its binaries may have a format that nativeship cannot read, so their names decide.
+        pattern = workspace.variant.platform.facts.library_file("*")
+        outputs = [
+            each._replace(is_library=each.is_library or each.source.match(pattern)) for each in outputs
+        ]
     libraries = {output.name: output for output in outputs if output.is_library}
-    declared_libraries(
+    declared = declared_libraries(
         workspace, libraries, lambda _: None if libraries else "the command must leave it in `{out}`"
     )
+    outputs = [each._replace(is_public=each.is_public or each.name in declared) for each in outputs]
     asked_for = {name for output in outputs for name in (*output.needed, PurePosixPath(output.name).name)}
     return distinct(workspace, (by_soname(each) if _is_alias(each, asked_for) else each for each in outputs))
 

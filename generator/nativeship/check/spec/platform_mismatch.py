@@ -15,7 +15,7 @@ RULE = "platform-mismatch"
 def check(plan: Plan) -> Iterator[Finding]:
     for variant in plan.variants:
         backend, toolchain = variant.builtin and variant.builtin.facts, variant.toolchain
-        if backend and variant.os not in backend.systems:
+        if backend and variant.os not in backend.systems and not variant.platform.is_declared:
             message = f"{backend.title} exists on {listing(backend.systems)}, not on {variant.os}"
             advice = f"add `exclude: {{os: {variant.os}, backend: {variant.backend}}}` to the target"
             yield Finding(RULE, message, places_of(variant.backend), advice)

@@ -1,0 +1,69 @@
+"""Keep an incremental build true to the content of its sources. Build tools go by file times alone."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from nativeship.checkout.documentation import is_documentation
+from nativeship.core.files import sha256_of, write_atomically
+from nativeship.model.variant import Variant
+from nativeship.workspace.workspace import log_file, remove_folder
+
+
+@dataclass
+class BuildHistory:
+    """What the builds in one build folder have done so far. A later one repeats only part of that.
+
+    `read` has the SHA-256 of each file that they read, and `made` of each that they wrote outside the folder.
+    `tracked` is the checkout when the last one started. `saw_all` says whether every read was seen.
+    """
+
+    read: dict[str, str] = field(default_factory=dict)
+    made: dict[str, str] = field(default_factory=dict)
+    looked_at: list[str] = field(default_factory=list)
+    tracked: dict[str, str] = field(default_factory=dict)
+    tracked_by_tool: list[str] | None = None
+    unpinned: list[str] = field(default_factory=list)
+    reads_git_history: bool = False
+    saw_all: bool = True
+
+    @classmethod
+    def start(cls, root: Path, variant: Variant, tracked: Mapping[str, str]) -> Self:
+        """The history so far, once the build folder can be trusted. One that cannot is emptied."""
+        try:
+            history = cls(**json.loads(_path(root, variant).read_bytes()))
+            ended = (root / log_file(variant)).stat().st_mtime_ns
+        except (FileNotFoundError, ValueError, TypeError):
+            remove_folder(root / variant.build_dir)
+            return cls(tracked=dict(tracked))
+        changed = {name for name, sha256 in history.read.items() if content_of(root / name) != sha256}
+        if not history.saw_all:
+            edits = {name for name, _ in history.tracked.items() ^ tracked.items()}
+            changed |= {name for name in edits if not is_documentation(name)}
+        _touch_if_older(root, changed, ended)
+        if history.tracked_by_tool is not None and not changed <= set(history.tracked_by_tool):
+            # A script may have read it, and the tool would not run that script again.
+            remove_folder(root / variant.build_dir)
+            history = cls(made=history.made)
+        history.tracked = dict(tracked)
+        return history
+
+    def save(self, root: Path, variant: Variant) -> None:
+        write_atomically(_path(root, variant), json.dumps(asdict(self)))
+
+
+def content_of(path: Path) -> str:
+    return sha256_of(path) if path.is_file() else ""
+
+
+def _touch_if_older(root: Path, names: Iterable[str], time: int) -> None:
+    """A file that was restored from a backup has its old time, and would not be compiled again."""
+    for path in (root / name for name in names):
+        if path.is_file() and path.stat().st_mtime_ns <= time:
+            path.touch()
+
+
+def _path(root: Path, variant: Variant) -> Path:
+    return root / variant.work_dir / "history.json"

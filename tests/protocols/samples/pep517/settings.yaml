@@ -1,0 +1,1 @@
+{system: pep517, python: py3}
