@@ -50,6 +50,7 @@ def test_bash(script, commands):
         ('$a = "X64".ToLower(); echo "A=$a"', ["> echo|A=«?»"]),
         ('$Dir = "a"; Copy-Item $dir/x.dll "$env:OUT\\y" -Force', ["> Copy-Item|a/x.dll|dist\\y|-Force"]),
         ('./gradlew publish -Pa=b --c=d "-De=f" -P g,h', ["> ./gradlew|publish|-Pa=b|--c=d|-De=f|-P|g,h"]),
+        ("mvn -Pwindows-aarch64 -T1C x86_64", ["> mvn|-Pwindows-aarch64|-T1C|x86_64"]),
         ('cmake -B build `\n  -DX="a b"', ["> cmake|-B|build|-DX=a b"]),
         ("foreach ($x in @('a', 'b')) { cp $x '$y' }", ["> cp|a|$y", "> cp|b|$y"]),
         ("if (Test-Path x) { rm x }", ["> Test-Path|x", "?> rm|x"]),

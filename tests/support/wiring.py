@@ -60,6 +60,23 @@ def deploying(script, profiles=None, download="{name: lib-cuda, path: natives/cu
     return files | {"pom.xml": pom(f"<profiles>{profiles or jar_profile('cuda', 'natives/cuda')}</profiles>")}
 
 
+def releasing(*steps):
+    """Libraries for two architectures, and a release job with the given steps."""
+    listed = "".join(f"\n            - {step}" for step in steps)
+    jobs = """
+        build:
+          strategy: {matrix: {arch: [x64, arm64]}}
+          runs-on: ubuntu-24.04
+          steps:
+            - run: make
+            - {UP, with: {name: "lib-linux-${{ matrix.arch }}", path: out/libtone.so,
+                          if-no-files-found: error}}
+        release:
+          needs: build
+          steps:"""
+    return workflow(f"{jobs}{listed}\n", "{push: {tags: [v*]}}")
+
+
 JARS, WHEELS = pipeline("jars"), pipeline("wheels")
 SNAPSHOT, RELEASE = "publish-snapshot:", "publish-release:"
 CUDA = """\

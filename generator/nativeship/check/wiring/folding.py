@@ -11,7 +11,8 @@ _STAGES = (
     ("unknown-job", "unknown-pom", "unknown-profile", "artifact-version", "artifact-missing"),
     ("profile-not-deployed", "copy-finds-nothing"),
     ("download-unused", "download-too-high"),
-    ("release-incomplete", "binary-not-published"),
+    ("release-incomplete",),
+    ("binary-not-published",),
     ("empty-folder", "publishes-no-binary", "script-omits-binary"),
 )
 """A finding explains those of later stages in its own job, and in the jobs that wait for it."""

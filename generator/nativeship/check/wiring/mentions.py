@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.formats.names import platform_in
@@ -10,7 +11,8 @@ from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactDownload, Effect, MavenCommand, Opaque, Step, Write
 
 _ROOTS = ("", "..", "~", "tmp", "temp")
-_READ_BY_DEFAULT = ("dist", "target", "build", "lib", "libs")
+_BUILD_FOLDERS = ("build", "target")
+_READ_BY_DEFAULT = ("classes", "dist", "lib", "libs", "resources")
 _MODULE_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "Cargo.toml")
 _SEARCHES_EVERYWHERE = re.compile(r"""\bfind\s+(?:\.|/workspace)/?\s|(?<![\w/}*-])(?:\./)?\*\*?/""")
 
@@ -33,39 +35,54 @@ def is_mentioned(download: ArtifactDownload, sources: Sources) -> bool:
         return False
     if any(isinstance(each, Opaque) and each.runs_a_missing_script for each in download.later):
         return True
-    if not is_known(folder) or resource_folder(folder) or any(map(_SEARCHES_EVERYWHERE.search, texts)):
+    if not is_known(folder) or any(map(_SEARCHES_EVERYWHERE.search, texts)):
         return True
-    # The repository has the folders before this one, and the download makes the others.
-    first_new = next(
-        (at for at, part in enumerate(folder) if part not in _ROOTS and not sources.locate(folder[: at + 1])),
-        None,
-    )
-    if first_new is None or folder[first_new].startswith(".") or folder[first_new] in _READ_BY_DEFAULT:
+    if (usual := resource_folder(folder)) and sources.locate(usual[:-3]):
         return True
-    parent, name = folder[:first_new], folder[first_new]
-    if parent and (sources.file((*parent, "__init__.py")) or not platform_in(name).rest):
-        return True
-    names = [name, *_whole_parent(parent, sources)]
-    return any(mentions(text, *names) for text in texts) or any(
-        mentions(text, *names) for _, text in sources.texts("build")
-    )
+
+    def is_anywhere(*names: str, whole: bool = False) -> bool:
+        everything = chain(texts, (text for _, text in sources.texts("build")))
+        return any(mentions(text, *names, whole=whole) for text in everything)
+
+    # Only the folders that the download makes can be wrong. A tool that takes one takes all below it too.
+    for at, name in enumerate(folder):
+        parent = folder[:at]
+        if name in _ROOTS or sources.locate((*parent, name)):
+            continue
+        if name.startswith(".") or name in _READ_BY_DEFAULT or sources.file((*parent, "__init__.py")):
+            return True
+        if name in _BUILD_FOLDERS or (parent and not platform_in(name).rest):
+            continue
+        if is_anywhere(name, *_whole_parent(parent, sources), whole=True):
+            return True
+        if not is_anywhere(name):
+            return False
+    return True
 
 
 def _whole_parent(parent: Glob, sources: Sources) -> list[str]:
     """A tool that is given the parent takes the new folder too, unless the parent is a whole module."""
     is_module = any(sources.file((*parent, name)) for name in _MODULE_FILES)
-    return [] if not parent or is_module or "src" in parent[-2:] or parent[-1] in _ROOTS else [parent[-1]]
+    is_general = not parent or "src" in parent[-2:] or parent[-1] in _ROOTS + _BUILD_FOLDERS
+    return [] if is_module or is_general else [parent[-1]]
 
 
-def mentions(text: str, *names: str) -> bool:
-    """Whether the text has one of the names, or builds it from a part, as `natives-$os` and `*-libs` do."""
+def mentions(text: str, *names: str, whole: bool = False) -> bool:
+    """Whether the text has one of the names, or builds it from a part, as `natives-$os` and `*-libs` do.
+
+    With `whole`, a path that only leads through the folder to a fixed name does not count.
+    """
+    stop = r"(?![\w-]|[/\\][\w-]+(?![\w-]*[*${]))" if whole else r"(?![\w-])"
     for name in names:
-        whole = re.escape(name)
-        patterns = [rf"(?<![\w-]){whole}(?![\w-])"] if name in text else []
+        patterns = [rf"(?<![\w-]){re.escape(name)}{stop}"] if name in text else []
         for cut in (found.start() for found in re.finditer("[-_]", name)):
             start, end = name[: cut + 1], name[cut:]
-            patterns += [rf"""(?<![\w-]){re.escape(start)}[*${{%"'«]"""] if start in text else []
-            patterns += [rf"""(?:[*}}"'»]|\$\w+){re.escape(end)}(?![\w-])"""] if end in text else []
+            patterns += (
+                [rf"""(?<![\w-]){re.escape(start)}[*${{%"'«]"""] if start in text and start[3:] else []
+            )
+            patterns += (
+                [rf"""(?:[*}}"'»]|\$\w+){re.escape(end)}(?![\w-])"""] if end in text and end[3:] else []
+            )
         if any(re.search(pattern, text) for pattern in patterns):
             return True
     return False

@@ -205,5 +205,7 @@ def is_for_one_platform(upload: ArtifactUpload) -> bool:
     )
     is_portable = all(shown(path).endswith(".jar") for path in upload.paths) and kind_of(upload) == "package"
     is_per_runner = len({leg.runner for leg in upload.job.legs}) > 1 and kind_of(upload) != "package"
-    is_named_so = traits_of(upload.name).names_a_build and not (is_portable and len(upload.job.legs) > 1)
+    # A plain jar may be named for the system that tested it.
+    traits = traits_of(upload.name)
+    is_named_so = bool(traits.architectures) if is_portable else traits.names_a_build
     return has_libraries or is_per_runner or is_named_so

@@ -9,7 +9,7 @@ commands:
     objdump otool out-file printenv printf pwd read readelf return sed select-object select-string set sha1sum sha256sum sha512sum shasum
     shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
     write-error write-host write-output yum codesign basename dirname realpath join-path resolve-path test-path add-content
-    set-content export local rustup ldconfig xcode-select wait whoami id hostname seq expr getconf cygpath
+    set-content od dumpbin findstr xxd hexdump cmp comm paste type export local rustup ldconfig xcode-select wait whoami id hostname seq expr getconf cygpath
   # They run the command that follows them.
   wrappers: bash sh pwsh powershell source . sudo time env nice exec command call xvfb-run uvx
   copy: cp copy copy-item xcopy rsync ln install ditto
@@ -111,7 +111,7 @@ words:
   diagnostics: >-
     asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs
     documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pdb pdbs profile pyodide
-    report reports result results sanitizer sarif sbom screenshots site surefire symbols test tests tsan ubsan
+    report reports result results sanitizer sarif sbom screenshots site surefire symbols test tests tsan ubsan validate verify
   # Files with these extensions are for users, but are neither libraries nor wheels.
   package-extensions: aar apk appimage deb dmg exe jar msi node nupkg rpm wasm
   # Loaders from other projects look in these folders of a jar.

@@ -30,7 +30,9 @@ _QUOTED = r"""'[^'\n]*+'|"(?:`.|[^"`\n])*+\""""
 _TOKEN = re.compile(
     rf"""#.*|@(['"])\n(?s:.*?)\n\1@|(?:{_QUOTED}|\$\{{[^}}\n]*+\}}|[^\s;|&(){{}}<>'"`])++""".encode()
 )
-_ARGUMENT = re.compile(rb"""(?![$][\w:]+\+?=|[#@])(?:--|-\w+[=.:"']|[^"']*[/\\]|\w.*[=,"'])""")
+_ARGUMENT = re.compile(
+    rb"""(?![$][\w:]+\+?=|[#@])(?:--|-[A-Za-z]+[^A-Za-z]|[^"']*[/\\]|[A-Za-z].*[=,"'\d])"""
+)
 _PIECE = re.compile(r"""`(.)|\$\{([^}]*)\}|\$((?:env:)?\w+)|(\$\(.*\))|(['"])""", re.IGNORECASE | re.DOTALL)
 _BRANCHES = ("statement_block", "script_block_expression", "switch_statement", "pipeline_chain_tail")
 _FROM_CMD = (

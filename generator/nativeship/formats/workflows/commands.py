@@ -14,7 +14,11 @@ from nativeship.formats.workflows.tools import TOOLS, other_program
 
 def effects_of_command(step: Step, command: Command) -> list[Effect]:
     name, arguments = program_of(command.words)
-    if name in listed("commands", "harmless") or arguments in (["--version"], ["-version"]):
+    if (
+        name in listed("commands", "harmless")
+        or arguments in (["--version"], ["-version"])
+        or command.words[:2] == ("command", "-v")
+    ):
         return []
     return list(_READERS.get(name, other_program)(Invocation(step, name, arguments, command)))
 
@@ -80,7 +84,7 @@ def _tar(call: Invocation) -> Iterator[Effect]:
         yield Copy(call.step, call.path(operands[0]), base, "unpack", call.command.certain)
     elif "c" in mode:
         for member in operands[1:] or ["."]:
-            yield Copy(call.step, glob_of(member, base), call.path(operands[0]), "pack")
+            yield Copy(call.step, glob_of(member, base), call.path(operands[0]), "pack", call.command.certain)
 
 
 def _zip(call: Invocation) -> Iterator[Effect]:
@@ -89,7 +93,7 @@ def _zip(call: Invocation) -> Iterator[Effect]:
         yield call.opaque()
     for member in members:
         target = archive if "." in archive.rpartition("/")[2] else f"{archive}.zip"
-        yield Copy(call.step, call.path(member), call.path(target), "pack")
+        yield Copy(call.step, call.path(member), call.path(target), "pack", call.command.certain)
 
 
 def _unzip(call: Invocation) -> Iterator[Effect]:

@@ -2,15 +2,15 @@
 others.
 
 The two race. By name, the download fails whenever the build is slow. By pattern it takes what happens to be
-there, and the release lacks a platform now and then. It is a warning in a test job that waits for some of
-what its pattern takes.
+there, and the release lacks a platform now and then. It is a warning if the job waits for some of what
+its pattern takes, and only runs tests or misses no binary.
 
 Add the uploading job to `needs`.
 """
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.naming import has_word, kind_of, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
 from nativeship.check.wiring.trace.flow import Flow
@@ -34,9 +34,8 @@ def check(trace: Trace) -> Iterator[Finding]:
                 is_partial = len(late) < len(uploads)
                 for upload in _that_matter(flow, download, late, is_partial):
                     if _can_race(flow, download, upload):
-                        yield _finding(
-                            download, upload, is_partial and has_word(download.job.id, "diagnostics")
-                        )
+                        may_be_harmless = has_word(download.job.id, "diagnostics") or not kind_of(upload)
+                        yield _finding(download, upload, is_partial and may_be_harmless)
 
 
 def _that_matter(
@@ -85,7 +84,7 @@ def _peers(waiter: WorkflowJob, producer: WorkflowJob) -> tuple[WorkflowJob, Wor
     return next(((one, other) for one, other in pairs if one is not other), (waiter, waiter))
 
 
-def _finding(download: ArtifactDownload, upload: ArtifactUpload, is_for_tests: bool) -> Finding:
+def _finding(download: ArtifactDownload, upload: ArtifactUpload, may_be_harmless: bool) -> Finding:
     waiter, producer = _peers(download.job, upload.job)
     advice = f"add `{producer.id.rpartition('/')[2]}` to the `needs` of `{waiter.id}`"
     return Finding(
@@ -96,5 +95,5 @@ def _finding(download: ArtifactDownload, upload: ArtifactUpload, is_for_tests: b
         advice
         if waiter is not producer
         else "download it in a later job: a matrix's legs do not wait for each other",
-        "warning" if is_for_tests else "error",
+        "warning" if may_be_harmless else "error",
     )

@@ -1,4 +1,4 @@
-"""A job that gathers binaries copies, moves or unpacks them from a folder that nothing has filled.
+"""A job that gathers binaries copies, moves, packs or unpacks them from a folder that nothing has filled.
 
 The command fails, often in a job that runs only for a release. Usually the download is missing, or puts the
 files somewhere else. It is a warning if an earlier step that cannot be followed may have made the folder.
@@ -9,7 +9,7 @@ Download the artifact to that folder, or correct the command.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.mentions import mentions
-from nativeship.check.wiring.naming import is_library
+from nativeship.check.wiring.naming import is_diagnostic, is_library
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Severity
@@ -18,7 +18,7 @@ from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload,
 
 RULE = "copy-finds-nothing"
 
-_CREATE_NOTHING = ("mkdir", "ls", "tree", "echo", "cp", "mv", "unzip", "find")
+_CREATE_NOTHING = ("mkdir", "ls", "tree", "echo", "cp", "mv", "zip", "unzip", "find")
 
 
 def check(trace: Trace) -> Iterator[Finding]:
@@ -27,7 +27,9 @@ def check(trace: Trace) -> Iterator[Finding]:
         for copy, files in flow.copied.items():
             if copy.leg in reported or not copy.must_find or any(not each.anywhere for each in files):
                 continue
-            awaited = [each for each in flow.binaries if each.job in copy.job.upstream]
+            awaited = [
+                each for each in flow.uploads if each.job in copy.job.upstream and not is_diagnostic(each)
+            ]
             named = next((each for each in awaited if each.name in copy.source), None)
             if awaited and (severity := _severity(trace, copy, named)):
                 reported.add(copy.leg)

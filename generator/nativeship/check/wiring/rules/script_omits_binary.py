@@ -21,8 +21,9 @@ RULE = "script-omits-binary"
 
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
+        followed = {file.download for each in flow.shipments for file in each.files if not file.uncertain}
         for leg in dict.fromkeys(each.effect.leg for each in flow.publishers):
-            downloads = [each for each in leg.all(ArtifactDownload) if each not in flow.surely_used]
+            downloads = [each for each in leg.all(ArtifactDownload) if each not in followed]
             labels = {
                 label: download
                 for download in downloads
@@ -40,7 +41,7 @@ def _label(download: ArtifactDownload, upload: ArtifactUpload, downloads: list[A
     words = [each for each in re.finditer(r"x86[-_]64|[^-_.]+", name) if traits_of(each[0]).names_a_build]
     if not words or has_hole(name):
         return ""
-    return name if has_own_folder else name[words[0].start() : words[-1].end()]
+    return name[words[0].start() : None if has_own_folder else words[-1].end()]
 
 
 def _omissions(labels: dict[str, ArtifactDownload]) -> Iterator[Finding]:

@@ -7,7 +7,8 @@ from nativeship.formats.sources import Sources
 
 # https://docs.gradle.org/current/userguide/java_plugin.html#sec:java_project_layout
 _USUAL_FOLDERS = ("resources", "jniLibs", "assets")
-_NAMED_FOLDER = re.compile(r"""\b(?:srcDirs?|from)\b[\s(=+\[]*(?:file\()?["']([\w./-]+)["']""")
+_STRING = re.compile(r"""["']([\w./-]+)["']""")
+_NAMES_FOLDERS = re.compile(r"\b(?:srcDirs?|setSrcDirs|from)\b.*")
 
 
 def resource_folder(path: Glob) -> Glob | None:
@@ -20,13 +21,15 @@ def resource_folder(path: Glob) -> Glob | None:
 
 def packed_folder(path: Glob, sources: Sources, checkout: Glob) -> tuple[Glob, Glob] | None:
     """The module that packs the path, and the folder that it takes it from."""
-    if usual := resource_folder(path):
+    usual = resource_folder(path)
+    if usual and sources.locate(relative_to(checkout, usual[:-3])):
         return usual[:-3], usual
     for depth in range(len(path) - 1, -1, -1):
         module = path[:depth]
         for name in ("build.gradle", "build.gradle.kts"):
             file = sources.file(relative_to(checkout, (*module, name)))
-            for text in _NAMED_FOLDER.findall("\n".join(sources.lines(file))) if file else ():
+            lines = _NAMES_FOLDERS.findall("\n".join(sources.lines(file))) if file else []
+            for text in _STRING.findall(" ".join(lines)):
                 if (folder := glob_of(text, module)) and covers(folder, path):
                     return module, folder
     return None

@@ -1,0 +1,167 @@
+"""Faults in when and how a release is published, each beside a pipeline that works."""
+
+import pytest
+
+from nativeship.check.wiring import analyse
+from tests.support.tools import write_files
+from tests.support.wiring import edited, pom, releasing, workflow
+
+TAGS = "{push: {tags: [v*]}}"
+WHEELS = workflow(
+    """
+    wheels:
+      strategy: {matrix: {os: [ubuntu-24.04, macos-15]}}
+      runs-on: ${{ matrix.os }}
+      steps:
+        - {uses: PyO3/maturin-action@v1, with: {args: --release --out made}}
+        - {UP, with: {name: "wheels-${{ matrix.os }}", path: made, if-no-files-found: error}}
+    release:
+      needs: wheels
+      if: success()
+      steps:
+        - {DOWN, with: {pattern: wheels-*, merge-multiple: true, path: dist}}
+        - {uses: PyO3/maturin-action@v1, with: {command: upload, args: --skip-existing dist/*}}
+    """,
+    TAGS,
+)
+
+
+def test_maturin_writes_where_the_upload_does_not_look(twins):
+    twins(WHEELS, edited(WHEELS, "--out made", "--out dist"), "build-not-uploaded", "dist")
+
+
+def test_maturin_uploads_from_another_folder(twins):
+    twins(WHEELS, edited(WHEELS, "dist/*", "wheels/*"), "download-unused", "dist")
+
+
+@pytest.mark.parametrize("action", ["upload-artifact@v7", "download-artifact@v8"])
+def test_the_artifact_actions_have_incompatible_versions(action, twins):
+    twins(WHEELS, edited(WHEELS, action, action[:-1] + "3"), "artifact-version", "cannot see")
+
+
+@pytest.mark.parametrize("always", ["always()", "'!cancelled()'", "success() || failure()"])
+def test_publishing_goes_on_after_a_failed_build(always, twins):
+    correct = edited(WHEELS, "success()", "always() && !contains(needs.*.result, 'failure')")
+    twins(correct, edited(WHEELS, "success()", always), "publishes-after-failure", "`wheels`")
+
+
+def test_an_input_may_force_publishing_after_a_failure(check):
+    assert check(edited(WHEELS, "success()", "success() || vars.FORCE")) == []
+
+
+def test_the_sdist_is_published_before_the_wheels_are_built(twins):
+    sdist = "sdist: {steps: [{run: python -m build -s; twine upload dist/*}]}"
+    faulty = edited(WHEELS, "wheels:", f"{sdist}\n  wheels:\n    needs: sdist")
+    correct = edited(faulty, "twine upload", "twine upload -r testpypi")
+    twins(correct, faulty, "publishes-too-early", "`sdist`", "`wheels`", severity="warning")
+
+
+def test_release_assets_are_fetched_while_they_are_uploaded(twins):
+    on = "{release: {types: [published]}}"
+    build = workflow(
+        "\nbuild: {steps: [{run: make; gh release upload $TAG *.whl}]}",
+        f"{on}\nname: B",
+        ".github/workflows/b.yml",
+    )
+    fetch = "\npypi: {steps: [{run: gh release download $TAG -D dist; twine upload dist/*}]}"
+    correct = build | workflow(fetch, "{workflow_run: {workflows: [B]}}")
+    twins(correct, build | workflow(fetch, on), "release-asset-not-awaited", "b.yml", severity="warning")
+
+
+def test_two_legs_release_the_same_coordinates(twins):
+    job = "\ndeploy: {strategy: {matrix: {os: [a, b]}}, steps: [{if: matrix.os == 'a', run: mvn deploy}]}"
+    plugin = "<plugin><artifactId>central-publishing-maven-plugin</artifactId></plugin>"
+    correct = workflow(job, TAGS) | {"pom.xml": pom(f"<build><plugins>{plugin}</plugins></build>")}
+    twins(correct, edited(correct, "if: matrix.os == 'a', ", ""), "deployed-twice", "tone")
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "{steps: [{uses: actions/setup-python@v6, with: {python-version: '3.10'}}]}",
+        "{strategy: {matrix: {py: [3.9, '3.10']}}}",
+    ],
+)
+def test_a_version_without_quotes_loses_its_zero(job, twins):
+    correct = workflow(f"\ntest: {job}")
+    twins(correct, edited(correct, "'3.10'", "3.10"), "unquoted-version", "3.1")
+
+
+def test_an_include_entry_takes_over_a_runners_only_row(twins):
+    rows = "os: [ubuntu-24.04, macos-15], include: [{os: ubuntu-24.04-arm, target: aarch64}]"
+    correct = edited(WHEELS, "os: [ubuntu-24.04, macos-15]", rows)
+    twins(correct, edited(correct, "24.04-arm", "24.04"), "matrix-row-lost", "x86_64", severity="warning")
+
+
+def test_a_leftover_matrix_key_is_only_a_warning(twins):
+    faulty = edited(WHEELS, "{args:", "{container: '${{ matrix.image }}', args:")
+    twins(WHEELS, faulty, "unknown-matrix-key", "matrix.image", severity="warning")
+
+
+def test_a_gate_that_tests_for_failure_in_its_script(twins):
+    correct = workflow("""
+        build: {steps: [{run: make}]}
+        test: {needs: build, steps: [{run: make test}]}
+        all-green:
+          if: always()
+          needs: test
+          steps: [{run: "if ${{ needs.test.result != 'success' }}; then exit 1; fi"}]
+    """)
+    twins(
+        correct, edited(correct, "!= 'success'", "== 'failure'"), "weak-gate", "`build`", severity="warning"
+    )
+
+
+def test_workflows_and_actions_of_the_same_commit_are_followed(twins):
+    correct = workflow("""
+        make: {uses: $/.github/workflows/make.yml}
+        use: {needs: make, steps: [{DOWN, with: {name: part-a}}]}
+    """)
+    correct |= workflow("\ninner: {steps: [{uses: $/keep}]}", "workflow_call", ".github/workflows/make.yml")
+    correct["keep/action.yml"] = (
+        "runs: {using: composite, steps: [{uses: actions/upload-artifact@v7, with: {name: part-a}}]}"
+    )
+    twins(correct, edited(correct, "part-a", "other"), "artifact-missing", "other")
+
+
+def test_find_takes_each_of_several_names(twins):
+    gather = r"- run: find in \( -name '*.zip' -o -name '*.whl' \) -exec cp {} dist \;"
+    correct = edited(WHEELS, "merge-multiple: true, path: dist}}", f"path: in}}}}\n      {gather}")
+    twins(correct, edited(correct, "*.whl", "*.jar"), "download-unused")
+
+
+def test_an_earlier_stage_of_a_published_file_need_not_ship(twins):
+    raw = '- {uses: actions/upload-artifact@v7, with: {name: "raw-wheels-${{ matrix.os }}", '
+    raw += "path: made, if-no-files-found: error}}"
+    correct = edited(
+        WHEELS, "- {uses: actions/upload", f"{raw}\n      - run: make repair\n      - {{uses: actions/upload"
+    )
+    twins(correct, edited(correct, "wheels-*", "wheels-u*"), "binary-not-published", "macos-15")
+
+
+def with_fixtures(files, command="make"):
+    """Each build downloads every artifact, to get the fixtures."""
+    job = "fixtures: {steps: [{uses: actions/upload-artifact@v7, with: {name: fixtures, path: a.txt}}]}"
+    files = edited(files, "build:", f"{job}\n  build:\n    needs: fixtures")
+    return edited(files, "- run: make", f"- uses: actions/download-artifact@v8\n      - run: {command}")
+
+
+def test_builds_that_download_everything_do_not_race_each_other(twins):
+    correct = with_fixtures(releasing("{DOWN, with: {path: in}}", "run: gh release upload v in/*/*"))
+    twins(correct, edited(correct, "needs: build", "needs: fixtures"), "artifact-not-awaited", "`release`")
+
+
+def test_a_login_or_a_site_is_not_a_release(tmp_path):
+    files = releasing("{DOWN, with: {path: in}}", "run: ./site.sh ${{ secrets.SITE }}")
+    files = with_fixtures(edited(files, "release:", "publish-docs:"), "docker login -p ${{ secrets.HUB }}")
+    wiring = analyse(write_files(tmp_path, files))
+    assert (wiring.findings, wiring.trail().unpublished) == ([], ["lib-linux-x64", "lib-linux-arm64"])
+
+
+def test_a_test_job_needs_only_its_own_library(check):
+    files = releasing(
+        "{DOWN, with: {name: lib-linux-x64}}",
+        "run: make fixtures; mvn package",
+        "{UP, with: {name: reports, path: out}}",
+    )
+    assert check(edited(files, "release:", "test:") | {"pom.xml": pom("")}) == []
