@@ -164,7 +164,7 @@ def test_the_summary_names_the_step_at_which_the_trail_ends(tmp_path, monkeypatc
 def test_a_remote_workflow_is_a_blind_spot(tmp_path):
     files = workflow("""
         build: {uses: example/shared/.github/workflows/wheels.yml@v1}
-        release: {needs: build, steps: [{DOWN, with: {pattern: wheel*, path: dist}}, {run: twine upload dist/*/*}]}
+        release: {needs: build, steps: [{DOWN, with: {pattern: w*, path: in}}, {run: twine upload in/*/*}]}
     """)
     trail = analyse(write_files(tmp_path, files)).trail()
     assert [spot.message for spot in trail.blind_spots] == ["cannot see what job `build` uploads"]

@@ -33,8 +33,9 @@ def is_mentioned(download: ArtifactDownload, sources: Sources) -> bool:
     texts = [text for _, text in later_texts(download)]
     if not texts:
         return False
-    if any(isinstance(each, Opaque) and each.runs_a_missing_script for each in download.later):
-        return True
+    misses_a_script = any(isinstance(each, Opaque) and each.runs_a_missing_script for each in download.later)
+    if misses_a_script or sources.findings:
+        return True  # A file that cannot be read may mention it.
     if not is_known(folder) or any(map(_SEARCHES_EVERYWHERE.search, texts)):
         return True
     if (usual := resource_folder(folder)) and sources.locate(usual[:-3]):
