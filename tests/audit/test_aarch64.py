@@ -20,7 +20,7 @@ LLVM_NAMES = {
 }
 NEWER_THAN_LLVM_14 = {"cssc"}
 ENCODINGS = [(name, texts) for entry in load("aarch64")["features"] for name, texts in entry.items()]
-FEATURES = sorted({name for name, _ in ENCODINGS} - {"none", "nonsense", "cpu-test"} - NEWER_THAN_LLVM_14)
+FEATURES = sorted({name for name, _ in ENCODINGS} - {"none", "invalid", "cpu-test"} - NEWER_THAN_LLVM_14)
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_nothing_of_armv8_0_is_flagged(words, names, baseline):
 
 
 def test_no_instruction_is_taken_for_data(words, names, valid):
-    assert [f"{word:08x}" for word in words[valid(*FEATURES) & (names == "nonsense")]] == []
+    assert [f"{word:08x}" for word in words[valid(*FEATURES) & (names == "invalid")]] == []
 
 
 @pytest.mark.parametrize("feature", FEATURES)

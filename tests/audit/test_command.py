@@ -25,7 +25,7 @@ def test_options_make_the_claim(folder):
 
 def test_text_says_what_was_seen_and_what_was_not_judged(folder):
     lines = nativeship("audit", ".", "--march", "armv8.4-a", cwd=folder).stdout.splitlines()
-    assert lines[1].split() == ["libdot.so", "armv8.4-a", "dotprod"]
+    assert lines[1].split() == ["libdot.so", "armv8.4-a", "API", "28", "dotprod"]
     assert lines[2].endswith("not judged: no scan for arm")
     assert lines[-1] == "No fault in 2 files."
 

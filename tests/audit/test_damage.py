@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 
 from nativeship.core.findings import Failure
 from nativeship.formats.binaries import read_binaries
+from nativeship.formats.binaries.elf import DT_STRSZ, DT_STRTAB, PT_LOAD, Elf
 from tests.support.binaries import (
     PLAIN,
     android,
+    assembly,
     calling,
     defining,
     dll,
@@ -37,10 +39,12 @@ ARCHIVES = ["a.jar", "a.tar.gz"]
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sound")
-    android(folder / "liba.so")
+    guarded = assembly("bl getauxval; cbz x0, 1f; sdot v0.4s, v1.16b, v2.16b; 1: ret")
+    android(folder / "liba.so", source=guarded, cflags=["-march=armv8.4-a+dotprod"])
     android(folder / "lib32.so", "armv7a")
     libc = versioned(folder / "system/libc.so.6", "x86_64", {"puts": "GLIBC_2.4"})
-    elf(folder / "libx.so", "x86_64", calling("puts"), ldflags=[libc])
+    guarded = assembly("cpuid; jz 1f; call puts@PLT; lzcnt %eax, %eax; 1: ret")
+    elf(folder / "libx.so", "x86_64", calling("puts") + guarded, ldflags=[libc])
     fat(folder / "libfat.dylib", macho(folder / "liba.dylib"), macho(folder / "libx.dylib", "x86_64"))
     kernel = dll(folder / "system/kernel32.dll", source=defining("Beep"), exports=["Beep"])
     source = PLAIN + calling("Beep") + 'int flag; void test(void) { __asm__("cpuid"); Beep(); flag = 1; }'
@@ -62,6 +66,23 @@ def test_no_file_stays_mapped(sound):
         assert str(sound) not in Path("/proc/self/maps").read_text()
     finally:
         gc.enable()
+
+
+def test_a_table_may_end_past_its_segment_within_the_last_page(tmp_path):
+    library = elf(tmp_path / "liba.so", "x86_64", calling("puts"), ["-fno-asynchronous-unwind-tables"])
+    content, elf_file = bytearray(library.read_bytes()), Elf(library.read_bytes())
+    index = [segment.kind for segment in elf_file.segments].index(PT_LOAD)
+    end = elf_file.tags[DT_STRTAB] + elf_file.tags[DT_STRSZ] - 4
+    # As patchelf can leave it. The relocations that follow are in the same page too.
+    struct.pack_into("<QQ", content, 64 + 56 * index + 32, end, end)
+    library.write_bytes(content)
+    assert findings(library) == []
+
+
+def test_an_elf_file_without_sections_has_the_same_symbols(tmp_path):
+    library = elf(tmp_path / "liba.so", source=LONGER + calling("puts"), ldflags=["--hash-style=gnu"])
+    run(need("llvm-objcopy"), "--strip-sections", library, tmp_path / "libb.so")
+    assert read_binaries(tmp_path / "libb.so") == read_binaries(library)
 
 
 def test_a_dll_cut_short_within_its_symbols(tmp_path):

@@ -1,6 +1,20 @@
 import pytest
 
-from tests.support.binaries import android, calling, defining, dll, elf, findings, macho, only_error, zipped
+from tests.support.binaries import (
+    android,
+    built,
+    calling,
+    defining,
+    dll,
+    elf,
+    findings,
+    macho,
+    only_error,
+    only_warning,
+    rules,
+    versioned,
+    zipped,
+)
 
 OPENS_OPENCL = 'const char *names[] = {"libOpenCL.so", "clGetPlatformIDs"};'
 
@@ -84,9 +98,101 @@ def test_macos_needs(tmp_path):
     assert "/opt/homebrew/lib/libomp.dylib" in finding.message
 
 
-@pytest.mark.parametrize("name", ["KERNEL32.dll", "VCRUNTIME140_1.dll", "MSVCP140.dll", "VCOMP140.dll"])
-def test_windows_supplies_its_own_and_the_release_runtime(tmp_path, name):
+@pytest.mark.parametrize("name", ["KERNEL32.dll", "VCRUNTIME140_1.dll", "RstrtMgr.dll", "query.dll"])
+def test_windows_supplies_its_own_and_the_c_runtime(tmp_path, name):
     assert findings(dll_needing(tmp_path, name)) == []
+
+
+@pytest.mark.parametrize("name", ["MSVCP140.dll", "VCOMP140.dll"])
+def test_the_rest_of_the_msvc_runtime_is_an_error_only_in_a_build(tmp_path, name):
+    library = dll_needing(tmp_path, name)
+    for archive in ("demo-1.0-py3-none-win_amd64.whl", "demo-1.0-windows-x86_64.jar"):
+        assert (
+            name in only_warning("missing-library", zipped(tmp_path / archive, {"demo.dll": library})).message
+        )
+    assert rules(built(tmp_path, "os: windows, arch: x86_64", library)) == ["missing-library"]
+    assert built(tmp_path, "os: windows, arch: x86_64", library, tmp_path / "elsewhere" / name) == []
+
+
+@pytest.mark.parametrize("name", ["libstdc++.so.6", "libgcc_s.so.1"])
+def test_musl_systems_lack_the_runtimes_of_gcc(tmp_path, name):
+    library, runtime = needing(tmp_path, name, elf)
+    members = {"libdemo.so": library}
+    musllinux = tmp_path / "d-1-py3-none-musllinux_1_2_aarch64.whl"
+    assert "-static-lib" in only_error("missing-library", zipped(musllinux, members)).help
+    assert findings(zipped(musllinux, {**members, name: runtime})) == []
+    assert findings(zipped(tmp_path / "d-1-py3-none-manylinux_2_28_aarch64.whl", members)) == []
+    only_warning("missing-library", zipped(tmp_path / "d-1.0-linux-musl-aarch64.jar", members))
+    assert rules(built(tmp_path, "os: linux, arch: aarch64, libc: musl", library)) == ["missing-library"]
+
+
+def test_a_jar_gets_one_warning_for_all_that_a_distribution_supplies(tmp_path):
+    desktop = [elf(tmp_path / "system" / name) for name in ("libfontconfig.so.1", "libasound.so.2")]
+    members = {name: elf(tmp_path / name, ldflags=desktop) for name in ("liba.so", "libb.so")}
+    finding = only_warning("missing-library", zipped(tmp_path / "d-1.0-linux-aarch64.jar", members))
+    assert "libfontconfig.so.1 and libasound.so.2" in finding.message
+    wheel = zipped(tmp_path / "d-1-py3-none-manylinux_2_28_aarch64.whl", members)
+    assert rules(findings(wheel)) == ["missing-library"] * 4
+
+
+@pytest.mark.parametrize(
+    ("member", "text"),
+    [
+        ("META-INF/maven/a/b/pom.xml", "<dependency><artifactId>{}</artifactId></dependency>"),
+        ("package/package.json", '{{"dependencies": {{"@scope/{}": "1"}}}}'),
+    ],
+)
+def test_other_packages_may_get_a_library_from_their_dependencies(tmp_path, member, text):
+    library, archive = needing(tmp_path, "libquick.so.0", elf)[0], tmp_path / "demo.zip"
+    only_warning("missing-library", zipped(archive, {"libdemo.so": library, member: text.format("quick")}))
+    only_error("missing-library", zipped(archive, {"libdemo.so": library, member: text.format("other")}))
+
+
+def test_a_damaged_library_is_not_also_missing(tmp_path):
+    library, needed = needing(tmp_path, "libdep.so", elf)
+    members = {"libdemo.so": library, "libdep.so": needed.read_bytes()[:500]}
+    only_error("binary-damaged", zipped(tmp_path / "demo.jar", members))
+
+
+def test_a_driver_or_a_shipped_library_named_by_its_homebrew_path(tmp_path):
+    path = "/opt/homebrew/opt/vulkan-loader/lib/libvulkan.1.dylib"
+    brewed = macho(tmp_path / "brew/libvulkan.1.dylib", install_name=path)
+    library, target = macho(tmp_path / "liba.dylib", ldflags=[brewed]), "os: macos, arch: aarch64"
+    assert "@rpath/libvulkan.1.dylib" in only_error("missing-library", library).help
+    only_warning("missing-library", library, brewed)
+    assert rules(built(tmp_path, target, library, brewed)) == ["missing-library"]
+    assert findings(library, external=(path,)) == []
+    relative = macho(tmp_path / "libb.dylib", ldflags=[macho(tmp_path / "sdk/libvulkan.1.dylib")])
+    assert built(tmp_path, target, relative) == []
+
+
+def test_an_android_library_that_does_not_need_the_library_of_its_symbols(tmp_path):
+    system = {name: elf(tmp_path / "system" / name) for name in ("libc.so", "libm.so", "libandroid.so")}
+    source = calling("lroundl", "puts")
+
+    def linked(*names):
+        return android(tmp_path / "libdemo.so", source=source, ldflags=map(system.get, names))
+
+    assert (
+        "uses lroundl, but does not need libm.so" in only_error("undefined-symbol", linked("libc.so")).message
+    )
+    assert findings(linked("libc.so", "libm.so")) == []
+    assert findings(linked("libc.so", "libandroid.so")) == []
+
+
+@pytest.mark.parametrize(
+    ("symbol", "severity"),
+    [("_ZN4demo3runEv", "error"), ("demo_run", "warning"), ("PyLong_FromLong", None), ("pow", None)],
+)
+def test_a_python_module_with_a_symbol_that_nothing_defines(tmp_path, symbol, severity):
+    libc = versioned(tmp_path / "system/libc.so.6", "aarch64", {"puts": "GLIBC_2.17"})
+    module = elf(
+        tmp_path / "demo.so", source=calling("puts", symbol) + defining("PyInit_demo"), ldflags=[libc]
+    )
+    assert [(each.rule, each.severity) for each in findings(module)] == [
+        ("undefined-symbol", severity)
+    ] * bool(severity)
+    assert findings(module, elf(tmp_path / "libcore.so", source=defining(symbol))) == []
 
 
 def test_windows_does_not_supply_the_runtime_of_mingw(tmp_path):

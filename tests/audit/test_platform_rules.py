@@ -12,9 +12,11 @@ from tests.support.binaries import (
     findings,
     macho,
     only_error,
+    only_warning,
     versioned,
     zipped,
 )
+from tests.support.tools import nativeship
 
 AAR_MANIFEST = '<manifest><uses-sdk android:minSdkVersion="{}"/></manifest>'
 
@@ -123,7 +125,7 @@ def test_one_of_two_64_bit_libraries_is_aligned_to_4_kb(tmp_path):
     assert finding.message.startswith("libbad.so is aligned to 4 KB")
 
 
-def test_page_size_follows_from_the_binary_alone_and_only_on_android(tmp_path):
+def test_page_size_follows_from_the_binary_alone(tmp_path):
     only_error("page-size", android(tmp_path / "liba.so", "x86_64", page=4096))
     assert findings(elf(tmp_path / "libb.so", "x86_64")) == []
 
@@ -160,12 +162,62 @@ def test_a_newer_glibc(tmp_path):
     assert findings(library, glibc="2.34") == []
 
 
+def test_a_file_that_states_no_glibc_shows_its_own(tmp_path):
+    def jar(version):
+        library = with_libc(tmp_path, "libdemo.so", {"dlopen": f"GLIBC_{version}"})
+        return zipped(tmp_path / "demo-1.0.jar", {"linux-x86_64/libdemo.so": library})
+
+    assert "needs glibc 2.34" in only_warning("recent-system", jar("2.34")).message
+    assert findings(jar("2.34"), glibc="2.34") == []
+    output = nativeship("audit", jar("2.17")).stdout
+    assert "glibc 2.17" in output and "No fault" in output
+
+
+def test_each_minimum_option_is_for_its_own_system(tmp_path):
+    members = {
+        "linux-x86_64/libdemo.so": with_libc(tmp_path, "libdemo.so", {"puts": "GLIBC_2.28"}),
+        "android-aarch64/libdemo.so": android(tmp_path / "liba.so", api=26),
+        "macos-aarch64/libdemo.dylib": macho(tmp_path / "liba.dylib", macos="12.0"),
+    }
+    jar = zipped(tmp_path / "demo.jar", members)
+    assert findings(jar, glibc="2.28", api=26, macos="12") == []
+    assert len(findings(jar, glibc="2.17", api=24, macos="11")) == 3
+
+
+def test_musl_in_the_name_of_an_artifact(tmp_path):
+    members = {"linux-x86-64/libdemo.so": with_libc(tmp_path, "libdemo.so", {"puts": "GLIBC_2.4"})}
+    only_error("wrong-platform", zipped(tmp_path / "demo-java-musl-1.0.jar", members))
+    assert findings(zipped(tmp_path / "demo-java-1.0.jar", members)) == []
+
+
+def test_a_library_named_for_another_architecture(tmp_path):
+    only_warning("wrong-platform", elf(tmp_path / "libdemo_aarch_64.so", "x86_64"))
+    for name in ("libdemo_x86_64.so", "libdemo_x86.so", "libaarch64_tools.so"):
+        assert findings(elf(tmp_path / name, "x86_64")) == []
+
+
+def test_small_pages_on_linux_aarch64(tmp_path):
+    small = elf(tmp_path / "libsmall.so", ldflags=["-z", "max-page-size=4096"])
+    wheel = tmp_path / "demo-1.0-py3-none-manylinux_2_28_aarch64.whl"
+    assert "max-page-size=65536" in only_error("page-size", zipped(wheel, {"libdemo.so": small})).help
+    only_warning("page-size", small)
+    assert findings(zipped(wheel, {"libdemo.so": elf(tmp_path / "liblarge.so")})) == []
+
+
+@pytest.mark.parametrize("flag", ["execstack", "nognustack"])
+def test_an_executable_stack_matters_to_glibc_only(tmp_path, flag):
+    library = elf(tmp_path / "libdemo.so", "x86_64", ldflags=["-z", flag])
+    assert "glibc 2.41" in only_error("executable-stack", library).message
+    assert findings(library, libc="musl") == []
+
+
 def test_a_newer_libstdcxx_unless_it_is_shipped(tmp_path):
     library = with_libc(tmp_path, "libdemo.so", {"_ZSt4wait": "GLIBCXX_3.4.30"}, library="libstdc++.so.6")
     finding = only_error("system-too-new", library, glibc="2.28")
     assert "GLIBCXX_3.4.24" in finding.message
     assert finding.detail == "GLIBCXX_3.4.30: _ZSt4wait"
     assert findings(library, glibc="2.35") == []
+    assert "needs glibc 2.35" in only_warning("recent-system", library, os="linux").message
     assert findings(library, tmp_path / "system/libstdc++.so.6", glibc="2.28") == []
 
 

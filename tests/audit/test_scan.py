@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.support.binaries import android, dll, elf, findings, macho, only_error, scan_of
+from tests.support.binaries import android, assembly, dll, elf, findings, macho, only_error, scan_of
 from tests.support.tools import need, run, write_files
 
 # Compilers vectorise these as far as -march lets them.
@@ -59,24 +59,19 @@ SDOT = "sdot v0.4s, v1.16b, v2.16b"
 SVE_LIKE = 0x04A00000
 
 
-def assembly(text):
-    lines = "".join(f"{line.strip()}\\n" for line in text.split(";"))
-    return f'__asm__(".text\\n.globl answer\\n.p2align 4\\nanswer:\\n{lines}");'
-
-
 @pytest.mark.parametrize(("arch", "march", "feature"), BUILDS)
 def test_exactly_what_dies_under_qemu_is_flagged(tmp_path, arch, march, feature):
     compiler, emulator = need(f"{arch}-linux-gnu-gcc"), need(f"qemu-{arch}")
     extra = ARM_KERNELS if arch == "aarch64" else "void extra(void) {}"
     source, program = write_files(tmp_path, {"a.c": KERNELS + extra + MAIN}) / "a.c", tmp_path / "program"
     run(compiler, "-O3", f"-march={march}", "-s", source, "-o", program)
-    assert findings(program, march=march) == []
+    assert findings(program, glibc="2.99", march=march) == []
     assert feature in scan_of(program).uses if feature else not scan_of(program).uses
     prefix = ["-L", "/usr/aarch64-linux-gnu"] if arch == "aarch64" else []
     for cpu, claim in (ARM_CPUS if arch == "aarch64" else X86_CPUS).items():
         code = run(emulator, *prefix, "-cpu", cpu, program, cwd=tmp_path, expect=None).returncode
         assert code in (0, -signal.SIGILL)
-        assert bool(findings(program, march=claim)) == (code != 0), cpu
+        assert bool(findings(program, glibc="2.99", march=claim)) == (code != 0), cpu
 
 
 @pytest.mark.parametrize("arch", ["aarch64", "x86_64"])
@@ -93,7 +88,7 @@ def test_the_static_runtimes_of_a_baseline_cxx_build_pass(tmp_path, arch):
     flags = ["-mbranch-protection=standard"] if arch == "aarch64" else ["-fcf-protection"]
     linking = ["-shared", "-fPIC", "-static-libstdc++", "-static-libgcc", "-s"]
     run(need(f"{arch}-linux-gnu-g++"), "-O2", *flags, *linking, file, "-o", library)
-    assert findings(library, march="baseline") == []
+    assert findings(library, glibc="2.99", march="baseline") == []
 
 
 @pytest.mark.parametrize(("make", "arch"), [(elf, "aarch64"), (macho, "arm64"), (dll, "aarch64")])
@@ -159,40 +154,10 @@ def test_a_windows_jump_table_that_reads_as_avx(tmp_path):
     code = assembly(
         "jmp *%rax; .p2align 2; .long 0x10f8c5, 0x10f8c5, 0x10f8c5, 0x10f8c5; ret; .space 64, 0xcc"
     )
+    code = code.replace(".type answer,%function", "")
     padded = f'__asm__(".text\\n.space 0x10f000, 0xcc");{code}'
     scan = scan_of(dll(tmp_path / "a.dll", source=padded))
     assert scan.doubtful and not scan.uses
-
-
-def test_a_visible_cpu_test_softens_only_an_implied_claim(tmp_path):
-    library = elf(tmp_path / "liba.so", "x86_64", assembly("cpuid; vpaddd %ymm0, %ymm0, %ymm0; ret"))
-    assert [finding.severity for finding in findings(library)] == ["warning"]
-    only_error("cpu-feature", library, march="baseline")
-    assert findings(library.rename(tmp_path / "libomp.so"), march="baseline") == []
-
-
-def test_another_library_s_cpu_test_counts_only_for_those_that_need_it(tmp_path):
-    tester = elf(tmp_path / "libcpu.so", "x86_64", assembly("cpuid; ret"))
-    code = assembly("vpaddd %ymm0, %ymm0, %ymm0; ret")
-    only_error("cpu-feature", tester, elf(tmp_path / "libalone.so", "x86_64", code))
-    asking = elf(tmp_path / "libasks.so", "x86_64", code, ldflags=[tester])
-    assert [finding.severity for finding in findings(tester, asking)] == ["warning"]
-
-
-@pytest.mark.parametrize("path", ["libkernels_avx2.so", "avx2/libkernels.so", "libggml-cpu-haswell.so"])
-def test_a_library_named_for_its_cpu_is_chosen_by_its_loader(tmp_path, path):
-    library = elf(tmp_path / path, "x86_64", assembly("vpaddd %ymm0, %ymm0, %ymm0; ret"))
-    plain = elf(tmp_path / "libplain.so", "x86_64")
-    assert [finding.severity for finding in findings(library, plain)] == ["warning"]
-    only_error("cpu-feature", library, plain, march="baseline")
-    only_error("cpu-feature", library)
-
-
-@pytest.mark.parametrize(("code", "severity"), [("nop", "warning"), ("ldaddal w0, w0, [x1]", "error")])
-def test_inline_atomics_show_a_newer_march_despite_a_cpu_test(tmp_path, code, severity):
-    source = assembly(f"bl getauxval; {code}; {SDOT}; ret")
-    library = android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.2-a+dotprod"])
-    assert [finding.severity for finding in findings(library)] == [severity]
 
 
 def test_code_behind_the_flags_of_the_msvc_runtime(tmp_path):
@@ -202,6 +167,6 @@ def test_code_behind_the_flags_of_the_msvc_runtime(tmp_path):
         __attribute__((noinline)) void wide(void) { __asm__("vpaddd %ymm0, %ymm0, %ymm0"); other(); other(); }
         int answer(void) { if (isa > 4) wide(); return 1; }
     """
-    assert findings(dll(tmp_path / "a.dll", source=source), march="baseline") == []
+    assert not scan_of(dll(tmp_path / "a.dll", source=source)).uses
     unguarded = dll(tmp_path / "b.dll", source=source + "int careless(void) { wide(); return 1; }")
-    only_error("cpu-feature", unguarded, march="baseline")
+    assert "avx2" in scan_of(unguarded).uses

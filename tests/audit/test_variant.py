@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from nativeship.audit.variant import audit_variant
-from tests.support.binaries import android, dll, elf
+from nativeship.audit.variant import audit_compile_commands
+from tests.support.binaries import android, assembly, built, dll, elf, rules
 from tests.support.plans import plan_of
 from tests.support.tools import write_files
 
@@ -12,10 +12,20 @@ X86 = "os: linux, arch: x86_64"
 
 
 def audited(root, target, files, *commands):
-    (variant,) = plan_of(f"targets: [{{{target}}}]").variants
+    write_commands(root, *commands)
+    return built(root, target, *files)
+
+
+def write_commands(root, *commands):
     entries = [{"directory": str(root), "file": "kernel.c", "command": command} for command in commands]
     write_files(root, {"compile_commands.json": json.dumps(entries)})
-    return audit_variant(variant, files, root, root / "compile_commands.json")
+
+
+def command(root, target, flags, is_shared=True):
+    """As CMake writes one, with the object file that shows it to have run."""
+    output = f"CMakeFiles/{target}.dir/kernel.c.o"
+    write_files(root, {output: ""})
+    return f"cc {f'-D{target}_EXPORTS' * is_shared} {flags} -o {output} -c kernel.c"
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +58,44 @@ def libraries(tmp_path_factory):
 )
 def test_compile_commands(tmp_path, libraries, platform, settings, flags, problem):
     found = audited(tmp_path, f"{platform}, {settings}", [libraries[platform]], f"cc {flags} -c kernel.c")
-    assert [finding.rule for finding in found] == ["march-flag"] * bool(problem)
+    found = [finding for finding in found if finding.rule != "march-unused"]
+    assert rules(found) == ["march-flag"] * bool(problem)
     assert all(problem in finding.message and finding.detail == "kernel.c" for finding in found)
+
+
+@pytest.mark.parametrize(
+    ("commands", "tests_cpu", "early", "late"),
+    [
+        ([("demo", "-mavx2"), ("tool", "", False)], True, ["march-flag"], ["march-flag"]),
+        ([("demo", ""), ("demo", "-march=native")], True, ["march-flag"], ["march-flag"]),
+        ([("demo", ""), ("demo", "-mavx2")], False, [], ["march-flag"]),
+        ([("demo", ""), ("demo", "-mavx2")], True, [], ["(march-flag)"]),
+        ([("demo", ""), ("kernels", "-mavx2", False)], True, [], ["(march-flag)"]),
+        ([("demo", ""), ("kernels_avx2", "-mavx2", False)], True, [], []),
+        ([("demo", ""), ("demo_haswell", "-mavx2")], False, [], []),
+        ([("demo_haswell", "-mavx2")], False, ["march-flag"], ["march-flag"]),
+    ],
+)
+def test_a_flag_raises_the_floor_unless_the_code_can_be_guarded(tmp_path, commands, tests_cpu, early, late):
+    library = elf(tmp_path / "libdemo.so", "x86_64", assembly("cpuid; ret" if tests_cpu else "ret"))
+    assert rules(audited(tmp_path, X86, [library], *(command(tmp_path, *each) for each in commands))) == late
+    (variant,) = plan_of(f"targets: [{{{X86}}}]").variants
+    assert rules(audit_compile_commands(variant, tmp_path / "compile_commands.json", tmp_path)) == early
+
+
+def test_only_the_targets_that_ship_count_before_compiling(tmp_path):
+    write_commands(tmp_path, command(tmp_path, "demo", ""), command(tmp_path, "bench", "-march=native"))
+    (variant,) = plan_of(f"targets: [{{{X86}, libraries: [demo]}}]").variants
+    database = tmp_path / "compile_commands.json"
+    assert audit_compile_commands(variant, database, tmp_path) == []
+    assert rules(audit_compile_commands(variant, database, tmp_path, ["demo", "bench"])) == ["march-flag"]
+
+
+def test_a_march_that_changed_nothing(tmp_path, libraries):
+    target = f"{X86}, march: x86-64-v3"
+    assert rules(built(tmp_path, target, libraries[X86])) == ["(march-unused)"]
+    wide = elf(tmp_path / "libwide.so", "x86_64", assembly("vpaddd %ymm0, %ymm0, %ymm0; ret"))
+    assert built(tmp_path, target, libraries[X86], wide) == []
 
 
 def test_the_variant_is_the_claim(tmp_path):

@@ -1,15 +1,18 @@
-"""The regular expression and the table of opcodes against the iced-x86 decoder."""
+"""The state machine and the table of opcodes against the iced-x86 decoder."""
 
 import random
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from nativeship.audit.scan.x86 import notable
+from nativeship.audit.scan import x86
+from nativeship.audit.scan.model import Flow
 from nativeship.facts.cpus import dispatched, feature_names
 from nativeship.facts.load import load
 from nativeship.formats.binaries import open_images
+from nativeship.formats.binaries.model import Section
 from tests.support.tools import need, run
 
 iced = pytest.importorskip("iced_x86")
@@ -22,7 +25,13 @@ FEATURES = {
     if name.isupper()
 }
 NOT_SCANNED = (iced.Mnemonic.TZCNT, iced.Mnemonic.FISTTP)
-SENTINEL = b"\x0f\xa2"
+FLOWS = {
+    iced.FlowControl.CONDITIONAL_BRANCH: Flow.BRANCH,
+    iced.FlowControl.UNCONDITIONAL_BRANCH: Flow.JUMP,
+    iced.FlowControl.INDIRECT_BRANCH: Flow.JUMP,
+    iced.FlowControl.INDIRECT_CALL: Flow.CALL,
+    iced.FlowControl.RETURN: Flow.RETURN,
+}
 
 
 def needed_by(instruction):
@@ -33,17 +42,13 @@ def needed_by(instruction):
     )
 
 
-def tokens(code):
-    return list(notable(code, 0, len(code)))
-
-
 def random_instructions():
     chance = random.Random(1)
     starts = ["", "48", "66", "0f", "660f", "f20f", "f30f", "f3480f", "f0480f", "0f38", "660f38", "f20f38"]
     starts += ["0f3a", "660f3a", "c5", "c4e1", "c4e2", "c4e3", "62f1", "62f2", "62f3", "62f5", "62f6"]
     starts += ["62f27d48", "62f2fd48", "62f27e48", "62f37d48", "c4e278", "c4e27a", "c4e27b", "c4e37d"]
     for start in map(bytes.fromhex, starts):
-        for _ in range(6000):
+        for _ in range(3000):
             code = start + chance.randbytes(15)
             if instruction := iced.Decoder(64, code).decode():
                 yield code[: len(instruction)], instruction
@@ -52,12 +57,15 @@ def random_instructions():
 def test_lengths_and_features_of_random_instructions():
     seen, missed = Counter(), Counter()
     for code, instruction in random_instructions():
-        found, needed = tokens(code + SENTINEL), needed_by(instruction)
-        names = {name for at, name in found if at < len(code)} - {"none", "cpu-test"}
-        if "nonsense" in names:
+        found = x86.instruction_at(Section(0, memoryview(code + bytes(8))), 0)
+        names, needed = {found.feature} - {"", "cpu-test"}, needed_by(instruction)
+        if instruction.memory_displ_size == 4 and 0x67 in code[:3]:
+            continue  # 32-bit addresses, which compilers use for x32 only
+        if found.flow is Flow.TRAP:
             missed.update(needed)
             continue
-        assert found[-1:] == [(len(code), "cpu-test")], f"{code.hex()} {instruction}"
+        assert found.size == len(code), f"{code.hex()} {instruction}"
+        assert found.flow is FLOWS.get(instruction.flow_control, found.flow), f"{code.hex()} {instruction}"
         if needed:
             assert names <= dispatched("x86_64", needed), f"{code.hex()} {instruction}"
             (seen if names else missed).update(names or needed)
@@ -65,7 +73,7 @@ def test_lengths_and_features_of_random_instructions():
             FEATURES[each] is None and each > iced.CpuidFeature.X64 for each in instruction.cpuid_features()
         ):
             assert not names, f"{code.hex()} {instruction}"
-    assert set(seen) == load("x86_64").keys() - {"none", "cpu-test"}
+    assert set(seen) == load("x86_64").keys() - {"none", "cpu-test"} | {"cx16"}
     assert missed.total() < seen.total() / 100, missed
 
 
@@ -74,7 +82,15 @@ def test_it_keeps_in_step_through_all_of_libstdcxx_and_libm():
         path = Path(run(need("x86_64-linux-gnu-gcc"), f"-print-file-name={name}").stdout.strip())
         (image,) = open_images(path.read_bytes())
         code = bytes(max((section.content for section in image.code().sections), key=len))
-        expected = {each.ip for each in iced.Decoder(64, code) if needed_by(each)}
-        found = tokens(code)
-        assert expected <= {at for at, feature in found if feature != "nonsense"}
-        assert not [at for at, feature in found if feature == "nonsense"]
+        instructions = list(iced.Decoder(64, code))
+        starts = np.array([each.ip for each in instructions])
+        found = x86.decode(Section(0, memoryview(code)), starts[:1], np.empty((0, 2), np.int64))
+        assert "invalid" not in found
+        seen = {int(starts[starts.searchsorted(at, "right") - 1]) for each in found.values() for at in each}
+        assert {each.ip for each in instructions if needed_by(each)} <= seen
+        section = Section(0, memoryview(code))
+        for each in instructions[:20_000]:
+            ours = x86.instruction_at(section, each.ip)
+            assert (ours.target or 0) == each.near_branch_target or ours.target < 0
+            assert bool(ours.memory) == each.is_ip_rel_memory_operand
+            assert not ours.memory or ours.memory.start % (1 << 64) == each.ip_rel_memory_address

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from nativeship.audit.claim import Claim
 from nativeship.audit.files import audit_files
+from nativeship.audit.variant import audit_variant
+from tests.support.plans import plan_of
 from tests.support.tools import need, run, write_files
 
 PLAIN = "int answer(void) { return 42; }"
@@ -31,6 +33,12 @@ def _compile(path, target, source, flags):
     run(need("clang", "ld.lld"), *options, "-c", file, "-o", f"{path}.o")
     file.unlink()
     return Path(f"{path}.o")
+
+
+def assembly(text, name="answer"):
+    """Source for a function with these instructions, which `;` separates."""
+    lines = "".join(f"{line.strip()}\\n" for line in text.split(";"))
+    return f'__asm__(".text\\n.globl {name}\\n.type {name},%function\\n.p2align 4\\n{name}:\\n{lines}");'
 
 
 def elf(path, arch="aarch64", source=PLAIN, cflags=(), ldflags=(), system="linux-gnu"):
@@ -92,13 +100,31 @@ def zipped(path, members):
 
 
 def findings(*paths, **claim):
-    return audit_files(paths, Claim(**claim)).findings
+    minimums = {name: str(claim.pop(name)) for name in ("api", "glibc", "macos") if name in claim}
+    return audit_files(paths, Claim(**claim), minimums=minimums).findings
 
 
 def only_error(rule, *paths, **claim):
     (finding,) = findings(*paths, **claim)
     assert (finding.rule, finding.severity) == (rule, "error"), finding
     return finding
+
+
+def only_warning(rule, *paths, **claim):
+    (finding,) = findings(*paths, **claim)
+    assert (finding.rule, finding.severity) == (rule, "warning"), finding
+    return finding
+
+
+def built(root, target, *files):
+    """The findings for these files as the result of building `target`, which is a target's keys in YAML."""
+    (variant,) = plan_of(f"targets: [{{{target}}}]").variants
+    return audit_variant(variant, files, root, root / "compile_commands.json")
+
+
+def rules(found):
+    """The rules of the errors, and of the warnings in brackets."""
+    return [each.rule if each.severity == "error" else f"({each.rule})" for each in found]
 
 
 def scan_of(path):

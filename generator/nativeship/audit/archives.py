@@ -26,7 +26,7 @@ MAX_RATIO = 100
 ANY_RATIO_UP_TO = 64 << 20
 MAX_NESTING = 2
 
-_LARGEST_IN_MEMORY = 128 << 20
+_LARGEST_IN_MEMORY = 64 << 20
 _LARGEST_LISTING = 24 << 20
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
 _LOCAL_NAME_LENGTHS = 26
@@ -50,22 +50,27 @@ Filter = Callable[[str, bytes], bool]
 
 
 class Member(NamedTuple):
-    """The path of one in a nested archive is `classes.jar!/linux/libx.so`."""
+    """A file in an archive. In a nested one its path is like `classes.jar!/linux/libx.so`.
+
+    `mode` has its permissions, or is None where the archive has none that count.
+    """
 
     path: str
     content: Content
+    mode: int | None
 
 
 def is_archive(head: bytes) -> bool:
     return head.startswith((_ZIP, _GZIP))
 
 
-def read_members(path: Path, name: str, wanted: Filter) -> Iterator[Member]:
+def read_members(path: Path, name: str, wanted: Filter, suffix: str = "") -> Iterator[Member]:
+    """`suffix` spares opening the members of a zip file whose names end otherwise."""
     budget = _Budget(name, max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size))
     with path.open("rb") as stream:
         is_gzip = stream.peek(2).startswith(_GZIP)
         try:
-            yield from _tar(stream, wanted, budget) if is_gzip else _zip(stream, wanted, budget, "")
+            yield from _tar(stream, wanted, budget) if is_gzip else _zip(stream, wanted, budget, "", suffix)
         except _DAMAGE as error:
             message = f"the archive is damaged: {str(error) or 'it ends too early'}"
             raise Failure.of(
@@ -92,7 +97,7 @@ class _Budget:
 
 
 class _Metered(io.BufferedReader):
-    """zipfile and tarfile read a listing or a header whole, however long it says it is."""
+    """A stream that counts against a budget. zipfile and tarfile read headers whole, however long."""
 
     def __init__(self, stream: Any, budget: _Budget) -> None:
         super().__init__(stream)
@@ -106,12 +111,13 @@ class _Metered(io.BufferedReader):
         return content
 
 
-def _zip(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str) -> Iterator[Member]:
+def _zip(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str, suffix: str) -> Iterator[Member]:
     with _Metered(file, budget) as stream, zipfile.ZipFile(stream) as archive:
         entries = archive.infolist()
         budget.spend(sum(entry.file_size for entry in entries), len(entries))
         for entry in filter(_is_file, entries):
-            path = prefix + entry.filename
+            if not (path := prefix + entry.filename).endswith((suffix, *_NESTED)):
+                continue
             # zipfile puts no bound on what one read of bzip2 or LZMA yields, and Java reads neither.
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or entry.flag_bits & 1:
                 raise budget.refusal(f"{path} is encrypted, or compressed with other than deflate")
@@ -121,10 +127,11 @@ def _zip(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str) -> Itera
                     if prefix.count("!/") >= MAX_NESTING:
                         raise budget.refusal(f"archives are nested more than {MAX_NESTING} deep, at {path}")
                     with _copied(head, member) as copy:
-                        yield from _zip(copy, wanted, budget, f"{path}!/")
+                        yield from _zip(copy, wanted, budget, f"{path}!/", suffix)
                 elif wanted(path, head):
                     fits = entry.compress_type and entry.compress_size < entry.file_size <= _LARGEST_IN_MEMORY
-                    yield Member(path, _inflate(stream, entry) if fits else _spill(head, member))
+                    mode = entry.external_attr >> 16 & 0o777 or None
+                    yield Member(path, _inflate(stream, entry) if fits else _spill(head, member), mode)
 
 
 def _is_file(entry: zipfile.ZipInfo) -> bool:
@@ -144,11 +151,11 @@ def _tar(file: IO[bytes], wanted: Filter, budget: _Budget) -> Iterator[Member]:
                 if wanted(entry.name, head):
                     # Reading it counts its bytes again.
                     budget.spend(-entry.size)
-                    yield Member(entry.name, _spill(head, member))
+                    yield Member(entry.name, _spill(head, member), entry.mode)
 
 
 def _inflate(stream: io.BufferedReader, entry: zipfile.ZipInfo) -> Content:
-    """With libdeflate, which is three times as fast as zipfile."""
+    """Decompress with libdeflate, which is three times as fast as zipfile."""
     stream.seek(entry.header_offset + _LOCAL_NAME_LENGTHS)
     stream.seek(sum(struct.unpack("<HH", stream.read(4))), io.SEEK_CUR)
     compressed = bytearray(entry.compress_size)
@@ -169,6 +176,6 @@ def _copied(head: bytes, rest: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _spill(head: bytes, rest: IO[bytes]) -> Content:
-    """Through a temporary file, so that the system can page it out."""
+    """Read through a temporary file, so that the system can page it out."""
     with _copied(head, rest) as copy:
         return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ) if head else b""

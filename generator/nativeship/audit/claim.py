@@ -3,64 +3,55 @@
 from dataclasses import dataclass, fields, replace
 
 from nativeship.facts.cpus import BASELINE, UnknownMarch, dispatched, guaranteed_march, parse_march
-from nativeship.facts.platforms import architectures
+from nativeship.facts.load import load
+from nativeship.facts.platforms import architectures, systems
+from nativeship.facts.systems import machines_of, system_facts
 from nativeship.formats.binaries.model import Binary
-
-UNIVERSAL = "universal2"
-_FORMATS = {"android": "ELF", "linux": "ELF", "macos": "Mach-O", "windows": "PE"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """Fields are empty where nothing is claimed.
-
-    `dispatch_is_complete` is false where the claim comes from a label, which cannot say what is dispatched.
-    """
+    """What a variant, the options or a label say about a binary. A field is empty if nothing does."""
 
     os: str = ""
     arch: str = ""
     libc: str = ""
-    api: int = 0
-    glibc: str = ""
-    macos: str = ""
+    minimum: str = ""
+    """The oldest version of the system: an API level, or a version of glibc or macOS."""
     march: str = ""
     backend: str = ""
     external: tuple[str, ...] = ()
     dispatch: tuple[str, ...] = ()
-    dispatch_is_complete: bool = False
+    is_strict: bool = False
+    """It promises to load on every machine of its platform, as a variant and a manylinux tag do."""
 
     def over(self, weaker: "Claim") -> "Claim":
         """This claim, with what it leaves open taken from `weaker`."""
         stated = {field.name: getattr(self, field.name) for field in fields(self)}
+        if self.os and weaker.os and self.os != weaker.os:
+            weaker = replace(weaker, minimum="")
         return replace(weaker, **{name: value for name, value in stated.items() if value})
-
-    def implied(self) -> "Claim":
-        """The system that goes with the only floor that is stated, as Android does with an API level."""
-        floors = [
-            (self.api, Claim(os="android")),
-            (self.glibc or self.libc, Claim(os="linux", libc=self.libc or "glibc")),
-            (self.macos, Claim(os="macos")),
-        ]
-        stated = [claim for floor, claim in floors if floor]
-        return stated[0] if len(stated) == 1 else Claim()
-
-    @property
-    def slices(self) -> tuple[str, ...]:
-        """The architectures that the file must hold."""
-        return ("aarch64", "x86_64") if self.arch == UNIVERSAL else (self.arch,) if self.arch else ()
 
     @property
     def platform(self) -> str:
-        return " ".join(filter(None, [self.os, self.libc if self.os in ("", "linux") else "", self.arch]))
+        libc = self.libc if not self.os or self.libc in system_facts(self.os).libcs else ""
+        return " ".join(filter(None, [self.os, libc, self.arch]))
 
     def fits_system(self, binary: Binary) -> bool:
+        libcs = system_facts(binary.system).libcs
+        if self.libc in libcs and binary.libc in libcs and self.libc != binary.libc:
+            return False
         if not self.os:
             return True
-        is_other_libc = self.os == "linux" and self.libc and binary.libc not in ("", self.libc)
-        return binary.format == _FORMATS.get(self.os) and binary.system in ("", self.os) and not is_other_libc
+        has_format = self.os in systems() and binary.format == systems()[self.os].binary_format
+        return has_format and binary.system in ("", self.os)
+
+    def fits_machine(self, arch: str) -> bool:
+        either = () if self.is_strict else load("systems")["either-byte-order"].get(self.arch, ())
+        return not self.arch or arch in (*machines_of(self.arch), *either)
 
     def fits(self, binary: Binary) -> bool:
-        return self.fits_system(binary) and (not self.arch or binary.arch in self.slices)
+        return self.fits_system(binary) and self.fits_machine(binary.arch)
 
     def cpu(self, arch: str) -> str:
         """The march, in words. Each slice of a universal binary has the baseline of its own architecture."""
@@ -68,7 +59,11 @@ class Claim:
 
     def allowed_features(self, arch: str) -> frozenset[str]:
         marches = filter(None, [self._stated_march(arch), self._baseline(arch)])
-        return dispatched(arch, self.dispatch).union(*(parse_march(arch, name).features for name in marches))
+        allowed = dispatched(arch, self.dispatch).union(
+            *(parse_march(arch, name).features for name in marches)
+        )
+        # SME's streaming mode runs SVE instructions on CPUs that have no SVE.
+        return allowed | {"sve", "sve2"} if "sme" in allowed else allowed
 
     def _stated_march(self, arch: str) -> str:
         try:
@@ -77,5 +72,5 @@ class Claim:
             return ""
 
     def _baseline(self, arch: str) -> str:
-        platforms = architectures()[arch].platforms
-        return str(guaranteed_march(self.os if self.os in platforms else next(iter(platforms)), arch))
+        platforms = architectures()[arch].platforms if arch in architectures() else {}
+        return str(guaranteed_march(self.os, arch)) if self.os in platforms else ""

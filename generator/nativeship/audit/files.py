@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,63 +10,99 @@ from pathlib import Path
 from nativeship.audit.archives import is_archive, read_members
 from nativeship.audit.claim import Claim
 from nativeship.audit.labels import archive_claim, loose_claim, member_claim
-from nativeship.audit.library import Library, Neighbour, Shipment, read_libraries
+from nativeship.audit.library import Library, read_libraries
+from nativeship.audit.metadata import Metadata, is_metadata
+from nativeship.audit.native_methods import jni_methods
 from nativeship.audit.rules import check_shipment
+from nativeship.audit.shipment import Neighbour, Shipment
 from nativeship.core.findings import Failure, Finding, Place
+from nativeship.facts.libraries import is_library_name
 from nativeship.facts.platforms import SYSTEMS
-from nativeship.facts.systems import file_name, is_library_name
-from nativeship.formats.binaries import HEAD_SIZE, is_binary, read_binaries
+from nativeship.facts.systems import file_name, system_facts
+from nativeship.formats.binaries import HEAD_SIZE, classfile, is_binary, read_binaries
 from nativeship.formats.binaries.view import Content, mapped
 
 _LINKER_SCRIPT = re.compile(rb"\s*(/\*|INPUT|GROUP|OUTPUT_FORMAT)")
-_ARCHIVE_SUFFIXES = (".jar", ".aar", ".whl", ".apk", ".zip", ".tar.gz", ".tgz")
-_REQUIREMENT = re.compile(rb"^Requires-Dist: *([\w.-]+)(?!.*extra)", re.MULTILINE)
-_AAR_MANIFEST, _WHEEL_METADATA = "AndroidManifest.xml", ".dist-info/METADATA"
+_JAVA_ARCHIVES = (".jar", ".aar", ".apk")
+_ARCHIVES = (*_JAVA_ARCHIVES, ".whl", ".zip", ".tar.gz", ".tgz")
+_LARGEST_METADATA = 8 << 20
 
 
 @dataclass
 class Audit:
-    """Reads files and gathers what it finds. Nothing that a file holds makes it raise."""
+    """Reads files and gathers what it finds. Nothing that a file holds makes it raise.
+
+    `minimums` has the oldest versions that the options claim, by the name of the option.
+    """
 
     with_scan: bool = True
-    libraries: list[Library] = field(default_factory=list)
+    minimums: Mapping[str, str] = field(default_factory=dict)
+    shipments: list[Shipment] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    _damaged: list[str] = field(default_factory=list)
 
-    def read(self, path: str, content: Content, claim: Claim) -> list[Library]:
+    @property
+    def libraries(self) -> list[Library]:
+        return [library for shipment in self.shipments for library in shipment.libraries]
+
+    def read(
+        self, path: str, content: Content, claim: Claim, methods: Sequence[classfile.NativeMethod] = ()
+    ) -> list[Library]:
         """Nothing for a file that neither is a binary nor is named like one."""
         head = bytes(content[:HEAD_SIZE])
-        if not is_binary(head) and _poses_as_library(path, head) and claim.os in ("", *SYSTEMS):
-            message = f"{file_name(path)} is {'no ELF, Mach-O or PE file' if head else 'empty'}"
-            advice = "ship the library itself, not a symbolic link or a Git LFS pointer to it"
-            self.findings.append(Finding("binary-damaged", message, (Place(path),), advice))
         try:
-            return read_libraries(path, content, claim, self.with_scan)
+            # A system that we do not know may have a format that we do not know.
+            if (
+                not is_binary(head)
+                and _poses_as_library(path, head)
+                and (claim.os in ("", *SYSTEMS) or not head)
+            ):
+                message = f"{file_name(path)} is {'no ELF, Mach-O or PE file' if head else 'empty'}"
+                advice = "ship the library itself, not a symbolic link or a Git LFS pointer to it"
+                raise Failure.of("binary-damaged", message, Place(path), help=advice)
+            return read_libraries(path, content, claim, self.with_scan, methods)
         except Failure as failure:
             self.findings += failure.findings
+            self._damaged.append(path)
             return []
 
-    def judge(self, shipment: Shipment) -> None:
-        self.libraries += shipment.libraries
-        self.findings += check_shipment(shipment)
+    def check(self, shipment: Shipment) -> None:
+        """Run the rules on what was read since the last check."""
+        libraries = [_with_minimum(library, self.minimums) for library in shipment.libraries]
+        self.shipments.append(replace(shipment, libraries=libraries, damaged=self._damaged))
+        self._damaged = []
+        self.findings += check_shipment(self.shipments[-1])
+
+    def check_archive(self, path: Path, name: str, options: Claim) -> None:
+        findings_before = len(self.findings)
+        try:
+            self.check(_read_archive(self, path, name, options))
+        except Failure as failure:
+            self.findings += failure.findings
+            self._damaged = []
+            return
+        is_empty = not self.shipments[-1].libraries and len(self.findings) == findings_before
+        label = options.over(archive_claim(path.name))
+        if is_empty and label.arch and label.os in ("", *SYSTEMS):
+            self.findings.append(no_binary(name))
 
 
-def audit_files(paths: Sequence[Path], options: Claim, with_scan: bool = True) -> Audit:
-    """Each archive is judged by itself. Loose files that make the same claim are judged together."""
-    options = replace(options, dispatch_is_complete=bool(options.march))
-    audit, loose = Audit(with_scan), defaultdict(list)
+def audit_files(
+    paths: Sequence[Path], options: Claim, with_scan: bool = True, minimums: Mapping[str, str] | None = None
+) -> Audit:
+    """Each archive is checked by itself. Loose files that make the same claim are checked together."""
+    audit, loose = Audit(with_scan, minimums or {}), defaultdict(list)
+    implied = _implied(options.libc, audit.minimums)
     for path in dict.fromkeys(_files(paths)):
         with path.open("rb") as stream:
             head = stream.read(HEAD_SIZE)
-        if is_archive(head) or path.name.endswith(_ARCHIVE_SUFFIXES):
-            try:
-                _audit_archive(audit, path, options)
-            except Failure as failure:
-                audit.findings += failure.findings
+        if is_archive(head) or path.name.endswith(_ARCHIVES):
+            audit.check_archive(path, path.as_posix(), options)
         elif is_binary(head) or _poses_as_library(path.name, head):
-            loose[options.over(loose_claim(path.absolute())).over(options.implied())].append(path)
+            loose[options.over(loose_claim(path.absolute())).over(implied)].append(path)
     for claim, files in loose.items():
         libraries = [each for path in files for each in audit.read(path.as_posix(), mapped(path), claim)]
-        audit.judge(Shipment(libraries, list(_neighbours(libraries))))
+        audit.check(Shipment(libraries, neighbours=list(_neighbours(libraries))))
     if not audit.libraries and not audit.findings:
         audit.findings.append(no_binary(*map(Path.as_posix, paths)))
     return audit
@@ -75,6 +111,22 @@ def audit_files(paths: Sequence[Path], options: Claim, with_scan: bool = True) -
 def no_binary(*paths: str) -> Finding:
     advice = "check that the build put its libraries there"
     return Finding("no-binary", "there is no ELF, Mach-O or PE binary here", tuple(map(Place, paths)), advice)
+
+
+def _implied(libc: str, options: Iterable[str]) -> Claim:
+    """The system that the options are about, if there is only one: `--api` is about Android."""
+    facts = {system: system_facts(system, libc) for system in SYSTEMS} if libc or options else {}
+    claims = [
+        Claim(os=system, libc=each.libc)
+        for system, each in facts.items()
+        if each.minimum.option in options or libc in each.libcs
+    ]
+    return claims[0] if len(claims) == 1 else Claim()
+
+
+def _with_minimum(library: Library, minimums: Mapping[str, str]) -> Library:
+    stated = minimums.get(library.facts.minimum.option)
+    return replace(library, claim=replace(library.claim, minimum=stated)) if stated else library
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -96,47 +148,51 @@ def _neighbours(libraries: Sequence[Library]) -> Iterator[Neighbour]:
     wanted = {Path(each.path).parent / file_name(name) for each in libraries for name in each.binary.needed}
     for path in wanted:
         with suppress(Failure, OSError):
-            yield from (Neighbour(path.name, binary) for binary in read_binaries(path))
+            yield from (Neighbour(path.as_posix(), binary) for binary in read_binaries(path))
 
 
-def _is_worth_reading(path: str, head: bytes) -> bool:
-    is_metadata = path == _AAR_MANIFEST or path.endswith(_WHEEL_METADATA)
-    return is_metadata or is_binary(head) or _poses_as_library(path, head)
+def _read_archive(audit: Audit, path: Path, name: str, options: Claim) -> Shipment:
+    label, metadata, is_java = (
+        options.over(archive_claim(path.name)),
+        Metadata(name),
+        name.endswith(_JAVA_ARCHIVES),
+    )
+    if is_java:
+        classes = read_members(path, name, lambda _, head: head.startswith(classfile.MAGIC), ".class")
+        metadata.native_methods += jni_methods(bytes(each.content[:_LARGEST_METADATA]) for each in classes)
 
+    def is_wanted(member: str, head: bytes) -> bool:
+        metadata.members.add(member)
+        return is_metadata(member) or is_binary(head) or _poses_as_library(member, head)
 
-def _audit_archive(audit: Audit, path: Path, options: Claim) -> None:
-    name, label = path.as_posix(), options.over(archive_claim(path.name))
     found: list[tuple[Library, Claim]] = []
-    dependencies: list[str] = []
-    min_sdk, findings_before = 0, len(audit.findings)
-    for member, content in read_members(path, name, _is_worth_reading):
-        if member == _AAR_MANIFEST:
-            stated = re.search(rb"""minSdkVersion\s*=\s*["'](\d{1,4})["']""", content)
-            min_sdk = int(stated[1]) if stated else 0
-        elif member.endswith(_WHEEL_METADATA):
-            dependencies += map(bytes.decode, _REQUIREMENT.findall(content))
-        else:
-            own = member_claim(member)
-            is_foreign = own.os not in ("", *SYSTEMS)
-            libraries = audit.read(f"{name}!/{member}", content, own if is_foreign else label.over(own))
-            found += [(library, own) for library in libraries]
-    if not found and label.arch and len(audit.findings) == findings_before:
-        audit.findings.append(no_binary(name))
-    settled = _settled(found, label, options)
-    libraries = [replace(each, claim=each.claim.over(Claim(api=min_sdk))) for each in settled]
-    audit.judge(Shipment(libraries, dependencies=dependencies))
+    for member, content, mode in read_members(path, name, is_wanted):
+        if is_metadata(member):
+            metadata.read(member, bytes(content[:_LARGEST_METADATA]))
+            continue
+        own = member_claim(member)
+        claim = label.over(own) if own.os in ("", *SYSTEMS) else own
+        libraries = audit.read(f"{name}!/{member}", content, claim, metadata.native_methods)
+        # Java extracts a file without its permissions.
+        mode = None if is_java or ".jar!/" in member else mode
+        found += [(replace(library, mode=mode), own) for library in libraries]
+    libraries = [
+        each if each.claim.minimum else _with_minimum(each, {"api": metadata.min_sdk})
+        for each in _with_guests(found, label, options)
+    ]
+    return Shipment(libraries, metadata=metadata)
 
 
-def _settled(found: Sequence[tuple[Library, Claim]], label: Claim, options: Claim) -> Iterator[Library]:
-    """An archive that has what its label says may also carry guests.
+def _with_guests(found: Sequence[tuple[Library, Claim]], label: Claim, options: Claim) -> Iterator[Library]:
+    """An archive that holds what its label says may hold other platforms too, which get their own claim.
 
-    Those are binaries in folders named for their own platform, and helper programs for other systems.
+    Those are binaries in folders named for their platform, and helper programs for other systems.
     """
-    keeps_its_word = any(label.fits(library.binary) for library, _ in found)
+    matches_label = any(label.fits(library.binary) for library, _ in found)
     for library, own in found:
         binary, is_same_system = library.binary, label.fits_system(library.binary)
         is_announced = own.os or own.arch or not (binary.is_library or is_same_system)
-        if keeps_its_word and is_announced and own.fits(binary) and not label.fits(binary):
+        if matches_label and is_announced and own.fits(binary) and not label.fits(binary):
             shared = replace(options, os=label.os if is_same_system else "", arch="", libc="", backend="")
             yield replace(library, claim=own.over(shared))
         else:

@@ -1,16 +1,19 @@
-"""Audit what a build collected, against its variant."""
+"""Audit what a build makes, against its variant."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from nativeship.audit.claim import Claim
-from nativeship.audit.compile_commands import read_compile_commands
+from nativeship.audit.compile_commands import CompileCommand, read_compile_commands
 from nativeship.audit.files import Audit, no_binary
-from nativeship.audit.library import Shipment
+from nativeship.audit.rules import march_flag
+from nativeship.audit.shipment import Shipment
 from nativeship.core.files import named_from
 from nativeship.core.findings import Finding, Place
 from nativeship.facts.backends import CPU
 from nativeship.facts.cpus import BASELINE
+from nativeship.facts.systems import is_audited, machines_of
 from nativeship.formats.binaries.view import mapped
 from nativeship.model.variant import Variant
 
@@ -20,15 +23,33 @@ def claim_of(variant: Variant) -> Claim:
         os=variant.os,
         arch=variant.arch,
         libc=variant.libc or "",
-        api=variant.api or 0,
-        glibc=(variant.libc and variant.minimum) or "",
-        macos=(variant.platform.minimum_key == "macos" and variant.minimum) or "",
+        minimum=str(variant.minimum or ""),
         march=str(variant.cpu) or BASELINE,
         backend=variant.builtin.name if variant.builtin and variant.builtin.name != CPU else "",
         external=variant.settings.external,
         dispatch=variant.settings.dispatch,
-        dispatch_is_complete=True,
+        is_strict=True,
     )
+
+
+def audit_compile_commands(
+    variant: Variant, compile_commands: Path, root: Path, targets: Collection[str] = ()
+) -> list[Finding]:
+    """The errors that a configured build shows before it compiles.
+
+    `targets` are those that will be compiled into what ships. Without them, the variant's `libraries` count,
+    or else every shared library.
+    """
+    commands = _commands(compile_commands, root) if is_audited(variant.os) else []
+    shipped = (
+        targets
+        or variant.settings.libraries
+        or {each.target for each in commands if each.is_for_shared_library}
+    )
+    commands = [each for each in commands if each.target in shipped]
+    claim, machines = claim_of(variant), machines_of(variant.arch)
+    arches = machines if len(machines) > 1 else [variant.arch]
+    return [finding for arch in arches for finding in march_flag.check_whole_libraries(commands, claim, arch)]
 
 
 def audit_variant(
@@ -37,16 +58,28 @@ def audit_variant(
     """`files` have the names that they ship with, and are best not yet stripped."""
     audit, claim = Audit(), claim_of(variant)
     libraries = [each for path in files for each in audit.read(named_from(root, path), mapped(path), claim)]
-    if not libraries and not audit.findings:
-        return [no_binary(variant.out_dir)]
-    commands = []
-    if compile_commands and compile_commands.is_file():
-        commands = read_compile_commands(compile_commands, named_from(root, compile_commands))
-    audit.judge(Shipment(libraries, commands=commands))
-    if not commands and not any(library.scan for library in libraries) and libraries:
+    if not is_audited(variant.os):
+        return audit.findings
+    if not libraries:
+        return audit.findings or [no_binary(variant.out_dir)]
+    commands = [each for each in _commands(compile_commands, root) if each.has_run]
+    audit.check(Shipment(libraries, commands=commands, is_build=True))
+    shows_cpu = commands or any(each.scan or each.binary.arm_version for each in libraries)
+    if not shows_cpu and variant.cpu.features:
         message = f"nothing shows which CPU {variant.id} needs: {variant.arch} code is not scanned"
         advice = (
             "let CMake's Ninja or Makefile generator build it, so that its compile commands can be checked"
         )
         audit.findings.append(Finding("not-judged", message, (Place(variant.out_dir),), advice, "warning"))
     return audit.findings
+
+
+def audit_wheel(variant: Variant, wheel: Path, root: Path) -> list[Finding]:
+    """Audit a finished wheel. The oldest system that it claims is the one in its own tag."""
+    audit = Audit()
+    audit.check_archive(wheel, named_from(root, wheel), replace(claim_of(variant), minimum=""))
+    return audit.findings
+
+
+def _commands(path: Path | None, root: Path) -> list[CompileCommand]:
+    return read_compile_commands(path, named_from(root, path)) if path and path.is_file() else []

@@ -1,23 +1,28 @@
+"""The `audit` command."""
+
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from nativeship.audit.against import compare
 from nativeship.audit.claim import Claim
 from nativeship.audit.files import audit_files
 from nativeship.audit.library import Library
 from nativeship.audit.rules import wrong_platform
-from nativeship.audit.scan import SCANNED_ARCHITECTURES
+from nativeship.cli.audit_view import binaries_table
 from nativeship.cli.options import directory_option, format_option
 from nativeship.cli.report import conclude, say
 from nativeship.core.findings import Finding, Place, counted, suggest
-from nativeship.core.tables import table
 from nativeship.facts.backends import CPU, builtin_backends
 from nativeship.facts.cpus import BASELINE, UnknownMarch, dispatched, feature_names, parse_march
 from nativeship.facts.platforms import SYSTEMS, architecture_named, architectures, system_named
+from nativeship.facts.systems import machines_of, system_facts
+
+_MINIMUM_OPTIONS = ("api", "glibc", "macos")
 
 
 def _system(_ctx: click.Context, _param: click.Parameter, spelling: str) -> str:
@@ -35,10 +40,10 @@ def _architecture(_ctx: click.Context, _param: click.Parameter, spelling: str) -
     return architecture.name if architecture else ""
 
 
-def _api(_ctx: click.Context, _param: click.Parameter, text: str) -> int:
+def _api(_ctx: click.Context, _param: click.Parameter, text: str) -> str:
     if not re.fullmatch(r"((android-)?[0-9]{1,3})?", text):
         raise click.BadParameter(f"`{text}` is no API level, such as 28")
-    return int(text.removeprefix("android-") or 0)
+    return text.removeprefix("android-")
 
 
 def _version(_ctx: click.Context, _param: click.Parameter, text: str) -> str:
@@ -56,7 +61,7 @@ def _comma_lists(_ctx: click.Context, _param: click.Parameter, values: tuple[str
 @click.argument(
     "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
 )
-@click.option("--os", default="", callback=_system, metavar="OS", help="android, linux, macos or windows.")
+@click.option("--os", default="", callback=_system, metavar="OS", help=f"One of {', '.join(SYSTEMS)}.")
 @click.option(
     "--arch", "--abi", default="", callback=_architecture, metavar="ARCH", help="In any usual spelling."
 )
@@ -80,12 +85,21 @@ def _comma_lists(_ctx: click.Context, _param: click.Parameter, values: tuple[str
     multiple=True,
     callback=_comma_lists,
     metavar="FEATURE",
-    help="A CPU feature that the code tests for before it uses it. Takes globs, and repeats.",
+    help="A CPU feature that callers test for before they use the code. Takes globs, and repeats.",
+)
+@click.option(
+    "--against",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    metavar="OLD",
+    help="An earlier release, as a file or a folder: report what FILE has lost or now requires. Repeats.",
 )
 @click.option("--no-scan", is_flag=True, help="Do not look at the instructions.")
 @format_option()
-def command(files: tuple[Path, ...], no_scan: bool, report_format: str, **claimed: Any) -> None:
-    """Hold libraries, jars, AARs or wheels against what they claim.
+def command(
+    files: tuple[Path, ...], against: tuple[Path, ...], no_scan: bool, report_format: str, **claimed: Any
+) -> None:
+    """Check libraries, jars, AARs or wheels against what they claim.
 
     Needs no matrix.yaml. What the options leave open is taken from wheel tags, classifiers, an AAR's
     manifest and folder names. FILE may be a folder.
@@ -95,28 +109,30 @@ def command(files: tuple[Path, ...], no_scan: bool, report_format: str, **claime
       nativeship audit dist/*.whl
       nativeship audit libfoo.so --os android --arch arm64-v8a --api 28 --march armv8.2-a+dotprod
       nativeship audit foo-1.0-linux-x86_64.jar --glibc 2.17 --march x86-64 --dispatch avx2,avx512*
+      nativeship audit foo-1.1.jar --against foo-1.0.jar
     """
-    claim = _checked(Claim(**{name: value for name, value in claimed.items() if value and value != CPU}))
-    audit = audit_files(files, claim, with_scan=not no_scan)
+    minimums = {name: version for name in _MINIMUM_OPTIONS if (version := claimed.pop(name))}
+    claim = Claim(**{name: value for name, value in claimed.items() if value and value != CPU})
+    claim = _checked(claim, minimums)
+    audit = audit_files(files, claim, not no_scan, minimums)
+    changes = compare(audit, audit_files(against, claim, not no_scan)) if against else ()
     if audit.libraries and report_format in ("text", "markdown"):
-        sources = {library.path.partition("!/")[0] for library in audit.libraries}
-        rows = (_row(library, name_archive=len(sources) > 1) for library in audit.libraries)
-        say(table(("Binary", "Claim", "Instructions"), rows, report_format) + "\n")
+        say(binaries_table(audit.shipments, report_format) + "\n")
     audited = counted(len({library.path for library in audit.libraries}), "file")
     conclude(
-        [*audit.findings, *_march_of_no_binary(claim, audit.libraries)],
+        [*audit.findings, *_march_of_no_binary(claim, audit.libraries), *changes],
         report_format,
         f"No fault in {audited}.",
     )
 
 
-def _checked(claim: Claim) -> Claim:
+def _checked(claim: Claim, minimums: Mapping[str, str]) -> Claim:
     """Options that cannot all be true are a wrong call, not a finding."""
-    if claim.glibc and claim.libc == "musl":
-        raise click.UsageError("--glibc and --libc musl exclude each other")
+    if "glibc" in minimums and claim.libc not in ("", "glibc"):
+        raise click.UsageError(f"--glibc and --libc {claim.libc} exclude each other")
     if claim.os and claim.arch and claim.os not in architectures()[claim.arch].platforms:
         raise click.UsageError(f"{claim.os} does not run on {claim.arch}")
-    candidates = claim.slices or [arch for arch in architectures() if feature_names(arch)]
+    candidates = machines_of(claim.arch) or [arch for arch in architectures() if feature_names(arch)]
     errors = [_march_error(arch, claim.march) for arch in candidates]
     if all(errors):
         raise click.BadParameter(errors[0], param_hint="--march")
@@ -125,7 +141,8 @@ def _checked(claim: Claim) -> Claim:
             known = (feature for arch in candidates for feature in feature_names(arch))
             message = f"`{name}` is no known CPU feature; {suggest(name, dict.fromkeys(known))}"
             raise click.BadParameter(message, param_hint="--dispatch")
-    return replace(claim, libc="glibc") if claim.glibc and claim.os == "linux" else claim
+    facts = system_facts(claim.os)
+    return replace(claim, libc=facts.libc) if facts.minimum.option in minimums and facts.libc else claim
 
 
 def _march_of_no_binary(claim: Claim, libraries: Sequence[Library]) -> Iterator[Finding]:
@@ -145,23 +162,3 @@ def _march_error(arch: str, march: str) -> str:
     except UnknownMarch as error:
         return f"{error}; {error.help}"
     return ""
-
-
-def _row(library: Library, name_archive: bool) -> tuple[str, str, str]:
-    claim = library.claim
-    floors = {"android": claim.api and f"API {claim.api}", "linux": claim.glibc, "macos": claim.macos}
-    said = [claim.platform, floors.get(library.system) or "", claim.march, claim.backend]
-    path = library.path if name_archive else library.path.split("!/", 1)[-1]
-    name = f"{path} ({library.binary.arch})" if len(library.slices) > 1 else path
-    return name, ", ".join(filter(None, said)) or "none", _instructions(library)
-
-
-def _instructions(library: Library) -> str:
-    """What the scan saw, and what could not be judged."""
-    arch, scan = library.binary.arch, library.scan
-    if library.system not in SYSTEMS:
-        return f"not judged: a {library.system} binary"
-    if not scan:
-        return "not scanned" if arch in SCANNED_ARCHITECTURES else f"not judged: no scan for {arch}"
-    seen = " ".join(name for name in feature_names(arch) if name in scan.uses) or "baseline"
-    return f"{seen}; {scan.doubtful} more not judged, being beside data" if scan.doubtful else seen

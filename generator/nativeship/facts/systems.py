@@ -1,12 +1,103 @@
-"""The libraries and symbols that each system supplies."""
+"""What each system supplies to a binary, and what it demands of one."""
 
 import re
 from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field
+from fnmatch import translate
 from functools import cache
+from typing import Any
 
-from nativeship.facts import android
-from nativeship.facts.load import load, numbers
+from nativeship.facts.libraries import is_library_name as is_library_name
+from nativeship.facts.load import DATA, load
+from nativeship.facts.platforms import SYSTEMS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Versions:
+    """How a system numbers its versions, and which of them a symbol needs."""
+
+    option: str = ""
+    """The option of `audit` that claims one."""
+    title: str = ""
+    advice: str = ""
+    first: Mapping[str, str] = field(default_factory=dict)
+    """By architecture, the first version that has it."""
+    long_term: Mapping[str, str] = field(default_factory=dict)
+    family: str = ""
+    """Symbol versions with this prefix carry the system's version, as `GLIBC_2.34` does."""
+    versions: Mapping[str, str] = field(default_factory=dict)
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    """The version that added a symbol or a library."""
+    runtime_versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    newer_runtimes: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemFacts:
+    """One system's file in `data/systems/`, which explains the keys. The defaults demand nothing."""
+
+    minimum: Versions
+    libc: str = ""
+    libcs: tuple[str, ...] = ()
+    libraries: Iterable[str] = ()
+    usual_libraries: Mapping[str, Any] = field(default_factory=dict)
+    runtimes: Mapping[str, str] = field(default_factory=dict)
+    debug_runtimes: Iterable[str] = ()
+    page_size: Mapping[str, Any] = field(default_factory=dict)
+    float_abis: Mapping[str, str] = field(default_factory=dict)
+    refuses_executable_stack: Mapping[str, Any] = field(default_factory=dict)
+    installs_libraries_from_apps: bool = False
+    symbols_of: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    self_contained_libraries: Iterable[str] = ()
+    versioned_libraries: Iterable[str] = ()
+    preloaded_symbols: Iterable[str] = ()
+
+    def supplies(self, library: str) -> bool:
+        return matches(library, self.libraries) or matches(library, load("systems")["host-libraries"])
+
+    def way_around_runtime(self, library: str) -> str | None:
+        """How to do without a compiler's runtime. None for any other library."""
+        return next((advice for glob, advice in self.runtimes.items() if matches(library, [glob])), None)
+
+
+@cache
+def is_audited(system: str) -> bool:
+    """Binaries for any other system are checked for damage only."""
+    return system in SYSTEMS and (DATA / "systems" / f"{system}.yaml").is_file()
+
+
+@cache
+def system_facts(system: str, libc: str = "") -> SystemFacts:
+    entry = dict(load(f"systems/{system}")) if is_audited(system) else {}
+    if libcs := entry.get("libcs"):
+        libc = libc if libc in libcs else next(iter(libcs))
+        entry |= {**libcs[libc], "libc": libc, "libcs": tuple(libcs)}
+    minimum = dict(entry.get("minimum", {}))
+    minimum["symbols"] = {
+        name: version for version, names in minimum.get("symbols", {}).items() for name in names
+    }
+    if source := entry.pop("dated-libraries", None):
+        dated = {f"lib{name}.so": version for name, version in load(source)["system-libraries"].items()}
+        entry["libraries"], minimum["symbols"] = tuple(dated), minimum["symbols"] | dated
+    return SystemFacts(**_as_fields(entry | {"minimum": Versions(**_as_fields(minimum))}))
+
+
+def _as_fields(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.replace("-", "_"): value for key, value in entry.items()}
+
+
+def default_system(binary_format: str) -> str:
+    return str(load("systems")["default-systems"].get(binary_format, ""))
+
+
+def machines_of(arch: str) -> tuple[str, ...]:
+    """The architectures that the readers report for a binary of `arch`: `arm` for `armv6`."""
+    return tuple(load("systems")["architectures"].get(arch, {}).get("machines", [arch] if arch else []))
+
+
+def newest_arm_version(arch: str) -> int:
+    """0 where the architecture sets no limit."""
+    return int(load("systems")["architectures"].get(arch, {}).get("arm-version", 0))
 
 
 def file_name(library: str) -> str:
@@ -15,52 +106,26 @@ def file_name(library: str) -> str:
 
 def matches(library: str, globs: Iterable[str]) -> bool:
     """Whether a needed library, by its path or its file name, is among `globs`."""
-    names = {library.lower(), file_name(library).lower()}
-    return any(fnmatchcase(name, glob.lower()) for glob in globs for name in names)
-
-
-def is_system_library(library: str, system: str) -> bool:
-    own = android.system_libraries() if system == "android" else load("systems")["libraries"][system]
-    return matches(library, own) or matches(library, load("systems")["hosts"])
-
-
-def is_library_name(path: str) -> bool:
-    return bool(re.search(r"\.(so(\.\d+)*|dylib|jnilib|dll|pyd)$", path, re.IGNORECASE))
-
-
-def is_versioned(library: str) -> bool:
-    return bool(re.search(r"\.so\.\d", library))
-
-
-def is_debug_runtime(library: str) -> bool:
-    return matches(library, load("systems")["debug-runtimes"])
-
-
-def way_around_runtime(library: str) -> str | None:
-    """How to do without a compiler's runtime. None for any other library."""
-    runtimes: dict[str, str] = load("systems")["runtimes"]
-    return next((advice for glob, advice in runtimes.items() if matches(library, [glob])), None)
-
-
-def split_symbol_version(version: str) -> tuple[str, str] | None:
-    """`GLIBC_2.34` is `GLIBC` and `2.34`."""
-    if version in load("systems")["glibc-markers"]:
-        return "GLIBC", load("systems")["glibc-markers"][version]
-    found = re.fullmatch(r"([A-Z]+)_(\d{1,4}(?:\.\d{1,4})+)", version, re.ASCII)
-    return (found[1], found[2]) if found else None
-
-
-def newest_symbol_versions(glibc: str) -> Mapping[str, str]:
-    """By family, such as `GLIBCXX`, what every distribution with at least this glibc has."""
-    rows = load("systems")["symbol-versions"].items()
-    return {"GLIBC": glibc, **next((row for version, row in rows if numbers(version) >= numbers(glibc)), {})}
-
-
-def first_api(symbol: str, version: str) -> int:
-    """The first Android API level that has the symbol, or 0 if the data does not say."""
-    return int(load("systems")["android-versions"].get(version) or _android_symbols().get(symbol, 0))
+    names, patterns = {library.lower(), file_name(library).lower()}, _library_globs(tuple(globs))
+    return not names.isdisjoint(patterns[0]) or any(map(patterns[1].match, names))
 
 
 @cache
-def _android_symbols() -> Mapping[str, str]:
-    return {name: api for api, names in load("systems")["android-symbols"].items() for name in names}
+def _library_globs(globs: tuple[str, ...]) -> tuple[frozenset[str], re.Pattern[str]]:
+    lowered = frozenset(map(str.lower, globs))
+    return lowered, _pattern(glob for glob in lowered if re.search(r"[*?\[]", glob))
+
+
+def symbol_matches(symbol: str, globs: Iterable[str]) -> bool:
+    """Among `globs`, `<math>` stands for C's mathematical functions."""
+    return bool(_symbol_globs(tuple(globs)).match(symbol))
+
+
+@cache
+def _symbol_globs(globs: tuple[str, ...]) -> re.Pattern[str]:
+    math = [name + suffix for name in load("systems")["math-functions"] for suffix in ("", "[fl]")]
+    return _pattern([*globs, *(math if "<math>" in globs else ())])
+
+
+def _pattern(globs: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, globs)) or "(?!)")

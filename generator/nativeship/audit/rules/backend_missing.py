@@ -1,14 +1,15 @@
 """A GPU variant holds no trace of its backend.
 
-Many projects fall back to the CPU without a word when they do not find an SDK, or ignore a misspelt switch.
-The variant then ships a CPU build under a GPU name. One of its binaries must need the backend's library,
-or name that library or its functions for `dlopen`. Look in CMake's output for why the backend was left out.
+Many projects fall back to the CPU silently when they do not find an SDK, or ignore a misspelt switch. The
+variant then ships a CPU build under a GPU name. One of its binaries must need the backend's library, or
+name that library or its functions for `dlopen`. Look in the build's output for why the backend was left
+out.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from nativeship.audit.library import Shipment
+from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, listing
 from nativeship.facts.backends import builtin_backends
 
@@ -16,15 +17,17 @@ RULE = "backend-missing"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
+    if shipment.damaged:
+        return
     builds = defaultdict(list)
-    for library in shipment.judged:
+    for library in shipment.checked:
         if library.claim.backend:
             builds[library.claim.backend, library.system, library.binary.arch].append(library)
     for (name, _, arch), libraries in builds.items():
-        if not any(library.has_backend for library in libraries):
+        if not any(library.texts.intersection(builtin_backends()[name].traces) for library in libraries):
             title, names = builtin_backends()[name].title, listing(library.name for library in libraries)
             message = (
                 f"the {arch} build claims the {name} backend, but there is no trace of {title} in {names}"
             )
-            advice = f"check that the project's switch for {title} is on, and that CMake found its SDK"
+            advice = f"check that the project's switch for {title} is on, and that the build found its SDK"
             yield Finding(RULE, message, (Place(libraries[0].path),), advice)

@@ -8,21 +8,21 @@ fine: link against the shared one, and leave it out of `libraries` and `files`.
 
 from collections.abc import Iterator
 
-from nativeship.audit.library import Library, Shipment
+from nativeship.audit.library import Library
+from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding
-from nativeship.facts import android
-from nativeship.facts.backends import builtin_backends, driver_named
+from nativeship.facts.backends import BuiltinBackend, builtin_backends, driver_named
 
 RULE = "bundled-driver"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    for library in shipment.judged:
+    for library in shipment.checked:
         if supplier := _supplier(library):
             problem = f"is shipped, and would hide the one that {supplier} supplies"
             yield library.finding(RULE, problem, "link against it, but leave it out of the package")
             continue
-        for backend in map(builtin_backends().__getitem__, sorted(library.driver_loaders)):
+        for backend in _linked_loaders(library):
             problem = f"has the {backend.title} ICD loader linked in, which finds no driver on Android"
             advice = f"link against a shared {backend.vendor_library}, and do not ship that"
             yield library.finding(RULE, problem, advice)
@@ -33,6 +33,18 @@ def _supplier(library: Library) -> str | None:
         backend = driver_named(name)
         if backend and library.system not in backend.ships_on:
             return f"the user's {backend.title} driver"
-        if library.system == "android" and name in android.system_libraries():
-            return "Android"
+        if library.facts.installs_libraries_from_apps and name in library.facts.libraries:
+            return "the system"
     return None
+
+
+def _linked_loaders(library: Library) -> Iterator[BuiltinBackend]:
+    """A loader shows by its own texts, or by defining the entry point and never opening the driver."""
+    if not library.facts.installs_libraries_from_apps:
+        return
+    for backend in builtin_backends().values():
+        is_imported = any(symbol.name == backend.entry_point for symbol in library.binary.imports)
+        defines_entry = f"\0{backend.entry_point}\0" in library.texts and not is_imported
+        stands_in = defines_entry and backend.vendor_library not in library.texts
+        if stands_in or library.texts.intersection(backend.loader_traces):
+            yield backend

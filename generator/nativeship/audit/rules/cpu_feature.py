@@ -1,86 +1,183 @@
-"""The code holds instructions that the claimed CPU lacks.
+"""A binary needs a newer CPU than it claims.
 
-On such a CPU the process dies of SIGILL. The usual cause is a project that adds `-march=native` or
+On the claimed CPU the process dies of SIGILL. The usual cause is a project that adds `-march=native` or
 `-mavx2` by itself, or a prebuilt static library. Compile for the claimed CPU, or claim a newer `march`.
-If the code tests the CPU before it uses a feature, list the feature under `dispatch`.
 
-Without `--march`, `audit` takes the CPU from the label, or else the platform's baseline. The finding is
-then only a warning where there is a sign that the code is meant to be chosen at run time: see the
-[audit's page](audit.md#the-instruction-scan).
+Newer instructions are an error when they run before any test of the CPU, or when nothing tests the CPU.
+Guarded code passes, and so does a library that is named for its CPU beside one for the baseline.
+The [audit's page](audit.md#cpu-features) has the details. If callers test the CPU for the library,
+list the features under `dispatch`.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
-from nativeship.audit.labels import names_a_cpu
-from nativeship.audit.library import Library, Shipment
+from nativeship.audit.library import GO_BUILD_INFO, Library
 from nativeship.audit.scan.model import Use
-from nativeship.core.findings import Finding, counted, listing
-from nativeship.facts.cpus import features_of, newest_first
-from nativeship.facts.systems import file_name, is_system_library, way_around_runtime
+from nativeship.audit.shipment import Shipment
+from nativeship.core.findings import Finding, Place, Severity, counted, listing
+from nativeship.facts.cpu_names import path_names_a_cpu
+from nativeship.facts.cpus import dispatched, features_of, newest_first
+from nativeship.facts.systems import newest_arm_version
+from nativeship.formats.names import words_in
 
 RULE = "cpu-feature"
 
 _LONGEST_NAME = 60
+_VECTOR_LEVELS = ("avx", "avx2", "avx512f")
+_MOST_HAND_WRITTEN_ATOMICS = 2
+
+
+class _Raised(NamedTuple):
+    """The features that a binary cannot run without, and how that is known."""
+
+    features: Set[str]
+    reason: str = ""
+    severity: Severity = "error"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    for library in shipment.judged:
-        if not (scan := library.scan):
-            continue
-        claim, arch = replace(library.claim, os=library.system), library.binary.arch
-        allowed = claim.allowed_features(arch)
-        if "sme" in allowed:
-            # SME's streaming mode runs SVE instructions on CPUs that have no SVE.
-            allowed |= {"sve", "sve2"}
-        beyond = newest_first(arch, scan.uses.keys() - allowed)
-        if not beyond or (library.tests_cpu and _is_runtime(library)):
-            continue
-        problem = f"uses {listing(beyond, limit=len(beyond))}, which {claim.cpu(arch)} lacks"
-        detail = "\n".join(f"{name}: {_described(scan.uses[name])}" for name in beyond)
-        if not claim.dispatch_is_complete and (excuse := _excuse(library, beyond, shipment)):
-            advice = "name the guarded features with --dispatch, and give --march to make the others errors"
-            yield library.finding(RULE, f"{problem}; {excuse}", advice, detail, "warning")
-        else:
-            advice = (
-                f"compile it for {claim.cpu(arch)}, or claim a newer `march`; "
-                "list under `dispatch` what the code tests the CPU for"
-            )
-            yield library.finding(RULE, problem, advice, detail)
+    common = []
+    for library in shipment.checked:
+        yield from _check_arm_version(library)
+        if (raised := _raised(library, shipment)).features and _is_common(library, raised.features, shipment):
+            common.append((library, raised.features))
+        elif raised.features:
+            yield _finding(library, raised)
+    if common:
+        names = listing(dict.fromkeys(library.name for library, _ in common), limit=3)
+        features = listing(newest_first("x86_64", {name for _, features in common for name in features}))
+        message = f"x86-64 CPUs from before about 2009 cannot run {names}: they lack {features}"
+        advice = "say that x86-64-v2 is needed, and pass that as --march"
+        yield Finding(RULE, message, (Place(common[0][0].path),), advice, "warning")
 
 
-def _excuse(library: Library, beyond: Sequence[str], shipment: Shipment) -> str | None:
-    """Why this code may never run on a CPU that lacks the features. A label cannot say what is dispatched."""
-    arch, unsure = library.binary.arch, "but the scan cannot tell whether that guards every use"
-    others = [
-        each
-        for each in shipment.judged
-        if (each.system, each.binary.arch) == (library.system, arch) and each is not library
-    ]
-    if others and not library.claim.march and names_a_cpu(library.path, arch):
-        return "it is named for a CPU, so whatever loads it may choose it for that"
-    # Compilers guard their atomics in helpers, which the scan passes over. Others come from -march.
-    if "lse" in beyond and library.system != "windows" and not library.is_go:
-        return None
-    if library.tests_cpu:
-        return f"it tests the CPU, {unsure}"
-    needed = set(map(file_name, library.binary.needed))
-    # Packages such as NumPy test once, at start-up, for what nearly every x86-64 has.
-    is_common = set(beyond) <= features_of(arch, ["x86-64-v2"])
-    for other in others:
-        if other.tests_cpu and not _is_runtime(other) and (is_common or other.name in needed):
-            return f"{other.name} tests the CPU, {unsure}"
-    return None
+def _is_common(library: Library, features: Set[str], shipment: Shipment) -> bool:
+    """Packages such as NumPy test once, at start-up, for what nearly every x86-64 has."""
+    is_tested = any(each.tests_cpu for each in shipment.by_platform[library.platform])
+    return (
+        is_tested and not library.claim.march and features <= features_of(library.binary.arch, ["x86-64-v2"])
+    )
+
+
+def _finding(library: Library, raised: _Raised) -> Finding:
+    assert library.scan
+    names, cpu = (
+        newest_first(library.binary.arch, raised.features),
+        library.cpu_claim.cpu(library.binary.arch),
+    )
+    problem = f"uses {listing(names, limit=len(names))}, which {cpu} lacks, {raised.reason}"
+    detail = "\n".join(f"{name}: {_described(library.scan.uses[name])}" for name in names)
+    advice = f"compile it for {cpu}, or claim a newer `march`; "
+    advice += "list under `dispatch` what its callers test the CPU for"
+    return library.finding(RULE, problem, advice, detail, raised.severity)
+
+
+def beyond_claim(library: Library) -> Set[str]:
+    """The features in its code that the claimed CPU lacks, guarded or not."""
+    return (
+        library.scan.uses.keys() - library.cpu_claim.allowed_features(library.binary.arch)
+        if library.scan
+        else set()
+    )
+
+
+def required_features(library: Library, shipment: Shipment) -> set[str]:
+    """The features in its code that it claims, or cannot run without."""
+    claimed = (
+        library.scan.uses.keys() - beyond_claim(library) if library.scan and library.claim.march else set()
+    )
+    return {
+        *_raised(library, shipment).features,
+        *claimed - dispatched(library.binary.arch, library.claim.dispatch),
+    }
+
+
+def _raised(library: Library, shipment: Shipment) -> _Raised:
+    others = [each for each in shipment.by_platform.get(library.platform, ()) if each is not library]
+    raised = _evidence(library, others)
+    if not raised.features:
+        return raised
+    if baselines := [
+        each for each in others if _is_set_apart(library, each) and not _evidence(each, others).features
+    ]:
+        if excess := _beyond_its_name(library, raised.features):
+            return _Raised(excess, "though its name promises an older CPU")
+        if any(_first_word(each) == _first_word(library) for each in baselines):
+            return _Raised(set())
+        return _Raised(
+            raised.features,
+            "and is named for a CPU, but no library for the baseline is named like it",
+            "warning",
+        )
+    return raised
+
+
+def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
+    scan, beyond = library.scan, beyond_claim(library)
+    if not scan or not beyond or (library.tests_cpu and _is_runtime(library)):
+        return _Raised(set())
+    testers = [each for each in others if each.tests_cpu and not _is_runtime(each)]
+    is_needed_by_tester = any(_needs(each, library) for each in testers)
+    if not (library.tests_cpu or is_needed_by_tester or any(_needs(library, each) for each in testers)):
+        return _Raised(beyond, "and never tests the CPU")
+    entries = {
+        feature: names
+        for feature, (callbacks, exports) in scan.unguarded.items()
+        if feature in beyond and (names := callbacks + (() if is_needed_by_tester else exports))
+    }
+    if entries:
+        first = dict.fromkeys(_shortened(name) for names in entries.values() for name in names)
+        return _Raised(entries.keys(), f"before any test of the CPU, as in {listing(list(first)[:2])}")
+    # GCC and Clang guard atomics in helpers, which the scan passes over. MSVC and Go guard them in place.
+    guards_in_place = library.binary.format == "PE" or GO_BUILD_INFO in library.texts or _is_runtime(library)
+    if "lse" in beyond and scan.uses["lse"].functions > _MOST_HAND_WRITTEN_ATOMICS and not guards_in_place:
+        return _Raised({"lse"}, "as code that is compiled with a newer -march does")
+    return _Raised(set())
+
+
+def _needs(library: Library, other: Library) -> bool:
+    names = {other.name.lower(), other.binary.soname.rpartition("/")[2].lower()}
+    return any(name.rpartition("/")[2].lower() in names for name in library.binary.needed)
 
 
 def _is_runtime(library: Library) -> bool:
-    """These choose their own code at run time, whatever the variant lists under `dispatch`."""
-    return way_around_runtime(library.name) is not None or is_system_library(library.name, library.system)
+    """A compiler's runtime chooses its own code, and its test says nothing about other libraries."""
+    return library.facts.way_around_runtime(library.name) is not None or library.facts.supplies(library.name)
+
+
+def _is_set_apart(library: Library, other: Library) -> bool:
+    """Whether the part of its path that differs from the other's names a CPU."""
+    theirs = other.path.split("/")[:-1]
+    return any(path_names_a_cpu(part) for part in library.path.split("/")[-2:] if part not in theirs)
+
+
+def _first_word(library: Library) -> list[str]:
+    return words_in(library.name.removeprefix("lib"))[:1]
+
+
+def _beyond_its_name(library: Library, features: Set[str]) -> Set[str]:
+    """As AVX-512 is in `libfoo_avx2.so`."""
+    words = words_in("/".join(library.path.split("/")[-2:]))
+    named = [word for word in words if word in _VECTOR_LEVELS] if "avx512" not in "".join(words) else []
+    return (features & set(_VECTOR_LEVELS)) - dispatched(library.binary.arch, named) if named else set()
+
+
+def _check_arm_version(library: Library) -> Iterator[Finding]:
+    claim, version = library.claim, library.binary.arm_version
+    if 0 < newest_arm_version(claim.arch) < version and not claim.dispatch:
+        problem = f"holds code for Armv{version}, which {claim.arch} lacks"
+        advice = f"build it, and all that it links statically, with a toolchain for {claim.arch}"
+        yield library.finding(RULE, problem, advice, severity="error" if claim.is_strict else "warning")
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
 
 
 def _described(use: Use) -> str:
     count = f"{counted(use.instructions, 'instruction')} in {counted(use.functions, 'function')}"
-    names = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..." for name in use.named]
-    if not names:
-        return f"{count}, the first at {use.first_address:#x}"
-    return f"{count}{', such as' if use.functions > len(names) else ':'} {', '.join(names)}"
+    if not use.named:
+        return f"{count}, the first at {use.first_function:#x}"
+    names = ", ".join(map(_shortened, use.named))
+    return f"{count}{', such as' if use.functions > len(use.named) else ':'} {names}"

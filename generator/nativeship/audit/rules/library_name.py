@@ -6,17 +6,21 @@ without `VERSION` and `SOVERSION`, as the NDK's toolchain file does by itself, a
 
 from collections.abc import Iterator
 
-from nativeship.audit.library import Shipment
+from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding
-from nativeship.facts.systems import is_versioned
+from nativeship.facts.libraries import without_version
 
 RULE = "library-name"
 
 
+def is_versioned(library: str) -> bool:
+    return without_version(library) != library
+
+
 def check(shipment: Shipment) -> Iterator[Finding]:
     advice = "build {} for Android without VERSION and SOVERSION, and link against that"
-    for library in shipment.judged:
-        if library.system != "android":
+    for library in shipment.checked:
+        if not library.facts.installs_libraries_from_apps:
             continue
         for needed in filter(is_versioned, library.binary.needed):
             problem = f"needs {needed}, but Android installs only files named lib*.so"

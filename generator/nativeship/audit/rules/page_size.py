@@ -1,24 +1,24 @@
-"""A 64-bit Android binary is aligned to pages of less than 16 KB.
+"""A binary is aligned to smaller pages than its platform may have.
 
-It does not load on devices with 16 KB pages, and Google Play refuses apps that hold it. Link it with
-`-Wl,-z,max-page-size=16384`, which NDK r28 and later do unasked. A prebuilt library, such as the
-`libc++_shared.so` of an old NDK, has to be replaced by a newer one.
+It does not load on such a machine. 64-bit Android has devices with 16 KB pages, and Google Play refuses apps
+that cannot run on them. Linux on AArch64 and POWER has kernels with 16 or 64 KB pages. Link with
+`-Wl,-z,max-page-size`, which NDK r28 and later do unasked. A prebuilt library, such as the
+`libc++_shared.so` of an old NDK, has to be replaced. For Linux it is a warning outside builds and wheels.
 """
 
 from collections.abc import Iterator
 
-from nativeship.audit.library import Shipment
+from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding
 
 RULE = "page-size"
 
-_PAGE = 16384
-
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    for library in shipment.judged:
-        binary = library.binary
-        if library.system == "android" and binary.arch in ("aarch64", "x86_64") and binary.page_size < _PAGE:
-            problem = f"is aligned to {binary.page_size // 1024} KB pages, and 64-bit Android needs 16 KB"
-            advice = f"link it with -Wl,-z,max-page-size={_PAGE}, or take it from NDK r28 or later"
-            yield library.finding(RULE, problem, advice)
+    for library in shipment.checked:
+        binary, pages = library.binary, library.facts.page_size
+        if binary.page_size < (size := int(pages.get("bytes", {}).get(binary.arch, 0))):
+            problem = f"is aligned to {binary.page_size // 1024} KB pages, and {pages['needed-by']}"
+            advice = f"link it with -Wl,-z,max-page-size={size}{pages.get('advice', '')}"
+            is_error = library.claim.is_strict or "is-enforced" in pages
+            yield library.finding(RULE, problem, advice, severity="error" if is_error else "warning")

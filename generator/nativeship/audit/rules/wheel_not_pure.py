@@ -9,12 +9,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from nativeship.audit.library import Library, Shipment
+from nativeship.audit.library import Library
+from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, Severity, listing
 
 RULE = "wheel-not-pure"
 _IN_PURE_WHEEL = re.compile(r"(.*-any\.whl)!/(.*)", re.DOTALL)
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|test[-_]?data|fixtures)/")
+TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|test[-_]?data|fixtures)/")
 _EVERY_FORMAT = {"ELF", "Mach-O", "PE"}
 
 
@@ -23,7 +24,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
     for library in shipment.libraries:
         if found := _IN_PURE_WHEEL.fullmatch(library.path):
             held[found[1]].append(library)
-            if not _TEST_FOLDER.search(found[2]):
+            if not TEST_FOLDER.search(found[2]):
                 in_use[found[1]].append(library)
     for wheel, libraries in held.items():
         names = listing(dict.fromkeys(each.name for each in in_use[wheel] or libraries), limit=4)

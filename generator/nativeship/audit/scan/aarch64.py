@@ -1,4 +1,4 @@
-"""Find AArch64 instructions by their bits, in all words at once."""
+"""Decode AArch64 code, by matching the bits of all its words at once."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,16 +8,19 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nativeship.audit.scan.model import NO_FEATURE
-from nativeship.audit.scan.tally import Sightings, function_bounds
+from nativeship.audit.scan.model import INVALID, NO_FEATURE, Flow, Instruction
+from nativeship.audit.scan.tally import Addresses, Sightings, bounds_in
 from nativeship.facts.load import load
-from nativeship.formats.binaries.model import Code
+from nativeship.formats.binaries.model import Section
 
 Words: TypeAlias = NDArray[np.uint32]
 Indexes: TypeAlias = NDArray[np.int64]
 Ranges: TypeAlias = NDArray[np.int64]
 """Rows of a first index and the one past the last."""
 
+PIECE_SIZE = 16 << 20
+
+_PAGE = 4096
 _INDEX_SHIFT = 10
 _BATCH = 1 << 18
 _LOOK_AHEAD = 8
@@ -37,12 +40,33 @@ class _Pattern(NamedTuple):
         matching: NDArray[np.bool_] = words & self.mask == self.value
         return matching
 
+    def fits(self, word: int) -> bool:
+        return word & self.mask == self.value
+
 
 _LOAD_LITERAL = _Pattern.of("xx011x00")
 _LOAD_INDEXED = _Pattern.of("xx111000 xx1xxxxx xxxx10")
 _ADR = _Pattern.of("0xx10000")
 _BR = _Pattern.of("11010110 00011111 000000")
 _BRANCH_ON_SCRATCH_REGISTER = _Pattern.of("x01101xx xxxxxxxx xxxxxxxx xxx1000x")
+_ADRP = _Pattern.of("1xx10000")
+_ADD_CONSTANT = _Pattern.of("10010001 00")
+_LOAD_POINTER = _Pattern.of("11111001 01")
+_B_OR_BL = _Pattern.of("x00101")
+_BTI = _Pattern.of("11010101 00000011 00100100 xx011111")
+
+# How execution goes on, and the lowest bit and the width of the distance, in words.
+_FLOWS = (
+    (_Pattern.of("000101"), Flow.JUMP, 0, 26),
+    (_Pattern.of("100101"), Flow.CALL, 0, 26),
+    (_Pattern.of("01010100"), Flow.BRANCH, 5, 19),
+    (_Pattern.of("x011010"), Flow.BRANCH, 5, 19),
+    (_Pattern.of("x011011"), Flow.BRANCH, 5, 14),
+    (_Pattern.of("1101011x 000"), Flow.JUMP, 0, 0),
+    (_Pattern.of("1101011x 001"), Flow.CALL, 0, 0),
+    (_Pattern.of("11010110 010"), Flow.RETURN, 0, 0),
+    (_Pattern.of("11010100 001"), Flow.TRAP, 0, 0),
+)
 
 
 @cache
@@ -76,18 +100,20 @@ def classify(words: Words) -> Iterator[tuple[str, Indexes]]:
             yield feature, found
 
 
-def decode(code: Code) -> Sightings:
-    sightings = defaultdict(list)
-    marked, bounds = np.array(code.data, np.int64).reshape(-1, 2), function_bounds(code)
-    for base, content in code.sections:
-        words = np.frombuffer(content, "<u4", len(content) // 4)
-        at = _outside(_candidates_in(words), (marked - base) // 4)
-        at = _outside(at, _literals(words, at))
-        at = _outside(at, _tables(words, at, (bounds - base) // 4))
-        for feature, found in classify(words[at]):
-            kept = _outside_outline_atomics(words, at[found]) if feature == "lse" else at[found]
-            sightings[feature].append(base + 4 * kept)
+def decode(piece: Section, bounds: Addresses, data: Addresses) -> Sightings:
+    """`data` has rows of a start and an end."""
+    sightings, words = defaultdict(list), _words(piece)
+    at = _outside(_candidates_in(words), (data - piece.address) // 4)
+    at = _outside(at, _literals(words, at))
+    at = _outside(at, _tables(words, at, bounds_in(piece, bounds) // 4))
+    for feature, found in classify(words[at]):
+        kept = _outside_outline_atomics(words, at[found]) if feature == "lse" else at[found]
+        sightings[feature].append(piece.address + 4 * kept)
     return {feature: np.concatenate(parts) for feature, parts in sightings.items()}
+
+
+def _words(piece: Section) -> Words:
+    return np.frombuffer(piece.content, "<u4", len(piece.content) // 4)
 
 
 def _candidates_in(words: Words) -> Indexes:
@@ -133,3 +159,59 @@ def _tables(words: Words, at: Indexes, bounds: Indexes) -> Ranges:
 def _outside_outline_atomics(words: Words, at: Indexes) -> Indexes:
     """The compilers' helpers load a flag into w16, and jump over the LSE instruction if it is clear."""
     return at[~_BRANCH_ON_SCRATCH_REGISTER.matches(words[at - 1])]
+
+
+def _signed(value: int, width: int) -> int:
+    return (value & (1 << width) - 1) - ((value >> width - 1 & 1) << width)
+
+
+def _word_at(section: Section, address: int) -> int:
+    return int.from_bytes(section.content[address - section.address :][:4], "little")
+
+
+def _page_of(word: int, address: int) -> int:
+    """The page that an ADRP points to."""
+    return address - address % _PAGE + (_signed(word >> 5, 19) << 2 | word >> 29 & 3) * _PAGE
+
+
+def instruction_at(section: Section, address: int) -> Instruction:
+    word, feature = _word_at(section, address), ""
+    if _candidates()[word >> _INDEX_SHIFT]:
+        feature = next((name for name, pattern in _encodings() if pattern.fits(word)), "")
+    if feature == INVALID:
+        return Instruction(4, flow=Flow.TRAP)
+    if _ADRP.fits(word):
+        page = _page_of(word, address)
+        return Instruction(4, memory=range(page, page + _PAGE))
+    if _ADR.fits(word) or _LOAD_LITERAL.fits(word):
+        target = address + 4 * _signed(word >> 5, 19)
+        return Instruction(4, memory=range(target, target + 4))
+    for pattern, flow, shift, width in _FLOWS if word >> 26 & 7 == 5 else ():
+        if pattern.fits(word):
+            return Instruction(
+                4, feature, flow, address + 4 * _signed(word >> shift, width) if width else None
+            )
+    return Instruction(4, feature)
+
+
+def slot_of_stub(section: Section, address: int) -> int | None:
+    """The pointer that a stub of the procedure linkage table jumps through. It loads that into x17."""
+    address += 4 * _BTI.fits(_word_at(section, address))
+    first, second = _word_at(section, address), _word_at(section, address + 4)
+    if _ADRP.fits(first) and _LOAD_POINTER.fits(second) and second & 31 == 17:
+        return _page_of(first, address) + 8 * (second >> 10 & 0xFFF)
+    return None
+
+
+def references(piece: Section) -> Iterator[Addresses]:
+    """The addresses that the code may call, jump to, or load with ADR, or with ADRP and ADD."""
+    words = _words(piece)
+    calls = np.flatnonzero(_B_OR_BL.matches(words))
+    yield piece.address + 4 * (calls + ((words[calls] << 6).astype(np.int32) >> 6))
+    yield piece.address + 4 * _targets(words, np.flatnonzero(_ADR.matches(words)))
+    at = np.flatnonzero(_ADRP.matches(words))
+    pages = (piece.address + 4 * at) // _PAGE + ((_targets(words, at) - at) << 2 | words[at] >> 29 & 3)
+    for distance in range(1, 2 * _LOOK_AHEAD):
+        following = words.take(at + distance, mode="clip")
+        adds = _ADD_CONSTANT.matches(following) & (following >> 5 & 31 == words[at] & 31)
+        yield pages[adds] * _PAGE + (following[adds] >> 10 & 0xFFF)

@@ -2,28 +2,62 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
-NONSENSE, CPU_TEST, NO_FEATURE = "nonsense", "cpu-test", "none"
-"""What a decoder may call an instruction, besides the name of the feature that it needs."""
+# What a decoder may call an instruction, besides the name of the feature that it needs.
+INVALID, CPU_TEST, NO_FEATURE = "invalid", "cpu-test", "none"
 
 
 class Use(NamedTuple):
-    """`named` has the first few of the functions, those with most uses first, where they have names."""
+    """The instructions of one feature. `named` has the names of the functions that hold most of them."""
 
     instructions: int
     functions: int
     named: tuple[str, ...]
-    first_address: int
+    first_function: int
+
+
+class Unguarded(NamedTuple):
+    """The entry points that reach a feature's instructions before any test of the CPU.
+
+    `callbacks` are called by the loader, Python or the JVM. `exports` are called by other libraries.
+    """
+
+    callbacks: tuple[str, ...] = ()
+    exports: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Scan:
-    """`doubtful` counts what reads as a newer instruction but lies in or beside what seems to be data.
+    """The features that a binary's code uses.
 
-    `cpu_tests` counts the functions that ask the CPU what it has.
+    `cpu_tests` counts the functions that ask the CPU what it has. `doubtful` counts what looks like a
+    newer instruction but lies in or beside data.
     """
 
     uses: Mapping[str, Use] = field(default_factory=dict)
     cpu_tests: int = 0
     doubtful: int = 0
+    unguarded: Mapping[str, Unguarded] = field(default_factory=dict)
+
+
+class Flow(Enum):
+    """Where execution goes after an instruction."""
+
+    NEXT = auto()
+    BRANCH = auto()
+    JUMP = auto()
+    CALL = auto()
+    RETURN = auto()
+    TRAP = auto()
+
+
+class Instruction(NamedTuple):
+    """One decoded instruction. `target` is where it jumps to, and `memory` the addresses that it may read."""
+
+    size: int
+    feature: str = ""
+    flow: Flow = Flow.NEXT
+    target: int | None = None
+    memory: range = range(0)

@@ -1,83 +1,162 @@
-"""Find x86-64 instructions by decoding each function from its start."""
+"""Decode x86-64 code.
 
-from array import array
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from itertools import pairwise
+numpy runs the state machine on thousands of lanes of the code at once. A lane first assumes that it starts
+with an instruction, and is then corrected from the state in which the lane before it ends.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nativeship.audit.scan.model import NO_FEATURE, NONSENSE
-from nativeship.audit.scan.tally import Sightings
-from nativeship.audit.scan.x86_syntax import TOKEN, byte_values
-from nativeship.facts.load import load
-from nativeship.formats.binaries.model import Code, Section
+from nativeship.audit.scan.model import INVALID, Flow, Instruction
+from nativeship.audit.scan.tally import Addresses, Sightings, bounds_in
+from nativeship.audit.scan.x86_states import (
+    FIRST_ZERO,
+    INVALID_MOVE,
+    START,
+    ZEROS,
+    Move,
+    byte_values,
+    moves_of,
+)
+from nativeship.formats.binaries.model import Section
 
-_VEX2, _VEX3, _EVEX = 0xC5, 0xC4, 0x62
-_PREFIXES = ("", "66", "f3", "f2")
-_MAPS = {1: "0f", 2: "0f38", 3: "0f3a", 5: "map5", 6: "map6"}
+PIECE_SIZE = 1 << 20
+RIP_RELATIVE = "05 0d 15 1d 25 2d 35 3d"
+CALLS = ((["e8 e9"], 0), (["0f", "80-8f"], 0))
+
+_LANE = 256
+_FUNCTION_START = 256
+"""Added to a byte, it makes the machine start afresh there."""
+_ROW = 2 * _FUNCTION_START
+_NOP, _LONGEST_INSTRUCTION = 0x90, 15
+_ENDBR64 = b"\xf3\x0f\x1e\xfa"
+_CORRECTIONS = 16
+"""Real code falls into step within a few instructions. Only repetitive data takes more rounds."""
+_BETWEEN_INSTRUCTIONS = (START, FIRST_ZERO, ZEROS)
+
+
+class _Tables(NamedTuple):
+    """The state machine as arrays. An index is a state's row plus a byte."""
+
+    next_row: NDArray[np.int32]
+    feature: NDArray[np.uint8]
+    feature_names: list[str]
 
 
 @cache
-def _features() -> dict[tuple[str, int], str]:
-    return {
-        (form, opcode): feature
-        for feature, forms in load("x86_64").items()
-        for form, opcodes in forms.items()
-        for opcode in byte_values(opcodes)
-    }
+def _tables() -> _Tables:
+    states, names = list(_BETWEEN_INSTRUCTIONS), ["", INVALID]
+    numbers: dict[Move, int] = {INVALID_MOVE: 0}
+    cells: list[int] = []
+    for state in states:
+        moves = moves_of(state)
+        by_identity = {id(None): 0}
+        for key, move in {id(move): move for move in moves.values()}.items():
+            if move not in numbers:
+                states += [] if move.state in states else [move.state]
+                names += [] if move.feature in names else [move.feature]
+            by_identity[key] = numbers.setdefault(move, len(numbers))
+        cells += map(by_identity.__getitem__, map(id, map(moves.get, range(256))))
+    grid = np.array(cells).reshape(-1, 256)
+    moves_at = np.hstack([grid, np.broadcast_to(grid[0], grid.shape)]).ravel()
+    rows = np.array([states.index(move.state) * _ROW for move in numbers], np.int32)
+    features = np.array([names.index(move.feature) for move in numbers], np.uint8)
+    return _Tables(rows[moves_at], features[moves_at], names)
 
 
-def _fields(instruction: bytes) -> tuple[list[str], str, str, int]:
-    """Its encodings, the more exact first; its mandatory prefix; its opcode map; its opcode."""
-    if instruction[0] == _EVEX:
-        return ["evex"], _PREFIXES[instruction[2] & 3], _MAPS[instruction[1] & 7], instruction[4]
-    if instruction[0] in (_VEX2, _VEX3):
-        last, number = (1, 1) if instruction[0] == _VEX2 else (2, instruction[1] & 7)
-        encodings = ["vex256", "vex"] if instruction[last] & 4 else ["vex"]
-        return encodings, _PREFIXES[instruction[last] & 3], _MAPS[number], instruction[last + 1]
-    prefixes, _, rest = instruction.partition(b"\x0f")
-    prefix = next((f"{byte:x}" for byte in b"\xf2\xf3\x66" if byte in prefixes), "")
-    if rest[0] in b"\x38\x3a":
-        return ["legacy"], prefix, f"0f{rest[0]:x}", rest[1]
-    return ["legacy"], prefix, "0f", rest[0]
+def decode(piece: Section, bounds: Addresses, data: Addresses) -> Sightings:
+    """Each address is that of a byte within the instruction. `data` has rows of a start and an end."""
+    tables, size, starts = _tables(), len(piece.content), bounds_in(piece, bounds)
+    symbols = np.full(size + -size % _LANE, _FUNCTION_START + _NOP, np.uint16)
+    symbols[:size] = np.frombuffer(piece.content, np.uint8)
+    symbols[starts] |= _FUNCTION_START
+    for start, end in np.clip(data - piece.address, 0, size).tolist():
+        symbols[start:end] = _FUNCTION_START + _NOP
+        symbols[end : end + 1] |= _FUNCTION_START
+    indexes = _run(np.ascontiguousarray(symbols.reshape(-1, _LANE).T), tables.next_row)
+    features = tables.feature.take(indexes, mode="wrap")
+    # An instruction that runs into the next function is data, and so may be what follows a cut inside one.
+    ends = starts[starts > 0] - 1
+    ends = ends[tables.next_row[indexes[ends % _LANE, ends // _LANE]] >= len(_BETWEEN_INSTRUCTIONS) * _ROW]
+    ends = ends if 0 in starts[:1] else np.append(ends, 0)
+    features[ends % _LANE, ends // _LANE] = tables.feature_names.index(INVALID)
+    found = np.flatnonzero(features.ravel() != 0)
+    steps, lanes = np.divmod(found, indexes.shape[1])
+    addresses, numbers = piece.address + lanes * _LANE + steps, features.ravel()[found]
+    present = np.flatnonzero(np.bincount(numbers))
+    return {tables.feature_names[number]: np.sort(addresses[numbers == number]) for number in present}
 
 
-@lru_cache(maxsize=1 << 16)
-def _classify(instruction: bytes) -> str:
-    encodings, prefix, opcode_map, opcode = _fields(instruction)
-    for encoding in encodings:
-        for form in (f"{encoding} {prefix} {opcode_map}", f"{encoding} {opcode_map}"):
-            if feature := _features().get((form, opcode)):
-                return feature
-    return NONSENSE
+def _run(symbols: NDArray[np.uint16], next_row: NDArray[np.int32]) -> NDArray[np.intp]:
+    """The index into the tables for each symbol. Both have a row for each step and a column per lane."""
+    indexes, rows = np.empty(symbols.shape, np.intp), np.zeros(symbols.shape[1], np.int32)
+    for step, column in enumerate(symbols):
+        next_row.take(np.add(rows, column, out=indexes[step]), out=rows, mode="wrap")
+    for _ in range(_CORRECTIONS):
+        lanes, rows = np.arange(1, symbols.shape[1]), next_row[indexes[-1, :-1]]
+        for step, column in enumerate(symbols):
+            corrected = rows + column[lanes]
+            differs = corrected != indexes[step, lanes]
+            lanes, corrected = lanes[differs], corrected[differs]
+            if not len(lanes):
+                break
+            indexes[step, lanes], rows = corrected, next_row[corrected]
+        else:
+            continue
+        break
+    return indexes
 
 
-def notable(content: memoryview, start: int, end: int) -> Iterator[tuple[int, str]]:
-    """The offset of all that is not an instruction of every x86-64, and what it is."""
-    for token in TOKEN.finditer(content, start, end):
-        if token.lastindex:
-            yield token.start(), _classify(token[1]) if token[1] else NONSENSE
+def instruction_at(section: Section, address: int) -> Instruction:
+    offset = address - section.address
+    code = section.content[offset : offset + _LONGEST_INSTRUCTION]
+    state, feature, flow, distance_at = START, "", Flow.NEXT, 0
+    for size, byte in enumerate(code, 1):
+        move = moves_of(state).get(byte, INVALID_MOVE)
+        state, feature = move.state, move.feature or feature
+        flow = flow if move.flow is Flow.NEXT else move.flow
+        distance_at = size if move.is_relative else distance_at
+        if state is START:
+            break
+    if state is not START or feature == INVALID:
+        return Instruction(1, flow=Flow.TRAP)
+    if not distance_at:
+        return Instruction(size, feature, flow)
+    target = address + size + int.from_bytes(code[distance_at:size][:4], "little", signed=True)
+    # A ModRM byte before the distance makes it an operand in memory, and an opcode a place to jump to.
+    if code[distance_at - 1] in byte_values(RIP_RELATIVE):
+        return Instruction(size, feature, flow, memory=range(target, target + 1))
+    return Instruction(size, feature, flow, target)
 
 
-def decode(code: Code) -> Sightings:
-    sightings: dict[str, array[int]] = defaultdict(lambda: array("q"))
-    for section in code.sections:
-        for start, end in _stretches(code, section):
-            for offset, name in notable(section.content, start, end):
-                sightings[name].append(section.address + offset)
-    return {name: np.array(found, np.int64) for name, found in sightings.items() if name != NO_FEATURE}
+def slot_of_stub(section: Section, address: int) -> int | None:
+    """The pointer that a stub of the procedure linkage table jumps through."""
+    offset = address - section.address
+    first = instruction_at(section, address + 4 * (section.content[offset:][:4].tobytes() == _ENDBR64))
+    return first.memory.start if first.flow is Flow.JUMP and first.memory else None
 
 
-def _stretches(code: Code, section: Section) -> Iterator[tuple[int, int]]:
-    """The offsets between which to decode: from bound to bound, around what is marked as data."""
-    first, last = section.address, section.address + len(section.content)
-    data = {start: end for start, end in code.data if first <= start < last}
-    inside = code.bounds[bisect_right(code.bounds, first) : bisect_left(code.bounds, last)]
-    data_end = first
-    for start, end in pairwise(sorted({first, last, *inside, *data})):
-        data_end = max(data_end, data.get(start, first))
-        if data_end < end:
-            yield max(start, data_end) - first, end - first
+def references(piece: Section) -> Iterator[Addresses]:
+    """The addresses that the code may call, jump to or load with `lea`."""
+    return (targets for _, targets in relative_operands(piece, (*CALLS, (["8d", RIP_RELATIVE], 0))))
+
+
+def relative_operands(
+    piece: Section, forms: Sequence[tuple[Sequence[str], int]]
+) -> Iterator[tuple[Addresses, Addresses]]:
+    """Where each form occurs, and what it refers to. Bytes inside other instructions may match too.
+
+    A form is the bytes that precede a 32-bit distance, and the size of the constant that follows it.
+    """
+    code = np.frombuffer(piece.content, np.uint8)
+    for pattern, constant in forms:
+        room = code[: max(0, len(code) - len(pattern) - 3)]
+        at = np.flatnonzero(np.logical_or.reduce([room == value for value in byte_values(pattern[0])]))
+        for index, ranges in enumerate(pattern[1:], 1):
+            at = at[np.isin(code[at + index], byte_values(ranges))]
+        distances = code[at[:, None] + len(pattern) + np.arange(4)].view("<i4").ravel()
+        yield piece.address + at, piece.address + at + len(pattern) + 4 + constant + distances

@@ -1,6 +1,6 @@
 # AArch64 instructions beyond Armv8.0, as 32 bits from the highest down. `x` is either; missing bits are `x`.
 # The first match counts. Source: the A64 encoding index of the Arm Architecture Reference Manual.
-# tests/audit/test_aarch64.py holds them against LLVM's disassembler.
+# tests/audit/test_aarch64.py checks them against LLVM's disassembler.
 #
 # Hints (BTI, PACIASP and their kin) do nothing on older CPUs, and so are not here.
 features:
@@ -98,4 +98,4 @@ features:
   # Reading MIDR_EL1 or an ID register is how some code tests the CPU.
   - cpu-test: [11010101 00111000 0000]
   # No instruction looks like these, so they show data.
-  - nonsense: [xxx00x1, 0xx0000]
+  - invalid: [xxx00x1, 0xx0000]

@@ -1,7 +1,7 @@
 # x86-64 instructions beyond SSE2: by feature, the opcodes of each "encoding [prefix] map".
 # `vex256` is `vex` with L set. The entry that says most counts. AVX-512's BW, DQ and VL parts, which
 # every CPU since Skylake has together, count as avx512f. Source: the opcode maps of Intel's manual.
-# tests/audit/test_x86.py holds them against the iced-x86 decoder.
+# tests/audit/test_x86.py checks them against the iced-x86 decoder.
 #
 # `tzcnt` is not here: compilers use it for every CPU, since older ones run it as `bsf`.
 cpu-test: {legacy 0f: a2}
@@ -13,7 +13,7 @@ sse4.2: {legacy 66 0f38: 37, legacy f2 0f38: f0 f1, legacy 66 0f3a: 60-63}
 sse4a: {legacy 66 0f: 78 79, legacy f2 0f: 2b 78 79, legacy f3 0f: 2b}
 popcnt: {legacy f3 0f: b8}
 lzcnt: {legacy f3 0f: bd}
-cx16: {legacy 0f: c7}
+# cx16 is told by its ModRM byte, in audit/scan/x86_states.py.
 movbe: {legacy 0f38: f0 f1}
 adx: {legacy 66 0f38: f6, legacy f3 0f38: f6}
 aes: {legacy 66 0f38: db-df, legacy 66 0f3a: df, vex 66 0f38: db-df, vex 66 0f3a: df}

@@ -1,18 +1,19 @@
-"""Read ELF, Mach-O and PE files."""
+"""Read ELF, Mach-O, PE and WebAssembly files."""
 
 from pathlib import Path
 
-from nativeship.formats.binaries import elf, macho
+from nativeship.formats.binaries import elf, macho, wasm
 from nativeship.formats.binaries.model import Binary, Image
-from nativeship.formats.binaries.view import Content, mapped, refusing_damage
+from nativeship.formats.binaries.view import Content, mapped, reporting_damage
 
 HEAD_SIZE = 64
 _PE_MAGIC = b"MZ"
 
 
 def is_binary(head: bytes) -> bool:
-    """Whether a file that starts with these `HEAD_SIZE` bytes is meant as one."""
-    return head.startswith(elf.MAGIC) or macho.starts(head) or (head.startswith(_PE_MAGIC) and b"\0" in head)
+    """Whether a file that starts with these `HEAD_SIZE` bytes is in one of the formats."""
+    is_pe = head.startswith(_PE_MAGIC) and b"\0" in head
+    return is_pe or head.startswith((elf.MAGIC, wasm.MAGIC)) or macho.starts(head)
 
 
 def open_images(content: Content) -> list[Image]:
@@ -24,9 +25,11 @@ def open_images(content: Content) -> list[Image]:
         from nativeship.formats.binaries import pe
 
         return pe.open_images(content)
+    if head.startswith(wasm.MAGIC):
+        return wasm.open_images(content)
     return elf.open_images(content) if head.startswith(elf.MAGIC) else macho.open_images(content)
 
 
 def read_binaries(path: Path) -> tuple[Binary, ...]:
-    with refusing_damage(str(path)):
+    with reporting_damage(str(path)):
         return tuple(image.binary() for image in open_images(mapped(path)))

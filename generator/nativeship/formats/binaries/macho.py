@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from nativeship.formats.binaries.model import Binary, Code, Image, Import, Section
-from nativeship.formats.binaries.view import MAX_ENTRIES, Content, View, require
+from nativeship.formats.binaries.model import Binary, Code, Image, Import, Links, Section
+from nativeship.formats.binaries.view import MAX_ENTRIES, Content, View, release, require
 
 MH_EXECUTE, MH_DYLIB, MH_BUNDLE = 2, 6, 8
 LC_SEGMENT, LC_SYMTAB, LC_LOAD_DYLIB, LC_ID_DYLIB, LC_SEGMENT_64, LC_CODE_SIGNATURE = 1, 2, 12, 13, 25, 29
 LC_VERSION_MIN_MACOSX, LC_VERSION_MIN_IPHONEOS, LC_FUNCTION_STARTS, LC_DATA_IN_CODE = 36, 37, 38, 41
 LC_BUILD_VERSION, LC_RPATH, LC_REEXPORT_DYLIB, LC_LOAD_UPWARD_DYLIB = 50, 0x8000001C, 0x8000001F, 0x80000023
-N_UNDEFINED_EXTERNAL, N_SECT, N_STAB_AND_TYPE = 0x01, 0x0E, 0xEE
-S_ATTR_PURE_INSTRUCTIONS = 0x80000000
+N_UNDEFINED_EXTERNAL, N_SECT, N_DEFINED_EXTERNAL, N_STAB_AND_TYPE = 0x01, 0x0E, 0x0F, 0xEE
+N_WEAK_DEF = 0x80
+S_MOD_INIT_FUNC_POINTERS, S_INIT_FUNC_OFFSETS, S_ATTR_PURE_INSTRUCTIONS = 0x09, 0x16, 0x80000000
 CS_SUPERBLOB, CS_CODE_DIRECTORY = 0xFADE0CC0, 0xFADE0C02
 
 _THIN = {
@@ -27,18 +28,22 @@ _FIRST_JAVA_VERSION = 45
 _CPUS = {7: "x86", 0x1000007: "x86_64", 12: "arm", 0x100000C: "aarch64", 18: "ppc"}
 _PLATFORMS = {1: "macos", 2: "ios", 6: "catalyst", 7: "ios"}
 _HASHES = {1: "sha1", 2: "sha256", 3: "sha256", 4: "sha384"}
+_PAGES_IN_MEMORY = 4096
+# A chained pointer keeps its target in the low bits (dyld_chained_ptr_64_rebase in fixup-chains.h).
+_POINTER_TARGET = (1 << 36) - 1
 
 
 class _Segment(NamedTuple):
     name: bytes
     address: int
+    memory_size: int
     offset: int
     size: int
     sections: View
 
 
 def starts(head: bytes) -> bool:
-    """A class file has the fat magic too, and then a version where this has a count."""
+    """Whether a file starts as Mach-O. A Java class has the same magic as a fat file, and then a version."""
     return head[:4] in _THIN or (head[:4] in _FAT and int.from_bytes(head[4:8]) < _FIRST_JAVA_VERSION)
 
 
@@ -80,17 +85,34 @@ class _MachO:
         return self.file.part(offset, size, what)
 
     def _segments(self) -> Iterator[_Segment]:
-        layout, length = ("8x16sQ8xQQ", 72) if self.is_64 else ("8x16sI4xII", 56)
+        layout, length = ("8x16s4Q", 72) if self.is_64 else ("8x16s4I", 56)
         for command in self._all(LC_SEGMENT, LC_SEGMENT_64):
-            name, address, offset, size = command.read(layout)
+            name, address, memory_size, offset, size = command.read(layout)
             self.file.part(offset, size, "a segment")
             sections = command.part(length, len(command) - length, "a segment's sections")
-            yield _Segment(name.rstrip(b"\0"), address, offset, size, sections)
+            yield _Segment(name.rstrip(b"\0"), address, memory_size, offset, size, sections)
 
-    def _symbols(self) -> tuple[Iterator[tuple[int, int, int]], View]:
-        """Each one's name, type and address, and the names."""
+    def _sections(self) -> Iterator[tuple[int, int, int, int]]:
+        """Each one's address, size, offset and flags."""
+        for segment in self._segments():
+            yield from segment.sections.rows("32xQQI12xI12x" if self.is_64 else "32xIII12xI8x")
+
+    def _base(self) -> int:
+        return next((segment.address for segment in self._segments() if segment.name == b"__TEXT"), 0)
+
+    def _named_symbols(self, wanted: int, flags: int = 0) -> Iterator[tuple[str, int]]:
+        """The name, as C spells it, and the address of each symbol of this type that has these flags."""
+        symbols, names = self._symbols()
+        return (
+            (names.text(name)[1:], address)
+            for name, kind, own, address in symbols
+            if kind == wanted and own & flags == flags
+        )
+
+    def _symbols(self) -> tuple[Iterator[tuple[int, int, int, int]], View]:
+        """Each one's name, type, flags and address, and the names."""
         place = next((command.read("4I", 8) for command in self._all(LC_SYMTAB)), (0, 0, 0, 0))
-        rows = self.file.table("IB3xQ" if self.is_64 else "IB3xI", place[0], place[1], "the table of symbols")
+        rows = self.file.table("IBxHQ" if self.is_64 else "IBxHI", place[0], place[1], "the table of symbols")
         return rows, self.file.part(place[2], place[3], "the table of names")
 
     def _platform(self) -> tuple[str, str]:
@@ -118,6 +140,8 @@ class _MachO:
         ):
             found = hashlib.new(_HASHES[kind], signed[page * size : (page + 1) * size]).digest()
             require(found.startswith(digest), f"the page at byte {page * size:,} differs from its signature")
+            if page % _PAGES_IN_MEMORY == 0:
+                release(signed)
 
     def binary(self) -> Binary:
         end = max((segment.offset + segment.size for segment in self._segments()), default=0)
@@ -126,8 +150,7 @@ class _MachO:
         is_library = self.kind != MH_EXECUTE
         is_leftover = is_library and bytes(self.file.content[end:]).strip(b"\0")
         require(not is_leftover, f"{len(self.file) - end:,} foreign bytes follow its end")
-        symbols, names = self._symbols()
-        imports = (Import(names.text(name)[1:]) for name, kind, _ in symbols if kind == N_UNDEFINED_EXTERNAL)
+        imports = (Import(name) for name, _ in self._named_symbols(N_UNDEFINED_EXTERNAL))
         system, oldest = self._platform()
         return Binary(
             format="Mach-O",
@@ -138,7 +161,9 @@ class _MachO:
             needed=self._texts(LC_LOAD_DYLIB, LC_REEXPORT_DYLIB, LC_LOAD_UPWARD_DYLIB),
             rpaths=self._texts(LC_RPATH),
             imports=tuple(islice(imports, MAX_ENTRIES)),
-            macos=oldest if system == "macos" else "",
+            exports=frozenset(name for name, _ in self._named_symbols(N_DEFINED_EXTERNAL)),
+            weak_exports=frozenset(name for name, _ in self._named_symbols(N_DEFINED_EXTERNAL, N_WEAK_DEF)),
+            minimum=oldest,
         )
 
     def _function_starts(self, address: int) -> Iterator[int]:
@@ -152,22 +177,36 @@ class _MachO:
                 yield address
 
     def code(self) -> Code:
-        segments = list(self._segments())
-        base = next((segment.address for segment in segments if segment.name == b"__TEXT"), 0)
+        base = self._base()
         sections = [
             Section(address, self.file.part(offset, size, "its code").content)
-            for segment in segments
-            for address, size, offset, flags in segment.sections.rows(
-                "32xQQI12xI12x" if self.is_64 else "32xIII12xI8x"
-            )
+            for address, size, offset, flags in self._sections()
             if flags & S_ATTR_PURE_INSTRUCTIONS
         ]
         symbols, strings = self._symbols()
-        names = {address: name for name, kind, address in symbols if kind & N_STAB_AND_TYPE == N_SECT}
+        names = {address: name for name, kind, _, address in symbols if kind & N_STAB_AND_TYPE == N_SECT}
         marked = self._linked_data(LC_DATA_IN_CODE, "the table of data in code").rows("IH2x")
         return Code(
             sections,
-            sorted({*names, *self._function_starts(base)}),
+            [*names, *self._function_starts(base)],
             lambda address: strings.text(names[address]).removeprefix("_") if address in names else "",
             [(base + offset, base + offset + length) for offset, length in marked],
+        )
+
+    def _initialisers(self) -> Iterator[int]:
+        base, layouts = self._base(), {S_MOD_INIT_FUNC_POINTERS: "Q", S_INIT_FUNC_OFFSETS: "I"}
+        for _, size, offset, flags in self._sections():
+            if layout := layouts.get(flags & 0xFF):
+                for (pointer,) in self.file.part(offset, size, "its initialisers").rows(layout):
+                    target = pointer & _POINTER_TARGET
+                    yield target if target >= base else base + target
+
+    def links(self) -> Links:
+        data = [segment for segment in self._segments() if segment.name.startswith(b"__DATA")]
+        return Links(
+            list(self._initialisers()),
+            {address: name for name, address in self._named_symbols(N_DEFINED_EXTERNAL)},
+            [range(segment.address, segment.address + segment.memory_size) for segment in data],
+            [self.file.part(segment.offset, segment.size, "a segment").content for segment in data],
+            {},
         )

@@ -1,12 +1,12 @@
-"""What the audit knows of a binary, whatever its format."""
+"""What the readers return, whatever the binary's format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 
 class Import(NamedTuple):
-    """A symbol that must be there at load time. ELF may name the `version` and the library that has it."""
+    """A symbol that must be there at load time. ELF may name its `version`, and the library that has it."""
 
     name: str
     version: str = ""
@@ -15,7 +15,7 @@ class Import(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Binary:
-    """One architecture's part of a file. Fields are empty where the file does not say."""
+    """One architecture's part of a library or a program. Fields are empty where the file does not say."""
 
     format: str
     arch: str
@@ -25,34 +25,62 @@ class Binary:
     needed: tuple[str, ...] = ()
     rpaths: tuple[str, ...] = ()
     imports: tuple[Import, ...] = ()
+    exports: frozenset[str] = frozenset()
+    weak_exports: frozenset[str] = frozenset()
     libc: str = ""
-    api: int = 0
-    macos: str = ""
+    minimum: str = ""
+    """The system version that it was built for: an Android API level, or a version of macOS or FreeBSD."""
     page_size: int = 0
+    has_executable_stack: bool = False
+    arm_version: int = 0
+    """For 32-bit Arm: 7 for Armv7."""
+    float_abi: str = ""
+    """For 32-bit Arm: `hard` or `soft`."""
 
 
 class Section(NamedTuple):
+    """A range of machine code, and the address that it is loaded at."""
+
     address: int
     content: memoryview
 
 
 class Code(NamedTuple):
-    """`bounds` are the sorted addresses where a function is known to start or end.
+    """A binary's machine code.
 
-    `data` holds the ranges within the sections that the file itself marks as no code.
+    `bounds` are the addresses where a function is known to start or end.
+    `data` holds the ranges within the sections that the file marks as data.
     `resolvers` counts the functions that the loader calls to choose an implementation for the CPU.
     """
 
     sections: Sequence[Section]
-    bounds: Sequence[int]
+    bounds: Collection[int]
     name_at: Callable[[int], str]
     data: Sequence[tuple[int, int]] = ()
     resolvers: int = 0
 
 
+class Links(NamedTuple):
+    """How a binary's code is entered, and how it refers to its own functions.
+
+    `initialisers` run when it is loaded. `exports` has the names of exported functions, by address.
+    `variables` are the ranges of writable memory. `tables` is the data that may hold pointers to functions,
+    each as `base` plus an address. `slots` has the function that the loader puts into each such pointer.
+    """
+
+    initialisers: Sequence[int]
+    exports: Mapping[int, str]
+    variables: Sequence[range]
+    tables: Sequence[memoryview]
+    slots: Mapping[int, int]
+    base: int = 0
+
+
 class Image(Protocol):
-    """An open binary. Its code is read only when it is to be scanned."""
+    """An open binary. Its code and links are read only when it is scanned."""
 
     def binary(self) -> Binary: ...
 
     def code(self) -> Code: ...
+
+    def links(self) -> Links: ...

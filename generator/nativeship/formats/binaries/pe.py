@@ -1,15 +1,16 @@
 """PE: Windows' libraries and programs."""
 
 import weakref
+from functools import cached_property
 
 import pefile
 
-from nativeship.formats.binaries.model import Binary, Code, Image, Import, Section
+from nativeship.formats.binaries.model import Binary, Code, Image, Import, Links, Section
 from nativeship.formats.binaries.view import Content, Damaged, View, require
 
 EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, RELOCATIONS, DOTNET = 0, 1, 3, 4, 5, 14
 IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY, UNW_FLAG_CHAININFO = 0x20000000, 1, 4
-IMAGE_SIZEOF_SYMBOL = 18
+IMAGE_SCN_MEM_WRITE, IMAGE_SIZEOF_SYMBOL = 0x80000000, 18
 
 _MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C4: "arm", 0xAA64: "aarch64"}
 
@@ -65,12 +66,24 @@ class _Pe:
         header = self._table(DOTNET)
         return bool(header and header.read("I", 16)[0] & COMIMAGE_FLAGS_ILONLY)
 
-    def _check_tables(self) -> None:
-        """The header points at these, so they show a file of mixed parts."""
-        if exports := self._table(EXPORTS):
-            name, count, functions = exports.read("12xI4xI4xI")
-            require(self._at(name, 1), "its table of exports is not valid")
-            self._at(functions, 4 * count)
+    @cached_property
+    def _exports(self) -> dict[str, int]:
+        """The address of each exported name. pefile is slow at this, and stops after 8,192."""
+        if not (table := self._table(EXPORTS)):
+            return {}
+        own_name, count, named, functions_at, names_at, ordinals_at = table.read("12xI4x5I")
+        require(self._at(own_name, 1), "its table of exports is not valid")
+        functions = self._at(functions_at, 4 * count)
+        if not named:
+            return {}
+        start = self.pe.get_offset_from_rva(own_name) - own_name
+        rows = zip(
+            self._at(names_at, 4 * named).rows("I"), self._at(ordinals_at, 2 * named).rows("H"), strict=False
+        )
+        return {self.file.text(start + name): functions.read("I", 4 * index)[0] for (name,), (index,) in rows}
+
+    def _check_relocations(self) -> None:
+        """The header points at these, so they show a file that is mixed from two builds."""
         relocations, offset = self._table(RELOCATIONS), 0
         while offset < len(relocations):
             page, size = relocations.read("II", offset)
@@ -78,7 +91,7 @@ class _Pe:
             offset += size
 
     def binary(self) -> Binary:
-        self._check_tables()
+        self._check_relocations()
         self.pe.parse_data_directories([IMPORTS])
         libraries = getattr(self.pe, "DIRECTORY_ENTRY_IMPORT", [])
         require(libraries or not any(self._table(IMPORTS).content), "its table of imports is not valid")
@@ -89,7 +102,12 @@ class _Pe:
             system="windows",
             is_library=self.pe.is_dll(),
             needed=tuple(_text(library.dll) for library in libraries),
-            imports=tuple(Import(_text(symbol.name)) for library in libraries for symbol in library.imports),
+            imports=tuple(
+                Import(_text(symbol.name), library=_text(library.dll))
+                for library in libraries
+                for symbol in library.imports
+            ),
+            exports=frozenset(self._exports),
         )
 
     def _is_chained(self, unwind_info: int) -> bool:
@@ -106,18 +124,25 @@ class _Pe:
         return {address for start, end, _ in parts for address in (start, end)} - continued
 
     def code(self) -> Code:
-        self.pe.parse_data_directories([EXPORTS])
-        exports = self.pe.DIRECTORY_ENTRY_EXPORT.symbols if hasattr(self.pe, "DIRECTORY_ENTRY_EXPORT") else []
-        names = {symbol.address: _text(symbol.name) for symbol in exports if symbol.address}
+        names = {address: name for name, address in self._exports.items()}
         sections = [
             Section(part.VirtualAddress, self.file.content[part.PointerToRawData :][: part.Misc_VirtualSize])
             for part in self.pe.sections
             if part.Characteristics & IMAGE_SCN_MEM_EXECUTE and part.SizeOfRawData
         ]
-        return Code(
-            sections,
-            sorted({*self._function_bounds(), *names}),
-            lambda address: names.get(address, ""),
+        return Code(sections, [*self._function_bounds(), *names], lambda address: names.get(address, ""))
+
+    def links(self) -> Links:
+        """Initialisers are left out: the C runtime calls them from a table that no header points at."""
+        data = [part for part in self.pe.sections if not part.Characteristics & IMAGE_SCN_MEM_EXECUTE]
+        writable = [part for part in data if part.Characteristics & IMAGE_SCN_MEM_WRITE]
+        return Links(
+            [],
+            {address: name for name, address in self._exports.items()},
+            [range(part.VirtualAddress, part.VirtualAddress + part.Misc_VirtualSize) for part in writable],
+            [self.file.content[part.PointerToRawData :][: part.SizeOfRawData] for part in data],
+            {},
+            self.pe.OPTIONAL_HEADER.ImageBase,
         )
 
 

@@ -1,8 +1,8 @@
-"""Reads that stay inside the file."""
+"""Read parts of a file, with bounds checks and in bounded memory."""
 
 import mmap
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,13 +15,16 @@ LONGEST_NAME = 1024
 MAX_ENTRIES = 100_000
 """Of imports, load commands and the like. Real libraries have a few thousand at most."""
 
+_WINDOW = 16 << 20
+
 
 class Damaged(Exception):
-    pass
+    """The file is not what its own headers say."""
 
 
 @contextmanager
-def refusing_damage(name: str) -> Iterator[None]:
+def reporting_damage(name: str) -> Iterator[None]:
+    """Turn `Damaged` into a failure that names the file."""
     try:
         yield
     except Damaged as damage:
@@ -35,6 +38,24 @@ def mapped(path: Path) -> Content:
     """The file's bytes, without reading them. The map closes with the last reference to it."""
     with path.open("rb") as stream:
         return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
+
+
+def release(content: Content | memoryview) -> None:
+    """Drop the pages of a mapped file that were read so far, which count as this process's memory."""
+    source = content.obj if isinstance(content, memoryview) else content
+    if isinstance(source, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        source.madvise(mmap.MADV_DONTNEED)
+
+
+def texts_in(content: Content, texts: Iterable[str], start: int = 0) -> set[str]:
+    """Those of `texts` that occur in the file."""
+    sought, found = {text: text.encode() for text in texts}, set[str]()
+    for offset in range(start, len(content) if sought else 0, _WINDOW):
+        for text in sought.keys() - found:
+            if content.find(sought[text], offset, offset + _WINDOW + len(sought[text])) >= 0:
+                found.add(text)
+        release(content)
+    return found
 
 
 class View:
@@ -63,11 +84,18 @@ class View:
         return self.part(offset, count * struct.calcsize(self.order + layout), what).rows(layout)
 
     def text(self, offset: int) -> str:
-        if offset >= len(self):
+        if not (start := self.content[offset : offset + LONGEST_NAME].tobytes()):
             raise Damaged(f"a name lies outside {self.what}")
-        return (
-            bytes(self.content[offset : offset + LONGEST_NAME]).partition(b"\0")[0].decode(errors="replace")
-        )
+        return start.partition(b"\0")[0].decode(errors="replace")
+
+    def leb128(self, offset: int) -> tuple[int, int]:
+        """An unsigned number of variable length, and the offset that follows it."""
+        value = 0
+        for index, byte in enumerate(self.content[offset : offset + 10]):
+            value |= (byte & 127) << 7 * index
+            if byte < 128:
+                return value, offset + index + 1
+        raise Damaged(f"a number in {self.what} does not end")
 
 
 def require(condition: object, otherwise: str) -> None:

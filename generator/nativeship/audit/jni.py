@@ -1,0 +1,26 @@
+"""Check a package's classes against each variant's libraries, before they are packed."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from nativeship.audit.claim import Claim
+from nativeship.audit.library import read_libraries
+from nativeship.audit.native_methods import jni_methods
+from nativeship.audit.rules.jni_symbol import check_methods
+from nativeship.core.findings import Finding
+from nativeship.formats.binaries.view import mapped
+
+
+def check_native_methods(classes: Iterable[bytes], variants: Mapping[str, Iterable[Path]]) -> list[Finding]:
+    """`classes` has the content of each class file, and `variants` the files of each variant, by its id."""
+    if not (methods := list(jni_methods(classes))):
+        return []
+    libraries = {
+        name: [
+            each
+            for path in files
+            for each in read_libraries(path.as_posix(), mapped(path), Claim(), False, methods)
+        ]
+        for name, files in variants.items()
+    }
+    return list(check_methods(methods, libraries, is_own=True))

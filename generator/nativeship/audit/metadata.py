@@ -1,0 +1,83 @@
+"""What an archive says about itself, in its manifests and classes."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from nativeship.formats.binaries.classfile import NativeMethod
+
+
+@dataclass
+class Metadata:
+    """The facts that the rules take from an archive besides its binaries. `path` is empty for loose files."""
+
+    path: str = ""
+    members: set[str] = field(default_factory=set)
+    dependencies: list[str] = field(default_factory=list)
+    """The names of the packages that are installed with it."""
+    native_methods: list[NativeMethod] = field(default_factory=list)
+    bundle_libraries: list[str] = field(default_factory=list)
+    """The paths in OSGi's `Bundle-NativeCode`."""
+    min_sdk: str = ""
+    declared_libraries: list[str] | None = None
+    """The `uses-native-library` entries of an AAR's manifest. None without such a manifest."""
+
+    def read(self, member: str, content: bytes) -> None:
+        if reader := _reader(member):
+            reader(self, content.decode(errors="replace"))
+
+
+def is_metadata(member: str) -> bool:
+    return _reader(member) is not None
+
+
+def _wheel(metadata: Metadata, text: str) -> None:
+    metadata.dependencies += re.findall(r"^Requires-Dist: *([\w.-]++)(?!.*extra)", text, re.MULTILINE)
+
+
+def _pom(metadata: Metadata, text: str) -> None:
+    for dependency in text.split("<dependency>")[1:]:
+        entry = dependency.partition("</dependency>")[0]
+        if not re.search(r"<scope>\s*test", entry):
+            metadata.dependencies += re.findall(r"<artifactId>\s*([^<\s]+)", entry)[:1]
+
+
+def _npm_package(metadata: Metadata, text: str) -> None:
+    with suppress(ValueError, TypeError, AttributeError, RecursionError):
+        package = json.loads(text)
+        for kind in ("dependencies", "optionalDependencies", "peerDependencies"):
+            metadata.dependencies += map(str, package.get(kind, ()))
+
+
+def _jar_manifest(metadata: Metadata, text: str) -> None:
+    """A line that starts with a space continues the one before. A clause has paths, then attributes."""
+    if found := re.search(r"^Bundle-NativeCode:(.*)", re.sub(r"\r?\n ", "", text), re.MULTILINE):
+        parts = (part.strip() for part in re.split(r"[;,]", re.sub(r'=\s*"[^"]*"', "=", found[1])))
+        metadata.bundle_libraries += [
+            part.strip('"').lstrip("/") for part in parts if not re.search(r"=|^\*?$", part)
+        ]
+
+
+def _android_manifest(metadata: Metadata, text: str) -> None:
+    """An APK's manifest is compiled, and is passed over."""
+    if "<manifest" in text:
+        stated = re.search(r"""minSdkVersion\s*=\s*["']([0-9]{1,4})["']""", text)
+        metadata.min_sdk = stated[1] if stated else ""
+        metadata.declared_libraries = re.findall(
+            r"""<uses-native-library[^<>]*?name\s*=\s*["']([^"']+)""", text
+        )
+
+
+_READERS = {
+    re.compile(r"\.dist-info/METADATA$"): _wheel,
+    re.compile(r"^META-INF/maven/.*/pom\.xml$"): _pom,
+    re.compile(r"^(package/)?package\.json$"): _npm_package,
+    re.compile(r"^META-INF/MANIFEST\.MF$"): _jar_manifest,
+    re.compile(r"^AndroidManifest\.xml$"): _android_manifest,
+}
+
+
+def _reader(member: str) -> Callable[[Metadata, str], None] | None:
+    return next((reader for pattern, reader in _READERS.items() if pattern.search(member)), None)

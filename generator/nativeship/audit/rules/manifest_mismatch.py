@@ -1,0 +1,42 @@
+"""A jar's or an AAR's manifest does not match its libraries.
+
+An OSGi bundle does not resolve on a platform whose `Bundle-NativeCode` entry names a file that the jar
+lacks. That is a warning while some of the named files are there. An app that targets Android 12 or later
+can load a vendor's library, such as `libOpenCL.so`, only if a manifest declares it with
+`uses-native-library`.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.audit.shipment import Shipment
+from nativeship.core.findings import Finding, Place, listing
+from nativeship.facts.backends import builtin_backends
+
+RULE = "manifest-mismatch"
+
+
+def check(shipment: Shipment) -> Iterator[Finding]:
+    metadata = shipment.metadata
+    named = dict.fromkeys(metadata.bundle_libraries)
+    # A bundle without binaries gets them from its fragments.
+    if shipment.libraries and (absent := [path for path in named if path not in metadata.members]):
+        message = f"Bundle-NativeCode names {listing(absent, limit=4)}, which the jar lacks"
+        advice = "pack the library under that name, or correct the header"
+        place = Place(f"{metadata.path}!/META-INF/MANIFEST.MF")
+        yield Finding(RULE, message, (place,), advice, "error" if len(absent) == len(named) else "warning")
+    if metadata.declared_libraries is None:
+        return
+    for name in {backend.vendor_library for backend in builtin_backends().values()} - {
+        *metadata.declared_libraries
+    }:
+        users = [
+            each.name
+            for each in shipment.checked
+            if name in each.binary.needed and not shipment.find(name, each)
+        ]
+        if users:
+            message = f"AndroidManifest.xml lacks uses-native-library for {name}, which {users[0]} needs"
+            advice = (
+                f'add <uses-native-library android:name="{name}" android:required="false"/> to <application>'
+            )
+            yield Finding(RULE, message, (Place(f"{metadata.path}!/AndroidManifest.xml"),), advice)

@@ -1,0 +1,119 @@
+"""A CPython extension module does not fit its wheel's Python and ABI tags.
+
+pip installs the wheel, and the import then fails or crashes. The audit compares the tags with the module's
+suffix, with the `python3X.dll` that it needs, and with its symbols: an `abi3` wheel may use only the stable
+ABI of its oldest Python, and a free-threaded Python counts references differently. A `py3-none` wheel is
+installed for every Python, so it can hold no extension module. Build the module for the tag, or correct the
+tag.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nativeship.audit.library import Library
+from nativeship.audit.python_modules import is_extension_module
+from nativeship.audit.rules.wheel_not_pure import TEST_FOLDER
+from nativeship.audit.shipment import Shipment
+from nativeship.core.findings import Finding, listing
+from nativeship.facts.platforms import architecture_named
+from nativeship.formats.names import platform_in
+
+RULE = "python-abi"
+
+_IN_WHEEL = re.compile(r".*-([^-/]+)-([^-/]+)-([^-/]+)\.whl!/(.*)", re.DOTALL)
+# Sources: PEP 3149, PEP 703, PEP 803, and Python/dynload_win.c for Windows.
+_SUFFIX = re.compile(r"\.(?:(?:cpython-|cp)3(\d+)(t?)[a-z]*(?:-([^.]+))?|(abi3)(t?))\.(?:so|pyd)$")
+_PYTHON_LIBRARY = re.compile(r"(?:lib)?python3\.?(\d+)(t?)\.(?:dll|so)", re.IGNORECASE)
+_FREE_THREADED_SYMBOLS = {"_Py_DecRefShared", "_Py_MergeZeroLocalRefcount"}
+_FIRST_WITH_MUSL_SUFFIX = 11
+
+
+class _Tags(NamedTuple):
+    """A wheel's tags. `minors` has 12 for `cp312`."""
+
+    text: str
+    minors: set[int]
+    abis: set[str]
+
+    @property
+    def is_stable(self) -> bool:
+        return any(abi.startswith("abi3") for abi in self.abis)
+
+    @property
+    def threading(self) -> set[bool]:
+        """True for a free-threaded Python, and False for one with the GIL."""
+        return {abi.endswith("t") for abi in self.abis - {"none"}}
+
+
+def check(shipment: Shipment) -> Iterator[Finding]:
+    modules = defaultdict(list)
+    for library in shipment.checked:
+        found = _IN_WHEEL.fullmatch(library.path)
+        if (
+            found
+            and found[3] != "any"
+            and found[1].startswith(("cp", "py"))
+            and not TEST_FOLDER.search(found[4])
+        ):
+            minors = {int(minor) for minor in re.findall(r"cp3(\d{1,3})", found[1])}
+            tags = _Tags(f"{found[1]}-{found[2]}", minors, set(found[2].split(".")))
+            if is_extension_module(library.binary) or (minors and _SUFFIX.search(library.name)):
+                modules[_SUFFIX.sub("", library.path), library.binary.arch].append((library, tags))
+    # A wheel may hold one module for several Pythons. One of them has to fit.
+    for builds in modules.values():
+        problems = [next(_problems(library, tags), "") for library, tags in builds]
+        if all(problems):
+            library, tags = builds[0]
+            problem = f"{problems[0]}, but the wheel's tag is {tags.text}"
+            advice = "build the module for the Python that the tag names, or correct the tag"
+            is_a_set = len(builds) > 1 and (not tags.minors or tags.is_stable)
+            yield library.finding(RULE, problem, advice, severity="warning" if is_a_set else "error")
+
+
+def _problems(library: Library, tags: _Tags) -> Iterator[str]:
+    if not tags.minors:
+        yield "is a CPython extension module"
+    if suffix := _SUFFIX.search(library.name):
+        if suffix[4] and not suffix[5] and True in tags.threading:
+            yield "has the suffix of the stable ABI, which a free-threaded Python does not support"
+        elif not suffix[4] and not _fits(suffix, tags):
+            yield f"has a suffix that only Python 3.{suffix[1]}{suffix[2]} imports"
+        elif suffix[3] and not _is_for_platform(suffix[3], int(suffix[1]), library):
+            yield f"has the suffix of another platform, {suffix[3]}"
+    for needed in filter(None, map(_PYTHON_LIBRARY.match, library.binary.needed)):
+        if not _fits(needed, tags):
+            yield f"needs {needed.string}"
+    symbols = {symbol.name for symbol in library.binary.imports if symbol.name.startswith(("Py", "_Py"))}
+    if symbols & _FREE_THREADED_SYMBOLS and False in tags.threading:
+        yield "was compiled for a free-threaded Python"
+    if "_Py_Dealloc" in symbols and not symbols & _FREE_THREADED_SYMBOLS and True in tags.threading:
+        yield "was compiled for a Python with the GIL"
+    if tags.is_stable and tags.minors:
+        yield from _outside_stable_abi(symbols, min(tags.minors))
+
+
+def _fits(version: re.Match[str], tags: _Tags) -> bool:
+    return not tags.is_stable and int(version[1]) in tags.minors and tags.threading <= {bool(version[2])}
+
+
+def _is_for_platform(triple: str, minor: int, library: Library) -> bool:
+    named = platform_in(triple)
+    is_other_arch = architecture_named(named.arch) and named.arch not in library.slices
+    is_other_libc = (
+        named.libc and library.claim.libc not in ("", named.libc) and minor >= _FIRST_WITH_MUSL_SUFFIX
+    )
+    return not is_other_arch and not is_other_libc
+
+
+def _outside_stable_abi(symbols: set[str], minor: int) -> Iterator[str]:
+    import abi3info  # type: ignore[import-untyped]
+
+    added = {symbol.name: entry.added.minor for symbol, entry in abi3info.FUNCTIONS.items()}
+    added |= {symbol.name: entry.added.minor for symbol, entry in abi3info.DATAS.items()}
+    if outside := sorted(name for name in symbols if name not in added and not name.startswith("PyInit_")):
+        yield f"uses {listing(outside, limit=4)}, which the stable ABI lacks"
+    if later := sorted(name for name in symbols if added.get(name, 0) > minor):
+        newest = max(added[name] for name in later)
+        yield f"uses {listing(later, limit=4)}, from the stable ABI of Python 3.{newest}"

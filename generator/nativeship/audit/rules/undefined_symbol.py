@@ -1,0 +1,84 @@
+"""A library uses a symbol that none of the libraries that it needs defines.
+
+Linkers allow that in a shared library, and it fails when it is loaded or when the function is called. The
+usual cause is a missing `-lm` or `-llog`, or a source file left out of the build. Link with
+`-Wl,--no-undefined`.
+
+On Android the audit knows the symbols of the commonest system libraries. With glibc it checks Python
+modules and JNI libraries that need only the C and C++ runtimes and what is shipped. That is a warning where
+the symbol is looked up only when it is called, or may come from a newer glibc or a package that is loaded
+first.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.audit.library import Library
+from nativeship.audit.native_methods import jni_symbols
+from nativeship.audit.python_modules import is_extension_module
+from nativeship.audit.shipment import Shipment
+from nativeship.core.findings import Finding, listing
+from nativeship.facts.load import load
+from nativeship.facts.systems import matches, symbol_matches
+
+RULE = "undefined-symbol"
+
+
+def check(shipment: Shipment) -> Iterator[Finding]:
+    for library in shipment.checked:
+        facts = library.facts
+        if not facts.symbols_of or shipment.damaged:
+            continue
+        outside = _outside_libraries(library, shipment)
+        if all(
+            matches(name, facts.self_contained_libraries or facts.versioned_libraries) for name in outside
+        ):
+            others = [each.binary.exports for each in shipment.by_platform[library.platform]]
+            others += [each.binary.exports for each in shipment.neighbours]
+            unbound = (symbol.name for symbol in library.binary.imports if symbol.name and not symbol.version)
+            undefined = [name for name in unbound if not any(name in exports for exports in others)]
+            linked = [glob for source in outside for glob in facts.symbols_of.get(source, ())]
+            undefined = [name for name in undefined if not symbol_matches(name, linked)]
+            if facts.versioned_libraries:
+                yield from _unknown_symbols(library, undefined, shipment)
+            else:
+                yield from _unlinked_system_libraries(library, undefined)
+
+
+def _outside_libraries(library: Library, shipment: Shipment) -> set[str]:
+    """The libraries that it needs, itself or through shipped ones, and that are not shipped."""
+    pending, seen, outside = list(library.binary.needed), set(), set()
+    while pending:
+        if (name := pending.pop()) not in seen:
+            seen.add(name)
+            if shipped := shipment.find(name, library):
+                pending += shipped.binary.needed
+            else:
+                outside.add(name)
+    return outside
+
+
+def _unlinked_system_libraries(library: Library, undefined: list[str]) -> Iterator[Finding]:
+    for source, globs in library.facts.symbols_of.items():
+        if names := [name for name in undefined if symbol_matches(name, globs)]:
+            problem = (
+                f"uses {listing(names, limit=4)}, but does not need {source}, so the linker cannot find that"
+            )
+            option = source.removeprefix("lib").removesuffix(".so")
+            yield library.finding(RULE, problem, f"link it with -l{option} and -Wl,--no-undefined")
+
+
+def _unknown_symbols(library: Library, undefined: list[str], shipment: Shipment) -> Iterator[Finding]:
+    binary, is_module = library.binary, is_extension_module(library.binary)
+    # A library that was linked against stubs of the C library has no versions to go by.
+    has_versions = any(symbol.version for symbol in binary.imports)
+    if has_versions and (is_module or jni_symbols(binary)):
+        known = [*library.facts.preloaded_symbols, *load("systems")["host-symbols"]]
+        if names := [name for name in undefined if not symbol_matches(name, known)]:
+            problem = f"uses {listing(names, limit=4)}, which no library that it needs defines"
+            advice = "add the source file or the library that defines it to the build"
+            # Python looks up every symbol when it imports a module. A C name may be a newer glibc's.
+            is_cxx = any(name.startswith("_Z") for name in names)
+            is_fatal = (
+                is_module and is_cxx and not shipment.metadata.dependencies and not library.claim.external
+            )
+            yield library.finding(RULE, problem, advice, severity="error" if is_fatal else "warning")

@@ -1,0 +1,76 @@
+# What the audit knows about Linux. An entry under `libcs` adds to the keys above it; the first is the default.
+# tests/audit/test_system_data.py checks the libraries and the symbol versions against auditwheel's policies.
+
+# Libraries that desktop and server distributions package. A jar or an archive may expect users to have them.
+usual-libraries:
+  names:
+    [libX*.so.*, libxcb*.so.*, libxkb*.so.*, libwayland-*.so.*, libdecor-0.so.*, libEGL.so.*, libGL*.so.*, libOpenGL.so.*,
+     libdrm*.so.*, libgbm.so.*, libva.so.*, libva-*.so.*, libvdpau.so.*, libICE.so.*, libSM.so.*, libgtk*.so.*, libgdk*.so.*,
+     libatk*.so.*, libatspi.so.*, libcairo*.so.*, libpango*.so.*, libglib-2.0.so.*, libgio-2.0.so.*, libgmodule-2.0.so.*,
+     libgobject-2.0.so.*, libgthread-2.0.so.*, libgst*.so.*, libwebkit2gtk*.so.*, libjavascriptcoregtk*.so.*, libsoup*.so.*,
+     libnotify.so.*, libsecret-1.so.*, libfontconfig.so.*, libfreetype.so.*, libharfbuzz*.so.*, libpng*.so.*, libjpeg.so.*,
+     libasound.so.*, libpulse*.so.*, libjack.so.*, libpipewire*.so.*, libcups.so.*, libdbus-1.so.*, libudev.so.*,
+     libsystemd.so.*, libusb-1.0.so.*, libpcsclite.so.*, libnss3.so, libnssutil3.so, libsmime3.so, libnspr4.so,
+     libcrypt.so.*, libssl.so.*, libcrypto.so.*, libgssapi_krb5.so.*, libkrb5.so.*, libsasl2.so.*, libpam.so.*,
+     libcurl*.so.*, libxml2.so.*, libxslt.so.*, libexpat.so.*, libbz2.so.*, liblzma.so.*, libzstd.so.*, libuuid.so.*,
+     libcap.so.*, libselinux.so.*, libnuma.so.*, libaio.so.*, libffi.so.*, libtinfo.so.*, libncurses*.so.*,
+     libstdc++.so.6, libgcc_s.so.1, libatomic.so.1]
+  source: the distribution's packages
+
+runtimes:
+  libomp*: link with -static-openmp, or turn OpenMP off
+  libgomp*: turn OpenMP off
+  libstdc++.so.6: link with -static-libstdc++
+  libgcc_s.so.1: link with -static-libgcc
+
+page-size:
+  bytes: {aarch64: 65536, loongarch64: 16384, ppc64: 65536, ppc64le: 65536}
+  needed-by: Linux kernels for this architecture may have larger ones
+
+float-abis: {arm: hard, armv5: soft, armv6: hard}
+
+libcs:
+  glibc:
+    # The dynamic loaders, then manylinux's list.
+    libraries:
+      [ld-linux*, ld64.so.*, ld.so.1, libc.so.6, libm.so.6, libmvec.so.1, libanl.so.1, libdl.so.2, librt.so.1,
+       libnsl.so.1, libutil.so.1, libpthread.so.0, libresolv.so.2, libgcc_s.so.1, libstdc++.so.6, libatomic.so.1,
+       libz.so.1, libexpat.so.1, libX11.so.6, libXext.so.6, libXrender.so.1, libICE.so.6, libSM.so.6, libGL.so.1,
+       libglib-2.0.so.0, libgobject-2.0.so.0, libgthread-2.0.so.0]
+    # From 2.41 on, dlopen refuses a library that asks for one (glibc's NEWS). On MIPS every program has one.
+    refuses-executable-stack: {since: 2.41, except: [mips64, mips64el]}
+    # Every symbol of these has a version, so a symbol without one was not found in them at link time.
+    versioned-libraries:
+      [ld-linux*, ld64.so.*, ld.so.1, libc.so.6, libm.so.6, libdl.so.2, librt.so.1, libutil.so.1, libpthread.so.0,
+       libgcc_s.so.1, libstdc++.so.6]
+    # A link against an older libstdc++ leaves these without a version, and a newer one supplies them.
+    symbols-of:
+      libstdc++.so.6: [_Z*St*, "_Z*S[asbiod]*", _Zd*, _Zn*, _Z*__cxxabiv1*, _Z*__gnu_cxx*, __cxa_*, __gxx_*, _Unwind_*]
+    # Python and the JVM have loaded the parts of glibc that define these.
+    preloaded-symbols:
+      [<math>, __*_finite, pthread_*, __pthread_*, sem_*, dl*, clock_*, timer_*, shm_*, aio_*, mq_*, openpty, forkpty,
+       login_tty, fe*except, __tls_get_addr]
+    minimum:
+      option: glibc
+      title: glibc
+      advice: build it in a container or with the `zig` toolchain for glibc {claimed}, or claim a newer glibc
+      family: GLIBC
+      versions: {GLIBC_ABI_DT_RELR: 2.36}
+      # The oldest glibc among the long-term distributions: RHEL 8's. Ubuntu 22.04 is the first for RISC-V,
+      # and LoongArch came with glibc 2.36.
+      long-term: {any: 2.28, riscv64: 2.35, loongarch64: 2.36}
+      # The newest symbol versions of GCC's runtimes that every distribution with at least this glibc has.
+      runtime-versions:
+        2.5: {GLIBCXX: 3.4.8, CXXABI: 1.3.1, GCC: 4.2.0}
+        2.12: {GLIBCXX: 3.4.13, CXXABI: 1.3.3, GCC: 4.5.0}
+        2.17: {GLIBCXX: 3.4.19, CXXABI: 1.3.7, GCC: 4.8.0}
+        2.24: {GLIBCXX: 3.4.22, CXXABI: 1.3.10, GCC: 4.8.0}
+        2.26: {GLIBCXX: 3.4.24, CXXABI: 1.3.11, GCC: 7.0.0}
+        2.31: {GLIBCXX: 3.4.28, CXXABI: 1.3.12, GCC: 7.0.0}
+        2.34: {GLIBCXX: 3.4.29, CXXABI: 1.3.13, GCC: 11.0}
+        2.35: {GLIBCXX: 3.4.30, CXXABI: 1.3.13, GCC: 12.0.0}
+        2.39: {GLIBCXX: 3.4.33, CXXABI: 1.3.15, GCC: 14.0.0}
+      newer-runtimes: 2.42
+  musl:
+    # Alpine's names for musl, then musllinux's list.
+    libraries: [ld-musl-*, libc.musl-*, libc.so, libz.so.1]

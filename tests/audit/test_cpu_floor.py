@@ -1,0 +1,165 @@
+"""Telling a raised CPU floor from guarded code. QEMU confirms the verdicts where it can run them."""
+
+import signal
+
+import pytest
+
+from tests.support.binaries import (
+    android,
+    assembly,
+    built,
+    dll,
+    elf,
+    findings,
+    macho,
+    only_error,
+    only_warning,
+    zipped,
+)
+from tests.support.tools import need, run, write_files
+
+X86 = "os: linux, arch: x86_64"
+WIDE = assembly("vpaddd %ymm0, %ymm0, %ymm0; ret")
+PROBE = """
+int probe(void) { int b; __asm__ volatile("cpuid" : "=b"(b) : "a"(7), "c"(0) : "edx"); return b >> 5 & 1; }
+"""
+AVX2 = '__attribute__((target("avx2"), noinline))'
+ADD = "(int *restrict a, int *restrict b, int n) { for (int i = 0; i < n; i++) a[i] += b[i]; }"
+ANSWER = "void answer(int *a, int *b, int n)"
+GUARDED = {
+    "a call after a test": f"{AVX2} static void fast{ADD} {ANSWER} {{ if (probe()) fast(a, b, n); }}",
+    "an exported kernel in a table": f"""
+        {AVX2} void fast{ADD} static void slow{ADD} void (*table[])() = {{slow, fast}};
+        {ANSWER} {{ table[probe()](a, b, n); }}""",
+    "an exported kernel that it calls": f"{AVX2} void fast{ADD} {ANSWER} {{ if (probe()) fast(a, b, n); }}",
+    "a kernel named for its feature": f"{AVX2} void addAvx2{ADD} {ANSWER} {{}}",
+    "one instruction behind a flag": f"""
+        static volatile int has; void start(void) {{ has = probe(); }}
+        {ANSWER} {{
+            int can = has; for (int i = 0; i < n; i++) if (can) __asm__("lzcnt %0, %0" : "+r"(a[i]));
+        }}""",
+    "a flag in an argument": f"""
+        {AVX2} static void fast{ADD} {ANSWER} {{ if (*b) fast(a, b, n); }}""",
+}
+UNROLLED = ADD.replace("i < n", "i < 16")
+RAISED = {
+    "an export": f"{AVX2} void answer{ADD}",
+    "what an export calls": f"{AVX2} static void fast{UNROLLED} {ANSWER} {{ fast(a, b, n); }}",
+    "what it calls through the PLT": f"{AVX2} void fast{UNROLLED} {ANSWER} {{ fast(a, b, n); }}",
+    "an initialiser": f"""
+        static int v[16], w[16]; int *use(int i) {{ return i ? v : w; }} {ANSWER} {{}}
+        {AVX2} __attribute__((constructor)) static void start(void) {{
+            __asm__ volatile("" ::: "memory"); for (int i = 0; i < 16; i++) v[i] += w[i];
+        }}""",
+}
+
+
+@pytest.fixture(scope="module")
+def dies_on_nehalem(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runner")
+    source = """
+        #include <dlfcn.h>
+        int a[64], b[64];
+        int main(int argc, char **argv) {
+            ((void (*)())dlsym(dlopen(argv[1], RTLD_NOW), "answer"))(a, b, 64);
+        }"""
+    run(need("x86_64-linux-gnu-gcc"), write_files(folder, {"a.c": source}) / "a.c", "-o", folder / "run")
+
+    def dies(library):
+        code = run(
+            need("qemu-x86_64"), "-cpu", "Nehalem", folder / "run", library, cwd=folder, expect=None
+        ).returncode
+        assert code in (0, -signal.SIGILL)
+        return bool(code)
+
+    return dies
+
+
+@pytest.mark.parametrize("name", GUARDED)
+def test_guarded_code_fails_neither_an_audit_nor_a_build(tmp_path, dies_on_nehalem, name):
+    library = elf(tmp_path / "libdemo.so", "x86_64", PROBE + GUARDED[name], ldflags=["-s"])
+    assert not dies_on_nehalem(library)
+    assert findings(library) == findings(library, march="baseline") == built(tmp_path, X86, library) == []
+
+
+@pytest.mark.parametrize("name", RAISED)
+def test_code_that_runs_before_any_test_raises_the_floor(tmp_path, dies_on_nehalem, name):
+    library = elf(tmp_path / "libdemo.so", "x86_64", PROBE + RAISED[name], ldflags=["-s"])
+    assert dies_on_nehalem(library)
+    assert "before any test of the CPU" in only_error("cpu-feature", library).message
+    assert findings(library, march="x86-64-v3") == findings(library, dispatch=("avx2",)) == []
+
+
+@pytest.mark.parametrize("make", [macho, dll])
+def test_the_same_in_other_formats(tmp_path, make):
+    exports = {"exports": ["answer", "fast"]} if make is dll else {}
+    for name in ("an exported kernel in a table", "an exported kernel that it calls"):
+        assert findings(make(tmp_path / "a.bin", "x86_64", PROBE + GUARDED[name], **exports)) == []
+    only_error("cpu-feature", make(tmp_path / "b.bin", "x86_64", PROBE + RAISED["an export"]))
+
+
+def test_an_initialiser_on_macos(tmp_path):
+    only_error("cpu-feature", macho(tmp_path / "liba.dylib", "x86_64", PROBE + RAISED["an initialiser"]))
+
+
+def test_a_python_module_compiled_for_avx(tmp_path):
+    source = """
+        void *create(void); long state[2];
+        void *PyInit_demo(void) { long *m = create(); if (m) __builtin_memcpy(m, state, 16); return m; }"""
+    only_error("cpu-feature", elf(tmp_path / "demo.so", "x86_64", PROBE + source, ["-mavx"]))
+    assert findings(elf(tmp_path / "demo.so", "x86_64", f"{PROBE}{source}{AVX2} void leaked{ADD}")) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "is_raised"),
+    [("bl getauxval; tbz x0, 20, 1f; SDOT; 1: ret", False), ("cbz x1, 1f; SDOT; 1: b getauxval", True)],
+)
+def test_a_jni_method_on_aarch64(tmp_path, code, is_raised):
+    source = assembly(code.replace("SDOT", "sdot v0.4s, v1.16b, v2.16b"), "Java_Demo_run")
+    assert (
+        bool(findings(android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.4-a+dotprod"])))
+        == is_raised
+    )
+
+
+@pytest.mark.parametrize(("functions", "is_raised"), [(1, False), (5, True)])
+def test_inline_atomics_in_many_functions_show_a_newer_march(tmp_path, functions, is_raised):
+    code = "bl getauxval; cbz x0, 1f; ldaddal w0, w0, [x1]; 1: ret"
+    source = "".join(assembly(code, f"count{number}") for number in range(functions))
+    assert (
+        bool(findings(android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.2-a"]))) == is_raised
+    )
+
+
+def test_static_glibc_passes_a_build(tmp_path):
+    source = write_files(tmp_path, {"a.c": "int main(void) { return 0; }"}) / "a.c"
+    run(need("x86_64-linux-gnu-gcc"), "-static", source, "-o", tmp_path / "tool")
+    assert built(tmp_path, X86, tmp_path / "tool") == []
+
+
+def test_another_library_s_test_counts_only_for_those_linked_with_it(tmp_path):
+    tester, kernels = elf(tmp_path / "libcpu.so", "x86_64", PROBE), elf(tmp_path / "libk.so", "x86_64", WIDE)
+    assert "never tests the CPU" in only_error("cpu-feature", tester, kernels).message
+    assert findings(elf(tmp_path / "libcpu.so", "x86_64", PROBE, ldflags=[kernels]), kernels) == []
+
+
+@pytest.mark.parametrize("path", ["libcore_avx2.so", "avx2/libcore.so", "libcore-cpu-haswell.so"])
+def test_a_library_named_for_its_cpu_beside_one_for_the_baseline(tmp_path, path):
+    library, baseline = elf(tmp_path / path, "x86_64", WIDE), elf(tmp_path / "libcore.so", "x86_64")
+    assert findings(library, baseline) == built(tmp_path, X86, library, baseline) == []
+    only_warning("cpu-feature", library, elf(tmp_path / "libother.so", "x86_64"))
+    only_error("cpu-feature", library)
+
+
+@pytest.mark.parametrize("name", ["libcore_noavx.so", "libcore_avx.so"])
+def test_a_library_that_needs_more_than_its_name_says(tmp_path, name):
+    only_error("cpu-feature", elf(tmp_path / name, "x86_64", WIDE), elf(tmp_path / "libcore.so", "x86_64"))
+
+
+def test_a_package_that_tests_once_for_x86_64_v2_gets_one_warning(tmp_path):
+    members = {
+        name: elf(tmp_path / name, "x86_64", assembly("popcnt %eax, %eax; ret")) for name in ("a.so", "b.so")
+    }
+    assert len(findings(zipped(tmp_path / "a.zip", members))) == 2
+    archive = zipped(tmp_path / "a.zip", {**members, "cpu.so": elf(tmp_path / "cpu.so", "x86_64", PROBE)})
+    assert "a.so and b.so" in only_warning("cpu-feature", archive).message

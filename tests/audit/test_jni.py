@@ -1,0 +1,109 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nativeship.audit.jni import check_native_methods
+from nativeship.audit.native_methods import jni_methods
+from tests.support.binaries import (
+    android,
+    defining,
+    dll,
+    elf,
+    findings,
+    only_error,
+    only_warning,
+    rules,
+    zipped,
+)
+from tests.support.tools import need, run, write_files
+
+SOURCES = {
+    "Demo.java": """package org.my_lib;
+        public class Demo {
+            static final long BIG = 1L << 40; static final double HALF = 0.5;
+            Runnable task = () -> {};
+            static native int add(int a, int b);
+            native void close();
+        }""",
+    "Odd.java": """package org.my_lib;
+        class Odd {
+            native void put(String[] all); native void put(long one); native void gr\\u00f6\\u00dfe_();
+            static class Inner { native void run(); }
+        }""",
+    "Native.java": "package com.sun.jna; public interface Native { static void register(String s) {} }",
+    "Direct.java": 'class Direct { static { com.sun.jna.Native.register("c"); } static native int pid(); }',
+}
+ADD, CLOSE = "Java_org_my_1lib_Demo_add", "Java_org_my_1lib_Demo_close"
+DEMO = "org/my_lib/Demo.class"
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    folder = write_files(tmp_path_factory.mktemp("classes"), SOURCES)
+    run(need("javac"), "-d", ".", "-h", "headers", *SOURCES, cwd=folder)
+    return folder
+
+
+def jar(folder, classes, x86, arm):
+    members = {
+        DEMO: classes / DEMO,
+        "linux-x86_64/libdemo.so": elf(folder / "libx.so", "x86_64", x86),
+        "linux-aarch64/libdemo.so": elf(folder / "liba.so", "aarch64", arm),
+    }
+    return zipped(folder / "demo-1.0.jar", members)
+
+
+def test_the_symbols_are_those_that_javac_declares(classes):
+    headers = "".join(path.read_text() for path in classes.glob("headers/org*.h"))
+    declared = set(re.findall(r"JNICALL (\w+)", headers))
+    methods = list(jni_methods(path.read_bytes() for path in classes.rglob("*.class")))
+    assert len(methods) == len(declared) == 6
+    assert all(declared.intersection(method.symbols) for method in methods)
+
+
+def test_a_method_that_one_platform_lacks(tmp_path, classes):
+    assert findings(jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD, f"{CLOSE}__"))) == []
+    finding = only_error("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD)))
+    assert finding.message == "no library for linux aarch64 implements 1 native method: org.my_lib.Demo.close"
+
+
+def test_a_method_that_every_platform_lacks_may_be_unused_in_a_foreign_jar(tmp_path, classes):
+    only_warning("jni-symbol", jar(tmp_path, classes, defining(ADD), defining(ADD)))
+    content, variants = [(classes / DEMO).read_bytes()], {"cpu-linux-aarch64": [tmp_path / "liba.so"]}
+    (finding,) = check_native_methods(content, variants)
+    assert finding.severity == "error" and "cpu-linux-aarch64" in finding.message
+    elf(tmp_path / "liba.so", source=defining(ADD, CLOSE))
+    assert check_native_methods(content, variants) == []
+
+
+def test_a_variant_that_exports_nothing(tmp_path, classes):
+    variants = {
+        "linux": [elf(tmp_path / "liba.so", source=defining(ADD, CLOSE))],
+        "windows": [dll(tmp_path / "a.dll")],
+    }
+    assert rules(check_native_methods([(classes / DEMO).read_bytes()], variants)) == ["jni-symbol"]
+
+
+def test_a_library_that_registers_its_methods(tmp_path, classes):
+    registers = defining("JNI_OnLoad") + 'const char *names[] = {"add", "close"};'
+    assert findings(jar(tmp_path, classes, defining(ADD, CLOSE), registers)) == []
+    only_error("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD, "JNI_OnLoad")))
+
+
+def test_the_classes_of_an_aar(tmp_path, classes):
+    members = {
+        "classes.jar": zipped(tmp_path / "classes", {DEMO: classes / DEMO}),
+        "jni/arm64-v8a/libdemo.so": android(tmp_path / "liba.so", source=defining(ADD, CLOSE)),
+        "jni/x86_64/libdemo.so": android(tmp_path / "libx.so", "x86_64", defining(CLOSE)),
+    }
+    assert "Demo.add" in only_error("jni-symbol", zipped(tmp_path / "demo.aar", members)).message
+
+
+@given(st.integers(0, 2000), st.binary(max_size=3), st.booleans())
+def test_a_mangled_class_never_raises(classes, at, replacement, is_cut):
+    content = (classes / DEMO).read_bytes()
+    at %= len(content)
+    mangled = content[:at] + replacement + (b"" if is_cut else content[at + len(replacement) :])
+    assert all(method.symbols for method in jni_methods([mangled]))
