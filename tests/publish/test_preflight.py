@@ -259,6 +259,30 @@ def test_a_snapshot_may_be_of_uncommitted_code(tmp_path, repo, publish):
     assert "verified" in publish(tmp_path, "snapshot")
 
 
+def test_a_snapshot_with_an_untracked_file_needs_allow_dirty(tmp_path, repo, refused, publish):
+    packed(tmp_path, {"repo": repo.entry}, commits=3, uncommitted=("demo.c", "key"), untracked=("key",))
+    assert refused("snapshot") == [("uncommitted", "the packages were made with uncommitted changes to key")]
+    assert "verified" in publish(tmp_path, "snapshot", "--allow-dirty")
+
+
+def test_a_wheel_with_this_machines_tag_goes_to_local_only(tmp_path, index, refused, publish):
+    packed(tmp_path, {"index": index.entry}, local_only=("the wheel needs glibc 2.36",))
+    assert refused("release", "--allow-dirty") == [("local-only", "the wheel needs glibc 2.36")]
+    publish(tmp_path, "release", "--to", "local")
+
+
+def test_a_variant_removed_from_the_spec_does_not_go_out_in_a_shared_file(tmp_path, refused, publish):
+    body = "targets: [{os: linux, arch: x86_64, axes: {flavour: [a, b]}}]\n"
+    body += 'packages: {all: {type: archive, file: all.zip, path: "{flavour}"}}\n'
+    project(tmp_path, body)
+    build(tmp_path)
+    nativeship("package", cwd=tmp_path)
+    spec = tmp_path / "matrix.yaml"
+    publish(tmp_path, "release", "--to", "local")
+    spec.write_text(spec.read_text().replace("[a, b]", "[a]"))
+    assert rules(refused("release", "--to", "local")) == ["package-changed"]
+
+
 def test_a_manifest_that_does_not_say_what_was_uncommitted_opens(tmp_path, repo, publish):
     packed(tmp_path, {"repo": repo.entry})
     manifest = json.loads((tmp_path / MANIFEST_PATH).read_text())

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,6 +13,7 @@ from nativeship.cli.publish_progress import shown_progress
 from nativeship.cli.publish_view import receipt_as_json, receipt_as_tables
 from nativeship.cli.report import print_findings, say
 from nativeship.core.findings import has_errors
+from nativeship.core.lock import locked_dist
 from nativeship.model.publication import Mode
 from nativeship.publish.run import DEFAULT_WAIT, Step, publish
 from nativeship.spec.load import load_spec
@@ -22,7 +25,7 @@ from nativeship.spec.load import load_spec
 @click.option("--to", metavar="NAME", multiple=True, help="This registry, in place of the spec's. Repeats.")
 @click.option("--dry-run", is_flag=True, help="Check everything and list what would go where; send nothing.")
 @click.option("--stage", is_flag=True, help="Stop before anything becomes public. A later run finishes.")
-@click.option("--allow-dirty", is_flag=True, help="Release packages that were made with uncommitted code.")
+@click.option("--allow-dirty", is_flag=True, help="Publish packages made from uncommitted files.")
 @click.option(
     "--wait",
     metavar="SECONDS",
@@ -54,8 +57,10 @@ def command(
     """
     root = Path.cwd()
     until: Step = "check" if dry_run else "stage" if stage else "commit"
-    with shown_progress() as progress:
-        receipt = publish(root, load_spec(root), mode, to, until, wait, progress, allow_dirty)
+    spec = load_spec(root)
+    lock = nullcontext() if dry_run else locked_dist(root, partial(say, err=True))
+    with lock, shown_progress() as progress:
+        receipt = publish(root, spec, mode, to, until, wait, progress, allow_dirty)
     if report_format == "json":
         say(json.dumps(receipt_as_json(receipt), indent=2))
     else:

@@ -34,6 +34,10 @@ def verified_uploads(
             return Finding("package-missing", f"{file.path} is planned and missing", help=_AGAIN)
         if sha256_of(path) != packed.sha256:
             return Finding("package-changed", f"{file.path} has changed since it was packaged", help=_AGAIN)
+        planned = {variant.id for variant in file.variants}
+        if packed.variants is not None and (changed := sorted(planned ^ set(packed.variants))):
+            message = f"{file.path} and the spec disagree on whether it holds {listing(changed)}"
+            return Finding("package-changed", message, help=_AGAIN)
         return Upload(file, path, packed.sha256, path.stat().st_size)
 
     results = in_parallel(verify, plan.files)
@@ -64,8 +68,10 @@ def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterat
     if manifest.is_partial:
         message = f"the packages lack {listing([*manifest.left_out, *manifest.without])}"
         yield Finding("package-missing", message, help="build and package everything, or use `--to local`")
+    for reason in manifest.local_only:
+        yield Finding("local-only", reason, help="use `--to local`, or publish the workflow's packages")
     if manifest.of_other_code:
-        message = f"the code was changed after the build of {listing(manifest.of_other_code)}"
+        message = f"files that the build read were changed after building {listing(manifest.of_other_code)}"
         yield Finding("outdated-build", message, help="run `nativeship build` and `nativeship package` again")
     if version.snapshot and manifest.commit and not manifest.commit_count:
         message = "the packages were made in a shallow clone, which cannot tell a snapshot's number"
@@ -79,9 +85,10 @@ def unfit_to_share(plan: Plan, manifest: PackagesManifest, mode: Mode) -> Iterat
         yield Finding("version", message, places_of(declared), _AGAIN)
 
 
-def uncommitted_release(manifest: PackagesManifest) -> Iterator[Finding]:
-    if manifest.uncommitted:
-        message = f"the packages were made with uncommitted changes to {listing(manifest.uncommitted)}"
+def uncommitted_changes(manifest: PackagesManifest) -> Iterator[Finding]:
+    """A snapshot may have edits, but no file that git does not know: that could be a secret."""
+    if changed := manifest.untracked if manifest.version.snapshot else manifest.uncommitted:
+        message = f"the packages were made with uncommitted changes to {listing(changed)}"
         advice = (
             "commit or undo them, then build and package again; "
             "if the build itself makes them, pass `--allow-dirty`"

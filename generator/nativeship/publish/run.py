@@ -17,7 +17,7 @@ from nativeship.publish.pacing import in_parallel, polling
 from nativeship.publish.packages import (
     foreign_files,
     release_tag,
-    uncommitted_release,
+    uncommitted_changes,
     unfit_to_share,
     verified_uploads,
 )
@@ -52,7 +52,7 @@ def publish(
         if mode == "release" and not manifest.version.snapshot:
             tag, problem = release_tag(root, plan, manifest)
             findings += filter(None, [problem])
-            findings += () if allow_dirty else uncommitted_release(manifest)
+        findings += () if allow_dirty else uncommitted_changes(manifest)
     with TemporaryDirectory(prefix="nativeship-") as scratch:
         run = Run(root, plan, manifest, tag, wait, progress or Progress(), Path(scratch))
         return _deliver(destinations_of(registries, uploads, run), findings, until)
