@@ -14,6 +14,7 @@ from tests.support.binaries import (
     macho,
     only_error,
     only_warning,
+    rules,
     zipped,
 )
 from tests.support.tools import need, run, write_files
@@ -129,6 +130,17 @@ def test_inline_atomics_in_many_functions_show_a_newer_march(tmp_path, functions
     assert (
         bool(findings(android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.2-a"]))) == is_raised
     )
+
+
+@pytest.mark.parametrize(
+    ("linkage", "test", "expected"),
+    [("", "", ["cpu-feature"]), ("static", "", ["(cpu-feature)"]), ("", "xgetbv", [])],
+)
+def test_much_avx_beside_a_test_that_is_for_something_else(tmp_path, linkage, test, expected):
+    kernels = "".join(f"{AVX2} {linkage} void add{number}{ADD}" for number in range(25))
+    table = f"void (*table[])() = {{{', '.join(f'add{number}' for number in range(25))}}};"
+    source = f'{PROBE}{kernels}{table} void ask(void) {{ __asm__("{test}"); }}'
+    assert rules(findings(elf(tmp_path / "libdemo.so", "x86_64", source))) == expected
 
 
 def test_static_glibc_passes_a_build(tmp_path):

@@ -74,6 +74,7 @@ def test_a_method_that_every_platform_lacks_may_be_unused_in_a_foreign_jar(tmp_p
     content, variants = [(classes / DEMO).read_bytes()], {"cpu-linux-aarch64": [tmp_path / "liba.so"]}
     (finding,) = check_native_methods(content, variants)
     assert finding.severity == "error" and "cpu-linux-aarch64" in finding.message
+    assert check_native_methods(content, variants, optional=["*.Demo.close"]) == []
     elf(tmp_path / "liba.so", source=defining(ADD, CLOSE))
     assert check_native_methods(content, variants) == []
 
@@ -84,6 +85,22 @@ def test_a_variant_that_exports_nothing(tmp_path, classes):
         "windows": [dll(tmp_path / "a.dll")],
     }
     assert rules(check_native_methods([(classes / DEMO).read_bytes()], variants)) == ["jni-symbol"]
+
+
+def test_a_class_for_one_system(tmp_path, classes):
+    odd = [method.symbols[1] for method in jni_methods([(classes / "org/my_lib/Odd.class").read_bytes()])]
+    everything = [ADD, CLOSE, *odd]
+    members = {name: classes / name for name in (DEMO, "org/my_lib/Odd.class")}
+    members["windows-x86_64/demo.dll"] = dll(
+        tmp_path / "a.dll", source=defining(*everything), exports=everything
+    )
+
+    def with_linux(*symbols):
+        library = elf(tmp_path / "liba.so", source=defining(*symbols))
+        return zipped(tmp_path / "demo.jar", {**members, "linux-aarch64/libdemo.so": library})
+
+    assert findings(with_linux(ADD, CLOSE, odd[0])) == []
+    assert "Demo.close" in only_error("jni-symbol", with_linux(ADD)).message
 
 
 def test_a_library_that_registers_its_methods(tmp_path, classes):

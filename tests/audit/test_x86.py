@@ -58,7 +58,7 @@ def test_lengths_and_features_of_random_instructions():
     seen, missed = Counter(), Counter()
     for code, instruction in random_instructions():
         found = x86.instruction_at(Section(0, memoryview(code + bytes(8))), 0)
-        names, needed = {found.feature} - {"", "cpu-test"}, needed_by(instruction)
+        names, needed = {found.feature} - {"", "cpu-test", "avx-test"}, needed_by(instruction)
         if instruction.memory_displ_size == 4 and 0x67 in code[:3]:
             continue  # 32-bit addresses, which compilers use for x32 only
         if found.flow is Flow.TRAP:

@@ -17,10 +17,14 @@ from nativeship.formats.binaries.model import Binary, Image
 from nativeship.formats.binaries.view import Content, release, reporting_damage, texts_in
 
 _CPU_TEST_SYMBOLS = {
-    "aarch64": {"getauxval", "elf_aux_info", "sysctlbyname", "IsProcessorFeaturePresent"},
+    "aarch64": {"getauxval", "elf_aux_info", "IsProcessorFeaturePresent"},
     "x86_64": {"__cpu_model", "__cpu_features2"},
 }
-_CPU_INFO = "/proc/cpuinfo"
+# What macOS's `sysctlbyname` is asked, and the file that Linux lists features in.
+_CPU_TEST_TEXTS = {
+    "aarch64": {"hw.optional.", "hw.cpufamily", "/proc/cpuinfo"},
+    "x86_64": {"hw.optional.", "machdep.cpu.feat"},
+}
 GO_BUILD_INFO = "Go buildinf:"
 
 
@@ -63,17 +67,26 @@ class Library:
     def cpu_claim(self) -> Claim:
         return replace(self.claim, os=self.system)
 
-    @cached_property
+    @property
     def tests_cpu(self) -> bool:
-        if self.scan is None:
-            return False
+        return self.scan is not None and (self._asks_system or self.scan.cpu_tests > self._start_up_tests)
+
+    @property
+    def tests_for_avx(self) -> bool:
+        return self.scan is not None and (self._asks_system or self.scan.avx_tests > self._start_up_tests)
+
+    @cached_property
+    def _asks_system(self) -> bool:
         imported = {symbol.name for symbol in self.binary.imports}
-        # The start-up code that MSVC links into every DLL has one function with `cpuid`.
-        in_start_up_code = self.binary.arch == "x86_64" and any(
-            name.lower().startswith("vcruntime") for name in self.binary.needed
+        return bool(
+            imported & _CPU_TEST_SYMBOLS[self.binary.arch] or self.texts & _CPU_TEST_TEXTS[self.binary.arch]
         )
-        asks_system = _CPU_INFO in self.texts or not imported.isdisjoint(_CPU_TEST_SYMBOLS[self.binary.arch])
-        return asks_system or self.scan.cpu_tests > in_start_up_code
+
+    @property
+    def _start_up_tests(self) -> int:
+        """The start-up code that MSVC links into every x86-64 DLL has one function that tests the CPU."""
+        uses_vcruntime = any(name.lower().startswith("vcruntime") for name in self.binary.needed)
+        return int(uses_vcruntime and self.binary.arch == "x86_64")
 
     def finding(
         self, rule: str, problem: str, help: str, detail: str = "", severity: Severity = "error"
@@ -109,8 +122,8 @@ def _scanned(library: Library, image: Image, file_size: int) -> Library:
 
 
 def _sought_texts(library: Library) -> Iterable[str]:
-    if library.scan and library.scan.uses and not library.tests_cpu and library.binary.arch == "aarch64":
-        yield _CPU_INFO
+    if library.scan and library.scan.uses and not library.tests_for_avx:
+        yield from _CPU_TEST_TEXTS[library.binary.arch]
     if library.scan and "lse" in library.scan.uses:
         yield GO_BUILD_INFO
     if library.claim.backend:

@@ -25,7 +25,8 @@ RULE = "cpu-feature"
 
 _LONGEST_NAME = 60
 _VECTOR_LEVELS = ("avx", "avx2", "avx512f")
-_MOST_HAND_WRITTEN_ATOMICS = 2
+# A few functions may be written by hand, behind a test that the scan does not recognise.
+_MOST_HAND_WRITTEN_ATOMICS, _MOST_HAND_WRITTEN_AVX = 2, 20
 
 
 class _Raised(NamedTuple):
@@ -119,7 +120,8 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
         return _Raised(set())
     testers = [each for each in others if each.tests_cpu and not _is_runtime(each)]
     is_needed_by_tester = any(_needs(each, library) for each in testers)
-    if not (library.tests_cpu or is_needed_by_tester or any(_needs(library, each) for each in testers)):
+    linked = [library, *(each for each in testers if _needs(each, library) or _needs(library, each))]
+    if not any(each.tests_cpu for each in linked):
         return _Raised(beyond, "and never tests the CPU")
     entries = {
         feature: names
@@ -129,6 +131,12 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
     if entries:
         first = dict.fromkeys(_shortened(name) for names in entries.values() for name in names)
         return _Raised(entries.keys(), f"before any test of the CPU, as in {listing(list(first)[:2])}")
+    if "avx" in beyond and not any(each.tests_for_avx for each in linked):
+        reason = "and its tests of the CPU do not ask for AVX"
+        if len(scan.avx_exports) > _MOST_HAND_WRITTEN_AVX:
+            return _Raised(beyond, f"as in {listing(map(_shortened, scan.avx_exports[:2]))}, {reason}")
+        if scan.uses["avx"].functions > _MOST_HAND_WRITTEN_AVX:
+            return _Raised(beyond, f"{reason} with xgetbv, so they may be for something else", "warning")
     # GCC and Clang guard atomics in helpers, which the scan passes over. MSVC and Go guard them in place.
     guards_in_place = library.binary.format == "PE" or GO_BUILD_INFO in library.texts or _is_runtime(library)
     if "lse" in beyond and scan.uses["lse"].functions > _MOST_HAND_WRITTEN_ATOMICS and not guards_in_place:

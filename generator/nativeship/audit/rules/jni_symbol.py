@@ -4,12 +4,13 @@ Calling it there throws `UnsatisfiedLinkError`. The usual causes are a stale lib
 `#ifdef`, and a C++ function without `extern "C"` or `JNIEXPORT`. A library that has `JNI_OnLoad` and holds
 the method's name is taken to register it. Classes that JNA binds are not checked.
 
-A class that is implemented on other systems only is taken to be for those, and is passed over. In a package
-that nativeship did not make, a method that no platform implements is a warning, since it may be unused.
+A class that is mostly implemented on other systems is taken to be for those, as bindings to Kernel32 are.
+In a package that nativeship did not make, a method that no platform implements is a warning, since it may
+be unused.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from nativeship.audit.library import Library
 from nativeship.audit.native_methods import is_implemented, jni_symbols
@@ -32,24 +33,37 @@ def check_methods(
     builds = {name: libraries for name, libraries in builds.items() if libraries}
     implemented = {name: _implemented(methods, libraries) for name, libraries in builds.items()}
     anywhere = set[NativeMethod]().union(*implemented.values())
-    classes: dict[str, set[str]] = defaultdict(set)
     for name, libraries in builds.items():
-        classes[libraries[0].system] |= {method.owner for method in implemented[name]}
-    for name, libraries in builds.items():
-        expected = [
-            each for each in methods if each in anywhere and each.owner in classes[libraries[0].system]
-        ]
-        if missing := [method for method in expected if method not in implemented[name]]:
+        on_system = (
+            implemented[other] for other, each in builds.items() if each[0].system == libraries[0].system
+        )
+        expected = _expected(set[NativeMethod]().union(*on_system), anywhere)
+        # A library with no JNI in it was built for another purpose, unless it is a variant of our own.
+        if not expected and (is_own or any(jni_symbols(each.binary) for each in libraries)):
+            expected = anywhere
+        if missing := [each for each in methods if each in expected and each not in implemented[name]]:
             yield _finding(missing, name, libraries, "error")
-        elif (
-            anywhere
-            and not implemented[name]
-            and (is_own or any(jni_symbols(each.binary) for each in libraries))
-        ):
-            yield _finding(sorted(anywhere), name, libraries, "error")
     if builds and (nowhere := [method for method in methods if method not in anywhere]):
         libraries = [library for each in builds.values() for library in each]
-        yield _finding(nowhere, listing(builds), libraries, "error" if is_own else "warning")
+        yield _finding(
+            nowhere,
+            "any platform" if len(builds) > 1 else next(iter(builds)),
+            libraries,
+            "error" if is_own else "warning",
+        )
+
+
+def _expected(on_system: Set[NativeMethod], anywhere: Set[NativeMethod]) -> set[NativeMethod]:
+    """What a system's libraries implement, and the rest of each class that they implement half of."""
+    done, total = (Counter(map(_outer_class, methods)) for methods in (on_system, anywhere))
+    return {
+        *on_system,
+        *(each for each in anywhere if 2 * done[_outer_class(each)] >= total[_outer_class(each)]),
+    }
+
+
+def _outer_class(method: NativeMethod) -> str:
+    return method.owner.partition("$")[0]
 
 
 def _implemented(methods: Sequence[NativeMethod], libraries: Sequence[Library]) -> set[NativeMethod]:

@@ -50,6 +50,12 @@ def unguarded_features(walker: Walker, testers: Addresses) -> dict[str, Unguarde
     return {feature: entries for feature, entries in found.items() if any(entries)}
 
 
+def exports_using(walker: Walker, feature: str) -> tuple[str, ...]:
+    """A sample of the exported functions that hold the feature's instructions, guarded or not."""
+    exports, users = walker.links.exports, walker.users.get(feature, walker.bounds[:0]).tolist()
+    return tuple(_sample({at: exports[at] for at in users if at in exports}).values())
+
+
 def _sample(functions: Mapping[int, str]) -> dict[int, str]:
     """Evenly spread, and without those that are named for a CPU, which their callers choose."""
     spread = sorted(functions)[:: len(functions) // _SAMPLE_SIZE + 1]

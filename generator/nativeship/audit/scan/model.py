@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # What a decoder may call an instruction, besides the name of the feature that it needs.
 INVALID, CPU_TEST, NO_FEATURE = "invalid", "cpu-test", "none"
+AVX_TEST = "avx-test"
+"""`xgetbv`, which asks whether the system saves the AVX registers. A correct test for AVX includes it."""
 
 
 class Use(NamedTuple):
@@ -32,14 +34,17 @@ class Unguarded(NamedTuple):
 class Scan:
     """The features that a binary's code uses.
 
-    `cpu_tests` counts the functions that ask the CPU what it has. `doubtful` counts what looks like a
-    newer instruction but lies in or beside data.
+    `cpu_tests` counts the functions that ask the CPU what it has, and `avx_tests` those that ask about AVX.
+    `doubtful` counts what looks like a newer instruction but lies in or beside data.
+    `avx_exports` are the exported functions that use AVX and are not named for a CPU.
     """
 
     uses: Mapping[str, Use] = field(default_factory=dict)
     cpu_tests: int = 0
     doubtful: int = 0
     unguarded: Mapping[str, Unguarded] = field(default_factory=dict)
+    avx_tests: int = 0
+    avx_exports: tuple[str, ...] = ()
 
 
 class Flow(Enum):

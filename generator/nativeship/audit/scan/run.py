@@ -1,13 +1,14 @@
 """Scan one binary. Importing this module loads numpy, which takes longer than an audit without the scan."""
 
 from collections.abc import Set
+from dataclasses import replace
 
 import numpy as np
 
 from nativeship.audit.scan import aarch64, windows, x86
 from nativeship.audit.scan.decoder import Decoder
-from nativeship.audit.scan.entry_points import unguarded_features
-from nativeship.audit.scan.model import CPU_TEST, Scan, Unguarded
+from nativeship.audit.scan.entry_points import exports_using, unguarded_features
+from nativeship.audit.scan.model import AVX_TEST, CPU_TEST, Scan
 from nativeship.audit.scan.paths import Walker
 from nativeship.audit.scan.tally import Sightings, count, describe, function_bounds, pieces
 from nativeship.formats.binaries.model import Binary, Image, Section
@@ -39,9 +40,14 @@ def scan(image: Image, binary: Binary, file_size: int, allowed: Set[str]) -> Sca
     if may_be_msvc:
         counts = windows.without_guarded(code, bounds, counts)
     counts = {feature: each for feature, each in counts.items() if len(each.functions)}
-    testers = counts.pop(CPU_TEST).functions if CPU_TEST in counts else bounds[:0]
-    unguarded: dict[str, Unguarded] = {}
-    if users := {feature: each.functions for feature, each in counts.items() if feature not in allowed}:
-        unguarded = unguarded_features(Walker(decoder, code, image.links(), bounds, users), testers)
+    testers, avx_testers = (
+        counts.pop(test).functions if test in counts else bounds[:0] for test in (CPU_TEST, AVX_TEST)
+    )
     uses = {feature: describe(code, each) for feature, each in counts.items()}
-    return Scan(uses, code.resolvers + len(testers), doubtful, unguarded)
+    result = Scan(uses, code.resolvers + len(testers), doubtful, avx_tests=code.resolvers + len(avx_testers))
+    if not (users := {feature: each.functions for feature, each in counts.items() if feature not in allowed}):
+        return result
+    walker = Walker(decoder, code, image.links(), bounds, users)
+    return replace(
+        result, unguarded=unguarded_features(walker, testers), avx_exports=exports_using(walker, "avx")
+    )

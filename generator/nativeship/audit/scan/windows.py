@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from nativeship.audit.scan.model import CPU_TEST, INVALID
+from nativeship.audit.scan.model import AVX_TEST, CPU_TEST, INVALID
 from nativeship.audit.scan.tally import Addresses, Counts, Sightings, functions_of, pieces
 from nativeship.audit.scan.x86 import CALLS, PIECE_SIZE, RIP_RELATIVE, relative_operands
 from nativeship.formats.binaries.model import Code, Section
@@ -39,13 +39,16 @@ def with_jump_tables(piece: Section, sightings: Sightings) -> Sightings:
 
 
 def without_guarded(code: Code, bounds: Addresses, counts: Mapping[str, Counts]) -> dict[str, Counts]:
-    if CPU_TEST not in counts or len(counts) == 1:
+    if CPU_TEST not in counts or counts.keys() <= {CPU_TEST, AVX_TEST}:
         return dict(counts)
     writers, written = _references(code, _WRITES, bounds)
     flags = written[np.isin(writers, counts[CPU_TEST].functions)]
     readers, read = _references(code, _READS, bounds)
     guarded = _with_private_callees(code, readers[np.isin(read, flags)], bounds)
-    kept = {name: (name == CPU_TEST) | ~np.isin(each.functions, guarded) for name, each in counts.items()}
+    kept = {
+        name: (name in (CPU_TEST, AVX_TEST)) | ~np.isin(each.functions, guarded)
+        for name, each in counts.items()
+    }
     return {
         name: Counts(each.functions[kept[name]], each.instructions[kept[name]])
         for name, each in counts.items()

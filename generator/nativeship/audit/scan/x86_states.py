@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from nativeship.audit.scan.model import INVALID, NO_FEATURE, Flow
+from nativeship.audit.scan.model import AVX_TEST, INVALID, NO_FEATURE, Flow
 from nativeship.facts.load import load
 
 State: TypeAlias = tuple[Hashable, ...]
@@ -92,6 +92,11 @@ def _wide_exchange() -> Moves:
     return moves | {byte: move._replace(feature="cx16") for byte, move in moves.items() if byte >> 3 & 7 == 1}
 
 
+def _system_group() -> Moves:
+    """After 0F 01, where one opcode is xgetbv."""
+    return _operands(0) | {0xD0: Move(START, AVX_TEST)}
+
+
 def _first_zero() -> Moves:
     return _operands(0) | _on("00", ZEROS)
 
@@ -155,12 +160,13 @@ def _escaped(prefix: str, is_wide: bool) -> Moves:
     """After 0F."""
     return (
         _on(
-            "01 0d 10-1f 28-2f 40-6f 74-76 7e 7f 90-9f a3 a5 ab ad-b1 b3 b6 b7 b9 bb-c1 c3 d1-ef f1-fe",
+            "0d 10-1f 28-2f 40-6f 74-76 7e 7f 90-9f a3 a5 ab ad-b1 b3 b6 b7 b9 bb-c1 c3 d1-ef f1-fe",
             (_operands, 0),
         )
         | _on(f"{_TAKE_A_BYTE} a4 ac ba", (_operands, 1))
         | _on("80-8f", _skip(4), Flow.BRANCH, True)
         | _on("05 31 77 c8-cf", START)
+        | _on("01", (_system_group,))
         | _on("0b", START, Flow.TRAP)
         | _on("38", (_newer, ("legacy",), prefix, "0f38"))
         | _on("3a", (_newer, ("legacy",), prefix, "0f3a"))
