@@ -1,13 +1,11 @@
 import sys
-import tarfile
 
 import pytest
-from packaging.metadata import Metadata
 
 from nativeship.core.findings import Failure
 from nativeship.package.make import make_packages
 from tests.support.packages import PYTHON, built_project, compiled, packaged, unzipped
-from tests.support.tools import commit_all, nativeship, need, run, write_files
+from tests.support.tools import nativeship, need, run, write_files
 
 FAMILY = """
 targets:
@@ -18,30 +16,6 @@ packages:
   newer: {type: wheel, distribution: demo-v2, variants: {march: x86-64-v2}}
   gpu: {type: wheel, distribution: "demo-{backend}", variants: {backend: opencl}}
 """
-FROM_PYPROJECT = """
-targets: {os: linux, arch: x86_64}
-packages: {wheels: {type: wheel, from: py/pyproject.toml, loader: true}}
-"""
-PYPROJECT = """
-[project]
-name = "demo"
-dynamic = ["version"]
-readme = "README.md"
-requires-python = ">=3.10"
-dependencies = ["numpy>=2"]
-optional-dependencies = {plot = ["matplotlib"]}
-classifiers = ["Topic :: Utilities", "License :: OSI Approved :: MIT License"]
-scripts = {demo = "other:main"}
-urls = {Homepage = "https://example.com", Docs = "https://example.com/docs"}
-"""
-PROJECT = {
-    "py/pyproject.toml": PYPROJECT,
-    "py/README.md": "# Démo\n",
-    "py/src/other/__init__.py": "",
-    "py/src/other/data/table.txt": "1",
-    "py/src/other/__pycache__/old.pyc": "",
-    "py/tests/__init__.py": "",
-}
 LINUX_WHEEL = "demo-1.0.0-py3-none-manylinux_2_28_x86_64.whl"
 
 
@@ -138,93 +112,13 @@ def test_a_wheel_ships_the_generated_descriptors(family):
     assert wheel["demo-1.0.0.dist-info/METADATA"].decode().replace("License-File: LICENSE\n", "") == metadata
 
 
-def test_a_pyproject_gives_its_packages_and_metadata(tmp_path):
-    wheel = unzipped(packaged(tmp_path, FROM_PYPROJECT, PROJECT) / LINUX_WHEEL)
-    code = {name for name in wheel if not name.startswith("demo")}
-    assert code == {"other/__init__.py", "other/data/table.txt", "other/native_loader.py"}
-    assert wheel["demo-1.0.0.dist-info/entry_points.txt"] == b"[console_scripts]\ndemo = other:main\n"
-    metadata = Metadata.from_email(wheel["demo-1.0.0.dist-info/METADATA"])
-    assert list(map(str, metadata.requires_dist)) == ["numpy>=2", 'matplotlib; extra == "plot"']
-    assert (metadata.description, str(metadata.requires_python)) == ("# Démo\n", ">=3.10")
-    assert metadata.project_urls == {
-        "Homepage": "https://github.com/example/demo",
-        "Docs": "https://example.com/docs",
-    }
-    assert metadata.classifiers[-1] == "Topic :: Utilities"
-
-
-@pytest.mark.parametrize(
-    ("table", "expected"),
-    [
-        ('[tool.scikit-build]\nwheel.packages = ["lib/mine"]', "mine/__init__.py"),
-        ('[tool.setuptools]\npackage-dir = {"" = "lib"}', "mine/__init__.py"),
-        (
-            '[tool.setuptools]\npackages = ["renamed"]\npackage-dir = {renamed = "lib/mine"}',
-            "renamed/__init__.py",
-        ),
-        ('[tool.setuptools]\npy-modules = ["single"]', "single.py"),
-    ],
-)
-def test_a_pyproject_may_list_its_packages(tmp_path, table, expected):
-    files = {
-        **PROJECT,
-        "py/pyproject.toml": PYPROJECT + table,
-        "py/lib/mine/__init__.py": "",
-        "py/single.py": "",
-    }
-    wheel = unzipped(packaged(tmp_path, FROM_PYPROJECT, files) / LINUX_WHEEL)
-    assert expected in wheel
-    assert "other/__init__.py" not in wheel
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("Topic :: Utilities", "Environment :: GPU :: OpenCL", "knows no classifier"),
-        ("numpy>=2", "numpy @ https://example.com/numpy.whl", "direct address"),
-        ("numpy>=2", "numpy>>2", "invalid PEP 508"),
-        ('dependencies = ["numpy>=2"]', "dependencies = 3", "invalid type"),
-        ("README.md", "MISSING.md", "not found"),
-        ("[project]", "[tool.poetry]", "no .project. table"),
-    ],
-)
-def test_a_pyproject_that_would_give_a_bad_wheel(tmp_path, old, new, message):
-    with pytest.raises(Failure, match=message):
-        packaged(tmp_path, FROM_PYPROJECT, {**PROJECT, "py/pyproject.toml": PYPROJECT.replace(old, new)})
-
-
 def test_a_leftover_library_among_the_sources_is_not_shipped(tmp_path):
-    plan = built_project(tmp_path, FROM_PYPROJECT, {**PROJECT, "py/src/other/libdemo.so.1": "old"})
+    plan = built_project(tmp_path, FAMILY, {**PYTHON, "python/demo/libdemo.so.1": "old"})
     assert [each.rule for each in make_packages(plan, tmp_path).warnings] == ["unaudited-binary"]
-    assert "other/libdemo.so.1" not in unzipped(tmp_path / "dist/packages" / LINUX_WHEEL)
+    assert "demo/libdemo.so.1" not in unzipped(tmp_path / "dist/packages" / LINUX_WHEEL)
 
 
 def test_extra_files_cannot_reach_into_another_distribution(tmp_path):
     body = FAMILY.replace("demo-v2,", "demo-v2, extra-files: {demo/__main__.py: LICENSE},")
     with pytest.raises(Failure, match=r"demo and demo-v2 all install demo/__main__\.py"):
         packaged(tmp_path, body, PYTHON)
-
-
-@pytest.mark.parametrize("in_git", [True, False])
-def test_pip_builds_the_sdist(tmp_path, in_git):
-    need("cmake", "make", "cc")
-    body = """
-        build: {defines: {SUM: 42}, libraries: demo}
-        targets: {os: android, abi: [arm64-v8a, x86_64]}
-        packages: {wheels: {type: wheel, from: python/demo, loader: true, sdist: true}}
-    """
-    sources = {
-        "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(demo C)\n"
-        "add_library(demo demo.c)\ntarget_compile_definitions(demo PRIVATE SUM=${SUM})\n",
-        "demo.c": "int demo_sum(void) { return SUM; }\n",
-    }
-    write_files(tmp_path / "project", {**sources, **PYTHON})
-    if in_git:
-        commit_all(tmp_path / "project")
-    sdist = packaged(tmp_path / "project", body, {"untracked.txt": "private"}) / "demo-1.0.0.tar.gz"
-    with tarfile.open(sdist) as tarball:
-        assert "demo-1.0.0/untracked.txt" not in tarball.getnames()
-    run(sys.executable, "-m", "twine", "check", "--strict", sdist)
-    python = environment(tmp_path / "environment")
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-index", "--no-cache-dir", sdist)
-    assert run(python, "-m", "demo").stdout == "source 42\n"

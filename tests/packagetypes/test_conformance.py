@@ -20,6 +20,7 @@ EXAMPLES = {
     "aar": 'coordinates: "com.example:demo", loader: true',
     "wheel": "loader: true, sdist: true",
     "archive": "",
+    "sdist": "",
 }
 TARGETS = """\
 build: {libraries: [demo]}

@@ -93,6 +93,10 @@ class Ecosystem(Protocol):
         """The sections of VARIANTS.md that tell users how to install the files."""
         return ()
 
+    def local_usage(self, files: Sequence[PackageFile], version: Version, folder: Path) -> Iterable[str]:
+        """The commands that install these files from a channel's folder in the local registry."""
+        return ()
+
     def helper_libraries(self, plan: Plan, variant: Variant) -> Mapping[str, Callable[[], str]]:
         """Libraries that its packages need beside the variant's own, with functions that give their C source.
 
@@ -111,6 +115,8 @@ class PackageType(Protocol[Keys_contra]):
     """What messages call the file that users get without choosing a variant, such as "a wheel"."""
     path_advice: str = "`{id}` in `path`"
     """What keeps two variants from taking one path inside a file."""
+    takes_variants: bool = True
+    """False for a type whose files hold no native code."""
     takes_wheels: bool = False
     """Whether it accepts the variants whose builds yield finished wheels."""
     needs_portable_minimum: bool = False

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from nativeship.core.findings import Finding, Place, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.platforms import library_file
 from nativeship.model.files import Member, PackageFile
 from nativeship.model.packages import type_of
+from nativeship.model.pythons import pythons_of
 from nativeship.model.variant import Variant
 from nativeship.registry import PACKAGE_TYPES
 
@@ -61,11 +61,12 @@ def target_places(variants: Iterable[Variant]) -> tuple[Place, ...]:
 
 def library_paths(member: Member) -> Iterator[str]:
     for library in dict.fromkeys(member.variant.settings.libraries or ("*",)):
-        yield member.path_of(library_file(library, member.variant.os))
+        yield member.path_of(member.variant.platform.facts.library_file(library))
 
 
 def _shared_paths(file: PackageFile) -> Iterator[Finding]:
-    placed = ((path, member.variant) for member in file.members for path in library_paths(member))
+    members = (member for member in file.members if not pythons_of(member.variant))
+    placed = ((path, member.variant) for member in members for path in library_paths(member))
     clashing = {
         tuple(variant.id for _, variant in same): same for same in clashes(placed, lambda entry: entry[0])
     }

@@ -8,6 +8,7 @@ import importlib
 import importlib.machinery
 import importlib.metadata
 import sys
+import traceback
 
 
 def main(distribution: str, modules: str) -> None:
@@ -21,4 +22,12 @@ def main(distribution: str, modules: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except Exception as error:
+        frames = [
+            each for each in traceback.extract_tb(error.__traceback__) if "site-packages" in each.filename
+        ]
+        sys.exit(
+            "".join([*traceback.format_list(frames), *traceback.format_exception_only(type(error), error)])
+        )

@@ -15,14 +15,14 @@ from nativeship.core.git import git, repository_of
 from nativeship.model.layout import BUILD_DIR
 from nativeship.workspace.workspace import remove_folder
 
-_OUTPUT = posixpath.dirname(BUILD_DIR)
+OUTPUT_FOLDER = posixpath.dirname(BUILD_DIR)
 
 
 def project_files(shippable: Shippable) -> list[str]:
     """The files and links of the whole repository that may ship, from the spec's folder."""
     root, checkout = shippable.root, shippable.checkout
     if checkout:
-        names = {*checkout.committed_or_staged, *checkout.others(_OUTPUT)}
+        names = {*checkout.committed_or_staged, *checkout.others(OUTPUT_FOLDER)}
     else:
         names = {path.relative_to(root).as_posix() for path in root.rglob("*")}
 
@@ -31,7 +31,7 @@ def project_files(shippable: Shippable) -> list[str]:
             return not checkout or name in checkout.committed_or_staged
         return (root / name).is_file() and shippable.admits(root / name)
 
-    return sorted(name for name in names if not name.startswith(f"{_OUTPUT}/") and may_ship(name))
+    return sorted(name for name in names if not name.startswith(f"{OUTPUT_FOLDER}/") and may_ship(name))
 
 
 def copy_project(root: Path, files: Iterable[str], target: Path) -> Path:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nativeship.audit.files import audit_files
 from nativeship.audit.rules import missing_library, system_too_new
-from nativeship.audit.variant import claim_of
+from nativeship.audit.variant import audit_wheel
 from nativeship.build.manifest import BuiltFile, describe
 from nativeship.build.newer_system import newer_system_advice
+from nativeship.build.signing import sign, why_unsigned
 from nativeship.build.strip import strip_all
 from nativeship.build.wheels.names import check_complete, wheels_by_python
 from nativeship.build.wheels.repair import repair
@@ -18,6 +18,7 @@ from nativeship.build.wheels.testing import WheelTester
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.facts.load import numbers
 from nativeship.facts.machine import in_ci
+from nativeship.formats.binaries import read_binaries
 from nativeship.formats.python.wheel import WheelName, files_in, pack, unpack
 from nativeship.model.variant import Variant
 from nativeship.workspace.outputs import output_of
@@ -58,10 +59,10 @@ def _strip(workspace: Workspace, folder: Path) -> list[Finding]:
 
 
 def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[Finding]) -> Path:
-    """Packs the unpacked wheel, and repairs it if the audit asks for that."""
+    """Packs the unpacked wheel, repairs it if the audit asks for that, and signs its binaries."""
     variant = workspace.variant
     wheel = _pack(info, name, variant)
-    findings = audit_files([wheel], claim_of(variant)).findings
+    findings = audit_wheel(variant, wheel, workspace.root)
     may_raise_glibc = not (workspace.in_container or in_ci()) and bool(_glibc_in(wheel.name))
     repairable = {missing_library.RULE, *([system_too_new.RULE] if may_raise_glibc else [])}
     if any(finding.rule in repairable for finding in findings):
@@ -73,7 +74,12 @@ def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[
         info = unpack(repaired, info.parent)
         wheel.unlink()
         wheel = _pack(info, name, variant)
-        findings = audit_files([wheel], claim_of(variant)).findings
+        findings = audit_wheel(variant, wheel, workspace.root)
+    if variant.settings.sign and not why_unsigned(workspace):
+        info = unpack(wheel, info.parent)
+        sign(workspace, [path for path in files_in(info.parent).values() if read_binaries(path)])
+        wheel = _pack(info, name, variant)
+        findings = audit_wheel(variant, wheel, workspace.root)
     fail_on_errors([*findings, *newer_system_advice(workspace, findings)])
     warnings += findings
     return wheel
@@ -91,9 +97,9 @@ def _pack(info: Path, name: WheelName, variant: Variant) -> Path:
 
 
 def _glibc_in(name: str) -> tuple[int, ...]:
-    """The oldest glibc that a wheel's tags allow. Empty for other systems."""
+    """The newest glibc in a wheel's tags, since auditwheel adds its own to ours. Empty for other systems."""
     found = re.findall(r"manylinux_(\d+)_(\d+)", WheelName.of(name).platform)
-    return min((tuple(map(int, each)) for each in found), default=())
+    return max((tuple(map(int, each)) for each in found), default=())
 
 
 def _needs_newer_glibc(variant: Variant, needed: str) -> Finding:

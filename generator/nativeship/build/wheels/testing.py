@@ -1,35 +1,21 @@
 """Install a finished wheel in a clean environment, import it, and run the project's tests on it."""
 
-import re
 import shutil
-import signal
 import zipfile
 from collections.abc import Iterator, Sequence
-from email import message_from_bytes
 from functools import cached_property
 from pathlib import Path
 
 from nativeship.core.findings import Failure, Finding
 from nativeship.core.records import is_outside
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.backends import driver_named
-from nativeship.facts.cpus import BASELINE
 from nativeship.facts.machine import this_arch, this_libc, this_system
 from nativeship.formats.python.project import supports
-from nativeship.formats.python.wheel import WheelName, top_level_modules
+from nativeship.formats.python.wheel import WheelName, requires_python, top_level_modules
 from nativeship.model.pythons import Python, PythonSettings
-from nativeship.workspace.installing import CleanEnvironment
+from nativeship.workspace.installing import CleanEnvironment, import_failure, missing_here, untested
 from nativeship.workspace.interpreters import UV_ENVIRONMENT, interpreters, uv_of
-from nativeship.workspace.outputs import is_external
 from nativeship.workspace.workspace import Workspace
-
-_METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
-_ILLEGAL_INSTRUCTION = (128 + signal.SIGILL, 0xC000001D)
-_NOT_FOUND = re.compile(
-    r"([\w.+-]+): cannot open shared object|Error loading shared library ([\w.+-]+)"
-    r"|Library not loaded: \S*?([\w.+-]+)$"
-)
-_NOT_FOUND_ON_WINDOWS = re.compile(r"DLL load failed|Could not find module")
 
 
 class WheelTester:
@@ -46,21 +32,19 @@ class WheelTester:
     def test(self, wheel: Path, python: Python) -> Iterator[Finding]:
         """Raises `Failure` if the wheel is broken. Yields a warning if this machine cannot tell."""
         if not self._runs_here():
-            yield self._untested("this machine is of another platform")
+            yield untested(wheel.name, "this machine is of another platform")
             return
         with zipfile.ZipFile(wheel) as archive:
-            names = archive.namelist()
-            metadata = archive.read(next(filter(_METADATA.fullmatch, names)))
-        requires = message_from_bytes(metadata).get("Requires-Python", "")
+            names, requires = archive.namelist(), requires_python(archive)
         versions = [
             each for each in python.versions if each in self._interpreters and supports(requires, each)
         ]
         if not versions:
-            yield self._untested(f"there is no Python for {python.name}")
+            yield untested(wheel.name, f"there is no Python for {python.name}")
         modules = top_level_modules(names) if self.settings.imports is None else self.settings.imports
         for version in dict.fromkeys([*versions[:1], *versions[-1:]]):
             if reason := self._test_with(version, wheel, modules):
-                yield self._untested(reason)
+                yield untested(wheel.name, reason)
 
     def _runs_here(self) -> bool:
         variant = self.variant
@@ -88,32 +72,11 @@ class WheelTester:
         lines: list[str] = []
         command = clean.import_modules(WheelName.of(wheel.name).distribution, modules)
         if status := workspace.shell.execute(command, environment, lines.append):
-            if reason := self._excuse(status, lines):
+            if reason := missing_here(self.variant, status, lines):
                 return reason
-            message = f"{wheel.name} installs on Python {version}, but cannot be imported"
-            advice = (
-                "fix the package or its dependencies; if a module is optional, name the others in `imports`"
-            )
-            raise Failure.of(
-                "import-failed", message, detail="\n".join(lines[-20:]) or f"exit code {status}", help=advice
-            )
+            raise import_failure(wheel.name, version, status, lines)
         if self.variant.settings.test:
             self._run_project_tests(clean, wheel)
-        return None
-
-    def _excuse(self, status: int, lines: Sequence[str]) -> str | None:
-        """What this machine lacks that the variant's users have, if that explains the failed import."""
-        variant = self.variant
-        if status in _ILLEGAL_INSTRUCTION and variant.march != BASELINE:
-            return f"this CPU cannot run {variant.march}"
-        for found in filter(None, map(_NOT_FOUND.search, lines)):
-            library = found[found.lastindex or 0]
-            if driver_named(library) or is_external(self.workspace, library):
-                return f"this machine has no {library}"
-        # Windows does not say which library is missing. The audit has checked all but these.
-        needs_more = variant.settings.external or (variant.builtin and variant.builtin.probe)
-        if needs_more and any(map(_NOT_FOUND_ON_WINDOWS.search, lines)):
-            return "this machine lacks its driver or one of its `external` libraries"
         return None
 
     def _run_project_tests(self, clean: CleanEnvironment, wheel: Path) -> None:
@@ -129,12 +92,6 @@ class WheelTester:
         command = workspace.expand_command(self.variant.settings.test)
         workspace.run(
             "test", clean.run(*command), UV_ENVIRONMENT, places_of(self.variant.settings.test[0]), command
-        )
-
-    def _untested(self, reason: str) -> Finding:
-        message = f"{self.variant.id}: a wheel was not imported or tested, because {reason}"
-        return Finding(
-            "wheel-untested", message, (), "test it in a custom job on a machine that can", "warning"
         )
 
 

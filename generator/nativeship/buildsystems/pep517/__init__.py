@@ -12,6 +12,9 @@ from nativeship.model.variant import Variant
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
+START_MARK = "started"
+"""A file in the work folder. What is newer was made by this build's `prepare`."""
+
 
 class Pep517(BuildSystem):
     """Builds a wheel for each Python through `uv build`."""
@@ -26,8 +29,8 @@ class Pep517(BuildSystem):
         return build(workspace)
 
     def enter(self, workspace: "Workspace") -> None:
-        programs = workspace.variant.toolchain.programs(workspace.variant)
-        workspace.environment |= {name: workspace.program(path) for name, path in programs.items()}
+        workspace.environment |= workspace.variant.toolchain.environment(workspace)
+        (workspace.work / START_MARK).write_bytes(b"")
 
     def command(self, variant: Variant) -> Sequence[str]:
         from nativeship.buildsystems.pep517.options import build_options

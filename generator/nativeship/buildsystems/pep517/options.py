@@ -25,7 +25,7 @@ def build_options(variant: Variant, project: PythonProject | None = None) -> lis
 
 
 def compiler_environment(
-    variant: Variant, environment: Mapping[str, str], python_cflags: str = ""
+    variant: Variant, environment: Mapping[str, str], python_cflags: str, further: Sequence[str]
 ) -> dict[str, str]:
     """The variables for the backend. Flags that `environment` already has stay, before ours.
 
@@ -33,8 +33,8 @@ def compiler_environment(
     backend, `python_cflags` has those.
     """
     flags = {
-        "CFLAGS": compile_flags(variant, "C"),
-        "CXXFLAGS": compile_flags(variant, "CXX"),
+        "CFLAGS": [*further, *compile_flags(variant, "C")],
+        "CXXFLAGS": [*further, *compile_flags(variant, "CXX")],
         "LDFLAGS": module_flags(variant),
     }
     if variant.toolchain.is_msvc_like:

@@ -3,20 +3,26 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from nativeship.buildsystems.pep517 import START_MARK
+from nativeship.buildsystems.pep517.cache import cache_environment, cached_compilers
 from nativeship.buildsystems.pep517.options import build_options, compiler_environment, version_environment
 from nativeship.checkout.shippable import Shippable
+from nativeship.checkout.state import Checkout
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.machine import find_program, in_ci
+from nativeship.facts.machine import in_ci
 from nativeship.formats.python.project import PythonProject, supports
 from nativeship.model.build_system import BuildResult
 from nativeship.model.pythons import Python, pythons_of
-from nativeship.workspace.host_programs import add_to_build_path
 from nativeship.workspace.interpreters import UV_ENVIRONMENT, interpreters, uv_of
-from nativeship.workspace.project_copy import copy_project, project_files
+from nativeship.workspace.project_copy import OUTPUT_FOLDER, copy_project, project_files
 from nativeship.workspace.workspace import Workspace, remove_folder
 
-_PRINT_CFLAGS = "import sysconfig; print(sysconfig.get_config_var('CFLAGS') or '')"
+_PRINT_COMPILERS = """\
+import sysconfig
+for value in sysconfig.get_config_vars("CFLAGS", "CC", "CXX"):
+    print(value or "")
+"""
 
 
 def build(workspace: Workspace) -> BuildResult:
@@ -40,12 +46,19 @@ def build(workspace: Workspace) -> BuildResult:
     shared = {
         **UV_ENVIRONMENT,
         **version_environment(project, variant.placeholders["version"]),
-        **_compiler_cache(workspace, len(chosen)),
+        **cache_environment(workspace, len(chosen)),
         "CARGO_TARGET_DIR": str(workspace.build / "cargo"),
     }
-    files = project_files(Shippable(workspace.root))
+    files = project_files(Shippable(workspace.root, _made_by_prepare(workspace)))
     wheels = [_build_wheel(workspace, project, files, *each, shared) for each in chosen.items()]
     return BuildResult(wheels=wheels, warnings=warnings)
+
+
+def _made_by_prepare(workspace: Workspace) -> list[str]:
+    checkout = Checkout.of(workspace.root) if workspace.variant.settings.prepare else None
+    started = (workspace.work / START_MARK).stat().st_mtime_ns
+    names = checkout.others(OUTPUT_FOLDER) if checkout else ()
+    return [name for name in names if (workspace.root / name).lstat().st_mtime_ns >= started]
 
 
 def _choose_interpreters(
@@ -55,10 +68,9 @@ def _choose_interpreters(
     variant = workspace.variant
     pythons = pythons_of(variant)
     found = interpreters(workspace)
-    requires = project.field("requires-python", "python_requires", "options")
     chosen = {}
     for python in pythons:
-        versions = [version for version in python.versions if supports(requires, version)]
+        versions = [version for version in python.versions if supports(project.requires_python, version)]
         if not versions:
             message = f"{variant.id}: `{python.name}` is no CPython that the project supports"
             advice = "list the supported ones under `python`; a `command` can build for other interpreters"
@@ -77,20 +89,6 @@ def _choose_interpreters(
     return chosen, [Finding("missing-python", f"{variant.id}: left out {cause}", (), advice, "warning")]
 
 
-def _compiler_cache(workspace: Workspace, builds: int) -> dict[str, str]:
-    """Puts ccache before the compilers, so that code without Python.h is compiled for one Python only."""
-    environment, toolchain = workspace.environment, workspace.variant.toolchain
-    if toolchain.has_own_cache or toolchain.is_msvc_like or (builds == 1 and "CCACHE_DIR" not in environment):
-        return {}
-    add_to_build_path(workspace, "ccache", find_program("ccache"))
-    if not (ccache := workspace.which("ccache")):
-        return {}
-    launchers = {f"CMAKE_{language}_COMPILER_LAUNCHER": ccache for language in ("C", "CXX", "CUDA")}
-    # The backends build in folders with random names.
-    ours = {**launchers, "CCACHE_DIR": str(workspace.build / "ccache"), "CCACHE_NOHASHDIR": "1"}
-    return {name: value for name, value in ours.items() if name not in environment}
-
-
 def _build_wheel(
     workspace: Workspace,
     project: PythonProject,
@@ -102,8 +100,17 @@ def _build_wheel(
     variant, output = workspace.variant, workspace.build / "wheels" / python.name
     copy = copy_project(workspace.root, files, workspace.build / "source")
     source = copy / workspace.expand(variant.settings.source)
-    cflags = workspace.output(interpreter, "-Ic", _PRINT_CFLAGS) if project.uses_setuptools else None
-    environment = {**shared, **compiler_environment(variant, workspace.environment, (cflags or [""])[-1])}
+    printed = workspace.output(interpreter, "-Ic", _PRINT_COMPILERS) if project.uses_setuptools else None
+    cflags, *compilers = (printed or [""])[-3:]
+    # Keeps the checkout's path out of `__FILE__`.
+    paths = (
+        []
+        if variant.toolchain.is_msvc_like or "=" in str(copy)
+        else [f"-ffile-prefix-map={workspace.build}=."]
+    )
+    environment = {**shared, **compiler_environment(variant, workspace.environment, cflags, paths)}
+    if compilers and "CCACHE_NOHASHDIR" in shared:
+        environment |= cached_compilers(workspace, compilers)
     options = [*map(workspace.expand, build_options(variant, project)), "--python", interpreter]
     command = [uv_of(workspace), "build", *options, "--out-dir", str(output), str(source)]
     workspace.run(f"build for {python.name}", command, environment)

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from nativeship.core.findings import Finding, suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.backends import builtin_backends
+from nativeship.model.packages import type_of
 from nativeship.model.plan import Plan
 from nativeship.plan.axes import expand_targets
 from nativeship.spec.references import selectors_of
@@ -35,7 +36,7 @@ def check(plan: Plan) -> Iterator[Finding]:
         main = package.main_variants
         if any(selector and selector.place in unmatched for selector in (package.variants, main)):
             continue
-        if not any(file.variants for file in files):
+        if type_of(package).takes_variants and not any(file.variants for file in files):
             message = f"package `{name}` selects no published variant that fits its type, {package.type}"
             yield Finding(RULE, message, places_of(name), "widen its `variants`, or remove the package")
         elif main and main.clauses and not any(file.variants for file in files if not file.classifier):

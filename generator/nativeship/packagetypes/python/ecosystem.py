@@ -1,6 +1,7 @@
 """Python's conventions."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from nativeship.packagetypes.python.names import (
     distributions,
     has_loader,
     python_version,
+    version_of,
     wheel_name,
 )
 from nativeship.render.descriptors.text import code_block
@@ -30,7 +32,7 @@ class Python(Ecosystem):
 
     def purl(self, file: PackageFile, version: Version) -> str:
         name = wheel_name(file.distribution).replace("_", "-")
-        return f"pkg:pypi/{name}@{quote(python_version(version))}?file_name={quote(file.name)}"
+        return f"pkg:pypi/{name}@{quote(version_of(file, version))}?file_name={quote(file.name)}"
 
     def descriptors(self, plan: Plan, root: Path) -> dict[str, str]:
         files = {}
@@ -45,12 +47,32 @@ class Python(Ecosystem):
             yield "## pip"
             yield code_block("sh", lines)
 
+    def local_usage(self, files: Sequence[PackageFile], version: Version, folder: Path) -> Iterator[str]:
+        index = shlex.quote((folder / "simple").as_uri())
+        return (_from_index(requirement, index) for _, requirement in _requirements(files, version))
+
 
 PYTHON = Python()
 
 
 def _pip(plan: Plan) -> Iterator[str]:
-    for name, wheels in distributions(plan.files).items():
-        for channel in dict.fromkeys(wheel.channel for wheel in wheels):
-            index = f" --index-url INDEX_URL  # of the channel {channel}" if channel else ""
-            yield f"pip install {name}=={python_version(plan.version)}{index}"
+    for channel, requirement in _requirements(plan.files, plan.version):
+        yield (
+            f"{_from_index(requirement, 'INDEX_URL')}  # of the channel {channel}"
+            if channel
+            else f"pip install {requirement}"
+        )
+
+
+def _requirements(files: Iterable[PackageFile], version: Version) -> Iterable[tuple[str, str]]:
+    """Each channel, with what users ask pip for there."""
+    wheels = (file for file in files if file.platform_tag)
+    return dict.fromkeys(
+        (file.channel, f"{file.distribution}=={version_of(file, version)}") for file in wheels
+    )
+
+
+def _from_index(requirement: str, index: str) -> str:
+    """pip ranks all indexes alike, so it gets the wheel from this one alone, and then the dependencies."""
+    first = f"pip install --force-reinstall --no-deps --index-url {index} {requirement}"
+    return f"{first} && pip install --extra-index-url {index} {requirement}"

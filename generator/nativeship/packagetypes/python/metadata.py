@@ -12,7 +12,7 @@ from nativeship.spec.model import Project
 
 Field = tuple[str, str]
 _LOADER_NEEDS = ">=3.9"
-_SINGLE = ("Summary", "Author", "Author-email", "License", "License-Expression")
+_SINGLE = ("Metadata-Version", "Summary", "Author", "Author-email", "License", "License-Expression")
 
 
 def metadata(
@@ -24,7 +24,7 @@ def metadata(
     variants = [variant for wheel in wheels for variant in wheel.variants]
     base = required_base(plan.files, distribution)
     fields = [
-        ("Metadata-Version", "2.4"),
+        ("Metadata-Version", max("2.4", dict(further).get("Metadata-Version", ""))),
         ("Name", distribution),
         ("Version", version),
         *_credits(project),

@@ -5,13 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from packaging.version import InvalidVersion
 from packaging.version import Version as PythonVersion
 
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
 from nativeship.facts.load import numbers
 from nativeship.model.files import Member, PackageFile
+from nativeship.model.packages import FilePlanner
 from nativeship.model.variant import Variant
 from nativeship.model.version import UNRESOLVED, Version
-from nativeship.packagetypes.python.keys import Wheel
+from nativeship.packagetypes.python.keys import Wheel, WheelDetails, details_of
+from nativeship.spec.packages import Package
 
 LOADER_MODULE = "native_loader.py"
 _NAMELESS_FOLDERS = ("bindings", "lib", "py", "python", "src")
@@ -20,6 +25,28 @@ _NAMELESS_FOLDERS = ("bindings", "lib", "py", "python", "src")
 def python_version(version: Version) -> str:
     """As wheels spell it. Raises `InvalidVersion` for one that Python's rules do not allow."""
     return version.python if version == UNRESOLVED else str(PythonVersion(version.python))
+
+
+def planned_version(package: Package, planner: FilePlanner) -> str | None:
+    """The version in the package's file names. None, and a finding, if Python's rules do not allow it."""
+    version = planner.version
+    try:
+        return python_version(version)
+    except InvalidVersion:
+        message = f"wheels cannot have the version `{version.python}`"
+        places = (*places_of(version.base), package.place)
+        planner.findings.append(Finding("version", message, places, "use one like `1.4.0` or `1.4.0-rc1`"))
+        return None
+
+
+def version_of(file: PackageFile, version: Version) -> str:
+    """The file's version, with its local part."""
+    return "+".join(filter(None, [python_version(version), details_of(file).local_version]))
+
+
+def is_assembled(file: PackageFile) -> bool:
+    """Whether it is a wheel that nativeship puts together, and not one that a build yielded."""
+    return isinstance(file.details, WheelDetails) and not file.details.python
 
 
 def wheel_name(distribution: str) -> str:
@@ -42,10 +69,10 @@ def has_code(wheel: PackageFile) -> bool:
 
 
 def distributions(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:
-    """The wheels of each distribution."""
+    """The assembled wheels of each distribution."""
     wheels: dict[str, list[PackageFile]] = {}
     for file in files:
-        if file.kind == "wheel":
+        if is_assembled(file):
             wheels.setdefault(file.distribution, []).append(file)
     return wheels
 
@@ -70,38 +97,44 @@ def required_base(files: Iterable[PackageFile], distribution: str) -> str | None
 
 def loadable_members(files: Iterable[PackageFile], distribution: str) -> list[Member]:
     """What the distribution's loader chooses from: its own variants, and those of wheels with no `from`."""
-    wheels = (file for file in files if file.kind == "wheel")
+    wheels = filter(is_assembled, files)
     family = (wheel for wheel in wheels if wheel.distribution == distribution or not wheel.source)
     return [member for wheel in family for member in wheel.members]
 
 
 def with_fallbacks(files: Sequence[PackageFile]) -> Iterator[PackageFile]:
     """pip installs only the newest wheel that fits, so a loader needs the older wheels' builds in it too."""
-    rivals: dict[object, list[Member]] = {}
-    for file in filter(_chooses_freely, files):
-        rivals.setdefault(_contest(file), []).extend(file.members)
+    alternatives: dict[object, list[Member]] = {}
+    for file in filter(_has_default_loader, files):
+        alternatives.setdefault(_install_target(file), []).extend(file.members)
     for file in files:
-        if not _chooses_freely(file):
+        if not _has_default_loader(file):
             yield file
             continue
         members = list(file.members)
-        for rival in sorted(rivals[_contest(file)], key=_floor, reverse=True):
+        for other in sorted(alternatives[_install_target(file)], key=_floor, reverse=True):
             taken = ((each.variant.backend, each.variant.march) for each in members)
             if (
-                _floor(rival) < _floor(members[0])
-                and (rival.variant.backend, rival.variant.march) not in taken
+                _floor(other) < _floor(members[0])
+                and (other.variant.backend, other.variant.march) not in taken
             ):
-                members.append(rival)
+                members.append(other)
         yield replace(file, members=tuple(members))
 
 
-def _chooses_freely(file: PackageFile) -> bool:
+def _has_default_loader(file: PackageFile) -> bool:
     package = file.package
-    return file.kind == "wheel" and isinstance(package, Wheel) and package.loader and not package.path
+    return is_assembled(file) and isinstance(package, Wheel) and package.loader and not package.path
 
 
-def _contest(wheel: PackageFile) -> object:
-    return wheel.channel, wheel.distribution, platform_of(wheel.variants[0])
+def _install_target(wheel: PackageFile) -> object:
+    return (
+        wheel.channel,
+        wheel.distribution,
+        details_of(wheel).local_version,
+        details_of(wheel).label,
+        platform_of(wheel.variants[0]),
+    )
 
 
 def _floor(member: Member) -> tuple[int, ...]:

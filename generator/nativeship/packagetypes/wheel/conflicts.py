@@ -6,8 +6,9 @@ from typing import NamedTuple
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.model.files import PackageFile
+from nativeship.model.pythons import pythons_of
 from nativeship.packagetypes.python.keys import Wheel
-from nativeship.packagetypes.python.names import has_code, import_name, platform_of, wheel_name
+from nativeship.packagetypes.python.names import has_code, import_name, is_assembled, platform_of, wheel_name
 from nativeship.plan.conflicts import clashes, library_paths, target_places
 
 
@@ -18,21 +19,25 @@ class Install(NamedTuple):
     wheel: PackageFile
 
 
-def mixed_backends(file: PackageFile) -> Iterator[Finding]:
-    by_backend = {variant.backend: variant for variant in file.variants}
-    if (
-        isinstance(file.package, Wheel)
-        and len(by_backend) > 1
-        and not (file.package.path or file.package.loader)
-    ):
-        message = f"{listing(variant.id for variant in by_backend.values())} give one wheel, {file.name}"
-        advice = "put `{backend}` in `distribution` or `channel`, or set `loader: true` to ship them together"
-        yield Finding(
-            "duplicate-file",
-            message,
-            (*places_of(file.package_name), *target_places(by_backend.values())),
-            advice,
-        )
+def mixed_variants(files: Sequence[PackageFile]) -> Iterator[Finding]:
+    """No tag tells backends or marches apart. Only an assembled wheel can hold several."""
+    reported = set()
+    for file in files:
+        assert isinstance(file.package, Wheel)
+        if any(map(pythons_of, file.variants)):
+            variants = list(file.variants)
+            advice = "put `{backend}` or `{march}` in `channel`, `variant-label` or `distribution`"
+        else:
+            by_backend = {variant.backend: variant for variant in file.variants}
+            variants = [] if file.package.path or file.package.loader else list(by_backend.values())
+            advice = (
+                "put `{backend}` in `distribution` or `channel`, or set `loader: true` to ship them together"
+            )
+        ids = listing(variant.id for variant in variants)
+        if len(variants) > 1 and (file.package_name, ids) not in reported:
+            reported.add((file.package_name, ids))
+            places = (*places_of(file.package_name), *target_places(variants))
+            yield Finding("duplicate-file", f"{ids} give one wheel, {file.name}", places, advice)
 
 
 def shared_installs(files: Sequence[PackageFile]) -> Iterator[Finding]:
@@ -41,7 +46,7 @@ def shared_installs(files: Sequence[PackageFile]) -> Iterator[Finding]:
             yield f"{import_name(wheel.distribution, wheel.source)}/__init__.py"
         yield from (path for member in wheel.members for path in library_paths(member) if "*" not in path)
 
-    wheels = (file for file in files if file.kind == "wheel")
+    wheels = filter(is_assembled, files)
     return install_conflicts(Install(path, wheel) for wheel in wheels for path in known_paths(wheel))
 
 

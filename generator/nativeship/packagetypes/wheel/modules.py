@@ -1,104 +1,86 @@
-"""The Python code of a wheel, from a package's folder or from its pyproject.toml."""
+"""The Python code of an assembled wheel, from a package's folder or from the project's build backend."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from nativeship.core.findings import Failure, Finding
+from nativeship.core.files import named_from
+from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
+from nativeship.formats.python.wheel import installed_path
 from nativeship.model.files import PackageFile
-from nativeship.package.entries import Entry, copied, copied_folder
+from nativeship.package.entries import Entry, copied
 from nativeship.package.materials import Materials
 from nativeship.package.sources import missing_source, without_binaries
+from nativeship.packagetypes.python.backend import project_of
 from nativeship.packagetypes.python.metadata import Field
 from nativeship.packagetypes.python.names import import_name
+from nativeship.packagetypes.wheel.extensions import refuse_extension_modules
+from nativeship.packagetypes.wheel.from_backend import backend_wheel
 
 _ROOTS = ("src", "python", ".")
 _NOT_SHIPPED = ("benchmarks", "build", "ci", "doc", "docs", "examples", "scripts", "test", "tests", "tools")
-_PACKAGE_LISTS = ("hatch.build.targets.wheel.packages", "scikit-build.wheel.packages", "setuptools.packages")
 
 
 class PythonCode(NamedTuple):
-    """`package` is the one that gets the loader. `readme` is a content type and a text."""
+    """The part of a wheel that comes from `from`.
+
+    `package` is the one that gets the loader. `readme` is a content type and a text. `info` has further
+    files of `.dist-info`.
+    """
 
     package: str
     modules: Sequence[Entry] = ()
     fields: Sequence[Field] = ()
     readme: Field | None = None
-    entry_points: str = ""
+    info: Sequence[Entry] = ()
 
 
 def python_code(file: PackageFile, materials: Materials) -> PythonCode:
-    job = file.source, import_name(file.distribution, file.source)
-    return materials.once(job, lambda: read_python(materials.root, *job, materials.warnings))
-
-
-def read_python(root: Path, source: str, package: str, warnings: list[Finding]) -> PythonCode:
-    """`package` is the name that the plan expects."""
-    if not source:
+    package = import_name(file.distribution, file.source)
+    if not file.source:
         return PythonCode(package)
-    path = root / source
+    return materials.once((PythonCode, file.source, package), lambda: _read(file, package, materials))
+
+
+def _read(file: PackageFile, expected: str, materials: Materials) -> PythonCode:
+    path = materials.root / file.source
     if not path.exists():
-        raise missing_source("from", source)
-    code = PythonCode(package)
-    pyproject = path if path.is_file() else path / "pyproject.toml"
-    if (path / "__init__.py").is_file():
-        tops = {package: path}
-    elif pyproject.is_file():
-        from nativeship.packagetypes.wheel.pyproject import read_pyproject
-
-        fields, readme, entry_points, tools = read_pyproject(pyproject, source)
-        code = PythonCode(package, (), fields, readme, entry_points)
-        tops = _top_level(pyproject.parent, package, tools)
+        raise missing_source("from", file.source)
+    if project := project_of(file.source, materials.root):
+        code = PythonCode(expected, *backend_wheel(project, file, materials))
+        refuse_extension_modules(code.modules, file)
     else:
-        tops = _top_level(path, package, {})
-    if not tops:
-        advice = "name the folder that holds `__init__.py`"
-        raise Failure.of(
-            "missing-source", f"`from`: {source} has no Python package", *places_of(source), help=advice
+        tops = {expected: path} if (path / "__init__.py").is_file() else _top_level(path, expected)
+        code = PythonCode(
+            expected, [each for name, top in tops.items() for each in _entries(materials, name, top)]
         )
-    modules = [entry for name, top in tops.items() for entry in _entries(root, name, top)]
-    packages = [name for name, top in tops.items() if top.is_dir()]
-    main = package if package in packages or not packages else packages[0]
-    return code._replace(package=main, modules=without_binaries(modules, warnings))
+    paths = sorted(filter(None, (installed_path(each.path) for each in code.modules)))
+    if not paths:
+        message = f"`from`: {file.source} has no Python package"
+        advice = "name the folder that holds `__init__.py`, or list the packages in pyproject.toml"
+        raise Failure.of("missing-source", message, *places_of(file.source), help=advice)
+    packages = [path.split("/")[0] for path in paths if path.partition("/")[2] == "__init__.py"]
+    main = expected if expected in packages or not packages else packages[0]
+    return code._replace(package=main, modules=without_binaries(code.modules, materials.warnings))
 
 
-def _entries(root: Path, name: str, top: Path) -> list[Entry]:
-    origin = top.relative_to(root).as_posix() if top.is_relative_to(root) else str(top)
-    entries = copied_folder(top, name, origin) if top.is_dir() else [copied(name, top, origin)]
-    return [entry for entry in entries if not entry.path.endswith(".pyc")]
+def _entries(materials: Materials, name: str, top: Path) -> list[Entry]:
+    origin = named_from(materials.root, top)
+    if top.is_dir():
+        return [
+            each for each in materials.project_folder(top, name, origin) if not each.path.endswith(".pyc")
+        ]
+    return [copied(name, top, origin)] if materials.shippable.admits(top) else []
 
 
-def _top_level(project: Path, expected: str, tools: dict[str, Any]) -> dict[str, Path]:
-    """Packages and modules by installed name: those that the project lists, or else those that lie there."""
-    moved = _setting(tools, "setuptools.package-dir", dict)
-    roots = [
-        *filter(None, [moved.get("")]),
-        *_setting(tools, "setuptools.packages.find.where", list),
-        *_ROOTS,
-    ]
-    listed = [str(each) for key in _PACKAGE_LISTS for each in _setting(tools, key, list)]
-    listed = [each for each in listed if "/" in each or "." not in each]
-    listed += [f"{module}.py" for module in _setting(tools, "setuptools.py-modules", list)]
-    for folder in (project / str(each) for each in roots):
-        found = {Path(each).name: project / str(moved.get(each, folder / each)) for each in listed}
-        found = found or _discovered(folder, expected, among_other_things=folder == project)
-        if all(each.exists() for each in found.values()):
-            return found
+def _top_level(project: Path, expected: str) -> dict[str, Path]:
+    """The packages in a folder without a pyproject.toml, or else its one module, by installed name."""
+    for folder in (project / each for each in _ROOTS):
+        names = [each.parent.name for each in sorted(folder.glob("*/__init__.py"))]
+        if folder == project and expected in names:
+            names = [expected]
+        names = [each for each in names if each not in _NOT_SHIPPED] or [f"{expected}.py"]
+        if all((folder / name).exists() for name in names):
+            return {name: folder / name for name in names}
     return {}
-
-
-def _discovered(folder: Path, expected: str, among_other_things: bool) -> dict[str, Path]:
-    names = [each.parent.name for each in sorted(folder.glob("*/__init__.py"))]
-    if among_other_things and expected in names:
-        names = [expected]
-    return {
-        name: folder / name
-        for name in [each for each in names if each not in _NOT_SHIPPED] or [f"{expected}.py"]
-    }
-
-
-def _setting(table: Any, dotted_key: str, kind: type) -> Any:
-    for key in dotted_key.split("."):
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, kind) else kind()

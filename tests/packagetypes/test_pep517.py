@@ -1,0 +1,150 @@
+"""`system: pep517`, with the real backends."""
+
+import os
+import sys
+import tarfile
+
+import pytest
+
+from nativeship.facts.machine import this_arch, this_system
+from tests.support.packages import unzipped
+from tests.support.tools import nativeship, need, run, write_files
+from tests.support.wheels import MESON, MODULE, SCIKIT_BUILD, SETUPTOOLS, THIS_PYTHON, installed, project
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        (this_system(), this_arch()) != ("linux", "x86_64"), reason="builds for Linux on x86-64"
+    ),
+]
+LAPTOP = {"CI": "", "GITHUB_ACTIONS": ""}
+
+
+def ship(root, expect=0, command="ship", **env):
+    need("cc", "cmake")
+    done = nativeship(command, cwd=root, env=LAPTOP | env, expect=expect)
+    return " ".join((done.stdout + done.stderr).split())
+
+
+def the_wheel(root):
+    (wheel,) = root.glob("dist/packages/*.whl")
+    return wheel
+
+
+@pytest.mark.parametrize(
+    ("files", "settings"),
+    [
+        (SETUPTOOLS, "cflags: -DANSWER=7"),
+        (SCIKIT_BUILD, "defines: {ANSWER: 7}"),
+        (MESON, "defines: {ANSWER: 7}"),
+    ],
+    ids=["setuptools", "scikit-build-core", "meson-python"],
+)
+def test_the_variant_reaches_the_backend(tmp_path, files, settings):
+    root = project(
+        tmp_path / "project",
+        files,
+        settings,
+        "march: x86-64-v2",
+        "wheels: {type: wheel}, source: {type: sdist}",
+    )
+    write_files(root, {"demo/private.key": "made up"})
+    ship(root)
+    assert the_wheel(root).name == f"demo-1.0.0-{THIS_PYTHON}-{THIS_PYTHON}-manylinux_2_28_x86_64.whl"
+    assert "demo/private.key" not in unzipped(the_wheel(root))
+    assert installed(tmp_path / "venv", the_wheel(root))("demo.answer, demo.optimised, demo.sse4") == "7 1 1"
+    with tarfile.open(root / "dist/packages/demo-1.0.0.tar.gz") as sdist:
+        assert sdist.extractfile("demo-1.0.0/pyproject.toml").read().decode() == files["pyproject.toml"]
+        assert "demo-1.0.0/demo/private.key" not in sdist.getnames()
+    assert "native" not in run("git", "status", "--short", "--ignored", cwd=root).stdout
+
+
+def test_a_third_party_library_is_copied_in_under_a_unique_name(tmp_path):
+    write_files(tmp_path, {"other.c": "int other(void) { return 5; }"})
+    run(
+        need("cc"),
+        "-shared",
+        "-fPIC",
+        "other.c",
+        "-Wl,-soname,libother.so",
+        "-o",
+        "libother.so",
+        cwd=tmp_path,
+    )
+    files = {**SETUPTOOLS, "native.c": f"int other(void);\n#define ANSWER other()\n{MODULE}"}
+    flags = f"ldflags: ['-Wl,--no-as-needed', '-L{tmp_path}', '-lother', '-Wl,-rpath,{tmp_path}']"
+    ship(root := project(tmp_path / "project", files, flags))
+    (tmp_path / "libother.so").unlink()
+    assert any(name.startswith("demo.libs/libother-") for name in unzipped(the_wheel(root)))
+    assert installed(tmp_path / "venv", the_wheel(root))("demo.answer") == "5"
+
+
+def test_a_laptop_gets_the_glibc_tag_that_is_true_and_ci_an_error(tmp_path):
+    if tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split("."))) < (2, 34):
+        pytest.skip("needs a glibc that has moved dlopen into libc")
+    files = {
+        **SETUPTOOLS,
+        "native.c": f"{MODULE}#include <dlfcn.h>\nvoid *f(void) {{ return dlopen(0, 1); }}",
+    }
+    root = project(tmp_path, files, python=f"[{THIS_PYTHON}, cp319]")
+    said = ship(root)
+    assert "left out cp319" in said and "need glibc 2.34" in said
+    assert the_wheel(root).name.endswith("-manylinux_2_34_x86_64.whl")
+    no_docker = {"CI": "true", "DOCKER_HOST": f"unix://{tmp_path}/none"}
+    assert "cannot build cp319" in ship(root, 1, "build", **no_docker)
+    assert "system-too-new" in ship(project(tmp_path, files), 1, "build", **no_docker)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({}, {"python": "py3"}, "write `python: cp3"),
+        (
+            {"pyproject.toml": SETUPTOOLS["pyproject.toml"].replace("1.0.0", "2.0")},
+            {},
+            "the spec's version is 1.0.0",
+        ),
+        ({"setup.py": "import setuptools\nsetuptools.setup(packages=['demo'])"}, {}, "without native code"),
+        ({"demo/__init__.py": "import helper", "helper.py": ""}, {}, "No module named 'helper'"),
+        (
+            {"demo/__init__.py": "", "native.c": f"int gone(void);\n#define ANSWER gone()\n{MODULE}"},
+            {},
+            "gone",
+        ),
+    ],
+    ids=["tag", "version", "pure", "import", "symbol"],
+)
+def test_a_wrong_wheel_is_not_shipped(tmp_path, change, options, message):
+    assert message in ship(project(tmp_path, {**SETUPTOOLS, **change}, **options), expect=1)
+    assert not list(tmp_path.glob("dist/variants/*/manifest.json"))
+
+
+@pytest.mark.parametrize(("answer", "expect"), [(42, 0), (43, 1)])
+def test_the_project_s_tests_run_on_the_installed_wheel(tmp_path, answer, expect):
+    check = f"import demo, six\nexit('site-packages' not in demo.__file__ or demo.answer != {answer})\n"
+    settings = "test: [python, checks/it.py], test-sources: checks, test-requires: six"
+    said = ship(project(tmp_path, {**SETUPTOOLS, "checks/it.py": check}, settings), expect, "build")
+    assert ("test failed" in said) == bool(expect)
+
+
+def test_an_abi3_wheel(tmp_path):
+    setup = SETUPTOOLS["setup.py"].replace('["native.c"])]', '["native.c"], py_limited_api=True)]')
+    files = {
+        **SETUPTOOLS,
+        "setup.py": setup,
+        "setup.cfg": "[bdist_wheel]\npy_limited_api = cp38\n",
+        "native.c": f"#define Py_LIMITED_API 0x03080000\n{MODULE}",
+    }
+    ship(project(tmp_path, files, python="cp38-abi3"))
+    assert the_wheel(tmp_path).name == "demo-1.0.0-cp38-abi3-manylinux_2_28_x86_64.whl"
+
+
+@pytest.mark.parametrize(("more", "expect"), [("", 0), (", pp311", 1)])
+def test_a_command_may_leave_finished_wheels(tmp_path, more, expect):
+    command = f"command: [uv, build, --wheel, --python, '{sys.executable}', --out-dir, '{{out}}']"
+    said = ship(project(tmp_path, SETUPTOOLS, command, python=f"[{THIS_PYTHON}{more}]"), expect)
+    assert (
+        ("left no wheel for pp311" in said)
+        if expect
+        else the_wheel(tmp_path).name.endswith("2_28_x86_64.whl")
+    )
