@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from itertools import pairwise
 
 import pytest
 
@@ -16,7 +17,7 @@ build:
   inputs: [CMakeLists.txt, "*.c"]
   defines: {CMAKE_BUILD_TYPE: RelWithDebInfo}
   after:
-    - run: test "$(ls dist/variants)" = {id} && test ! -f reject-{backend}
+    - run: test "$(ls dist/variants)" = {id} && test ! -f "$STORE/reject-{backend}"
     - {if: failure(), run: 'echo {id} >> "$STORE/failed"'}
     - {if: always(), run: 'ccache --print-stats > "$STORE/ccache-{backend}"'}
 backends:
@@ -67,16 +68,18 @@ def shipped(result, variant):
         return archive.read(next(name for name in archive.namelist() if name.endswith("libdemo.so")))
 
 
-def cache_hits(statistics):
-    counts = dict(line.split() for line in statistics.splitlines())
-    return int(counts["direct_cache_hit"]) + int(counts["preprocessed_cache_hit"])
+def assert_core_was_compiled_once(folder, backends):
+    """From ccache's statistics after each build: the first had no hit, and the rest missed only backend.c."""
+    lines = ((folder / f"ccache-{name}").read_text().splitlines() for name in backends)
+    counts = [dict(map(str.split, each)) for each in lines]
+    assert counts[0]["direct_cache_hit"] == counts[0]["preprocessed_cache_hit"] == "0"
+    assert {int(b["cache_miss"]) - int(a["cache_miss"]) for a, b in pairwise(counts)} == {1}
 
 
 @pytest.mark.slow
 def test_variants_that_fail_to_build_or_fail_their_steps_hide_no_other(github):
-    commit(
-        github, SPEC.replace("{WORD: word-a}", "{WORD: word-a}, cflags: [-no-such-flag]"), {"reject-b": ""}
-    )
+    commit(github, SPEC.replace("{WORD: word-a}", "{WORD: word-a}, cflags: [-no-such-flag]"))
+    write_files(github.folder, {"store/reject-b": ""})
     result = github.push().expect(package=None, gate="failure")
     assert result.results["build-linux-x86_64"] == "failure"
     assert sorted(path.name for path in result.artifacts.iterdir()) == [f"symbols-{C}", f"variant-{C}"]
@@ -86,7 +89,7 @@ def test_variants_that_fail_to_build_or_fail_their_steps_hide_no_other(github):
 
 @pytest.mark.slow
 def test_the_next_run_reuses_the_variant_that_passed(github):
-    (github.repository / "reject-b").unlink()
+    (github.folder / "store/reject-b").unlink()
     commit(github, SPEC)
     result = github.push().expect(gate="success")
     assert result.built == {A, B}
@@ -106,8 +109,7 @@ def test_a_job_whose_variants_are_all_reused_does_not_start(github):
 def test_a_release_compiles_the_core_once_and_gives_the_bytes_of_separate_builds(github, tmp_path):
     run("git", "tag", "v1.0.0", cwd=github.repository)
     result = github.push("refs/tags/v1.0.0").expect(publish_release="success", gate="success")
-    hits = [cache_hits((github.folder / "store" / f"ccache-{name}").read_text()) for name in "abc"]
-    assert hits == [0, 1, 2]
+    assert_core_was_compiled_once(github.folder / "store", "abc")
     assert not any(github.cache.glob("*tags*"))
     separate = shutil.copytree(github.repository, tmp_path / "separate")
     nativeship("build", "--only", C, cwd=separate, env={"CCACHE_DISABLE": 1})
@@ -121,5 +123,5 @@ def test_a_local_build_shares_a_cache_that_starts_empty(tmp_path, monkeypatch):
     root = write_files(tmp_path, {"matrix.yaml": spec_text(SPEC.replace("  after:", test)), **SOURCES})
     commit_all(root)
     nativeship("build", "--only", A, "--only", B, cwd=root)
-    assert [cache_hits((root / f"dist/ccache-{name}").read_text()) for name in "ab"] == [0, 1]
+    assert_core_was_compiled_once(root / "dist", "ab")
     assert not list((root / "dist/build").glob(".ccache-*"))

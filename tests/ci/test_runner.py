@@ -15,7 +15,6 @@ from nativeship.ci.reuse import Reuse
 from nativeship.core.findings import Failure
 from nativeship.plan.installs import sdk_of
 from nativeship.plan.make import load_plan
-from tests.support.packages import built_project
 from tests.support.plans import plan_of, spec_text
 from tests.support.tools import commit_all, nativeship, need, write_files
 
@@ -72,7 +71,7 @@ def test_the_pinned_ndk_is_installed_only_where_it_is_missing(runner):
 def test_a_cross_build_with_a_test_gets_its_compiler_and_qemu(runner):
     runner.set_up("targets: {os: linux, arch: s390x, test: [ctest]}")
     apt = [line.split()[-1] for line in runner.read("calls").splitlines() if line.startswith("apt-get")]
-    assert apt == ["-q", "g++-s390x-linux-gnu", "qemu-user", "ccache"]
+    assert apt == ["-q", "strace", "g++-s390x-linux-gnu", "qemu-user", "ccache"]
 
 
 @pytest.mark.parametrize(("setup", "installed"), [("[]", True), ("[run: own]", False)])
@@ -98,7 +97,7 @@ def test_packaging_gets_the_oldest_jdk_that_will_do(runner, source, release):
     assert runner.read("ENV") == f"JAVA_HOME=/jdk{release}\n"
 
 
-def test_a_failed_install_fails_the_job_unless_it_is_only_the_compiler_cache(runner):
+def test_a_failed_install_fails_the_job_unless_the_tool_is_optional(runner):
     runner.provide("bin/apt-get", status=100)
     assert "::warning title=install::installing ccache failed" in runner.set_up(
         "targets: {os: linux, arch: x86_64}"
@@ -152,8 +151,11 @@ def test_outside_github_it_says_what_to_run(tmp_path):
     ],
 )
 def test_only_a_whole_and_current_build_is_passed_on(tmp_path, files, why):
-    commit_all(write_files(tmp_path, {"source.c": ""}))
-    plan = built_project(tmp_path, "targets: {os: linux, arch: x86_64}")
+    need("cc")
+    spec = 'targets: {os: linux, arch: x86_64, command: [cc, -shared, source.c, -o, "{out}/libdemo.so"]}'
+    commit_all(write_files(tmp_path, {"matrix.yaml": spec_text(spec), "source.c": "int answer;"}))
+    nativeship("build", cwd=tmp_path)
+    plan = load_plan(tmp_path)
     folder = plan.variants[0].out_dir
     write_files(tmp_path, {path.replace("OUT", folder): text for path, text in files.items()})
     (decision,) = Reuse(plan, tmp_path, is_release=False).verify()

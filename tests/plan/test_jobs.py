@@ -61,7 +61,7 @@ def test_a_job_that_may_fail_is_waited_for_only_if_it_has_an_artifact():
         (
             f"a: {{stage: after-build, artifact: b, strategy: {{matrix: {{x: [1]}}}}, {STEPS}}}",
             "job-invalid",
-            "each leg",
+            "each job of the matrix",
         ),
     ],
 )

@@ -50,10 +50,12 @@ class Run(NamedTuple):
 class Act:
     """One repository's GitHub: its cache outlives a run, and its artifacts do not."""
 
-    def __init__(self, repository, folder, env=None, variables=None, secrets=None, clones=False):
+    def __init__(
+        self, repository, folder, env=None, variables=None, secrets=None, clones=False, concurrent_jobs=2
+    ):
         """With `clones`, a checkout is a clone that honours `lfs`. Otherwise act copies the work tree."""
         need("act", "node")
-        self.clones = clones
+        self.clones, self.concurrent_jobs = clones, concurrent_jobs
         self.repository, self.folder = repository, folder
         self.cache = folder / "store" / "cache"
         self.variables, self.secrets = variables or {}, secrets or {}
@@ -95,7 +97,13 @@ class Act:
         return _outcome(done.stdout + done.stderr, artifacts)
 
     def _options(self, secrets):
-        options = ["--json", "--eventpath", self.folder / "event.json", "--concurrent-jobs", 2]
+        options = [
+            "--json",
+            "--eventpath",
+            self.folder / "event.json",
+            "--concurrent-jobs",
+            self.concurrent_jobs,
+        ]
         options += ["-P", "ubuntu-24.04=-self-hosted"]
         options += ["--container-daemon-socket", "-", "--action-offline-mode", "--no-cache-server"]
         options += ["--action-cache-path", self.folder / "act", "--artifact-server-addr", "127.0.0.1"]

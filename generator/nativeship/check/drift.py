@@ -1,7 +1,7 @@
 """A generated file is not what `generate` would write now: it was edited, or matrix.yaml changed.
 
 The finding shows the difference. Run `nativeship generate` and commit the result. To change a
-generated file, change matrix.yaml: `setup`, `after` and `jobs` take steps of your own.
+generated file, change matrix.yaml: `setup`, `after` and `jobs` take custom steps.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Prepare a runner for the variants that its job builds."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,9 @@ from nativeship.workspace.sharing import remember_environment
 
 Progress = Callable[[str], None]
 
+# A build works without these. It is only slower, or reused less often.
+_OPTIONAL_TOOLS = ("ccache", "strace")
+
 
 def set_up_job(plan: Plan, variants: Sequence[Variant], root: Path, progress: Progress) -> Iterator[Finding]:
     """Install what all of the job's variants need, and set up the compiler cache. Yields warnings."""
@@ -31,14 +34,13 @@ def set_up_job(plan: Plan, variants: Sequence[Variant], root: Path, progress: Pr
     else:
         export_cache_key(plan, first, root)
     installer = Installer(first, progress)
-    for name in tools:
-        yield from installer.install(name)
+    yield from _install(installer, tools)
     is_release = runner.publishing(plan) == "release"
     cached = list(filter(uses_ccache, variants))
     if is_release and len(cached) < 2:
         runner.export({"CCACHE_DISABLE": "1"})
     elif cached:
-        yield from _install_ccache(installer)
+        yield from _install(installer, ["ccache"])
         if find_program("ccache"):
             _set_up_compiler_cache(cached, root, is_release)
 
@@ -55,9 +57,8 @@ def set_up_grouped(plan: Plan, variant: Variant, root: Path, progress: Progress)
     export_cache_key(plan, variant, root)
     # The next variant must not inherit this one's SDK variables.
     with runner.exports_to_this_process():
-        installer = Installer(variant, progress)
-        for name in dict.fromkeys(filter(None, [*tools_of(variant), sdk_of(variant)])):
-            yield from installer.install(name)
+        tools = dict.fromkeys(filter(None, [*tools_of(variant), sdk_of(variant)]))
+        yield from _install(Installer(variant, progress), tools)
 
 
 def export_cache_key(plan: Plan, variant: Variant, root: Path) -> None:
@@ -66,12 +67,14 @@ def export_cache_key(plan: Plan, variant: Variant, root: Path) -> None:
     runner.export({"NATIVESHIP_CACHE_KEY": Reuse(plan, root, is_release).key(variant)})
 
 
-def _install_ccache(installer: Installer) -> Iterator[Finding]:
-    """A failure is only a warning, since the build works without it."""
-    try:
-        yield from installer.install("ccache")
-    except Failure as failure:
-        yield from (replace(finding, severity="warning") for finding in failure.findings)
+def _install(installer: Installer, tools: Iterable[str]) -> Iterator[Finding]:
+    for name in tools:
+        try:
+            yield from installer.install(name)
+        except Failure as failure:
+            if name not in _OPTIONAL_TOOLS:
+                raise
+            yield from (replace(finding, severity="warning") for finding in failure.findings)
 
 
 def _set_up_compiler_cache(variants: Sequence[Variant], root: Path, is_release: bool) -> None:

@@ -29,7 +29,7 @@ def command() -> None:
 @directory_option
 @click.option("--generated-by", metavar="VERSION", required=True, help="Fail unless it is this version.")
 def setup(generated_by: str) -> None:
-    """Put nativeship on the path. In a job that builds or packages, get its toolchain too."""
+    """Put nativeship on PATH. In a job that builds or packages, install its tools too."""
     runner.check_version(generated_by)
     runner.put_tool_on_path()
     # Other jobs do not read the spec here, so that `check` is the one to annotate its faults.

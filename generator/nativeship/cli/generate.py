@@ -14,7 +14,8 @@ from nativeship.spec.load import load_spec
 def command() -> None:
     """Write .github/workflows/ and packaging/.
 
-    Removes what it wrote earlier and no longer needs. Never touches a file that it did not write.
+    The workflow goes to the root of the repository, even for a spec in a subfolder. Removes generated
+    files that are no longer needed, and never touches a file that it did not write.
     """
     root = Path.cwd()
     print_changes(generate(load_spec(root), root))

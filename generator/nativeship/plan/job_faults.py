@@ -38,29 +38,29 @@ def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJo
         return
     graph = Graph(variants, jobs, plan_publications(spec.publish, plan_registries(spec.publish)).values())
     # For each job, the first stage that may wait for it.
-    ours = {PLAN: BEFORE_BUILD, **dict.fromkeys(graph.build_jobs, AFTER_BUILD), PACKAGE: AFTER_PACKAGE}
-    ours |= dict.fromkeys(graph.publish_and_pages_jobs, AFTER_PUBLISH)
-    if clashes := list(
-        _clashes(jobs, [*ours, REUSE, GATE, *([PACKAGE_FILES] if graph.late_packages else [])])
+    generated = {PLAN: BEFORE_BUILD, **dict.fromkeys(graph.build_jobs, AFTER_BUILD), PACKAGE: AFTER_PACKAGE}
+    generated |= dict.fromkeys(graph.publish_and_pages_jobs, AFTER_PUBLISH)
+    if id_faults := list(
+        _id_faults(jobs, [*generated, REUSE, GATE, *([PACKAGE_FILES] if graph.late_packages else [])])
     ):
-        yield from clashes
+        yield from id_faults
         return
-    first_stage = ours | {job.id: job.job.stage for job in jobs}
+    first_stage = generated | {job.id: job.job.stage for job in jobs}
     for job in jobs:
-        yield from _shape(job)
-        yield from _artifact(job)
-        yield from _needs(job, graph, first_stage)
+        yield from _key_faults(job)
+        yield from _artifact_faults(job)
+        yield from _needs_faults(job, graph, first_stage)
         if job.job.stage == AFTER_PUBLISH and not graph.publish_jobs:
             message = f"`{job.name}` would never run, since nothing is published"
             yield Finding(
                 "job-invalid", message, places_of(job.job.stage), "add `publish`, or change its stage"
             )
-    yield from _cycle(graph)
+    yield from _cycle_faults(graph)
 
 
-def _clashes(jobs: Sequence[PlannedJob], ours: Sequence[str]) -> Iterator[Finding]:
-    """GitHub ignores case in job ids."""
-    owners = {id.lower(): "a job that nativeship generates" for id in ours}
+def _id_faults(jobs: Sequence[PlannedJob], generated: Sequence[str]) -> Iterator[Finding]:
+    """Ids that are taken or too long. GitHub ignores case in job ids."""
+    owners = {id.lower(): "a job that nativeship generates" for id in generated}
     for job in jobs:
         if owner := owners.get(job.id.lower()):
             message = f"`{job.id}` is already the id of {owner}"
@@ -73,7 +73,7 @@ def _clashes(jobs: Sequence[PlannedJob], ours: Sequence[str]) -> Iterator[Findin
         owners.setdefault(job.id.lower(), f"a job of `{job.name}`")
 
 
-def _shape(job: PlannedJob) -> Iterator[Finding]:
+def _key_faults(job: PlannedJob) -> Iterator[Finding]:
     keys = job.github
     if bool(keys.get("steps")) == ("uses" in keys):
         message = f"`{job.name}` needs either `steps` or `uses`"
@@ -88,7 +88,7 @@ def _shape(job: PlannedJob) -> Iterator[Finding]:
         yield Finding("job-invalid", "`if` must be an expression", places_of(keys["if"]), advice)
 
 
-def _artifact(job: PlannedJob) -> Iterator[Finding]:
+def _artifact_faults(job: PlannedJob) -> Iterator[Finding]:
     if not (path := job.restores_at):
         return
     strategy = job.github.get("strategy")
@@ -96,20 +96,20 @@ def _artifact(job: PlannedJob) -> Iterator[Finding]:
         problem, advice = "a job with `uses` has no workspace to take it from", "write its `steps` here"
     elif isinstance(strategy, Table) and "matrix" in strategy:
         problem, advice = (
-            "each leg of the matrix would upload it under one name",
+            "each job of the matrix would upload it under one name",
             "use `variants` or several jobs",
         )
     elif re.match(r"[/~]|\w:|\.\.?(/|$)", posixpath.normpath(path)) or re.search(r"[*?\n]", path):
         problem, advice = (
-            "it is no single path inside the repository",
+            "it is not a single path inside the repository",
             "name one file or folder, as in `web/dist`",
         )
     else:
         return
-    yield Finding("job-invalid", f"`{path}` cannot be passed on: {problem}", places_of(path), advice)
+    yield Finding("job-invalid", f"`{path}` cannot be an artifact: {problem}", places_of(path), advice)
 
 
-def _needs(job: PlannedJob, graph: Graph, first_stage: Mapping[str, str]) -> Iterator[Finding]:
+def _needs_faults(job: PlannedJob, graph: Graph, first_stage: Mapping[str, str]) -> Iterator[Finding]:
     written = job.github.get("needs", Items())
     if not all(isinstance(need, Text) for need in (written if isinstance(written, Items) else [written])):
         yield Finding(
@@ -121,7 +121,7 @@ def _needs(job: PlannedJob, graph: Graph, first_stage: Mapping[str, str]) -> Ite
             names = dict.fromkeys(
                 [*(each.name for each in graph.custom_jobs.values()), PLAN, PACKAGE, *graph.publish_jobs]
             )
-            message = f"`{job.name}` needs `{need}`, which is no job that it can wait for"
+            message = f"`{job.name}` needs `{need}`, which is not a job that it can wait for"
             yield Finding("unknown-job", message, places_of(need), suggest(need, names))
         elif STAGES.index(first_stage[first]) > STAGES.index(job.job.stage):
             message = f"`{job.name}` is at {job.job.stage}, so it cannot wait for `{need}`, which comes later"
@@ -129,7 +129,7 @@ def _needs(job: PlannedJob, graph: Graph, first_stage: Mapping[str, str]) -> Ite
             yield Finding("job-cycle", message, places_of(need), advice)
 
 
-def _cycle(graph: Graph) -> Iterator[Finding]:
+def _cycle_faults(graph: Graph) -> Iterator[Finding]:
     try:
         graph.in_order()
     except CycleError as error:

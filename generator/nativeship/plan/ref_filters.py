@@ -1,4 +1,7 @@
-"""GitHub's filters for branches and tags, which are not quite globs."""
+"""GitHub's filters for branches and tags.
+
+https://docs.github.com/en/actions/reference/workflows-and-actions/workflow-syntax#filter-pattern-cheat-sheet
+"""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +11,7 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 
 
 def passes(ref: str, filters: Iterable[str]) -> bool:
-    """The last filter that matches decides, and one that starts with `!` refuses."""
+    """Whether the filters accept a ref. The last one that matches decides, and `!` excludes."""
     matching = [each for each in filters if re.fullmatch(_regex(each.lstrip("!")), ref)]
     return bool(matching) and not matching[-1].startswith("!")
 

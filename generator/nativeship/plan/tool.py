@@ -12,13 +12,13 @@ _ADVICE = "write `tool: git+https://HOST/OWNER/nativeship@COMMIT`, or a path in 
 
 
 def tool_path(spec: Spec) -> str | None:
-    """Where the tool is, if `tool` names a place on the runner."""
+    """The value of `tool` if it is a path, which starts at the spec's folder."""
     tool = (spec.tool or "").strip()
     return tool if tool and not _REQUIREMENT.match(tool) else None
 
 
 def tool_requirement(spec: Spec) -> str:
-    """What pip is to install."""
+    """The value of `tool` as an argument for `pip install`."""
     tool = (spec.tool or "").strip()
     if not tool:
         message = "`tool` is missing, so runners would have no way to get nativeship"

@@ -28,7 +28,7 @@ build:
   after: [run: "ci/size.sh {out} {version}", {if: failure(), run: ci/logs.sh}]
 targets:
   - {os: linux, arch: x86_64, backend: [cpu, vulkan], sign: [ci/sign.sh, "${KEY_ID}"], sign-secrets: KEY}
-  - {os: windows, arch: [x86_64, x86], after: null, group: null}
+  - {os: windows, arch: [x86_64, x86], system: pep517, python: cp314t, after: null, group: null}
   - {os: macos, arch: aarch64, sign: ci/sign.sh, sign-secrets: KEY}
 packages:
   jars: {type: jar, coordinates: com.example:demo, variants: {os: [linux, macos]}}

@@ -105,6 +105,22 @@ def test_every_job_has_a_time_limit_and_every_action_a_commit():
     assert upstream(jobs, "gate") == jobs.keys() - {"gate"}
 
 
+def test_a_job_gets_the_pythons_of_its_wheels_unless_a_container_has_them():
+    jobs = jobs_of("""
+    build: {system: pep517, python: [cp311, cp314t]}
+    targets: [{os: windows, arch: [x86_64, x86]}, {os: linux, arch: x86_64}]
+    packages: {wheels: {type: wheel}}
+    """)
+
+    def pythons(id):
+        inputs = (step["with"] for step in jobs[id]["steps"] if "setup-python" in step.get("uses", ""))
+        return [(*each["python-version"].split(), each.get("architecture")) for each in inputs]
+
+    assert pythons("build-cpu-windows-x86_64") == [("3.11", "3.14t", None), ("3.13", None)]
+    assert pythons("build-cpu-windows-x86") == [("3.11", "3.14t", "x86"), ("3.13", None)]
+    assert pythons(BUILD) == [("3.13", None)]
+
+
 def test_a_spec_with_no_packages_only_builds():
     assert not any("nativeship" in command for command in commands(jobs_of(LINUX)["package"]))
 

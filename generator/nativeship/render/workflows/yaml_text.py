@@ -15,7 +15,7 @@ _OBVIOUSLY_TEXT = re.compile(
 
 
 def scalar(text: str) -> str:
-    """On one line, and read back as text wherever it stands."""
+    """The text on one line, quoted unless YAML reads it as text in any position."""
     if _OBVIOUSLY_TEXT.fullmatch(text):
         return text
     return _emit(yaml.ScalarEvent(None, None, (False, True), str(text), style='"'))
@@ -26,13 +26,13 @@ def flow_list(items: Sequence[str]) -> str:
 
 
 def long_list(ids: Sequence[str]) -> str:
-    """What follows `needs:`. An id a line where they are many, so that adding one is a one-line diff."""
+    """The value of `needs:`. A long list has one id on each line, so that adding one is a small diff."""
     line = flow_list(ids)
     return f" {line}" if len(line) < _WIDTH else "".join(f"\n      - {scalar(id)}" for id in ids)
 
 
 def condition(expression: str, column: int) -> str:
-    """What follows an `if:` at this column. A long one is folded before its outermost operators."""
+    """The value of an `if:` at this column. A long one is folded before its outermost operators."""
     if len(expression) < _WIDTH and not re.search(r"[:#\n]", expression):
         return f"${{{{ {expression} }}}}"
     lines, depth = [""], 0
@@ -80,7 +80,7 @@ def _events(value: object) -> Iterator[yaml.Event]:
 
 
 def _style(text: str, plain: bool) -> str:
-    # Only escapes are safe for what would depend on the lines around it, or on who reads the line ends.
+    # A block scalar would not keep trailing blank lines, or line breaks that YAML parsers read differently.
     if text.endswith("\n\n") or text.isspace() or re.search("[\x85\u2028\u2029]", text):
         return '"'
     return "|" if "\n" in text else "" if plain else '"'
