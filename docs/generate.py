@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from nativeship.audit.rules import RULES as AUDIT_RULES
-from nativeship.check import drift, missing_source
+from nativeship.check import drift, missing_script, missing_source
 from nativeship.check.spec import RULES as SPEC_RULES
 from nativeship.check.spec import pages_conflict
 from nativeship.check.wiring.rules import RULES as WIRING_RULES
@@ -102,7 +102,7 @@ def devices() -> Iterator[str]:
 
 def rule_reference() -> Iterator[str]:
     groups: dict[str, Iterable[ModuleType]] = {
-        "The spec (`check`)": (*SPEC_RULES, missing_source, pages_conflict, drift),
+        "The spec (`check`)": (*SPEC_RULES, missing_source, missing_script, pages_conflict, drift),
         "Workflows and POMs (`check`)": WIRING_RULES,
         "Binaries (`audit` and `build`)": AUDIT_RULES,
     }

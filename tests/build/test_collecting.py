@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from nativeship.package.manifest import read_packages_manifest
 from tests.support.builds import (
     HOST,
     HOST_TARGET,
@@ -18,7 +17,7 @@ from tests.support.builds import (
     project,
     shipped,
 )
-from tests.support.tools import commit_all, nativeship, run, write_files
+from tests.support.tools import run, write_files
 
 pytestmark = on_x86_linux
 OUT = f"dist/variants/{HOST}"
@@ -157,18 +156,3 @@ def test_a_commands_library_is_told_to_look_beside_itself(tmp_path, flag, warned
         tmp_path, f"build: {{command: [sh, make.sh, '{{out}}']}}\n{HOST_TARGET}", files={"make.sh": script}
     )
     assert ("warning[no-rpath]" in build(tmp_path).stderr) == warned
-
-
-def test_a_variant_that_is_left_out_after_a_try_shows_how_that_ended(tmp_path):
-    failing = "{os: android, abi: x86, command: [sh, -c, 'echo no such cl$((1))ang; exit 1']}"
-    project(tmp_path, f"targets: [{{os: linux, arch: x86_64}}, {failing}]")
-    assert "a try ended in: no such cl1ang" in build(tmp_path).stdout
-
-
-@pytest.mark.parametrize(("edited", "of_other_code"), [("demo.c", [HOST]), ("README.md", [])])
-def test_packages_record_a_build_of_other_code(tmp_path, edited, of_other_code):
-    commit_all(project(tmp_path, HOST_TARGET + "packages: {z: {type: archive}}", files={"README.md": ""}))
-    build(tmp_path)
-    write_files(tmp_path, {edited: "int demo;\n"})
-    assert "outdated-build" in nativeship("package", cwd=tmp_path, env={"CI": ""}).stdout
-    assert list(read_packages_manifest(tmp_path).of_other_code) == of_other_code

@@ -6,6 +6,8 @@ import signal
 
 import pytest
 
+from nativeship.build.manifest import read_manifest
+from nativeship.plan.make import load_plan
 from tests.support.builds import (
     HOST,
     HOST_TARGET,
@@ -136,7 +138,9 @@ def test_prepare_may_leave_a_server_running_and_end_with_exit(tmp_path):
 def test_the_wheels_glibc_is_explained_where_the_host_cannot_meet_it(tmp_path):
     source = "unsigned long getdents64(); void *demo = getdents64;"  # Since glibc 2.30.
     root = project(tmp_path, HOST_TARGET + "packages: {wheels: {type: wheel}}", files={"demo.c": source})
-    *_, error = build_errors(root)
+    assert "can be published to `local` only" in build(root).stderr
+    assert read_manifest(root, load_plan(root).variants[0]).local_only
+    *_, error = build_errors(root, env={"CI": "true"})
     assert (error["file"], "wheel" in error["message"]) == ("matrix.yaml", True)
     assert all(way in error["help"] for way in ("CI=true nativeship build", "toolchain: zig", "`glibc`"))
 

@@ -17,10 +17,10 @@ from cyclonedx.validation.json import JsonStrictValidator
 
 from nativeship.core.findings import Failure
 from nativeship.package import compression, verification
-from nativeship.package.containers import write_zip
 from nativeship.package.entries import made
 from nativeship.package.make import make_packages
 from nativeship.package.manifest import packaged_plan, read_packages_manifest
+from nativeship.package.zips import write_zip
 from tests.support.packages import PYTHON, built_project, invented, packaged, unzipped
 from tests.support.tools import nativeship, nativeship_json, need, run, write_files
 
@@ -56,7 +56,7 @@ def test_the_manifest_and_the_checksums_cover_every_planned_file(tmp_path):
         assert hashlib.sha256((folder / name).read_bytes()).hexdigest() == file.sha256
     checked = run(need("sha256sum"), "-c", "SHA256SUMS", cwd=folder).stdout
     assert checked.count(": OK") == len(plan.files) - 1
-    assert {path.name for path in folder.parent.iterdir()} == {"packages", "variants"}
+    assert {path.name for path in folder.parent.iterdir()} == {".lock", "packages", "variants"}
 
 
 def test_other_programs_accept_the_zips(tmp_path):
@@ -136,14 +136,6 @@ def test_a_fault_leaves_the_earlier_packages(tmp_path, path, edit, rule):
     (tmp_path / path).write_text(edit((tmp_path / path).read_text()))
     assert rules(tmp_path) == [rule]
     assert contents(tmp_path / "dist/packages") == before
-
-
-def test_a_build_of_other_sources_is_only_a_warning(tmp_path):
-    plan = built_project(tmp_path, BODY, PYTHON)
-    manifest = tmp_path / LINUX / "manifest.json"
-    manifest.write_text(json.dumps({**json.loads(manifest.read_text()), "fingerprint": "other"}))
-    (warning,) = make_packages(plan, tmp_path).warnings
-    assert (warning.rule, warning.severity) == ("outdated-build", "warning")
 
 
 def test_a_partial_snapshot_replaces_our_files_and_no_others(tmp_path):

@@ -1,47 +1,136 @@
+"""A release is a function of its commit: what the packages' manifest says about anything else."""
+
+import os
+import shutil
+import threading
+import zipfile
+
 import pytest
 
-from nativeship.package.builds import uncommitted_code
+from nativeship.core.lock import locked_dist
 from nativeship.package.manifest import read_packages_manifest
-from tests.support.builds import HOST_TARGET, build, project
+from tests.support.builds import HOST, HOST_TARGET, LIBRARY, build, call, on_x86_linux, project
 from tests.support.tools import commit_all, nativeship, run, write_files
 
+pytestmark = on_x86_linux
 
-@pytest.fixture(autouse=True)
-def on_a_laptop(monkeypatch):
-    monkeypatch.setenv("CI", "")
-    monkeypatch.setenv("GITHUB_ACTIONS", "")
+ARCHIVE = "packages: {z: {type: archive, extra-files: {data: data}}}\n"
+READS_MUCH = """
+file(GLOB extra extra/*.c)
+file(READ table.txt table)
+add_library(demo SHARED demo.c ${extra})
+"""
+FILES = {
+    "demo.c": '#include "../common/n.h"\nint demo(void) { return N; }\n',
+    "../common/n.h": "#define N 7\n",
+    "../other/unrelated.c": "",
+    "extra/one.c": "int one;\n",
+    "table.txt": "1",
+    "data/model.bin": "weights",
+    "README.md": "",
+    ".gitignore": "dist/\n*.pem\n*.local.c\nversion.txt\n",
+}
 
 
-@pytest.mark.parametrize(("ci", "uncommitted"), [("", ("demo.c",)), ("true", ())])
-def test_packages_record_code_that_was_built_and_not_committed(tmp_path, ci, uncommitted):
-    commit_all(project(tmp_path, HOST_TARGET + "packages: {z: {type: archive}}"))
-    write_files(tmp_path, {"demo.c": (tmp_path / "demo.c").read_text() + "int more;\n"})
-    build(tmp_path)
-    nativeship("package", cwd=tmp_path, env={"CI": ci})
-    assert read_packages_manifest(tmp_path).uncommitted == uncommitted
-
-
-def test_only_tracked_code_counts_whether_staged_or_not(tmp_path):
-    tracked = ["README.md", "matrix.yaml", "Démo.java", "demo.py", "lib/demo.c"]
-    write_files(tmp_path, dict.fromkeys(tracked, "old"))
+@pytest.fixture
+def root(tmp_path):
+    """A committed project in a subfolder of its repository."""
+    root = project(tmp_path / "lib", HOST_TARGET + ARCHIVE, READS_MUCH, FILES)
     commit_all(tmp_path)
-    (tmp_path / "demo.py").write_text("old")
-    assert uncommitted_code(tmp_path) == ()
-    write_files(tmp_path, dict.fromkeys([*tracked, "scratch.c"], "new"))
-    run("git", "add", "demo.py", cwd=tmp_path)
-    assert uncommitted_code(tmp_path) == ("Démo.java", "demo.py", "lib/demo.c")
+    return root
+
+
+def packaged(root, **env):
+    nativeship("package", cwd=root, env=env)
+    return read_packages_manifest(root)
+
+
+def packed_names(root):
+    (archive,) = root.glob("dist/packages/*.zip")
+    return zipfile.ZipFile(archive).namelist()
+
+
+def test_only_files_that_feed_the_packages_count_as_uncommitted(root):
+    read = ["../common/n.h", "extra/two.c", "extra/x.local.c", "table.txt"]
+    write_files(root, dict.fromkeys(["README.md", "scratch.c", "../other/unrelated.c"], "// new"))
+    build(root)
+    assert packaged(root).uncommitted == ()
+    write_files(root, dict.fromkeys(read, "#define N 8\n"))
+    build(root)
+    assert list(packaged(root).uncommitted) == read
+    assert packaged(root, GITHUB_ACTIONS="true").uncommitted == ()
+
+
+def test_an_edit_that_git_is_told_to_overlook_counts(root):
+    run("git", "update-index", "--assume-unchanged", "table.txt", cwd=root)
+    build(write_files(root, {"table.txt": "2"}))
+    assert packaged(root).uncommitted == ("table.txt",)
 
 
 def test_an_edit_in_a_submodule_counts(tmp_path):
-    write_files(tmp_path, {"vendor/lib.c": "old"})
-    commit_all(tmp_path / "vendor")
-    commit_all(tmp_path)
-    write_files(tmp_path, {"vendor/lib.o": ""})
-    assert uncommitted_code(tmp_path) == ()
-    write_files(tmp_path, {"vendor/lib.c": "new"})
-    assert uncommitted_code(tmp_path) == ("vendor",)
+    root = project(tmp_path, HOST_TARGET + "packages: {z: {type: archive}}", files={"vendor/n.h": ""})
+    commit_all(root / "vendor")
+    commit_all(write_files(root, {"demo.c": '#include "vendor/n.h"\nint demo;'}))
+    build(write_files(root, {"vendor/lib.o": ""}))
+    assert packaged(root).uncommitted == ()
+    build(write_files(root, {"vendor/n.h": "int more;"}))
+    assert packaged(root).uncommitted == ("vendor",)
 
 
-def test_outside_a_repository_nothing_is_uncommitted(tmp_path):
-    write_files(tmp_path, {"demo.c": ""})
-    assert uncommitted_code(tmp_path) == ()
+def test_a_build_is_outdated_by_what_it_read_and_by_nothing_else(root):
+    build(root)
+    commit_all(write_files(root, {"README.md": "new", "../other/unrelated.c": "new"}).parent)
+    assert packaged(root).of_other_code == ()
+    commit_all(write_files(root, {"../common/n.h": "#define N 8\n"}).parent)
+    assert packaged(root).of_other_code == (HOST,)
+
+
+def test_ignored_files_are_left_out_and_listed_and_untracked_ones_stop_a_release(root):
+    build(write_files(root, {"data/key.pem": "secret", "data/new.bin": ""}))
+    assert "data/key.pem, which git ignores" in nativeship("package", cwd=root).stdout
+    assert "data/key.pem" not in packed_names(root)
+    manifest = read_packages_manifest(root)
+    assert manifest.untracked == manifest.uncommitted == ("data/new.bin",)
+
+
+def test_an_ignored_file_that_the_build_made_is_packed(root):
+    made = "configure_file(table.txt ${CMAKE_SOURCE_DIR}/data/version.txt)"
+    commit_all(project(root, HOST_TARGET + ARCHIVE, READS_MUCH + made, FILES).parent)
+    for _ in ("written", "found unchanged"):
+        build(root)
+        assert packaged(root).uncommitted == ()
+        assert "data/version.txt" in packed_names(root)
+        shutil.rmtree(root / "dist")
+
+
+def test_an_lfs_pointer_never_ships(root):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{1:064}\nsize 12345\n"
+    build(write_files(root, {"data/model.bin": pointer}))
+    assert "error[lfs-pointer]: data/model.bin" in nativeship("package", cwd=root, expect=1).stderr
+
+
+def test_a_repository_that_git_refuses_stops_the_run(root):
+    build(root)
+    refused = nativeship("package", cwd=root, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}, expect=1)
+    assert "dubious ownership" in refused.stderr
+
+
+def test_packages_may_be_on_another_disk_and_leftovers_are_removed(root, request):
+    elsewhere = f"/dev/shm/nativeship-{os.urandom(8).hex()}"
+    os.makedirs(f"{elsewhere}/.packing-killed")  # noqa: PTH103
+    request.addfinalizer(lambda: shutil.rmtree(elsewhere))
+    build(root)
+    (root / "dist/packages").symlink_to(elsewhere)
+    assert packaged(root).files.keys() == packaged(root).files.keys()
+    assert {path.name for path in root.glob("dist/packages/*")} == {*packaged(root).files, "manifest.json"}
+
+
+def test_a_second_command_waits_for_the_first(tmp_path):
+    root, printed = project(tmp_path, HOST_TARGET, LIBRARY), []
+    second = threading.Thread(target=lambda: printed.append(build(root, env={"NATIVESHIP_LOCK": ""}).stderr))
+    with locked_dist(root, print):
+        second.start()
+        second.join(2)
+        assert not (root / "dist/build").exists()
+    second.join()
+    assert call(root / f"dist/variants/{HOST}/libdemo.so", "lib.demo()") == "7"

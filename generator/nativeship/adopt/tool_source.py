@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 from nativeship import __version__
 from nativeship.core.files import replacing
 from nativeship.package.compression import Compressor
-from nativeship.package.containers import write_zip
 from nativeship.package.entries import copied_folder, made
+from nativeship.package.zips import write_zip
 from nativeship.packagetypes.wheel.contents import as_wheel
 
 VENDORED_WHEEL = f"vendor/nativeship-{__version__}-py3-none-any.whl"

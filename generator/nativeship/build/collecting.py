@@ -10,6 +10,7 @@ from nativeship.build.linkage import relink
 from nativeship.build.manifest import PRIVATE_FOLDER, BuiltFile, describe
 from nativeship.build.private_names import private_names
 from nativeship.core.findings import Finding, listing
+from nativeship.formats.binaries.view import mapped, texts_in
 from nativeship.workspace.outputs import Output
 from nativeship.workspace.workspace import Workspace, remove_folder
 
@@ -75,23 +76,12 @@ def relinked_sets(workspace: Workspace, outputs: Sequence[Output], naming: set[b
 
 def checkout_path_warning(workspace: Workspace, files: FileSet) -> Iterator[Finding]:
     """The compiler's own use of the path is mapped away, but a project may put it in a define."""
-    spellings = {os.fsencode(f"{workspace.top.as_posix()}/"), os.fsencode(f"{workspace.top}{os.sep}")}
-    holders = [file.name for file in files.binaries() if _holds(file, spellings)]
+    spellings = [f"{workspace.top.as_posix()}/", f"{workspace.top}{os.sep}"]
+    holders = [file.name for file in files.binaries() if texts_in(mapped(file), spellings)]
     if holders:
         message = f"{workspace.variant.id}: the path of this checkout is in {listing(holders)}"
         advice = "look for a define or a generated source that holds a folder of the source or build tree"
         yield Finding("checkout-path", message, help=advice, severity="warning")
-
-
-def _holds(file: Path, texts: set[bytes]) -> bool:
-    block = 16 * 1024 * 1024
-    with file.open("rb") as stream:
-        for start in range(0, file.stat().st_size, block):
-            stream.seek(start)
-            content = stream.read(block + max(map(len, texts)))
-            if any(text in content for text in texts):
-                return True
-    return False
 
 
 def _in_load_order(outputs: Sequence[Output]) -> list[Output]:

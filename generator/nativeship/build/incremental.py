@@ -27,10 +27,12 @@ class BuildHistory:
     tracked_by_tool: list[str] | None = None
     unpinned: list[str] = field(default_factory=list)
     reads_git_history: bool = False
+    commit_when_compiled: str = ""
+    """Set if git was asked about the commit after configuring, by a script that may not run again."""
     saw_all: bool = True
 
     @classmethod
-    def start(cls, root: Path, variant: Variant, tracked: Mapping[str, str]) -> Self:
+    def start(cls, root: Path, variant: Variant, tracked: Mapping[str, str], commit: str) -> Self:
         """The history so far, once the build folder can be trusted. One that cannot is emptied."""
         try:
             history = cls(**json.loads(_path(root, variant).read_bytes()))
@@ -43,7 +45,10 @@ class BuildHistory:
             edits = {name for name, _ in history.tracked.items() ^ tracked.items()}
             changed |= {name for name in edits if not is_documentation(name)}
         _touch_if_older(root, changed, ended)
-        if history.tracked_by_tool is not None and not changed <= set(history.tracked_by_tool):
+        is_other_commit = history.commit_when_compiled not in ("", commit)
+        if history.tracked_by_tool is not None and (
+            is_other_commit or not changed <= set(history.tracked_by_tool)
+        ):
             # A script may have read it, and the tool would not run that script again.
             remove_folder(root / variant.build_dir)
             history = cls(made=history.made)

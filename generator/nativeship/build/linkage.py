@@ -52,7 +52,8 @@ def _mach_o(
     edits += (word for old, new in needed.items() for word in ("-change", old, f"@loader_path/{new}"))
     edits += (word for path in dict.fromkeys(dropped) for word in ("-delete_rpath", path))
     # Both tools sign the file again, as Apple's Arm machines require.
-    names = ("install_name_tool", "llvm-install-name-tool")
+    versioned = (f"llvm-install-name-tool-{major}" for major in range(30, 12, -1))  # As Debian names them.
+    names = ("install_name_tool", "llvm-install-name-tool", *versioned)
     return [[_tool("install Xcode's command line tools, or LLVM", *names), *edits]] if edits else []
 
 

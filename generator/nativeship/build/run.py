@@ -1,11 +1,12 @@
 """Build one variant: compile, collect, audit, strip, sign, test, and only then write its manifest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nativeship.audit.variant import audit_variant
+from nativeship.audit.variant import audit_compile_commands, audit_variant
 from nativeship.build.collecting import FileSet, checkout_path_warning, collect, relinked_sets
 from nativeship.build.helper_libraries import build_helpers
 from nativeship.build.manifest import Manifest, write_manifest
@@ -44,6 +45,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
     root = root.resolve()
     fingerprint, watch = fingerprints(plan, [variant], root)[variant.id], Watch(plan, variant, root)
     with _workspace(variant, root, progress, watch) as workspace:
+        workspace.before_compiling = partial(_before_compiling, workspace, watch)
         with watch.tracing(workspace):
             result = variant.build_system.build(workspace)
         watch.note_result(result)
@@ -60,6 +62,13 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
                     run_test(workspace, files.folder, files.renamed)
     manifest = write_manifest(root, variant, fingerprint, shipped, sources=watch.sources(), **fields)
     return Built(manifest, [*result.warnings, *findings])
+
+
+def _before_compiling(workspace: Workspace, watch: Watch, commands: Path, targets: Sequence[str]) -> None:
+    """A fault that the compile commands show must not wait for the end of a long build."""
+    watch.note_configured()
+    if commands.is_file():
+        fail_on_errors(audit_compile_commands(workspace.variant, commands, workspace.root, targets))
 
 
 def _finish_libraries(
@@ -83,7 +92,8 @@ def _finish_libraries(
     if unsigned := why_unsigned(workspace):
         local_only.append(f"{variant.id} is not signed, since {unsigned}")
     for files in sets:
-        sign(workspace, () if unsigned else files.binaries())
+        if not unsigned:
+            sign(workspace, files.binaries())
         if files.renamed or (variant.settings.sign and not unsigned):
             paths = [files.folder / files.path_of(each) for each in audited]
             again = audit_variant(variant, paths, workspace.root, result.compile_commands)

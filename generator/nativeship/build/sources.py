@@ -61,12 +61,11 @@ class Present:
     @cached_property
     def children(self) -> Mapping[str, list[str]]:
         """The tracked files and folders in each folder."""
-        children = defaultdict(set)
-        for path in self.tree.files:
-            while posixpath.basename(path) not in (".", ".."):
-                children[folder := posixpath.dirname(path) or "."].add(path)
-                path = folder
-        return {folder: sorted(names) for folder, names in children.items()}
+        return _children(self.tree.files)
+
+    @cached_property
+    def _children_but_documentation(self) -> Mapping[str, list[str]]:
+        return _children(possible_inputs(self.tree))
 
     def unseen(self, reads_everything: bool) -> str:
         paths = sorted(self.tree.files) if reads_everything else possible_inputs(self.tree)
@@ -74,13 +73,8 @@ class Present:
 
     def folders(self, names: Iterable[str], read: Iterable[str]) -> dict[str, str]:
         """A new page of documentation counts only for a build that reads such pages."""
-        counts_all = any(map(is_documentation, read))
-        return {
-            name: digest(
-                [each for each in self.children.get(name, ()) if counts_all or not is_documentation(each)]
-            )
-            for name in sorted(names)
-        }
+        children = self.children if any(map(is_documentation, read)) else self._children_but_documentation
+        return {name: digest(children.get(name, [])) for name in sorted(names)}
 
     def changes(self, sources: Sources) -> Iterator[str]:
         """How the tracked files differ from those of the build, in words."""
@@ -96,3 +90,12 @@ class Present:
         for name, sha256 in sources.untracked.items():
             if not (self.root / name).is_file() or sha256_of(self.root / name) != sha256:
                 yield name
+
+
+def _children(paths: Iterable[str]) -> dict[str, list[str]]:
+    children = defaultdict(set)
+    for path in paths:
+        while posixpath.basename(path) not in (".", ".."):
+            children[folder := posixpath.dirname(path) or "."].add(path)
+            path = folder
+    return {folder: sorted(names) for folder, names in children.items()}

@@ -36,7 +36,9 @@ class Watch:
         self._checkout = self._present.checkout or Checkout(root, root)
         self._key = build_keys(plan, [variant], root, self._present.checkout)[variant.id]
         self._git_history = self._present.history
-        self._history = BuildHistory.start(root, variant, self._present.tracked)
+        self._history = BuildHistory.start(root, variant, self._present.tracked, self._git_history)
+        self._is_configured = False
+        self._read_now: set[str] = set()
         self._before = self._untracked_times()
         self._tracer: Sequence[str] = ()
         self._files_log, self._git_log = (root / variant.work_dir / name for name in ("files.log", "git.log"))
@@ -64,9 +66,13 @@ class Watch:
         finally:
             workspace.tracer = ()
 
+    def note_configured(self) -> None:
+        self._read_now |= self._note_logs()
+        self._is_configured = True
+
     def note_result(self, result: BuildResult) -> None:
         history = self._history
-        read = {*self._note_logs(), *self._note_read(result.files_read)}
+        read = {*self._read_now, *self._note_logs(), *self._note_read(result.files_read)}
         history.made |= {name: content_of(self._root / name) for name in self._names(result.files_written)}
         history.unpinned = sorted({*history.unpinned, *result.unpinned})
         history.tracked_by_tool = (
@@ -75,6 +81,7 @@ class Watch:
         for name in sorted(read):
             refuse_lfs_pointer(self._root / name, name)
         self._check_inputs(read)
+        self._is_configured = False  # What a test asks of git changes no binary.
 
     def _uses_sanitizer(self) -> bool:
         """LeakSanitizer stops a program that is being traced."""
@@ -138,6 +145,8 @@ class Watch:
             history.saw_all &= trace.is_complete
         use = read_git_use(self._git_log, self._checkout.top, self._root / self._variant.build_dir)
         history.reads_git_history |= use.reads_history
+        if use.reads_history and self._is_configured:
+            history.commit_when_compiled = self._git_history
         history.unpinned = sorted({*history.unpinned, *use.unpinned})
         # Git's log holds its arguments, which may hold a password.
         for log in (self._files_log, self._git_log):

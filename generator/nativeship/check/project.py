@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nativeship.check import drift, missing_source
+from nativeship.check import drift, missing_script, missing_source
 from nativeship.check.origins import Origins
 from nativeship.check.spec import check_spec, pages_conflict
 from nativeship.check.wiring import Origin, Wiring, analyse
@@ -18,7 +18,12 @@ def check_project(root: Path) -> tuple[list[Finding], Wiring]:
         plan = load_plan(root)
     except Failure as failure:
         return list(failure.findings), _wiring(Location.of(root), lambda place: place)
-    findings = [*check_spec(plan), *missing_source.check(plan, root), *pages_conflict.check(plan, root)]
+    findings = [
+        *check_spec(plan),
+        *missing_source.check(plan, root),
+        *missing_script.check(plan, root),
+        *pages_conflict.check(plan, root),
+    ]
     for ecosystem in ecosystems_in(plan.spec):
         findings += (finding for rule in ecosystem.rules() for finding in rule.check(plan, root))
     try:

@@ -58,7 +58,13 @@ class Checkout:
     @cached_property
     def committed_or_staged(self) -> frozenset[str]:
         """Every tracked file, those inside submodules too."""
-        return frozenset(self._listed("ls-files", "-z", "--recurse-submodules"))
+        inner = (f"{path}/{name}" for path, each in self._submodules() for name in each.committed_or_staged)
+        own = (
+            self._from_top(path)
+            for path, (_, state) in self._index.items()
+            if not state.startswith(SUBMODULE)
+        )
+        return frozenset([*own, *inner])
 
     @cached_property
     def untracked(self) -> frozenset[str]:

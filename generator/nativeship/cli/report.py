@@ -99,7 +99,10 @@ def _lines_of(path: Path) -> list[str]:
     if not path.is_file() or path.stat().st_size > _LARGEST_EXCERPTED:
         return []
     content = path.read_bytes()
-    return content.decode(json.detect_encoding(content), "replace").split("\n")
+    try:
+        return content.decode("utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        return []
 
 
 def _as_markdown(findings: Sequence[Finding]) -> str:

@@ -57,7 +57,7 @@ def fail_on_errors(findings: Iterable[Finding]) -> None:
         raise Failure(*distinct)
 
 
-def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.74) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in known}
@@ -66,7 +66,7 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """Help for a word that is not among the known ones."""
+    """Help for an unknown word: a known one that is spelled nearly alike, or else all of them."""
     candidates = list(known)
     if close := nearest(word, candidates):
         return f"did you mean `{close}`?"
@@ -74,7 +74,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def listing(items: Iterable[str], limit: int = 6, conjunction: str = "and") -> str:
-    """`a, b and c`, cut short where a message would drown in names."""
+    """`a, b and c`, cut short after `limit` names."""
     names = list(items)
     if len(names) > limit:
         names[limit - 1 :] = [f"{len(names) - limit + 1} more"]

@@ -28,7 +28,6 @@ from nativeship.package.builds import (
     uncommitted,
 )
 from nativeship.package.compression import CORES, Compressor
-from nativeship.package.containers import write_tar_gz, write_zip
 from nativeship.package.entries import Entry, made
 from nativeship.package.manifest import PackagesManifest, PackedFile
 from nativeship.package.materials import Materials
@@ -36,7 +35,9 @@ from nativeship.package.needs import obstacle
 from nativeship.package.output import deliver, staging_folder
 from nativeship.package.packer import packer_of
 from nativeship.package.sbom import sbom
+from nativeship.package.tarballs import write_tar_gz
 from nativeship.package.verification import READERS, Verifier
+from nativeship.package.zips import write_zip
 from nativeship.plan.files import narrowed
 
 

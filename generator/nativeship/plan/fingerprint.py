@@ -39,7 +39,7 @@ def build_keys(
             [
                 [__version__, plan.spec.tool],
                 settings_digest(variant),
-                [sorted(naming.get(variant.id, ())), *helper_libraries(plan, variant)],
+                [True in naming[variant.id] and len(naming[variant.id]), *helper_libraries(plan, variant)],
                 list(map(of_files, declared_inputs(plan, variant, checkout, tree) if checkout else ())),
                 [made for job, made in feeders if not job.variant or job.variant.id == variant.id],
             ]

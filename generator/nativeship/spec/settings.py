@@ -106,7 +106,11 @@ class Settings:
     dispatch: tuple[str, ...] = key(TEXTS, "CPU features that the code tests for before it uses them.", ())
     setup: tuple[Table, ...] = key(STEPS, "Workflow steps before the build. CI only.", ())
     after: tuple[Table, ...] = key(STEPS, "Workflow steps after the build. CI only.", ())
-    prepare: str | None = key(TEXT, "A bash script that is sourced where the build runs.", None)
+    prepare: str | None = key(
+        TEXT,
+        "A script that runs where the build does, and sets its variables: bash, or a `.bat` or `.ps1`.",
+        None,
+    )
     test: tuple[str, ...] = key(TEXTS, "An argument list that tests the build.", (), replaces=True)
     sign: tuple[str, ...] = key(
         TEXTS, "An argument list that signs a binary. In CI, only runs that publish sign.", (), replaces=True

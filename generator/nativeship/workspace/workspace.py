@@ -51,8 +51,8 @@ class Workspace:
         self.environment = shell.environment() | dict.fromkeys([ROOT_VARIABLE, "PWD"], root.as_posix())
         self.tracer: Sequence[str] = ()
         """What goes before each step while the files that it reads are being watched."""
-        self.before_compiling: Callable[[Path], None] = lambda compile_commands: None
-        """A build system calls it with its compile_commands.json, so that wrong flags fail early."""
+        self.before_compiling: Callable[[Path, Sequence[str]], None] = lambda *_: None
+        """A build system calls it after configuring, with compile_commands.json and the targets that ship."""
         self._log, self._progress = log, progress
 
     @property

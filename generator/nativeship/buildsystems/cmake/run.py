@@ -26,10 +26,9 @@ def build(workspace: Workspace) -> BuildResult:
     finally:
         project.trace.unlink(missing_ok=True)  # It holds the value of every variable.
     commands = workspace.build / "compile_commands.json"
-    if commands.is_file():
-        workspace.before_compiling(commands)
-    targets = targets_to_build(workspace, reply)
-    map_paths_in(workspace, reply, shipped_targets(workspace, reply))
+    targets, shipped = targets_to_build(workspace, reply), shipped_targets(workspace, reply)
+    workspace.before_compiling(commands, shipped)
+    map_paths_in(workspace, reply, shipped)
     project.build(targets)
     reply = project.reply()  # The build may have configured again.
     tracked, named = dependencies(workspace, reply, targets)

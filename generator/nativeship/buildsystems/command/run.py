@@ -1,5 +1,6 @@
 """Build a variant with the spec's own `command`."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -18,10 +19,9 @@ from nativeship.workspace.workspace import Workspace
 
 def build(workspace: Workspace) -> BuildResult:
     variant, settings = workspace.variant, workspace.variant.settings
-    cflags = [
-        *compile_flags(variant, "C"),
-        *([] if variant.toolchain.is_msvc_like else path_map_flags(workspace)),
-    ]
+    # Scripts often use the variable without `eval`, where a quoted flag would fall apart.
+    maps = [flag for flag in path_map_flags(workspace) if shlex.quote(flag) == flag]
+    cflags = [*compile_flags(variant, "C"), *([] if variant.toolchain.is_msvc_like else maps)]
     flags = {"NATIVESHIP_CFLAGS": cflags, "NATIVESHIP_LDFLAGS": link_flags(variant)}
     workspace.environment |= {
         name: command_line(variant, map(workspace.expand, each), workspace.variables)

@@ -4,10 +4,10 @@ import io
 from collections.abc import Iterator
 
 from nativeship.model.files import PackageFile
-from nativeship.package.containers import write_zip
 from nativeship.package.entries import Entry, arranged, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import extra_files
+from nativeship.package.zips import write_zip
 from nativeship.packagetypes.aar import android_manifest
 from nativeship.packagetypes.aar.prefab import prefab
 from nativeship.packagetypes.jvm.compiling import java_build

@@ -1,0 +1,131 @@
+"""A build is reused, or continued, only where a fresh one would give the same."""
+
+import os
+
+import pytest
+
+from nativeship.ci.reuse import Reuse
+from nativeship.plan.make import load_plan
+from tests.support.builds import HOST, HOST_TARGET, LIBRARY, build, call, on_x86_linux, project
+from tests.support.tools import commit_all, nativeship_json, need, run, write_files
+
+pytestmark = on_x86_linux
+
+GENERATED = (
+    LIBRARY
+    + """
+add_custom_command(OUTPUT n.h COMMAND sh ${CMAKE_SOURCE_DIR}/gen.sh ${CMAKE_SOURCE_DIR} > n.h)
+file(GLOB more more/*.c)
+target_sources(demo PRIVATE n.h ${more})
+target_include_directories(demo PRIVATE ${CMAKE_BINARY_DIR})
+"""
+)
+FILES = {
+    "demo.c": '#include "n.h"\nint demo(void) { return N; }\n',
+    "gen.sh": 'echo "#define N $(cat "$1/data/table.txt")"',
+    "data/table.txt": "1",
+    "more/one.c": "int one;",
+    "java/A.java": "",
+    "README.md": "",
+}
+
+
+@pytest.fixture(params=["watched", "unwatched"])
+def watching(request, tmp_path_factory):
+    """Whether strace works, and the environment for that. It does not on macOS and Windows."""
+    need("strace")
+    folder = tmp_path_factory.mktemp("bin")
+    if request.param == "unwatched":
+        (write_files(folder, {"strace": "#!/bin/sh\nexit 1\n"}) / "strace").chmod(0o755)
+    return request.param == "watched", {"PATH": f"{folder}:{os.environ['PATH']}"}
+
+
+def why_built(root):
+    return Reuse(load_plan(root), root, is_release=False)._fault(load_plan(root).variants[0])
+
+
+def is_reused_after(root, files):
+    commit_all(write_files(root, files))
+    reason = why_built(root)
+    run("git", "reset", "-q", "--hard", "HEAD~", cwd=root)
+    return reason is None
+
+
+def answer(root):
+    return call(root / f"dist/variants/{HOST}/libdemo.so", "lib.demo()")
+
+
+def test_what_the_build_read_decides(tmp_path, watching):
+    is_watched, env = watching
+    commit_all(root := project(tmp_path, HOST_TARGET, GENERATED, FILES))
+    build(root, env=env)
+    assert is_reused_after(root, {"README.md": "new", "docs/new.md": "", "NEW.md": ""})
+    assert is_reused_after(root, {"java/A.java": "new", "java/B.java": ""}) == is_watched
+    for path in ("data/table.txt", "gen.sh", "more/two.c", "demo.c"):
+        assert not is_reused_after(root, {path: "2"}), path
+
+
+def test_a_page_of_documentation_counts_once_it_is_read(tmp_path, watching):
+    commit_all(
+        root := project(tmp_path, HOST_TARGET, LIBRARY + "file(READ README.md text)", {"README.md": ""})
+    )
+    build(root, env=watching[1])
+    assert not is_reused_after(root, {"README.md": "new"})
+
+
+def test_steps_are_not_watched_so_every_file_counts(tmp_path):
+    commit_all(root := project(tmp_path, HOST_TARGET + "build: {setup: [run: make gen]}", GENERATED, FILES))
+    build(root)
+    assert is_reused_after(root, {"README.md": "new"})
+    assert not is_reused_after(root, {"java/A.java": "new"})
+
+
+def test_a_build_that_asks_git_about_the_commit_serves_that_commit_alone(tmp_path, watching):
+    files = {**FILES, "gen.sh": 'echo "#define N $(git -C "$1" rev-list --count HEAD)"'}
+    commit_all(root := project(tmp_path, HOST_TARGET, GENERATED, files))
+    build(root, env=watching[1])
+    assert why_built(root) is None
+    assert not is_reused_after(root, {"README.md": "new"})
+    assert "asks git" in nativeship_json("plan", cwd=root)["variants"][0]["always_built"]
+    commit_all(root)
+    build(root, env=watching[1])
+    assert answer(root) == "2"
+
+
+@pytest.mark.parametrize(("ref", "is_pinned"), [("main", False), ("v1.0", True)])
+def test_fetched_code_must_be_pinned_and_its_patch_counts(tmp_path, ref, is_pinned):
+    commit_all(dependency := write_files(tmp_path / "dep", {"n.h": "#define N 1\n"}))
+    run("git", "tag", "v1.0", cwd=dependency)
+    patch = "--- a/n.h\n+++ b/n.h\n@@ -1 +1 @@\n-#define N 1\n+#define N {}\n"
+    fetch = f"""
+        include(FetchContent)
+        FetchContent_Declare(dep GIT_REPOSITORY file://{dependency} GIT_TAG {ref}
+          PATCH_COMMAND sh ${{CMAKE_SOURCE_DIR}}/apply.sh ${{CMAKE_SOURCE_DIR}})
+        FetchContent_MakeAvailable(dep)
+        target_include_directories(demo PRIVATE ${{dep_SOURCE_DIR}})
+    """
+    files = {
+        **FILES,
+        "apply.sh": 'git checkout -q . && git apply "$1"/patches/*',
+        "patches/a.patch": patch.format(2),
+    }
+    commit_all(root := project(tmp_path / "p", HOST_TARGET, LIBRARY + fetch, files))
+    build(root)
+    assert is_reused_after(root, {"README.md": "new"}) == is_pinned
+    assert (nativeship_json("plan", cwd=root)["variants"][0]["always_built"] is None) == is_pinned
+    assert not is_reused_after(root, {"patches/a.patch": patch.format(3)})
+    build(write_files(root, {"patches/a.patch": patch.format(4)}))
+    assert answer(root) == "4"
+
+
+def test_an_incremental_build_follows_content_and_not_times(tmp_path, watching):
+    commit_all(root := project(tmp_path, HOST_TARGET, GENERATED, FILES))
+    build(write_files(root, {"demo.c": "int demo(void) { return 666; }"}), env=watching[1])
+    os.utime(write_files(root, {"demo.c": FILES["demo.c"]}) / "demo.c", (1e9, 1e9))
+    build(root, env=watching[1])
+    assert answer(root) == "1"
+    kept = (root / f"dist/build/{HOST}/CMakeFiles/demo.dir/more/one.c.o").stat().st_mtime_ns
+    build(write_files(root, {"README.md": "new", "demo.c": FILES["demo.c"] + "\n"}), env=watching[1])
+    assert (root / f"dist/build/{HOST}/CMakeFiles/demo.dir/more/one.c.o").stat().st_mtime_ns == kept
+    build(write_files(root, {"data/table.txt": "5"}), env=watching[1])
+    assert answer(root) == "5"
