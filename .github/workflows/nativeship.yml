@@ -17,10 +17,10 @@ env:
 
 # A newer push to a pull request cancels its older run. Nothing cancels any other run.
 concurrency:
-  group: nativeship-${{ github.event.pull_request.number || github.run_id }}
+  group: nativeship/${{ github.event.pull_request.number || github.run_id }}
   cancel-in-progress: true
 
-# A step `*name` is the step marked `&name` further up.
+# `*name` repeats the step or steps marked `&name` further up.
 jobs:
   plan:
     runs-on: ubuntu-24.04
@@ -29,6 +29,7 @@ jobs:
       version: ${{ steps.plan.outputs.version }}
       publish: ${{ steps.plan.outputs.publish }}
       reused: ${{ steps.verify.outputs.reused }}
+      reused-jobs: ${{ steps.verify.outputs.reused-jobs }}
     steps:
       - &checkout-with-history
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -37,12 +38,11 @@ jobs:
         uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with: {python-version: "3.13"}
       - &install
-        id: nativeship
+        name: Install nativeship and this job's tools
         shell: bash
         run: |
-          # Install nativeship, and the toolchain if this job builds
           cd "$GITHUB_WORKSPACE"
-          export PYTHONSAFEPATH=1 # so that no folder of the checkout is taken for pip or venv
+          export PYTHONSAFEPATH=1 # or a folder named pip or venv in the checkout would be imported
           python -m venv --without-pip "$RUNNER_TEMP/nativeship"
           pip=(python -m pip --python "$RUNNER_TEMP/nativeship" install --quiet --no-compile --no-deps)
           "${pip[@]}" --require-hashes --requirement packaging/requirements/build.txt
@@ -56,129 +56,71 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha }}
         run: nativeship plan --against "$BASE" --format markdown >> "$GITHUB_STEP_SUMMARY"
       - run: nativeship check --format github
-      - id: plan
+      - name: Find the version and what to publish
+        id: plan
         run: nativeship ci plan
-      - name: Name the earlier builds that would do. A release takes none
+      - name: Compute build cache keys
         id: keys
         run: nativeship ci keys
-      # A step restores one cache entry, so each variant has its own.
+      # A step restores one cache entry, so each variant has its own. A release has no keys.
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-android-aarch64
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-android-aarch64
-          key: ${{ steps.keys.outputs.build-cpu-android-aarch64 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-android-aarch64 }}
+        if: steps.keys.outputs.variant-cpu-android-aarch64
+        with: {path: dist/variants/cpu-android-aarch64, key: "${{ steps.keys.outputs.variant-cpu-android-aarch64 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-android-aarch64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-opencl-android-aarch64
-        continue-on-error: true
-        with:
-          path: dist/variants/opencl-android-aarch64
-          key: ${{ steps.keys.outputs.build-opencl-android-aarch64 }}
-          restore-keys: ${{ steps.keys.outputs.build-opencl-android-aarch64 }}
+        if: steps.keys.outputs.variant-opencl-android-aarch64
+        with: {path: dist/variants/opencl-android-aarch64, key: "${{ steps.keys.outputs.variant-opencl-android-aarch64 }}", restore-keys: "${{ steps.keys.outputs.variant-opencl-android-aarch64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-vulkan-android-aarch64
-        continue-on-error: true
-        with:
-          path: dist/variants/vulkan-android-aarch64
-          key: ${{ steps.keys.outputs.build-vulkan-android-aarch64 }}
-          restore-keys: ${{ steps.keys.outputs.build-vulkan-android-aarch64 }}
+        if: steps.keys.outputs.variant-vulkan-android-aarch64
+        with: {path: dist/variants/vulkan-android-aarch64, key: "${{ steps.keys.outputs.variant-vulkan-android-aarch64 }}", restore-keys: "${{ steps.keys.outputs.variant-vulkan-android-aarch64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-android-x86_64
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-android-x86_64
-          key: ${{ steps.keys.outputs.build-cpu-android-x86_64 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-android-x86_64 }}
+        if: steps.keys.outputs.variant-cpu-android-x86_64
+        with: {path: dist/variants/cpu-android-x86_64, key: "${{ steps.keys.outputs.variant-cpu-android-x86_64 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-android-x86_64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-vulkan-android-x86_64
-        continue-on-error: true
-        with:
-          path: dist/variants/vulkan-android-x86_64
-          key: ${{ steps.keys.outputs.build-vulkan-android-x86_64 }}
-          restore-keys: ${{ steps.keys.outputs.build-vulkan-android-x86_64 }}
+        if: steps.keys.outputs.variant-vulkan-android-x86_64
+        with: {path: dist/variants/vulkan-android-x86_64, key: "${{ steps.keys.outputs.variant-vulkan-android-x86_64 }}", restore-keys: "${{ steps.keys.outputs.variant-vulkan-android-x86_64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-android-aarch64-armv8_2-a-dotprod
-          key: ${{ steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-android-aarch64-armv8_2-a-dotprod }}
+        if: steps.keys.outputs.variant-cpu-android-aarch64-armv8_2-a-dotprod
+        with: {path: dist/variants/cpu-android-aarch64-armv8_2-a-dotprod, key: "${{ steps.keys.outputs.variant-cpu-android-aarch64-armv8_2-a-dotprod }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-android-aarch64-armv8_2-a-dotprod }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-android-x86_64-x86-64-v3
-          key: ${{ steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-android-x86_64-x86-64-v3 }}
+        if: steps.keys.outputs.variant-cpu-android-x86_64-x86-64-v3
+        with: {path: dist/variants/cpu-android-x86_64-x86-64-v3, key: "${{ steps.keys.outputs.variant-cpu-android-x86_64-x86-64-v3 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-android-x86_64-x86-64-v3 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-linux-x86_64
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-linux-x86_64
-          key: ${{ steps.keys.outputs.build-cpu-linux-x86_64 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-x86_64 }}
+        if: steps.keys.outputs.variant-cpu-linux-x86_64
+        with: {path: dist/variants/cpu-linux-x86_64, key: "${{ steps.keys.outputs.variant-cpu-linux-x86_64 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-linux-x86_64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-linux-x86_64-x86-64-v3
-          key: ${{ steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-x86_64-x86-64-v3 }}
+        if: steps.keys.outputs.variant-cpu-linux-x86_64-x86-64-v3
+        with: {path: dist/variants/cpu-linux-x86_64-x86-64-v3, key: "${{ steps.keys.outputs.variant-cpu-linux-x86_64-x86-64-v3 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-linux-x86_64-x86-64-v3 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-opencl-linux-x86_64
-        continue-on-error: true
-        with:
-          path: dist/variants/opencl-linux-x86_64
-          key: ${{ steps.keys.outputs.build-opencl-linux-x86_64 }}
-          restore-keys: ${{ steps.keys.outputs.build-opencl-linux-x86_64 }}
+        if: steps.keys.outputs.variant-opencl-linux-x86_64
+        with: {path: dist/variants/opencl-linux-x86_64, key: "${{ steps.keys.outputs.variant-opencl-linux-x86_64 }}", restore-keys: "${{ steps.keys.outputs.variant-opencl-linux-x86_64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-vulkan-linux-x86_64
-        continue-on-error: true
-        with:
-          path: dist/variants/vulkan-linux-x86_64
-          key: ${{ steps.keys.outputs.build-vulkan-linux-x86_64 }}
-          restore-keys: ${{ steps.keys.outputs.build-vulkan-linux-x86_64 }}
+        if: steps.keys.outputs.variant-vulkan-linux-x86_64
+        with: {path: dist/variants/vulkan-linux-x86_64, key: "${{ steps.keys.outputs.variant-vulkan-linux-x86_64 }}", restore-keys: "${{ steps.keys.outputs.variant-vulkan-linux-x86_64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-linux-aarch64
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-linux-aarch64
-          key: ${{ steps.keys.outputs.build-cpu-linux-aarch64 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-aarch64 }}
+        if: steps.keys.outputs.variant-cpu-linux-aarch64
+        with: {path: dist/variants/cpu-linux-aarch64, key: "${{ steps.keys.outputs.variant-cpu-linux-aarch64 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-linux-aarch64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-linux-aarch64-armv8_2-a-dotprod
-          key: ${{ steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-linux-aarch64-armv8_2-a-dotprod }}
+        if: steps.keys.outputs.variant-cpu-linux-aarch64-armv8_2-a-dotprod
+        with: {path: dist/variants/cpu-linux-aarch64-armv8_2-a-dotprod, key: "${{ steps.keys.outputs.variant-cpu-linux-aarch64-armv8_2-a-dotprod }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-linux-aarch64-armv8_2-a-dotprod }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-macos-aarch64
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-macos-aarch64
-          key: ${{ steps.keys.outputs.build-cpu-macos-aarch64 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-macos-aarch64 }}
+        if: steps.keys.outputs.variant-cpu-macos-aarch64
+        with: {path: dist/variants/cpu-macos-aarch64, key: "${{ steps.keys.outputs.variant-cpu-macos-aarch64 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-macos-aarch64 }}"}
       - uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.keys.outputs.build-cpu-windows-x86_64
-        continue-on-error: true
-        with:
-          path: dist/variants/cpu-windows-x86_64
-          key: ${{ steps.keys.outputs.build-cpu-windows-x86_64 }}
-          restore-keys: ${{ steps.keys.outputs.build-cpu-windows-x86_64 }}
-      - name: Keep those that are whole and current
+        if: steps.keys.outputs.variant-cpu-windows-x86_64
+        with: {path: dist/variants/cpu-windows-x86_64, key: "${{ steps.keys.outputs.variant-cpu-windows-x86_64 }}", restore-keys: "${{ steps.keys.outputs.variant-cpu-windows-x86_64 }}"}
+      - name: Verify the cached builds
         id: verify
         run: nativeship ci verify
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         if: steps.verify.outputs.reused
         with: {name: reused-variants, path: dist/variants, if-no-files-found: error}
 
-  build-cpu-android-aarch64:
+  build-android-aarch64:
     needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-android-aarch64"') }}
+    if: ${{ !contains(needs.plan.outputs.reused-jobs, '"build-android-aarch64"') }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 360
+    env: {NATIVESHIP_REUSED: "${{ needs.plan.outputs.reused }}"}
     steps:
       - &checkout
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -187,267 +129,198 @@ jobs:
       - *install
       - &compiler-cache
         uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.nativeship.outputs.ccache-key
+        if: env.NATIVESHIP_CCACHE_KEY
         with:
           path: dist/ccache
-          key: ${{ steps.nativeship.outputs.ccache-key }}${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: ${{ steps.nativeship.outputs.ccache-key }}
+          key: ${{ env.NATIVESHIP_CCACHE_KEY }}${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ env.NATIVESHIP_CCACHE_KEY }}
           lookup-only: ${{ startsWith(github.ref, 'refs/tags/') }}
-      - run: nativeship build --only cpu-android-aarch64 --format github
+      - run: nativeship ci build cpu-android-aarch64
+        timeout-minutes: 90
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-aarch64, path: dist/variants, if-no-files-found: error}
-      - &upload-symbols
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-android-aarch64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - &upload-symbols-in-group
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: "${{ steps.nativeship.outputs.symbols }}", path: dist/symbols, if-no-files-found: ignore}
-      - &save-for-reuse
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: "symbols-${{ env.NATIVESHIP_VARIANT }}", path: dist/symbols, if-no-files-found: ignore, overwrite: true}
+      - &cache-build-in-group
         uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
-        if: steps.nativeship.outputs.key
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' && env.NATIVESHIP_CACHE_KEY }}
         with:
-          path: ${{ steps.nativeship.outputs.folder }}
+          path: dist/variants/${{ env.NATIVESHIP_VARIANT }}
           # An entry cannot be replaced, so each has a key of its own, and the newest is the one restored.
-          key: ${{ steps.nativeship.outputs.key }}${{ github.run_id }}-${{ github.run_attempt }}
+          key: ${{ env.NATIVESHIP_CACHE_KEY }}${{ github.run_id }}-${{ github.run_attempt }}
           enableCrossOsArchive: true # or Linux could not restore what Windows saves
+      - run: nativeship ci build opencl-android-aarch64
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-opencl-android-aarch64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build vulkan-android-aarch64
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-vulkan-android-aarch64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build cpu-android-aarch64-armv8_2-a-dotprod
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-android-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
 
-  build-opencl-android-aarch64:
+  build-android-x86_64:
     needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"opencl-android-aarch64"') }}
+    if: ${{ !contains(needs.plan.outputs.reused-jobs, '"build-android-x86_64"') }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 270
+    env: {NATIVESHIP_REUSED: "${{ needs.plan.outputs.reused }}"}
     steps:
       - *checkout
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship build --only opencl-android-aarch64 --format github
+      - run: nativeship ci build cpu-android-x86_64
+        timeout-minutes: 90
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-opencl-android-aarch64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-android-x86_64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build vulkan-android-x86_64
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-vulkan-android-x86_64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build cpu-android-x86_64-x86-64-v3
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-android-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
 
-  build-vulkan-android-aarch64:
+  build-linux-x86_64:
     needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"vulkan-android-aarch64"') }}
+    if: ${{ !contains(needs.plan.outputs.reused-jobs, '"build-linux-x86_64"') }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 360
+    env: {NATIVESHIP_REUSED: "${{ needs.plan.outputs.reused }}"}
     steps:
       - *checkout
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship build --only vulkan-android-aarch64 --format github
+      - run: nativeship ci build cpu-linux-x86_64
+        timeout-minutes: 90
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-vulkan-android-aarch64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-linux-x86_64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build cpu-linux-x86_64-x86-64-v3
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-linux-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build opencl-linux-x86_64
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-opencl-linux-x86_64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build vulkan-linux-x86_64
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-vulkan-linux-x86_64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
 
-  build-cpu-android-x86_64:
+  build-linux-aarch64:
     needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-android-x86_64"') }}
+    if: ${{ !contains(needs.plan.outputs.reused-jobs, '"build-linux-aarch64"') }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 180
+    env: {NATIVESHIP_REUSED: "${{ needs.plan.outputs.reused }}"}
     steps:
       - *checkout
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship build --only cpu-android-x86_64 --format github
+      - run: nativeship ci build cpu-linux-aarch64
+        timeout-minutes: 90
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-x86_64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-vulkan-android-x86_64:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"vulkan-android-x86_64"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only vulkan-android-x86_64 --format github
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-linux-aarch64, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
+      - run: nativeship ci build cpu-linux-aarch64-armv8_2-a-dotprod
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT }}
+        timeout-minutes: 90
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-vulkan-android-x86_64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-cpu-android-aarch64-armv8_2-a-dotprod:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-android-aarch64-armv8_2-a-dotprod"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-android-aarch64-armv8_2-a-dotprod --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-cpu-android-x86_64-x86-64-v3:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-android-x86_64-x86-64-v3"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-android-x86_64-x86-64-v3 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-android-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-cpu-linux-x86_64:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-linux-x86_64"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-linux-x86_64 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-x86_64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-cpu-linux-x86_64-x86-64-v3:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-linux-x86_64-x86-64-v3"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-linux-x86_64-x86-64-v3 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-x86_64-x86-64-v3, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-opencl-linux-x86_64:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"opencl-linux-x86_64"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only opencl-linux-x86_64 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-opencl-linux-x86_64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-vulkan-linux-x86_64:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"vulkan-linux-x86_64"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only vulkan-linux-x86_64 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-vulkan-linux-x86_64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-cpu-linux-aarch64:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-linux-aarch64"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-linux-aarch64 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-aarch64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
-
-  build-cpu-linux-aarch64-armv8_2-a-dotprod:
-    needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-linux-aarch64-armv8_2-a-dotprod"') }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-linux-aarch64-armv8_2-a-dotprod --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-linux-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
+        if: ${{ !cancelled() && env.NATIVESHIP_RESULT == 'built' }}
+        with: {name: variant-cpu-linux-aarch64-armv8_2-a-dotprod, path: dist/variants, if-no-files-found: error, overwrite: true}
+      - *upload-symbols-in-group
+      - *cache-build-in-group
 
   build-cpu-macos-aarch64:
     needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-macos-aarch64"') }}
+    if: ${{ !contains(needs.plan.outputs.reused-jobs, '"build-cpu-macos-aarch64"') }}
     runs-on: macos-15
     timeout-minutes: 90
-    steps:
+    env: {NATIVESHIP_VARIANT: cpu-macos-aarch64}
+    steps: &build-steps-5
       - *checkout
       - *python
       - *install
       - *compiler-cache
-      - run: nativeship build --only cpu-macos-aarch64 --format github
+      - run: nativeship build --only ${{ env.NATIVESHIP_VARIANT }} --format github
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-macos-aarch64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
+        with: {name: "variant-${{ env.NATIVESHIP_VARIANT }}", path: dist/variants, if-no-files-found: error}
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with: {name: "symbols-${{ env.NATIVESHIP_VARIANT }}", path: dist/symbols, if-no-files-found: ignore}
+      - uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+        if: ${{ env.NATIVESHIP_CACHE_KEY }}
+        with:
+          path: dist/variants/${{ env.NATIVESHIP_VARIANT }}
+          # An entry cannot be replaced, so each has a key of its own, and the newest is the one restored.
+          key: ${{ env.NATIVESHIP_CACHE_KEY }}${{ github.run_id }}-${{ github.run_attempt }}
+          enableCrossOsArchive: true # or Linux could not restore what Windows saves
 
   build-cpu-windows-x86_64:
     needs: plan
-    if: ${{ !contains(needs.plan.outputs.reused, '"cpu-windows-x86_64"') }}
+    if: ${{ !contains(needs.plan.outputs.reused-jobs, '"build-cpu-windows-x86_64"') }}
     runs-on: windows-2025
     timeout-minutes: 90
-    steps:
-      - *checkout
-      - *python
-      - *install
-      - *compiler-cache
-      - run: nativeship build --only cpu-windows-x86_64 --format github
-      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        with: {name: variant-cpu-windows-x86_64, path: dist/variants, if-no-files-found: error}
-      - *upload-symbols
-      - *save-for-reuse
+    env: {NATIVESHIP_VARIANT: cpu-windows-x86_64}
+    steps: *build-steps-5
 
   package:
     needs:
       - plan
-      - build-cpu-android-aarch64
-      - build-opencl-android-aarch64
-      - build-vulkan-android-aarch64
-      - build-cpu-android-x86_64
-      - build-vulkan-android-x86_64
-      - build-cpu-android-aarch64-armv8_2-a-dotprod
-      - build-cpu-android-x86_64-x86-64-v3
-      - build-cpu-linux-x86_64
-      - build-cpu-linux-x86_64-x86-64-v3
-      - build-opencl-linux-x86_64
-      - build-vulkan-linux-x86_64
-      - build-cpu-linux-aarch64
-      - build-cpu-linux-aarch64-armv8_2-a-dotprod
+      - build-android-aarch64
+      - build-android-x86_64
+      - build-linux-x86_64
+      - build-linux-aarch64
       - build-cpu-macos-aarch64
       - build-cpu-windows-x86_64
     if: >-
@@ -473,7 +346,7 @@ jobs:
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with: {name: packages, path: dist/packages, if-no-files-found: error, compression-level: 0}
 
-  # It holds the secrets, so it runs no project code, restores no cache and installs only what is pinned.
+  # This job holds the secrets, so it runs no project code, restores no cache and installs only what is pinned.
   publish-snapshot:
     needs: [plan, package]
     if: >-
@@ -495,14 +368,15 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 0 # to see whether the snapshot in the registry is of a later commit
+          filter: tree:0
       - *python
       - &install-to-publish
-        id: nativeship
+        name: Install nativeship
         shell: bash
         run: |
-          # Install nativeship
           cd "$GITHUB_WORKSPACE"
-          export PYTHONSAFEPATH=1 # so that no folder of the checkout is taken for pip or venv
+          export PYTHONSAFEPATH=1 # or a folder named pip or venv in the checkout would be imported
           python -m venv --without-pip "$RUNNER_TEMP/nativeship"
           pip=(python -m pip --python "$RUNNER_TEMP/nativeship" install --quiet --no-compile --no-deps)
           "${pip[@]}" --require-hashes --requirement packaging/requirements/publish.txt
@@ -520,7 +394,7 @@ jobs:
           DEMO_INDEX_USERNAME: ${{ secrets.DEMO_INDEX_USERNAME }}
           DEMO_INDEX_PASSWORD: ${{ secrets.DEMO_INDEX_PASSWORD }}
 
-  # It holds the secrets, so it runs no project code, restores no cache and installs only what is pinned.
+  # This job holds the secrets, so it runs no project code, restores no cache and installs only what is pinned.
   publish-release:
     needs: [plan, package]
     if: >-
@@ -562,26 +436,7 @@ jobs:
 
   # Make this the required check. GitHub counts a skipped job as passed, and this one is never skipped.
   gate:
-    needs:
-      - plan
-      - build-cpu-android-aarch64
-      - build-opencl-android-aarch64
-      - build-vulkan-android-aarch64
-      - build-cpu-android-x86_64
-      - build-vulkan-android-x86_64
-      - build-cpu-android-aarch64-armv8_2-a-dotprod
-      - build-cpu-android-x86_64-x86-64-v3
-      - build-cpu-linux-x86_64
-      - build-cpu-linux-x86_64-x86-64-v3
-      - build-opencl-linux-x86_64
-      - build-vulkan-linux-x86_64
-      - build-cpu-linux-aarch64
-      - build-cpu-linux-aarch64-armv8_2-a-dotprod
-      - build-cpu-macos-aarch64
-      - build-cpu-windows-x86_64
-      - package
-      - publish-snapshot
-      - publish-release
+    needs: [plan, package, publish-snapshot, publish-release]
     if: always()
     runs-on: ubuntu-24.04
     timeout-minutes: 5

@@ -8,106 +8,124 @@
 DOTQ_VARIANT forces a variant by its id, or narrows the choice to a backend.
 """
 
+# Only these: importing pathlib, platform or threading would double the time that loading takes.
+import _thread
 import ctypes
-import functools
-import mmap
 import os
-import platform
 import sys
-import sysconfig
-import threading
-from collections import namedtuple
-from pathlib import Path
 
-_Variant = namedtuple("_Variant", "id backend platform driver is_baseline features index")
-_Choice = namedtuple("_Choice", "id libraries report")
 
-# Best first. `index` lists the variant's files, and is there only if they are installed.
+class _Variant:
+    """A native build. The file `index` lists its files, and exists only if they are installed."""
+
+    def __init__(self, id, backend, system, arches, driver, driver_library, is_baseline, features, index):
+        self.id, self.backend, self.system, self.arches = id, backend, system, arches.split()
+        self.driver, self.driver_library = driver, driver_library
+        self.is_baseline, self.features, self.index = is_baseline, features.split(), index
+
+
+# Best first.
 _VARIANTS = [
     _Variant(
-        "opencl-android-aarch64", "opencl", "android-aarch64", "opencl", True,
+        "opencl-android-aarch64", "opencl", "android", "aarch64", "opencl", "libOpenCL.so", True,
         "",
         "dotq_opencl/native/opencl-android-aarch64/opencl-android-aarch64-{version}.txt",
     ),
     _Variant(
-        "vulkan-android-x86_64", "vulkan", "android-x86_64", "vulkan", True,
+        "vulkan-android-x86_64", "vulkan", "android", "x86_64", "vulkan", "libvulkan.so", True,
         "",
         "dotq_vulkan/native/vulkan-android-x86_64/vulkan-android-x86_64-{version}.txt",
     ),
     _Variant(
-        "vulkan-android-aarch64", "vulkan", "android-aarch64", "vulkan", True,
+        "vulkan-android-aarch64", "vulkan", "android", "aarch64", "vulkan", "libvulkan.so", True,
         "",
         "dotq_vulkan/native/vulkan-android-aarch64/vulkan-android-aarch64-{version}.txt",
     ),
     _Variant(
-        "cpu-android-x86_64-x86-64-v3", "cpu", "android-x86_64", "", False,
+        "cpu-android-x86_64-x86-64-v3", "cpu", "android", "x86_64", "", "", False,
         "bmi bmi2 lzcnt movbe avx f16c fma avx2",
         "dotq/native/cpu-android-x86_64-x86-64-v3/cpu-android-x86_64-x86-64-v3-{version}.txt",
     ),
     _Variant(
-        "cpu-android-x86_64", "cpu", "android-x86_64", "", True,
+        "cpu-android-x86_64", "cpu", "android", "x86_64", "", "", True,
         "",
         "dotq/native/cpu-android-x86_64/cpu-android-x86_64-{version}.txt",
     ),
     _Variant(
-        "cpu-android-aarch64-armv8_2-a-dotprod", "cpu", "android-aarch64", "", False,
+        "cpu-android-aarch64-armv8_2-a-dotprod", "cpu", "android", "aarch64", "", "", False,
         "crc lse rdm dotprod",
         "dotq/native/cpu-android-aarch64-armv8_2-a-dotprod/cpu-android-aarch64-armv8_2-a-dotprod-{version}.txt",
     ),
     _Variant(
-        "cpu-android-aarch64", "cpu", "android-aarch64", "", True,
+        "cpu-android-aarch64", "cpu", "android", "aarch64", "", "", True,
         "",
         "dotq/native/cpu-android-aarch64/cpu-android-aarch64-{version}.txt",
     ),
     _Variant(
-        "opencl-linux-x86_64", "opencl", "linux-x86_64", "opencl", True,
+        "opencl-linux-x86_64", "opencl", "linux", "x86_64", "opencl", "libOpenCL.so.1", True,
         "",
         "dotq_opencl/native/opencl-linux-x86_64/opencl-linux-x86_64-{version}.txt",
     ),
     _Variant(
-        "vulkan-linux-x86_64", "vulkan", "linux-x86_64", "vulkan", True,
+        "vulkan-linux-x86_64", "vulkan", "linux", "x86_64", "vulkan", "libvulkan.so.1", True,
         "",
         "dotq_vulkan/native/vulkan-linux-x86_64/vulkan-linux-x86_64-{version}.txt",
     ),
     _Variant(
-        "cpu-linux-x86_64-x86-64-v3", "cpu", "linux-x86_64", "", False,
+        "cpu-linux-x86_64-x86-64-v3", "cpu", "linux", "x86_64", "", "", False,
         "sse3 ssse3 sse4.1 sse4.2 popcnt cx16 bmi bmi2 lzcnt movbe avx f16c fma avx2",
         "dotq/native/cpu-linux-x86_64-x86-64-v3/cpu-linux-x86_64-x86-64-v3-{version}.txt",
     ),
     _Variant(
-        "cpu-linux-aarch64-armv8_2-a-dotprod", "cpu", "linux-aarch64", "", False,
+        "cpu-linux-aarch64-armv8_2-a-dotprod", "cpu", "linux", "aarch64", "", "", False,
         "crc lse rdm dotprod",
         "dotq/native/cpu-linux-aarch64-armv8_2-a-dotprod/cpu-linux-aarch64-armv8_2-a-dotprod-{version}.txt",
     ),
     _Variant(
-        "cpu-linux-x86_64", "cpu", "linux-x86_64", "", True,
+        "cpu-linux-x86_64", "cpu", "linux", "x86_64", "", "", True,
         "",
         "dotq/native/cpu-linux-x86_64/cpu-linux-x86_64-{version}.txt",
     ),
     _Variant(
-        "cpu-linux-aarch64", "cpu", "linux-aarch64", "", True,
+        "cpu-linux-aarch64", "cpu", "linux", "aarch64", "", "", True,
         "",
         "dotq/native/cpu-linux-aarch64/cpu-linux-aarch64-{version}.txt",
     ),
     _Variant(
-        "cpu-macos-aarch64", "cpu", "macos-aarch64", "", True,
+        "cpu-macos-aarch64", "cpu", "macos", "aarch64", "", "", True,
         "",
         "dotq/native/cpu-macos-aarch64/cpu-macos-aarch64-{version}.txt",
     ),
     _Variant(
-        "cpu-windows-x86_64", "cpu", "windows-x86_64", "", True,
+        "cpu-windows-x86_64", "cpu", "windows", "x86_64", "", "", True,
         "",
         "dotq/native/cpu-windows-x86_64/cpu-windows-x86_64-{version}.txt",
     ),
 ]  # fmt: skip
 
-_lock = threading.Lock()
+# The ways that sys.platform starts on each system, and the other names of each architecture.
+_SYSTEM_NAMES = {
+    "android": [],
+    "linux": [],
+    "macos": ["mac", "darwin"],
+    "windows": ["windows", "win32"],
+}
+_ARCH_NAMES = {
+    "aarch64": "arm64 arm64-v8a armv8 arm64-v8",
+    "x86_64": "amd64 x64",
+}  # fmt: skip
+_ARCH_OF_32_BIT_PROCESS = {"x86_64": "x86", "aarch64": "arm"}
+
+_lock = _thread.allocate_lock()
+_choice = {}
+# The libraries that a failed variant left loaded, by name, with that variant's id.
+_left_loaded = {}
 
 
 def load(name=None):
     """The library called `name`, or the one that needs all others. Raises ImportError if none can run."""
-    libraries = _choice().libraries
-    for file, library in reversed(list(libraries.items())):
+    libraries = _choose_once()["libraries"]
+    for file, library in reversed(libraries.items()):
         if name is None or file.startswith((f"{name}.", f"lib{name}.")):
             return library
     raise ImportError(f"{chosen()} has no library {name}, only {', '.join(libraries)}")
@@ -115,84 +133,118 @@ def load(name=None):
 
 def chosen():
     """The id of the variant that is loaded."""
-    return _choice().id
+    return _choose_once()["id"]
 
 
 def explain():
     """A line for each variant that was considered."""
-    return _choice().report
+    return _choose_once()["report"]
 
 
-def _choice():
+def _choose_once():
     with _lock:
-        return _choose()
+        if not _choice:
+            _choice.update(_choose())
+        return _choice
 
 
-@functools.lru_cache
 def _choose():
     system, arch = _system(), _arch()
     wanted = os.environ.get("DOTQ_VARIANT", "")
     report = [f"dotq on {system}-{arch}" + (f", with DOTQ_VARIANT={wanted}" if wanted else "")]
     for variant in _VARIANTS:
-        if variant.platform not in (f"{system}-{arch}", f"{system}-universal2", "any"):
+        if variant.system not in ("", system) or (variant.arches and arch not in variant.arches):
             continue
         try:
-            libraries = _load(variant, arch, wanted)
-        except (OSError, AttributeError) as obstacle:  # The latter, where a driver lacks a function.
-            report.append(f"{variant.id}: {obstacle}")
+            libraries = _load(variant, system, arch, wanted)
+        except (OSError, AttributeError) as reason:  # AttributeError: a driver lacks a function.
+            report.append(f"{variant.id}: {reason}")
         else:
-            return _Choice(variant.id, libraries, "\n  ".join([*report, f"{variant.id}: loaded"]))
+            report.append(f"{variant.id}: loaded")
+            return {"id": variant.id, "libraries": libraries, "report": "\n  ".join(report)}
     raise ImportError("\n  ".join([*report, "no variant can run here"]))
 
 
-def _load(variant, arch, wanted):
+def _load(variant, system, arch, wanted):
     if wanted not in ("", variant.id, variant.backend):
         raise OSError("not asked for")
     forced = wanted == variant.id
-    sites = (Path(site) for site in (Path(__file__).parents[__name__.count(".")], *sys.path))
-    site = next((site.absolute() for site in sites if (site / variant.index).is_file()), None)
-    if not site:
-        raise OSError("not installed in this version")
-    # What the system does not tell counts against a variant, unless there is nothing plainer to take.
-    known = {feature: _cpu_has(f"{arch} {feature}") for feature in variant.features.split()}
+    site = _site_with(variant.index)
+    # An unknown feature counts as missing, unless the variant is forced or nothing plainer exists.
     refused = (False,) if forced or variant.is_baseline else (False, None)
-    missing = [feature for feature, present in known.items() if present in refused]
+    missing = [feature for feature in variant.features if _cpu_has(system, arch, feature) in refused]
     if missing:
         raise OSError(f"the CPU does not report {', '.join(missing)}")
-    if not forced and variant.driver in _DRIVERS and not _DRIVERS[variant.driver]():
-        raise OSError(f"the {variant.driver} driver finds no device")
-    rows = [line.split("\t") for line in (site / variant.index).read_text("utf-8").splitlines()]
-    return {Path(name).name: ctypes.CDLL(str(site / path)) for kind, name, path in rows if kind == "library"}
+    if variant.driver and not forced:
+        driver = (ctypes.WinDLL if os.name == "nt" else ctypes.CDLL)(variant.driver_library)
+        if not _DEVICE_PROBES[variant.driver](driver):
+            raise OSError(f"the {variant.driver} driver finds no device")
+    rows = [line.split("\t") for line in _read(os.path.join(site, variant.index)).splitlines()]
+    return _load_libraries(variant, site, [(row[0], os.path.basename(row[1]), row[2]) for row in rows])
+
+
+def _site_with(index):
+    """The folder that holds this package, or else another folder of sys.path, that has the file."""
+    own = __file__
+    for _ in __name__.split("."):
+        own = os.path.dirname(own)
+    for site in (own, *sys.path):
+        if os.path.isfile(os.path.join(site, index)):
+            return os.path.abspath(site)
+    raise OSError("not installed in this version")
+
+
+def _load_libraries(variant, site, rows):
+    names = [name for kind, name, _ in rows if kind == "library"]
+    for name in names:
+        if _left_loaded.get(name, variant.id) != variant.id:
+            raise OSError(
+                f"it would use the {name} that {_left_loaded[name]} left loaded;"
+                f" start again with DOTQ_VARIANT={variant.id}"
+            )
+    libraries = {}
+    for kind, name, path in rows:
+        if kind == "system":
+            ctypes.CDLL(name)
+        elif kind in ("try-first", "library"):
+            libraries[name] = ctypes.CDLL(os.path.join(site, os.path.normpath(path)))
+            # Loading a library may load any that is listed before it.
+            _left_loaded.update(dict.fromkeys(names[: names.index(name) + 1], variant.id))
+    return {name: libraries[name] for name in names}
 
 
 def _system():
     if hasattr(sys, "getandroidapilevel"):
         return "android"
-    if sys.platform == "linux":
-        return "musl" if "ld-musl" in _read("/proc/self/maps") else "linux"
-    return {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
+    if sys.platform == "linux" and "ld-musl" in _read("/proc/self/maps"):
+        return "musl"
+    for system, names in _SYSTEM_NAMES.items():
+        if sys.platform.startswith((system, *names)):
+            return system
+    return sys.platform
 
 
 def _arch():
     """The interpreter's architecture, which need not be the machine's."""
-    name = sysconfig.get_platform() if os.name == "nt" else platform.machine()
-    is_wide = sys.maxsize > 2**32
-    if name in ("x86_64", "win-amd64", "win32", "i386", "i686"):
-        return "x86_64" if is_wide else "x86"
-    if name.startswith(("aarch64", "arm", "win-arm")):
-        return "aarch64" if is_wide else "arm"
-    return name
+    if os.name == "nt":
+        name = "arm64" if "(arm64)" in sys.version.lower() else "amd64"  # As sysconfig.get_platform() does.
+    else:
+        name = os.uname().machine.lower()
+    arch = next((arch for arch, names in _ARCH_NAMES.items() if name in names.split()), name)
+    return arch if sys.maxsize > 2**32 else _ARCH_OF_32_BIT_PROCESS.get(arch, arch)
 
 
 def _read(path):
+    """Empty if the file is missing or unreadable."""
     try:
-        return Path(path).read_text("utf-8", "replace")
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
     except OSError:
         return ""
 
 
 # Each feature's name in /proc/cpuinfo, its bit of AT_HWCAP and AT_HWCAP2, and its place in CPUID.
-_PROBES = {
+_CPU_PROBES = {
     "aarch64 crc": ("crc32", 7, None),
     "aarch64 dotprod": ("asimddp", 20, None),
     "aarch64 lse": ("atomics", 8, None),
@@ -214,13 +266,13 @@ _PROBES = {
 }
 
 
-def _cpu_has(feature):
+def _cpu_has(system, arch, feature):
     """None if the system does not tell. Under an emulator /proc/cpuinfo is the host's, so it comes last."""
-    name, hwcap, cpuid = _PROBES[feature]
-    if hwcap is not None and _system() in ("linux", "musl", "android"):
+    name, hwcap, cpuid = _CPU_PROBES.get(f"{arch} {feature}", (feature, None, None))
+    if hwcap is not None and system in ("linux", "musl", "android"):
         getauxval = ctypes.CFUNCTYPE(ctypes.c_ulong, ctypes.c_ulong)(("getauxval", ctypes.CDLL(None)))
         return bool((getauxval(16) | getauxval(26) << 64) >> hwcap & 1)
-    if cpuid and _arch() == "x86_64":
+    if cpuid and arch == "x86_64":
         try:
             return _cpuid_reports(*cpuid)
         except OSError:
@@ -230,17 +282,32 @@ def _cpu_has(feature):
     return all(name in flags for flags in cores) if cores else None
 
 
+_CPUID, _XGETBV = "0fa2", "0f01d0"
+_functions = {}
+_results = {}
+
+
 def _cpuid_reports(leaf, subleaf, register, bit, state):
-    cpuid, xgetbv = _x86_instruction("0fa2"), _x86_instruction("0f01d0")
-    if cpuid(leaf & 0x80000000, 0)[0] < leaf or not cpuid(leaf, subleaf)[register] >> bit & 1:
+    if _run(_CPUID, leaf & 0x80000000)[0] < leaf or not _run(_CPUID, leaf, subleaf)[register] >> bit & 1:
         return False
-    has_xgetbv = cpuid(1, 0)[2] >> 27 & 1
-    return not state or bool(has_xgetbv and xgetbv(0, 0)[0] & state == state)
+    has_xgetbv = _run(_CPUID, 1)[2] >> 27 & 1
+    return not state or bool(has_xgetbv and _run(_XGETBV, 0)[0] & state == state)
 
 
-@functools.lru_cache
-def _x86_instruction(opcode):
-    """A function that runs one instruction on eax and ecx, and returns eax, ebx, ecx and edx."""
+def _run(opcode, eax, ecx=0):
+    """Runs one instruction, and returns eax, ebx, ecx and edx. In a virtual machine CPUID is slow."""
+    if opcode not in _functions:
+        _functions[opcode] = _assemble(opcode)
+    if (opcode, eax, ecx) not in _results:
+        registers = (ctypes.c_uint32 * 4)(eax, 0, ecx, 0)
+        _functions[opcode](registers)
+        _results[opcode, eax, ecx] = registers
+    return _results[opcode, eax, ecx]
+
+
+def _assemble(opcode):
+    import mmap
+
     code = bytes.fromhex(
         ("4989c8" if os.name == "nt" else "4989f8")  # mov r8, <the argument>
         + "53 418b00 418b4808"  # push rbx; mov eax, [r8]; mov ecx, [r8+8]
@@ -257,22 +324,12 @@ def _x86_instruction(opcode):
         is_executable = ctypes.CDLL(None).mprotect(*span, mmap.PROT_READ | mmap.PROT_EXEC) == 0
     if not is_executable:
         raise OSError("no executable memory")
-
-    def run(eax, ecx):
-        registers = (ctypes.c_uint32 * 4)(eax, 0, ecx, 0)
-        ctypes.CFUNCTYPE(None, ctypes.c_void_p)(ctypes.addressof(start))(registers)
-        return registers
-
-    return run
+    function = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(ctypes.addressof(start))
+    function.page = page  # Keeps the code mapped.
+    return function
 
 
-def _driver(default, **by_system):
-    return (ctypes.WinDLL if os.name == "nt" else ctypes.CDLL)(by_system.get(_system(), default))
-
-
-def _has_opencl():
-    framework = "/System/Library/Frameworks/OpenCL.framework/OpenCL"
-    driver = _driver("libOpenCL.so.1", android="libOpenCL.so", macos=framework, windows="OpenCL.dll")
+def _has_opencl_device(driver):
     platforms, count = (ctypes.c_void_p * 16)(), ctypes.c_uint32()
     driver.clGetPlatformIDs(len(platforms), platforms, None)
     any_type = ctypes.c_uint64(0xFFFFFFFF)
@@ -283,10 +340,7 @@ def _has_opencl():
     )
 
 
-def _has_vulkan():
-    driver = _driver(
-        "libvulkan.so.1", android="libvulkan.so", macos="libvulkan.1.dylib", windows="vulkan-1.dll"
-    )
+def _has_vulkan_device(driver):
     create_info = (ctypes.c_uint32 * 16)(1)  # A VkInstanceCreateInfo with nothing but its type.
     instance, count = ctypes.c_void_p(), ctypes.c_uint32()
     if driver.vkCreateInstance(create_info, None, ctypes.byref(instance)) == 0:
@@ -295,7 +349,7 @@ def _has_vulkan():
     return count.value > 0
 
 
-_DRIVERS = {
-    "opencl": _has_opencl,
-    "vulkan": _has_vulkan,
+_DEVICE_PROBES = {
+    "opencl": _has_opencl_device,
+    "vulkan": _has_vulkan_device,
 }
