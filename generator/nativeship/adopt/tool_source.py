@@ -13,7 +13,7 @@ from nativeship.core.files import replacing
 from nativeship.package.compression import Compressor
 from nativeship.package.entries import copied_folder, made
 from nativeship.package.zips import write_zip
-from nativeship.packagetypes.wheel.contents import as_wheel
+from nativeship.packagetypes.wheel.dist_info import as_wheel
 
 VENDORED_WHEEL = f"vendor/nativeship-{__version__}-py3-none-any.whl"
 _PACKAGES = ("nativeship", "nativeship.templates")
