@@ -53,6 +53,8 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
         fields: dict[str, Any] = {}
         if pythons_of(variant):
             shipped, findings = finish_wheels(workspace, result.wheels)
+            if unsigned := why_unsigned(workspace):
+                fields = {"local_only": (f"{variant.id} is not signed, since {unsigned}",)}
         else:
             findings, sets, local_only = _finish_libraries(plan, workspace, result)
             shipped, *private = (files.described() for files in sets)

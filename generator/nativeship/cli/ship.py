@@ -11,6 +11,7 @@ from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import counted, fail_on_errors
 from nativeship.core.lock import locked_dist
 from nativeship.model.layout import LOCAL_DIR, PACKAGES_DIR
+from nativeship.model.packages import ecosystems_in
 from nativeship.package.make import make_packages
 from nativeship.package.needs import obstacle
 from nativeship.plan.make import load_plan
@@ -19,7 +20,7 @@ from nativeship.render.tree import generate
 
 _USES = {
     "maven": ("Maven and Gradle:", "maven"),
-    "python": ("pip: --index-url", "simple"),
+    "python": ("Python index:", "simple"),
     "download": ("Downloads:", "downloads"),
 }
 
@@ -64,3 +65,7 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
     for channel, ecosystem in dict.fromkeys((file.channel, file.ecosystem) for file in packed.files):
         use, folder = _USES[ecosystem]
         say(f"  {use} {(root / LOCAL_DIR / channel / folder).as_uri()}")
+        files = [file for file in packed.files if (file.channel, file.ecosystem) == (channel, ecosystem)]
+        for each in (each for each in ecosystems_in(plan.spec) if each.name == ecosystem):
+            for line in each.local_usage(files, plan.version, root / LOCAL_DIR / channel):
+                say(f"    {line}")

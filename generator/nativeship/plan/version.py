@@ -38,7 +38,7 @@ def _declared(spec: Spec, root: Path) -> str:
     if isinstance(spec.project.version, str):
         return spec.project.version
     if (source := spec.project.version.from_) != "git":
-        return version_in(root, source)
+        return version_in(root, source, spec.project.version.pattern)
     if exact := _tagged_versions(spec, root, "--points-at=HEAD"):
         return exact[0]
     return [*_tagged_versions(spec, root, "--merged=HEAD"), _FIRST_VERSION][0] + SNAPSHOT
@@ -58,15 +58,21 @@ def _is_version(text: str) -> bool:
     return bool(re.fullmatch(VERSION_PATTERN, text, re.ASCII))
 
 
-def version_in(root: Path, source: str) -> str:
-    """The version in a POM or a pyproject.toml."""
+def version_in(root: Path, source: str, pattern: str = "") -> str:
+    """The version in one of the project's files."""
+    from nativeship.formats.versions import read_version
+
     if not (root / source).is_file():
         advice = "give its path from the repository's root"
         raise Failure.of("version", f"`{source}` does not exist", *places_of(source), help=advice)
-    found = _from_pom(root, source) if source.endswith(".xml") else _from_pyproject(root, source)
+    found = (
+        _from_pom(root, source)
+        if source.endswith(".xml") and not pattern
+        else read_version(root, source, pattern)
+    )
     if not _is_version(found):
         problem = f"`{found}` is not a version" if found else "no version is written there"
-        advice = "write a version such as `1.4.0` there or in `project.version`, or use `{from: git}`"
+        advice = "write one like `1.4.0` there or in `project.version`, or add a `pattern`"
         raise Failure.of("version", f"from {source}: {problem}", *places_of(source), help=advice)
     return found
 
@@ -75,10 +81,3 @@ def _from_pom(root: Path, name: str) -> str:
     from nativeship.formats.maven.pom import Pom
 
     return Pom(root, name).coordinate("version")
-
-
-def _from_pyproject(root: Path, name: str) -> str:
-    from nativeship.core.tomlfile import read_toml
-
-    project = read_toml(root / name, name).get("project")
-    return str(project.get("version", "")) if isinstance(project, dict) else ""

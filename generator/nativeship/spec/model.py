@@ -1,5 +1,6 @@
 """The typed model of matrix.yaml. Text values are `Text`, so they know their place."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from nativeship.spec.shapes import (
     COUNT,
     EMPTY,
     TEXT,
+    Invalid,
     Key,
     ListOf,
     MapOf,
@@ -37,13 +39,27 @@ STAGES = ("before-build", "beside-build", "after-build", "after-package", "after
 VERSION_PATTERN = r"\d[\w.+-]*"
 
 
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise Invalid(
+            f"this is no regular expression: {error}", "write it as Python's `re` reads it"
+        ) from None
+    return text
+
+
 @dataclass(frozen=True, kw_only=True)
 class VersionSource:
     """Where the version is kept."""
 
     from_: str = key(
-        matching("`git`, a POM or a pyproject.toml", r"git|.*\.xml|.*\.toml", "pom.xml"),
-        "`git` for the latest release tag, or the path of a `pom.xml` or `pyproject.toml`.",
+        TEXT,
+        "`git` for the latest release tag, or a file: a POM, `pyproject.toml`, `Cargo.toml`, `meson.build`,"
+        " a Python module, or one that holds only the version.",
+    )
+    pattern: str = key(
+        Scalar("a regular expression", _pattern), "Finds it in any file, as its first group.", ""
     )
 
 
