@@ -20,8 +20,8 @@ def measure(scratch):
         *(_beside_auditwheel(download(source)) for source in (ARM_RUNTIME, X86_NUMPY, SMALL)),
         _beside_objdump("AArch64", _libraries(ARM_RUNTIME, scratch / "a"), goal=10),
         _beside_objdump("AArch64", _libraries(ARM_NUMPY, scratch / "b"), goal=10),
-        _beside_objdump("x86-64", _libraries(X86_RUNTIME, scratch / "c"), goal=1),
-        _beside_objdump("x86-64", _libraries(X86_NUMPY, scratch / "d"), goal=1),
+        _beside_objdump("x86-64", _libraries(X86_RUNTIME, scratch / "c"), goal=10),
+        _beside_objdump("x86-64", _libraries(X86_NUMPY, scratch / "d"), goal=10),
     ]
 
 

@@ -61,18 +61,22 @@ class Walker:
         )
 
     def features_from(self, entry: int) -> frozenset[str]:
-        return self._reach(entry, is_entry=True, may_have_tested=False, depth=0).features
+        # Past its first branch only its own instructions count.
+        passes_branches = any(self.uses(entry, feature) for feature in self.users)
+        return self._reach(entry, passes_branches, may_have_tested=False, depth=0).features
 
-    def _reach(self, address: int, is_entry: bool, may_have_tested: bool, depth: int) -> Reach:
+    def _reach(self, address: int, passes_branches: bool, may_have_tested: bool, depth: int) -> Reach:
         section = self.section_of(address)
         if section is None or depth > _MAX_DEPTH:
             return _UNKNOWN
         if (slot := self.decoder.slot_of_stub(section, address)) is not None:
             return self._reach(self.links.slots.get(slot, -1), False, may_have_tested, depth + 1)
-        key = (address, is_entry, may_have_tested)
+        key = (address, passes_branches, may_have_tested)
         if key not in self._known:
             self._known[key] = _UNKNOWN
-            self._known[key] = self._walk(section, _Path(address, may_have_tested, False), is_entry, depth)
+            self._known[key] = self._walk(
+                section, _Path(address, may_have_tested, False), passes_branches, depth
+            )
         return self._known[key]
 
     def _extent(self, section: Section, address: int) -> range:
@@ -80,8 +84,8 @@ class Walker:
         end = section.address + len(section.content)
         return range(int(self.bounds[index - 1]), min([end, *self.bounds[index : index + 1].tolist()]))
 
-    def _walk(self, section: Section, first: _Path, is_entry: bool, depth: int) -> Reach:
-        """Only the entry point itself is followed past branches: it is not handed the result of a test."""
+    def _walk(self, section: Section, first: _Path, passes_branches: bool, depth: int) -> Reach:
+        """Only an entry point is followed past branches, since it is not handed the result of a test."""
         function = self._extent(section, first.address)
         features: set[str] = set()
         pending, seen, may_test = [first], set[_Path](), False
@@ -96,7 +100,7 @@ class Walker:
             called = self._called(instruction, function, path, depth)
             features |= called.features
             tested = path.may_have_tested or called.may_test or self._may_test(instruction)
-            is_cut = instruction.flow is Flow.BRANCH and (tested or not is_entry)
+            is_cut = instruction.flow is Flow.BRANCH and (tested or not passes_branches)
             may_test |= tested or is_cut
             if not is_cut:
                 has_branched = path.has_branched or instruction.flow is Flow.BRANCH
