@@ -1,48 +1,108 @@
 """What a repository's Java code calls for."""
 
-import re
-from pathlib import Path, PurePosixPath
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-from nativeship.adopt.bindings import Bindings
-from nativeship.adopt.licences import spdx
+from nativeship.adopt.bindings import ANDROID_TARGET, DESKTOP_TARGETS, Bindings
+from nativeship.adopt.draft import Commented, Entry, Note
+from nativeship.adopt.java_builds import BuildFiles, JavaModule, Kind, builds_in, read_build
 from nativeship.adopt.repository import Repository
-from nativeship.formats.maven.pom import Pom
-
-_NATIVE_METHOD = re.compile(rb"\bnative\s+[\w.<>\[\] ]+\(|\bexternal\s+fun\b")
+from nativeship.core.findings import Place
+from nativeship.formats.names import platform_in
 
 
 def find_bindings(repository: Repository) -> Bindings | None:
-    """A jar from the Maven module that declares native methods, or else from the first one."""
-    poms = {path: Pom(repository.root, path) for path in repository.files_named("pom.xml")}
-    jars = [path for path, pom in poms.items() if pom.own("packaging") in ("", "jar", "bundle")]
-    if not jars:
+    """A package for each module that the builds with native methods or Android libraries publish."""
+    builds = [build for build in builds_in(repository) if build.modules]
+    wanted = [each for each in builds if any(module.has_native_methods for module in each.modules)] or builds[
+        :1
+    ]
+    if not wanted:
         return None
-    path = next((path for path in jars if _has_native_methods(repository.root, path)), jars[0])
-    pom = poms[path]
-
-    def first(element: str) -> str:
-        return next(iter(pom.inherited(element)), "")
-
-    jar = {
-        "type": "jar",
-        "coordinates": f"{pom.coordinate('groupId')}:{pom.own('artifactId')}",
-        "from": path,
-        "main": {"backend": "cpu", "march": "baseline"},
-        "loader": True,
+    main = wanted[0]
+    for_android = [
+        each
+        for each in builds
+        if each is not main and all(one.kind is Kind.ANDROID_LIBRARY for one in each.modules)
+    ]
+    holder = _holder(main)
+    packages = {
+        name: entry for each in (main, *for_android) for name, entry in _packages(each, holder).items()
     }
-    return Bindings(
-        name=pom.own("artifactId"),
-        description=first("description"),
-        url=first("url"),
-        license=spdx(first("licenses/license/name")),
-        developers=list(filter(None, pom.inherited("developers/developer/name"))),
-        version_from=path,
-        packages={"java": jar},
-        registries=["central"],
+    kinds = {module.kind for each in (main, *for_android) for module in each.modules}
+    platforms = _platforms(main).values()
+    levels = (entry["min-sdk"] for entry in packages.values() if "min-sdk" in entry)
+    android = {**ANDROID_TARGET, "api": min(levels, key=int, default=ANDROID_TARGET["api"])}
+    targets = [*(platforms or DESKTOP_TARGETS)] * (Kind.LIBRARY in kinds) + [android] * (
+        Kind.ANDROID_LIBRARY in kinds
+    )
+    notes = [*main.bindings.notes, *_notes(repository, main)]
+    name = holder.artifact if holder else main.bindings.name
+    return replace(
+        main.bindings, name=name, targets=targets, packages=packages, registries=["central"], notes=notes
     )
 
 
-def _has_native_methods(root: Path, pom: str) -> bool:
-    main = root / PurePosixPath(pom).with_name("src") / "main"
-    sources = (*main.rglob("*.java"), *main.rglob("*.kt"))
-    return any(_NATIVE_METHOD.search(source.read_bytes()) for source in sources if source.is_file())
+def packages_of(repository: Repository, build_file: str) -> dict[str, Entry]:
+    """The packages that one Maven or Gradle build publishes, the one with the native libraries first."""
+    build = read_build(repository, build_file)
+    holders = (_holder(each) for each in (build, *builds_in(repository)))
+    return _packages(build, next(filter(None, holders), None))
+
+
+def _holder(build: BuildFiles) -> JavaModule | None:
+    """The module that declares native methods, or else the first with code."""
+    with_code = [module for module in build.modules if module.kind is not Kind.POM_ONLY and module.source]
+    return min(with_code, key=lambda module: not module.has_native_methods, default=None)
+
+
+def _platforms(build: BuildFiles) -> dict[str, Entry]:
+    """The target of each module that is named for a platform, by artifact, if there are several of them."""
+    named = {
+        module.artifact: platform_in(module.artifact)
+        for module in build.modules
+        if module.kind is Kind.LIBRARY
+    }
+    targets = {
+        artifact: {"os": each.os, "arch": each.arch, **({"libc": each.libc} if each.libc else {})}
+        for artifact, each in named.items()
+        if each.os and each.arch
+    }
+    return targets if len(targets) > 1 else {}
+
+
+def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
+    platforms = _platforms(build)
+    needs_loader = not any(module.loader_file for module in (*build.modules, *filter(None, [holder])))
+    packages = {}
+    for module in sorted(build.modules, key=lambda each: (each.artifact not in platforms, each != holder)):
+        source = module.source or (holder.source if holder else "")
+        entry: Entry = {"type": "maven", "coordinates": f"{module.group}:{module.artifact}", "from": source}
+        if module.kind is Kind.POM_ONLY:
+            entry["packaging"] = "pom"
+        elif module.kind is Kind.ANDROID_LIBRARY:
+            entry |= {"type": "aar", "min-sdk": module.min_sdk}
+        elif module.artifact in platforms:
+            entry |= {"type": "jar", "variants": platforms[module.artifact], "classifier": ""}
+        elif module == holder and not platforms:
+            entry |= {"type": "jar", "main": {"backend": "cpu", "march": "baseline"}}
+        if module == holder:
+            entry["loader"] = needs_loader
+            comment = "nativeship builds the native code, so the Java build must not."
+            entry["arguments"] = build.skip_native and Commented(build.skip_native, comment)
+        name = "java" if module == holder and not platforms else module.artifact.replace(".", "-").lower()
+        packages[name] = {key: value for key, value in entry.items() if value or key == "classifier"}
+    return packages
+
+
+def _notes(repository: Repository, build: BuildFiles) -> list[Note]:
+    notes = []
+    if loader := next((module.loader_file for module in build.modules if module.loader_file), ""):
+        message = "this code loads the native library: set `path` of each jar to the folder where it looks"
+        notes.append(Note(message, Place(loader)))
+    for file in repository.files_named("build.sbt"):
+        example = PurePosixPath(file).with_name("target") / "NAME-{version}.jar"
+        notes.append(
+            Note(f"to ship the jar that sbt builds, add a `jar` package with `from: {example}`", Place(file))
+        )
+    return notes

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nativeship.buildsystems.cmake.project import CMakeProject
-from nativeship.facts.platforms import library_file
 from nativeship.model.packages import helper_libraries
 from nativeship.model.plan import Plan
 from nativeship.workspace.outputs import Output, output_of
@@ -31,7 +30,7 @@ def build_helpers(plan: Plan, workspace: Workspace) -> Iterator[Output]:
         variant, settings=replace(variant.settings, defines=toolchain, cflags=(), ldflags=(), inputs=())
     )
     for name, source in helper_libraries(plan, variant).items():
-        folder, file = workspace.work / name, workspace.out / library_file(name, variant.os)
+        folder, file = workspace.work / name, workspace.out / variant.platform.facts.library_file(name)
         write_if_changed(folder / "helper.c", source().encode())
         write_if_changed(folder / "CMakeLists.txt", _PROJECT)
         project = CMakeProject(workspace, plain, folder, folder / "build")

@@ -8,9 +8,11 @@ from pathlib import Path
 from nativeship.ci import runner
 from nativeship.formats.maven.pom import Pom
 from nativeship.model.plan import Plan
-from nativeship.packagetypes.jvm.keys import MavenPackage, is_pom
+from nativeship.packagetypes.jvm.keys import MavenPackage, Source
+from nativeship.packagetypes.jvm.reactor import modules_of
 
 _INSTALLED = re.compile(r"JAVA_HOME_(\d+)_X64")
+_OLDEST_JDK_OF_GRADLE_9 = 17
 _RELEASES_IN_A_POM = (
     *(f".//properties/maven.compiler.{name}" for name in ("release", "source", "target")),
     *(f".//plugin[artifactId='maven-compiler-plugin']//{name}" for name in ("release", "source", "target")),
@@ -34,6 +36,9 @@ def _releases(plan: Plan, root: Path) -> Iterator[int]:
     packages = plan.spec.packages.values()
     yield from (int(package.java_release) for package in packages if isinstance(package, MavenPackage))
     sources = {file.source for file in plan.files}
-    for pom in (Pom(root, source) for source in sources if is_pom(source) and (root / source).is_file()):
-        written = (text for path in _RELEASES_IN_A_POM for text in pom.inherited(path))
+    for source in (each for each in sources if Source.of(each) is Source.POM and (root / each).is_file()):
+        poms = modules_of(Pom(root, source))
+        written = (text for pom in poms for path in _RELEASES_IN_A_POM for text in pom.inherited(path))
         yield from map(int, filter(str.isdecimal, written))
+    if any(Source.of(source) is Source.GRADLE for source in sources):
+        yield _OLDEST_JDK_OF_GRADLE_9

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from nativeship.model.files import Member, PackageFile
 from nativeship.model.packages import FilePlanner, PackageType
-from nativeship.packagetypes.jvm.ecosystem import MAVEN
+from nativeship.packagetypes.jvm.ecosystem import MAVEN, descriptor_folder
 from nativeship.packagetypes.jvm.files import maven_files, with_suffix
 from nativeship.packagetypes.jvm.keys import MavenPackage
 from nativeship.packagetypes.jvm.names import java_package
-from nativeship.packagetypes.jvm.pom import folder_of
 from nativeship.render.templating import render_template
 from nativeship.spec.axes import API
 from nativeship.spec.shapes import TEXT, key
@@ -24,6 +24,10 @@ class Aar(MavenPackage):
     )
     headers: str | None = key(TEXT, "A folder of headers. Adds Prefab, for apps with native code.", None)
 
+    @property
+    def pom_packaging(self) -> str:
+        return "aar"
+
 
 class AarType(PackageType[Aar]):
     keys = Aar
@@ -35,14 +39,23 @@ class AarType(PackageType[Aar]):
     def files(self, package: Aar, planner: FilePlanner) -> Iterator[PackageFile]:
         for variant in planner.selected(package.variants):
             if variant.abi:
-                member = Member(variant, f"jni/{variant.abi}")
-                fields = {"headers": planner.text(package.headers, variant), "declared_api": package.min_sdk}
+                member = Member(
+                    variant, f"jni/{variant.abi}", data_folder=planner.folder("assets/{name}/{id}", variant)
+                )
+                fields: dict[str, Any] = {
+                    "headers": planner.text(package.headers, variant),
+                    "declared_api": package.min_sdk,
+                }
                 yield from maven_files(
-                    planner, package, "aar", with_suffix(member) if package.loader else member, "", **fields
+                    planner, package, with_suffix(member) if package.loader else member, **fields
                 )
 
     def descriptors(self, file: PackageFile) -> dict[str, str]:
-        return {} if file.is_companion else {f"{folder_of(file)}/AndroidManifest.xml": android_manifest(file)}
+        return (
+            {}
+            if file.is_companion
+            else {f"{descriptor_folder(file)}/AndroidManifest.xml": android_manifest(file)}
+        )
 
 
 def android_manifest(aar: PackageFile) -> str:

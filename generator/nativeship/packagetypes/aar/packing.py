@@ -1,6 +1,7 @@
 """The contents of an AAR, made without the Android SDK."""
 
 import io
+import re
 from collections.abc import Iterator
 
 from nativeship.model.files import PackageFile
@@ -10,36 +11,44 @@ from nativeship.package.sources import extra_files
 from nativeship.package.zips import write_zip
 from nativeship.packagetypes.aar import android_manifest
 from nativeship.packagetypes.aar.prefab import prefab
-from nativeship.packagetypes.jvm.compiling import java_build
+from nativeship.packagetypes.jvm.builds import java_build
+from nativeship.packagetypes.jvm.manifest import Manifest
+from nativeship.packagetypes.jvm.native_methods import own_r8_rules, r8_rules
 from nativeship.packagetypes.jvm.packing import MavenPacker, as_jar, licences, loader_files
+
+_NOT_FOR_ANDROID = re.compile(
+    r"(META-INF/versions/\d+/)?module-info\.class|META-INF/(maven/.*|native-image/.*|[^/]+\.(MF|SF|RSA|DSA|EC))"
+)
 
 
 class AarPacker(MavenPacker):
     def artifact(self, file: PackageFile, materials: Materials) -> list[Entry]:
         entries = [
-            made("AndroidManifest.xml", android_manifest(file)),
             _classes(file, materials),
-            *_natives(file, materials),
+            *materials.natives(file.members),
             *(prefab(file, materials) if file.headers else ()),
             *extra_files(materials, file),
         ]
-        return arranged(entries, file, defaults=[made("R.txt", ""), *licences(file, materials)])
+        generated = [made("AndroidManifest.xml", android_manifest(file)), made("R.txt", "")]
+        return arranged(
+            entries, file, defaults=[*generated, *_r8_rules(file, materials), *licences(file, materials)]
+        )
 
 
 def _classes(file: PackageFile, materials: Materials) -> Entry:
-    entries = as_jar([*java_build(file, materials).classes, *loader_files(file, materials)], file)
+    classes = java_build(file, materials).classes
+    kept = [entry for entry in classes if not _NOT_FOR_ANDROID.fullmatch(entry.path)]
+    entries = as_jar([*kept, Manifest(classes).as_entry(), *loader_files(file, materials)], file)
     jar = io.BytesIO()
     write_zip(jar, entries, materials.compressor)
     return made("classes.jar", jar.getvalue())
 
 
-def _natives(file: PackageFile, materials: Materials) -> Iterator[Entry]:
-    """An app's build takes nothing but libraries from jni/."""
-    for member in file.members:
-        assets = f"assets/{materials.plan.spec.project.name}/{member.variant.id}"
-        for built in materials.built_files(member):
-            path = member.path_of(built.path) if built.library else f"{assets}/{built.path}"
-            yield materials.built(member, built, path)
+def _r8_rules(file: PackageFile, materials: Materials) -> Iterator[Entry]:
+    classes = java_build(file, materials).classes
+    own = b"\n".join(entry.read() for entry in own_r8_rules(classes))
+    if rules := own or r8_rules(classes, file.members, materials):
+        yield made("proguard.txt", rules)
 
 
 PACKER = AarPacker()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nativeship.model.files import Member, PackageFile
 from nativeship.model.variant import Variant
-from nativeship.package.entries import Entry, copied_folder, made
+from nativeship.package.entries import Entry, made
 from nativeship.package.materials import Materials
 from nativeship.package.sources import missing_source
 from nativeship.platforms.android import AndroidSettings, ndk_of
@@ -16,7 +16,7 @@ _TOOLCHAIN_LIBRARIES = ("libc++_shared.so", "libomp.so")
 
 def prefab(file: PackageFile, materials: Materials) -> Iterator[Entry]:
     folder = materials.root / file.headers
-    headers = list(copied_folder(folder, "include", file.headers)) if folder.is_dir() else []
+    headers = materials.project_folder(folder, "include", file.headers) if folder.is_dir() else []
     if not headers:
         raise missing_source("headers", file.headers, "is no folder with files")
     project = materials.plan.spec.project.name

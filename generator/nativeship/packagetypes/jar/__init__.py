@@ -6,24 +6,35 @@ from dataclasses import dataclass, replace
 
 from nativeship.model.files import Member, PackageFile
 from nativeship.model.packages import FilePlanner, PackageType
+from nativeship.model.variant import Variant
 from nativeship.packagetypes.jvm.ecosystem import MAVEN
-from nativeship.packagetypes.jvm.files import maven_files, with_suffix
-from nativeship.packagetypes.jvm.keys import MavenPackage
+from nativeship.packagetypes.jvm.files import CLASSIFIER, maven_files, with_suffix
+from nativeship.packagetypes.jvm.keys import JarPackage
 from nativeship.spec.selector import SELECTOR, Selector
-from nativeship.spec.shapes import BOOLEAN, TEXT, key
+from nativeship.spec.shapes import BOOLEAN, TEXT, ListOf, key
+
+_DEFAULT_FOLDER = "native/{name}/{id}"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Jar(MavenPackage):
+class Jar(JarPackage):
     """A main jar, and a jar for each classifier."""
 
     path: str | None = key(TEXT, "The folder of a variant's files inside the jar.", None)
     main: Selector | None = key(SELECTOR, "The variants in the main jar, whatever `variants` says.", None)
+    classifier: tuple[str, ...] = key(
+        ListOf(TEXT, at_least_one=True),
+        'The classifiers of each variant; `""` is the main jar. Default: `{classifier}`.',
+        ("{classifier}",),
+    )
     classes: bool = key(BOOLEAN, "Put the classes in the classifier jars too.", False)
 
     @property
     def main_variants(self) -> Selector | None:
         return self.main
+
+    def has_classes(self, classifier: str) -> bool:
+        return self.classes or not classifier
 
 
 class JarType(PackageType[Jar]):
@@ -33,18 +44,32 @@ class JarType(PackageType[Jar]):
     default_download = "a main jar"
 
     def files(self, package: Jar, planner: FilePlanner) -> Iterator[PackageFile]:
-        placed = [(variant, variant.classifier) for variant in planner.selected(package.variants)]
-        if package.main:
-            placed += [(variant, "") for variant in planner.selected(package.main)]
-        for variant, classifier in placed:
-            # An app's build takes native libraries from a jar only at lib/<abi>/.
-            default = "lib/{abi}" if variant.abi else "native/{name}/{id}"
-            folder = planner.folder(package.path or default, variant)
-            member = Member(variant, folder, private_names=not variant.abi)
-            yield from maven_files(planner, package, "jar", member, classifier)
+        placed = [
+            (variant, planner.checked(CLASSIFIER, template, variant))
+            for variant in planner.selected(package.variants)
+            for template in package.classifier
+        ]
+        placed += [(variant, "") for variant in planner.selected(package.main) if package.main]
+        is_for_apps = any(variant.abi for variant, _ in placed)
+        for variant, classifier in {(each[0].id, each[1]): each for each in placed}.values():
+            keep_out_of_apps = is_for_apps and package.loader and not classifier
+            yield from maven_files(
+                planner, package, _member(package, planner, variant, keep_out_of_apps), classifier
+            )
 
     def finish(self, files: Sequence[PackageFile]) -> Iterable[PackageFile]:
         return map(_with_suffixes, files)
+
+
+def _member(jar: Jar, planner: FilePlanner, variant: Variant, keep_out_of_apps: bool) -> Member:
+    if variant.abi:
+        # An app's build takes libraries only from lib/<abi>/, and an App Bundle allows nothing else there.
+        folder = planner.folder(jar.path or "lib/{abi}", variant)
+        data = planner.folder(_DEFAULT_FOLDER, variant) if folder == f"lib/{variant.abi}" else ""
+        return Member(variant, folder, data_folder=data)
+    # The Android Gradle Plugin copies a jar's files into the app, except from folders that start with `_`.
+    default = f"_{_DEFAULT_FOLDER}" if keep_out_of_apps else _DEFAULT_FOLDER
+    return Member(variant, planner.folder(jar.path or default, variant), private_names=True)
 
 
 def _with_suffixes(file: PackageFile) -> PackageFile:

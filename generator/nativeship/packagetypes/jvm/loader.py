@@ -10,7 +10,7 @@ DEVICE_PROBE = "nativeship-device-probe"
 
 
 def java_loader(plan: Plan, package: str) -> str:
-    files = (file for file in plan.files if loader_package(plan, file) == package)
+    files = (file for file in plan.files if file.members and loader_package(plan, file) == package)
     members = best_first(plan, {each.variant.id: each for file in files for each in file.members}.values())
     return render_template(
         "loaders/NativeLoader.java.j2",

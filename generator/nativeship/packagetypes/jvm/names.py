@@ -1,11 +1,10 @@
 """Names inside jars and AARs."""
 
 import re
-from collections.abc import Iterable, Iterator
 
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
-from nativeship.packagetypes.jvm.keys import MavenPackage
+from nativeship.packagetypes.jvm.keys import JarPackage, MavenPackage
 from nativeship.spec.packages import Package
 
 LOADER_CLASS = "NativeLoader"
@@ -26,13 +25,29 @@ def java_package(*names: str) -> str:
     )
 
 
+def module_name(file: PackageFile) -> str:
+    """By default the name that the JDK derives from the file name, so that `requires` lines keep working."""
+    assert file.coordinate and isinstance(file.package, JarPackage)
+    derived = ".".join(re.findall(r"[A-Za-z0-9]+", file.coordinate.artifact))
+    is_valid = java_package(derived) == derived.lower()
+    return file.package.module_name or (derived if is_valid else java_package(*file.coordinate))
+
+
 def loader_package(plan: Plan, file: PackageFile) -> str | None:
-    """The Java package of the file's loader. Packages with the same `from` share classes, the loader too."""
-    sharers = (other for other in plan.spec.packages.values() if _shares_loader(other, file.package))
-    if not file.coordinate or not (owner := next(sharers, None)):
+    """The Java package of the loader that the file holds, or that loads the file's variants."""
+    owners = _loader_owners(plan)
+    owner = next((each for each in owners if _shares_classes(each, file.package)), None)
+    if not owner and file.members and isinstance(file.package, MavenPackage):
+        owner = next((each for each in owners if not each.holds_variants), None)
+    if not file.coordinate or not owner:
         return None
-    group = next(_groups(plan.files, owner), file.coordinate.group)
-    return java_package(group, plan.spec.project.name)
+    groups = (each.coordinate.group for each in plan.files if each.coordinate and each.package is owner)
+    return java_package(next(groups, file.coordinate.group), plan.spec.project.name)
+
+
+def holds_loader(plan: Plan, file: PackageFile) -> bool:
+    """Whether the loader is among its classes. Jars and AARs with the same `from` share their classes."""
+    return any(_shares_classes(owner, file.package) for owner in _loader_owners(plan))
 
 
 def index_folder(loader: str, version: str) -> str:
@@ -40,11 +55,11 @@ def index_folder(loader: str, version: str) -> str:
     return f"META-INF/nativeship/{loader}/{version}"
 
 
-def _shares_loader(owner: Package, package: Package) -> bool:
-    if not (isinstance(owner, MavenPackage) and isinstance(package, MavenPackage) and owner.loader):
-        return False
+def _loader_owners(plan: Plan) -> list[MavenPackage]:
+    return [each for each in plan.spec.packages.values() if isinstance(each, MavenPackage) and each.loader]
+
+
+def _shares_classes(owner: MavenPackage, package: Package) -> bool:
+    if not (isinstance(package, MavenPackage) and owner.holds_variants and package.holds_variants):
+        return owner is package
     return owner is package or (bool(package.from_) and owner.from_ == package.from_)
-
-
-def _groups(files: Iterable[PackageFile], package: Package) -> Iterator[str]:
-    return (file.coordinate.group for file in files if file.coordinate and file.package is package)

@@ -1,23 +1,21 @@
+"""Jars and their POMs."""
+
 import io
-import json
-import shutil
 from xml.etree import ElementTree
 
 import pytest
 
 from nativeship.core.findings import Failure
+from tests.support.java import LINUX, dependencies, dependencies_in, gradle, maven, pom
+from tests.support.loaders import java
 from tests.support.packages import JAVA, built_project, compiled, packaged, unzipped
-from tests.support.published import artifact
-from tests.support.tools import CACHE, nativeship, nativeship_json, need, run, write_files
+from tests.support.packed import zipped
+from tests.support.plans import findings_of, plan_of
+from tests.support.tools import nativeship, nativeship_json, need, run, write_files
 
-LINUX = "targets: {os: linux, arch: x86_64, march: [baseline, x86-64-v2]}\n"
 FROM_POM = (
     LINUX + "packages: {jars: {type: jar, coordinates: com.example:demo, from: lib/pom.xml, loader: true}}"
 )
-ANDROID = """
-targets: {os: android, abi: [arm64-v8a, x86_64], api: 28}
-packages: {android: {type: aar, coordinates: com.example:demo, headers: include}}
-"""
 MAVEN_PROJECT = {
     "pom.xml": """<project><modelVersion>4.0.0</modelVersion>
       <groupId>private</groupId><artifactId>parent</artifactId><version>7</version><packaging>pom</packaging>
@@ -81,27 +79,25 @@ def consumer_of(root, folder, version):
 
 
 def run_with_maven(consumer):
-    """Plugins are kept between runs; what the test published is not."""
-    repository = CACHE / "consumer-repository"
-    shutil.rmtree(repository / "com/example", ignore_errors=True)
     goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-    options = ["-B", "-q", f"-Dmaven.repo.local={repository}", "-Dmdep.outputFile=classpath"]
-    run(need("mvn"), *options, goal, cwd=consumer)
-    return run(need("java"), "-cp", (consumer / "classpath").read_text(), "com.example.demo.Demo").stdout
+    maven(consumer, "-Dmdep.outputFile=classpath", goal)
+    class_path = (consumer / "classpath").read_text()
+    return run(*java(consumer, "-cp", class_path, "com.example.demo.Demo")).stdout
 
 
-@pytest.mark.parametrize("version", ["1.0.0", pytest.param("1.0.0-SNAPSHOT", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["1.0.0", "1.0.0-SNAPSHOT"])
 def test_maven_and_gradle_resolve_a_classifier_and_run_it(tmp_path, version):
     need("javac")
-    body = FROM_POM.replace("lib/pom.xml", "java")
+    body = FROM_POM.replace("lib/pom.xml", f"java, gradle-metadata: {'SNAPSHOT' in version}")
     built_project(tmp_path / "project", body, JAVA, compiled)
     nativeship("package", *["--snapshot"] * ("SNAPSHOT" in version), cwd=tmp_path / "project")
     consumer = consumer_of(tmp_path / "project", tmp_path / "consumer", version)
     assert run_with_maven(consumer) == RESULT
-    gradle = [need("gradle"), "--no-daemon", "--offline", "-q", "-g", tmp_path / "gradle"]
-    assert run(*gradle, "run", cwd=consumer).stdout == RESULT
+    assert gradle(consumer, "--offline", "run").stdout == RESULT
 
 
+@pytest.mark.slow
 def test_the_dependencies_of_the_user_s_pom_and_its_parent_reach_consumers(tmp_path):
     need("mvn")
     root = tmp_path / "my project"
@@ -109,8 +105,7 @@ def test_the_dependencies_of_the_user_s_pom_and_its_parent_reach_consumers(tmp_p
     folder = packaged(root, FROM_POM, {**MAVEN_PROJECT, **resources}, compiled)
     assert {"linux/libleftover.so", "kept.txt"} & {*unzipped(folder / "demo-1.0.0.jar")} == {"kept.txt"}
     assert (root / "lib/pom.xml").read_text() == MAVEN_PROJECT["lib/pom.xml"]
-    pom = ElementTree.parse(folder / "demo-1.0.0.pom")
-    assert [each.text for each in pom.iterfind("{*}dependencies/*/{*}version")] == ["1.7.36"]
+    assert dependencies_in((folder / "demo-1.0.0.pom").read_text()) == ["org.slf4j:slf4j-api:${slf4j}"]
     assert b"Built-By" not in unzipped(folder / "demo-1.0.0.jar")["META-INF/MANIFEST.MF"]
     assert "com/example/demo/Demo.java" in unzipped(folder / "demo-1.0.0-sources.jar")
     assert "com/example/demo/Demo.html" in unzipped(folder / "demo-1.0.0-javadoc.jar")
@@ -120,9 +115,9 @@ def test_the_dependencies_of_the_user_s_pom_and_its_parent_reach_consumers(tmp_p
 def test_a_natives_only_module_meets_central_s_rules(tmp_path):
     folder = packaged(tmp_path, LINUX + "packages: {jars: {type: jar, coordinates: com.example:demo}}")
     assert all("README.txt" in unzipped(folder / f"demo-1.0.0-{each}.jar") for each in ("sources", "javadoc"))
-    pom = ElementTree.parse(folder / "demo-1.0.0.pom")
+    published = ElementTree.parse(folder / "demo-1.0.0.pom")
     wanted = ["name", "description", "url", "licenses/*/*", "developers/*/*", "scm/{*}connection"]
-    assert all(pom.findtext(f"{{*}}{path}") for path in wanted)
+    assert all(published.findtext(f"{{*}}{path}") for path in wanted)
     nativeship("generate", cwd=tmp_path)
     generated = (tmp_path / "packaging/maven/com.example/demo/pom.xml").read_text()
     resolved = generated.replace("${revision}", "1.0.0").replace("    <revision>0-SNAPSHOT</revision>\n", "")
@@ -165,13 +160,63 @@ def test_a_machine_without_a_jdk_makes_the_other_packages(tmp_path):
     assert len(nativeship_json("package", "--without", "jars", cwd=tmp_path, env=bare)["files"]) == 4
 
 
-def test_prefab_reads_the_aar(tmp_path):
-    aar = unzipped(packaged(tmp_path, ANDROID, {"include/demo/demo.h": ""}) / "demo-1.0.0.aar")
-    assert {"R.txt", "classes.jar", "jni/arm64-v8a/libdemo.so", "jni/x86_64/libdemo.so"} < {*aar}
-    assert json.loads(aar["prefab/prefab.json"])["version"] == "1.0.0"
-    app = ["--abi=arm64-v8a", "--os-version=28", "--stl=c++_shared", "--ndk-version=27", "--platform=android"]
-    prefab = [need("java"), "-jar", artifact("com.google.prefab:cli:2.1.0:jar:all"), "--build-system=cmake"]
-    run(*prefab, *app, f"--output={tmp_path / 'cmake'}", write_files(tmp_path / "aar", aar) / "prefab")
-    config = next((tmp_path / "cmake").rglob("demoConfig.cmake")).read_text()
-    assert "modules/demo/libs/android.arm64-v8a/libdemo.so" in config
-    assert "modules/demo/include" in config
+def test_a_prebuilt_jar_keeps_its_classes_and_pom_and_loses_its_libraries(tmp_path):
+    need("javac")
+    body = (
+        LINUX + 'packages: {jars: {type: jar, coordinates: com.example:demo, from: "out/demo-{version}.jar"}}'
+    )
+    manifest = "Manifest-Version: 1.0\r\nBuilt-By: someone\r\nAutomatic-Module-Name: own.name\r\n\r\n"
+    files = {
+        "out/demo-1.0.0.jar": zipped(
+            {"a/B.class": "B", "linux/libold.so": "", "META-INF/MANIFEST.MF": manifest}
+        ),
+        "out/demo-1.0.0-sources.jar": zipped({"a/B.scala": ""}),
+        "out/demo-1.0.0.pom": pom("demo", dependencies("a:b:1")),
+    }
+    folder = packaged(tmp_path, body, files)
+    jar = unzipped(folder / "demo-1.0.0.jar")
+    assert {name for name in jar if not name.startswith("META-INF/")} == {"a/B.class"}
+    assert jar["META-INF/MANIFEST.MF"].decode() == manifest.replace("Built-By: someone\r\n", "")
+    assert "a/B.scala" in unzipped(folder / "demo-1.0.0-sources.jar")
+    assert dependencies_in((folder / "demo-1.0.0.pom").read_text()) == ["a:b:1"]
+
+
+def test_packages_share_a_coordinate_and_a_variant_has_several_classifiers():
+    plan = plan_of("""
+        targets: [{os: linux, arch: [x86_64, aarch64]}, {os: android, abi: x86_64}]
+        packages:
+          jars: {type: jar, coordinates: a:z, from: java, variants: {os: linux},
+                 classifier: ["", "{os}_{arch}"]}
+          cloud: {type: jar, coordinates: a:z, variants: {os: linux}, classifier: cloud}
+          android: {type: aar, coordinates: a:z, from: java}
+    """)
+    assert {
+        file.name.removeprefix("z-1.0.0"): len(file.members) for file in plan.files if file.coordinate
+    } == {
+        ".jar": 2,
+        "-linux_x86_64.jar": 1,
+        "-linux_aarch64.jar": 1,
+        "-cloud.jar": 2,
+        ".aar": 1,
+        ".pom": 0,
+        "-sources.jar": 0,
+        "-javadoc.jar": 0,
+    }
+
+
+def test_packages_with_different_code_cannot_share_a_coordinate():
+    body = """packages:
+      one: {type: jar, coordinates: a:z, from: a}
+      two: {type: maven, coordinates: a:z, from: b}"""
+    assert {finding.rule for finding in findings_of(LINUX + body)} == {"duplicate-file"}
+
+
+def test_a_native_method_that_a_variant_lacks_fails_packaging(tmp_path):
+    need("javac")
+    files = {
+        path: text.replace("sum();", "sum(); static native void absent();", 1) for path, text in JAVA.items()
+    }
+    body = FROM_POM.replace("lib/pom.xml", "java")
+    with pytest.raises(Failure, match=r"com\.example\.demo\.Demo\.absent"):
+        packaged(tmp_path, body, files, compiled)
+    packaged(tmp_path, body.replace("loader:", "optional-methods: com.*.absent, loader:"), files, compiled)
