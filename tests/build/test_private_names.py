@@ -74,10 +74,17 @@ def test_windows_libraries_are_renamed_too(tmp_path):
 @pytest.mark.slow
 def test_macos_libraries_that_are_found_by_name_are_renamed_too(tmp_path):
     need("llvm-strip")
-    target = (
-        "targets: {os: macos, arch: aarch64, toolchain: zig, defines: {CMAKE_INSTALL_NAME_DIR: '@rpath'}}\n"
-    )
-    folder = built(tmp_path, target=target) / "dist/variants/cpu-macos-aarch64"
+    script = """
+        $CC -shared -DVALUE=1 core.c -o "$1/libcore.dylib" -Wl,-install_name,@rpath/libcore.dylib $ROOM
+        $CC -shared demo.c -o "$1/libdemo.dylib" -L"$1" -lcore -Wl,-rpath,@loader_path $ROOM
+    """.replace("$ROOM", "-Wl,-headerpad_max_install_names")
+    spec = f"""
+        build: {{command: [sh, -e, make.sh, '{{out}}'], libraries: demo}}
+        targets: {{os: macos, arch: aarch64, toolchain: zig}}
+        packages: {{{WHEEL}}}
+    """
+    build(project(tmp_path, spec, files={**FILES, "make.sh": script}))
+    folder = tmp_path / "dist/variants/cpu-macos-aarch64"
     core = shipped(tmp_path, folder.name)[0]
     assert core.startswith("libcore-")
     assert f"@loader_path/{core}" in read_binaries(folder / "libdemo.dylib")[0].needed

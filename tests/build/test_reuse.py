@@ -73,11 +73,14 @@ def test_a_page_of_documentation_counts_once_it_is_read(tmp_path, watching):
     assert not is_reused_after(root, {"README.md": "new"})
 
 
-def test_steps_are_not_watched_so_every_file_counts(tmp_path):
-    commit_all(root := project(tmp_path, HOST_TARGET + "build: {setup: [run: make gen]}", GENERATED, FILES))
+@pytest.mark.parametrize(
+    ("step", "only_installs"), [("make gen", False), ("sudo apt-get install -y x && echo", True)]
+)
+def test_steps_are_not_watched_so_every_file_counts_unless_they_only_install(tmp_path, step, only_installs):
+    commit_all(root := project(tmp_path, HOST_TARGET + f"build: {{setup: [run: {step}]}}", GENERATED, FILES))
     build(root)
     assert is_reused_after(root, {"README.md": "new"})
-    assert not is_reused_after(root, {"java/A.java": "new"})
+    assert is_reused_after(root, {"java/A.java": "new"}) == only_installs
 
 
 def test_a_build_that_asks_git_about_the_commit_serves_that_commit_alone(tmp_path, watching):

@@ -21,7 +21,7 @@ from nativeship.model.plan import Plan
 from nativeship.model.pythons import pythons_of
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import build_keys
-from nativeship.plan.inputs import declared_inputs
+from nativeship.plan.inputs import declared_inputs, has_opaque_steps
 from nativeship.workspace.host_programs import add_to_build_path
 from nativeship.workspace.tracing import STRACE, read_trace
 from nativeship.workspace.workspace import Workspace
@@ -105,9 +105,7 @@ class Watch:
         looked_at = {each for name in history.looked_at for each in _with_parents(name)}
         # Nothing is known of the files in a submodule but its commit.
         tracked = sorted(read & present.tracked.keys() | looked_at.intersection(present.tree.submodules))
-        runs_unwatched = (
-            settings.setup or settings.after or settings.prepare or (settings.test and self._uses_sanitizer())
-        )
+        runs_unwatched = has_opaque_steps(self._variant) or (settings.test and self._uses_sanitizer())
         is_known = settings.inputs or (history.saw_all and not runs_unwatched)
         is_wheel = bool(pythons_of(self._variant))
         return Sources(

@@ -15,6 +15,13 @@ from nativeship.plan.generated import is_generated
 from nativeship.plan.tool import tool_path
 
 _PATH = re.compile(r"[\w.@+/-]+")
+# A command that installs or downloads, and reads no file of the project but those that it names.
+_INSTALLS = re.compile(
+    r"(sudo( -\S+)* )?(\w+=\S* )*"
+    r"(apt(-get|-key)?|add-apt-repository|dpkg|dnf|yum|apk|choco|winget|brew (install|update|upgrade)"
+    r"|rustup (target|toolchain|component)|sdkmanager|(python3? -m )?pipx?3? install(?!.* (\.|-e))"
+    r"|curl|wget|echo)( [^`(<*]*)?"
+)
 
 
 def source_tree(checkout: Checkout) -> Tree:
@@ -44,6 +51,19 @@ def declared_inputs(plan: Plan, variant: Variant, checkout: Checkout, tree: Tree
     local = (uses for step in steps if (uses := str(step.get("uses"))).startswith("./"))
     actions = filter(None, (checkout.name_of(checkout.top / uses) for uses in local))
     return [*settings.inputs, *scripts, *actions, *filter(None, [settings.prepare, _tool_source(plan)])]
+
+
+def has_opaque_steps(variant: Variant) -> bool:
+    """Whether something that is not watched may read any of the project's files before or after its build."""
+    settings = variant.settings
+    steps = (*settings.setup, *settings.after)
+    scripts = (str(step.get("run") or "").replace("\\\n", " ") for step in steps)
+    commands = (each.strip() for script in scripts for each in re.split(r"[\n;|]|&&", script))
+    return (
+        bool(settings.prepare)
+        or any(str(step.get("uses")).startswith(("./", "$/")) for step in steps)
+        or not all(_INSTALLS.fullmatch(each) for each in commands if each and not each.startswith("#"))
+    )
 
 
 def _tool_source(plan: Plan) -> str | None:
