@@ -11,6 +11,7 @@ from nativeship.check.spec import RULES as SPEC_RULES
 from nativeship.check.spec import pages_conflict
 from nativeship.check.wiring.rules import RULES as WIRING_RULES
 from nativeship.facts.load import load
+from nativeship.packagetypes.jvm.ecosystem import MAVEN
 from nativeship.spec.model import SPEC
 from nativeship.spec.settings import Settings, setting_keys
 from nativeship.spec.shapes import Key, ListOf, MapOf, Record, Shape, Tagged, TextOr
@@ -102,7 +103,14 @@ def devices() -> Iterator[str]:
 
 def rule_reference() -> Iterator[str]:
     groups: dict[str, Iterable[ModuleType]] = {
-        "The spec (`check`)": (*SPEC_RULES, missing_source, missing_script, pages_conflict, drift),
+        "The spec (`check`)": (
+            *SPEC_RULES,
+            missing_source,
+            missing_script,
+            pages_conflict,
+            drift,
+            *MAVEN.rules(),
+        ),
         "Workflows and POMs (`check`)": WIRING_RULES,
         "Binaries (`audit` and `build`)": AUDIT_RULES,
     }

@@ -53,5 +53,5 @@ BACKENDS: "Implementations[Backend]" = Implementations(
     "nativeship.backends", "BACKEND", "cpu", "opencl", "vulkan", "cuda", "metal"
 )
 PACKAGE_TYPES: "Implementations[PackageType[Any]]" = Implementations(
-    "nativeship.packagetypes", "PACKAGE_TYPE", "jar", "aar", "wheel", "sdist", "archive"
+    "nativeship.packagetypes", "PACKAGE_TYPE", "jar", "aar", "maven", "wheel", "sdist", "archive", "file"
 )

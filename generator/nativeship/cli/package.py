@@ -10,6 +10,7 @@ from nativeship.core.findings import counted, listing, suggest
 from nativeship.core.lock import locked_dist
 from nativeship.core.tables import table
 from nativeship.model.layout import PACKAGES_DIR
+from nativeship.package.add import add_packages
 from nativeship.package.make import Packed, make_packages
 from nativeship.plan.make import load_plan
 
@@ -19,8 +20,11 @@ from nativeship.plan.make import load_plan
 @click.option("--snapshot", is_flag=True, help="Make a snapshot's files: X-SNAPSHOT and X.devN.")
 @only_option
 @click.option("--without", metavar="PACKAGE", multiple=True, help="Leave out this package. Repeats.")
+@click.option("--add", metavar="PACKAGE", multiple=True, help="Only add this `type: file` package. Repeats.")
 @format_option()
-def command(snapshot: bool, only: tuple[str, ...], without: tuple[str, ...], report_format: str) -> None:
+def command(
+    snapshot: bool, only: tuple[str, ...], without: tuple[str, ...], add: tuple[str, ...], report_format: str
+) -> None:
     """Make every file of the plan in dist/packages/.
 
     Takes the builds in dist/variants/. Files made with --only or --without can go to `local` only.
@@ -37,9 +41,18 @@ def command(snapshot: bool, only: tuple[str, ...], without: tuple[str, ...], rep
         if name not in plan.spec.packages:
             problem = f"there is no package `{name}`; {suggest(name, plan.spec.packages)}"
             raise click.BadParameter(problem, param_hint="--without")
+    for name in add:
+        if name not in plan.spec.packages or not plan.spec.packages[name].made_by_job:
+            raise click.BadParameter(f"`{name}` is no package of `type: file`", param_hint="--add")
+    if add and (snapshot or only or without):
+        raise click.UsageError("--add takes the version and the other files from the earlier run")
     left_out = {each.id for each in plan.variants} - {each.id for each in plan.select(only)}
     with locked_dist(root, partial(say, err=True)):
-        print_packed(make_packages(plan, root, left_out, without, partial(say, err=True)), report_format)
+        if add:
+            packed = add_packages(plan.spec, root, add)
+        else:
+            packed = make_packages(plan, root, left_out, without, partial(say, err=True))
+        print_packed(packed, report_format)
 
 
 def print_packed(packed: Packed, report_format: str = "text") -> None:

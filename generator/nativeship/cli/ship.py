@@ -11,6 +11,7 @@ from nativeship.cli.report import print_findings, print_left_out, say
 from nativeship.core.findings import counted, fail_on_errors
 from nativeship.core.lock import locked_dist
 from nativeship.model.layout import LOCAL_DIR, PACKAGES_DIR
+from nativeship.model.obstacle import Obstacle
 from nativeship.model.packages import ecosystems_in
 from nativeship.package.make import make_packages
 from nativeship.package.needs import obstacle
@@ -53,6 +54,11 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
         not_built = build_variants(plan, selected, root, named=bool(only))
     built = {variant.id for variant in selected} - not_built.keys()
     obstacles = {name: found for name in plan.spec.packages if (found := obstacle(plan, name))}
+    for name, package in plan.spec.packages.items():
+        if job := package.made_by_job:
+            obstacles[name] = Obstacle(
+                f"the job `{job}` makes it", f"run `nativeship package --add {name}` after it"
+            )
     for name, found in obstacles.items():
         print_left_out(f"package {name}", found.reason, found.remedy)
     left_out = [variant.id for variant in plan.variants if variant.id not in built]

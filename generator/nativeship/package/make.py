@@ -130,7 +130,7 @@ def _write_files(materials: Materials, staged: Mapping[str, Path]) -> dict[str, 
             continue
         contents = packer_of(file.package).contents(file, materials)
         if isinstance(contents, Entry):
-            digests[file.key] = _write_whole(contents, staged[file.key])
+            digests[file.key] = write_whole(contents, staged[file.key])
         else:
             archives.append((file, contents))
     for packer in dict.fromkeys(packer_of(file.package) for file, _ in archives):
@@ -139,11 +139,11 @@ def _write_files(materials: Materials, staged: Mapping[str, Path]) -> dict[str, 
     for file in materials.packaged.files:
         if not file.package_name:
             inventory = made(file.name, _inventory(file, digests, materials))
-            digests[file.key] = _write_whole(inventory, staged[file.key])
+            digests[file.key] = write_whole(inventory, staged[file.key])
     return digests
 
 
-def _write_whole(entry: Entry, target: Path) -> str:
+def write_whole(entry: Entry, target: Path) -> str:
     if isinstance(entry.content, Path):
         shutil.copyfile(entry.content, target)
     else:
@@ -181,10 +181,15 @@ def _write_archives(
 
 
 def _inventory(file: PackageFile, digests: Mapping[str, str], materials: Materials) -> str:
+    if file.kind != SBOM:
+        return checksums(file, digests, materials.packaged)
+    beside = (each for each in materials.packaged.files if each.channel == file.channel)
+    return sbom([each for each in beside if not each.is_companion], digests, materials)
+
+
+def checksums(file: PackageFile, digests: Mapping[str, str], packaged: Plan) -> str:
     """The plan puts the checksums after the SBOM, which they cover."""
-    beside = [each for each in materials.packaged.files if each.channel == file.channel and each is not file]
-    if file.kind == SBOM:
-        return sbom([each for each in beside if not each.is_companion], digests, materials)
+    beside = [each for each in packaged.files if each.channel == file.channel and each is not file]
     return "".join(
         f"{digests[each.key]}  {each.name}\n" for each in sorted(beside, key=lambda each: each.name)
     )
