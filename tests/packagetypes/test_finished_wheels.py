@@ -186,3 +186,9 @@ def test_the_printed_line_takes_the_channel_s_wheel_and_its_dependencies(tmp_pat
         f". venv/bin/activate; {line}\npython -c 'import demo, six; demo.variant'",
         cwd=tmp_path,
     )
+
+
+@pytest.mark.parametrize("python", ["null", "cp38-abi3"])
+def test_windows_on_arm_starts_at_python_3_11(python):
+    (variant,) = plan_of(body(python).replace("linux, arch: x86_64", "windows, arch: aarch64")).variants
+    assert runner_pythons(variant)[0] == "3.11"

@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from nativeship.facts.machine import this_arch, this_system
+from tests.support.docker import path_with, stand_in_docker
 from tests.support.packages import unzipped
 from tests.support.tools import nativeship, need, run, write_files
 from tests.support.wheels import MESON, MODULE, SCIKIT_BUILD, SETUPTOOLS, THIS_PYTHON, installed, project
@@ -148,3 +149,32 @@ def test_a_command_may_leave_finished_wheels(tmp_path, more, expect):
         if expect
         else the_wheel(tmp_path).name.endswith("2_28_x86_64.whl")
     )
+
+
+def test_ci_builds_with_the_pythons_of_the_manylinux_image(tmp_path):
+    """The backend is in the project, since the stand-in's containers know no package index."""
+    backend = """\
+import subprocess, sysconfig, zipfile
+
+def build_wheel(folder, *_):
+    subprocess.run(["cc", "-shared", "-fPIC", "-I" + sysconfig.get_path("include"), "native.c"], check=True)
+    tag = "cp{0}-cp{0}-linux_x86_64".format(sysconfig.get_config_var("py_version_nodot"))
+    with zipfile.ZipFile(f"{folder}/demo-1.0.0-{tag}.whl", "w") as wheel:
+        wheel.write("a.out", "demo/_native" + sysconfig.get_config_var("EXT_SUFFIX"))
+        wheel.writestr("demo/__init__.py", "from ._native import *")
+        wheel.writestr("demo-1.0.0.dist-info/METADATA", "Metadata-Version: 2.4\\nName: demo\\nVersion: 1.0.0")
+        wheel.writestr("demo-1.0.0.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: false\\n")
+    return f"demo-1.0.0-{tag}.whl"
+"""
+    pyproject = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    files = {"native.c": MODULE, "backend.py": backend, "pyproject.toml": pyproject}
+    root = project(
+        tmp_path / "project", files, 'test: [sh, -c, \'test "$IMAGE" && python -c "import demo"\']'
+    )
+    home = f"/opt/python/{THIS_PYTHON}-{THIS_PYTHON}"
+    python = {home: sys.base_prefix, sys.base_prefix: sys.base_prefix}
+    docker = stand_in_docker(
+        tmp_path / "bin", without=["python3", f"python3.{THIS_PYTHON[3:]}"], image_files=python
+    )
+    ship(root, command="build", CI="true", **path_with(docker))
+    assert f"--python {home}/bin/" in (root / "dist/build/cpu-linux-x86_64/nativeship/build.log").read_text()

@@ -13,6 +13,8 @@ from nativeship.facts.platforms import architecture_named
 from nativeship.formats.python.cibuildwheel import Options, matches
 from nativeship.formats.python.project import PythonProject, lookup
 from nativeship.model.layout import ROOT_VARIABLE
+from nativeship.model.pythons import Python, oldest_minor
+from nativeship.registry import PLATFORMS
 
 _BUILD_PLATFORMS: Mapping[str, Mapping[str, str]] = {
     "linux": {
@@ -58,7 +60,7 @@ def cibuildwheel_targets(
 class _Translator:
     def __init__(self, project: PythonProject, folder: str, platform: str, options: Options) -> None:
         self.project, self.folder, self.platform, self.options = project, folder, platform, options
-        self.is_linux = platform == "linux"
+        self.in_container = "libc" in PLATFORMS[platform].axes
         self.notes: list[str] = []
 
     def targets(self, native_arch: str) -> Iterator[Entry]:
@@ -70,14 +72,18 @@ class _Translator:
             ending = _BUILD_PLATFORMS[self.platform][arch]
             endings = (
                 {"glibc": f"manylinux_{ending}", "musl": f"musllinux_{ending}"}
-                if self.is_linux
+                if self.in_container
                 else {"": ending}
             )
             for libc, tag in endings.items():
-                names = [name for name in supported_cpythons(self.project) if self._selects(name, tag)]
+                names = [
+                    name
+                    for name in supported_cpythons(self.project)
+                    if self._selects(name, tag) and Python(name).minor >= oldest_minor(self.platform, arch)
+                ]
                 if not names:
                     continue
-                if self.is_linux and not manylinux_image(arch, wheel_glibc()):
+                if self.in_container and not manylinux_image(arch, wheel_glibc()):
                     self.notes.append(
                         f"Linux on {arch} is not carried over: it needs its own `runner` and `container`"
                     )
@@ -108,7 +114,7 @@ class _Translator:
         known = _BUILD_PLATFORMS[self.platform]
         narrow = ["x86"] if native == "x86_64" and "x86" in known else []
         groups = {
-            "auto": [native] if self.is_linux else [native, *narrow],
+            "auto": [native] if self.in_container else [native, *narrow],
             "auto64": [native],
             "native": [native],
             "auto32": narrow,
@@ -133,7 +139,7 @@ class _Translator:
             )
         settings = {
             **self._image(build),
-            "macos": env.pop("MACOSX_DEPLOYMENT_TARGET", "") if self.platform == "macos" else "",
+            "macos": env.pop("MACOSX_DEPLOYMENT_TARGET", "") if "-macosx_" in build else "",
             "env": {name: value for name, value in env.items() if name != "MACOSX_DEPLOYMENT_TARGET"},
             "config-settings": {
                 name: self._paths(value)
@@ -172,7 +178,7 @@ class _Translator:
 
     def _before_all(self, build: str) -> list[Entry]:
         command = self.options.command("before-all", build)
-        if command and self.is_linux:
+        if command and self.in_container:
             self.notes.append(
                 "cibuildwheel's `before-all` runs in the container: put it in a `prepare` script"
             )

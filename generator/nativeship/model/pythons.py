@@ -12,6 +12,8 @@ from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, key, matching
 
 CPYTHON_MINORS = range(10, 16)
 """The releases of CPython 3 that wheels are built and tested with."""
+_FIRST_RELEASES = {("windows", "aarch64"): 11}
+"""Where CPython came later: https://github.com/actions/setup-python/issues/715"""
 _NAME = r"py3|cp3\d{1,2}-abi3|cp31\d|cp31[3-9]t|pp31\d"
 
 
@@ -85,7 +87,14 @@ class PythonSettings:
 
 def pythons_of(variant: Variant) -> list[Python]:
     """The wheels that the variant's build yields. Empty if it yields libraries."""
-    return pythons_in(variant.settings)
+    pythons = pythons_in(variant.settings)
+    if variant.settings.of(PythonSettings).python:
+        return pythons
+    return [each for each in pythons if each.minor >= oldest_minor(variant.os, variant.arch)]
+
+
+def oldest_minor(system: str, arch: str) -> int:
+    return _FIRST_RELEASES.get((system, arch), CPYTHON_MINORS[0])
 
 
 def pythons_in(settings: Settings) -> list[Python]:
@@ -102,5 +111,6 @@ def runner_pythons(variant: Variant) -> list[str]:
 
     A wheel for many versions is built with the oldest, and tested with that and the newest.
     """
-    versions = (python.versions for python in pythons_of(variant))
+    too_old = {f"3.{minor}" for minor in range(oldest_minor(variant.os, variant.arch))}
+    versions = ([each for each in python.versions if each not in too_old] for python in pythons_of(variant))
     return sorted({version for each in versions for version in (*each[:1], *each[-1:])})

@@ -1,0 +1,168 @@
+"""What `init` and `plan` read from a Python project, without running it."""
+
+import pytest
+
+from nativeship.adopt.python_cibuildwheel import cibuildwheel_targets, default_pythons
+from nativeship.adopt.repository import Repository
+from nativeship.core.findings import Failure
+from nativeship.plan.make import load_plan
+from tests.support.tools import commit_all, nativeship, write_files
+from tests.support.wheels import SETUPTOOLS, pyproject
+
+MODULE = {"src/demo/__init__.py": '\ufeffraise SystemExit\r\n__version__: str = "2.1"\r\n'}
+CRATE = '[package]\nname = "demo"\nversion = "2.1"\n[dependencies]\n'
+
+
+def dynamic(backend, more=""):
+    return {
+        "pyproject.toml": pyproject("any", backend, more).replace(
+            'version = "1.0.0"', 'dynamic = ["version"]'
+        )
+    }
+
+
+def version_of(root, source, files):
+    spec = f"project: {{name: demo, version: {{{source}}}}}\ntargets: {{os: linux, arch: x86_64}}"
+    return load_plan(write_files(root, {**files, "matrix.yaml": spec})).version.base
+
+
+@pytest.mark.parametrize(
+    ("source", "files"),
+    [
+        ("src/demo/__init__.py", MODULE),
+        ("VERSION", {"VERSION": "2.1\n"}),
+        ("demo.h, pattern: 'DEMO \"(.+)\"'", {"demo.h": '#define OTHER "1"\n#define DEMO "2.1"\n'}),
+        ("setup.py", {"setup.py": "V = '2.1'\nsetuptools.setup(version=V)"}),
+        ("setup.cfg", {**MODULE, "setup.cfg": "[metadata]\nversion = attr: demo.__version__"}),
+        (
+            "a/Cargo.toml",
+            {
+                "a/Cargo.toml": "[package]\nversion.workspace = true",
+                "Cargo.toml": '[workspace.package]\nversion = "2.1"',
+            },
+        ),
+        ("pyproject.toml", {**dynamic("maturin"), "Cargo.toml": CRATE}),
+        (
+            "pyproject.toml",
+            {**dynamic("mesonpy"), "meson.build": "project('a', meson_version: '>1', version: '2.1')"},
+        ),
+        (
+            "pyproject.toml",
+            MODULE | dynamic("hatchling", 'x = 1\n[tool.hatch.version]\npath = "src/demo/__init__.py"'),
+        ),
+        (
+            "pyproject.toml",
+            MODULE | dynamic("setuptools", '[tool.setuptools.dynamic]\nversion.attr = "demo.__version__"'),
+        ),
+        (
+            "pyproject.toml",
+            MODULE | dynamic("sk", '[tool.scikit-build.metadata.version]\ninput = "src/demo/__init__.py"'),
+        ),
+    ],
+)
+def test_the_version_is_read(tmp_path, source, files):
+    assert version_of(tmp_path, f"from: {source}", files) == "2.1"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("from: setup.py", "no version is written there"),
+        ("from: setup.py, pattern: '('", "no regular expression"),
+    ],
+)
+def test_a_version_that_cannot_be_read(tmp_path, source, message):
+    with pytest.raises(Failure, match=message):
+        version_of(tmp_path, source, {"setup.py": "setup(version=compute())"})
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (dynamic("setuptools", 'requires-python = ">=3.14"'), ["cp314", "cp315"]),
+        (
+            dynamic("setuptools", 'requires-python = "==3.14.*"\nc = "Python :: Free Threading"'),
+            ["cp314", "cp314t"],
+        ),
+        (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "py2.py3"'), "py3"),
+        (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "cp311"'), ["cp310", "cp311-abi3"]),
+        ({"setup.py": 'setup(options={"bdist_wheel": {"py_limited_api": "cp38"}})'}, "cp38-abi3"),
+        (dynamic("mesonpy", "[tool.meson-python]\nlimited-api = true"), "cp310-abi3"),
+        ({**dynamic("maturin"), "Cargo.toml": CRATE + 'pyo3 = {features = ["abi3-py39"]}'}, "cp39-abi3"),
+        ({**dynamic("maturin"), "Cargo.toml": CRATE}, "py3"),
+    ],
+)
+def test_the_pythons_that_a_project_calls_for(tmp_path, files, expected):
+    assert default_pythons(Repository(write_files(tmp_path, files)), ".") == expected
+
+
+CIBUILDWHEEL = """
+[tool.cibuildwheel]
+build = "cp3{11,12}-*"
+skip = ["*-musllinux_aarch64", "cp311-win*"]
+test-command = "pytest {project}/tests"
+test-requires = "pytest"
+test-skip = "*-musllinux*"
+environment = {CFLAGS = "$CFLAGS -DA", SDK = "$(xcrun)"}
+manylinux-x86_64-image = "manylinux2014"
+before-build = "make"
+[tool.cibuildwheel.macos]
+archs = ["universal2"]
+environment = "MACOSX_DEPLOYMENT_TARGET=14.0"
+[[tool.cibuildwheel.overrides]]
+select = "*-manylinux*"
+inherit.test-requires = "append"
+test-requires = ["numpy"]
+"""
+
+
+def test_cibuildwheel_s_options_are_carried_over(tmp_path):
+    files = {
+        **SETUPTOOLS,
+        "pyproject.toml": SETUPTOOLS["pyproject.toml"] + CIBUILDWHEEL,
+        "tests/test_it.py": "",
+    }
+    commit_all(write_files(tmp_path, files))
+    said = nativeship("init", cwd=tmp_path).stdout
+    assert "`before-build`" in said and "SDK" in said
+    plan = load_plan(tmp_path)
+    tags = [
+        "manylinux_2_17_x86_64",
+        "manylinux_2_28_aarch64",
+        "musllinux_1_2_x86_64",
+        "macosx_14_0_arm64",
+        "macosx_14_0_x86_64",
+    ]
+    assert {file.name for file in plan.files if not file.is_companion} == {
+        *(f"demo-1.0.0-{python}-{python}-{tag}.whl" for python in ("cp311", "cp312") for tag in tags),
+        *(f"demo-1.0.0-cp312-cp312-{tag}.whl" for tag in ("win_amd64", "win32")),
+        "demo-1.0.0.tar.gz",
+    }
+    settings = {variant.id: variant.settings for variant in plan.variants}
+    linux = settings["cpu-linux-x86_64"]
+    assert (linux.test, linux.env) == (("pytest", "${NATIVESHIP_ROOT}/tests"), {"CFLAGS": "-DA"})
+    assert linux.specific["test_requires"] == ("pytest", "numpy")
+    assert not settings["cpu-linux-x86_64-musl"].test
+
+
+def test_cibuildwheel_s_variables_come_before_its_table(tmp_path):
+    repository = Repository(
+        write_files(tmp_path, {"pyproject.toml": SETUPTOOLS["pyproject.toml"] + CIBUILDWHEEL})
+    )
+    env = {"CIBW_BUILD": "cp313-manylinux*", "CIBW_ARCHS_LINUX": "aarch64 s390x"}
+    targets, notes = cibuildwheel_targets(repository, ".", "linux", "x86_64", env)
+    assert [(each["arch"], each["python"]) for each in targets] == [("aarch64", ["cp313"])]
+    assert any("s390x" in note.message for note in notes)
+
+
+def test_a_setup_py_alone_gives_wheels_and_an_sdist(tmp_path):
+    files = {
+        **MODULE,
+        "setup.py": "setup(name='Demo', version=read(), ext_modules=[], python_requires='>=3.15')",
+    }
+    commit_all(write_files(tmp_path, files))
+    nativeship("init", cwd=tmp_path)
+    plan = load_plan(tmp_path)
+    assert {package.type for package in plan.spec.packages.values()} == {"wheel", "sdist"}
+    assert "demo-2.1-cp315-cp315-win_amd64.whl" in {file.name for file in plan.files}
+    assert {variant.os for variant in plan.variants} == {"linux", "macos", "windows"}
