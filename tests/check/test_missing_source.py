@@ -30,7 +30,8 @@ def root(tmp_path):
 )
 def test_a_from_that_does_not_exist(root, package, source):
     assert found(root, source, package) == [("missing-source", "error", "matrix.yaml", 3)]
-    assert found(write_files(root, {source: "<project/>"}), source, package) == []
+    file = source if "." in source else f"{source}/A.java"
+    assert found(write_files(root, {file: "<project/>"}), source, package) == []
 
 
 @pytest.mark.parametrize(

@@ -18,13 +18,16 @@ from tests.support.tools import run, write_files
 EXAMPLES = {
     "jar": 'coordinates: "com.example:demo", loader: true',
     "aar": 'coordinates: "com.example:demo", loader: true',
+    "maven": 'coordinates: "com.example:demo", from: java',
     "wheel": "loader: true, sdist: true",
     "archive": "",
+    "file": "job: fat, from: out/demo-all.jar",
     "sdist": "",
 }
 TARGETS = """\
 build: {libraries: [demo]}
 targets: [{os: linux, arch: x86_64}, {os: android, abi: arm64-v8a}, {os: windows, arch: x86_64}]
+jobs: {fat: {stage: after-package, artifact: out, runs-on: ubuntu-24.04, steps: [{run: make}]}}
 """
 
 pytestmark = pytest.mark.parametrize("name", PACKAGE_TYPES)
@@ -39,7 +42,7 @@ def test_it_names_files_that_a_registry_takes(tmp_path, name):
     plan = plan_of(tmp_path, name, Version.of_release("1.2.3"))
     files = [file for file in plan.files if file.package_name]
     assert isinstance(plan.spec.packages["it"], PACKAGE_TYPES[name].keys)
-    assert {file.ecosystem for file in files} == {PACKAGE_TYPES[name].ecosystem.name}
+    assert {file.ecosystem for file in files} in ({PACKAGE_TYPES[name].ecosystem.name}, {"download"})
     assert not all(file.is_companion for file in files)
     for file in files:
         assert "{" not in file.name

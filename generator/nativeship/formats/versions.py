@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nativeship.core.files import named_from
+from nativeship.formats import gradle
 from nativeship.formats.python.project import PythonProject, lookup, parse_python, text_assignments
 
 _VERSION_NAMES = ("__version__", "VERSION", "version", "_version")
@@ -35,6 +36,8 @@ def read_version(root: Path, name: str, pattern: str = "") -> str:
             return next(filter(None, _of_setuptools(project)), "")
         case "PKG-INFO", _:
             return read_version(root, name, r"^Version: (\S+)")
+        case _, ".properties" | ".gradle" | ".kts":
+            return gradle.version_in(path)
         case _, ".toml":
             return next(filter(None, _of_pyproject(project, project.toml(path.name))), "")
         case _, ".py" | ".pyx" | ".pyi":
