@@ -1,3 +1,5 @@
+"""`python -m nativeship`."""
+
 from nativeship.cli.main import main
 
 main(prog_name="nativeship")

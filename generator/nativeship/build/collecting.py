@@ -15,7 +15,7 @@ from nativeship.workspace.outputs import Output
 from nativeship.workspace.workspace import Workspace, remove_folder
 
 
-class FileSet(NamedTuple):
+class ShippedFiles(NamedTuple):
     """A variant's files in one folder. `renamed` has the new path of each private library, by its old one."""
 
     folder: Path
@@ -48,14 +48,14 @@ def collect(workspace: Workspace, outputs: Sequence[Output]) -> None:
     shutil.move(collected, workspace.out)
 
 
-def relinked_sets(workspace: Workspace, outputs: Sequence[Output], naming: set[bool]) -> list[FileSet]:
+def relinked_sets(workspace: Workspace, outputs: Sequence[Output], naming: set[bool]) -> list[ShippedFiles]:
     """One set, or two if some packages want private names and others the original ones.
 
     `naming` has the values of `Member.private_names` among the variant's packages.
     """
     for output in (each for each in outputs if each.is_binary):
         relink(workspace, workspace.out / output.name, {})
-    original = FileSet(workspace.out, outputs, {})
+    original = ShippedFiles(workspace.out, outputs, {})
     names = private_names(workspace, outputs) if True in naming else {}
     if not names:
         return [original]
@@ -70,11 +70,11 @@ def relinked_sets(workspace: Workspace, outputs: Sequence[Output], naming: set[b
         if new := names.get(path.name.lower()):
             renamed[output.name] = str(path.with_name(new))
             (folder / path).rename(folder / renamed[output.name])
-    private = FileSet(folder, outputs, renamed)
+    private = ShippedFiles(folder, outputs, renamed)
     return [original, private] if False in naming else [private]
 
 
-def checkout_path_warning(workspace: Workspace, files: FileSet) -> Iterator[Finding]:
+def checkout_path_warning(workspace: Workspace, files: ShippedFiles) -> Iterator[Finding]:
     """The compiler's own use of the path is mapped away, but a project may put it in a define."""
     spellings = [f"{workspace.top.as_posix()}/", f"{workspace.top}{os.sep}"]
     holders = [file.name for file in files.binaries() if texts_in(mapped(file), spellings)]

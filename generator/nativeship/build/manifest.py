@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nativeship.build.sources import Sources
+from nativeship.build.sources import BuildSources
 from nativeship.core.files import sha256_of, write_atomically
 from nativeship.core.findings import Finding, Place
 from nativeship.core.records import dump_record, is_outside, read_record
@@ -39,7 +39,7 @@ class Manifest(NamedTuple):
     settings: str
     files: tuple[BuiltFile, ...]
     private_files: tuple[BuiltFile, ...] = ()
-    sources: Sources | None = None
+    sources: BuildSources | None = None
     local_only: tuple[str, ...] = ()
     code: str = ""
 
@@ -106,7 +106,7 @@ def _from_json(record: dict[str, Any]) -> Manifest:
     record["local_only"] = tuple(record.get("local_only", ()))
     if sources := record.get("sources"):
         mappings = {name: dict(sources[name]) for name in ("tracked", "untracked", "folders")}
-        record["sources"] = Sources(
+        record["sources"] = BuildSources(
             **sources | mappings | {name: tuple(sources[name]) for name in ("made", "unpinned")}
         )
     return Manifest(**record)

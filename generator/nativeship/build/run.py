@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nativeship.audit.variant import audit_compile_commands, audit_variant
-from nativeship.build.collecting import FileSet, checkout_path_warning, collect, relinked_sets
+from nativeship.build.collecting import ShippedFiles, checkout_path_warning, collect, relinked_sets
 from nativeship.build.helper_libraries import build_helpers
 from nativeship.build.manifest import Manifest, write_manifest
 from nativeship.build.newer_system import excuse_newer_system
@@ -75,7 +75,7 @@ def _before_compiling(workspace: Workspace, watch: Watch, commands: Path, target
 
 def _finish_libraries(
     plan: Plan, workspace: Workspace, result: BuildResult
-) -> tuple[list[Finding], list[FileSet], list[str]]:
+) -> tuple[list[Finding], list[ShippedFiles], list[str]]:
     """The warnings, the files as they ship, and the reasons why those may go to `local` only."""
     variant = workspace.variant
     outputs = with_runtimes(workspace, result.outputs, result.compiler)

@@ -17,7 +17,7 @@ from nativeship.plan.fingerprint import digest, digest_of_files
 from nativeship.plan.inputs import possible_inputs, source_tree
 
 
-class Sources(NamedTuple):
+class BuildSources(NamedTuple):
     """What a build was made from. Paths start at the spec's folder.
 
     `key` is from `build_keys`. `tracked` has git's id of each file that it read, and `untracked` the SHA-256
@@ -43,8 +43,8 @@ class Sources(NamedTuple):
         return f"it downloads {listing(self.unpinned)} at no fixed version" if self.unpinned else None
 
 
-class Present:
-    """A checkout, in the terms that `Sources` records. Outside a repository nothing is tracked."""
+class CurrentSources:
+    """A checkout, in the terms that `BuildSources` records. Outside a repository nothing is tracked."""
 
     def __init__(self, root: Path) -> None:
         self.root, self.checkout = root, Checkout.of(root)
@@ -76,7 +76,7 @@ class Present:
         children = self.children if any(map(is_documentation, read)) else self._children_but_documentation
         return {name: digest(children.get(name, [])) for name in sorted(names)}
 
-    def changes(self, sources: Sources) -> Iterator[str]:
+    def changes(self, sources: BuildSources) -> Iterator[str]:
         """How the tracked files differ from those of the build, in words."""
         yield from (path for path, state in sources.tracked.items() if self.tracked.get(path) != state)
         folders = self.folders(sources.folders, sources.tracked)
@@ -86,7 +86,7 @@ class Present:
         if sources.history and sources.history != self.history:
             yield "the commit that it asked git about"
 
-    def untracked_changes(self, sources: Sources) -> Iterator[str]:
+    def untracked_changes(self, sources: BuildSources) -> Iterator[str]:
         for name, sha256 in sources.untracked.items():
             if not (self.root / name).is_file() or sha256_of(self.root / name) != sha256:
                 yield name

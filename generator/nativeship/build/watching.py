@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from nativeship.build.git_use import LOG_VARIABLE, read_git_use
 from nativeship.build.incremental import BuildHistory, content_of
-from nativeship.build.sources import Present, Sources
+from nativeship.build.sources import BuildSources, CurrentSources
 from nativeship.checkout.shippable import refuse_lfs_pointer
 from nativeship.checkout.state import Checkout
 from nativeship.core.findings import Failure, listing
@@ -32,7 +32,7 @@ class Watch:
 
     def __init__(self, plan: Plan, variant: Variant, root: Path) -> None:
         self._plan, self._variant, self._root = plan, variant, root
-        self._present = Present(root)
+        self._present = CurrentSources(root)
         self._checkout = self._present.checkout or Checkout(root, root)
         self._key = build_keys(plan, [variant], root, self._present.checkout)[variant.id]
         self._git_history = self._present.history
@@ -99,7 +99,7 @@ class Watch:
         }
         self._history.save(self._root, self._variant)
 
-    def sources(self) -> Sources:
+    def sources(self) -> BuildSources:
         present, history, settings = self._present, self._history, self._variant.settings
         read = {each for name in history.read for each in _with_parents(name)}
         looked_at = {each for name in history.looked_at for each in _with_parents(name)}
@@ -108,7 +108,7 @@ class Watch:
         runs_unwatched = has_opaque_steps(self._variant) or (settings.test and self._uses_sanitizer())
         is_known = settings.inputs or (history.saw_all and not runs_unwatched)
         is_wheel = bool(pythons_of(self._variant))
-        return Sources(
+        return BuildSources(
             key=self._key,
             tracked={name: present.tracked[name] for name in tracked},
             untracked=dict(self._untracked_sources()),

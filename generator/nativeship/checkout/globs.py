@@ -12,7 +12,7 @@ _AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "?": "[^/]"}
 
 
 class Tree:
-    """Finds tracked paths by glob, as git's `:(glob)` does, without a pass over all of them for each."""
+    """A set of tracked paths, indexed so that globs match quickly. Globs work as git's `:(glob)` does."""
 
     def __init__(self, files: Mapping[str, str]) -> None:
         self.files = files

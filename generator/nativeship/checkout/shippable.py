@@ -13,10 +13,10 @@ _LARGEST_LFS_POINTER = 1024
 
 
 class Shippable:
-    """Admits what git tracks, what the spec names, and what this run made. Remembers what it saw.
+    """A filter that admits what git tracks, what the spec names, and what this run made.
 
-    `ignored` has the files that it left out. `untracked` and `edited` have those that it let in although the
-    commit does not hold them: they may be tried locally, and not released.
+    `ignored` has the files that it left out. `untracked` and `edited` have those that it admitted although
+    the commit does not hold them: they may be tried locally, and not released.
     """
 
     def __init__(self, root: Path, made: Iterable[str] = ()) -> None:

@@ -1,4 +1,4 @@
-"""Decide which variants need no runner. A cache hit alone never does: the files must be there and whole."""
+"""Decide which variants need no runner. A cache hit is not enough: the files must be complete and current."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.build.manifest import check_claim, check_digests, read_manifest
-from nativeship.build.sources import Present
+from nativeship.build.sources import CurrentSources
 from nativeship.core.findings import Failure, listing
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
@@ -22,11 +22,11 @@ class Decision(NamedTuple):
 
 
 class Reuse:
-    """Compares the builds that a cache restored with this checkout."""
+    """A comparison of the builds that a cache restored with this checkout."""
 
     def __init__(self, plan: Plan, root: Path, is_release: bool) -> None:
         self._plan, self._root = plan, root
-        self._present = Present(root)
+        self._present = CurrentSources(root)
         self._keys = build_keys(plan, plan.variants, root, self._present.checkout)
         everything = {variant.id: "a release reuses nothing" for variant in plan.variants}
         self._never = everything if is_release else always_built(plan, root)

@@ -1,3 +1,5 @@
+"""The `build` command."""
+
 import re
 import sys
 import time

@@ -18,7 +18,7 @@ COMMANDS = ("init", "add", "plan", "generate", "check", "build", "audit", "packa
 
 
 class _Commands(click.Group):
-    """Imports a command's module only when it is called, so that none pays for another's libraries."""
+    """The group of commands. It imports each one's module only when it is called, to start quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -57,7 +57,7 @@ class _Commands(click.Group):
 @directory_option
 @click.version_option(__version__, prog_name="nativeship", message="%(prog)s %(version)s")
 def main() -> None:
-    """Ship a C or C++ library to Android, Java and Python users from one matrix.yaml.
+    """Ship a native library to Android, Java and Python users from one matrix.yaml.
 
     \b
     Examples:

@@ -1,3 +1,5 @@
+"""The `package` command."""
+
 import json
 from functools import partial
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The `plan` command."""
+
 import json
 from pathlib import Path
 

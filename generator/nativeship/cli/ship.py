@@ -1,3 +1,5 @@
+"""The `ship` command."""
+
 from pathlib import Path
 
 import click

@@ -1,4 +1,4 @@
-"""Writes that never leave half a file, and digests."""
+"""Atomic writes and file digests."""
 
 import hashlib
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the place of `path` if the block succeeds."""
+    """A temporary path that replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -32,5 +32,5 @@ def sha256_of(path: Path) -> str:
 
 
 def named_from(root: Path, path: Path) -> str:
-    """Relative to `root` if it lies there."""
+    """The path relative to `root` if it is inside it, and else as it is."""
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -1,4 +1,4 @@
-"""Problems as data. The command line decides how they look."""
+"""Problems as data. The command line decides how they are shown."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ Severity = Literal["error", "warning"]
 
 
 class Place(NamedTuple):
-    """A spot in a file. Lines and columns count from 1; 0 means unknown."""
+    """A position in a file. Lines and columns count from 1; 0 means unknown."""
 
     file: str
     line: int = 0

@@ -22,7 +22,7 @@ def dump_record(content: Mapping[str, Any]) -> str:
 
 
 def parse_record(content: bytes, name: str, build: Callable[[dict[str, Any]], T], remedy: str) -> T:
-    """`build` turns the JSON into a value; whatever it trips over counts as damage."""
+    """Read a record. `build` turns the JSON into a value; if it fails, the file counts as damaged."""
     try:
         record = json.loads(content)
         if record.pop("format") > FORMAT:

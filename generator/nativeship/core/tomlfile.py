@@ -11,4 +11,6 @@ def read_toml(path: Path, name: str) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise Failure.of("toml-syntax", str(error), Place(name), help="mend the file, as UTF-8") from None
+        raise Failure.of(
+            "toml-syntax", str(error), Place(name), help="fix the file, and save it as UTF-8"
+        ) from None

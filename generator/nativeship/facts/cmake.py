@@ -30,7 +30,7 @@ def _spelled_out() -> frozenset[str]:
 
 @cache
 def meant_variable(name: str) -> str | None:
-    """The known variable that `name` seems to be a slip for."""
+    """The known variable that `name` is probably a misspelling of."""
     if not _RESERVED.match(name) or name in _documented() or name in _spelled_out():
         return None
     open_ended = (

@@ -12,7 +12,11 @@ _DEFAULT_ABIS = ("arm64-v8a", "armeabi-v7a")
 
 
 class Device(NamedTuple):
-    """`features` is by architecture, the preferred one first. `api` is None if any level will do."""
+    """An Android device.
+
+    `features` has its CPU features by architecture, the preferred one first. `api` is None if it runs any
+    level.
+    """
 
     name: str
     features: Mapping[str, frozenset[str]]

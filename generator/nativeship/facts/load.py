@@ -1,3 +1,5 @@
+"""Read the data files in `data/`."""
+
 from functools import cache
 from pathlib import Path
 from typing import Any

@@ -16,6 +16,8 @@ from nativeship.spec.model import Spec
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """Everything that a spec yields, with every name decided. Later stages only read it."""
+
     spec: Spec
     version: Version
     variants: tuple[Variant, ...]

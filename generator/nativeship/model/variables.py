@@ -15,7 +15,7 @@ def untyped(define: str) -> str:
 
 
 def value_of(name: str, defines: Mapping[str, str]) -> str:
-    """Empty if it is not defined."""
+    """The value of a define, whatever its `:TYPE`. Empty if it is not defined."""
     return next((value for key, value in defines.items() if untyped(key) == name), "")
 
 
@@ -24,7 +24,10 @@ def unset_variables(text: str, environment: Mapping[str, str]) -> list[str]:
 
 
 def expand(text: str, environment: Mapping[str, str] | None, strict: bool = True) -> str:
-    """Without an environment the text stays as it is; without `strict`, so does an unset variable."""
+    """Fill in each `${VAR}`.
+
+    Without an environment the text stays as it is; without `strict`, so does an unset one.
+    """
     if environment is None:
         return text
     if strict and (unset := unset_variables(text, environment)):

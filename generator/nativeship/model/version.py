@@ -6,9 +6,10 @@ SNAPSHOT = "-SNAPSHOT"
 
 
 class Version(NamedTuple):
-    """`base` is what a release of it is called. `python` is not yet normalised.
+    """The version of a run.
 
-    `declared` is the project's own version, where only `--snapshot` made this a snapshot.
+    `base` is the version that a release of it has. `python` is not yet normalised. `declared` is the
+    project's own version, and is set only if `--snapshot` made this a snapshot.
     """
 
     base: str

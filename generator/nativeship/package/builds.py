@@ -1,10 +1,10 @@
-"""The built variants, once it is sure that they are what was audited."""
+"""Read the built variants, and check them against their manifests and the commit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from nativeship.build.manifest import Manifest, check_claim, check_digests, manifest_path, read_manifest
-from nativeship.build.sources import Present
+from nativeship.build.sources import CurrentSources
 from nativeship.checkout.documentation import is_documentation
 from nativeship.checkout.shippable import Shippable
 from nativeship.checkout.state import is_new_checkout
@@ -18,7 +18,7 @@ from nativeship.plan.generated import is_generated
 
 
 def read_builds(root: Path, variants: Sequence[Variant]) -> dict[str, Manifest]:
-    """By variant id. Raises `Failure` with every missing or stale build."""
+    """The manifests, by variant id. Raises `Failure` with every missing or stale build."""
     missing = [variant for variant in variants if not (root / manifest_path(variant)).is_file()]
     absent, faults = {variant.id for variant in missing}, list(_missing(missing))
     manifests = {}
@@ -37,7 +37,7 @@ def changed(root: Path, variants: Sequence[Variant], manifests: Mapping[str, Man
         yield from check_digests(root, variant, manifests[variant.id])
 
 
-def outdated(plan: Plan, present: Present, manifests: Mapping[str, Manifest]) -> dict[str, list[str]]:
+def outdated(plan: Plan, present: CurrentSources, manifests: Mapping[str, Manifest]) -> dict[str, list[str]]:
     """By variant id, what has changed since its build.
 
     In the workflow one commit serves all jobs, so only a patch by the spec's own steps could differ.
@@ -68,7 +68,7 @@ def made_by_this_run(plan: Plan, manifests: Mapping[str, Manifest]) -> list[str]
 
 
 def uncommitted(
-    plan: Plan, present: Present, manifests: Mapping[str, Manifest], shippable: Shippable
+    plan: Plan, present: CurrentSources, manifests: Mapping[str, Manifest], shippable: Shippable
 ) -> tuple[str, ...]:
     """The files that the packages depend on and that the commit does not hold as they are."""
     if not (checkout := present.checkout) or is_new_checkout():

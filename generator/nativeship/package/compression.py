@@ -40,7 +40,7 @@ class Deflated(NamedTuple):
 
 
 class Compressor:
-    """Keeps what it has compressed in `scratch`, by digest."""
+    """A pool of threads that deflates each content once, and keeps the results in `scratch`."""
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
@@ -89,7 +89,7 @@ class Compressor:
 
 
 def _compress_in_chunks(source: Path, spool: Path) -> Deflated:
-    """Each chunk ends on a byte without a final block, so that together they are one stream."""
+    """Deflate a large file in parallel. No chunk has a final block, so they join into one stream."""
 
     def compress(chunk: bytes) -> bytes:
         compressor = zlib.compressobj(_ZLIB_LEVEL, wbits=-zlib.MAX_WBITS)

@@ -16,7 +16,7 @@ _CLUTTER = ("__pycache__", "Thumbs.db")
 
 
 class Entry(NamedTuple):
-    """`origin` says, for messages, where it comes from. A path that ends in `/` is a folder."""
+    """A file inside a package, or a folder if `path` ends in `/`. `origin` names its source in messages."""
 
     path: str
     content: bytes | Path
@@ -39,11 +39,13 @@ class Entry(NamedTuple):
 
 
 def made(path: str, content: str | bytes, origin: str = "nativeship") -> Entry:
+    """An entry with generated content."""
     data = content.encode() if isinstance(content, str) else content
     return Entry(path, data, hashlib.sha256(data).hexdigest(), len(data), origin)
 
 
 def copied(path: str, source: Path, origin: str) -> Entry:
+    """An entry for a file on disk."""
     status = source.stat()
     return Entry(path, source, sha256_of(source), status.st_size, origin, bool(status.st_mode & 0o100))
 
@@ -63,7 +65,10 @@ def copied_folder(
 
 
 def arranged(entries: Iterable[Entry], file: PackageFile, defaults: Iterable[Entry] = ()) -> list[Entry]:
-    """One entry for each path, sorted. Two may share a path only if they are equal; `defaults` give way."""
+    """The entries, sorted, one for each path.
+
+    Two different files for one path are an error. A file in `defaults` is used only if no entry has its path.
+    """
     by_path: dict[str, Entry] = {}
     for entry in entries:
         if (first := by_path.setdefault(entry.path, entry)).sha256 != entry.sha256:

@@ -8,7 +8,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
-from nativeship.build.sources import Present
+from nativeship.build.sources import CurrentSources
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.files import sha256_of
 from nativeship.core.findings import Failure, Finding, counted, fail_on_errors
@@ -42,6 +42,8 @@ from nativeship.plan.files import narrowed
 
 
 class Packed(NamedTuple):
+    """The result of a `package` run."""
+
     manifest: PackagesManifest
     files: tuple[PackageFile, ...]
     warnings: tuple[Finding, ...]
@@ -78,7 +80,7 @@ def make_packages(
         compressor.start(materials.natives(members))
         # All that needs no compressed library is done while they are at work.
         fail_on_errors(changed(root, variants, manifests))
-        present = Present(root)
+        present = CurrentSources(root)
         older = outdated(plan, present, manifests)
         materials.warnings += outdated_warning(older)
         commit = present.checkout.commit if present.checkout else ""
@@ -181,6 +183,7 @@ def _write_archives(
 
 
 def _inventory(file: PackageFile, digests: Mapping[str, str], materials: Materials) -> str:
+    """The SBOM or the list of checksums. The plan puts the checksums last, so that they cover the SBOM."""
     if file.kind != SBOM:
         return checksums(file, digests, materials.packaged)
     beside = (each for each in materials.packaged.files if each.channel == file.channel)

@@ -1,4 +1,4 @@
-"""Put the finished files in `dist/packages/`, touching none that we did not write."""
+"""Put the finished files in `dist/packages/`, without touching any that nativeship did not write."""
 
 import shutil
 import tempfile
@@ -35,7 +35,7 @@ def staging_folder(root: Path) -> Iterator[Path]:
 
 
 def deliver(root: Path, staged: Mapping[str, Path], manifest: PackagesManifest) -> None:
-    """`staged` is by `PackageFile.key`. Changes nothing if any file is in the way."""
+    """Replace the earlier run's files with those in `staged`. Changes nothing if any file is in the way."""
     folder = root / PACKAGES_DIR
     earlier = _written_earlier(root)
     fail_on_errors(

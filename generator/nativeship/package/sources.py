@@ -23,7 +23,7 @@ def missing_source(key: str, value: str, problem: str = "does not exist") -> Fai
 
 
 def without_binaries(entries: Iterable[Entry], warnings: list[Finding]) -> list[Entry]:
-    """A library among the sources is a leftover of some local build, and has passed no audit."""
+    """The entries that are not libraries. One among the sources is left from a build, and not audited."""
     kept: list[Entry] = []
     binaries: list[Entry] = []
     for entry in entries:

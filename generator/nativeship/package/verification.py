@@ -1,4 +1,4 @@
-"""Read a finished file back, and hold it against the digests that the builds recorded."""
+"""Read a finished file back, and check it against the digests that the builds recorded."""
 
 import hashlib
 import io
@@ -29,7 +29,7 @@ _UNREADABLE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, deflate.Deflate
 
 
 class Verifier:
-    """Inflates equal deflate streams only once, however many zips hold them."""
+    """A checker of finished files. It inflates equal streams only once, however many zips hold them."""
 
     def __init__(self, readers: Executor) -> None:
         self._readers = readers
@@ -58,7 +58,7 @@ class Verifier:
 
 
 def _raw_blocks(path: Path, info: zipfile.ZipInfo) -> Iterator[bytes]:
-    """An entry as it lies in the zip."""
+    """An entry's compressed bytes."""
     with path.open("rb") as raw:
         raw.seek(info.header_offset)
         raw.seek(sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))), os.SEEK_CUR)

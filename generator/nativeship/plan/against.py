@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Difference(NamedTuple):
-    """`breaking` is true if someone who could use the earlier plan's files may be left without."""
+    """One difference between two plans. It is `breaking` if some user may lose a file that they need."""
 
     kind: Literal["variant", "file", "device"]
     name: str
@@ -32,7 +32,7 @@ class Difference(NamedTuple):
 
 
 def plan_at(ref: str, root: Path, current: Plan) -> Plan | None:
-    """None if that commit has no spec. It takes today's version, so that a new version renames nothing."""
+    """The plan of another commit, or None if it has no spec. It has today's version, so names compare."""
     commit = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     if not commit:
         advice = "name a commit, branch or tag of this repository; a shallow clone may need `git fetch` first"
@@ -44,7 +44,7 @@ def plan_at(ref: str, root: Path, current: Plan) -> Plan | None:
 
 
 def differences(old: Plan | None, new: Plan) -> list[Difference]:
-    """The breaking ones first."""
+    """All differences, the breaking ones first."""
     found = [*_variants(old, new), *_files(old, new), *(_devices(old, new) if old else ())]
     return sorted(found, key=lambda difference: not difference.breaking)
 
@@ -77,7 +77,7 @@ def _floors(was: Variant, now: Variant) -> Iterator[Difference]:
 
 
 def _level(variant: Variant) -> tuple[bool, tuple[int, ...]]:
-    """A build that names no glibc needs the runner's, which is taken to be the newest."""
+    """A key that orders minimum versions. With none, a build needs the runner's, the newest."""
     return not variant.minimum, numbers(variant.minimum or "0")
 
 
@@ -116,7 +116,7 @@ def _destinations(name: str, before: set[str], after: set[str]) -> Iterator[Diff
 
 
 def _devices(old: Plan, new: Plan) -> Iterator[Difference]:
-    """A device that was dropped from the list counts too: its owners have not gone away."""
+    """The changes for each device of either plan. One that was dropped from the list still has its owners."""
     devices = {covered.device.name: covered.device for plan in (old, new) for covered in coverage(plan)}
     for name, device in devices.items():
         before, after = (
@@ -134,7 +134,7 @@ def _devices(old: Plan, new: Plan) -> Iterator[Difference]:
 def _paired(
     before: Mapping[str, T], after: Mapping[str, T], *likenesses: Callable[[T], Hashable]
 ) -> Iterator[tuple[T | None, T | None]]:
-    """By name. Of the rest, two are one under a new name if they alone have some likeness."""
+    """Match old and new items by name. Of the rest, two match if they alone share one of the `likenesses`."""
     gone = {name: value for name, value in before.items() if name not in after}
     partners = {name: before[name] for name in after if name in before}
     for likeness in likenesses:
@@ -153,7 +153,7 @@ def _unique_by(likeness: Callable[[T], Hashable], entries: Iterable[tuple[str, T
 
 
 def _target(variant: Variant) -> Hashable:
-    """Its axes, but for those that set a floor: a new floor may rename it."""
+    """Its axes, without those that set a minimum: a new minimum may rename a variant."""
     return frozenset(entry for entry in variant.axes.items() if entry[0] not in ("id", "api", "march"))
 
 

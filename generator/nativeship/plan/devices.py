@@ -10,11 +10,11 @@ from nativeship.facts.cpus import dispatched, guaranteed_march
 from nativeship.facts.devices import Device, device_named
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.spec.model import OwnDevice
+from nativeship.spec.model import CustomDevice
 
 
 class Coverage(NamedTuple):
-    """`variants` is the best that it can run of each backend, the CPU's first. Empty if there is none."""
+    """A listed device, with the best variant of each backend that it can run, the CPU's first."""
 
     device: Device
     place: Place
@@ -25,7 +25,9 @@ def coverage(plan: Plan) -> tuple[Coverage, ...]:
     published = [variant for variant in plan.variants if variant.settings.publish]
     listed = []
     for entry in plan.spec.devices:
-        name, device = (entry, device_named(entry)) if isinstance(entry, str) else (entry.name, _own(entry))
+        name, device = (
+            (entry, device_named(entry)) if isinstance(entry, str) else (entry.name, _custom(entry))
+        )
         assert device
         listed.append(Coverage(device, places_of(name)[0], _best(device, published)))
     return tuple(listed)
@@ -42,7 +44,7 @@ def is_too_old(device: Device, variant: Variant) -> bool:
 
 
 def offered(device: Device, variants: Iterable[Variant]) -> list[Variant]:
-    """Those of the ABI that Android would install: the device's first that any of them has."""
+    """The variants that Android would install: those of the device's first ABI that has any."""
     android = [variant for variant in variants if variant.abi]
     by_arch = ([variant for variant in android if variant.arch == arch] for arch in device.features)
     return next(filter(None, by_arch), [])
@@ -55,8 +57,8 @@ def _best(device: Device, variants: Iterable[Variant]) -> tuple[Variant, ...]:
     return tuple(sorted(by_backend.values(), key=lambda variant: (variant.backend != CPU, variant.backend)))
 
 
-def _own(entry: OwnDevice) -> Device:
-    """It has what every CPU with the listed features has: none has `dotprod` and lacks `lse`."""
+def _custom(entry: CustomDevice) -> Device:
+    """A custom device. It also has the features that every CPU with the listed ones has."""
     features = {
         arch: guaranteed_march("android", arch).features | dispatched(arch, entry.feature_names)
         for arch in entry.arches

@@ -23,7 +23,7 @@ def load_plan(root: Path, snapshot: bool = False) -> Plan:
 
 
 def make_plan(spec: Spec, version: Version) -> Plan:
-    """Reads nothing but its arguments and the data files. Raises `Failure` with every fault that it meets."""
+    """The plan of a spec. It reads only the data files, and raises `Failure` with every fault."""
     check_limits(spec)
     findings: list[Finding] = []
     variants = with_groups(plan_variants(spec, version, findings), spec.jobs)

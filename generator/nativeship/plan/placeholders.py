@@ -17,7 +17,7 @@ MAX_EXPANDED = 100_000
 
 
 class Expander:
-    """Expands placeholders for one variant, or for the project alone, recording what it cannot."""
+    """The placeholders' values for one variant, or for the project alone. It records those that have none."""
 
     def __init__(self, values: Mapping[str, str], findings: list[Finding]) -> None:
         self.values, self.findings = values, findings
@@ -68,8 +68,8 @@ class Expander:
         )
 
 
-class OwnNames:
-    """The placeholders under `names`."""
+class CustomNames:
+    """The custom placeholders, which the spec defines under `names`."""
 
     def __init__(self, spec: Spec, findings: list[Finding]) -> None:
         self.findings = findings

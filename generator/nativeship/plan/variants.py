@@ -25,7 +25,7 @@ from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
 from nativeship.model.version import Version
 from nativeship.plan.axes import default_classifier, expand_targets
-from nativeship.plan.placeholders import Expander, OwnNames
+from nativeship.plan.placeholders import CustomNames, Expander
 from nativeship.plan.recipes import recipe_layers
 from nativeship.platforms.declared import platform_named
 from nativeship.registry import TOOLCHAINS
@@ -39,15 +39,17 @@ _NAME_PATTERNS = {"id": r"[A-Za-z0-9][\w-]{0,89}", "classifier": r"[A-Za-z0-9][\
 
 
 def plan_variants(spec: Spec, version: Version, findings: list[Finding]) -> tuple[Variant, ...]:
-    planner = _Planner(spec, version, findings)
+    planner = _VariantPlanner(spec, version, findings)
     return tuple(planner.variant(target, axes) for target, axes in expand_targets(spec, findings))
 
 
-class _Planner:
+class _VariantPlanner:
+    """A maker of one spec's variants."""
+
     def __init__(self, spec: Spec, version: Version, findings: list[Finding]) -> None:
         self.spec, self.findings = spec, findings
         self.project = {"name": spec.project.name, "version": version.in_builds}
-        self.own_names = OwnNames(spec, findings)
+        self.custom_names = CustomNames(spec, findings)
 
     def variant(self, target: Target, default_axes: Mapping[str, str]) -> Variant:
         lineage = lineage_of(self.spec, default_axes["backend"])
@@ -98,7 +100,7 @@ class _Planner:
     def _placeholders(self, axes: Mapping[str, str], further: Mapping[str, str]) -> dict[str, str]:
         abi = architecture_of(axes["arch"]).abi
         folders = {"build": f"{BUILD_DIR}/{axes['id']}", "out": f"{VARIANTS_DIR}/{axes['id']}"}
-        return self.own_names.added_to(
+        return self.custom_names.added_to(
             {**({"abi": abi} if abi else {}), **axes, **self.project, **folders, **further}
         )
 
@@ -134,7 +136,7 @@ class _Planner:
     def _expanded(self, merged: Layer, placeholders: Mapping[str, str]) -> Settings:
         absolute = {name: f"${{{ROOT_VARIABLE}}}/{placeholders[name]}" for name in ("build", "out")}
         in_steps = Expander(placeholders, self.findings)
-        in_build = Expander(self.own_names.added_to({**placeholders, **absolute}), self.findings)
+        in_build = Expander(self.custom_names.added_to({**placeholders, **absolute}), self.findings)
         values: dict[str, Any] = {}
         for name, value in merged.items():
             expander = in_steps if name in _STEPS else in_build

@@ -131,7 +131,7 @@ class Target:
     backend: tuple[str, ...] = key(
         _values(axes.BACKEND), "Built in or under `backends`. Default: `cpu`.", (CPU,)
     )
-    axes: Mapping[str, tuple[str, ...]] = key(MapOf(_values(axes.FREE_VALUE), NAME), "Own axes.", EMPTY)
+    axes: Mapping[str, tuple[str, ...]] = key(MapOf(_values(axes.FREE_VALUE), NAME), "Custom axes.", EMPTY)
     exclude: Selector | None = key(SELECTOR, "Combinations to leave out.", None)
     settings: Layer = others(setting_keys)
 
@@ -149,8 +149,8 @@ class Override:
 
 
 @dataclass(frozen=True, kw_only=True)
-class OwnDevice:
-    """An Android device that is not in the built-in list."""
+class CustomDevice:
+    """A custom Android device: one that is not in the built-in list."""
 
     name: str = key(TEXT, "What findings call it.")
     abi: tuple[str, ...] = key(_values(axes.ABI), "The ABIs that it runs, the preferred one first.")
@@ -230,11 +230,11 @@ class Spec:
     )
     names: Mapping[str, Mapping[str, Mapping[str, str]]] = key(
         MapOf(MapOf(MapOf(TEXT), NAME), NAME),
-        "Own placeholders: `OS: {os: {android: Linux-Android}}` gives `{OS}`. Unlisted values pass through.",
+        "Custom placeholders: `OS: {os: {android: Linux-Android}}` gives `{OS}`. Other values pass through.",
         EMPTY,
     )
-    devices: tuple[str | OwnDevice, ...] = key(
-        ListOf(TextOr(Scalar("a known device"), Record(OwnDevice))),
+    devices: tuple[str | CustomDevice, ...] = key(
+        ListOf(TextOr(Scalar("a known device"), Record(CustomDevice))),
         "Devices that must be able to run it.",
         (),
     )

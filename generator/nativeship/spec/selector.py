@@ -18,6 +18,8 @@ def _is_among(value: str, patterns: tuple[str, ...]) -> bool:
 
 
 class Clause(NamedTuple):
+    """One mapping of a selector. A variant must match all its patterns, and not its `exclude`."""
+
     patterns: Mapping[str, tuple[str, ...]]
     exclude: "Selector | None"
     place: Place
@@ -30,7 +32,7 @@ class Clause(NamedTuple):
 
 
 class Selector(NamedTuple):
-    """The union of its clauses."""
+    """A choice of variants: those that match any of its clauses."""
 
     clauses: tuple[Clause, ...]
     place: Place
@@ -58,6 +60,8 @@ def _patterns_of(axis: str) -> ListOf:
 
 
 class _SelectorShape:
+    """The shape of a selector: one clause, or a list of them."""
+
     label = "a selector"
 
     def read(self, node: Node, reading: Reading) -> Selector:

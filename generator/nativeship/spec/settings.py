@@ -36,6 +36,8 @@ RECIPES = DATA / "recipes"
 
 
 class _Step:
+    """The shape of a workflow step."""
+
     label = "a workflow step"
 
     def read(self, node: Node, reading: Reading) -> Table:
@@ -166,7 +168,7 @@ def _replaced_lists() -> set[str]:
 
 
 def merge(layers: Iterable[Layer]) -> dict[str, Any]:
-    """Maps merge, lists append, scalars replace and None clears."""
+    """Combine layers of settings. Mappings merge, lists append, scalars replace and None clears."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for name, value in layer.items():
@@ -182,7 +184,7 @@ def merge(layers: Iterable[Layer]) -> dict[str, Any]:
 
 
 def _joined(earlier: Mapping[str, str], later: Mapping[str, str | None]) -> dict[str, str]:
-    """`NAME:BOOL` and `NAME` are one define."""
+    """Two mappings merged, where `NAME:BOOL` and `NAME` count as one key."""
     names = {entry.partition(":")[0] for entry in later}
     kept = {
         entry: value

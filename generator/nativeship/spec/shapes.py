@@ -27,6 +27,8 @@ class Invalid(Exception):
 
 
 class Shape(Protocol):
+    """A kind of value in the spec. `label` names it in messages."""
+
     label: str
 
     def read(self, node: Node, reading: "Reading") -> Any: ...
@@ -35,10 +37,7 @@ class Shape(Protocol):
 
 
 class Reading:
-    """Collects findings, so that one bad value does not hide the next.
-
-    `declared` has, by key, further values that the spec itself makes valid.
-    """
+    """One reading of a spec. It collects findings, so that one bad value does not hide the next."""
 
     def __init__(self, declared: Mapping[str, Collection[str]] = EMPTY) -> None:
         self.declared = declared
@@ -153,7 +152,7 @@ class ListOf:
 
 
 class MapOf:
-    """Names of the user's choosing. With `nullable`, a name may have `null` for its value."""
+    """A mapping whose keys the user chooses. With `nullable`, a value may be `null`."""
 
     def __init__(self, item: Shape, names: Scalar = TEXT, nullable: bool = False) -> None:
         self.item, self.names, self.nullable = item, names, nullable
@@ -284,7 +283,7 @@ class Record:
         return self.model(**values)
 
     def _missing(self, node: Table, lacking: list[str]) -> Iterator[Finding]:
-        """A key that is misspelt, or has a bad value, has been reported already."""
+        """The findings for required keys. A misspelt key or a bad value has been reported already."""
         meant = {name if name in self.keys else nearest(name, self.keys) for name in node}
         for name in lacking:
             if name not in meant:

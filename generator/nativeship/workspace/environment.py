@@ -22,7 +22,7 @@ pathlib.Path(sys.argv[1]).write_text(json.dumps(dict(os.environ)))
 
 
 def apply_settings(workspace: Workspace) -> None:
-    """`prepare` sees `env`, except for the entries that wait for a variable of its own."""
+    """Set `env` and run `prepare`. An entry that reads a variable from `prepare` is set after it."""
     settings, waiting = workspace.variant.settings, {}
     for name, value in settings.env.items():
         if unset_variables(value, workspace.variables):
@@ -76,7 +76,7 @@ def _source(workspace: Workspace, script: Path, name: str) -> None:
     printed = workspace.work / "environment"
     report = f"{shlex.join(workspace.shell.print_environment)} > {shlex.quote(printed.as_posix())}"
     try:
-        with _as_bash_reads_it(script, name) as readable:
+        with _with_unix_line_ends(script, name) as readable:
             # The trap is for a script that ends with `exit`; the last line, for one with a trap of its own.
             lines = [shlex.join(["trap", report, "EXIT"]), shlex.join(["source", readable.as_posix()])]
             command = ["bash", "-e", "-c", "\n".join([*lines, report])]
@@ -89,7 +89,7 @@ def _source(workspace: Workspace, script: Path, name: str) -> None:
 
 
 @contextmanager
-def _as_bash_reads_it(script: Path, name: str) -> Iterator[Path]:
+def _with_unix_line_ends(script: Path, name: str) -> Iterator[Path]:
     """A copy if it was saved with CRLF or a byte-order mark: beside it, for `dirname $BASH_SOURCE`."""
     saved = script.read_bytes()
     if b"\0" in saved:

@@ -49,7 +49,7 @@ def is_named(file: str, pattern: str) -> bool:
 
 
 def by_soname(output: Output) -> Output:
-    """Dependants ask for the SONAME, whatever the file and its symlinks are called."""
+    """The output under its SONAME, which is the name that other libraries ask for."""
     if not output.soname:
         return output
     return output._replace(name=str(PurePosixPath(output.name).with_name(output.soname)))

@@ -26,7 +26,7 @@ for name, value in os.environ.items():
 
 
 class Shell(Protocol):
-    """Commands start in the repository's root, which has the same path everywhere."""
+    """A place where commands run. They start in the spec's folder, which has the same path everywhere."""
 
     name: str
     print_environment: Sequence[str]
@@ -45,6 +45,8 @@ def parse_environment(printed: str) -> dict[str, str]:
 
 
 class LocalShell:
+    """This machine, as a `Shell`."""
+
     name = "this machine"
     print_environment: Sequence[str] = (sys.executable, "-I", "-c", _PRINT_ENVIRONMENT)
 
@@ -92,7 +94,7 @@ class LocalShell:
 
 
 def _lines_of(process: subprocess.Popen[str]) -> Iterator[str]:
-    """Ends with the process, though a server that it started may hold the pipe open for hours."""
+    """A process's output, until it ends. A server that it started may keep the pipe open for hours."""
     lines: SimpleQueue[str] = SimpleQueue()
 
     def read() -> None:

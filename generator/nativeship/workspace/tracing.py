@@ -16,7 +16,7 @@ _HANDS_WORK_TO_A_SERVER = re.compile(rb".*/(docker|podman|sccache|distcc|icecc|b
 
 
 @dataclass
-class Trace:
+class FileTrace:
     """What commands did below one folder.
 
     `looked_at` has the paths that were only tested for, present or not. A folder in `opened` was listed.
@@ -28,8 +28,8 @@ class Trace:
     is_complete: bool = True
 
 
-def read_trace(log: Path, top: Path) -> Trace:
-    trace, calls, comparing = Trace(), set(), set()
+def read_trace(log: Path, top: Path) -> FileTrace:
+    trace, calls, comparing = FileTrace(), set(), set()
     with log.open("rb") as lines:
         working_folders: dict[bytes, bytes] = {}
         for call in filter(None, map(_CALL.match, lines)):

@@ -12,7 +12,7 @@ _SECRET_NAME = re.compile("TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|_(KEY|PASS|P
 _PASSWORD_IN_ADDRESS = re.compile(r"://(?:[^/@:\s]*:|(?=[^/@:\s]{16}))([^/@\s]+)@")
 _SHORTEST_SECRET = 4
 """Hiding a shorter value, such as `ON` or `8`, would garble the log."""
-_RESPELLED = re.compile(r"""[\r\n'"$\\]""")
+_CHANGED_BY_QUOTING = re.compile(r"""[\r\n'"$\\]""")
 """Quoting changes these and lines end at them, so the pieces between them are hidden too."""
 
 
@@ -26,7 +26,7 @@ def secret_hider(environment: Mapping[str, str], named: Collection[str] = ()) ->
         passwords = _PASSWORD_IN_ADDRESS.findall(value)
         pieces = [*passwords, *map(unquote, passwords)]
         if name in named or _SECRET_NAME.search(name):
-            pieces += [value, *_RESPELLED.split(value)]
+            pieces += [value, *_CHANGED_BY_QUOTING.split(value)]
         secrets |= {piece: f"${{{name}}}" for piece in pieces if len(piece) >= _SHORTEST_SECRET}
     if not secrets:
         return str

@@ -35,7 +35,7 @@ def remove_folder(folder: Path) -> None:
 
 
 def write_if_changed(path: Path, content: bytes) -> None:
-    """A newer time would start a build."""
+    """Write a file only if its content differs, since a newer time would start a build."""
     if not path.is_file() or path.read_bytes() != content:
         write_atomically(path, content)
 
@@ -68,7 +68,7 @@ class Workspace:
         return expand(text, self.variables)
 
     def expand_command(self, command: Sequence[str]) -> list[str]:
-        """The script after `-c` may have variables of its own, so unset ones stay."""
+        """Fill in `${VAR}`. A script after `-c` has variables of its own, so unset ones stay there."""
         before = ["", *command]
         return [
             expand(argument, self.variables, strict=not re.fullmatch(r"-[a-z]*c|-Command", previous))

@@ -53,7 +53,7 @@ def visual_studio_platform(variant: Variant) -> str | None:
 
 
 def cache_variables(variant: Variant, environment: Environment = None) -> dict[str, str]:
-    """The spec's defines replace ours, except that flags and search paths add up."""
+    """CMake's variables. The spec's defines replace ours, except that flags and search paths add up."""
     ours = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_POSITION_INDEPENDENT_CODE": "ON"}
     ours["CMAKE_EXPORT_COMPILE_COMMANDS"] = "ON"
     if variant.platform.own_folder:
@@ -86,7 +86,7 @@ def cmake_command(variant: Variant, source: str, build: str, variables: Mapping[
     return [
         *("cmake", "-S", source, "-B", build, "-G", generator_of(variant)),
         *(("-A", platform) if platform else ()),
-        *(f"-D{name}={_protected(value)}" for name, value in variables.items()),
+        *(f"-D{name}={_quoted_for_define(value)}" for name, value in variables.items()),
     ]
 
 
@@ -133,7 +133,7 @@ def _flag_variables(variant: Variant, environment: Environment) -> dict[str, str
     return {name: f"{inherited.get(source, '')} {text}".lstrip() for name, source, text in rows if text}
 
 
-def _protected(value: str) -> str:
-    """`-D` drops trailing blanks, and one pair of single quotes around the value."""
+def _quoted_for_define(value: str) -> str:
+    """The value as `-D` needs it, which drops trailing blanks and one pair of single quotes."""
     is_quoted = len(value) > 1 and value[0] == value[-1] == "'"
     return f"'{value}'" if is_quoted or value != value.rstrip() else value

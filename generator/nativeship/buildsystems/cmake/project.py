@@ -26,7 +26,7 @@ from nativeship.workspace.qemu import emulator
 from nativeship.workspace.workspace import Workspace, write_if_changed
 
 _LONG_AGO = 1_000_000_000
-_LOST_IN_FLAG_VARIABLES = re.compile(r"[;#\[\]\n]")
+_BROKEN_IN_FLAG_VARIABLES = re.compile(r"[;#\[\]\n]")
 _CACHED_FROM_ENVIRONMENT = re.compile(
     r"CC|CXX|\w*FLAGS|CMAKE_(?!BUILD_PARALLEL)\w+|\w+_(ROOT|SDK)|VCTOOLSVERSION"
 )
@@ -52,7 +52,7 @@ class CMakeProject:
         command = cmake_command(self.variant, *folders, self._variables())
         further = self._compiler_cache()
         stamp, digest = self.folder / "nativeship.stamp", self._digest(command, further)
-        self._forget_what_is_stale(stamp, digest)
+        self._clear_stale_cache(stamp, digest)
         trace = ["--trace-expand", "--trace-format=json-v1", f"--trace-redirect={self._relative(self.trace)}"]
         file_api.ask(self.folder)
         stamp.write_text(digest, "ascii")
@@ -63,7 +63,7 @@ class CMakeProject:
             raise
 
     def build(self, targets: Sequence[str], step: str = "compile") -> None:
-        self._outdate_shared_files(targets)
+        self._force_relink_in_source_tree(targets)
         command = ["cmake", "--build", self._relative(self.folder), "--config", self.configuration]
         jobs = self.workspace.environment.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         self.workspace.run(step, [*command, "--target", *targets, "--parallel", jobs])
@@ -110,8 +110,8 @@ class CMakeProject:
         everything = [command, read, wanted, workspace.shell.name, variant.minimum]
         return hashlib.sha256(json.dumps(everything, sort_keys=True).encode()).hexdigest()
 
-    def _forget_what_is_stale(self, stamp: Path, digest: str) -> None:
-        """CMake's cache keeps a define that is no longer given, and an option's former default."""
+    def _clear_stale_cache(self, stamp: Path, digest: str) -> None:
+        """CMake's cache would keep a define that is no longer given, and an option's old default."""
         reply = file_api.read_reply(self.folder, self.configuration)
         has_same_settings = stamp.is_file() and stamp.read_bytes() == digest.encode()
         if not has_same_settings:
@@ -123,8 +123,8 @@ class CMakeProject:
             # What the build no longer makes must not be found by `libraries` or `files`.
             self._remove(reply.binaries if reply else ())
 
-    def _outdate_shared_files(self, targets: Sequence[str]) -> None:
-        """A project may link into its source tree, where another variant's file would pass for this one's."""
+    def _force_relink_in_source_tree(self, targets: Sequence[str]) -> None:
+        """Force a new link of files in the source tree, where another variant may have left its own."""
         for target in self.reply().with_dependencies(targets):
             for file in target.artifacts:
                 if file.is_file() and not self._owns(file):
@@ -143,10 +143,10 @@ class CMakeProject:
 
 
 def _adapted(workspace: Workspace, variant: Variant) -> Variant:
-    """With make where Ninja is missing, and with the flags that CMake would garble in response files."""
+    """The variant with make where Ninja is missing, and response files for flags that CMake garbles."""
 
     def intact(flag: str) -> str:
-        if not _LOST_IN_FLAG_VARIABLES.search(text := workspace.expand(flag)):
+        if not _BROKEN_IN_FLAG_VARIABLES.search(text := workspace.expand(flag)):
             return flag
         escaped = text if variant.toolchain.is_msvc_like else text.replace("\\", "\\\\")
         content = '"{}"\n'.format(escaped.replace('"', '\\"')).encode()

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
 
-class Command(BuildSystem):
+class CommandBuild(BuildSystem):
     """Any command that leaves the files to ship in `{out}`."""
 
     name = "command"
@@ -40,4 +40,4 @@ class Command(BuildSystem):
         return True
 
 
-BUILD_SYSTEM = Command()
+BUILD_SYSTEM = CommandBuild()
