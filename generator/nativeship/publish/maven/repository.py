@@ -174,7 +174,7 @@ class MavenRepository(Destination):
 
     def _add_checksums(self, checksums: Mapping[str, bytes]) -> None:
         if self._makes_checksums is None:
-            self._makes_checksums = all(self._serves(name, content) for name, content in checksums.items())
+            self._makes_checksums = all(in_parallel(lambda each: self._serves(*each), checksums.items()))
         if not self._makes_checksums:
             for name, content in checksums.items():
                 self._put(name, content)

@@ -24,7 +24,6 @@ from nativeship.publish.pacing import in_parallel, poll_until
 from nativeship.publish.python import trusted
 from nativeship.publish.python.address import Endpoints, endpoints_of
 from nativeship.publish.python.reader import IndexReader
-from nativeship.publish.python.rules import refusals
 from nativeship.publish.python.simple import Link, project_of
 
 _WRONG_ADDRESS = dict.fromkeys(
@@ -127,6 +126,8 @@ class PythonIndex(Destination):
                 message = f"{self.name} takes no variant wheels"
                 yield Finding("pypi", message, (upload.place,), "send this package to `pages` with its `to`")
             elif self._endpoints.like_pypi:
+                from nativeship.publish.python.rules import refusals  # Slow to import.
+
                 for what, remedy in refusals(upload, self._packages[upload]):
                     yield Finding("pypi", f"{self.name} refuses {what}", (upload.place,), remedy)
 
