@@ -31,7 +31,7 @@ def initialised(root, files, remote=None):
     if remote:
         run("git", "remote", "add", "origin", remote, cwd=root)
     printed = nativeship("init", cwd=root).stdout
-    assert nativeship_json("check", cwd=root) == {"findings": []}
+    assert nativeship_json("check", cwd=root)["findings"] == []
     return load_spec(root), printed
 
 

@@ -11,10 +11,11 @@ Entry = dict[str, Any]
 
 
 class Commented(NamedTuple):
-    """A value with a comment above its key, or above its place in a list."""
+    """A value with a comment above its key or its place in a list, and perhaps one `beside` it."""
 
     value: Any
     comment: str
+    beside: str = ""
 
 
 class Block(Entry):

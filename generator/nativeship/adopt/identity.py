@@ -22,7 +22,13 @@ def project_entry(repository: Repository, sources: Sequence[Bindings], version: 
         values = (getattr(source, key) for source in sources)
         return next((value for value in values if value and "${" not in value), "")
 
-    name = re.sub(r"[^A-Za-z0-9]+", "-", first("name") or repository.root.name).strip("-").lower()
+    name = (
+        re.sub(
+            r"[^A-Za-z0-9]+", "-", first("name") or repository.url.rpartition("/")[2] or repository.root.name
+        )
+        .strip("-")
+        .lower()
+    )
     developers = list(first("developers")) or [repository.owner]
     entry = {
         "name": name or "library",

@@ -13,6 +13,8 @@ from nativeship.facts.platforms import architectures
 from nativeship.registry import BACKENDS, PLATFORMS
 
 _STEP_LISTS = ("setup", "after")
+_FIRST_KEYS = ("id", "classifier", "publish", "system", "source", "libraries", "runner", "container")
+_LAST_KEYS = ("test", *_STEP_LISTS)
 _NEVER_SHARED = ("id", "exclude", "axes")
 _JOINED_AXES = ("arch", "libc", "march", "backend", "os")
 
@@ -20,7 +22,9 @@ _JOINED_AXES = ("arch", "libc", "march", "backend", "os")
 def arrange(variants: Sequence[DraftVariant], draft: Draft) -> None:
     """Fill in the draft's `targets`, and add to its `build`, `backends` and `overrides`."""
     layers = _Layers(variants, draft)
-    for key in dict.fromkeys(key for variant in variants for key in variant.settings):
+    keys = dict.fromkeys(key for variant in variants for key in variant.settings)
+    middle = [key for key in keys if key not in (*_FIRST_KEYS, *_LAST_KEYS)]
+    for key in filter(keys.__contains__, (*_FIRST_KEYS, *middle, *_LAST_KEYS)):
         values = {variant: variant.settings[key] for variant in variants if key in variant.settings}
         if key in _STEP_LISTS:
             layers.place_steps(key, values)

@@ -33,7 +33,7 @@ def round_trip_yaml(dash_column: int = _INDENT, item_column: int = 2 * _INDENT) 
     """A reader and writer that keeps comments and quotes, and breaks no lines."""
     yaml = YAML()
     yaml.Resolver = _TextResolver
-    yaml.preserve_quotes = True
+    yaml.preserve_quotes = yaml.brace_single_entry_mapping_in_flow_sequence = True
     yaml.width = 1 << 20
     yaml.indent(mapping=_INDENT, sequence=item_column, offset=dash_column)
     return yaml
@@ -88,16 +88,14 @@ def _in_lines(value: object, column: int) -> Any:
     node: CommentedMap | CommentedSeq
     if isinstance(value, Mapping):
         node = CommentedMap()
-        for key, written in value.items():
-            item, comment = written if isinstance(written, Commented) else (written, "")
-            node[str(key)] = _node(item, column + _INDENT, column + len(f"{key}: "))
-            _attach(node, str(key), comment, column)
+        for key, item in zip(map(str, value), map(_commented, value.values()), strict=True):
+            node[key] = _node(item.value, column + _INDENT, column + len(f"{key}: "))
+            _attach(node, key, item, column)
     elif isinstance(value, list | tuple):
         node = CommentedSeq()
-        for index, written in enumerate(value):
-            item, comment = written if isinstance(written, Commented) else (written, "")
-            node.append(_node(item, column + _INDENT, column + _INDENT))
-            _attach(node, index, comment, column)
+        for index, item in enumerate(map(_commented, value)):
+            node.append(_node(item.value, column + _INDENT, column + _INDENT))
+            _attach(node, index, item, column)
     else:
         return _scalar(value)
     return node
@@ -122,12 +120,18 @@ def _scalar(value: object) -> Any:
     if "\n" in text and text.replace("\n", "").isprintable() and not text[0].isspace():
         return LiteralScalarString(text)
     was_quoted = isinstance(value, Text) and not value.plain and _NOT_TEXT_TO_GITHUB.fullmatch(text)
-    return DoubleQuotedScalarString(text) if was_quoted or "\n" in text else text
+    return DoubleQuotedScalarString(text) if was_quoted or not text.isprintable() else text
 
 
-def _attach(node: CommentedMap | CommentedSeq, key: str | int, comment: str, column: int) -> None:
-    if comment:
-        node.yaml_set_comment_before_after_key(key, before="\n".join(_lines(comment, column)), indent=column)
+def _commented(value: object) -> Commented:
+    return value if isinstance(value, Commented) else Commented(value, "")
+
+
+def _attach(node: CommentedMap | CommentedSeq, key: str | int, item: Commented, column: int) -> None:
+    if lines := _lines(item.comment, column):
+        node.yaml_set_comment_before_after_key(key, before="\n".join(lines), indent=column)
+    if item.beside:
+        node.yaml_add_eol_comment(item.beside, key, column=0)
 
 
 def _comment(text: str) -> str:

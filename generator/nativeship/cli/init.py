@@ -3,10 +3,11 @@ from pathlib import Path
 
 import click
 
-from nativeship.adopt.repository import Repository
+from nativeship.adopt.first_spec import first_draft
+from nativeship.adopt.pipeline.compare import compare
 from nativeship.adopt.spec_yaml import spec_text
-from nativeship.adopt.starter import starter_draft, survey
 from nativeship.adopt.tool_source import VENDORED_WHEEL, public_requirement, save_wheel
+from nativeship.cli.compare import comparison_text
 from nativeship.cli.generate import print_changes
 from nativeship.cli.options import directory_option
 from nativeship.cli.report import say
@@ -27,18 +28,20 @@ After an edit, run `nativeship generate`. `nativeship plan` shows what this yiel
 
 @click.command("init")
 @directory_option
-def command() -> None:
+@click.option("--fresh", is_flag=True, help="Ignore the repository's workflows.")
+def command(fresh: bool) -> None:
     """Write a first matrix.yaml from what the repository holds.
 
-    Reads CMakeLists.txt, pom.xml, pyproject.toml and the git remote, then generates the workflow
-    and descriptors. If CI could not install this nativeship, its wheel is saved under vendor/.
+    Imports the hand-written release workflow, if there is one, and leaves it untouched. Otherwise it
+    offers what the build files and bindings call for. It then generates the workflow and descriptors.
+    If CI could not install this nativeship, its wheel is saved under vendor/.
     """
     root = Path.cwd()
     if os.path.lexists(root / SPEC_FILE):
         advice = "edit it, or use `nativeship add`; to start again, delete it first"
         raise Failure.of("foreign-file", f"there is already a {SPEC_FILE}", Place(SPEC_FILE), help=advice)
     requirement = public_requirement()
-    draft = starter_draft(survey(Repository(root)))
+    draft, old = first_draft(root, imports=not fresh)
     draft.tool = requirement or VENDORED_WHEEL
     draft.comments["tool"] = "How CI runners get nativeship."
     text = spec_text(draft, _HEADING)
@@ -47,21 +50,27 @@ def command() -> None:
         say(f"created {VENDORED_WHEEL}")
     write_atomically(root / SPEC_FILE, text)
     say(f"created {SPEC_FILE}")
-    plan = load_plan(root)
-    print_changes(generate(plan.spec, root))
-    if draft.notes:
-        say("\nTo review:\n" + "\n".join(f"  {note}" for note in draft.notes))
+    try:
+        plan = load_plan(root)
+        print_changes(generate(plan.spec, root))
+        if old.builds:
+            say("\n" + comparison_text(old.file, compare(old, plan)))
+    finally:
+        if draft.notes:
+            say(f"\nTo review, as listed at the end of {SPEC_FILE}:")
+            say("\n".join(f"  {note}" for note in draft.notes))
     _print_next_steps(plan, root)
 
 
 def _print_next_steps(plan: Plan, root: Path) -> None:
     rows = [
-        (publication.environment, registry.name, _what_it_needs(registry, mode))
+        (publication.environment, f"{mode}s to {registry.name}", _what_it_needs(registry, mode))
         for mode, publication in plan.publications.items()
         for registry in publication.registries
     ]
-    say("\nBefore CI can publish, create these under the repository's Settings > Environments:\n")
-    say(text_table(("Environment", "For", "Secrets"), rows))
+    if rows:
+        say("\nBefore CI can publish, it needs these under the repository's Settings > Environments:\n")
+        say(text_table(("Environment", "For", "Secrets"), rows))
     say("\nNext:\n  nativeship plan    see what it yields\n  nativeship ship    build it, into dist/local/")
     if git(root, "rev-parse", "--git-dir") and not git(root, "check-ignore", "dist/build"):
         say("  Add /dist/ to .gitignore.")

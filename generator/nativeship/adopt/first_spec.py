@@ -1,0 +1,45 @@
+"""The draft that `init` writes: an imported pipeline, or else what the repository's files call for."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from nativeship.adopt.draft import Commented, Draft
+from nativeship.adopt.pipeline.model import OldPipeline
+from nativeship.adopt.pipeline.read import read_pipeline
+from nativeship.adopt.pipeline.spec import imported_draft, publish_entry
+from nativeship.adopt.repository import Repository
+from nativeship.adopt.spec_yaml import spec_text
+from nativeship.adopt.starter import starter_draft, survey
+from nativeship.core.findings import Failure
+from nativeship.core.layout import SPEC_FILE
+from nativeship.core.yamlfile import parse_yaml
+from nativeship.model.version import UNRESOLVED
+from nativeship.plan.groups import suggested_grouping
+from nativeship.plan.make import make_plan
+from nativeship.spec.load import read_spec
+
+
+def first_draft(root: Path, imports: bool) -> tuple[Draft, OldPipeline]:
+    found = survey(Repository(root))
+    old = read_pipeline(found) if imports else OldPipeline()
+    if old.builds:
+        draft = imported_draft(old, found)
+    else:
+        draft = starter_draft(found)
+        draft.notes += old.notes
+        if old.file:
+            draft.publish = publish_entry(old)
+            draft.comments.pop("publish", None)
+    _add_grouping(draft)
+    return draft, old
+
+
+def _add_grouping(draft: Draft) -> None:
+    """Let variants share CI jobs where that saves compiles. Errors are reported once the spec is written."""
+    with suppress(Failure):
+        plan = make_plan(read_spec(parse_yaml(spec_text(draft, "").encode(), SPEC_FILE)), UNRESOLVED)
+        if grouping := suggested_grouping(plan.variants):
+            comment = "Variants with one value share a CI job and a compiler cache."
+            draft.build["group"] = Commented(grouping.template, comment)
+            for backend in grouping.except_backends:
+                draft.backends.setdefault(backend, {})["group"] = None

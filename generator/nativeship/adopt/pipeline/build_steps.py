@@ -1,0 +1,178 @@
+"""The settings that stand for the rest of a build job: its environment, its other steps and its tests."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from nativeship.adopt.draft import Block, Entry, uncommented
+from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.commands import publishes, runs_whole_step, stages_files
+from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, only_prints
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
+from nativeship.facts.load import load
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import WORKSPACE, shown
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Step
+from nativeship.formats.workflows.nodes import table_at, text_at
+
+_SOURCING = ("source", ".", "call")
+_WHEEL_TOOLS = {"cibuildwheel", "maturin", "build", "twine", "auditwheel", "delocate", "delvewheel"}
+
+
+class BuildSteps:
+    """Reads the steps around one run of a tool. With `in_container`, the whole job ran in a container."""
+
+    def __init__(self, job: JobRow, run: ToolRun, in_container: bool) -> None:
+        self.job, self.run, self.in_container = job, run, in_container
+        self.is_driven = "command" not in run.settings
+
+    def settings(self) -> Entry:
+        # The steps of the composite action that builds are taken one by one. Other actions stay whole.
+        outer = self.run.step.parent
+        steps = [
+            each for each in self.job.leg.steps if each.table is not outer and (each.parent or outer) is outer
+        ]
+        at = steps.index(self.run.step)
+        earlier = [step for step in steps[:at] if not self._builds(step) and self._is_kept(step)]
+        later = [step for step in steps[at + 1 :] if not self._finishes(step) and self._is_kept(step)]
+        for step in later if self.is_driven else ():
+            self.job.note(step, "this step is now under `after`: the build is in `{build}` and `{out}`")
+        return {
+            "env": self._environment(),
+            "prepare": self._sourced_script(),
+            "test": self._test(),
+            "setup": [*map(self._copy, earlier), *self._lines_before_the_tool()],
+            "after": list(map(self._copy, later)),
+        }
+
+    def _copier(self, step: Step) -> Copier:
+        return Copier(self.job, step.scope, fills_matrix=True).fill_variables()
+
+    def _builds(self, step: Step) -> bool:
+        """Whether it runs the tool that nativeship now runs."""
+        return self.is_driven and step in self.run.sibling_steps
+
+    def _finishes(self, step: Step) -> bool:
+        """Whether it goes on with the build, runs CTest, or puts files in place for the upload."""
+        calls = self.job.calls_in(step)
+        finishers = load("importing")["finishers"] if self.is_driven else ["ctest"]
+        rest = [call for call in calls if call.program not in finishers]
+        is_routine = len(rest) < len(calls) and all(call.is_passive or call.moves_files for call in rest)
+        return is_routine or stages_files(calls) or self._builds(step)
+
+    def _is_kept(self, step: Step) -> bool:
+        if self._is_replaced(step) or publishes(step) or only_prints(self.job.calls_in(step)):
+            return False
+        if self.in_container and "run" in step.table:
+            self.job.note(step, "this step ran in the job's container: if still needed, move it to `prepare`")
+            return False
+        return True
+
+    def _is_replaced(self, step: Step) -> bool:
+        """Whether the generated job has a step of its own for this, as for the checkout or a cache."""
+        known = load("importing")
+        action = (text_at(step.table, "uses") or "").partition("@")[0].lower()
+        globs = [*known["replaced-actions"], *(known["replaced-for-wheels"] if self.run.makes_wheels else ())]
+        if any(fnmatchcase(action, glob) for glob in globs):
+            return "repository" not in table_at(step.table.get("with"))
+        effects = (each for each in self.job.leg.effects if each.step is step)
+        installs_the_tool = self.run.makes_wheels and any(map(_installs_wheel_tools, self.job.calls_in(step)))
+        is_for_a_cache = "ccache" in str(step.table.get("name")).lower()
+        moves_artifacts = any(isinstance(each, ArtifactUpload | ArtifactDownload) for each in effects)
+        return moves_artifacts or installs_the_tool or is_for_a_cache
+
+    def _copy(self, step: Step) -> Any:
+        copier, job = self._copier(step), self.job.leg.job
+        copy: Block = copier.copy(step.table)
+        if step.condition is True:
+            copy.pop("if", None)
+        for table in (job.table, job.workflow.table) if "run" in copy else ():
+            defaults = copier.copy(table_at(table.get("defaults"), "run"))
+            copy |= {key: value for key, value in defaults.items() if key not in copy}
+        text = copier.with_scripts(copy)
+        if variables := {name: value for name, value in copier.variables.items() if mentions(text, name)}:
+            copy["env"] = variables | uncommented(copy.get("env") or {})
+        if lost := lost_references(copy):
+            self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
+        return copier.commented(copy, step.table)
+
+    def _calls_before_the_tool(self) -> list[Call]:
+        call = self.run.call
+        if not call or runs_whole_step(self.run.settings):
+            return []
+        calls = self.job.calls_in(self.run.step)
+        return calls[: next((at for at, each in enumerate(calls) if each.typed is call.typed), 0)]
+
+    def _sourced_script(self) -> str:
+        sourced = [
+            call for call in self._calls_before_the_tool() if call.program in _SOURCING and call.words[1:]
+        ]
+        for call in (each for each in sourced if each is not sourced[0] or each.words[2:]):
+            self.job.note(call.step, f"`prepare` takes one script and no arguments: `{' '.join(call.words)}`")
+        return as_setting(sourced[0].words[1]) if sourced else ""
+
+    def _lines_before_the_tool(self) -> Iterator[Entry]:
+        """What the tool's own step does first, as steps of their own."""
+        step, skipped = self.run.step, (*_SOURCING, *load("importing")["finishers"])
+        calls = (each for each in self._calls_before_the_tool() if not _installs_wheel_tools(each))
+        commands = {
+            id(each.typed): each.typed
+            for each in calls
+            if not each.is_passive and each.program not in skipped
+        }
+        script = self._copier(step).copy(step.table.get("run")) or ""
+        lines = [line.strip() for line in script.replace("\\\n", " ").splitlines()]
+        for command in commands.values():
+            line = next((each for each in lines if each.startswith(command.words[0])), "")
+            if not line or not command.certain or self.in_container:
+                self.job.note(step, f"`{command.words[0]}`, which this step also runs, is not carried over")
+                continue
+            lines.remove(line)
+            folder = {"working-directory": shown(command.folder)} if command.folder else {}
+            yield Block(run=line, shell=step.shell, **folder)
+
+    def _environment(self) -> dict[str, str]:
+        step, call, copier = self.run.step, self.run.call, self._copier(self.run.step)
+        values = copier.variables_for(step.table) | uncommented(copier.copy(table_at(step.table.get("env"))))
+        if call and self.is_driven:
+            # What a script exports only on some condition, as for a compiler cache, goes with the script.
+            env = {
+                **call.typed.env,
+                **{name: value for name, value in call.env.items() if not has_hole(value)},
+            }
+            unchanged = (name for name, value in env.items() if value in (step.env.get(name), f"${{{name}}}"))
+            values |= {name: env[name] for name in env.keys() - {*unchanged, "GITHUB_WORKSPACE"}}
+        kept = {}
+        for name, value in sorted(values.items()):
+            text = str(value or "").replace("${{ github.workspace }}", WORKSPACE)
+            if any(fnmatchcase(name, glob) for glob in load("importing")["replaced-variables"]):
+                continue
+            if "${{" not in text:
+                kept[name] = text
+            elif not publishes(step):
+                self.job.note_file(step.place.file, f"builds no longer get `{name}`, which is an expression")
+        return known_values(kept, self.job, step)
+
+    def _test(self) -> list[str]:
+        call = next((each for each in self.job.calls if each.program == "ctest"), None)
+        if not call or self.run.makes_wheels:
+            return []
+        folder = call.option("--test-dir")
+        options = [word for word in call.words[1:] if word != folder and not word.startswith("--test-dir")]
+        known = [
+            word
+            for word, following in zip(options, [*options[1:], ""], strict=False)
+            if not has_hole(word + following)
+        ]
+        return [
+            "ctest",
+            "--test-dir",
+            "{build}" if self.is_driven else folder or shown(call.folder),
+            *map(as_setting, known),
+        ]
+
+
+def _installs_wheel_tools(call: Call) -> bool:
+    is_install = call.program in ("pip", "pip3", "pipx", "uv") and "install" in call.words
+    return is_install and not _WHEEL_TOOLS.isdisjoint(re.split(r"[=<>~\[]", word)[0] for word in call.words)

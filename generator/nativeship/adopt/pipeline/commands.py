@@ -1,0 +1,153 @@
+"""Builds whose tool cannot be driven in place of the job's own script. The script becomes the `command`."""
+
+import re
+from collections.abc import Sequence
+
+from nativeship.adopt.draft import Entry
+from nativeship.adopt.pipeline.calls import WINDOWS_SHELLS, Call
+from nativeship.adopt.pipeline.platform import named_platform, runner_platform
+from nativeship.adopt.pipeline.tools.cmake import has_rivals
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
+from nativeship.facts.load import load
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import contents, shown
+from nativeship.formats.workflows.evaluate import interpolate
+from nativeship.formats.workflows.model import ArtifactUpload, MavenCommand, PublishStep, Step
+from nativeship.formats.workflows.nodes import text_at
+from nativeship.model.layout import ROOT_VARIABLE
+
+
+def command_runs(
+    job: JobRow, runs: Sequence[ToolRun], uploads: Sequence[ArtifactUpload]
+) -> Sequence[ToolRun]:
+    """The tool's runs if they say all that the job does to build. Otherwise runs of the job's script."""
+    if runs and not _is_opaque(job, runs):
+        return runs
+    call = runs[0].call if runs else _main_call(job, uploads)
+    step = call.step if call else job.leg.steps[-1]
+    packs = not uploads or any(
+        shown(path).endswith((".jar", ".aar")) for each in uploads for path in each.paths
+    )
+    if (packs or not call) and job.survey.native:
+        what = f"`{call.program}`" if call else "an action"
+        job.note(
+            step, f"{what} builds the library here; nativeship builds it directly, so compare the options"
+        )
+        found = job.survey.native.settings
+        settings = {key: value for key, value in found.items() if key in ("system", "source", "command")}
+        return [ToolRun(step, call, settings, uploads=each) for each in _by_platform(uploads)]
+    if packs or not call:
+        job.note(step, "found no library that this job builds: write `command`, which leaves it in `{out}`")
+    # A command that publishes must never become a build.
+    command = _command(job, call) if call and not publishes(step) else ["false"]
+    facts = runs[0] if len(runs) == 1 else ToolRun(step)
+    switches = [name for run in runs for name in run.switches]
+    hints = facts.hints if not runs[1:] else []
+    return [
+        ToolRun(step, call, {"command": command, **_files(each)}, facts.axes, hints, switches, uploads=each)
+        for each in _by_platform(uploads)
+    ]
+
+
+def _is_opaque(job: JobRow, runs: Sequence[ToolRun]) -> bool:
+    """Whether the tool runs in a script of the repository that does more than call it."""
+    call = runs[0].call
+    if not call or not call.script or runs[0].makes_wheels:
+        return False
+    inside = [each for each in job.calls if each.typed is call.typed]
+    if not all(map(_is_routine, inside)) or has_rivals(call, inside):
+        return True
+    job.note_file(call.script, f"nativeship calls `{call.program}` itself, in place of this script")
+    return False
+
+
+def _is_routine(call: Call) -> bool:
+    """Whether it builds, or does only what nativeship does around a build."""
+    is_for_a_cache = "ccache" in " ".join(call.words).lower()
+    builds = call.program in load("importing")["finishers"]
+    return builds or call.is_passive or call.moves_files or is_for_a_cache
+
+
+def _main_call(job: JobRow, uploads: Sequence[ArtifactUpload]) -> Call | None:
+    """The last call before the upload that may compile something."""
+    steps = job.leg.steps
+    end = steps.index(uploads[0].step) if uploads else len(steps)
+    calls = [call for call in job.calls if steps.index(call.step) < end]
+    idle = (*load("importing")["installers"], "git", "curl", "wget", "rustup", "pip")
+    return next(
+        (
+            call
+            for call in reversed(calls)
+            if not (call.is_passive or call.moves_files or call.program in idle)
+        ),
+        None,
+    )
+
+
+def _by_platform(uploads: Sequence[ArtifactUpload]) -> list[list[ArtifactUpload]]:
+    """A script may build for several platforms, and upload each by itself."""
+    groups: dict[object, list[ArtifactUpload]] = {}
+    for upload in uploads:
+        named = named_platform(upload.name)
+        groups.setdefault((named.os, named.arch, named.libc), []).append(upload)
+    return [each for key, each in groups.items() if key != ("", "", "")] or [list(uploads)]
+
+
+def _command(job: JobRow, call: Call) -> list[str]:
+    """The call alone if that is enough. Otherwise its whole step, and the steps that then move its files."""
+    later = job.leg.steps[job.leg.steps.index(call.step) + 1 :]
+    staging = [step for step in later if (calls := job.calls_in(step)) and stages_files(calls)]
+    words = list(call.typed.words)
+    if call.image and call.script:
+        words = words[
+            next(at for at, word in enumerate(words) if word.endswith(call.script.rpartition("/")[2])) :
+        ]
+    is_alone = not staging and all(each.typed is call.typed for each in job.calls_in(call.step))
+    is_plain = (
+        runner_platform(job.leg.runner)[0] in load("importing")["systems-that-run-scripts"]
+        and call.step.shell not in WINDOWS_SHELLS
+        and not call.step.folder
+    )
+    if is_alone and is_plain and not re.search(r"«|\$\{", "".join(words)):
+        return list(map(as_setting, words))
+    lines = [line for step in (call.step, *staging) for line in _lines(step)]
+    if any(map(has_hole, lines)):
+        job.note(
+            call.step, "`command` has values that only a run can tell, marked with « and »: fill them in"
+        )
+    if call.step.shell == "cmd":
+        return ["cmd", "/c", " && ".join(lines)]
+    is_powershell = call.step.shell in WINDOWS_SHELLS
+    return [*((call.step.shell, "-Command") if is_powershell else ("bash", "-ec")), "\n".join(lines)]
+
+
+def publishes(step: Step) -> bool:
+    effects = [each for each in step.leg.effects if each.step is step]
+    deploys = any(
+        "deploy" in word for each in effects if isinstance(each, MavenCommand) for word in each.arguments
+    )
+    return deploys or any(isinstance(each, PublishStep) for each in effects)
+
+
+def runs_whole_step(settings: Entry) -> bool:
+    """Whether `command` is a step's script, which then starts any container itself."""
+    return settings.get("command", [""])[0] in ("bash", *WINDOWS_SHELLS)
+
+
+def stages_files(calls: Sequence[Call]) -> bool:
+    """Whether these calls only put files in place for an upload."""
+    return any(call.moves_files for call in calls) and all(
+        each.is_passive or each.moves_files for each in calls
+    )
+
+
+def _lines(step: Step) -> list[str]:
+    script = interpolate(text_at(step.table, "run") or "", step.scope).replace("/workspace/", "")
+    return [*([f"cd {shown(step.folder)}"] if step.folder else []), *script.strip().splitlines()]
+
+
+def _files(uploads: Sequence[ArtifactUpload]) -> Entry:
+    paths = (contents(path) for each in uploads for path in each.paths)
+    # nativeship's own folders lie below dist/.
+    globs = (re.sub("«.*?»", "*", "/".join(path)).replace("dist/**", "dist/*") for path in paths)
+    return {"files": [f"${{{ROOT_VARIABLE}}}/{as_setting(glob)}" for glob in globs]}

@@ -1,0 +1,129 @@
+"""Check a plan against the hand-written pipeline that it replaces."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from nativeship.adopt.pipeline.model import Build, OldPipeline, PackedFile
+from nativeship.core.findings import listing
+from nativeship.model.files import PackageFile
+from nativeship.model.plan import Plan
+from nativeship.model.variant import Variant
+
+Verdict = Literal["same", "changed", "lost", "new", "unknown"]
+
+_NOT_COMPARED = ("api", "id")
+
+
+class Row(NamedTuple):
+    """One thing in the old pipeline, beside what stands for it in the plan."""
+
+    kind: Literal["build", "file", "path", "registry"]
+    old: str
+    new: str
+    verdict: Verdict
+
+
+def compare(old: OldPipeline, plan: Plan) -> list[Row]:
+    variants = _matched(old, plan)
+    rows = [_build_row(build, variants.get(build)) for build in old.builds]
+    rows += [Row("build", "", each.id, "new") for each in plan.variants if each not in variants.values()]
+    files = [row for name in old.packages for row in _package_rows(old, name, plan, variants)]
+    named = {row.new for row in files}
+    files += [
+        Row("file", "", f.name, "new") for f in plan.files if not f.is_companion and f.name not in named
+    ]
+    return [*rows, *sorted(files, key=lambda row: row.kind), *_registry_rows(old, plan)]
+
+
+def _matched(old: OldPipeline, plan: Plan) -> dict[Build, Variant]:
+    """By id, or else by axes, since a maintainer may have renamed a variant."""
+    by_id = {variant.id: variant for variant in plan.variants}
+    found = {build: by_id.pop(build.variant.id) for build in old.builds if build.variant.id in by_id}
+    for build in (each for each in old.builds if each not in found):
+        axes = {axis: value for axis, value in build.variant.axes.items() if axis not in _NOT_COMPARED}
+        if id := next((id for id, each in by_id.items() if axes.items() <= each.axes.items()), None):
+            found[build] = by_id.pop(id)
+    return found
+
+
+def _build_row(build: Build, variant: Variant | None) -> Row:
+    axes = build.variant.axes
+    old = build.job if not build.makes_wheels else f"{build.job}: {build.variant.default_id}"
+    if not variant:
+        return Row("build", f"{build.job}: {axes['os']} {axes['arch']}", "", "lost")
+    minimum = {**axes, **build.variant.settings}.get(variant.platform.minimum_key)
+    if minimum and minimum != variant.minimum:
+        return Row("build", f"{old}, from {minimum}", f"{variant.id}, from {variant.minimum}", "changed")
+    return Row("build", old, variant.id, "same")
+
+
+def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build, Variant]) -> Iterator[Row]:
+    entry, files = old.packages[name], [file for file in old.files if file.package == name]
+    if "coordinates" in entry:
+        if not any(not file.classifier for file in files):
+            files.insert(0, PackedFile(name))
+        for file in files:
+            yield from _maven_rows(entry["coordinates"], file, plan, variants)
+        return
+    if not files:
+        found = [each.name for each in plan.files if each.package.type == entry["type"] and each.package_name]
+        yield Row("file", entry["type"], listing(found), "same" if found else "lost")
+    for file in files:
+        for build in file.members:
+            holding = [each for each in plan.files if variants.get(build) in each.variants]
+            yield from _other_rows(
+                build, file, [each for each in holding if each.package.type == entry["type"]], plan
+            )
+
+
+def _maven_rows(
+    coordinates: str, file: PackedFile, plan: Plan, variants: dict[Build, Variant]
+) -> Iterator[Row]:
+    old = f"{coordinates}:{file.classifier}".rstrip(":")
+    found = [
+        each
+        for each in plan.files
+        if (str(each.coordinate), each.classifier) == (coordinates, file.classifier)
+    ]
+    new = min(found, key=lambda each: each.is_companion, default=None)
+    if not file.is_named:
+        yield Row("file", f"{coordinates}:?", new.name if new else "", "unknown")
+    else:
+        yield Row("file", old, new.name if new else "", "same" if new else "lost")
+    for build, folder in file.members.items() if new else ():
+        member = (
+            next((each for each in new.members if each.variant is variants.get(build)), None) if new else None
+        )
+        where = f"{old.partition(':')[2]}: {'?' if folder is None else folder + '/'}"
+        if not member:
+            yield Row("path", f"{where} ({build.job})", "", "lost")
+        elif folder is None:
+            yield Row("path", where, f"{member.folder}/", "unknown")
+        else:
+            yield Row("path", where, f"{member.folder}/", "same" if folder == member.folder else "changed")
+
+
+def _other_rows(build: Build, file: PackedFile, holding: list[PackageFile], plan: Plan) -> Iterator[Row]:
+    """For a build's wheels, one for each Python, or for its download."""
+    pythons = build.variant.settings.get("python", ())
+    for python in [pythons] if isinstance(pythons, str) else pythons:
+        name = next((each.name for each in holding if f"-{python}-" in each.name), "")
+        yield Row("file", f"{python} wheel of {build.variant.default_id}", name, "same" if name else "lost")
+    if not pythons:
+        old, new = file.name.replace("{version}", plan.version.maven), holding[0].name if holding else ""
+        verdict: Verdict = (
+            "lost" if not new else "unknown" if not old else "same" if old == new else "changed"
+        )
+        yield Row("file", old or f"files of {build.job}", new, verdict)
+
+
+def _registry_rows(old: OldPipeline, plan: Plan) -> Iterator[Row]:
+    for mode in dict.fromkeys([*old.triggers, *plan.publications]):
+        before = old.triggers[mode].registries if mode in old.triggers else []
+        after = (
+            [each.name for each in plan.publications[mode].registries] if mode in plan.publications else []
+        )
+        for name in dict.fromkeys([*before, *after]):
+            verdict: Verdict = "lost" if name not in after else "same" if name in before else "new"
+            text = f"{mode}s to {name}"
+            yield Row("registry", text * (name in before), text * (name in after), verdict)

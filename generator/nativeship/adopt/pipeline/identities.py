@@ -1,0 +1,62 @@
+"""Which of a pipeline's builds are one variant, and which need an id of their own."""
+
+from collections.abc import Mapping, Sequence
+
+from nativeship.adopt.pipeline.model import Build
+from nativeship.adopt.pipeline.roles import Roles
+from nativeship.check.wiring.naming import has_word
+from nativeship.formats.holes import without_holes
+from nativeship.formats.names import platform_in, words_in
+from nativeship.formats.workflows.model import ArtifactUpload
+
+_MAX_ID_ENDING = 40
+
+
+def merge_repeats(roles: Roles) -> None:
+    """Jobs that build one platform's wheels for different Pythons are one variant, and so are equal jobs."""
+    firsts: dict[str, Build] = {}
+    merged: dict[Build, Build] = {}
+    uploads: dict[Build, list[ArtifactUpload]] = {}
+    for build, its in roles.uploads.items():
+        settings = build.variant.settings
+        if build.makes_wheels:
+            deciding = [settings.get(key) for key in ("glibc", "macos", "config-settings")]
+        else:
+            deciding = [settings, [upload.name for upload in its]]
+        first = merged[build] = firsts.setdefault(repr([build.variant.axes, deciding]), build)
+        uploads.setdefault(first, []).extend(its)
+        if (ours := first.variant.settings.get("python")) != settings.get("python"):
+            first.variant.settings["python"] = _both(ours or (), settings.get("python", ()))
+    roles.uploads = uploads
+    roles.builds = {leg: [merged[build] for build in builds] for leg, builds in roles.builds.items()}
+
+
+def _both(*pythons: str | Sequence[str]) -> list[str]:
+    tags = {tag for each in pythons for tag in ([each] if isinstance(each, str) else each)}
+    return sorted(tags, key=lambda tag: (len(tag.rstrip("t")), tag))
+
+
+def tell_apart(uploads: Mapping[Build, Sequence[ArtifactUpload]]) -> None:
+    """Give an id to builds with the same axes, from the words in which their artifacts or jobs differ."""
+    groups: dict[str, list[Build]] = {}
+    for build in uploads:
+        groups.setdefault(build.variant.id, []).append(build)
+    for id, group in groups.items():
+        by_artifact = _endings([" ".join(each.name for each in uploads[build]) for build in group])
+        by_job = _endings([build.job for build in group])
+        by_number = ["", *map(str, range(2, len(group) + 1))]
+        endings = next(each for each in (by_artifact, by_job, by_number) if len(set(each)) == len(group))
+        for build, ending in zip(group, endings, strict=True):
+            build.variant.settings |= {"id": f"{id}-{ending}"} if ending else {}
+
+
+def _endings(names: Sequence[str]) -> list[str]:
+    words = list(map(_telling_words, names))
+    shared = set(words[0]).intersection(*words)
+    return ["-".join(word for word in each if word not in shared)[:_MAX_ID_ENDING] for each in words]
+
+
+def _telling_words(name: str) -> list[str]:
+    of_arch = words_in(" ".join(platform_in(name).spellings))
+    words = words_in(without_holes(name))
+    return [word for word in words if word not in of_arch and not has_word(word, "libraries", "outputs")]

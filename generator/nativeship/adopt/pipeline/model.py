@@ -1,0 +1,77 @@
+"""What a hand-written pipeline builds and publishes."""
+
+from dataclasses import dataclass, field, fields
+
+from nativeship.adopt.draft import Entry, Note
+from nativeship.adopt.variants import DraftVariant
+from nativeship.core.findings import Place
+from nativeship.model.publication import Mode
+from nativeship.registry import PACKAGE_TYPES
+
+SWITCH = "vars.PUBLISH_WITH == 'nativeship'"
+"""The condition that keeps the generated workflow from publishing while the old one still does."""
+
+
+def has_key(package: Entry, key: str) -> bool:
+    """Whether a package's type has a key: `main` if it has classifiers, `min-sdk` if it is for Android."""
+    return key.replace("-", "_") in {each.name for each in fields(PACKAGE_TYPES[package["type"]].keys)}
+
+
+@dataclass(eq=False)
+class Build:
+    """One native build. A job, or a row of its matrix, makes one or more."""
+
+    variant: DraftVariant
+    job: str
+    place: Place
+    makes_wheels: bool = False
+    published: bool = True
+    folder: str = ""
+    """Where its files lie inside the artifact that the job uploads."""
+    passed: dict[str, str] = field(default_factory=dict)
+    """The `-D` variables that the job passes to its own script."""
+
+
+@dataclass(eq=False)
+class PackedFile:
+    """A published file that holds builds. A package's wheels count as one."""
+
+    package: str
+    """Its key in `OldPipeline.packages`."""
+    classifier: str = ""
+    name: str = ""
+    """For a download: its file name."""
+    is_named: bool = True
+    """False if the pipeline does not show its name or classifier."""
+    has_classes: bool = False
+    members: dict[Build, str | None] = field(default_factory=dict)
+    """Each build with its folder inside the file, or None if the pipeline does not show that."""
+
+
+@dataclass
+class Trigger:
+    """When snapshots or releases are published, and where to."""
+
+    place: Place
+    registries: list[str] = field(default_factory=list)
+    branches: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    manual: bool = False
+    environment: str = ""
+
+
+@dataclass(kw_only=True)
+class OldPipeline:
+    """All that is known of the pipeline. `file` is empty if there is none.
+
+    `packages`, `jobs` and `registries`, which are those that are not built in, are spelled as in the spec.
+    """
+
+    file: str = ""
+    builds: list[Build] = field(default_factory=list)
+    packages: dict[str, Entry] = field(default_factory=dict)
+    files: list[PackedFile] = field(default_factory=list)
+    triggers: dict[Mode, Trigger] = field(default_factory=dict)
+    registries: dict[str, Entry] = field(default_factory=dict)
+    jobs: Entry = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)

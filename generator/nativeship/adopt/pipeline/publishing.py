@@ -1,0 +1,157 @@
+"""When a pipeline publishes, and to which registries."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import urlsplit
+
+from nativeship.adopt.draft import Entry, Note
+from nativeship.adopt.pipeline.model import Trigger
+from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.repository import Repository
+from nativeship.check.wiring.naming import has_word
+from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.core.findings import listing
+from nativeship.facts.load import load
+from nativeship.formats.holes import has_hole
+from nativeship.formats.workflows.evaluate import interpolate
+from nativeship.formats.workflows.expressions import references_in
+from nativeship.formats.workflows.model import Step
+from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
+from nativeship.formats.workflows.occasions import Occasion, on
+from nativeship.model.publication import Mode
+
+_URL = re.compile(r"https://[\w.-]+(?::\d+)?[\w./~-]*")
+_STEP_REPOSITORY = re.compile(
+    rf"(?i)(?:repository[-_]url|publish-url|deploymentRepository)\b.{{0,60}}?({_URL.pattern})"
+)
+_GRADLE_REPOSITORY = re.compile(
+    rf"(?s)\bpublishing\s*\{{.*?\brepositories\s*\{{.*?\burl\b.{{0,40}}?({_URL.pattern})"
+)
+_GRADLE_FILES = ("build.gradle", "build.gradle.kts", "gradle.properties")
+_COVERED = re.compile(
+    r"inputs\b|github\.(repository|event\.(inputs|repository|action)|ref)|needs\..*\.result"
+)
+
+
+class Publishing:
+    """Fills `triggers`, and `registries` with those that are not built in."""
+
+    def __init__(self, repository: Repository, notes: list[Note]) -> None:
+        self.repository, self.notes = repository, notes
+        self.triggers: dict[Mode, Trigger] = {}
+        self.registries: dict[str, Entry] = {}
+
+    def add(self, roles: Roles) -> None:
+        for shipment in roles.shipments:
+            self._add(roles.flow, shipment)
+
+    def _add(self, flow: Flow, shipment: Shipment) -> None:
+        step = shipment.effect.step
+        if not (registry := self._registry(shipment)):
+            message = f"cannot tell where `{shipment.job.id}` publishes: add the registry under `publish`"
+            self.notes.append(Note(message, step.place))
+            return
+        occasions = sorted(flow.schedule.of_step(step))
+        unknowns = _unknowns(flow, shipment, occasions)
+        if unknowns:
+            named = listing(f"`{each}`" for each in unknowns)
+            self.notes.append(
+                Note(f"publishing also depended on {named}, which is not carried over", step.place)
+            )
+        for mode in _modes(shipment, bool(unknowns)):
+            if mode not in self.triggers:
+                self.triggers[mode] = self._trigger(mode, flow, shipment, occasions)
+            trigger = self.triggers[mode]
+            trigger.registries += [registry] * (registry not in trigger.registries)
+            trigger.environment = trigger.environment or _environment(shipment)
+
+    def _trigger(self, mode: Mode, flow: Flow, shipment: Shipment, occasions: Sequence[Occasion]) -> Trigger:
+        place = shipment.effect.step.place
+        trigger = Trigger(place)
+        push = table_at(flow.pipeline.workflow.triggers.get("push"))
+        automatic = [each for each in occasions if each.event != "workflow_dispatch"]
+        events = {each.event for each in automatic if each.is_release == (mode == "release")}
+        trigger.manual = not automatic or events == {"schedule"}
+        if mode == "release":
+            trigger.tags = list(map(str, listed_texts(push.get("tags")))) or [self.repository.release_tags]
+        else:
+            refs = {each.ref.removeprefix("refs/heads/") for each in occasions}
+            written = [str(each) for each in listed_texts(push.get("branches")) if each in refs]
+            trigger.branches = written or [self.repository.main_branch]
+        if "push" not in events and automatic:
+            old = listing(f"`{each}`" for each in sorted(events or {each.event for each in automatic}))
+            new = "a dispatch" if trigger.manual else f"a push of {listing(trigger.tags or trigger.branches)}"
+            self.notes.append(Note(f"a {mode} was published on {old}; it now is on {new}", place))
+        elif trigger.manual and mode == "release" and not push.get("tags"):
+            self.notes.append(Note(f"dispatch a release from a tag like `{trigger.tags[0]}`", place))
+        return trigger
+
+    def _registry(self, shipment: Shipment) -> str:
+        """The first that is named by the step, by the build files that it runs, or by its job."""
+        if shipment.channel == "GitHub Releases":
+            return "github"
+        kind = "pypi" if shipment.channel == "PyPI" else "maven"
+        signs: Mapping[str, str] = load("importing")["registry-signs"][kind]
+        for text in _in_step(shipment.effect.step) if kind == "pypi" else self._maven_texts(shipment):
+            if known := [name for name, sign in signs.items() if re.search(sign, text, re.IGNORECASE)]:
+                return known[0]
+            if _URL.fullmatch(text):
+                name = re.sub(r"\W+", "-", urlsplit(text).hostname or "")
+                self.registries[name] = {"type": kind, "url": text}
+                return name
+        return "pypi" if kind == "pypi" else ""
+
+    def _maven_texts(self, shipment: Shipment) -> Iterator[str]:
+        step = shipment.effect.step
+        yield from _in_step(step)
+        for module in shipment.run.builds if shipment.run else ():
+            for section, _ in reversed(module.sections):
+                yield from (each.text or "" for each in section.iterfind("build/plugins/plugin/artifactId"))
+                yield from (
+                    (each.text or "").strip() for each in section.iterfind("distributionManagement/*/url")
+                )
+        yield from table_at(step.table.get("env"))
+        yield from (use.text("server-id") for use in step.leg.actions)
+        for file in () if shipment.run else self.repository.files_named(*_GRADLE_FILES):
+            # `mavenCentral()` says where dependencies come from.
+            text = (self.repository.root / file).read_text("utf-8", "replace").replace("mavenCentral()", "")
+            yield from _GRADLE_REPOSITORY.findall(text)
+            yield text
+        yield from (str(pom.remote_parent or "") for pom in shipment.poms)
+
+
+def _in_step(step: Step) -> Iterator[str]:
+    """The addresses that a step gives for its registry, and then all that it says."""
+    given = {
+        **step.env,
+        **{
+            name: interpolate(str(value), step.scope)
+            for name, value in table_at(step.table.get("with")).items()
+        },
+    }
+    lines = [interpolate(text_at(step.table, "run") or "", step.scope)]
+    lines += (f"{name} {value}" for name, value in given.items() if "repository" in name.lower())
+    yield from _STEP_REPOSITORY.findall("\n".join(lines))
+    yield from lines
+
+
+def _modes(shipment: Shipment, has_unknowns: bool) -> list[Mode]:
+    """A step that only seems to run on every push is most likely a release behind a condition."""
+    is_named_so = has_word(f"{shipment.job.title} {shipment.job.workflow.name}", "snapshots")
+    if has_unknowns and "snapshot" in shipment.stages and not is_named_so:
+        return ["release"]
+    return sorted(shipment.stages, reverse=True)
+
+
+def _unknowns(flow: Flow, shipment: Shipment, occasions: Sequence[Occasion]) -> list[str]:
+    """What its conditions depend on, beyond the event, the ref and the repository."""
+    condition = flow.schedule.conditions(shipment.effect.step)
+    used = {str(reference) for each in occasions for reference in references_in(on(each, condition))}
+    return sorted(each for each in used if not _COVERED.match(each))
+
+
+def _environment(shipment: Shipment) -> str:
+    table = shipment.job.table
+    written = text_at(table, "environment") or text_at(table_at(table.get("environment")), "name") or ""
+    name = interpolate(written, shipment.effect.step.scope)
+    return "" if has_hole(name) else str(name)

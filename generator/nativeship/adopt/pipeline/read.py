@@ -1,0 +1,110 @@
+"""Find a repository's release pipeline among its workflows, and read it."""
+
+from collections.abc import Iterable, Sequence
+
+from nativeship.adopt.draft import Note
+from nativeship.adopt.pipeline.builds import read_builds
+from nativeship.adopt.pipeline.contents import Contents
+from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact
+from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
+from nativeship.adopt.pipeline.jobs import custom_jobs
+from nativeship.adopt.pipeline.model import Build, OldPipeline
+from nativeship.adopt.pipeline.publishing import Publishing
+from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.pipeline.tools.run import JobRow
+from nativeship.adopt.starter import Survey
+from nativeship.adopt.variants import default_axes
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
+from nativeship.core.findings import Place
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import ArtifactDownload
+from nativeship.plan.generated import MARK
+
+
+def read_pipeline(survey: Survey) -> OldPipeline:
+    """Of the hand-written workflows that ship native builds or publish, the one that releases."""
+    sources = Sources(survey.repository.root)
+    flows = [flow for flow in Trace(sources).flows if not _is_generated(flow, sources)]
+    workflows = [_with_builds(flow, survey, sources) for flow in flows]
+    unread = [Note(f"not read: {each.message}", each.places[0]) for each in dict.fromkeys(sources.findings)]
+    chosen = max((each for each in workflows if each.uploads or each.shipments), key=_rank, default=None)
+    if not chosen:
+        return OldPipeline(notes=unread)
+    chosen.notes += unread
+    others = [each for each in workflows if each is not chosen and each.shipments]
+    publishing = _publishing(chosen, others, survey)
+    old = OldPipeline(file=chosen.file, triggers=publishing.triggers, registries=publishing.registries)
+    if chosen.uploads:
+        _add_builds(old, chosen, survey)
+    else:
+        message = (
+            "found no native build in this workflow, so only its publishing is imported: check `targets`"
+        )
+        chosen.notes.append(Note(message, Place(chosen.file)))
+    old.notes = list(dict.fromkeys(chosen.notes))
+    return old
+
+
+def _is_generated(flow: Flow, sources: Sources) -> bool:
+    return MARK in "".join(sources.lines(flow.pipeline.workflow.file)[:3])
+
+
+def _rank(roles: Roles) -> tuple[bool, bool, bool, bool, int]:
+    """Of workflows with builds, one that releases to a package registry comes first, then the largest."""
+    to_registries = any(each.channel in ("Maven", "PyPI") for each in roles.shipments)
+    releases = any("release" in each.stages for each in roles.shipments)
+    return bool(roles.uploads), to_registries, releases, bool(roles.shipments), len(roles.uploads)
+
+
+def _with_builds(flow: Flow, survey: Survey, sources: Sources) -> Roles:
+    roles = Roles(flow)
+    for leg in (leg for part in (*flow.earlier, flow) for job in part.pipeline.jobs for leg in job.legs):
+        row = roles.rows[leg] = JobRow(leg, survey, sources, roles.notes)
+        taken = (upload for each in leg.all(ArtifactDownload) for upload in roles.delivered(each))
+        if not any(map(roles.builds_in, taken)) and (builds := read_builds(row, flow)):
+            roles.uploads = {**roles.uploads, **builds}
+            roles.builds[leg] = list(builds)
+    return roles
+
+
+def _publishing(roles: Roles, others: Sequence[Roles], survey: Survey) -> Publishing:
+    publishing = Publishing(survey.repository, roles.notes)
+    publishing.add(roles)
+    for other in others:
+        # Snapshots often have a workflow of their own, and some pipelines publish from a second workflow.
+        only_snapshots = all(each.stages == {"snapshot"} for each in other.shipments)
+        if not roles.shipments or (only_snapshots and "snapshot" not in publishing.triggers):
+            publishing.add(other)
+        roles.notes.append(
+            Note("this workflow publishes too, and its jobs are not imported", Place(other.file))
+        )
+    return publishing
+
+
+def _add_builds(old: OldPipeline, roles: Roles, survey: Survey) -> None:
+    notes = roles.notes
+    merge_repeats(roles)
+    for build, uploads in roles.uploads.items():
+        if uploads and not build.makes_wheels:
+            staged = best_folder([file.path for file in roles.flow.contents.get(uploads[0], ())], build)
+            build.folder = staged or folder_in_artifact(build, uploads[0].root, survey.repository, notes)
+    tell_apart(roles.uploads)
+    contents = Contents(survey, roles)
+    notes += _fill_in_levels(roles.uploads, contents)
+    for job in sorted((each for each in roles.builders if not each.matrix.size), key=lambda each: each.place):
+        notes.append(Note(f"only a run can tell the matrix of `{job.id}`: add its other targets", job.place))
+    old.builds, old.packages, old.files = list(roles.uploads), contents.packages, contents.files
+    old.jobs = custom_jobs(roles)
+    notes += roles.changes()
+
+
+def _fill_in_levels(builds: Iterable[Build], contents: Contents) -> list[Note]:
+    """A build that states no API level gets that of the project's Android library, or the default."""
+    stated = [str(entry["min-sdk"]) for entry in contents.packages.values() if "min-sdk" in entry]
+    notes = []
+    for build in (each for each in builds if each.variant.axes.get("api") == ""):
+        axes = build.variant.axes
+        axes["api"] = min(stated, default=default_axes(axes["os"])["api"])
+        notes.append(Note(f"`{build.job}` states no API level; {axes['api']} is assumed", build.place))
+    return notes

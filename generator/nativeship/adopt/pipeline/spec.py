@@ -1,0 +1,148 @@
+"""Write an imported pipeline as a draft spec."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from nativeship.adopt.draft import Block, Commented, Draft, Entry, Note
+from nativeship.adopt.edit import as_typed
+from nativeship.adopt.layers import arrange
+from nativeship.adopt.pipeline.model import SWITCH, Build, OldPipeline, PackedFile, Trigger, has_key
+from nativeship.adopt.pipeline.names import Names
+from nativeship.adopt.selectors import selector_for
+from nativeship.adopt.starter import Survey
+from nativeship.adopt.variants import DraftVariant
+from nativeship.core.findings import listing
+from nativeship.plan.axes import default_classifier
+
+
+def imported_draft(old: OldPipeline, survey: Survey) -> Draft:
+    draft = survey.empty_draft()
+    draft.notes = list(old.notes)
+    for build in (each for each in old.builds if not each.variant.is_supported):
+        platform = f"{build.variant.axes['os']} on {build.variant.axes['arch']}"
+        draft.notes.append(Note(f"`{build.job}` is left out: {platform} is not built in", build.place))
+    writer = _Writer(old, draft)
+    for name, entry in old.packages.items():
+        draft.packages[name] = Block(entry | writer.package_keys(name, entry))
+    writer.write_variants(survey)
+    if writer.lacks_a_path:
+        draft.notes += [note for each in survey.bindings for note in each.notes]
+    draft.publish = publish_entry(old)
+    draft.jobs = old.jobs
+    if not old.triggers:
+        draft.notes.append(Note(f"found no publishing in {old.file}: add `publish` when you want it"))
+    return draft
+
+
+def publish_entry(old: OldPipeline) -> Entry:
+    """The spec's `publish`, switched off until the old workflow is gone."""
+    triggers: Entry = {mode: _trigger(trigger, old.file) for mode, trigger in old.triggers.items()}
+    return triggers | ({"registries": Block(old.registries)} if old.registries else {})
+
+
+class _Writer:
+    """Works on copies of the variants, so that the pipeline still says what was read."""
+
+    def __init__(self, old: OldPipeline, draft: Draft) -> None:
+        self.old, self.draft, self.names = old, draft, Names()
+        self.variants = {
+            build: DraftVariant(build.variant.axes, dict(build.variant.settings))
+            for build in old.builds
+            if build.variant.is_supported
+        }
+        self.published = [variant for build, variant in self.variants.items() if build.published]
+        self.classifiers: dict[DraftVariant, str] = {}
+        self.lacks_a_path = False
+
+    def package_keys(self, name: str, entry: Entry) -> Entry:
+        """The keys that say which variants a package holds, where, and under which names."""
+        files = [file for file in self.old.files if file.package == name]
+        if has_key(entry, "main"):
+            return self._jar_keys(name, files, entry)
+        keys: Entry = {}
+        members = self._members(files)
+        fitting = [each for each in self.published if not has_key(entry, "min-sdk") or "api" in each.axes]
+        if members and len(members) < len(fitting):
+            keys["variants"] = self._selector(members)
+        named = {each: file.name for file in files for each in self._members([file])}
+        if named and all(named.values()):
+            keys["file"] = self.names.template(named, "file")
+        elif has_key(entry, "file"):
+            self.draft.notes.append(Note(f"cannot tell the old file names of `{name}`: set them with `file`"))
+        return keys
+
+    def _jar_keys(self, name: str, files: Sequence[PackedFile], entry: Entry) -> Entry:
+        keys: Entry = {}
+        folders = {
+            self.variants[b]: at for file in files for b, at in file.members.items() if b in self.variants
+        }
+        known = {variant: folder for variant, folder in folders.items() if folder is not None}
+        if known and len(set(known.values())) == 1 and len(known) > 1 and "path" in entry:
+            known = {}
+        if known:
+            keys["path"] = self.names.template(known, "folder") or "."
+        if len(known) < len(folders) and (known or "path" not in entry):
+            self.lacks_a_path = True
+            unknown = listing(f"`{each.id}`" for each in folders if each not in known)
+            self.draft.notes.append(Note(f"cannot tell where `{name}` held {unknown}: check its `path`"))
+        attached = [file for file in files if file.classifier]
+        if any(file.has_classes for file in attached):
+            keys["classes"] = True
+        if in_main := self._members([file for file in files if not file.classifier]):
+            keys["main"] = self._selector(in_main)
+        self.classifiers |= {each: file.classifier for file in attached for each in self._members([file])}
+        if len(members := self._members(attached)) < len(self.published):
+            keys["variants"] = (
+                self._selector(members) if members else Commented([], "No jars with classifiers.")
+            )
+        return keys
+
+    def _members(self, files: Sequence[PackedFile]) -> list[DraftVariant]:
+        builds = dict.fromkeys(build for file in files for build in file.members)
+        return [self.variants[build] for build in builds if build in self.variants]
+
+    def _selector(self, members: Sequence[DraftVariant]) -> Any:
+        return selector_for({each.id for each in members}, [each.axes_with_id for each in self.published])
+
+    def write_variants(self, survey: Survey) -> None:
+        if any(name != default_classifier(variant.id) for variant, name in self.classifiers.items()):
+            for variant, template in self.names.templates(self.classifiers, "classifier").items():
+                variant.settings["classifier"] = template
+        self._use_names_in_defines()
+        found = survey.build or {}
+        for build, variant in self.variants.items():
+            if not build.published:
+                variant.settings["publish"] = False
+                self.draft.notes.append(_not_published(build))
+            is_as_found = all(variant.settings.get(key) == found.get(key) for key in ("system", "source"))
+            if is_as_found or ("command" in variant.settings and not build.makes_wheels):
+                variant.settings |= {key: found[key] for key in ("source", "libraries") if key in found}
+        arrange(list(self.variants.values()), self.draft)
+        self.draft.names = self.names.entries
+
+    def _use_names_in_defines(self) -> None:
+        """A define such as `OS_NAME`, which follows an axis, is written once with a placeholder."""
+        having = [each for each in self.variants.values() if "defines" in each.settings]
+        for name in {name for variant in having for name in variant.settings["defines"]}:
+            values = {
+                each: each.settings["defines"][name] for each in having if name in each.settings["defines"]
+            }
+            if len(set(values.values())) > 1 and (placeholder := self.names.placeholder_for(values)):
+                for variant in values:
+                    variant.settings["defines"] = {**variant.settings["defines"], name: placeholder}
+
+
+def _not_published(build: Build) -> Note:
+    return Note(f"no published file holds what `{build.job}` builds, so it has `publish: false`", build.place)
+
+
+def _trigger(trigger: Trigger, old_file: str) -> Entry:
+    lists = {"branch": trigger.branches, "tags": trigger.tags, "to": trigger.registries}
+    entry = Block(as_typed({key: values for key, values in lists.items() if values}))
+    entry |= {
+        key: value
+        for key, value in (("manual", trigger.manual), ("environment", trigger.environment))
+        if value
+    }
+    entry["if"] = Commented(SWITCH, f"Delete this line in the commit that deletes {old_file}.")
+    return entry

@@ -1,0 +1,156 @@
+"""Copy parts of a workflow into the spec, with their comments and with matrix values filled in."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nativeship.adopt.draft import Block, Commented, Entry, uncommented
+from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.tools.run import JobRow
+from nativeship.core.findings import Place, listing
+from nativeship.core.yamlfile import Items, Node, Text, places_of, texts_in
+from nativeship.facts.load import load
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import glob_of
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.evaluate import Partial, reduce, text_of
+from nativeship.formats.workflows.expressions import Expression, is_known, parse
+from nativeship.formats.workflows.nodes import table_at
+
+_EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
+_REFERENCE = re.compile(r"'[^']*'|(?<![\w.])(?:matrix|inputs|strategy|env)(?:\.[\w-]+)+")
+_RULE = re.compile(r"[-=#*─ ]*")
+
+
+class Copier:
+    """Copies from one job, and fills in the inputs of a reusable workflow or a composite action."""
+
+    def __init__(self, row: JobRow, scope: Mapping[str, Expression], fills_matrix: bool) -> None:
+        job, contexts = row.leg.job, ("inputs", "matrix", "strategy") if fills_matrix else ("inputs",)
+        self.job, self.sources = job, row.sources
+        self.scope = Partial({name: scope[name] for name in contexts if name in scope})
+        self.variables = {
+            str(name): self.text(value)
+            for table in (job.workflow.table, job.table)
+            for name, value in table_at(table.get("env")).items()
+            if isinstance(value, Text)
+        }
+
+    def fill_variables(self) -> "Copier":
+        """Also fill in `${{ env.NAME }}`, for steps that leave their job."""
+        literal = {name.lower(): str(value) for name, value in self.variables.items() if "${{" not in value}
+        self.scope = Partial(self.scope, env=Partial(literal))
+        return self
+
+    def copy(self, node: Node | Mapping[str, Node]) -> Any:
+        if isinstance(node, Mapping):
+            return Block({key: self._entry(key, value) for key, value in node.items()})
+        if isinstance(node, Items):
+            return [self.commented(self.copy(item), item) for item in node]
+        return node if node is None else self.text(node)
+
+    def commented(self, value: Any, original: object) -> Any:
+        """The value, with the comment that stands above the original."""
+        comment = "".join(comment_above(place, self.sources) for place in places_of(original))
+        return Commented(value, comment) if comment else value
+
+    def text(self, text: Text) -> Text:
+        filled = _EXPRESSION.sub(self._expression, text)
+        return text if filled == text else Text.at(filled, text.place, plain=True)
+
+    def variables_for(self, part: object) -> Entry:
+        """The workflow's and the job's variables that this part of the job may need.
+
+        A variable of the workflow that some step names is the author's own, and goes only where it is named.
+        Any other is there for a tool.
+        """
+        whole, own = " ".join(texts_in(self.job.workflow.table)), table_at(self.job.table.get("env"))
+        return {
+            name: value
+            for name, value in self.variables.items()
+            if name in own or not mentions(whole, name) or mentions(self.with_scripts(part), name)
+        }
+
+    def with_scripts(self, part: object) -> str:
+        """The text of a part, and of the repository's files that it names."""
+        text = " ".join(texts_in(uncommented(part)))
+        named = (self.sources.file(glob_of(word)) for word in set(re.findall(r"[\w./\\-]+\.\w{2,4}\b", text)))
+        return "\n".join([text, *(line for file in filter(None, named) for line in self.sources.lines(file))])
+
+    def _entry(self, key: str, node: Node) -> Any:
+        value = self.copy(node)
+        if key == "if" and isinstance(node, Text) and "${{" not in node:
+            value = _REFERENCE.sub(self._literal, node)
+        if not isinstance(key, Text):
+            return value
+        place = key.place
+
+        line = "".join(self.sources.lines(place.file)[place.line - 1 : place.line])
+        above = comment_above(place, self.sources) if not line[: place.column - 1].strip() else ""
+        # Dependabot and readers find a pinned action's version beside its commit.
+        beside = line.partition(" #")[2].strip() if key == "uses" else ""
+        return Commented(value, above, beside) if above or beside else value
+
+    def _expression(self, found: re.Match[str]) -> str:
+        value = reduce(parse(found[1]), self.scope)
+        if _is_scalar(value) and _REFERENCE.search(found[1]):
+            return text_of(value)
+        return "${{" + _REFERENCE.sub(self._literal, found[1]) + "}}"
+
+    def _literal(self, found: re.Match[str]) -> str:
+        value = reduce(parse(found[0]), self.scope)
+        if found[0][0] == "'" or not _is_scalar(value):
+            return found[0]
+        return (
+            "'" + text_of(value).replace("'", "''") + "'" if isinstance(value, str | None) else text_of(value)
+        )
+
+
+def _is_scalar(value: Expression) -> bool:
+    return is_known(value) and not isinstance(value, Mapping | tuple) and not has_hole(text_of(value))
+
+
+def comment_above(place: Place, sources: Sources) -> str:
+    """The comment lines right above a place. Those that are indented further belong to a script."""
+    found = []
+    for line in reversed(sources.lines(place.file)[: place.line - 1]):
+        if not line.lstrip().startswith("#") or line.index("#") >= place.column:
+            break
+        if not _RULE.fullmatch(line):
+            found.append(line.lstrip().removeprefix("#").removeprefix(" "))
+    return "\n".join(reversed(found))
+
+
+def mentions(text: str, variable: str) -> bool:
+    return bool(re.search(rf"(\$\{{?|env[.:]|%){re.escape(variable)}\b", text))
+
+
+def only_prints(calls: Sequence[Call]) -> bool:
+    """Whether a step with these calls could be left out with no effect but on the log."""
+    return bool(calls) and all(
+        call.is_passive
+        and call.program not in load("importing")["checkers"]
+        and call.typed.output in ("", "/dev/null", "$null")
+        and "GITHUB_" not in " ".join(call.words)
+        for call in calls
+    )
+
+
+def lost_references(part: object, jobs: Sequence[str] = ()) -> str:
+    """A list of the expressions in a copied part that have no value in the generated workflow."""
+    used = re.findall(
+        r"\b((?:github\.event\.)?inputs\.[\w-]+|github\.(?:action_path|event\.release)|needs\.([\w-]+))",
+        " ".join(expression for text in _expressions_in(uncommented(part)) for expression in text),
+    )
+    return listing(dict.fromkeys(f"`{reference}`" for reference, job in used if job not in jobs))
+
+
+def _expressions_in(part: object) -> list[list[str]]:
+    conditions = [str(each["if"]) for each in _mappings_in(part) if "if" in each]
+    return [conditions, *map(_EXPRESSION.findall, texts_in(part))]
+
+
+def _mappings_in(part: object) -> list[Mapping[str, object]]:
+    children = part.values() if isinstance(part, Mapping) else part if isinstance(part, list) else ()
+    inner = [mapping for child in children for mapping in _mappings_in(child)]
+    return [part, *inner] if isinstance(part, Mapping) else inner

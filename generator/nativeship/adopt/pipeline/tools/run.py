@@ -1,0 +1,90 @@
+"""What the readers of build tools take and give."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from nativeship.adopt.draft import Entry, Note
+from nativeship.adopt.pipeline.calls import Call, calls_of
+from nativeship.adopt.starter import Survey
+from nativeship.core.findings import Place
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import WORKSPACE, Glob
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import ActionUse, ArtifactUpload, Leg, Step
+from nativeship.model.layout import ROOT_VARIABLE
+from nativeship.spec.placeholders import TOKEN
+
+
+@dataclass(eq=False)
+class JobRow:
+    """One row of a job's matrix, with what is needed to read it."""
+
+    leg: Leg
+    survey: Survey
+    sources: Sources
+    notes: list[Note]
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [call for step in self.leg.steps for call in calls_of(step, self.sources)]
+
+    def calls_in(self, step: Step) -> list[Call]:
+        """With those of the steps inside it, if it uses a composite action."""
+        return [call for call in self.calls if call.step is step or call.step.parent is step.table]
+
+    def uses(self, *actions: str) -> Iterator[tuple[ActionUse, Step]]:
+        return ((use, use.step) for use in self.leg.actions if use.action in actions)
+
+    def note(self, step: Step, message: str) -> None:
+        self.notes.append(Note(message, step.place))
+
+    def note_file(self, file: str, message: str) -> None:
+        self.notes.append(Note(message, Place(file)))
+
+    def source(self, folder: Glob, build_file: str) -> Entry:
+        """The `source` setting: that folder if it holds the build file, or else the one that `init` found."""
+        if self.sources.file((*folder, build_file)):
+            return {"source": "/".join(folder)} if folder else {}
+        return {key: value for key, value in (self.survey.build or {}).items() if key == "source"}
+
+
+@dataclass(eq=False)
+class ToolRun:
+    """One build that a tool makes.
+
+    `axes` are those that the tool states. `hints` are texts that may name the rest, the most reliable first.
+    """
+
+    step: Step
+    call: Call | None = None
+    settings: Entry = field(default_factory=dict)
+    axes: dict[str, str] = field(default_factory=dict)
+    hints: list[str] = field(default_factory=list)
+    switches: list[str] = field(default_factory=list)
+    """The options and features that it turns on."""
+    uploads: list[ArtifactUpload] = field(default_factory=list)
+    """Those of the job's uploads that hold it, if they are known."""
+    sibling_steps: list[Step] = field(default_factory=list)
+    """The steps in which the job runs the tool, for this build and for others."""
+    policy: str = ""
+    """The manylinux or musllinux policy that it builds for."""
+    makes_wheels: bool = False
+
+
+def as_setting(text: str) -> str:
+    """Text from a command line, as a setting spells it."""
+    literal = TOKEN.sub(lambda token: f"{{{token[0]}}}" if token[2] else token[0], text)
+    return re.sub(rf"(?<![\w/]){WORKSPACE}\b", f"${{{ROOT_VARIABLE}}}", literal)
+
+
+def known_values(values: Mapping[str, str], job: JobRow, step: Step) -> dict[str, str]:
+    """The values as settings, with a note for each that only a run can tell."""
+    for name in (name for name, value in values.items() if has_hole(name + value)):
+        job.note(step, f"`{name}` is left out: only a run can tell its value")
+    return {name: as_setting(value) for name, value in values.items() if not has_hole(name + value)}
+
+
+def turned_on(options: Mapping[str, str]) -> list[str]:
+    return [name for name, value in options.items() if value.upper() in ("ON", "1", "TRUE", "YES", "ENABLED")]

@@ -1,0 +1,142 @@
+"""Read the tools that build wheels: cibuildwheel, maturin, and front ends such as `python -m build`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from nativeship.adopt.draft import Entry
+from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.platform import runner_platform
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.adopt.python_cibuildwheel import cibuildwheel_targets, default_pythons
+from nativeship.adopt.variants import variants_of
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import Glob, glob_of, shown
+from nativeship.formats.shell import commands_of
+from nativeship.formats.workflows.model import Step
+
+_CIBUILDWHEEL_OPTIONS = {
+    "--platform": "CIBW_PLATFORM",
+    "--archs": "CIBW_ARCHS",
+    "--only": "CIBW_BUILD",
+    "--config-file": "CIBW_CONFIG_FILE",
+}
+_PYTHON = re.compile(r"(?:python)?3\.(\d+t?)(?:\.\w+|-dev)?")
+
+
+def cibuildwheel_runs(job: JobRow) -> Iterator[ToolRun]:
+    for use, step in job.uses("pypa/cibuildwheel", "joerick/cibuildwheel"):
+        options: dict[str, str] = {f"--{name}": use.text(name) for name in ("only", "config-file")}
+        yield from _cibuildwheel(job, step, None, glob_of(use.text("package-dir")), options)
+    for call in job.calls:
+        if call.program == "cibuildwheel" and "--print-build-identifiers" not in call.words:
+            pairs = zip(call.words, call.words[1:], strict=False)
+            operands = [
+                word for before, word in pairs if word[0] != "-" and (before[0] != "-" or "=" in before)
+            ]
+            options = {name: call.option(name) for name in _CIBUILDWHEEL_OPTIONS}
+            yield from _cibuildwheel(job, call.step, call, glob_of([*operands, "."][0], call.folder), options)
+
+
+def _cibuildwheel(
+    job: JobRow, step: Step, call: Call | None, folder: Glob, options: dict[str, str]
+) -> Iterator[ToolRun]:
+    given = {**step.env, **(call.env if call else {})}
+    given |= {_CIBUILDWHEEL_OPTIONS[name]: value for name, value in options.items() if value}
+    given |= {"CIBW_ARCHS": "all"} if options.get("--only") else {}
+    env = {name: value for name, value in given.items() if name.startswith("CIBW_") and value}
+    for name in [name for name, value in env.items() if has_hole(value)]:
+        job.note(step, f"`{name}` is taken to be unset: only a run can tell its value")
+        del env[name]
+    system, arch = runner_platform(job.leg.runner)
+    folder = folder if job.sources.locate(folder) and not job.sources.file(folder) else ()
+    platform = env.get("CIBW_PLATFORM", "auto").replace("auto", system)
+    targets, notes = cibuildwheel_targets(job.survey.repository, shown(folder), platform, arch, env)
+    job.notes += [note._replace(place=note.place or step.place) for note in notes]
+    for variant in variants_of(targets):
+        settings = _backend(job, folder) | variant.settings
+        yield ToolRun(step, call, settings, {"libc": "glibc", **variant.axes}, makes_wheels=True)
+
+
+def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
+    for use, step in job.uses("pyo3/maturin-action", "messense/maturin-action"):
+        line = f"maturin {use.text('command', 'build')} {' '.join(use.text('args').split())}"
+        folder = glob_of(use.text("working-directory"))
+        for command in commands_of(line, step.env, folder, posix=True)[:1]:
+            call = Call(command.words, command.folder, {}, True, step, command)
+            if use.text("before-script-linux"):
+                job.note(
+                    step, "`before-script-linux` is not carried over: put it in a script, under `prepare`"
+                )
+            yield from _maturin(job, call, use.text("target"), use.text("manylinux", "auto"))
+    for call in job.calls:
+        if call.program == "maturin":
+            yield from _maturin(job, call, "", "")
+
+
+def _maturin(job: JobRow, call: Call, target: str, policy: str) -> Iterator[ToolRun]:
+    if call.words[1:2] not in (("build",), ("publish",)):
+        return
+    manifest = glob_of(call.option("-m", "--manifest-path") or "Cargo.toml", call.folder)
+    starts = [index for index, word in enumerate(call.words) if word in ("-i", "--interpreter")]
+    named = [word for at in starts for word in takewhile(lambda each: each[:1] != "-", call.words[at + 1 :])]
+    run = _wheel_run(job, call, manifest[:-1], " ".join(named).split())
+    # maturin-action's README: `auto` is manylinux2014.
+    policy = (call.option("--compatibility", "--manylinux") or policy).replace("auto", "2014")
+    policy = f"manylinux{'_' * ('_' in policy)}{policy}" if policy[:1].isdigit() else policy
+    run.hints += [call.option("--target") or target]
+    run.policy = policy
+    arguments = [f"--features={each}" for each in call.options("--features", "-F") if not has_hole(each)]
+    if arguments := arguments + [word for word in call.words if word == "--no-default-features"]:
+        run.settings["config-settings"] = {"maturin.build-args": " ".join(arguments)}
+    yield run
+
+
+def frontend_runs(job: JobRow) -> Iterator[ToolRun]:
+    for call in job.calls:
+        is_build = _is_frontend(call) and ("--wheel" in call.words or not _asks_for_sdist(call))
+        if is_build or call.words[:2] in (("pip", "wheel"), ("pip3", "wheel")) or "bdist_wheel" in call.words:
+            yield _wheel_run(job, call, call.folder, ())
+
+
+def makes_sdist(job: JobRow) -> bool:
+    if any(
+        use.text("command") == "sdist"
+        for use, _ in job.uses("pyo3/maturin-action", "messense/maturin-action")
+    ):
+        return True
+    by_default = (_is_frontend(call) and {"--wheel", "-w"}.isdisjoint(call.words) for call in job.calls)
+    return any(by_default) or any(_asks_for_sdist(call) and not call.is_passive for call in job.calls)
+
+
+def _is_frontend(call: Call) -> bool:
+    launched = call.words[0] == "build" and call.typed.words[0] != "build"
+    tools = ("uv", "poetry", "hatch", "pdm")
+    return (
+        launched
+        or call.program == "pyproject-build"
+        or (call.program in tools and "build" in call.words[1:2])
+    )
+
+
+def _asks_for_sdist(call: Call) -> bool:
+    return not {"--sdist", "sdist"}.isdisjoint(call.words) or (_is_frontend(call) and "-s" in call.words)
+
+
+def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str]) -> ToolRun:
+    """For the interpreters that the call names, or else for those that the job set up."""
+    setups = [use for use, _ in job.uses("actions/setup-python")]
+    installed = [version for use in setups for version in use.text("python-version").split()]
+    asked = installed if not interpreters or has_hole("".join(interpreters)) else interpreters
+    settings = _backend(job, folder)
+    pythons = default_pythons(job.survey.repository, settings.get("source", "."))
+    if isinstance(pythons, list) and asked and "--find-interpreter" not in call.words:
+        pythons = [f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))] or pythons
+    for other in (each for each in asked if re.match("pypy|graalpy", each)):
+        job.note(call.step, f"wheels for {other} are not carried over: nativeship builds for CPython")
+    hints: list[str] = [use.text("architecture") for use in setups]
+    return ToolRun(call.step, call, settings | {"python": pythons}, hints=hints, makes_wheels=True)
+
+
+def _backend(job: JobRow, folder: Glob) -> Entry:
+    return {"system": "pep517", **job.source(folder, "pyproject.toml")}

@@ -1,0 +1,86 @@
+"""Pipelines that use other tools than CMake and Maven."""
+
+from tests.adopt.pipelines import CMAKE, Imported, workflow
+
+PYPROJECT = """[build-system]
+requires = ["{backend}"]
+build-backend = "{module}"
+[project]
+name = "tone"
+version = "1.4.0"
+requires-python = ">=3.12"
+"""
+CRATE = {
+    "Cargo.toml": '[package]\nname = "tone"\nversion = "1.4.0"\n[lib]\ncrate-type = ["cdylib"]\n',
+    "src/lib.rs": "",
+}
+TO_PYPI = """
+publish:
+  needs: [wheels, sdist]
+  runs-on: ubuntu-24.04
+  environment: pypi
+  steps:
+    - {uses: actions/download-artifact@v5, with: {path: dist, merge-multiple: true}}
+    - uses: pypa/gh-action-pypi-publish@release/v1
+"""
+SDIST = """
+sdist:
+  runs-on: ubuntu-24.04
+  steps:
+    - run: pipx run build --sdist
+    - {uses: actions/upload-artifact@v5, with: {name: sdist, path: dist/*.tar.gz}}
+"""
+
+
+def wheels_job(rows, step):
+    return f"""
+wheels:
+  strategy: {{matrix: {{include: {rows}}}}}
+  runs-on: ${{{{ matrix.os }}}}
+  steps:
+    - uses: actions/checkout@v5
+    - {step}
+    - uses: actions/upload-artifact@v5
+      with: {{name: "wheels-${{{{ strategy.job-index }}}}", path: "*/*.whl"}}
+"""
+
+
+def wheel_tags(found):
+    return {
+        name.removeprefix("tone-1.4.0-").removesuffix(".whl") for name in found.files if name.endswith(".whl")
+    }
+
+
+def test_cibuildwheel(tmp_path):
+    step = "{uses: pypa/cibuildwheel@v3, env: {CIBW_BUILD: '${{ matrix.python }}-*', CIBW_SKIP: '*-win32'}}"
+    rows = [{"os": "ubuntu-24.04-arm", "python": python} for python in ("cp312", "cp313")]
+    rows.append({"os": "windows-latest", "python": "cp312"})
+    pyproject = PYPROJECT.format(backend="scikit-build-core", module="scikit_build_core.build")
+    files = {
+        "pyproject.toml": pyproject,
+        "CMakeLists.txt": CMAKE,
+        **workflow(wheels_job(rows, step), SDIST, TO_PYPI),
+    }
+    found = Imported(tmp_path, files)
+    linux = ("manylinux_2_28_aarch64", "musllinux_1_2_aarch64")
+    assert wheel_tags(found) == {
+        "cp312-cp312-win_amd64",
+        *(f"{python}-{python}-{tag}" for python in ("cp312", "cp313") for tag in linux),
+    }
+    assert "tone-1.4.0.tar.gz" in [file.name for file in found.plan.files]
+    assert (found.spec.jobs, found.spec.publish.release.to, found.verdicts) == ({}, ("pypi",), {"same"})
+
+
+def test_maturin(tmp_path):
+    inputs = "{target: '${{ matrix.target }}', manylinux: '${{ matrix.policy }}', args: -i 3.12 pypy3.11}"
+    rows = [
+        {"os": "ubuntu-latest", "target": "x86_64", "policy": "auto"},
+        {"os": "ubuntu-latest", "target": "aarch64", "policy": "musllinux_1_2"},
+    ]
+    job = wheels_job(rows, f"{{uses: PyO3/maturin-action@v1, with: {inputs}}}")
+    crate = CRATE | {"Cargo.toml": CRATE["Cargo.toml"] + '[dependencies]\npyo3 = "0.26"\n'}
+    files = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **crate}
+    found = Imported(tmp_path, files | workflow(job, TO_PYPI.replace(", sdist", "")))
+    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_17_x86_64", "cp312-cp312-musllinux_1_2_aarch64"}
+    assert not [file for file in found.plan.files if file.name.endswith(".tar.gz")]
+    assert "pypy3.11" in found.notes
