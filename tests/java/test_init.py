@@ -83,10 +83,11 @@ def test_a_project_with_its_own_loader_gets_a_note_in_place_of_ours(tmp_path):
 
 
 def test_an_android_library(tmp_path):
-    script = 'group = "com.example"\nandroid {\n  defaultConfig { minSdk = 24 }\n}'
+    script = 'group = "com.example"\nandroid {\n  defaultConfig { minSdk = 24 }\n  version = "3.22"\n}'
     files = {"settings.gradle.kts": 'include(":lib")', "lib/build.gradle.kts": script}
     write_files(tmp_path, {**files, **{f"lib/{path}": text for path, text in NATIVE.items()}})
     bindings = find_bindings(Repository(tmp_path))
     entry = bindings.packages["java"]
+    assert (entry["coordinates"], bindings.version_from) == ("com.example:lib", "")
     assert (entry["type"], entry["from"], entry["min-sdk"]) == ("aar", "lib/src/main/java", "24")
     assert [(target["os"], target["api"]) for target in bindings.targets] == [("android", "24")]

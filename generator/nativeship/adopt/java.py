@@ -100,7 +100,7 @@ def _notes(repository: Repository, build: BuildFiles) -> list[Note]:
     if loader := next((module.loader_file for module in build.modules if module.loader_file), ""):
         message = "this code loads the native library: set `path` of each jar to the folder where it looks"
         notes.append(Note(message, Place(loader)))
-    for file in repository.files_named("build.sbt"):
+    for file in repository.files_named("build.sbt")[:1]:
         example = PurePosixPath(file).with_name("target") / "NAME-{version}.jar"
         notes.append(
             Note(f"to ship the jar that sbt builds, add a `jar` package with `from: {example}`", Place(file))

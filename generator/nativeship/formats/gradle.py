@@ -10,9 +10,8 @@ BUILD_FILES = ("build.gradle", "build.gradle.kts")
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
 
 _QUOTED = r"""["']([^"'$\n]+)["']"""
-_STRING_OR_COMMENT = re.compile(
-    r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|//[^\n]*|/\*.*?\*/""", re.DOTALL
-)
+_STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+_STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 class GradleProject:
@@ -29,11 +28,24 @@ class GradleProject:
         return {**(self.parent.properties if self.parent else {}), **own}
 
     def assigned(self, name: str) -> str:
-        """The first literal that its script gives to `name`, as in `name = "x"` or `name.set("x")`."""
-        found = re.search(
-            rf"(?m)(?:^|[{{;])\s*(?:project\.)?{name}\s*(?:=|\.set\(|\(|\s)\s*{_QUOTED}", self.script
-        )
+        """The literal that its script gives to a property of the project, as in `version = "1.0"`."""
+        found = re.search(rf"(?m)^\s*(?:project\.)?{name}\s*(?:=|\s)\s*{_QUOTED}", self._own_statements)
         return found[1] if found else ""
+
+    @cached_property
+    def _own_statements(self) -> str:
+        """The script without the blocks that configure other things, which have a `version` of their own."""
+        kept, blocks = [], []
+        for token in re.finditer(rf"{_STRING}|(\w*)\s*\{{|\}}|[\w.]+|.", self.script, re.DOTALL):
+            if token[1] is not None:
+                blocks.append(token[1])
+            elif token[0] == "}":
+                blocks[-1:] = []
+            elif set(blocks) <= {"allprojects", "subprojects"}:
+                kept.append(token[0])
+                continue
+            kept.append("\n")
+        return "".join(kept)
 
     def applies(self, *plugins: str) -> bool:
         """Whether its script applies one of these plugins, or its parent's does for all subprojects."""
@@ -50,8 +62,8 @@ class GradleProject:
 
     @property
     def group(self) -> str:
-        found = re.search(rf"\bcoordinates\s*\(\s*(?:groupId\s*=\s*)?{_QUOTED}", self.script)
-        own = found[1] if found else self.assigned("groupId") or self.assigned("group")
+        found = re.search(rf"\b(?:coordinates\s*\(|groupId\s*=?)\s*{_QUOTED}", self.script)
+        own = found[1] if found else self.assigned("group")
         inherited = self.parent.group if self.parent else ""
         return own or self.properties.get("GROUP") or self.properties.get("group") or inherited
 
