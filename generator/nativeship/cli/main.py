@@ -14,7 +14,20 @@ from nativeship.cli.options import chosen_format, directory_option
 from nativeship.cli.report import print_findings
 from nativeship.core.findings import Failure, Finding, Place
 
-COMMANDS = ("init", "add", "plan", "generate", "check", "build", "audit", "package", "publish", "ship", "ci")
+COMMANDS = (
+    "init",
+    "compare",
+    "add",
+    "plan",
+    "generate",
+    "check",
+    "build",
+    "audit",
+    "package",
+    "publish",
+    "ship",
+    "ci",
+)
 
 
 class _Commands(click.Group):
