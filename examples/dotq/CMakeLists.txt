@@ -8,6 +8,12 @@ add_library(dotq SHARED src/dotq.c src/jni.c)
 target_include_directories(dotq PUBLIC include)
 set_target_properties(dotq PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 
+# The NDK has jni.h among its system headers.
+if(NOT ANDROID)
+  find_package(JNI REQUIRED COMPONENTS JVM)
+  target_include_directories(dotq PRIVATE ${JNI_INCLUDE_DIRS})
+endif()
+
 if(DOTQ_OPENCL)
   find_package(OpenCL REQUIRED)
   target_sources(dotq PRIVATE src/opencl.c)

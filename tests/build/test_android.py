@@ -62,6 +62,8 @@ def test_the_gpu_library_is_needed_and_not_shipped(tmp_path, sparse):
     need("glslc", "clang")
     ndk = write_files(tmp_path / "ndk", {"build/cmake/android.toolchain.cmake": SPARSE_TOOLCHAIN})
     root = copy_of_demo(tmp_path / "my demo")
+    if sparse:  # It has no C library, which jni.h needs.
+        write_files(root, {"examples/dotq/src/jni.c": ""})
     only = ["--only", "opencl-android-aarch64", "--only", "vulkan-android-aarch64"]
     build(root, *only, env={"ANDROID_NDK": ndk} if sparse else ndk_environment())
     for backend, driver in {"opencl": "libOpenCL.so", "vulkan": "libvulkan.so"}.items():

@@ -81,6 +81,9 @@ def make_ndk(folder, version=VERSION):
     write_files(
         prebuilt / "sysroot/usr/include", {name: HEADER.format(text) for name, text in HEADERS.items()}
     )
+    jdk = Path(need("javac")).resolve().parents[1]
+    for header in ("jni.h", "linux/jni_md.h"):
+        shutil.copy(jdk / "include" / header, prebuilt / "sysroot/usr/include")
     for triple in ABIS:
         _write_libraries(prebuilt, triple, version)
     return folder

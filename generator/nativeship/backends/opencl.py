@@ -1,4 +1,4 @@
-"""OpenCL. Only its headers must be on this machine: the driver of the user's device is the library."""
+"""OpenCL. A build needs only its headers, since the user's driver supplies the library."""
 
 import os
 import re
@@ -15,6 +15,8 @@ from nativeship.model.variant import Variant
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
+_VCPKG_ARCHITECTURES = {"x86_64": "x64", "aarch64": "arm64"}
+
 
 class OpenCl(StagedBackend):
     """OpenCL. On macOS it is part of the system."""
@@ -22,10 +24,10 @@ class OpenCl(StagedBackend):
     sonames = MappingProxyType(
         {"android": "libOpenCL.so", "linux": "libOpenCL.so.1", "windows": "OpenCL.dll"}
     )
+    main_header = "CL/cl_gl.h"
 
-    def is_staged(self, variant: Variant) -> bool:
-        # With MSVC, 32-bit functions have decorated names that a stub would not export.
-        return super().is_staged(variant) and not (variant.toolchain.is_msvc_like and variant.arch == "x86")
+    def install_values(self, variant: Variant) -> Mapping[str, str]:
+        return {"vcpkg_arch": _VCPKG_ARCHITECTURES.get(variant.arch, variant.arch)}
 
     def obstacle(self, variant: Variant) -> Obstacle | None:
         if variant.os not in self.sonames or _headers({**os.environ, **variant.settings.env}):
@@ -41,13 +43,14 @@ class OpenCl(StagedBackend):
         if not (headers := _headers(workspace.variables)):
             return
         copy_folders(headers, ["CL"], workspace.sdk / "include")
-        declared = (
-            path.read_text("utf-8", "replace")
-            for path in headers.glob("CL/*")
-            if path.name in ("cl.h", "cl_gl.h")
-        )
-        functions = re.findall(r"\bCL_API_CALL\s+(cl\w+)\s*\(", "".join(declared))
-        stage_stub(workspace, self, functions)
+        stage_stub(workspace, self, declared_functions(headers))
+
+
+def declared_functions(headers: Path) -> dict[str, str]:
+    """The parameters of each function that the ICD loader exports, by name."""
+    files = (path for path in sorted(headers.glob("CL/*")) if path.name in ("cl.h", "cl_gl.h"))
+    text = "".join(path.read_text("utf-8", "replace") for path in files)
+    return dict(re.findall(r"\bCL_API_CALL\s+(cl\w+)\s*\(([^;]*)\)[\w\s]*;", text))
 
 
 def _headers(environment: Mapping[str, str]) -> Path | None:

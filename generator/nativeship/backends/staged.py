@@ -1,9 +1,11 @@
 """A backend whose SDK is copied into the build folder, so that it serves any target."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from nativeship.core.findings import Finding
+from nativeship.core.yamlfile import places_of
 from nativeship.model.backend import Backend
 from nativeship.model.layout import ROOT
 from nativeship.model.variables import untyped
@@ -12,12 +14,15 @@ from nativeship.model.variant import Variant
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
+_LINK_SUFFIXES = {"ELF": ".so", "Mach-O": ".dylib", "PE": ".lib"}
+
 
 class StagedBackend(Backend, ABC):
     """The build gets the SDK's headers, and a library that is linked against and never shipped."""
 
     sonames: Mapping[str, str]
     """The name under which each system loads the driver. On other systems nothing is staged."""
+    main_header: str
 
     @abstractmethod
     def stage_files(self, workspace: "Workspace") -> None:
@@ -35,7 +40,14 @@ class StagedBackend(Backend, ABC):
     def link_library(self, variant: Variant) -> str:
         """The file below `sdk_dir` that the build links against."""
         stem = self.sonames[variant.os].partition(".")[0]
-        return f"lib/{stem}.lib" if variant.platform.facts.binary_format == "PE" else f"lib/{stem}.so"
+        return f"lib/{stem}{_LINK_SUFFIXES[variant.platform.facts.binary_format]}"
+
+    def faults(self, variant: Variant) -> Iterator[Finding]:
+        if self.is_staged(variant) and has_decorated_names(variant) and not variant.toolchain.is_msvc_like:
+            title = self.facts.title
+            message = f"only MSVC can link {title} for 32-bit Windows without the SDK's own library"
+            advice = f"remove `toolchain`, or define {title}_INCLUDE_DIR and {title}_LIBRARY"
+            yield Finding("invalid-target", message, places_of(variant.backend), advice)
 
     def install(self, variant: Variant) -> str:
         return self.name
@@ -62,7 +74,7 @@ class StagedBackend(Backend, ABC):
         folder = f"{ROOT}/{variant.sdk_dir}"
         # An exported target may name headers in the source or build tree only below the install prefix.
         variables = {"CMAKE_PREFIX_PATH": folder, "CMAKE_INSTALL_PREFIX": folder}
-        if not variant.toolchain.is_cross:
+        if not variant.toolchain.is_cross and not variant.toolchain.is_msvc_like:
             return variables
         return variables | {
             "CMAKE_FIND_ROOT_PATH": folder,
@@ -74,5 +86,11 @@ class StagedBackend(Backend, ABC):
         return self.is_staged(variant) and not variant.toolchain.is_msvc_like
 
 
+def has_decorated_names(variant: Variant) -> bool:
+    """Whether the driver's functions use stdcall, which changes their symbols."""
+    return variant.platform.facts.binary_format == "PE" and variant.arch == "x86"
+
+
 def needs_soname_copy(variant: Variant) -> bool:
+    """Whether the linker opens the driver by its SONAME when it links a program."""
     return variant.toolchain.linker_follows_dependencies and variant.platform.facts.binary_format == "ELF"

@@ -5,33 +5,55 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from nativeship.backends.headers import copy_folders, include_folder
-from nativeship.backends.staged import StagedBackend
+from nativeship.backends.staged import StagedBackend, has_decorated_names
 from nativeship.facts.machine import find_program
 from nativeship.facts.platforms import architectures
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variant import Variant
 from nativeship.toolchains.ndk import NDK_VARIABLE
 from nativeship.workspace.host_programs import add_to_build_path
-
-if TYPE_CHECKING:
-    from nativeship.workspace.workspace import Workspace
+from nativeship.workspace.workspace import Workspace, write_if_changed
 
 _CORE_HEADER = "vulkan/vulkan_core.h"
 _SPIRV_PACKAGE = ("share/cmake/SPIRV-Headers", "lib/cmake/SPIRV-Headers")
+# A build names the loader `@rpath/libvulkan.1.dylib`. LunarG's SDK and Homebrew install it in these folders.
+_MACOS_LOADER_FOLDERS = ("/usr/local/lib", "/opt/homebrew/lib")
+# For recipes of projects that build their shader tools as an ExternalProject. Its default folder is so deep
+# that object files pass Windows' limit of 260 characters: https://github.com/utilityai/llama-cpp-rs/pull/767
+_SHORT_PATHS = b'set_property(DIRECTORY PROPERTY EP_BASE "${CMAKE_BINARY_DIR}/ep")\n'
 
 
 class Vulkan(StagedBackend):
-    """Vulkan. With MSVC and on macOS, the build uses the installed SDK as it is."""
+    """Vulkan. With MSVC on x86-64, the build uses the installed SDK as it is."""
 
     sonames = MappingProxyType(
-        {"android": "libvulkan.so", "linux": "libvulkan.so.1", "windows": "vulkan-1.dll"}
+        {
+            "android": "libvulkan.so",
+            "linux": "libvulkan.so.1",
+            "macos": "libvulkan.1.dylib",
+            "windows": "vulkan-1.dll",
+        }
     )
+    main_header = _CORE_HEADER
 
     def is_staged(self, variant: Variant) -> bool:
-        return super().is_staged(variant) and not variant.toolchain.is_msvc_like
+        # LunarG's SDK, which runners install, has a library for x86-64 only.
+        has_sdk_library = variant.toolchain.is_msvc_like and variant.arch == "x86_64"
+        return super().is_staged(variant) and not has_sdk_library
+
+    def link_flags(self, variant: Variant) -> list[str]:
+        is_mach_o = self.is_staged(variant) and variant.platform.facts.binary_format == "Mach-O"
+        searched = [f"-Wl,-rpath,{folder}" for folder in _MACOS_LOADER_FOLDERS if is_mach_o]
+        return [*super().link_flags(variant), *searched]
+
+    def host_folders(self, variant: Variant) -> Mapping[str, str]:
+        sdk = None if variant.settings.container else os.environ.get("VULKAN_SDK")
+        return {"VULKAN_SDK": sdk} if sdk else {}
+
+    def enter(self, workspace: Workspace) -> None:
+        write_if_changed(workspace.work / "short_paths.cmake", _SHORT_PATHS)
 
     def obstacle(self, variant: Variant) -> Obstacle | None:
         environment = {**os.environ, **variant.settings.env}
@@ -42,7 +64,7 @@ class Vulkan(StagedBackend):
         )
         return Obstacle("the Vulkan headers or glslc are missing", remedy, certain=False)
 
-    def stage_files(self, workspace: "Workspace") -> None:
+    def stage_files(self, workspace: Workspace) -> None:
         from nativeship.backends.stub import stage_library, stage_stub
 
         add_to_build_path(workspace, "glslc", _glslc(workspace.variables))
@@ -57,12 +79,21 @@ class Vulkan(StagedBackend):
         if library := _library_in_sysroot(workspace):
             stage_library(workspace, self, library)
         else:
-            declared = (headers / _CORE_HEADER).read_text("utf-8", "replace")
-            # The loader exports the core functions, which have no vendor's suffix, and those for surfaces.
-            functions = re.findall(
-                r"VKAPI_CALL (vk\w+[a-z0-9]|vk\w*(?:Surface|Swapchain|Present|NextImage)\w*KHR)\(", declared
+            functions = declared_functions(
+                headers, with_window_systems=not has_decorated_names(workspace.variant)
             )
             stage_stub(workspace, self, functions)
+
+
+def declared_functions(headers: Path, with_window_systems: bool) -> dict[str, str]:
+    """The parameters of each function that the loader exports, by name.
+
+    Those are the core functions, which have no vendor's suffix, and the ones for surfaces.
+    """
+    files = sorted(headers.glob("vulkan/vulkan_*.h")) if with_window_systems else [headers / _CORE_HEADER]
+    text = "".join(path.read_text("utf-8", "replace") for path in files)
+    names = r"vk\w+[a-z0-9]|vk\w*(?:Surface|Swapchain|Present|NextImage)\w*KHR|vkCreateMetalSurfaceEXT"
+    return dict(re.findall(rf"VKAPI_CALL ({names})\(([^;]*)\);", text))
 
 
 def _headers(environment: Mapping[str, str]) -> Path | None:
@@ -75,7 +106,7 @@ def _glslc(environment: Mapping[str, str]) -> str | None:
     return find_program(*in_sdk, "glslc", *map(str, in_ndk))
 
 
-def _library_in_sysroot(workspace: "Workspace") -> Path | None:
+def _library_in_sysroot(workspace: Workspace) -> Path | None:
     """That of the variant's API level, which exports only what such a device has."""
     variant = workspace.variant
     folder = architectures()[variant.arch].sysroot_triple

@@ -1,4 +1,4 @@
-"""SDKs that no package manager on a runner has."""
+"""Download SDKs that no package manager on a runner has."""
 
 import json
 import shutil
@@ -27,21 +27,23 @@ def download(url: str, folder: Path, sha256: str | None) -> Path:
     return file
 
 
-def unpack_cuda(manifest: str, components: Sequence[str], toolkit: Path) -> None:
+def unpack_cuda(
+    manifest: str, components: Sequence[str], toolkit: Path, if_listed: Sequence[str] = ()
+) -> None:
     """Merge NVIDIA's redistributable archives into one folder, as its installer would."""
     listed = json.loads(download(manifest, toolkit.parent, None).read_bytes())
     host = (this_system(), this_arch())
     platform = f"{host[0]}-{_NVIDIA_ARCHES.get(host, host[1])}"
-    for component in components:
+    for component in [*components, *(name for name in if_listed if name in listed)]:
         if not (entry := listed.get(component, {}).get(platform)):
             message = f"{manifest} has no {component} for {platform}"
             raise Failure.of("install", message, help="install CUDA in a step under `setup`")
         url = f"{manifest.rpartition('/')[0]}/{entry['relative_path']}"
         archive = download(url, toolkit.parent, entry["sha256"])
-        unpacked = toolkit.with_name(component)
+        unpacked = toolkit.with_name(f"{toolkit.name}-{component}")
         shutil.unpack_archive(archive, unpacked, filter=None if archive.suffix == ".zip" else "data")
         for top in unpacked.iterdir():
             shutil.copytree(top, toolkit, symlinks=True, copy_function=shutil.move, dirs_exist_ok=True)
         archive.unlink()
-    if host[0] == "linux":
+    if any(toolkit.glob("lib/*.so")):  # On Linux, nvcc looks for them in lib64.
         (toolkit / "lib64").symlink_to("lib")

@@ -17,18 +17,22 @@ from nativeship.facts.machine import find_program, this_system
 from nativeship.model.variant import Variant
 
 _ADVICE = "install it on the runner, or in a step under `setup`"
+_RATTLER = "py-rattler==0.28.0"
 _APT_OPTIONS = ("-q", "-y", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=300")
 
 
 class Installer:
+    """Installs the tools and SDKs of one variant."""
+
     def __init__(self, variant: Variant, progress: Callable[[str], None]) -> None:
-        self._values = {**os.environ, **variant.toolchain.install_values(variant)}
+        of_sdk = variant.builtin.install_values(variant) if variant.builtin else {}
+        self._values = {**os.environ, **variant.toolchain.install_values(variant), **of_sdk}
         self._user_variables = {**os.environ, **variant.settings.env}
         self._progress = progress
         self._apt_is_updated = False
 
     def install(self, name: str) -> Iterator[Finding]:
-        """Warns where the runner has no means to install it: the build may manage, or says what it lacks."""
+        """Install one entry. A runner without the needed package manager gets only a warning."""
         by_system = load("installs")[name]
         entry = by_system.get(this_system()) or by_system.get("any")
         if not entry or any(map(self._is_there, entry.get("unless", ()))):
@@ -47,7 +51,7 @@ class Installer:
             runner.add_to_path(self._expand(folder))
 
     def _is_there(self, wanted: str) -> bool:
-        """A file, a variable or a program."""
+        """Whether the runner has this file, variable or program."""
         wanted = self._expand(wanted)
         if "/" in wanted:
             return Path(wanted).is_file()
@@ -62,13 +66,18 @@ class Installer:
         if file := entry.get("download"):
             self._values["download"] = str(download(file["url"], scratch, file["sha256"]))
         if cuda := entry.get("cuda"):
-            unpack_cuda(cuda["manifest"], cuda["components"], scratch / "cuda")
+            folder = Path(self._expand(cuda["folder"]))
+            unpack_cuda(self._expand(cuda["manifest"]), cuda["components"], folder, cuda["if-listed"])
 
     def _commands(self, entry: Mapping[str, Any]) -> Iterator[Sequence[str]]:
         if "apt" in entry:
             yield [*_apt_get(), "install", *_APT_OPTIONS, *map(self._expand, entry["apt"])]
         if "pip" in entry:
             yield ["python", "-m", "pip", "--python", sys.executable, "install", "--quiet", *entry["pip"]]
+        if conda := entry.get("conda"):
+            library, script = self._expand("${RUNNER_TEMP}/rattler"), Path(__file__).with_name("conda.py")
+            yield ["python", "-m", "pip", "install", "--quiet", "--target", library, _RATTLER]
+            yield ["python", "-I", str(script), library, self._expand(conda["folder"]), *conda["packages"]]
         yield from ([self._expand(part) for part in command] for command in entry.get("run", ()))
 
     def _run(self, name: str, command: list[str]) -> None:

@@ -30,6 +30,7 @@ class System(NamedTuple):
     library: str
     triple: str
     ports: Mapping[str, Port]
+    runtimes: tuple[str, ...] = ()
 
     def library_file(self, name: str) -> str:
         return self.library.replace("{name}", name)
@@ -40,7 +41,6 @@ class Architecture(NamedTuple):
 
     name: str
     spellings: tuple[str, ...]
-    machine: str
     bits: int = 0
     abi: str = ""
     android_triple: str = ""
@@ -65,7 +65,6 @@ def architectures() -> Mapping[str, Architecture]:
         name: Architecture(
             name,
             (name, *entry.get("spellings", ())),
-            entry.get("machine", name),
             int(entry["bits"]),
             entry.get("abi", ""),
             entry.get("android-triple", ""),
@@ -92,6 +91,7 @@ def systems() -> Mapping[str, System]:
                 arch: Port(*(port.get(field, "") for field in Port._fields))
                 for arch, port in entry["architectures"].items()
             },
+            tuple(entry.get("runtimes", ())),
         )
         for name, entry in load("platforms").items()
     }
@@ -112,7 +112,7 @@ def architecture_named(spelling: str) -> Architecture | None:
 
 def architecture_of(name: str) -> Architecture:
     """The architecture of a variant. Of one that only a declared platform has, just the name is known."""
-    return architectures().get(name) or Architecture(name, (name,), name)
+    return architectures().get(name) or Architecture(name, (name,))
 
 
 def library_file(name: str, system: str) -> str:

@@ -39,6 +39,10 @@ class Backend:
         """Its SDK's name in `installs.yaml`, if a runner must get it."""
         return None
 
+    def install_values(self, variant: Variant) -> Mapping[str, str]:
+        """The values of the `${name}` placeholders in that entry."""
+        return {}
+
     def faults(self, variant: Variant) -> Iterator[Finding]:
         """Why no machine can build this variant. Planning reports these."""
         return iter(())

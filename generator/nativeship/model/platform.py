@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import ModuleType
 
 from nativeship.core.findings import Finding
-from nativeship.facts.platforms import System, architecture_of, systems
+from nativeship.facts.platforms import System, systems
 from nativeship.model.variant import Variant
 from nativeship.spec.axes import PlatformAxis
 from nativeship.spec.settings import Layer, Settings
@@ -55,7 +55,7 @@ class Platform(ABC):
 
     def triple(self, variant: Variant) -> str:
         """The variant's GNU triple."""
-        return self.facts.triple.format(cpu=architecture_of(variant.arch).cpu)
+        return self.facts.triple.format(cpu=variant.architecture.cpu)
 
     def id_parts(self, axes: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> list[str]:
         """What its own axes add to a variant's id. `listed` has all the values that the target gives."""
@@ -85,6 +85,10 @@ class Platform(ABC):
 
     def link_flags(self, variant: Variant) -> list[str]:
         return []
+
+    def runtimes(self, variant: Variant) -> Sequence[str]:
+        """Globs of the compilers' libraries that this system lacks, and that ship with a build."""
+        return self.facts.runtimes
 
     def environment(self, variant: Variant) -> Mapping[str, str]:
         """Variables that tell any compiler about the target."""

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from nativeship.core.yamlfile import respelled
 from nativeship.facts.cpus import NATIVE, March
+from nativeship.facts.load import numbers
 from nativeship.model.variables import value_of
+from nativeship.registry import PLATFORMS
 from nativeship.spec.recipes import RecipeRule, recipe_named
-from nativeship.spec.settings import Layer
+from nativeship.spec.settings import Layer, Settings
 
 _FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE")
 
@@ -26,7 +28,7 @@ def recipe_layers(
     if cpu.level == NATIVE:
         axes = {**axes, "march": NATIVE}
     for rule in recipe_named(user["recipe"]).rules:
-        if _applies(rule, user.get("defines", {}), axes, lineage):
+        if _applies(rule, user.get("defines", {}), axes, lineage) and _is_old_enough(rule, user, axes):
             switches = {
                 define: respelled(define, "ON" if cpu.features.issuperset(features) else "OFF")
                 for define, features in rule.switches.items()
@@ -41,3 +43,10 @@ def _applies(
     if (rule.when and not is_on(defines, rule.when)) or (rule.unless and is_on(defines, rule.unless)):
         return False
     return not rule.match or any(rule.match.matches({**axes, "backend": backend}) for backend in lineage)
+
+
+def _is_old_enough(rule: RecipeRule, user: Layer, axes: Mapping[str, str]) -> bool:
+    if not rule.below:
+        return True
+    minimum = PLATFORMS[axes["os"]].minimum(axes, Settings.from_layer(user), portable=False)
+    return minimum is not None and numbers(minimum) < numbers(rule.below)

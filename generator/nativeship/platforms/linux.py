@@ -14,6 +14,8 @@ from nativeship.spec.settings import Layer, Settings
 from nativeship.spec.shapes import BOOLEAN, choice, key, matching
 
 _MUSL_TAG = "musllinux_1_2"
+# manylinux allows these, and musllinux only libc and libz: see auditwheel's policy/musllinux-policy.json.
+_MUSL_LACKS = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +75,9 @@ class Linux(Platform):
         if axes["libc"] == "musl":
             return hosts.musl_image(axes["arch"])
         return hosts.manylinux_image(axes["arch"], minimum) if minimum else None
+
+    def runtimes(self, variant: Variant) -> Sequence[str]:
+        return (*super().runtimes(variant), *(_MUSL_LACKS if variant.libc == "musl" else ()))
 
     def tests_on_oldest_cpu(self, variant: Variant) -> bool:
         settings = variant.settings

@@ -1,9 +1,12 @@
 """macOS."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from nativeship.facts.load import numbers
+from nativeship.model.defines import named_compiler
 from nativeship.model.platform import Platform
 from nativeship.model.variant import Variant
 from nativeship.spec.settings import Layer, Settings
@@ -50,6 +53,13 @@ class Macos(Platform):
 
     def target_flags(self, variant: Variant) -> list[str]:
         return [flag for name in _APPLE_ARCHITECTURES[variant.arch] for flag in ("-arch", name)]
+
+    def compile_flags(self, variant: Variant) -> list[str]:
+        # Clang only warns of a call that the oldest macOS lacks, and the program then crashes there:
+        # https://clang.llvm.org/docs/LanguageExtensions.html#objective-c-available. GCC has no such option.
+        compilers = (PurePath(named_compiler(variant, language) or "").name for language in ("C", "CXX"))
+        is_gcc = any(re.search(r"\b(gcc|g\+\+)-\d", name) for name in compilers)
+        return [] if is_gcc else ["-Werror=unguarded-availability"]
 
     def environment(self, variant: Variant) -> Mapping[str, str]:
         return {"MACOSX_DEPLOYMENT_TARGET": str(variant.minimum)}

@@ -14,11 +14,14 @@ from nativeship.spec.shapes import EMPTY, TEXT, ListOf, MapOf, Reading, Record, 
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeRule:
+    """Settings, and the variants that get them."""
+
     match: Selector | None = key(
         SELECTOR, "May name `toolchain`. `backend` includes those that extend it.", None
     )
     when: str | None = key(TEXT, "Only if the user turned this define on.", None)
     unless: str | None = key(TEXT, "Not if the user turned this define on.", None)
+    below: str | None = key(TEXT, "Only if the variant's minimum system version is lower than this.", None)
     switches: Mapping[str, tuple[str, ...]] = key(
         MapOf(TEXTS), "Defines that are ON if the CPU has all these features, else OFF.", EMPTY
     )
@@ -27,6 +30,8 @@ class RecipeRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """One file of `facts/data/recipes/`."""
+
     min_api: Mapping[str, str] = key(MapOf(API), "The Android API level that a backend needs.", EMPTY)
     backend_switches: Mapping[str, str] = key(MapOf(TEXT), "The define that turns a backend on.", EMPTY)
     rules: tuple[RecipeRule, ...] = key(ListOf(Record(RecipeRule)), "Applied in order.")

@@ -1,6 +1,7 @@
 """GNU cross compilers for Linux and Windows, as Debian and Ubuntu name them."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import find_program
@@ -8,6 +9,7 @@ from nativeship.model.defines import named_compiler
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
+from nativeship.toolchains.jni import stage_jni
 from nativeship.toolchains.march import gnu_march_flags
 from nativeship.workspace.container import image_for
 
@@ -36,6 +38,9 @@ class Cross(Toolchain):
             return None
         remedy = f"apt-get install {self._package(variant)}"
         return Obstacle(f"{compiler} is missing", remedy, certain=not variant.settings.prepare)
+
+    def enter(self, workspace: "Workspace", folder: Path | None) -> None:
+        stage_jni(workspace)
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         return gnu_march_flags(variant)

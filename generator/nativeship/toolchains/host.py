@@ -11,6 +11,7 @@ from nativeship.model.defines import named_compiler
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
+from nativeship.toolchains.jni import stage_jni
 from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import gnu_march_flags
 from nativeship.workspace.container import image_for
@@ -41,6 +42,12 @@ class Host(Toolchain):
         return Obstacle("there is no C compiler", "install GCC or Clang")
 
     def enter(self, workspace: "Workspace", folder: Path | None) -> None:
+        if (
+            workspace.in_container
+            and "JAVA_HOME" not in workspace.environment
+            and not workspace.which("javac")
+        ):
+            stage_jni(workspace)
         if flags := workspace.variant.platform.target_flags(workspace.variant):
             compilers = {name: workspace.environment.get(name) or usual for name, usual in _COMPILERS.items()}
             write_launchers(

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 _VCVARSALL = "VC/Auxiliary/Build/vcvarsall.bat"
 _ARCHITECTURES = {"x86_64": "amd64", "x86": "x86", "aarch64": "arm64"}
-
-
 _CL_LEVELS = (("AVX512", "x86-64-v4"), ("AVX2", "x86-64-v3"), ("AVX", "avx"))
 
 
@@ -75,6 +73,13 @@ class Msvc(Toolchain):
 
     def triple(self, variant: Variant) -> str:
         return super().triple(variant).replace("w64-mingw32", "pc-windows-msvc")
+
+    def runtime_files(self, workspace: "Workspace", name: str, compiler: str) -> Iterator[Path]:
+        # The files that may be shipped: https://learn.microsoft.com/cpp/windows/redistributing-visual-cpp-files
+        if redistributable := workspace.environment.get("VCTOOLSREDISTDIR"):
+            folder = Path(redistributable, _ARCHITECTURES[workspace.variant.arch].replace("amd64", "x64"))
+            files = sorted(folder.glob("Microsoft.VC*/*"))
+            yield from (file for file in files if file.name.lower() == name.lower())
 
     def march_flags(self, variant: Variant, language: str) -> list[str]:
         if language == "ASM" or not needs_march_flags(variant):

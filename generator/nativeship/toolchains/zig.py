@@ -14,6 +14,7 @@ from nativeship.model.layout import ROOT
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
+from nativeship.toolchains.jni import stage_jni
 from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import features_beyond, needs_march_flags
 
@@ -47,6 +48,7 @@ class Zig(Toolchain):
         zig, target = which("zig", path=folder) or "zig", ["-target", zig_target(workspace.variant)]
         compilers = {"CC": [zig, "cc", *target], "CXX": [zig, "c++", *target]}
         write_launchers(workspace, {**compilers, "AR": [zig, "ar"], "RANLIB": [zig, "ranlib"]})
+        stage_jni(workspace)
 
     def programs(self, variant: Variant) -> Mapping[str, str]:
         return launchers(variant)

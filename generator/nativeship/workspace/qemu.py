@@ -12,7 +12,7 @@ from nativeship.core.yamlfile import places_of
 from nativeship.facts.cpus import parse_march
 from nativeship.facts.load import load, numbers
 from nativeship.facts.machine import find_program, this_arch, this_system
-from nativeship.facts.platforms import architecture_of
+from nativeship.facts.systems import machines_of
 from nativeship.formats.binaries import read_binaries
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variant import Variant
@@ -56,11 +56,11 @@ def emulator(workspace: Workspace) -> list[str]:
 def run_test(workspace: Workspace, command: Sequence[str], further: Mapping[str, str]) -> None:
     """Run the variant's `test`, with `further` variables."""
     variant, program = workspace.variant, workspace.root / command[0]
-    places, machine = places_of(variant.settings.test[0]), architecture_of(variant.arch).machine
+    places = places_of(variant.settings.test[0])
     binaries = read_binaries(program) if program.is_file() else ()
     # An interpreter of this machine, and the packages that it loads, may need a newer CPU than the variant.
     is_built = program.resolve().is_relative_to(workspace.build.resolve()) or _is_foreign(variant)
-    is_emulated = is_built and any(each.arch in (variant.arch, machine) for each in binaries)
+    is_emulated = is_built and any(each.arch in machines_of(variant.arch) for each in binaries)
     launched = [*emulator(workspace), *command] if is_emulated else command
     workspace.run("test", launched, further, places, shown_as=launched if _is_foreign(variant) else command)
     if _is_foreign(variant) or not variant.platform.tests_on_oldest_cpu(variant):
@@ -114,10 +114,9 @@ def _is_foreign(variant: Variant) -> bool:
 
 
 def _libc_folder(variant: Variant) -> Path:
-    return Path("/usr", architecture_of(variant.arch).gnu_triple)
+    return Path("/usr", variant.architecture.gnu_triple)
 
 
 def _programs(variant: Variant) -> list[str]:
-    machine = architecture_of(variant.arch).machine
-    name = f"qemu-{load('qemu')['programs'].get(machine, machine)}"
+    name = f"qemu-{load('qemu')['programs'].get(variant.arch, variant.arch)}"
     return [name, f"{name}-static"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nativeship.facts.machine import java_home, this_libc, this_system
 from nativeship.model.variant import Variant
+from nativeship.workspace.shell import SECRET_PREFIX
 
 _ALWAYS = ("CI", "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL")
 # These differ between any two steps of a job.
@@ -68,7 +69,7 @@ def _added_by_setup() -> tuple[dict[str, str], list[str]]:
         for name, value in os.environ.items()
         if before["variables"].get(name) != _digest(value)
         and name not in _NEVER
-        and not name.startswith(_STEP_PREFIXES)
+        and not name.startswith((*_STEP_PREFIXES, SECRET_PREFIX))
     }
     return variables, [folder for folder in os.get_exec_path() if folder not in before["path"]]
 

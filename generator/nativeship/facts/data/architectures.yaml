@@ -1,5 +1,4 @@
 # CPU architectures under their usual spellings. platforms.yaml says which systems have each.
-#   machine     what a binary's header calls it, if not its name
 #   abi         Android's name for it
 #   gnu-triple  its triple on Linux with glibc
 #   debian      Debian's name for it, if that differs

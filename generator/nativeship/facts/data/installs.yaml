@@ -3,10 +3,11 @@
 #   unless    variables, programs or files; any of them says that the user has installed it
 #   apt, pip  packages
 #   download  a file to fetch as ${download}
-#   cuda      components of NVIDIA's manifest, to unpack in ${RUNNER_TEMP}/cuda
+#   conda     packages of conda-forge, and the folder to install them in
+#   cuda      NVIDIA's manifest, its components, and the folder to unpack them in
 #   run       commands
 #   env, path what later steps get, once `has` holds
-# `${NAME}` is an environment variable, or the variant's ndk, or its cross compiler and that one's package.
+# `${NAME}` is an environment variable, or one of the `install_values` of the variant's toolchain or backend.
 cmake:
   any: {has: [cmake], pip: [cmake==4.5.2]}
 ninja:
@@ -34,18 +35,28 @@ ndk:
 opencl:
   linux: {has: [/usr/include/CL/cl.h], unless: [OPENCL_ROOT], apt: [opencl-headers, ocl-icd-opencl-dev]}
   windows:
-    has: ["${VCPKG_INSTALLATION_ROOT}/installed/x64-windows/include/CL/cl.h"]
+    has: ["${VCPKG_INSTALLATION_ROOT}/installed/${vcpkg_arch}-windows/include/CL/cl.h"]
     unless: [OPENCL_ROOT, CUDA_PATH]
-    run: [[vcpkg, install, --classic, "opencl:x64-windows"]] # --classic ignores the project's vcpkg.json
+    run: [[vcpkg, install, --classic, "opencl:${vcpkg_arch}-windows"]] # --classic ignores the project's vcpkg.json
+# Ubuntu's glslc is too old for the extensions of ggml's fast shaders, which ggml then leaves out without an
+# error. Homebrew has no bottles for Intel Macs, and its loader's install name is a path inside Homebrew.
 vulkan:
   linux:
-    has: [glslc, /usr/include/vulkan/vulkan.h, /usr/include/spirv/unified1/spirv.h]
+    has: ["${RUNNER_TEMP}/vulkan/bin/glslc"]
     unless: [VULKAN_SDK]
-    apt: [libvulkan-dev, glslc, spirv-headers]
+    apt: [libvulkan-dev] # for a `command` that names no folder
+    conda: &vulkan-packages
+      packages: [shaderc=2026.3, libvulkan-headers=1.4.341, libvulkan-loader=1.4.341, spirv-headers=1.4.350]
+      folder: ${RUNNER_TEMP}/vulkan
+    env: {VULKAN_SDK: "${RUNNER_TEMP}/vulkan"}
+    path: ["${RUNNER_TEMP}/vulkan/bin"]
   macos:
-    has: [glslc]
+    has: ["${RUNNER_TEMP}/vulkan/bin/glslc"]
     unless: [VULKAN_SDK]
-    run: [[brew, install, vulkan-headers, vulkan-loader, shaderc, spirv-headers]]
+    conda: *vulkan-packages
+    env: {VULKAN_SDK: "${RUNNER_TEMP}/vulkan"}
+    path: ["${RUNNER_TEMP}/vulkan/bin"]
+  # An arm64 runner emulates this SDK's programs. The build takes its headers, and makes its own library.
   windows:
     has: ["${RUNNER_TEMP}/vulkan/Bin/glslc.exe"]
     unless: [VULKAN_SDK]
@@ -60,10 +71,20 @@ vulkan:
     path: ["${RUNNER_TEMP}/vulkan/Bin"]
 cuda:
   any:
-    has: ["${RUNNER_TEMP}/cuda/include/cuda.h"]
+    has: ["${RUNNER_TEMP}/cuda-${cuda}/include/cuda.h"]
     unless: [nvcc, /usr/local/cuda/bin/nvcc, CUDA_PATH, CUDACXX, CUDAToolkit_ROOT]
-    cuda:
-      manifest: https://developer.download.nvidia.com/compute/cuda/redist/redistrib_13.3.0.json
-      components: [cuda_nvcc, cuda_crt, libnvvm, cuda_cudart, cccl, libcublas]
-    env: {CUDA_PATH: "${RUNNER_TEMP}/cuda"}
-    path: ["${RUNNER_TEMP}/cuda/bin"]
+    cuda: &cuda-archives
+      manifest: https://developer.download.nvidia.com/compute/cuda/redist/redistrib_${cuda}.json
+      components: [cuda_nvcc, cuda_cudart, cuda_nvrtc, libcublas]
+      # Releases differ in whether these are parts of the others, and in their names.
+      if-listed: [cuda_crt, libnvvm, cuda_cccl, cccl]
+      folder: ${RUNNER_TEMP}/cuda-${cuda}
+    env: {CUDA_PATH: "${RUNNER_TEMP}/cuda-${cuda}"}
+    path: ["${RUNNER_TEMP}/cuda-${cuda}/bin"]
+# With `cuda-version`, a toolkit that the runner has may be the wrong one.
+cuda-version:
+  any:
+    has: ["${RUNNER_TEMP}/cuda-${cuda}/include/cuda.h"]
+    cuda: *cuda-archives
+    env: {CUDA_PATH: "${RUNNER_TEMP}/cuda-${cuda}"}
+    path: ["${RUNNER_TEMP}/cuda-${cuda}/bin"]

@@ -2,6 +2,7 @@
 #   kernel    the name that `uname -s` and CMake give it
 #   triple    its GNU triple
 #   library   the file name of a shared library
+#   runtimes  the compilers' libraries that it lacks, which ship with a build that needs them
 # Each architecture has:
 #   baseline  the CPU that its ABI guarantees
 #   wheel     its part of a wheel's tag
@@ -13,6 +14,7 @@ android:
   triple: "{cpu}-linux-android"
   format: ELF
   library: lib{name}.so
+  runtimes: [libc++_shared.so, libomp.so]
   architectures:
     aarch64: {baseline: armv8-a, wheel: arm64_v8a}
     arm: {baseline: armv7-a+neon, wheel: armeabi_v7a}
@@ -25,6 +27,7 @@ linux:
   triple: "{cpu}-linux-gnu"
   format: ELF
   library: lib{name}.so
+  runtimes: [libc++.so*, libc++abi.so*, libunwind.so*, libomp.so*, libgomp.so*]
   architectures:
     aarch64: {baseline: armv8-a, wheel: aarch64, runner: ubuntu-24.04-arm}
     arm: {baseline: armv7-a, wheel: armv7l}
@@ -51,6 +54,10 @@ windows:
   triple: "{cpu}-w64-mingw32"
   format: PE
   library: "{name}.dll"
+  # MSVC's, then MinGW's. CPython and the JDKs install vcruntime140.dll and vcruntime140_1.dll, but CPython
+  # has no other part of MSVC's runtime: see PC/layout/main.py in its sources.
+  runtimes: [msvcp140.dll, msvcp140_*.dll, vcomp140.dll, concrt140.dll, vcruntime140_threads.dll,
+    libstdc++-*.dll, libgcc_s_*.dll, libwinpthread-*.dll, libgomp-*.dll]
   architectures:
     aarch64: {baseline: armv8-a, wheel: win_arm64, runner: windows-11-arm}
     x86: {baseline: i686+sse2, wheel: win32, runner: windows-2025}

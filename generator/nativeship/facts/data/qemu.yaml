@@ -2,7 +2,7 @@
 # the variant's features. Source: `qemu-<arch> -cpu help`, and target/i386/cpu.c and target/arm/ in QEMU.
 # QEMU emulates AVX from this version on: https://wiki.qemu.org/ChangeLog/7.2. It has no AVX-512.
 oldest-version: 7.2
-programs: {x86: i386}
+programs: {armv5: arm, armv6: arm, x86: i386}
 models:
   x86_64:
     qemu64,-pni,-cx16: x86-64
