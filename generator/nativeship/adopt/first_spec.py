@@ -8,6 +8,7 @@ from nativeship.adopt.pipeline.model import OldPipeline
 from nativeship.adopt.pipeline.read import read_pipeline
 from nativeship.adopt.pipeline.spec import imported_draft, publish_entry
 from nativeship.adopt.repository import Repository
+from nativeship.adopt.selectors import selector_for
 from nativeship.adopt.spec_yaml import spec_text
 from nativeship.adopt.starter import starter_draft, survey
 from nativeship.core.findings import Failure
@@ -43,3 +44,7 @@ def _add_grouping(draft: Draft) -> None:
             draft.build["group"] = Commented(grouping.template, comment)
             for backend in grouping.except_backends:
                 draft.backends.setdefault(backend, {})["group"] = None
+            # A project's own script expects a workspace that no other build has used.
+            if alone := {each.id for each in plan.variants if each.settings.command}:
+                match = selector_for(alone, [each.axes for each in plan.variants])
+                draft.overrides.append({"match": match, "group": None})

@@ -15,6 +15,7 @@ from nativeship.adopt.starter import Survey
 from nativeship.check.wiring.trace.flow import Shipment
 from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU
+from nativeship.facts.platforms import architectures
 from nativeship.formats.paths import glob_of, shown
 from nativeship.plan.axes import default_classifier
 
@@ -34,7 +35,7 @@ class Contents:
         self.packages: dict[str, Entry] = {}
         self.files: list[PackedFile] = []
         # A pipeline that only packs leaves the publishing to a person.
-        self.shipments = roles.flow.publishers or roles.flow.shipments
+        self.shipments = roles.shipments or roles.flow.shipments
         shipped = [
             each for each in roles.uploads if not roles.shipments or self._reaches(each, self.shipments)
         ]
@@ -128,7 +129,9 @@ class Contents:
             yield from list(filter(None, (row.sources.file((*folder, name)) for name in _GRADLE_FILES)))[:1]
 
     def _add_to_jars(self, build: Build, jars: Sequence[str]) -> None:
-        by_pom = {entry.get("from"): name for name, entry in self.packages.items()}
+        by_pom = {
+            each.get("from"): name for name, each in self.packages.items() if not has_key(each, "min-sdk")
+        }
         placements = [each for each in traced_placements(build, self.roles) if each.pom in by_pom]
         shipments = self._to_maven() or self.shipments
         if not placements and jars and (not shipments or self._reaches(build, shipments)):
@@ -161,11 +164,11 @@ class Contents:
 
     def _add_to_aars(self, names: Sequence[str], builds: Sequence[Build]) -> None:
         """An AAR takes the Android builds of the backend that it is named for."""
-        android = [build for build in builds if "api" in build.variant.axes]
+        android = [build for build in builds if "api" in build.variant.axes and build.variant.is_supported]
         for name in names:
             backend = backend_of([self._artifact(name)], ()) or CPU
             if members := [build for build in android if build.variant.axes["backend"] == backend]:
-                self._file(name).members |= dict.fromkeys(members)
+                self._file(name).members |= {each: f"jni/{_abi(each)}" for each in members}
         if names[1:]:
             self._note(
                 f"{listing(f'`{each}`' for each in names)} are taken to hold the backend of their names"
@@ -187,3 +190,7 @@ class Contents:
                 names = (_VERSION_HOLE.sub("{version}", shown(path).rpartition("/")[2]) for path in paths)
                 name = next(filter(_ARCHIVE.fullmatch, names), "")
                 self.files.append(PackedFile(_DOWNLOADS, name=name, is_named=bool(name), members={build: ""}))
+
+
+def _abi(build: Build) -> str:
+    return architectures()[build.variant.axes["arch"]].abi
