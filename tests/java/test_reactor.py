@@ -7,23 +7,23 @@ import pytest
 
 from tests.support.java import JAVA_8, QUICK_JVM, dependencies, maven_class_path, pom
 from tests.support.loaders import java
-from tests.support.packages import JAVA, built_project, compiled, invented, unzipped
+from tests.support.packages import JAVA, built_project, compiled, unzipped
 from tests.support.tools import commit_all, nativeship, need, run
 
 pytestmark = pytest.mark.slow
 BODY = """
-targets: {os: [linux, windows], arch: x86_64}
+targets: {os: linux, arch: [x86_64, aarch64]}
 packages:
-  natives: {type: jar, coordinates: "com.example:native-{os}", from: pom.xml, classifier: ""}
+  natives: {type: jar, coordinates: "com.example:native-{arch}", from: pom.xml, classifier: ""}
   core: {type: maven, coordinates: com.example:core, from: pom.xml, loader: true, exclude-files: "**/*.draft"}
   parent: {type: maven, coordinates: com.example:parent, from: pom.xml, packaging: pom}
   bom: {type: maven, coordinates: com.example:bom, from: pom.xml, packaging: pom}
 """
-MODULES = "".join(f"<module>{name}</module>" for name in ("core", "bom", "native-linux", "native-windows"))
+MODULES = "".join(f"<module>{name}</module>" for name in ("core", "bom", "native-x86_64", "native-aarch64"))
 PROFILES = "".join(
-    f"""<profile><id>{name}</id><activation><os><name>{title}</name></os></activation>
+    f"""<profile><id>{name}</id><activation><os><arch>{title}</arch></os></activation>
     {dependencies(f"com.example:native-{name}:${{project.version}}")}</profile>"""
-    for name, title in (("linux", "Linux"), ("windows", "Windows 11"))
+    for name, title in (("x86_64", "amd64"), ("aarch64", "aarch64"))
 )
 MANAGED = f"<dependencyManagement>{dependencies('com.example:core:1.0.0')}</dependencyManagement>"
 PROJECT = {
@@ -35,7 +35,7 @@ PROJECT = {
     ),
     "bom/pom.xml": pom("bom", f"<packaging>pom</packaging>{MANAGED}", "parent"),
     "core/pom.xml": pom("core", f"<profiles>{PROFILES}</profiles>", "parent"),
-    **{f"native-{name}/pom.xml": pom(f"native-{name}", parent="parent") for name in ("linux", "windows")},
+    **{f"native-{name}/pom.xml": pom(f"native-{name}", parent="parent") for name in ("x86_64", "aarch64")},
     **{f"core/src/main/{path}": text for path, text in JAVA.items()},
     **{f"core/src/main/resources/{name}": "" for name in ("kept.txt", ".hidden", "a.draft", "signing.key")},
     "core/target/classes/deleted-long-ago.txt": "",
@@ -47,9 +47,7 @@ VERSION = "1.0.0-SNAPSHOT"
 def root(tmp_path_factory):
     need("mvn")
     root = tmp_path_factory.mktemp("my project")
-    built_project(
-        root, BODY, PROJECT, lambda each, folder: (compiled if each.os == "linux" else invented)(each, folder)
-    )
+    built_project(root, BODY, PROJECT, compiled)
     commit_all(root)
     nativeship("package", "--snapshot", cwd=root, env={"TOKEN": "made-up-token", "MAVEN_OPTS": QUICK_JVM})
     nativeship("publish", "snapshot", "--to", "local", cwd=root)
@@ -71,16 +69,16 @@ def test_maven_s_copy_of_the_pom_is_the_published_one(root):
     )
 
 
-def test_each_system_resolves_its_own_library_through_the_bom(root, tmp_path):
+def test_each_machine_resolves_its_own_library_through_the_bom(root, tmp_path):
     bom = dependencies(f"com.example:bom:{VERSION}:import").replace("<scope>", "<type>pom</type><scope>")
     needs = f"<dependencyManagement>{bom}</dependencyManagement>", dependencies("com.example:core")
 
-    def resolved(*options):
-        return maven_class_path(tmp_path, root / "dist/local/maven", *needs, options=options)
+    def resolved(jvm_options=""):
+        return maven_class_path(tmp_path, root / "dist/local/maven", *needs, jvm_options=jvm_options)
 
     def artifacts(class_path):
         return [Path(jar).parents[1].name for jar in class_path.split(os.pathsep)]
 
-    assert artifacts(resolved("-Dos.name=Windows 11")) == ["core", "native-windows"]
-    assert artifacts(on_linux := resolved()) == ["core", "native-linux"]
-    assert run(*java(tmp_path, "-cp", on_linux, "com.example.demo.Demo")).stdout == "cpu-linux-x86_64 42\n"
+    assert artifacts(resolved("-Dos.arch=aarch64")) == ["core", "native-aarch64"]
+    assert artifacts(here := resolved()) == ["core", "native-x86_64"]
+    assert run(*java(tmp_path, "-cp", here, "com.example.demo.Demo")).stdout == "cpu-linux-x86_64 42\n"

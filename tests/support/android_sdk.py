@@ -38,5 +38,5 @@ def _write_android_jar(path):
         for name in ("resources.arsc", "AndroidManifest.xml", "android/R$attr.class"):
             jar.writestr(name, android.read(name))
         for name in jdk.namelist():
-            if name.startswith("classes/java/"):
+            if name.startswith(("classes/java/", "classes/javax/")):
                 jar.writestr(name.removeprefix("classes/"), jdk.read(name))

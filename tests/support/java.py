@@ -31,21 +31,21 @@ def dependencies_in(text, below="."):
     return [":".join(part.text for part in each if not len(part)) for each in found]
 
 
-def maven(folder, *arguments):
+def maven(folder, *arguments, jvm_options=""):
     """Plugins are kept between runs; what a test published is not."""
     local = CACHE / "consumer-repository"
     shutil.rmtree(local / "com/example", ignore_errors=True)
     options = ["-B", "-q", f"-Dmaven.repo.local={local}"]
-    run(need("mvn"), *options, *arguments, cwd=folder, env={"MAVEN_OPTS": QUICK_JVM})
+    run(need("mvn"), *options, *arguments, cwd=folder, env={"MAVEN_OPTS": f"{QUICK_JVM} {jvm_options}"})
 
 
-def maven_class_path(folder, repository, *sections, options=()):
+def maven_class_path(folder, repository, *sections, jvm_options=""):
     """The jars that Maven resolves for a POM with these sections."""
     remote = f"""<repositories><repository><id>shipped</id><url>{repository.as_uri()}</url>
         <releases><checksumPolicy>fail</checksumPolicy></releases></repository></repositories>"""
     write_files(folder, {"pom.xml": pom("app", remote + "".join(sections), group="app")})
     goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-    maven(folder, "-Dmdep.outputFile=classpath", *options, goal)
+    maven(folder, "-Dmdep.outputFile=classpath", goal, jvm_options=jvm_options)
     return (folder / "classpath").read_text()
 
 

@@ -14,7 +14,9 @@ ONE = "Take one of these"
 ADD_ANY = "Add any of these"
 ADD_ONE = "Add at most one of these for each platform"
 ADD_FIRST = "Add at most one of these for each platform, before the main jar. Not for Android apps"
-ONE_AAR = "For Android, take one of these in place of any jar"
+BY_PLATFORM = "Take those for your platforms"
+MODULES = "Modules without native code. Take those that you use"
+ONE_AAR = "For Android, take one of these in place of the jars with native code"
 
 
 class Group(NamedTuple):
@@ -46,8 +48,15 @@ def usage(plan: Plan) -> Iterator[str]:
 
 def dependency_groups(plan: Plan) -> Iterator[Group]:
     jars = [file for file in plan.files if file.kind == "jar"]
-    for coordinate in dict.fromkeys(jar.coordinate for jar in jars):
-        yield from _jar_groups([jar for jar in jars if jar.coordinate == coordinate])
+    by_coordinate = {
+        jar.coordinate: [each for each in jars if each.coordinate == jar.coordinate] for jar in jars
+    }
+    single = [each[0] for each in by_coordinate.values() if len(each) == 1]
+    yield Group(MODULES, [jar for jar in single if not jar.members])
+    for several in (each for each in by_coordinate.values() if len(each) > 1):
+        yield from _jar_groups(several)
+    native = [jar for jar in single if jar.members]
+    yield Group(BY_PLATFORM if len(native) > 1 else ALL, native)
     yield Group(ONE_AAR, [file for file in plan.files if file.kind == "aar"])
 
 
