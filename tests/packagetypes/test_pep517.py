@@ -1,24 +1,29 @@
 """`system: pep517`, with the real backends."""
 
+import hashlib
+import json
 import os
 import sys
 import tarfile
 
 import pytest
 
-from nativeship.facts.machine import this_arch, this_system
+from tests.support.builds import on_x86_linux
 from tests.support.docker import path_with, stand_in_docker
 from tests.support.packages import unzipped
 from tests.support.tools import nativeship, need, run, write_files
-from tests.support.wheels import MESON, MODULE, SCIKIT_BUILD, SETUPTOOLS, THIS_PYTHON, installed, project
+from tests.support.wheels import (
+    LAPTOP,
+    MESON,
+    MODULE,
+    SCIKIT_BUILD,
+    SETUPTOOLS,
+    THIS_PYTHON,
+    installed,
+    project,
+)
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        (this_system(), this_arch()) != ("linux", "x86_64"), reason="builds for Linux on x86-64"
-    ),
-]
-LAPTOP = {"CI": "", "GITHUB_ACTIONS": ""}
+pytestmark = [pytest.mark.slow, on_x86_linux]
 
 
 def ship(root, expect=0, command="ship", **env):
@@ -52,7 +57,12 @@ def test_the_variant_reaches_the_backend(tmp_path, files, settings):
     write_files(root, {"demo/private.key": "made up"})
     ship(root)
     assert the_wheel(root).name == f"demo-1.0.0-{THIS_PYTHON}-{THIS_PYTHON}-manylinux_2_28_x86_64.whl"
-    assert "demo/private.key" not in unzipped(the_wheel(root))
+    entries = unzipped(the_wheel(root))
+    assert "demo/private.key" not in entries
+    (listed,) = json.loads(entries["demo-1.0.0.dist-info/sboms/nativeship.cdx.json"])["components"][0][
+        "components"
+    ]
+    assert listed["hashes"][0]["content"] == hashlib.sha256(entries[listed["name"]]).hexdigest()
     assert installed(tmp_path / "venv", the_wheel(root))("demo.answer, demo.optimised, demo.sse4") == "7 1 1"
     with tarfile.open(root / "dist/packages/demo-1.0.0.tar.gz") as sdist:
         assert sdist.extractfile("demo-1.0.0/pyproject.toml").read().decode() == files["pyproject.toml"]
@@ -122,9 +132,13 @@ def test_a_wrong_wheel_is_not_shipped(tmp_path, change, options, message):
 
 @pytest.mark.parametrize(("answer", "expect"), [(42, 0), (43, 1)])
 def test_the_project_s_tests_run_on_the_installed_wheel(tmp_path, answer, expect):
-    check = f"import demo, six\nexit('site-packages' not in demo.__file__ or demo.answer != {answer})\n"
-    settings = "test: [python, checks/it.py], test-sources: checks, test-requires: six"
-    said = ship(project(tmp_path, {**SETUPTOOLS, "checks/it.py": check}, settings), expect, "build")
+    check = f"def test_it():\n    import demo\n    assert demo.answer == {answer}\n"
+    settings = "test: [pytest, checks], test-sources: checks, test-requires: pytest"
+    said = ship(
+        project(tmp_path, {**SETUPTOOLS, "checks/test_it.py": check, "conftest.py": ""}, settings),
+        expect,
+        "build",
+    )
     assert ("test failed" in said) == bool(expect)
 
 

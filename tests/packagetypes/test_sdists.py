@@ -116,3 +116,8 @@ def test_it_is_the_project_s_own_if_that_would_hold_the_library(tmp_path, instal
     sdist, warnings = sdist_of(tmp_path / "project", files, body)
     assert ("_nativeship/backend.py" in members(sdist), "sdist-backend" in warnings) == (not installs,) * 2
     assert installed(tmp_path / "venv", sdist, env={"CMAKE_ARGS": "-DSUM=7"})("demo.lib.demo_sum()") == "7"
+
+
+def test_the_project_s_own_is_refused_if_its_code_needs_the_loader(tmp_path):
+    with pytest.raises(Failure, match="does not add the loader"):
+        sdist_of(tmp_path, body=BODY.replace(", sdist: true}", "}, source: {type: sdist}"))

@@ -8,6 +8,7 @@ from tests.support.plans import spec_text
 from tests.support.tools import commit_all, need, run, write_files
 
 THIS_PYTHON = f"cp3{sys.version_info.minor}"
+LAPTOP = {"CI": "", "GITHUB_ACTIONS": ""}
 MODULE = """\
 #include <Python.h>
 #ifndef ANSWER

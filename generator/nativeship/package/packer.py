@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from nativeship.build.manifest import Manifest
+from nativeship.build.manifest import BuiltFile, Manifest
 from nativeship.core.findings import Finding
-from nativeship.model.files import PackageFile
+from nativeship.model.files import Member, PackageFile
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.packages import type_of
 from nativeship.package.entries import Entry
@@ -30,6 +30,10 @@ class Packer(Protocol):
         return file.name
 
     def contents(self, file: PackageFile, materials: Materials) -> Contents: ...
+
+    def native_files(self, file: PackageFile, member: Member, materials: Materials) -> Sequence[BuiltFile]:
+        """What the SBOM lists of a variant in the file."""
+        return materials.built_files(member)
 
     def conflicts(self, archives: Sequence[tuple[PackageFile, Sequence[Entry]]]) -> Iterable[Finding]:
         """Faults among the files of this type that show only once their entries are known."""

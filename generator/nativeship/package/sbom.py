@@ -10,6 +10,7 @@ from nativeship.formats.spdx import spdx_expression
 from nativeship.model.files import PackageFile
 from nativeship.model.packages import type_of
 from nativeship.package.materials import Materials
+from nativeship.package.packer import packer_of
 
 _SPEC_VERSION = "1.6"
 Component = dict[str, Any]
@@ -48,7 +49,7 @@ def _component(file: PackageFile, digest: str | None, materials: Materials) -> C
             "properties": [{"name": "nativeship:variant", "value": member.variant.id}],
         }
         for member in file.members
-        for built in materials.built_files(member)
+        for built in packer_of(file.package).native_files(file, member, materials)
     ]
     component = {
         "type": "library",

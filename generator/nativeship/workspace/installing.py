@@ -41,6 +41,8 @@ class CleanEnvironment(NamedTuple):
         remove_folder(self.folder)
         self.working_folder.mkdir(parents=True)
         shutil.copy(_PROBE, self.folder)
+        # pytest would go on up to the project's conftest.py, and put the sources on the import path.
+        (self.folder / "pytest.ini").write_bytes(b"")
         return [self.uv, "venv", "--quiet", "--no-project", "--python", interpreter, self.venv]
 
     def install(self, *arguments: str) -> list[str]:

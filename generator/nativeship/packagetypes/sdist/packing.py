@@ -16,12 +16,16 @@ from nativeship.package.materials import Materials
 from nativeship.package.packer import Packer
 from nativeship.package.sources import extra_files, missing_source
 from nativeship.packagetypes.python.backend import project_of, run_backend
-from nativeship.packagetypes.python.names import python_version, wheel_name
+from nativeship.packagetypes.python.names import distributions, has_loader, python_version, wheel_name
 from nativeship.packagetypes.python.source_files import check_link, source_files
 
 
 class SdistPacker(Packer):
     def contents(self, file: PackageFile, materials: Materials) -> list[Entry]:
+        if any(map(has_loader, distributions(materials.plan.files).get(file.distribution, ()))):
+            message = f"pip could not install {file.name}: the project's backend does not add the loader"
+            advice = "remove this package, and set `sdist: true` on the wheels"
+            raise Failure.of("sdist", message, *places_of(file.package_name), help=advice)
         return backend_sdist(file, materials, list(extra_files(materials, file)))
 
 

@@ -4,9 +4,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from nativeship.build.manifest import Manifest
+from nativeship.build.manifest import BuiltFile, Manifest, describe
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
+from nativeship.formats.binaries import read_binaries
 from nativeship.formats.python.wheel import WheelName, files_in, unpack, with_fields
 from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, copied, made
@@ -24,14 +25,25 @@ def built_name(file: PackageFile, manifests: Mapping[str, Manifest]) -> str:
 
 def contents(file: PackageFile, materials: Materials) -> list[Entry]:
     wheel = _built(file, materials.manifests)
-    folder = Path(tempfile.mkdtemp(dir=materials.scratch))
-    info = unpack(materials.root / file.variants[0].out_dir / wheel, folder)
-    entries = {name: copied(name, path, f"{wheel}!/{name}") for name, path in files_in(folder).items()}
+    info = _unpacked(file, materials)
+    entries = {name: copied(name, path, f"{wheel}!/{name}") for name, path in files_in(info.parent).items()}
     if wheel_name(WheelName.of(wheel).distribution) != wheel_name(file.distribution):
         _check_renaming(file, wheel)
         path = f"{info.name}/METADATA"
         entries[path] = made(path, with_fields(entries[path].read(), [("Name", file.distribution)]))
     return [*entries.values(), *extra_files(materials, file)]
+
+
+def binaries(file: PackageFile, materials: Materials) -> list[BuiltFile]:
+    folder = _unpacked(file, materials).parent
+    found = ((name, read_binaries(path)) for name, path in files_in(folder).items())
+    return [describe(folder, name, slices[0].is_library) for name, slices in found if slices]
+
+
+def _unpacked(file: PackageFile, materials: Materials) -> Path:
+    """The `.dist-info` folder of the unpacked wheel."""
+    wheel = materials.root / file.variants[0].out_dir / _built(file, materials.manifests)
+    return materials.once(wheel, lambda: unpack(wheel, Path(tempfile.mkdtemp(dir=materials.scratch))))
 
 
 def _built(file: PackageFile, manifests: Mapping[str, Manifest]) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from nativeship.build.manifest import Manifest
+from nativeship.build.manifest import BuiltFile, Manifest
 from nativeship.core.findings import Finding
-from nativeship.model.files import PackageFile
+from nativeship.model.files import Member, PackageFile
 from nativeship.package.entries import Entry, arranged, made
 from nativeship.package.materials import Materials
 from nativeship.package.packer import Contents, Packer
@@ -29,6 +29,9 @@ class WheelPacker(Packer):
         info = dist_info(file, materials.plan.version)
         bill = made(f"{info}/sboms/nativeship.cdx.json", sbom([file], {}, materials))
         return with_record(arranged([*as_planned(entries, file, materials.plan), bill], file), info)
+
+    def native_files(self, file: PackageFile, member: Member, materials: Materials) -> Sequence[BuiltFile]:
+        return materials.built_files(member) if is_assembled(file) else finished.binaries(file, materials)
 
     def conflicts(self, archives: Sequence[tuple[PackageFile, Sequence[Entry]]]) -> Iterable[Finding]:
         wheels = ((file, entries) for file, entries in archives if is_assembled(file))
