@@ -45,15 +45,23 @@ def cibuildwheel_table(project: PythonProject, file: str = "") -> Entry:
 
 
 def cibuildwheel_targets(
-    repository: Repository, folder: str, platform: str, native_arch: str, env: Mapping[str, str]
+    repository: Repository,
+    folder: str,
+    platform: str,
+    native_arch: str,
+    env: Mapping[str, str],
+    with_emulated: bool = False,
 ) -> tuple[list[Entry], list[Note]]:
-    """What one run of cibuildwheel builds on a machine of this platform and architecture."""
+    """What one run of cibuildwheel builds on a machine of this platform and architecture.
+
+    `with_emulated` includes the Linux architectures for which nativeship has no image.
+    """
     if platform not in _BUILD_PLATFORMS:
         return [], [Note(f"wheels for {platform} are not carried over: let a `command` run cibuildwheel")]
     project = PythonProject(repository.root, folder)
     table = cibuildwheel_table(project, env.get("CIBW_CONFIG_FILE", "").replace("{package}", folder))
     translator = _Translator(project, folder, platform, Options(table, platform, env))
-    targets = list(translator.targets(native_arch))
+    targets = list(translator.targets(native_arch, with_emulated))
     return targets, [Note(message) for message in dict.fromkeys(translator.notes)]
 
 
@@ -63,7 +71,7 @@ class _Translator:
         self.in_container = "libc" in PLATFORMS[platform].axes
         self.notes: list[str] = []
 
-    def targets(self, native_arch: str) -> Iterator[Entry]:
+    def targets(self, native_arch: str, with_emulated: bool) -> Iterator[Entry]:
         if others := [each for each in self.options.words("enable") if re.match("pypy|graalpy|all", each)]:
             self.notes.append(
                 f"cibuildwheel's `enable: {others[0]}` is not carried over: a `command` can build for it"
@@ -83,7 +91,7 @@ class _Translator:
                 ]
                 if not names:
                     continue
-                if self.in_container and not manylinux_image(arch, wheel_glibc()):
+                if self.in_container and not with_emulated and not manylinux_image(arch, wheel_glibc()):
                     self.notes.append(
                         f"Linux on {arch} is not carried over: it needs its own `runner` and `container`"
                     )
