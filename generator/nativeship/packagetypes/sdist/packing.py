@@ -33,7 +33,11 @@ def backend_sdist(file: PackageFile, materials: Materials, further: list[Entry])
     project = project_of(file.source, materials.root) or PythonProject(materials.root, file.source)
     if not project.exists:
         raise missing_source("from", file.source, "has no pyproject.toml or setup.py")
-    sdist = run_backend(project, source_files(file, materials), ["--sdist"], file, materials)
+    # In a repository that was started from an sdist, maturin refuses to replace the old PKG-INFO.
+    files = [
+        name for name in source_files(file, materials) if materials.root / name != project.folder / "PKG-INFO"
+    ]
+    sdist = run_backend(project, files, ["--sdist"], file, materials)
     _check_name(sdist.name, file, python_version(materials.plan.version))
     top = file.name.removesuffix(".tar.gz")
     return [entry.at(f"{top}/{entry.path}") for entry in arranged([*_entries(sdist, file), *further], file)]
