@@ -48,7 +48,9 @@ def test_each_architecture_has_its_own_id_and_wheel_tag(platform):
     variants = variants_of(platform)
     tags = [tag for tag in map(platform.wheel_tag, variants) if tag]
     assert len({variant.id for variant in variants}) == len(platform.facts.ports)
-    assert len({parse_tag(f"py3-none-{tag}") for tag in tags}) == len(tags)
+    assert all(parse_tag(f"py3-none-{tag}") for tag in tags)
+    # pip has one tag for both byte orders of MIPS.
+    assert [tag for tag in tags if tags.count(tag) > 1] in ([], ["linux_mips64"] * 2)
 
 
 @each_platform
@@ -60,7 +62,8 @@ def test_its_minimum_version_compares_and_is_shown(platform):
 
 @each_platform
 def test_its_variants_generate_and_pass_check(platform, tmp_path):
-    packages = "packages: {jars: {type: jar, coordinates: a.b:c, loader: true}, zips: {type: archive}}\n"
+    loaded = "type: jar, coordinates: a.b:c" if platform.has_jvm else "type: wheel"
+    packages = f"packages: {{loaded: {{{loaded}, loader: true}}, zips: {{type: archive}}}}\n"
     write_files(tmp_path, {"matrix.yaml": spec_text(targets_of(platform) + packages), "CMakeLists.txt": ""})
     nativeship("generate", cwd=tmp_path)
     nativeship("check", cwd=tmp_path)

@@ -22,7 +22,12 @@ class OpenCl(StagedBackend):
     """OpenCL. On macOS it is part of the system."""
 
     sonames = MappingProxyType(
-        {"android": "libOpenCL.so", "linux": "libOpenCL.so.1", "windows": "OpenCL.dll"}
+        {
+            "android": "libOpenCL.so",
+            "freebsd": "libOpenCL.so.1",
+            "linux": "libOpenCL.so.1",
+            "windows": "OpenCL.dll",
+        }
     )
     main_header = "CL/cl_gl.h"
 

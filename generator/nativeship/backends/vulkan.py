@@ -31,6 +31,7 @@ class Vulkan(StagedBackend):
     sonames = MappingProxyType(
         {
             "android": "libvulkan.so",
+            "freebsd": "libvulkan.so.1",
             "linux": "libvulkan.so.1",
             "macos": "libvulkan.1.dylib",
             "windows": "vulkan-1.dll",

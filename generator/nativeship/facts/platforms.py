@@ -11,12 +11,13 @@ SYSTEMS = tuple(load("platforms"))
 
 
 class Port(NamedTuple):
-    """An architecture on one system. A field is empty where there is no such thing."""
+    """An architecture on one system. `platforms.yaml` explains its fields, which may be empty."""
 
     baseline: str = ""
     wheel: str = ""
     runner: str = ""
     toolchain: str = ""
+    minimum: str = ""
 
 
 class System(NamedTuple):
@@ -46,6 +47,7 @@ class Architecture(NamedTuple):
     android_triple: str = ""
     gnu_triple: str = ""
     debian: str = ""
+    gnu_flags: tuple[str, ...] = ()
     platforms: Mapping[str, Port] = MappingProxyType({})
 
     @property
@@ -70,6 +72,7 @@ def architectures() -> Mapping[str, Architecture]:
             entry.get("android-triple", ""),
             entry.get("gnu-triple", ""),
             entry.get("debian", name),
+            tuple(entry.get("gnu-flags", ())),
             {system.name: system.ports[name] for system in systems().values() if name in system.ports},
         )
         for name, entry in load("architectures").items()

@@ -32,6 +32,7 @@ class Platform(ABC):
     """Whether QEMU's user mode on a Linux machine runs its programs."""
     strip_options: Sequence[str] = ("--strip-unneeded",)
     """The options of `strip`. With none, its binaries ship as they were built."""
+    has_jvm = True
     is_declared = False
     """Whether the spec declares it under `platforms`. nativeship then knows nothing of its binaries."""
     compilers_default_to_baseline = True

@@ -7,7 +7,9 @@ from math import prod
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of, respelled
 from nativeship.facts.cpus import BASELINE
-from nativeship.facts.platforms import architecture_named, architectures
+from nativeship.facts.platforms import architecture_named, architecture_of
+from nativeship.model.platform import Platform
+from nativeship.platforms.declared import platform_named
 from nativeship.registry import PLATFORMS
 from nativeship.spec.model import Spec, Target
 
@@ -16,11 +18,11 @@ _ID_SPELLING = str.maketrans(".+", "_-")
 
 def expand_targets(spec: Spec, findings: list[Finding]) -> list[tuple[Target, Mapping[str, str]]]:
     """Each variant's axes, `id` among them, beside the entry that it comes from."""
-    return [(target, axes) for target in spec.targets for axes in _variants_of(target, findings)]
+    return [(target, axes) for target in spec.targets for axes in _variants_of(spec, target, findings)]
 
 
 def count_combinations(target: Target) -> int:
-    """Before `exclude`."""
+    """How many variants the target has before `exclude`."""
     return sum(prod(map(len, _choices(target, system).values())) for system in target.os)
 
 
@@ -29,34 +31,39 @@ def default_classifier(id: str) -> str:
 
 
 def _choices(target: Target, system: str) -> dict[str, tuple[str, ...]]:
-    platform = PLATFORMS[system]
-    spellings = target.values_of(platform.arch_axis) or target.arch or target.abi
-    arches = tuple(respelled(each, found.name) for each in spellings if (found := architecture_named(each)))
+    platform = PLATFORMS.get(system)  # A declared platform has no axes of its own.
+    spellings = (platform and target.values_of(platform.arch_axis)) or target.arch or target.abi
+    arches = tuple(
+        respelled(each, (architecture_named(each) or architecture_of(each)).name) for each in spellings
+    )
     choices = {"os": (system,), "arch": arches}
-    for name, axis in platform.axes.items():
+    for name, axis in platform.axes.items() if platform else ():
         choices[name] = target.values_of(name) or (axis.default,)
     return {**choices, "march": target.march, "backend": target.backend, **target.axes}
 
 
-def _variants_of(target: Target, findings: list[Finding]) -> Iterator[Mapping[str, str]]:
+def _variants_of(spec: Spec, target: Target, findings: list[Finding]) -> Iterator[Mapping[str, str]]:
     findings += _misplaced_axes(target)
     excluded = set()
     for system in target.os:
-        choices = _choices(target, system)
+        platform, choices = platform_named(system, spec.platforms), _choices(target, system)
         for values in product(*choices.values()):
             axes = dict(zip(choices, values, strict=True))
-            architecture = architectures()[axes["arch"]]
-            if PLATFORMS[system].arch_axis == "abi":
+            architecture = architecture_of(axes["arch"])
+            if platform.arch_axis == "abi":
                 axes["abi"] = architecture.abi
-            axes["id"] = _default_id(axes, choices, target)
+            axes["id"] = _default_id(platform, axes, choices, target)
             clauses = target.exclude.clauses if target.exclude else ()
             if matched := {clause.place for clause in clauses if clause.matches(axes)}:
                 excluded |= matched
-            elif system in architecture.platforms:
+            elif architecture.name in platform.facts.ports:
                 yield axes
             else:
                 message = f"{system} does not run on {architecture.name}"
                 advice = f"add `exclude: {{os: {system}, arch: {architecture.name}}}`, or split the target"
+                advice += (
+                    "" if platform.is_declared else f"; {system} has {listing(platform.facts.ports, 20)}"
+                )
                 findings.append(Finding("invalid-target", message, places_of(axes["arch"]), advice))
     for clause in target.exclude.clauses if target.exclude else ():
         if clause.place not in excluded:
@@ -67,7 +74,7 @@ def _variants_of(target: Target, findings: list[Finding]) -> Iterator[Mapping[st
 
 
 def _misplaced_axes(target: Target) -> Iterator[Finding]:
-    spelled_as_abi = {PLATFORMS[system].arch_axis for system in target.os} == {"abi"}
+    spelled_as_abi = {each and each.arch_axis for each in map(PLATFORMS.get, target.os)} == {"abi"}
     if not target.abi and not target.arch:
         wanted = "`abi: arm64-v8a`" if spelled_as_abi else "`arch: x86_64`"
         yield Finding(
@@ -86,8 +93,10 @@ def _misplaced_axes(target: Target) -> Iterator[Finding]:
             )
 
 
-def _default_id(axes: Mapping[str, str], choices: Mapping[str, tuple[str, ...]], target: Target) -> str:
-    parts = [axes["backend"], axes["os"], axes["arch"], *PLATFORMS[axes["os"]].id_parts(axes, choices)]
+def _default_id(
+    platform: Platform, axes: Mapping[str, str], choices: Mapping[str, tuple[str, ...]], target: Target
+) -> str:
+    parts = [axes["backend"], axes["os"], axes["arch"], *platform.id_parts(axes, choices)]
     if axes["march"] != BASELINE:
         parts.append(axes["march"])
     parts += [f"{axis}{axes[axis]}" for axis in target.axes]

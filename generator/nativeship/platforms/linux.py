@@ -47,14 +47,16 @@ class Linux(Platform):
     compilers_default_to_baseline = False  # Some distributions raise the default above the ABI's.
 
     def default_toolchain(self, axes: Mapping[str, str], settings: Layer) -> str:
-        if settings.get("runner") or settings.get("container") or self.facts.ports[axes["arch"]].runner:
+        port = self.facts.ports[axes["arch"]]
+        if settings.get("runner") or settings.get("container") or port.runner:
             return "host"
-        return "zig" if axes["libc"] == "musl" else "cross"
+        return "zig" if axes["libc"] == "musl" else port.toolchain or "cross"
 
     def wheel_tag(self, variant: Variant) -> str | None:
         arch = self.facts.ports[variant.arch].wheel
-        family = f"manylinux_{variant.minimum.replace('.', '_')}" if variant.minimum else _MUSL_TAG
-        return f"{family}_{arch}" if arch else None
+        if not variant.minimum:
+            return f"{_MUSL_TAG}_{arch.removeprefix('linux_')}"
+        return arch if arch.startswith("linux_") else f"manylinux_{variant.minimum.replace('.', '_')}_{arch}"
 
     def triple(self, variant: Variant) -> str:
         triple = architectures()[variant.arch].gnu_triple
@@ -66,7 +68,8 @@ class Linux(Platform):
     def minimum(self, axes: Mapping[str, str], settings: Settings, portable: bool) -> str | None:
         if axes["libc"] == "musl":
             return None
-        return settings.of(LinuxSettings).glibc or (hosts.wheel_glibc() if portable else None)
+        default = self.facts.ports[axes["arch"]].minimum or hosts.wheel_glibc()
+        return settings.of(LinuxSettings).glibc or (default if portable else None)
 
     def describe_minimum(self, variant: Variant) -> str:
         return "musl" if variant.libc == "musl" else super().describe_minimum(variant)

@@ -13,7 +13,6 @@ from nativeship.spec.settings import Layer, Settings
 from nativeship.spec.shapes import key, matching
 
 _SYSTEM_VERSION = r"\d{1,3}(\.\d{1,3}){0,2}"
-_DEFAULT_MINIMUM = {"aarch64": "11.0", "x86_64": "10.15", "universal2": "11.0"}
 _APPLE_ARCHITECTURES = {"aarch64": ["arm64"], "x86_64": ["x86_64"], "universal2": ["arm64", "x86_64"]}
 _LAST_BEFORE_YEAR_NUMBERS, _FIRST_YEAR_NUMBER = 15, 26
 
@@ -49,7 +48,7 @@ class Macos(Platform):
         return super().triple(variant).replace("universal2", "aarch64")
 
     def minimum(self, axes: Mapping[str, str], settings: Settings, portable: bool) -> str:
-        return settings.of(MacosSettings).macos or _DEFAULT_MINIMUM[axes["arch"]]
+        return settings.of(MacosSettings).macos or self.facts.ports[axes["arch"]].minimum
 
     def target_flags(self, variant: Variant) -> list[str]:
         return [flag for name in _APPLE_ARCHITECTURES[variant.arch] for flag in ("-arch", name)]

@@ -1,12 +1,12 @@
 """The built-in axes, and the one spelling that each of their values is given."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from nativeship.core.findings import suggest
+from nativeship.core.findings import nearest, suggest
 from nativeship.core.yamlfile import Text
 from nativeship.facts.cpus import BASELINE, canonical_march
 from nativeship.facts.platforms import SYSTEMS, architecture_named, architectures, system_named
@@ -18,16 +18,23 @@ _ABIS = [architecture.abi for architecture in architectures().values() if archit
 _SPELLINGS = [spelling for architecture in architectures().values() for spelling in architecture.spellings]
 
 
+def _suggest(text: str, known: Collection[str], otherwise: str) -> str:
+    """Always lists the supported values: many names here differ by one letter and mean different things."""
+    close = nearest(text, known)
+    return f"{f'did you mean `{close}`? ' * bool(close)}use one of: {', '.join(known)}; or {otherwise}"
+
+
 def _system(text: Text) -> str:
     if system := system_named(text):
         return system
-    raise Invalid(f"`{text}` is no known system", suggest(text, SYSTEMS))
+    raise Invalid(f"`{text}` is no known system", _suggest(text, SYSTEMS, "declare it under `platforms`"))
 
 
 def _arch(text: Text) -> str:
     if architecture := architecture_named(text):
         return architecture.name
-    raise Invalid(f"`{text}` is no known architecture", suggest(text, architectures()))
+    advice = _suggest(text, architectures(), "list it under a declared platform's `architectures`")
+    raise Invalid(f"`{text}` is no known architecture", advice)
 
 
 def _abi(text: Text) -> str:
@@ -71,8 +78,9 @@ def _in_any_case(words: Iterable[str]) -> str:
     return f"^(?:{'|'.join(words).translate(str.maketrans(either))})$"
 
 
-OS = Scalar("a system", _system, pattern=_in_any_case(SYSTEMS), examples=list(SYSTEMS))
-ARCH = Scalar("an architecture", _arch, pattern=_in_any_case(_SPELLINGS), examples=list(architectures()))
+# The schema cannot restrict these two, since `platforms` adds to their values.
+OS = Scalar("a system", _system, examples=list(SYSTEMS))
+ARCH = Scalar("an architecture", _arch, examples=list(architectures()))
 ABI = Scalar("an ABI", _abi, pattern=_in_any_case(_SPELLINGS), examples=_ABIS)
 API = Scalar("an API level", _api, examples=[24, 28])
 MARCH = Scalar("a march", _march, examples=[BASELINE, "armv8.2-a+dotprod", "x86-64-v3"])

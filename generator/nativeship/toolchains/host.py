@@ -11,6 +11,7 @@ from nativeship.model.defines import named_compiler
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
+from nativeship.registry import TOOLCHAINS
 from nativeship.toolchains.jni import stage_jni
 from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import gnu_march_flags
@@ -62,13 +63,13 @@ class Host(Toolchain):
 
 
 def _foreign_target(variant: Variant) -> Obstacle | None:
-    if variant.os == "android":
-        return Obstacle("the host's compiler does not build for Android", "set `toolchain: ndk`")
-    if variant.os != this_system():
-        return Obstacle(
-            f"it needs {variant.platform.facts.title}", "let CI build it, or set `toolchain: zig`"
-        )
-    if variant.os != "macos" and variant.arch != this_arch():
+    platform = variant.platform
+    if this_system().lower() not in (variant.os, *platform.facts.spellings):
+        others = [name for name, each in TOOLCHAINS.items() if each.is_cross and variant.os in each.systems]
+        remedy = "let CI build it" + (f", or set `toolchain: {others[-1]}`" if others else "")
+        return Obstacle(f"it needs {platform.facts.title}", remedy)
+    # A declared system may name its machines otherwise: on AIX, `uname -m` is a serial number.
+    if variant.arch != this_arch() and not platform.target_flags(variant) and not platform.is_declared:
         remedy = "let CI build it, or set `toolchain: cross` or `toolchain: zig`"
         return Obstacle(f"it needs a machine with {variant.arch}", remedy)
     if variant.libc and variant.libc != this_libc():

@@ -4,6 +4,7 @@ from nativeship.facts.cpus import NATIVE, March, feature_names, features_of, gua
 from nativeship.model.variant import Variant
 
 _X86 = ("x86", "x86_64")
+_POWER = ("ppc64", "ppc64le")
 _ARM_FPUS: tuple[tuple[str, set[str]], ...] = (
     ("crypto-neon-fp-armv8", {"aes"}),
     ("neon-vfpv4", {"neon", "vfpv4"}),
@@ -22,15 +23,15 @@ def gnu_march_flags(variant: Variant) -> list[str]:
     """The flags as GCC and Clang take them."""
     cpu = variant.cpu
     if not needs_march_flags(variant):
-        return []
-    if variant.arch == "ppc64le" or (cpu.level == NATIVE and variant.arch == "aarch64"):
+        return list(variant.architecture.gnu_flags)
+    if variant.arch in _POWER or (cpu.level == NATIVE and variant.arch == "aarch64"):
         return [f"-mcpu={cpu}"]
     if variant.arch in _X86 and cpu.level != NATIVE:
         return _x86(variant)
     if variant.arch == "arm" and cpu.level != NATIVE:
         level = f"{cpu.level}+crc" if "crc" in cpu.features else cpu.level
         return [f"-march={level}", next(f"-mfpu={fpu}" for fpu, needs in _ARM_FPUS if needs <= cpu.features)]
-    return [f"-march={spelled_out(cpu)}"]
+    return [*variant.architecture.gnu_flags, f"-march={spelled_out(cpu)}"]
 
 
 def _x86(variant: Variant) -> list[str]:

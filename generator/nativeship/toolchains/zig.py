@@ -1,4 +1,4 @@
-"""`zig cc`, which builds for Linux with any glibc or musl, for macOS and for Windows."""
+"""`zig cc`, which builds for Linux with any glibc or musl, and for macOS, Windows and FreeBSD."""
 
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from nativeship.facts.cpus import NATIVE, March
 from nativeship.facts.load import load
 from nativeship.facts.machine import find_program
-from nativeship.facts.platforms import architectures
 from nativeship.model.layout import ROOT
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.toolchain import Toolchain
@@ -26,12 +25,12 @@ class Zig(Toolchain):
     """zig's Clang, which brings the C libraries of its targets."""
 
     name = "zig"
-    systems = ("linux", "macos", "windows")
+    systems = ("linux", "macos", "windows", "freebsd")
     is_cross = has_own_cache = True
 
     def locate(self, variant: Variant) -> Path | Obstacle:
-        if variant.os == "android":
-            return Obstacle("zig has no C library for Android", "set `toolchain: ndk`")
+        if variant.os not in self.systems:
+            return Obstacle(f"zig has no C library for {variant.platform.facts.title}", "remove `toolchain`")
         if variant.arch == "universal2":
             return Obstacle(
                 "zig builds one architecture at a time", "list `aarch64` and `x86_64`, or build on macOS"
@@ -46,6 +45,8 @@ class Zig(Toolchain):
         if not folder:
             return
         zig, target = which("zig", path=folder) or "zig", ["-target", zig_target(workspace.variant)]
+        if baseline := load("zig")["baselines"].get(workspace.variant.arch):
+            target.append(f"-mcpu={baseline}")
         compilers = {"CC": [zig, "cc", *target], "CXX": [zig, "c++", *target]}
         write_launchers(workspace, {**compilers, "AR": [zig, "ar"], "RANLIB": [zig, "ranlib"]})
         stage_jni(workspace)
@@ -76,10 +77,14 @@ class Zig(Toolchain):
         return variables
 
     def installs(self, variant: Variant) -> Sequence[str]:
-        return ("zig",)
+        is_foreign_glibc = variant.libc == "glibc" and variant.arch != "x86_64"
+        return ("zig", "target-glibc") if is_foreign_glibc and variant.settings.test else ("zig",)
+
+    def install_values(self, variant: Variant) -> Mapping[str, str]:
+        return {"triple": variant.architecture.gnu_triple, "debian_arch": variant.architecture.debian}
 
     def strip_programs(self, workspace: "Workspace") -> Sequence[str]:
-        triple = architectures()[workspace.variant.arch].gnu_triple
+        triple = workspace.variant.architecture.gnu_triple
         return ["llvm-strip", *([f"{triple}-strip"] if workspace.variant.os == "linux" else [])]
 
 

@@ -2,6 +2,7 @@
 #   abi         Android's name for it
 #   gnu-triple  its triple on Linux with glibc
 #   debian      Debian's name for it, if that differs
+#   gnu-flags   what makes GCC build for it, where its triple alone does not
 # Source of the Android names: developer.android.com/ndk/guides/abis.
 aarch64:
   spellings: [arm64, arm64-v8a, armv8, arm64-v8]
@@ -45,6 +46,38 @@ ppc64le:
 s390x:
   bits: 64
   gnu-triple: s390x-linux-gnu
+# ARMv5TE with software floating point: Debian's armel.
+armv5:
+  spellings: [armel, armv5l, armv5te, armv5tel, armv5tejl]
+  bits: 32
+  gnu-triple: arm-linux-gnueabi
+  debian: armel
+# ARMv6 with hardware floating point: the first Raspberry Pi and the Zero.
+armv6:
+  spellings: [armv6l, armv6hf]
+  bits: 32
+  gnu-triple: arm-linux-gnueabihf
+  debian: armhf
+  gnu-flags: [-march=armv6, -marm, -mfpu=vfp]
+loongarch64:
+  spellings: [loong64]
+  bits: 64
+  gnu-triple: loongarch64-linux-gnu
+  debian: loong64
+# As in GNU triples, mips64 and ppc64 are big-endian.
+mips64:
+  bits: 64
+  gnu-triple: mips64-linux-gnuabi64
+mips64el:
+  spellings: [mips64le]
+  bits: 64
+  gnu-triple: mips64el-linux-gnuabi64
+ppc64:
+  spellings: [powerpc64]
+  bits: 64
+  gnu-triple: powerpc64-linux-gnu
+wasm32:
+  bits: 32
 # universal2 is two architectures in one file; each slice keeps its own baseline.
 universal2:
   spellings: [universal]

@@ -5,6 +5,7 @@
 cpu: {}
 opencl:
   title: OpenCL
+  systems: [android, linux, macos, windows, freebsd]
   libraries: [libOpenCL.so*, OpenCL.dll, OpenCL]
   vendor-library: libOpenCL.so
   traces: [clGetPlatformIDs, clCreateContext, clEnqueue, clCreateKernel, libOpenCL, OpenCL.dll, OpenCL.framework]
@@ -12,6 +13,7 @@ opencl:
   loader-traces: [OCL_ICD_FILENAMES, OCL_ICD_VENDORS, /OpenCL/vendors]
 vulkan:
   title: Vulkan
+  systems: [android, linux, macos, windows, freebsd]
   libraries: [libvulkan.so*, vulkan-1.dll, libvulkan*.dylib]
   min-api: 24
   traces: [vkGetInstanceProcAddr, vkCreate, vkEnumerate, libvulkan, vulkan-1.dll, libMoltenVK]

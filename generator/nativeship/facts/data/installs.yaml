@@ -24,6 +24,20 @@ cross:
   linux: {has: ["${compiler}"], apt: ["${package}"]}
 qemu:
   linux: {has: [qemu-aarch64], apt: [qemu-user]}
+# QEMU needs it to run what zig built.
+target-glibc:
+  linux: {has: ["/usr/${triple}/lib/libc.so.6"], apt: ["libc6-${debian_arch}-cross"]}
+# https://emscripten.org/docs/getting_started/downloads.html. emsdk has a tag for each release.
+emscripten:
+  any:
+    has: ["${RUNNER_TEMP}/emsdk-${emscripten}/.emscripten"]
+    unless: [EMSDK]
+    run:
+      - [git, clone, --quiet, --depth=1, "--branch=${emscripten}", "https://github.com/emscripten-core/emsdk",
+         "${RUNNER_TEMP}/emsdk-${emscripten}"]
+      - ["${RUNNER_TEMP}/emsdk-${emscripten}/emsdk", install, "${emscripten}"]
+      - ["${RUNNER_TEMP}/emsdk-${emscripten}/emsdk", activate, "${emscripten}"]
+    env: {EMSDK: "${RUNNER_TEMP}/emsdk-${emscripten}"}
 ndk:
   any:
     has: ["${ANDROID_HOME}/ndk/${ndk}/source.properties"]

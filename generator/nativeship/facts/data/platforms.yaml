@@ -7,6 +7,8 @@
 #   baseline  the CPU that its ABI guarantees
 #   wheel     its part of a wheel's tag
 #   runner    GitHub's hosted runner for it; without one it is cross-compiled
+#   toolchain the cross compiler, if not the usual one
+#   minimum   the default of the oldest system version, if the system has no single one
 # Sources: developer.android.com/ndk/guides/abis, the platform tags that PyPI accepts, actions/runner-images.
 android:
   title: Android
@@ -36,6 +38,14 @@ linux:
     riscv64: {wheel: riscv64}
     ppc64le: {wheel: ppc64le}
     s390x: {wheel: s390x}
+    ppc64: {wheel: ppc64}
+    # Ubuntu has no g++-loongarch64-linux-gnu, and its armhf compiler links ARMv7 code into everything.
+    loongarch64: {wheel: loongarch64, toolchain: zig, minimum: 2.36}
+    # pip takes no manylinux tag on these: see `_ALLOWED_ARCHS` in packaging's _manylinux.py.
+    armv6: {wheel: linux_armv6l, toolchain: zig}
+    armv5: {wheel: linux_armv5tel}
+    mips64: {wheel: linux_mips64}
+    mips64el: {wheel: linux_mips64}
 macos:
   title: macOS
   spellings: [darwin, mac, macosx, osx]
@@ -44,9 +54,9 @@ macos:
   format: Mach-O
   library: lib{name}.dylib
   architectures:
-    aarch64: {baseline: armv8.5-a+fp16+fp16fml+aes+sha2+sha3, wheel: arm64, runner: macos-15}
-    x86_64: {baseline: x86-64+sse4.1+cx16, wheel: x86_64, runner: macos-15-intel}
-    universal2: {wheel: universal2, runner: macos-15}
+    aarch64: {baseline: armv8.5-a+fp16+fp16fml+aes+sha2+sha3, wheel: arm64, runner: macos-15, minimum: 11.0}
+    x86_64: {baseline: x86-64+sse4.1+cx16, wheel: x86_64, runner: macos-15-intel, minimum: 10.15}
+    universal2: {wheel: universal2, runner: macos-15, minimum: 11.0}
 windows:
   title: Windows
   spellings: [win]
@@ -62,3 +72,23 @@ windows:
     aarch64: {baseline: armv8-a, wheel: win_arm64, runner: windows-11-arm}
     x86: {baseline: i686+sse2, wheel: win32, runner: windows-2025}
     x86_64: {baseline: x86-64, wheel: win_amd64, runner: windows-2025}
+freebsd:
+  title: FreeBSD
+  kernel: FreeBSD
+  triple: "{cpu}-unknown-freebsd"
+  format: ELF
+  library: lib{name}.so
+  # zig has FreeBSD's C library from 14.0 on.
+  architectures:
+    aarch64: {baseline: armv8-a, wheel: arm64, minimum: 14.0}
+    x86: {baseline: i686+sse2, wheel: i386, minimum: 14.0}
+    x86_64: {baseline: x86-64, wheel: amd64, minimum: 14.0}
+pyodide:
+  title: Pyodide
+  spellings: [emscripten, pyemscripten]
+  kernel: Emscripten
+  triple: "{cpu}-unknown-emscripten"
+  format: WebAssembly
+  library: lib{name}.so
+  architectures:
+    wasm32: {}

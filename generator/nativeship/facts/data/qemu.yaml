@@ -25,5 +25,6 @@ models:
   armv5: {arm926: ""}
   armv6: {arm1176: "", cortex-a8: ""}
   mips64: {MIPS64R2-generic: ""}
+  mips64el: {MIPS64R2-generic: ""}
   ppc64: {970: ""}
   ppc64le: {power8: ""}

@@ -35,6 +35,8 @@ rules:
   - match: {arch: riscv64, os: linux, march: baseline}
     unless: GGML_CPU_ALL_VARIANTS
     defines: {GGML_RVV: OFF, GGML_RV_ZFH: OFF, GGML_RV_ZVFH: OFF, GGML_RV_ZICBOP: OFF, GGML_RV_ZIHINTPAUSE: OFF}
+  - match: {arch: loongarch64, march: baseline}
+    defines: {GGML_LSX: OFF, GGML_LASX: OFF}
   # One plugin for each CPU level, of which ggml loads the best that the machine runs.
   - when: GGML_CPU_ALL_VARIANTS
     defines: {GGML_BACKEND_DL: ON, BUILD_SHARED_LIBS: ON}
