@@ -5,7 +5,7 @@ submodule may supply, is not checked.
 """
 
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from nativeship.checkout.state import Checkout
 from nativeship.core.findings import Finding
@@ -21,7 +21,7 @@ def check(plan: Plan, root: Path) -> Iterator[Finding]:
         script: None
         for variant in plan.variants
         if (script := variant.settings.prepare) and "${" not in script and not (root / script).is_file()
-        if not (variant.settings.setup and script.startswith("/"))
+        if not (variant.settings.setup and (script.startswith("/") or PureWindowsPath(script).is_absolute()))
         if not any(PurePosixPath(script).name in text for text in texts_in(variant.settings.setup))
     }
     checkout = Checkout.of(root) if missing else None
