@@ -78,7 +78,8 @@ def _finish_libraries(
 ) -> tuple[list[Finding], list[ShippedFiles], list[str]]:
     """The warnings, the files as they ship, and the reasons why those may go to `local` only."""
     variant = workspace.variant
-    outputs = with_runtimes(workspace, result.outputs, result.compiler)
+    in_wheel = any(file.platform_tag and variant in file.variants for file in plan.files)
+    outputs = with_runtimes(workspace, result.outputs, result.compiler, third_party=in_wheel)
     collect(workspace, outputs)
     # Before stripping, the audit can name the functions that it finds at fault.
     findings = audit_variant(
