@@ -123,13 +123,12 @@ def test_a_jni_method_on_aarch64(tmp_path, code, is_raised):
     )
 
 
-@pytest.mark.parametrize(("functions", "is_raised"), [(1, False), (5, True)])
-def test_inline_atomics_in_many_functions_show_a_newer_march(tmp_path, functions, is_raised):
+@pytest.mark.parametrize(("functions", "expected"), [(1, []), (3, ["(cpu-feature)"]), (5, ["cpu-feature"])])
+def test_inline_atomics_in_many_functions_show_a_newer_march(tmp_path, functions, expected):
     code = "bl getauxval; cbz x0, 1f; ldaddal w0, w0, [x1]; 1: ret"
     source = "".join(assembly(code, f"count{number}") for number in range(functions))
-    assert (
-        bool(findings(android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.2-a"]))) == is_raised
-    )
+    library = android(tmp_path / "liba.so", source=source, cflags=["-march=armv8.2-a"])
+    assert rules(findings(library)) == expected
 
 
 @pytest.mark.parametrize(
@@ -141,6 +140,13 @@ def test_much_avx_beside_a_test_that_is_for_something_else(tmp_path, linkage, te
     table = f"void (*table[])() = {{{', '.join(f'add{number}' for number in range(25))}}};"
     source = f'{PROBE}{kernels}{table} void ask(void) {{ __asm__("{test}"); }}'
     assert rules(findings(elf(tmp_path / "libdemo.so", "x86_64", source))) == expected
+
+
+def test_kernels_that_nothing_calls_in_a_library_that_never_tests(tmp_path):
+    unused = f"{AVX2} __attribute__((used)) static void add_avx2{ADD}"
+    only_warning("cpu-feature", elf(tmp_path / "liba.so", "x86_64", unused))
+    called = f"{AVX2} static void add_avx2{UNROLLED} {ANSWER} {{ add_avx2(a, b, n); }}"
+    only_error("cpu-feature", elf(tmp_path / "liba.so", "x86_64", called))
 
 
 def test_static_glibc_passes_a_build(tmp_path):

@@ -103,9 +103,19 @@ def test_a_class_for_one_system(tmp_path, classes):
     assert "Demo.close" in only_error("jni-symbol", with_linux(ADD)).message
 
 
+def test_systems_that_each_have_methods_of_their_own(tmp_path, classes):
+    linux, windows = elf(tmp_path / "liba.so", source=defining(ADD)), tmp_path / "a.dll"
+    dll(windows, source=defining(CLOSE), exports=[CLOSE])
+    only_warning(
+        "jni-symbol", zipped(tmp_path / "a.jar", {DEMO: classes / DEMO, "liba.so": linux, "a.dll": windows})
+    )
+    found = check_native_methods([(classes / DEMO).read_bytes()], {"linux": [linux], "windows": [windows]})
+    assert rules(found) == ["jni-symbol"] * 2
+
+
 def test_a_library_that_registers_its_methods(tmp_path, classes):
-    registers = defining("JNI_OnLoad") + 'const char *names[] = {"add", "close"};'
-    assert findings(jar(tmp_path, classes, defining(ADD, CLOSE), registers)) == []
+    for registers in (defining("JNI_OnLoad"), defining("JNI_OnLoad", ADD) + 'const char *name = "close";'):
+        assert findings(jar(tmp_path, classes, defining(ADD, CLOSE), registers)) == []
     only_error("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD, "JNI_OnLoad")))
 
 

@@ -148,6 +148,18 @@ def test_other_packages_may_get_a_library_from_their_dependencies(tmp_path, memb
     only_error("missing-library", zipped(archive, {"libdemo.so": library, member: text.format("other")}))
 
 
+@pytest.mark.parametrize(
+    ("defined", "expected"), [("run", "(missing-library)"), ("other", "missing-library")]
+)
+def test_a_jar_s_loader_may_link_a_name_to_a_library_that_has_the_symbols(tmp_path, defined, expected):
+    alias = elf(tmp_path / "build/libcore_small.so", source=defining("run"))
+    members = {
+        "libjni.so": elf(tmp_path / "libjni.so", source=calling("run"), ldflags=[alias]),
+        "libcore.so": elf(tmp_path / "libcore.so", source=defining(defined)),
+    }
+    assert rules(findings(zipped(tmp_path / "demo.jar", members))) == [expected]
+
+
 def test_a_damaged_library_is_not_also_missing(tmp_path):
     library, needed = needing(tmp_path, "libdep.so", elf)
     members = {"libdemo.so": library, "libdep.so": needed.read_bytes()[:500]}

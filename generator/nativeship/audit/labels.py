@@ -53,7 +53,7 @@ def archive_claim(name: str) -> Claim:
     if not (named.os and named.arch):
         # `mylib-metal` is a build for Metal, and `metal-detector` need not be.
         suffix = _words_claim("-".join(words_in(artifact)[1:]))
-        is_usual_libc = suffix.libc in {system_facts(system).libc for system in SYSTEMS}
+        is_usual_libc = suffix.libc and any(suffix.libc == system_facts(system).libc for system in SYSTEMS)
         named = Claim(backend=suffix.backend, libc="" if is_usual_libc else suffix.libc)
     if name.endswith(".whl"):
         return wheel_claim(name).over(Claim(backend=named.backend, march=_words_claim(artifact).march))

@@ -8,17 +8,17 @@ from nativeship.formats.binaries.classfile import NativeMethod, native_methods
 from nativeship.formats.binaries.model import Binary
 from nativeship.formats.binaries.view import Damaged
 
-# JNA binds the native methods of a class that calls `Native.register` to plain C functions.
-_JNA = b"com/sun/jna/Native"
+# JNA binds native methods to plain C functions. Its own classes use JNI.
+_JNA = "com/sun/jna/"
 
 
 def jni_methods(classes: Iterable[bytes]) -> Iterator[NativeMethod]:
     """The native methods that need JNI. A class that cannot be read has none: no JVM loads it either."""
     for content in classes:
         with suppress(Damaged):
-            is_direct = _JNA in content and b"\0\x08register" in content
+            uses_jna = _JNA.encode() in content
             yield from (
-                each for each in native_methods(content) if not is_direct or each.owner.encode() == _JNA
+                each for each in native_methods(content) if not uses_jna or each.owner.startswith(_JNA)
             )
 
 
@@ -28,15 +28,29 @@ def jni_symbols(binary: Binary) -> set[str]:
     return {re.sub(r"^_|@\d+$", "", name) for name in marked}
 
 
-def registration_texts(binary: Binary, methods: Sequence[NativeMethod]) -> Iterator[str]:
-    """What a library must hold to register the methods that it has no symbol for."""
-    if methods and (symbols := jni_symbols(binary)):
-        yield from (f"{method.name}\0" for method in methods if symbols.isdisjoint(method.symbols))
+def registration_texts(binary: Binary, methods: Sequence[NativeMethod]) -> set[str]:
+    """The texts that would show the library to register the methods that it has no symbol for."""
+    return set(filter(None, _evidence_needed(binary, methods).values()))
 
 
-def is_implemented(method: NativeMethod, symbols: Set[str], texts: Set[str]) -> bool:
-    """By its symbol, or by `RegisterNatives`, which takes its name as a string."""
-    if not symbols.isdisjoint(method.symbols):
-        return True
-    registers = "JNI_OnLoad" in symbols or any(name.endswith("_registerNatives") for name in symbols)
-    return registers and f"{method.name}\0" in texts
+def implemented(binary: Binary, texts: Set[str], methods: Sequence[NativeMethod]) -> set[NativeMethod]:
+    """`texts` are those of its `registration_texts` that it holds."""
+    return {method for method, text in _evidence_needed(binary, methods).items() if not text or text in texts}
+
+
+def _evidence_needed(binary: Binary, methods: Sequence[NativeMethod]) -> dict[NativeMethod, str]:
+    """The methods that it may implement, each with the text that it must hold for that, if any.
+
+    `RegisterNatives` takes a class that was looked up by its name, and the names of the methods.
+    """
+    symbols = jni_symbols(binary) if methods else set()
+    if symbols and not any(name.startswith("Java_") for name in symbols):
+        return dict.fromkeys(methods, "")
+    needed = {method: "" for method in methods if symbols and not symbols.isdisjoint(method.symbols)}
+    if "JNI_OnLoad" in symbols or any(name.endswith("_registerNatives") for name in symbols):
+        exported = {method.owner for method in needed}
+        for method in methods:
+            needed.setdefault(
+                method, f"{method.name}\0" if method.owner in exported else method.owner.rpartition("/")[2]
+            )
+    return needed

@@ -27,6 +27,7 @@ _LONGEST_NAME = 60
 _VECTOR_LEVELS = ("avx", "avx2", "avx512f")
 # A few functions may be written by hand, behind a test that the scan does not recognise.
 _MOST_HAND_WRITTEN_ATOMICS, _MOST_HAND_WRITTEN_AVX = 2, 20
+_FEW_INSTRUCTIONS = 4
 
 
 class _Raised(NamedTuple):
@@ -122,6 +123,9 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
     is_needed_by_tester = any(_needs(each, library) for each in testers)
     linked = [library, *(each for each in testers if _needs(each, library) or _needs(library, each))]
     if not any(each.tests_cpu for each in linked):
+        # Projects that turn a dependency's dispatcher off often leave its kernels in.
+        if not scan.unguarded and all(scan.uses[name].is_named_for_cpus for name in beyond):
+            return _Raised(beyond, "in functions that are named for it and may be unused", "warning")
         return _Raised(beyond, "and never tests the CPU")
     entries = {
         feature: names
@@ -136,11 +140,12 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
         if len(scan.avx_exports) > _MOST_HAND_WRITTEN_AVX:
             return _Raised(beyond, f"as in {listing(map(_shortened, scan.avx_exports[:2]))}, {reason}")
         if scan.uses["avx"].functions > _MOST_HAND_WRITTEN_AVX:
-            return _Raised(beyond, f"{reason} with xgetbv, so they may be for something else", "warning")
+            return _Raised({"avx"}, f"{reason} with xgetbv, so they may be for something else", "warning")
     # GCC and Clang guard atomics in helpers, which the scan passes over. MSVC and Go guard them in place.
     guards_in_place = library.binary.format == "PE" or GO_BUILD_INFO in library.texts or _is_runtime(library)
     if "lse" in beyond and scan.uses["lse"].functions > _MOST_HAND_WRITTEN_ATOMICS and not guards_in_place:
-        return _Raised({"lse"}, "as code that is compiled with a newer -march does")
+        severity: Severity = "error" if scan.uses["lse"].instructions > _FEW_INSTRUCTIONS else "warning"
+        return _Raised({"lse"}, "as code that is compiled with a newer -march does", severity)
     return _Raised(set())
 
 

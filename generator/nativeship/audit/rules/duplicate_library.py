@@ -22,7 +22,6 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         if library.binary.soname and library.binary.arch == library.slices[0]:
             copies[without_version(library.path), file_name(library.binary.soname)].append(library)
     for (_, soname), libraries in copies.items():
-        if len(libraries) > 1:
-            names = listing(sorted(each.name for each in libraries))
-            message = f"{names} are copies of one SONAME, {soname}, and may be loaded twice"
+        if len(names := sorted({each.name for each in libraries})) > 1:
+            message = f"{listing(names)} are copies of one SONAME, {soname}, and may be loaded twice"
             yield Finding(RULE, message, (Place(libraries[0].path),), f"pack only {soname}", "warning")

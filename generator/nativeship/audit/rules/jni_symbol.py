@@ -1,19 +1,19 @@
 """A `native` method of a jar or an AAR has no function in one platform's libraries.
 
 Calling it there throws `UnsatisfiedLinkError`. The usual causes are a stale library, a renamed class, an
-`#ifdef`, and a C++ function without `extern "C"` or `JNIEXPORT`. A library that has `JNI_OnLoad` and holds
-the method's name is taken to register it. Classes that JNA binds are not checked.
+`#ifdef`, and a C++ function without `extern "C"` or `JNIEXPORT`.
 
-A class that is mostly implemented on other systems is taken to be for those, as bindings to Kernel32 are.
-In a package that nativeship did not make, a method that no platform implements is a warning, since it may
-be unused.
+Not checked are methods that a library registers itself from `JNI_OnLoad`, classes that use JNA, and classes
+that are mostly implemented on other systems, as bindings to Kernel32 are. In a package that nativeship did
+not make, two cases are warnings: a method that no platform implements, and a method of another system where
+each system has some of its own.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from nativeship.audit.library import Library
-from nativeship.audit.native_methods import is_implemented, jni_symbols
+from nativeship.audit.native_methods import implemented, jni_symbols
 from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, Severity, counted, listing
 from nativeship.formats.binaries.classfile import NativeMethod
@@ -31,26 +31,29 @@ def check_methods(
 ) -> Iterator[Finding]:
     """`builds` has the libraries of each platform or variant, by its name."""
     builds = {name: libraries for name, libraries in builds.items() if libraries}
-    implemented = {name: _implemented(methods, libraries) for name, libraries in builds.items()}
-    anywhere = set[NativeMethod]().union(*implemented.values())
+    done = {name: _implemented(methods, libraries) for name, libraries in builds.items()}
+    anywhere = set[NativeMethod]().union(*done.values())
+    by_system: dict[str, set[NativeMethod]] = defaultdict(set)
     for name, libraries in builds.items():
-        on_system = (
-            implemented[other] for other, each in builds.items() if each[0].system == libraries[0].system
-        )
-        expected = _expected(set[NativeMethod]().union(*on_system), anywhere)
+        by_system[libraries[0].system] |= done[name]
+    for_other_systems = {}
+    for name, libraries in builds.items():
+        own = by_system[libraries[0].system]
         # A library with no JNI in it was built for another purpose, unless it is a variant of our own.
-        if not expected and (is_own or any(jni_symbols(each.binary) for each in libraries)):
-            expected = anywhere
-        if missing := [each for each in methods if each in expected and each not in implemented[name]]:
+        is_empty = not own and (is_own or any(jni_symbols(each.binary) for each in libraries))
+        missing = (anywhere if is_empty else _expected(own, anywhere)) - done[name]
+        # A stale library has only some of another system's methods. A port has methods of its own too.
+        if not is_own and not any(own < others for others in by_system.values()):
+            for_other_systems[name], missing = missing - own, missing & own
+        if missing:
             yield _finding(missing, name, libraries, "error")
-    if builds and (nowhere := [method for method in methods if method not in anywhere]):
-        libraries = [library for each in builds.values() for library in each]
-        yield _finding(
-            nowhere,
-            "any platform" if len(builds) > 1 else next(iter(builds)),
-            libraries,
-            "error" if is_own else "warning",
-        )
+    if ports := [name for name, missing in for_other_systems.items() if missing]:
+        where = f"one or more of {listing(ports, limit=3)}"
+        yield _finding(set().union(*for_other_systems.values()), where, builds[ports[0]], "warning")
+    if builds and (nowhere := set(methods) - anywhere):
+        first = next(iter(builds))
+        where = "any platform" if len(builds) > 1 else first
+        yield _finding(nowhere, where, builds[first], "error" if is_own else "warning")
 
 
 def _expected(on_system: Set[NativeMethod], anywhere: Set[NativeMethod]) -> set[NativeMethod]:
@@ -67,14 +70,13 @@ def _outer_class(method: NativeMethod) -> str:
 
 
 def _implemented(methods: Sequence[NativeMethod], libraries: Sequence[Library]) -> set[NativeMethod]:
-    offers = [(symbols, each.texts) for each in libraries if (symbols := jni_symbols(each.binary))]
-    return {method for method in methods if any(is_implemented(method, *offer) for offer in offers)}
+    return {method for each in libraries for method in implemented(each.binary, each.texts, methods)}
 
 
 def _finding(
-    methods: Sequence[NativeMethod], where: str, libraries: Sequence[Library], severity: Severity
+    missing: Set[NativeMethod], where: str, libraries: Sequence[Library], severity: Severity
 ) -> Finding:
-    methods = list(dict.fromkeys(methods))
+    methods = sorted(missing)
     library = max(libraries, key=lambda each: len(jni_symbols(each.binary)))
     names = listing(map(str, methods), limit=4)
     message = f"no library for {where} implements {counted(len(methods), 'native method')}: {names}"

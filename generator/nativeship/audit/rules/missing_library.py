@@ -6,12 +6,14 @@ library that is named by its path on the build machine, such as Homebrew's. Ship
 statically, or list it under `external` if users install it themselves. A GPU backend's driver needs no
 mention.
 
-Two cases are warnings:
+These cases are warnings:
 
 - The package depends on one that is named like a missing library, as `torch` is like `libtorch.so`.
   That never excuses a compiler's runtime.
 - Many machines have the library, from the Linux distribution or from Microsoft's redistributable. In a build
   and in a manylinux or musllinux wheel, that is still an error.
+- In someone else's jar, only a helper program needs it, or a shipped library with a shorter name has most of its
+  symbols, so that the loader may make a link.
 """
 
 import re
@@ -23,7 +25,7 @@ from nativeship.audit.rules.library_name import is_versioned
 from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, Severity, listing
 from nativeship.facts.backends import driver_named
-from nativeship.facts.libraries import without_version
+from nativeship.facts.libraries import split_library_name, without_version
 from nativeship.facts.systems import file_name, matches
 
 RULE = "missing-library"
@@ -47,7 +49,10 @@ def check(shipment: Shipment) -> Iterator[Finding]:
                 missing.append((needed, library))
     dependencies = shipment.metadata.dependencies
     is_from_dependency = any(_resembles(needed, name) for needed, _ in missing for name in dependencies)
-    yield from (_not_shipped(needed, library, is_from_dependency) for needed, library in missing)
+    for needed, library in missing:
+        is_runtime = library.facts.way_around_runtime(needed) is not None
+        is_excused = (is_from_dependency and not is_runtime) or _loader_may_cope(needed, library, shipment)
+        yield _not_shipped(needed, library, "warning" if is_excused else "error")
     yield from (_left_to_users(source, needs) for source, needs in usual.items())
 
 
@@ -83,6 +88,18 @@ def _resembles(needed: str, dependency: str) -> bool:
     return any(word in own or (len(own) > 2 and own in word) for word in words)
 
 
+def _loader_may_cope(needed: str, library: Library, shipment: Shipment) -> bool:
+    """JavaCPP, for one, links `libopenblas_nolapack.so.0` to `libopenblas.so.0` when it extracts them."""
+    if library.claim.is_strict or ".jar!/" not in library.path:
+        return False
+    others = [each for each in shipment.by_platform[library.platform] if each is not library]
+    if not library.binary.is_library:
+        return any(each.binary.is_library for each in others)
+    wanted = {symbol.name for symbol in library.binary.imports if not symbol.version}
+    stand_ins = [each for each in others if needed.startswith(split_library_name(each.name)[0])]
+    return any(2 * len(wanted & each.binary.exports) > len(wanted) for each in stand_ins)
+
+
 def _absolute_path(needed: str, library: Library, is_shipped: bool) -> Finding:
     """A shipped library that gives itself this name is found, as long as it is loaded first."""
     problem = f"needs {needed}, a path on the machine that built it"
@@ -93,10 +110,9 @@ def _absolute_path(needed: str, library: Library, is_shipped: bool) -> Finding:
     )
 
 
-def _not_shipped(needed: str, library: Library, is_from_dependency: bool) -> Finding:
+def _not_shipped(needed: str, library: Library, severity: Severity) -> Finding:
     way_around = library.facts.way_around_runtime(needed)
     advice = f"ship it, {way_around or 'link it statically'}, or list it under `external` if users install it"
-    severity: Severity = "warning" if is_from_dependency and not way_around else "error"
     system = library.platform.rpartition(" ")[0]
     return library.finding(
         RULE, f"needs {needed}, which is neither shipped nor part of {system}", advice, severity=severity

@@ -12,12 +12,16 @@ AVX_TEST = "avx-test"
 
 
 class Use(NamedTuple):
-    """The instructions of one feature. `named` has the names of the functions that hold most of them."""
+    """The instructions of one feature. `named` has the names of the functions that hold most of them.
+
+    `is_named_for_cpus` says that all those functions have names such as `decode_bmi2`.
+    """
 
     instructions: int
     functions: int
     named: tuple[str, ...]
     first_function: int
+    is_named_for_cpus: bool
 
 
 class Unguarded(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nativeship.audit.scan.model import INVALID, Use
+from nativeship.facts.cpu_names import symbol_names_a_cpu
 from nativeship.formats.binaries.model import Code, Section
 from nativeship.formats.binaries.view import release
 
@@ -19,7 +20,7 @@ Sightings: TypeAlias = Mapping[str, Addresses]
 _REACH = 128
 """Data hardly ever goes this many bytes without something that is no instruction."""
 
-_NAMED_FUNCTIONS = 3
+_NAMED_FUNCTIONS, _FUNCTIONS_LOOKED_UP = 3, 1000
 
 
 class Counts(NamedTuple):
@@ -91,6 +92,15 @@ def _beside(addresses: Addresses, invalid: Addresses, bounds: Addresses) -> NDAr
 
 
 def describe(code: Code, counts: Counts) -> Use:
-    most_first = counts.functions[np.argsort(-counts.instructions, kind="stable")[:1000]]
-    named = tuple(islice(filter(None, map(code.name_at, most_first.tolist())), _NAMED_FUNCTIONS))
-    return Use(int(counts.instructions.sum()), len(counts.functions), named, int(counts.functions[0]))
+    most_first = counts.functions[
+        np.argsort(-counts.instructions, kind="stable")[:_FUNCTIONS_LOOKED_UP]
+    ].tolist()
+    named = tuple(islice(filter(None, map(code.name_at, most_first)), _NAMED_FUNCTIONS))
+    is_named_for_cpus = all(map(symbol_names_a_cpu, map(code.name_at, most_first)))
+    return Use(
+        int(counts.instructions.sum()),
+        len(counts.functions),
+        named,
+        int(counts.functions[0]),
+        is_named_for_cpus,
+    )

@@ -14,6 +14,7 @@ usual-libraries:
      libcrypt.so.*, libssl.so.*, libcrypto.so.*, libgssapi_krb5.so.*, libkrb5.so.*, libsasl2.so.*, libpam.so.*,
      libcurl*.so.*, libxml2.so.*, libxslt.so.*, libexpat.so.*, libbz2.so.*, liblzma.so.*, libzstd.so.*, libuuid.so.*,
      libcap.so.*, libselinux.so.*, libnuma.so.*, libaio.so.*, libffi.so.*, libtinfo.so.*, libncurses*.so.*,
+     libavcodec*.so.*, libavformat*.so.*, libavutil*.so.*, libswscale*.so.*, libswresample*.so.*,
      libstdc++.so.6, libgcc_s.so.1, libatomic.so.1]
   source: the distribution's packages
 
@@ -38,7 +39,7 @@ libcs:
        libz.so.1, libexpat.so.1, libX11.so.6, libXext.so.6, libXrender.so.1, libICE.so.6, libSM.so.6, libGL.so.1,
        libglib-2.0.so.0, libgobject-2.0.so.0, libgthread-2.0.so.0]
     # From 2.41 on, dlopen refuses a library that asks for one (glibc's NEWS). On MIPS every program has one.
-    refuses-executable-stack: {since: 2.41, except: [mips64, mips64el]}
+    refuses-executable-stack: {since: 2.41, except: [mips, mipsel, mips64, mips64el]}
     # Every symbol of these has a version, so a symbol without one was not found in them at link time.
     versioned-libraries:
       [ld-linux*, ld64.so.*, ld.so.1, libc.so.6, libm.so.6, libdl.so.2, librt.so.1, libutil.so.1, libpthread.so.0,
@@ -56,9 +57,9 @@ libcs:
       advice: build it in a container or with the `zig` toolchain for glibc {claimed}, or claim a newer glibc
       family: GLIBC
       versions: {GLIBC_ABI_DT_RELR: 2.36}
-      # The oldest glibc among the long-term distributions: RHEL 8's. Ubuntu 22.04 is the first for RISC-V,
+      # The oldest glibc among the long-term distributions: RHEL 8's. Ubuntu 20.04 is the first for RISC-V,
       # and LoongArch came with glibc 2.36.
-      long-term: {any: 2.28, riscv64: 2.35, loongarch64: 2.36}
+      long-term: {any: 2.28, riscv64: 2.31, loongarch64: 2.36}
       # The newest symbol versions of GCC's runtimes that every distribution with at least this glibc has.
       runtime-versions:
         2.5: {GLIBCXX: 3.4.8, CXXABI: 1.3.1, GCC: 4.2.0}
