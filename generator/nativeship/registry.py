@@ -41,10 +41,10 @@ class Implementations(Mapping[str, T]):
 
 
 PLATFORMS: "Implementations[Platform]" = Implementations(
-    "nativeship.platforms", "PLATFORM", "android", "linux", "macos", "windows"
+    "nativeship.platforms", "PLATFORM", "android", "linux", "macos", "windows", "freebsd", "pyodide"
 )
 TOOLCHAINS: "Implementations[Toolchain]" = Implementations(
-    "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig"
+    "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig", "emscripten"
 )
 BUILD_SYSTEMS: "Implementations[BuildSystem]" = Implementations(
     "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "pep517", "command"

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
+from nativeship.build.wasm_linkage import rename_needed
 from nativeship.core.findings import Failure
 from nativeship.facts.machine import find_program
 from nativeship.formats.binaries import read_binaries
@@ -23,6 +24,8 @@ def relink(workspace: Workspace, file: Path, names: Mapping[str, str]) -> None:
     dropped = [path for path in binary.rpaths if not path or Path(path).is_relative_to(workspace.top)]
     needed = {old: new for old in binary.needed if (new := _renamed(old, names))}
     soname = _renamed(binary.soname, names)
+    if needed and binary.format == "WebAssembly":
+        rename_needed(file, needed)
     for command in _EDITORS.get(binary.format, lambda *_: [])(binary, dropped, needed, soname):
         workspace.run("collect", [*command, str(file)], on_host=True)
 

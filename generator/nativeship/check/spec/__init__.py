@@ -13,6 +13,7 @@ from nativeship.check.spec import (
     min_sdk,
     package_undelivered,
     platform_mismatch,
+    pypi_platform,
     selector_unmatched,
     variant_unpackaged,
 )
@@ -33,6 +34,7 @@ RULES = (
     min_sdk,
     package_undelivered,
     platform_mismatch,
+    pypi_platform,
     selector_unmatched,
     variant_unpackaged,
     *(rule for platform in PLATFORMS.values() for rule in platform.rules()),
