@@ -28,6 +28,7 @@ def listed(script, posix=True, arguments=None):
         ("for x in a b; do cp $x y; done", ["> cp|a|y", "> cp|b|y"]),
         ('for x in in/*.so; do cp "$x" y; done', ["?> cp|in/*.so|y"]),
         ('put() { cp "$1" "${2:-out}"; }; put a; put b c', ["> cp|a|out", "> cp|b|c"]),
+        ("x=1; cp a/$OUT/$x.so 'a/$OUT/$x'", ["> cp|a/dist/1.so|a/$OUT/$x"]),
         ("(cd a && make); make", ["a> make", "> make"]),
         ("pushd a; make; popd; make", ["a> make", "> make"]),
         ("if [ -f x ]; then D=a; cp x $D; else D=b; fi; ls $D", ["?> cp|x|a", "> ls|«?»"]),

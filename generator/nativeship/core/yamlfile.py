@@ -1,9 +1,9 @@
 """Read YAML into values that remember where they stand, with every scalar kept as it was typed."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import yaml
 
@@ -124,15 +124,17 @@ class _Composer:
         self.findings: list[Finding] = []
 
     def compose(self, parser: yaml.CBaseLoader) -> Node:
+        handlers: dict[type, Callable[[Any], None]] = {
+            yaml.ScalarEvent: self._scalar,
+            yaml.MappingStartEvent: self._open,
+            yaml.SequenceStartEvent: self._open,
+            yaml.MappingEndEvent: self._close,
+            yaml.SequenceEndEvent: self._close,
+            yaml.AliasEvent: self._alias,
+        }
         for event in iter(parser.get_event, None):
-            if isinstance(event, yaml.ScalarEvent):
-                self._scalar(event)
-            elif isinstance(event, yaml.CollectionStartEvent):
-                self._open(event)
-            elif isinstance(event, yaml.CollectionEndEvent):
-                self._close()
-            elif isinstance(event, yaml.AliasEvent):
-                self._alias(event)
+            if handler := handlers.get(type(event)):
+                handler(event)
         fail_on_errors(self.findings)
         documents = [document for document in self.stack[0].children if document is not None]
         if len(documents) > 1:
@@ -144,7 +146,7 @@ class _Composer:
         start, end = event.start_mark, event.end_mark
         assert start and end
         width = end.column - start.column if end.line == start.line else 0
-        return Place(self.name, start.line + 1, start.column + 1, width)
+        return tuple.__new__(Place, (self.name, start.line + 1, start.column + 1, width, ""))
 
     def _add(self, node: Node, values: int, characters: int, height: int) -> None:
         parent = self.stack[-1]
@@ -157,19 +159,22 @@ class _Composer:
             raise _past_limit(f"with its aliases expanded, the file is over {limits}", Place(self.name))
 
     def _scalar(self, event: yaml.ScalarEvent) -> None:
+        """Most events are scalars, so this makes few calls. Sizes are checked when a collection ends."""
+        value, plain, parent = event.value, not event.style, self.stack[-1]
         if event.tag and event.tag.startswith("!"):
             message = "YAML reads a value that starts with `!` as a tag, and drops it"
             self.findings.append(
                 Finding("yaml-syntax", message, (self._place(event),), "put the value in quotes")
             )
-        plain = not event.style
-        parent = self.stack[-1]
-        is_key = isinstance(parent.node, Table) and len(parent.children) % 2 == 0
-        is_null = plain and not is_key and event.value in _NULLS
-        node = None if is_null else Text.at(event.value, self._place(event), plain)
+        node = None
+        if not (plain and value in _NULLS) or (type(parent.node) is Table and len(parent.children) % 2 == 0):
+            node = Text(value)
+            node.place, node.plain = self._place(event), plain
         if event.anchor:
-            self.anchors[event.anchor] = (node, 1, len(event.value), 0)
-        self._add(node, 1, len(event.value), 0)
+            self.anchors[event.anchor] = (node, 1, len(value), 0)
+        parent.children.append(node)
+        self.values += 1
+        self.characters += len(value)
 
     def _open(self, event: yaml.CollectionStartEvent) -> None:
         node = Table() if isinstance(event, yaml.MappingStartEvent) else Items()
@@ -177,7 +182,7 @@ class _Composer:
         self._check_depth(1, node.place)
         self.stack.append(_Open(node, event.anchor, self.values, self.characters))
 
-    def _close(self) -> None:
+    def _close(self, _: yaml.Event) -> None:
         done = self.stack.pop()
         if isinstance(done.node, Table):
             self._fill(done.node, done.children)
@@ -203,7 +208,6 @@ class _Composer:
 
     def _fill(self, table: Table, children: list[Node]) -> None:
         merged: list[Node] = []
-        firsts: dict[str, Place] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 message = "YAML reads a value that starts with `{` as a mapping"
@@ -211,11 +215,12 @@ class _Composer:
             elif key == "<<" and key.plain:
                 merged += value if isinstance(value, Items) else [value]
             elif key in table:
-                places = (key.place.labelled("again here"), firsts[key].labelled("first here"))
+                first = next(each for each in children[::2] if isinstance(each, Text) and each == key)
+                places = (key.place.labelled("again here"), first.place.labelled("first here"))
                 advice = "keep one of them, or join their values"
                 self.findings.append(Finding("duplicate-key", f"`{key}` is given twice", places, advice))
             else:
-                table[key], firsts[key] = value, key.place
+                table[key] = value
         for source in merged:
             if isinstance(source, Table):
                 table.update({key: value for key, value in source.items() if key not in table})

@@ -56,7 +56,13 @@ def alternatives(pattern: str) -> list[str]:
 
 def matches(pattern: str, text: str) -> bool:
     """Whether the glob takes the text, whatever fills their holes."""
-    return HOLE not in pattern and fnmatchcase(text, pattern.replace("[^", "[!"))
+    if HOLE in pattern:
+        return False
+    # Compiling a glob takes a hundred times as long as matching it, and most have at most one `*`.
+    if "?" not in pattern and "[" not in pattern and pattern.count("*") <= 1:
+        start, star, end = pattern.partition("*")
+        return text == pattern if not star else text.startswith(start) and text[len(start) :].endswith(end)
+    return fnmatchcase(text, pattern.replace("[^", "[!"))
 
 
 def may_match(one: str, other: str) -> bool:

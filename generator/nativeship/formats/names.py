@@ -7,7 +7,7 @@ from string import digits
 from typing import NamedTuple
 
 from nativeship.facts.load import load
-from nativeship.facts.platforms import architecture_named, system_named
+from nativeship.facts.platforms import architectures, system_named
 
 _MAX_WORDS_IN_A_SPELLING = 3
 
@@ -46,7 +46,7 @@ def platform_in(name: str) -> NamedPlatform:
     for word in _joined(words_in(name)):
         stem = word.rstrip(digits)
         libc = libc or known["libc"].get(stem, "")
-        if architecture := _architecture(word):
+        if architecture := _architectures().get(word):
             spellings[word] = architecture
             systems += ["android"] if word in known["android-abis"] else []
         elif system := system_named(stem) or (stem in known["other-systems"] and stem):
@@ -74,16 +74,19 @@ def _joined(words: list[str]) -> Iterator[str]:
     """The words, with those that spell one architecture, such as `x86` and `64`, joined by `-`."""
     start = 0
     while start < len(words):
-        runs = (words[start : start + length] for length in range(_MAX_WORDS_IN_A_SPELLING, 1, -1))
-        run = next((run for run in runs if _architecture("-".join(run))), words[start : start + 1])
-        yield "-".join(run)
-        start += len(run)
+        runs = ("-".join(words[start : start + length]) for length in range(_MAX_WORDS_IN_A_SPELLING, 1, -1))
+        word = next(filter(_architectures().__contains__, runs), words[start])
+        yield word
+        start += word.count("-") + 1
 
 
 @cache
-def _architecture(spelling: str) -> str | None:
-    if spelling in load("names")["ambiguous-architectures"]:
-        return None
-    if known := architecture_named(spelling):
-        return known.name
-    return spelling if spelling in load("names")["other-architectures"] else None
+def _architectures() -> dict[str, str]:
+    """The name of each architecture, by its spellings."""
+    known = load("names")
+    found = {name: name for name in known["other-architectures"]}
+    for architecture in architectures().values():
+        found |= {"-".join(words_in(each)): architecture.name for each in architecture.spellings}
+    return {
+        spelling: name for spelling, name in found.items() if spelling not in known["ambiguous-architectures"]
+    }

@@ -33,12 +33,14 @@ class Sources:
         self._listings: dict[Glob, list[Glob]] = {}
         self._located: dict[Glob, Path | None] = {}
         self._texts: dict[str, str] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._files: dict[Glob, str | None] = {}
         self._steps = 0
 
     @property
     def files(self) -> list[str]:
         """The files that were parsed."""
-        return sorted({name for reader, name in self._parsed if reader is not _read_lines})
+        return sorted({name for reader, name in self._parsed if reader is not _read_text})
 
     def spend(self, place: Place, steps: int = 1) -> None:
         """Count work against a limit, because matrices, calls and composite actions multiply it."""
@@ -62,8 +64,10 @@ class Sources:
         return self._located[path]
 
     def file(self, path: Glob) -> str | None:
-        located = self.locate(path)
-        return "/".join(path) if located and located.is_file() else None
+        if path not in self._files:
+            located = self.locate(path)
+            self._files[path] = "/".join(path) if located and located.is_file() else None
+        return self._files[path]
 
     def files_at(self, path: Glob) -> list[Glob]:
         """The file itself, or the folder's files without placeholders. Too many to list are one `**`."""
@@ -80,7 +84,7 @@ class Sources:
         ends = tuple(listed("files", kind))
         for name in self._all_names:
             if name.endswith(ends):
-                yield name, self._text(name)
+                yield name, self._searchable_text(name)
 
     @cached_property
     def _all_names(self) -> list[str]:
@@ -91,7 +95,7 @@ class Sources:
             found += (f"{start}/{name}" if start else name for name in names)
         return sorted(found, key=lambda name: (name.count("/"), name))
 
-    def _text(self, name: str) -> str:
+    def _searchable_text(self, name: str) -> str:
         if name not in self._texts:
             path = self.root / name
             is_readable = path.is_file() and os.access(path, os.R_OK) and path.stat().st_size <= _MAX_SEARCHED
@@ -105,8 +109,13 @@ class Sources:
     def xml(self, name: str) -> Element | None:
         return self.parsed(read_xml, name)
 
+    def text(self, name: str) -> str:
+        return self.parsed(_read_text, name) or ""
+
     def lines(self, name: str) -> list[str]:
-        return self.parsed(_read_lines, name) or []
+        if name not in self._lines:
+            self._lines[name] = self.text(name).split("\n")
+        return self._lines[name]
 
     def parsed(self, reader: Callable[[Path, str], T], name: str) -> T | None:
         """What the reader makes of a file, or None if it fails."""
@@ -130,9 +139,9 @@ def _files_in(located: Path) -> Iterator[Glob]:
         yield from ((*folder, name) for name in names if name.lower() not in _PLACEHOLDERS)
 
 
-def _read_lines(path: Path, name: str) -> list[str]:
+def _read_text(path: Path, name: str) -> str:
     with path.open("rb") as stream:
         content = stream.read(4 * MAX_BYTES)
     if name.endswith((".yml", ".yaml")):
-        return lines_of(content, name)
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+        return "\n".join(lines_of(content, name))
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -128,7 +128,10 @@ def test_whole_workspaces_are_copied_over_each_other(twins):
 
 def test_a_container_may_deploy_a_profile(twins):
     profiles = pom(f"<profiles>{jar_profile('linux-arm64', 'target/native')}</profiles>")
-    jobs = "\ndeploy-arm: {steps: [{run: docker compose run arm}]}\ndeploy: {steps: [{run: mvn deploy}]}"
+    jobs = """
+        deploy-arm: {steps: [{uses: actions/checkout@v7}, {run: docker compose run arm}]}
+        deploy: {steps: [{run: mvn deploy}]}
+    """
     correct = workflow(jobs) | {"pom.xml": profiles}
     twins(correct, edited(correct, "docker compose run", "echo"), "profile-not-deployed", "linux-arm64")
 

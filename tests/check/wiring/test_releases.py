@@ -165,3 +165,41 @@ def test_a_test_job_needs_only_its_own_library(check):
         "{UP, with: {name: reports, path: out}}",
     )
     assert check(edited(files, "release:", "test:") | {"pom.xml": pom("")}) == []
+
+
+def test_a_name_takes_no_wildcard(twins):
+    faulty = edited(WHEELS, "pattern:", "name:")
+    assert "`pattern`" in twins(WHEELS, faulty, "artifact-missing", "wheels-*").help
+
+
+def test_a_download_by_id_may_take_any_artifact(twins):
+    by_id = "artifact-ids: '${{ needs.build.outputs.id }}'"
+    correct = releasing(f"{{DOWN, with: {{{by_id}}}}}", "run: gh release upload v *.so")
+    twins(correct, edited(correct, by_id, "pattern: lib-*"), "download-unused")
+
+
+def test_a_later_step_reads_the_downloads_output(twins):
+    attach = "{uses: example/attach@v1, env: {FILES: '${{ steps.got.outputs.download-path }}'}}"
+    correct = releasing("{id: got, DOWN, with: {path: arrived}}", attach)
+    twins(correct, edited(correct, "id: got", "id: other"), "download-unused", severity="warning")
+
+
+def test_the_pages_artifact_is_not_an_empty_build(check):
+    steps = "[{run: make}, {uses: actions/upload-pages-artifact@v4}]"
+    jobs = (
+        f"\nsite: {{steps: {steps}}}\nrelease: {{needs: site, steps: [{{DOWN, with: {{}}}}, {{run: ship}}]}}"
+    )
+    assert check(workflow(jobs)) == []
+
+
+def test_uploads_that_all_clash_are_one_finding(tmp_path):
+    jobs = "".join(f"\n{id}: {{steps: [{{UP, with: {{name: bundle}}}}]}}" for id in "abcd")
+    assert [each.rule for each in analyse(write_files(tmp_path, workflow(jobs))).findings] == [
+        "artifact-clash"
+    ]
+
+
+def test_long_scripts_that_pass_nothing_on_do_not_reach_the_limit(check):
+    steps = "[{uses: actions/checkout@v7}, {run: ./test.sh}]"
+    files = workflow(f"\ntest: {{strategy: {{matrix: {{n: {list(range(250))}}}}}, steps: {steps}}}")
+    assert check(files | {"test.sh": "cp a b; ./run\n" * 900}) == []

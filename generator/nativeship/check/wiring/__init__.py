@@ -55,7 +55,7 @@ class Wiring(NamedTuple):
 
 def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     sources = Sources(root)
-    trace = Trace(sources)
+    trace = Trace(sources, skim=True)
     found = [finding for rule in RULES for finding in rule.check(trace)]
     # Matrix legs and reusable workflows repeat a fault, which is still fixed in one place.
     distinct = {(finding.rule, finding.help, finding.places): finding for finding in reversed(found)}

@@ -43,7 +43,9 @@ def folded(findings: list[Finding]) -> Iterator[Finding]:
     """Findings of one rule that have one place to edit become one."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        key = each.rule if _is_minor(each) else (each.rule, each.places[0][:3])
+        # A clash shows the first upload of its name last.
+        place = each.places[-1 if each.rule == "artifact-clash" else 0]
+        key = each.rule if _is_minor(each) else (each.rule, place[:3])
         groups.setdefault(key, []).append(each)
     for group in groups.values():
         first = min(group, key=lambda each: each.severity)

@@ -8,6 +8,7 @@ from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, 
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Place
+from nativeship.formats.holes import HOLE
 from nativeship.formats.paths import Glob, shown
 from nativeship.formats.workflows.model import (
     ArtifactDownload,
@@ -33,18 +34,21 @@ def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, Unused]
     consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
     by_leg = {consumer.leg: consumer for consumer in consumers}
     perhaps_used = {file.download for file in flow.passed_on}
+    copied = {file.download for files in flow.copied.values() for file in files if not file.anywhere}
     unused = {}
     for download, uploads in flow.deliveries.items():
         consumer = by_leg.get(download.leg)
         holds_binaries = any(upload in flow.binaries or kind_of(upload) for upload in uploads)
-        if not consumer or download in flow.surely_used or not holds_binaries:
+        if not consumer or download in flow.surely_used or not holds_binaries or download.wanted == HOLE:
             continue
         folders = (folder for run in flow.runs if run.effect is consumer for folder in run.folders)
         is_untouched = download not in perhaps_used and not _has_another_use(download)
         if is_untouched or any(narrowly_misses(download, folder) for folder in folders):
             unused[download] = Unused(consumer, True)
         elif download in flow.deleted or not (
-            has_word(shown(download.folder), "diagnostics") or is_mentioned(download, trace.sources)
+            download in copied
+            or has_word(shown(download.folder), "diagnostics")
+            or is_mentioned(download, trace.sources)
         ):
             unused[download] = Unused(consumer, False)
     return unused

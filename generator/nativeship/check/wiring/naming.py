@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from enum import StrEnum
 from functools import cache
 from string import digits
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from nativeship.core.findings import nearest
 from nativeship.facts.libraries import is_library_name
@@ -16,7 +17,14 @@ from nativeship.formats.workflows.evaluate import scalars_in
 from nativeship.formats.workflows.expressions import Call, parts_of
 from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, Write
 
-Kind = Literal["library", "wheel", "package"]
+
+class Kind(StrEnum):
+    """What an artifact holds. A package is any other file for users, such as a jar or a program."""
+
+    LIBRARY = "library"
+    WHEEL = "wheel"
+    PACKAGE = "package"
+
 
 _FLAG = re.compile(r"(?i)(?:arch|abi|target|dockcross)\w*[ =-]\S{1,40}")
 _ARCHIVE = (".zip", ".tar", ".gz", ".tgz", ".xz", ".zst", ".7z", ".*")
@@ -36,8 +44,8 @@ class Traits(NamedTuple):
         return bool(self.systems or self.architectures or self.backends)
 
     def contradicts(self, place: "Traits") -> bool:
-        """Whether a build of these traits is wrong in that place. Many layouts file Android under Linux."""
-        systems = self.systems | {"linux"} if "android" in self.systems else self.systems
+        """Whether a build of these traits is wrong in that place."""
+        systems = self.systems | {mapped("words", "filed-under").get(each, each) for each in self.systems}
         backends = listed("words", "distinct-backends")
         pairs = (
             (systems, place.systems),
@@ -168,11 +176,11 @@ def kind_of(upload: ArtifactUpload) -> Kind | None:
         return None
     files = [path[-1].lower() for path in upload.paths if is_file(path)]
     if any(name.endswith(".whl") for name in files):
-        return "wheel"
+        return Kind.WHEEL
     if any(map(is_library, files)):
-        return "library"
+        return Kind.LIBRARY
     if any(name.rpartition(".")[2] in listed("words", "package-extensions") for name in files):
-        return "package"
+        return Kind.PACKAGE
     if len(files) == len(upload.paths) and not any(name.endswith(_ARCHIVE) for name in files):
         return None
     return _kind_by_words(upload)
@@ -181,30 +189,34 @@ def kind_of(upload: ArtifactUpload) -> Kind | None:
 def _kind_by_words(upload: ArtifactUpload) -> Kind | None:
     text = " ".join([upload.name, *map("/".join, upload.paths)])
     if has_word(text, "wheels"):
-        return "wheel"
+        return Kind.WHEEL
     if has_word(upload.name, "libraries") and not has_word(upload.name, "packages"):
-        return "library"
+        return Kind.LIBRARY
     makes_wheels = has_word(upload.job.id, "wheels") or any(map(_makes_wheels, upload.leg.effects))
     if makes_wheels and has_word(text, "outputs"):
-        return "wheel"
+        return Kind.WHEEL
     if has_word(upload.name, "packages"):
-        return "package"
+        return Kind.PACKAGE
     is_built = traits_of(upload.name).names_a_build and has_word(f"{text} {upload.job.id}", "outputs")
     is_a_library = has_word(text, "libraries") or (is_built and not has_word(text, "diagnostics"))
     if is_a_library:
-        return "library"
-    return "package" if traits_of(upload.name).names_a_build and not has_word(text, "diagnostics") else None
+        return Kind.LIBRARY
+    return (
+        Kind.PACKAGE if traits_of(upload.name).names_a_build and not has_word(text, "diagnostics") else None
+    )
 
 
 def is_for_one_platform(upload: ArtifactUpload) -> bool:
     """Whether it holds native code, unlike a plain jar or a source archive."""
-    if has_word(upload.name, "formalities") or "sdist" in upload.name:
+    if has_word(upload.name, "formalities"):
         return False
     has_libraries = any(is_library(path[-1]) for path in upload.paths if path) or has_word(
         upload.name, "libraries"
     )
-    is_portable = all(shown(path).endswith(".jar") for path in upload.paths) and kind_of(upload) == "package"
-    is_per_runner = len({leg.runner for leg in upload.job.legs}) > 1 and kind_of(upload) != "package"
+    is_portable = (
+        all(shown(path).endswith(".jar") for path in upload.paths) and kind_of(upload) == Kind.PACKAGE
+    )
+    is_per_runner = len({leg.runner for leg in upload.job.legs}) > 1 and kind_of(upload) != Kind.PACKAGE
     # A plain jar may be named for the system that tested it.
     traits = traits_of(upload.name)
     is_named_so = bool(traits.architectures) if is_portable else traits.names_a_build

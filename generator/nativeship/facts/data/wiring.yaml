@@ -95,6 +95,10 @@ words:
     {32: x86, 32bit: x86, armv8: aarch64, linux32: x86, mingw32: x86, universal: universal2, win32: x86, windows32: x86}
   # The systems and architectures of most wheels on PyPI.
   usual-platforms: android linux macos windows aarch64 ppc64le riscv64 s390x universal2 x86 x86_64
+  # Many layouts keep the first system's libraries in a folder that is named for the second.
+  filed-under: {android: linux}
+  # Runners of these systems often build for other platforms.
+  cross-building-systems: linux
   # Backends that no project spells another way, so that two of them surely differ.
   distinct-backends: cuda opencl vulkan
   backends: cpu cuda cu gpu hip metal opencl openvino rocm sycl vulkan clblast openblas blas mkl hexagon
@@ -110,14 +114,14 @@ words:
   # An artifact with one of these in its name is not meant for users.
   diagnostics: >-
     asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs
-    documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pdb pdbs profile pyodide
+    documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pages pdb pdbs profile pyodide
     report reports result results sanitizer sarif sbom screenshots site surefire symbols test tests tsan ubsan validate verify
   # Files with these extensions are for users, but are neither libraries nor wheels.
   package-extensions: aar apk appimage deb dmg exe jar msi node nupkg rpm wasm
   # Loaders from other projects look in these folders of a jar.
   loader-folders: bin inf jni lib libs meta native natives
   # Classifiers of jars that may be empty, since Maven Central only asks that they exist.
-  formalities: empty source sources src
+  formalities: empty sdist source sources src
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
   snapshots: snapshot snapshots nightly dev test testpypi preview
   publishing: deploy nightly publish release ship snapshot upload

@@ -29,6 +29,8 @@ from nativeship.formats.shell.syntax import (
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])|\\\n')
+# The grammar splits `a/$b/$c.so` after the second `$`, unless that variable has braces.
+_LATER_VARIABLE = re.compile(r"""'[^'\n]*'|([^\s"'\\$])\$([A-Za-z_]\w*|\d)""")
 _GROUPS = (
     "program",
     "compound_statement",
@@ -42,7 +44,8 @@ _TESTS = ("[", "test", "grep", "command", "which", "type")
 
 
 def parse_bash(script: str) -> Block:
-    root = _PARSER.parse(script.encode(errors="replace")).root_node
+    source = _LATER_VARIABLE.sub(lambda found: f"{found[1]}${{{found[2]}}}" if found[2] else found[0], script)
+    root = _PARSER.parse(source.encode(errors="replace")).root_node
     block = _block([root], 0)
     # After a syntax error, the parser's guesses may have dropped or joined commands.
     return (If((), (unreadable(script), *block)),) if root.has_error else block
@@ -174,7 +177,7 @@ def _test_words(node: Node, depth: int) -> list[str | Word]:
 
 def _word(node: Node, depth: int, quoted: bool = False) -> Word:
     kind = node.type
-    if kind in ("word", "number", "extglob_pattern", "regex", "$", "=="):
+    if kind in ("word", "number", "extglob_pattern", "regex", "=="):
         text = _text(node)
         return (Literal(_ESCAPE.sub(r"\1", text), True) if "\\" in text else Literal(text, quoted),)
     match kind if depth <= MAX_DEPTH else "":

@@ -98,7 +98,7 @@ def _upload(use: ActionUse) -> Iterator[Effect]:
 def _download(use: ActionUse) -> Iterator[Effect]:
     name, folder, run = use.text("name"), use.text("path"), use.text("run-id")
     wanted = name or use.text("pattern", HOLE if use.text("artifact-ids") else "*")
-    merged = bool(name) or use.may_be("merge-multiple", "true")
+    merged = bool(name) or wanted == HOLE or use.may_be("merge-multiple", "true")
     other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
     flattens = bool(_SINCE_VERSION_5.match(use.version))
     yield ArtifactDownload(
@@ -129,8 +129,9 @@ def _merge(use: ActionUse) -> Iterator[Effect]:
 
 
 def _pages(use: ActionUse) -> Iterator[Effect]:
-    yield PublishStep(use.step, "elsewhere", use.paths("path") or [("_site",)])
-    yield ArtifactUpload(use.step, use.text("name", "github-pages"), [], use.step.place)
+    paths = use.paths("path") or [("_site",)]
+    yield PublishStep(use.step, "elsewhere", paths)
+    yield ArtifactUpload(use.step, use.text("name", "github-pages"), paths, use.step.place)
 
 
 def _cache(use: ActionUse) -> Iterator[Effect]:

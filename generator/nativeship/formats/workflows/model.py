@@ -81,6 +81,10 @@ class WorkflowJob:
         return [*(self.caller.callers if self.caller else ()), self]
 
     @cached_property
+    def uploads_something(self) -> bool:
+        return "uses" in self.table or any(leg.all(ArtifactUpload) for leg in self.legs)
+
+    @cached_property
     def may_upload_unseen(self) -> bool:
         """Whether it uses an action or a workflow that may upload, and shows no upload of its own."""
         may_upload = any(step.may_upload for leg in self.legs for step in leg.all(Opaque))
@@ -305,6 +309,10 @@ class Opaque(Effect):
     @property
     def text(self) -> str:
         return f"{self.command}\n{self.script}"
+
+
+class Skipped(Opaque):
+    """Steps that were not read, because they cannot matter to a release."""
 
 
 class GradleCommand(Opaque):

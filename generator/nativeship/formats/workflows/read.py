@@ -1,6 +1,7 @@
 """Read `.github/workflows/` into pipelines, with matrices expanded and local reusable workflows inlined."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from nativeship.core.yamlfile import Node, Table, Text
 from nativeship.formats.holes import has_hole
@@ -18,6 +19,7 @@ from nativeship.formats.workflows.expressions import Expression, parse_condition
 from nativeship.formats.workflows.matrix import expand_matrix
 from nativeship.formats.workflows.model import Leg, Opaque, Pipeline, Step, Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
+from nativeship.formats.workflows.skimming import Selection, may_download, needs_full_reading
 from nativeship.formats.workflows.steps import IN_THIS_REPOSITORY, Walk
 
 _MAX_CALL_DEPTH = 10
@@ -42,13 +44,20 @@ def awaited_workflows(workflow: Workflow) -> list[Text]:
     return listed_texts(table_at(workflow.triggers.get("workflow_run")).get("workflows"))
 
 
-def read_pipelines(workflows: dict[str, Workflow], sources: Sources) -> Iterator[Pipeline]:
-    """A workflow that only others start, and that one of these calls, is followed there."""
+def read_pipelines(
+    workflows: dict[str, Workflow], sources: Sources, *, skim: bool = False
+) -> Iterator[Pipeline]:
+    """A workflow that only others start, and that one of these calls, is followed there.
+
+    With `skim`, steps and scripts that cannot matter to a release are not read.
+    """
+    awaited = {name for workflow in workflows.values() for name in awaited_workflows(workflow)}
     called = {called_file(job) for workflow in workflows.values() for job in workflow.jobs.values()}
     for workflow in workflows.values():
         if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
             pipeline = Pipeline(workflow, [])
-            _Reader(workflows, sources, pipeline).add(workflow, None, Partial(), ())
+            has_download = workflow.name in awaited or may_download(workflow)
+            _Reader(workflows, sources, pipeline, skim, has_download).add(workflow, None, Partial(), ())
             yield pipeline
 
 
@@ -72,9 +81,13 @@ def in_order(jobs: dict[Text, Table]) -> list[Text]:
     return order
 
 
+@dataclass
 class _Reader:
-    def __init__(self, workflows: dict[str, Workflow], sources: Sources, pipeline: Pipeline) -> None:
-        self.workflows, self.sources, self.pipeline = workflows, sources, pipeline
+    workflows: dict[str, Workflow]
+    sources: Sources
+    pipeline: Pipeline
+    skim: bool
+    has_download: bool
 
     def add(
         self, workflow: Workflow, caller: WorkflowJob | None, inputs: Object, stack: tuple[str, ...]
@@ -107,6 +120,8 @@ class _Reader:
 
     def _add_legs(self, job: WorkflowJob, outer: Partial, stack: tuple[str, ...]) -> None:
         rows = job.matrix.rows
+        is_skimmed = self.skim and not needs_full_reading(job, self.sources)
+        selection = Selection(job, self.sources, run_downloads=self.has_download) if is_skimmed else None
         for index, row in enumerate(rows):
             self.sources.spend(job.place)
             strategy = Partial({"job-index": float(index)} if job.matrix.size else {})
@@ -118,7 +133,7 @@ class _Reader:
             if uses := text_at(job.table, "uses"):
                 self._call(leg, uses, scope, stack)
                 continue
-            after = Walk(leg, self.sources).run(scope)
+            after = Walk(leg, self.sources, self.skim).run(scope, selection)
             if job.matrix.size == 1:
                 outputs = table_at(job.table.get("outputs")).items()
                 values_after = ((name.lower(), value_of(value, after)) for name, value in outputs)

@@ -23,9 +23,10 @@ from nativeship.formats.workflows.evaluate import (
     value_of,
 )
 from nativeship.formats.workflows.expressions import Expression, parse_condition
-from nativeship.formats.workflows.model import ActionUse, Leg, Opaque, Step
+from nativeship.formats.workflows.model import ActionUse, ArtifactDownload, Leg, Opaque, Skipped, Step
 from nativeship.formats.workflows.nodes import table_at, tables_in, text_at
-from nativeship.formats.workflows.scripts import follow
+from nativeship.formats.workflows.scripts import Scripts
+from nativeship.formats.workflows.skimming import Selection
 
 # `$/` needs no checkout: https://github.blog/changelog/2026-07-30-reference-same-repository-actions-with-self-repository-syntax/
 IN_THIS_REPOSITORY = ("./", "$/")
@@ -59,33 +60,44 @@ class _Frame(NamedTuple):
 class Walk:
     """Fills in a leg's steps, commands, actions and effects."""
 
-    def __init__(self, leg: Leg, sources: Sources) -> None:
+    def __init__(self, leg: Leg, sources: Sources, skim: bool) -> None:
         self.leg, self.sources = leg, sources
+        self.scripts = Scripts(leg, sources, skim)
         # Replaced and never changed in place, so that a change is quick to see.
         self.env: dict[str, str] = {}
 
-    def run(self, outer: Partial) -> Partial:
-        """Returns the contexts as they are after the last step."""
+    def run(self, outer: Partial, selection: Selection | None) -> Partial:
+        """Returns the contexts after the last step."""
         scope = Partial(outer, runner=_runner_context(self.leg.runner))
         defaults: dict[str, Node] = {}
         for table in (self.leg.job.workflow.table, self.leg.job.table):
             self.env = self.env | _variables(table.get("env"), scope)
             defaults |= table_at(table.get("defaults"), "run")
         frame = _Frame(scope, Partial(), {}, True, defaults)
-        self._walk(self.leg.job.table.get("steps"), frame)
+        self._walk(tables_in(self.leg.job.table.get("steps")), frame, selection)
         return self._contexts(frame)
 
     def _contexts(self, frame: _Frame) -> Partial:
         env = Partial({name.lower(): value for name, value in (self.env | frame.env).items()})
         return Partial(frame.scope, env=env, steps=frame.outputs)
 
-    def _walk(self, steps: Node, frame: _Frame) -> None:
-        tables, known_env = tables_in(steps), None
+    def _walk(self, tables: list[Table], frame: _Frame, selection: Selection | None = None) -> None:
+        known_env = None
         self.sources.spend(self.leg.job.place, len(tables))
         for table in tables:
+            if selection and table not in selection:
+                self._skip(table, frame)
+                continue
             if known_env is not self.env:
                 frame, known_env = frame._replace(scope=self._contexts(frame)), self.env
             self._step(table, self._with_env(frame, table["env"]) if "env" in table else frame)
+            if selection and self.leg.steps and self.leg.steps[-1].table is table:
+                selection.note_read(table)
+
+    def _skip(self, table: Table, frame: _Frame) -> None:
+        """One opaque step stands for a row of steps that are not read."""
+        if not self.leg.effects or not isinstance(self.leg.effects[-1], Skipped):
+            self.leg.effects.append(Skipped(Step(self.leg, table.place, table, frame.scope), ""))
 
     def _with_env(self, frame: _Frame, env: Node) -> _Frame:
         frame = frame._replace(env=frame.env | _variables(env, frame.scope))
@@ -121,8 +133,10 @@ class Walk:
         if (folder := checkout_folder(use)) is not None:
             self.leg.checkout = folder
         self.leg.actions.append(use)
-        self.leg.effects += effects_of_action(use)
-        return {}
+        effects = effects_of_action(use)
+        self.leg.effects += effects
+        download = next((each for each in effects if isinstance(each, ArtifactDownload)), None)
+        return {"download-path": absolute(download.folder)} if download else {}
 
     def _version(self, ref: str, place: Place) -> str:
         """A pinned commit's version is in the comment beside it."""
@@ -152,7 +166,7 @@ class Walk:
             defaults={},
             actions=(*frame.actions, file),
         )
-        self._walk(table_at(definition, "runs").get("steps"), inner)
+        self._walk(tables_in(table_at(definition, "runs").get("steps")), inner)
         return declared_values(table_at(definition, "outputs"), "value", self._contexts(inner))
 
     def _script(self, step: Step, script: str, frame: _Frame) -> Outputs:
@@ -168,7 +182,7 @@ class Walk:
             self.leg.effects.append(Opaque(step, text))
             return {}
         first, is_posix = len(self.leg.commands), step.shell not in _WINDOWS_SHELLS
-        follow(step, commands_of(text, _VARIABLES | step.env, step.folder, is_posix), self.sources)
+        self.scripts.follow(step, commands_of(text, _VARIABLES | step.env, step.folder, is_posix))
         outputs: Outputs = {}
         for _, command in self.leg.commands[first:]:
             if command.output:

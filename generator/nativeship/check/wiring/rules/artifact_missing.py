@@ -75,7 +75,9 @@ def _never(
 ) -> Finding:
     places = [download.wanted.place.labelled("downloaded here")]
     advice = f"upload `{download.wanted}` in a job that `{download.job.id}` needs"
-    if close:
+    if download.by_name and "*" in download.wanted:
+        advice = "`name` takes no wildcards; use `pattern`, with `merge-multiple: true`"
+    elif close:
         places.append(close.name.place.labelled("the nearest upload"))
         advice = f"`{close.job.id}` uploads `{close.name}`; make the two agree"
     elif uploads:

@@ -3,20 +3,21 @@ others.
 
 The two race. By name, the download fails whenever the build is slow. By pattern it takes what happens to be
 there, and the release lacks a platform now and then. It is a warning if the job waits for some of what
-its pattern takes, and only runs tests or misses no binary.
+its pattern takes, and only runs tests, misses no binary, or takes every artifact, among them another job's input.
 
 Add the uploading job to `needs`.
 """
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import has_word, kind_of, traits_of
+from nativeship.check.wiring.naming import Kind, has_word, kind_of, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
-from nativeship.check.wiring.trace.flow import Flow
+from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding
+from nativeship.formats.paths import covers
 from nativeship.formats.workflows.evaluate import apply
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, WorkflowJob
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, WorkflowJob
 from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-not-awaited"
@@ -34,8 +35,25 @@ def check(trace: Trace) -> Iterator[Finding]:
                 is_partial = len(late) < len(uploads)
                 for upload in _that_matter(flow, download, late, is_partial):
                     if _can_race(flow, download, upload):
-                        may_be_harmless = has_word(download.job.id, "diagnostics") or not kind_of(upload)
-                        yield _finding(download, upload, is_partial and may_be_harmless)
+                        yield _finding(
+                            download, upload, is_partial and _may_be_unwanted(flow, download, upload)
+                        )
+
+
+def _may_be_unwanted(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:
+    """By a test, if it is no binary, or if it is another job's input and only comes along with everything."""
+    takers = (each.job for each, uploads in flow.deliveries.items() if upload in uploads)
+    is_for_another = any(
+        upload.job in job.upstream
+        and not download.job.upstream <= job.upstream
+        and not has_word(job.id, "diagnostics")
+        for job in takers
+    )
+    return (
+        has_word(download.job.id, "diagnostics")
+        or not kind_of(upload)
+        or (download.wanted == "*" and is_for_another)
+    )
 
 
 def _that_matter(
@@ -55,7 +73,7 @@ def _that_matter(
 
 def _published_from(flow: Flow, download: ArtifactDownload) -> set[ArtifactUpload | None]:
     """A job that takes every artifact cares only about those that it publishes or passes on."""
-    files = [file for each in flow.publishers for file in each.files]
+    files = [file for each in flow.publishers for file in each.files if not _is_picked_from(each, download)]
     files += [
         file
         for upload in download.leg.all(ArtifactUpload)
@@ -65,12 +83,20 @@ def _published_from(flow: Flow, download: ArtifactDownload) -> set[ArtifactUploa
     return {file.origin for file in files if file.download is download} & flow.published
 
 
+def _is_picked_from(shipment: Shipment, download: ArtifactDownload) -> bool:
+    """Whether an unknown publisher's job copies chosen files out of the download."""
+    copies = (each for each in download.later if isinstance(each, Copy))
+    return shipment.channel == "elsewhere" and any(
+        covers(download.folder, each.source[:-1]) for each in copies
+    )
+
+
 def _packed_from(flow: Flow, download: ArtifactDownload) -> set[ArtifactUpload]:
     """A job that is named for one build may pick that build's files out of all that it takes."""
     may_pick = traits_of(download.job.id).names_a_build
     files = (file for run in flow.package_runs for file in run.files if file.download is download)
     origins = {file.origin for file in files if file.origin and not (file.uncertain and may_pick)}
-    return {origin for origin in origins if flow.binaries.get(origin) == "library"}
+    return {origin for origin in origins if flow.binaries.get(origin) == Kind.LIBRARY}
 
 
 def _can_race(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:

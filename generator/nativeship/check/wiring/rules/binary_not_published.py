@@ -11,7 +11,14 @@ tests, logs or symbols are left alone.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
-from nativeship.check.wiring.naming import has_word, is_unusual_platform, kind_of, platform_of, traits_of
+from nativeship.check.wiring.naming import (
+    Kind,
+    has_word,
+    is_unusual_platform,
+    kind_of,
+    platform_of,
+    traits_of,
+)
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding, Severity, nearest
@@ -29,13 +36,13 @@ def check(trace: Trace) -> Iterator[Finding]:
         ends = flow.publishers or [each for each in flow.packers if each.origins]
         if not ends or not all(each.traced for each in ends):
             continue
-        ends = sorted(ends, key=_main_release_first)
+        ends = sorted((each for each in ends if each.origins or each.job.upstream), key=_main_release_first)
         explained = {
             origin for download in unused_downloads(trace, flow) for origin in flow.origins_in(download)
         }
         shipped = trace.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
-            if upload not in explained and (kind != "package" or traits_of(upload.name).names_a_build):
+            if upload not in explained and (kind != Kind.PACKAGE or traits_of(upload.name).names_a_build):
                 yield from _not_on_pypi(flow, upload) if upload in shipped else _unshipped(flow, upload, ends)
         yield from _empty_handed(flow)
 
@@ -69,7 +76,7 @@ def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[Shipment]) -> Iter
 
 def _may_be_a_by_product(flow: Flow, upload: ArtifactUpload) -> bool:
     """Tests keep what they built, and so do jobs whose jars a deploy makes again."""
-    return has_word(upload.job.id, "diagnostics") or flow.binaries[upload] == "package"
+    return has_word(upload.job.id, "diagnostics") or flow.binaries[upload] == Kind.PACKAGE
 
 
 def _stays_in_tests(
@@ -78,7 +85,7 @@ def _stays_in_tests(
     """A second build of a published platform, such as one without Metal, may be there only to be tested."""
     platform = platform_of(upload)
     is_fetched = any(upload in flow.origins_in(download) for download in end.effect.leg.all(ArtifactDownload))
-    if not platform or is_fetched or flow.binaries[upload] != "library":
+    if not platform or is_fetched or flow.binaries[upload] != Kind.LIBRARY:
         return False
     backends = traits_of(upload.name).backends
     twins = (other for other in siblings if platform_of(other) == platform)
@@ -100,7 +107,7 @@ def _empty_handed(flow: Flow) -> Iterator[Finding]:
     """A step with nothing at all to publish, behind a job that packed something which nobody downloads."""
     for end in filter(_finds_nothing, flow.publishers):
         for upload in flow.uploads:
-            is_packed = flow.binaries.get(upload, "package") == "package" and kind_of(upload)
+            is_packed = flow.binaries.get(upload, Kind.PACKAGE) == Kind.PACKAGE and kind_of(upload)
             if is_packed and _is_awaited(upload, end) and upload not in flow.downloaded:
                 yield _finding(flow, upload, end, "error")
 
@@ -124,7 +131,7 @@ def _alike(flow: Flow, upload: ArtifactUpload, other: ArtifactUpload, end: Shipm
         return False
     if upload.step.place == other.step.place or traits_of(upload.name).rest == traits_of(other.name).rest:
         return True
-    is_forgotten = upload not in flow.downloaded and flow.binaries[upload] == "library"
+    is_forgotten = upload not in flow.downloaded and flow.binaries[upload] == Kind.LIBRARY
     is_a_copy = is_forgotten and upload.job is not other.job and _outputs(upload) == _outputs(other)
     signs = [
         _is_awaited(upload, end),
@@ -143,7 +150,7 @@ def _outputs(upload: ArtifactUpload) -> set[str]:
 
 def _is_expected(flow: Flow, upload: ArtifactUpload, end: Shipment) -> bool:
     """Whether the step waits for the job and has no other binary to publish, or none from that job."""
-    is_wheel = flow.binaries[upload] == "wheel"
+    is_wheel = flow.binaries[upload] == Kind.WHEEL
     suits = end.channel not in ("Maven", None) if is_wheel else end.channel != "PyPI"
     if not suits or not _is_awaited(upload, end) or _may_be_a_by_product(flow, upload):
         return False

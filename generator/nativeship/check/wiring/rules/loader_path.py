@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from nativeship.check.wiring.naming import Kind
 from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding, Place
 from nativeship.facts.wiring import listed
@@ -26,13 +27,14 @@ def check(trace: Trace) -> Iterator[Finding]:
     folders: dict[tuple[Glob, ArtifactDownload], None] = {}
     for flow in trace.flows:
         for file in (file for shipment in flow.publishers for file in shipment.files):
-            is_library = file.origin and flow.binaries.get(file.origin) == "library"
+            is_library = file.origin and flow.binaries.get(file.origin) == Kind.LIBRARY
             if is_library and file.download and not file.uncertain and is_known(file.inside):
                 folders[
                     fixed_part(file.inside[:-1] if is_file(file.inside) else file.inside), file.download
                 ] = None
     for folder, download in folders:
-        if folder and any(trace.sources.texts("jvm")):
+        is_loaded_by_android = len(folder) == 1 and "jniLibs" in download.folder
+        if folder and not is_loaded_by_android and any(trace.sources.texts("jvm")):
             opening = f"job `{download.job.id}` packs libraries at {shown(folder)} in the jar"
             here = download.folder_at.labelled("downloaded here")
             if other := _other_spelling(folder, trace.sources):

@@ -12,7 +12,7 @@ Make the key an axis, or drop the axes and list every job under `include`.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import runner_architecture, traits_of
+from nativeship.check.wiring.naming import has_word, runner_architecture, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Finding
 from nativeship.formats.workflows.evaluate import text_of
@@ -50,7 +50,7 @@ def _taken_over(job: WorkflowJob) -> Iterator[Finding]:
         same_system = (
             each for each in job.legs if traits_of(each.runner).systems == traits_of(leg.runner).systems
         )
-        if "linux" in traits_of(leg.runner).systems and all(
+        if has_word(" ".join(traits_of(leg.runner).systems), "cross-building-systems") and all(
             builds_for(each, key) != native for each in same_system
         ):
             yield Finding(

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from nativeship.check.wiring.naming import BuildTarget, has_word, is_library, platform_of, traits_of
+from nativeship.check.wiring.naming import BuildTarget, Kind, has_word, is_library, platform_of, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Severity
@@ -71,7 +71,7 @@ def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
     for download, uploads in flow.deliveries.items():
         if download.merged and is_known(download.folder) and not has_hole(download.wanted):
             binaries = [
-                (each, download) for each in uploads if flow.binaries.get(each) in ("library", "wheel")
+                (each, download) for each in uploads if flow.binaries.get(each) in (Kind.LIBRARY, Kind.WHEEL)
             ]
             folders.setdefault((download.leg, download.folder), []).extend(binaries)
     for landed in (each for each in folders.values() if each[1:]):
@@ -120,7 +120,7 @@ def _severity(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> Severi
         return "error"
     ours, theirs = traits_of(one.upload.name), traits_of(other.upload.name)
     backends_differ = ours.backends != theirs.backends
-    if "wheel" in (flow.binaries[one.upload], flow.binaries[other.upload]):
+    if Kind.WHEEL in (flow.binaries[one.upload], flow.binaries[other.upload]):
         # No wheel tag tells backends apart, but the builds may rename their distributions.
         may_clash = any(may_match(first[0], second[0]) for first in one.files for second in other.files)
         return "warning" if backends_differ and ours.rest == theirs.rest and may_clash else None
@@ -132,7 +132,11 @@ def _severity(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> Severi
     if not any(_overlap(first, second) for first in one.files for second in other.files):
         return None
     # A Linux runner builds for many platforms, and a name need not say for which.
-    return "error" if is_stated or backends_differ or "linux" not in reason else "warning"
+    return (
+        "error"
+        if is_stated or backends_differ or not has_word(reason, "cross-building-systems")
+        else "warning"
+    )
 
 
 def _overlap(one: Glob, other: Glob) -> bool:

@@ -8,7 +8,7 @@ Download the builds' artifacts in that job.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import has_word, is_for_one_platform
+from nativeship.check.wiring.naming import Kind, has_word, is_for_one_platform
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Place, listing
@@ -16,7 +16,7 @@ from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload,
 
 RULE = "publishes-no-binary"
 
-_KINDS = {"Maven": ("library",), "PyPI": ("wheel",)}
+_KINDS = {"Maven": (Kind.LIBRARY,), "PyPI": (Kind.WHEEL,)}
 """What a registry should get even if the binaries are published somewhere else too."""
 
 
@@ -43,6 +43,8 @@ def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
     for job in flow.pipeline.jobs:
         if len({leg.runner for leg in job.legs}) != 1 or has_word(job.id, "diagnostics"):
             continue
+        if any(upload.job is job for upload in flow.binaries):
+            continue  # It is one of several builds that each publish their own files.
         own = [each for each in flow.publishers if each.job is job]
         if own:
             yield from ((job, each.channel, each.effect.step.place) for each in own[:1] if each.channel)
@@ -53,7 +55,7 @@ def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
 def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Channel) -> bool:
     kind = flow.binaries[upload]
     if upload not in trace.published:
-        return kind == "wheel" if channel == "PyPI" else kind != "wheel" or channel != "Maven"
+        return kind == Kind.WHEEL if channel == "PyPI" else kind != Kind.WHEEL or channel != "Maven"
     others = (each for each in flow.publishers if each.channel in (channel, "elsewhere"))
     is_served = any(upload in each.origins or each.job is upload.job for each in others)
     return kind in _KINDS.get(channel, ()) and not is_served and not has_word(upload.name, "programs")

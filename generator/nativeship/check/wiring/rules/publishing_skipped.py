@@ -30,7 +30,13 @@ _OCCASION_KEYS = ("event_name", "ref", "ref_name", "ref_type")
 
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
-        publishers = {each.job for each in flow.publishers}
+        publishers = {
+            each.job
+            for each in flow.publishers
+            if each.channel != "elsewhere"
+            or has_word(each.job.title, "publishing")
+            or not each.origins.isdisjoint(flow.binaries)
+        }
         publishers.update(job for job in flow.pipeline.jobs if job.id.startswith(_PUBLISHING_NAMES))
         victims: dict[WorkflowJob, set[WorkflowJob]] = defaultdict(set)
         for job in (each for each in flow.pipeline.jobs if each in publishers):

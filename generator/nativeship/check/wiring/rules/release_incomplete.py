@@ -13,7 +13,7 @@ of one release are fine.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
-from nativeship.check.wiring.naming import kind_of, platform_of, traits_of
+from nativeship.check.wiring.naming import Kind, kind_of, platform_of, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, Shipment, Stage
 from nativeship.core.findings import Finding
@@ -26,7 +26,7 @@ _Expected = dict[ArtifactUpload, Shipment]
 
 
 def check(trace: Trace) -> Iterator[Finding]:
-    for flow in (each for each in trace.flows if each.publishers):
+    for flow in (each for each in trace.flows if each.publishers and each.deliveries):
         # The jobs that are known to lose an upload. Those behind them are not blamed as well.
         losers = {
             (each.job, origin) for each in unused_downloads(trace, flow) for origin in flow.origins_in(each)
@@ -47,7 +47,7 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Finding]:
     """Another workflow publishes snapshots of the same build, without what this release packs."""
     for release in (each for each in flow.publishers if each.channel == "Maven" and "release" in each.stages):
         packed = [each.origin for each in release.files if each.origin and each.inside and not each.uncertain]
-        libraries = [each for each in packed if flow.binaries.get(each) == "library"]
+        libraries = [each for each in packed if flow.binaries.get(each) == Kind.LIBRARY]
         others = (each for other in trace.flows if other is not flow for each in other.publishers)
         for snapshot in others if libraries else ():
             is_same = (

@@ -39,7 +39,7 @@ def _label(download: ArtifactDownload, upload: ArtifactUpload, downloads: list[A
     has_own_folder = download.by_name and [each.folder for each in downloads].count(download.folder) == 1
     name = "".join(download.folder[-1:]) if has_own_folder else upload.name
     words = [each for each in re.finditer(r"x86[-_]64|[^-_.]+", name) if traits_of(each[0]).names_a_build]
-    if not words or has_hole(name):
+    if not traits_of(name).architectures or not words or has_hole(name):
         return ""
     return name[words[0].start() : None if has_own_folder else words[-1].end()]
 

@@ -31,7 +31,11 @@ def check(trace: Trace) -> Iterator[Finding]:
         for job in flow.pipeline.jobs:
             # A job that only stops those behind it is right to be skipped along with them.
             is_final = job not in needed or asks_for_status(job.condition)
-            if is_final and _is_gate(job) and (weakness := _weakness(flow, job)):
+            # One that others wait for may be there to let them run after a skip.
+            bridges_a_skip = job in needed and any(
+                decide(each.condition) is not True for each in job.needs.values()
+            )
+            if is_final and not bridges_a_skip and _is_gate(job) and (weakness := _weakness(flow, job)):
                 yield Finding(
                     RULE, f"the gate `{job.id}` {weakness}", (job.place_of("if"),), _ADVICE, "warning"
                 )

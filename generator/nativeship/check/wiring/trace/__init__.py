@@ -14,19 +14,19 @@ from nativeship.formats.workflows.read import awaited_workflows, read_pipelines,
 class Trace:
     """A repository's workflows and POMs, with one flow for each pipeline."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, *, skim: bool = False) -> None:
         self.sources = sources
         self.workflows = read_workflows(sources)
         self.poms = Poms(sources)
         self.poms.at(())
         self.flows: list[Flow] = []
         try:
-            self._play()
+            self._play(skim)
         except Failure as past_the_limit:
             sources.findings += past_the_limit.findings
 
-    def _play(self) -> None:
-        pipelines = read_pipelines(self.workflows, self.sources)
+    def _play(self, skim: bool) -> None:
+        pipelines = read_pipelines(self.workflows, self.sources, skim=skim)
         for pipeline in sorted(pipelines, key=lambda each: "workflow_run" in each.workflow.triggers):
             awaited = awaited_workflows(pipeline.workflow)
             earlier = [flow for flow in self.flows if flow.pipeline.workflow.name in awaited]

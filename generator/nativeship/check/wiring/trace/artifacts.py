@@ -19,6 +19,8 @@ class Artifacts:
         wanted = download.wanted
         if download.by_name and wanted in self.by_name and HOLE not in wanted:
             names = [str(wanted)]
+        elif download.by_name and "*" in wanted:
+            names = []  # `name` takes no wildcards.
         elif download.by_name:
             names = [
                 name

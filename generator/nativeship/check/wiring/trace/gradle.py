@@ -28,7 +28,7 @@ def packed_folder(path: Glob, sources: Sources, checkout: Glob) -> tuple[Glob, G
         module = path[:depth]
         for name in ("build.gradle", "build.gradle.kts"):
             file = sources.file(relative_to(checkout, (*module, name)))
-            lines = _NAMES_FOLDERS.findall("\n".join(sources.lines(file))) if file else []
+            lines = _NAMES_FOLDERS.findall(sources.text(file)) if file else []
             for text in _STRING.findall(" ".join(lines)):
                 if (folder := glob_of(text, module)) and covers(folder, path):
                     return module, folder

@@ -1,6 +1,6 @@
 """Play one matrix leg's effects on a workspace, and note the outcome in the pipeline's flow."""
 
-from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of
+from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, kind_of
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, Shipment
@@ -27,6 +27,7 @@ from nativeship.formats.workflows.model import (
 )
 
 _SEGMENTS_A_STEP = 4
+_PASS_FILES_ON = (ArtifactDownload, ArtifactUpload, MavenCommand, Write)
 
 
 class Runner:
@@ -41,8 +42,12 @@ class Runner:
         self.collected: set[Effect | None] = {None}
 
     def play(self) -> None:
+        # Without a download, an upload or Maven, it makes no difference where a job copies its files.
+        is_alone = not any(isinstance(each, _PASS_FILES_ON) for each in self.leg.effects)
+        is_alone &= not any(job.uploads_something for job in self.leg.job.upstream)
         for effect in self.leg.effects:
-            self._apply(effect)
+            if not (is_alone and isinstance(effect, Copy | Remove)):
+                self._apply(effect)
         left = [file for file in self.workspace.files if file.staged_by not in self.collected]
         self.flow.not_collected[self.leg] = left
         self._ship_by_unknown_means()
@@ -210,11 +215,11 @@ class Runner:
             if not origin or is_diagnostic(origin):
                 continue
             if channel == "PyPI" and origin in self.flow.binaries:
-                self.flow.binaries[origin] = "wheel"
+                self.flow.binaries[origin] = Kind.WHEEL
             elif (run or channel == "PyPI") and not any(
                 each.download for each in self.flow.taken.get(origin, ())
             ):
-                self.flow.binaries.setdefault(origin, "library" if run else "wheel")
+                self.flow.binaries.setdefault(origin, Kind.LIBRARY if run else Kind.WHEEL)
 
     def _ship_by_unknown_means(self) -> None:
         """A job that is named for publishing, or holds secrets, may publish whatever it downloaded."""
@@ -224,7 +229,7 @@ class Runner:
         )
         if self.has_published or passes_on or (self.traced and not downloads):
             return
-        builds = any(upload in self.flow.binaries for upload in self.leg.all(ArtifactUpload))
+        builds = any(map(kind_of, self.leg.all(ArtifactUpload)))
         is_suspected = self.workspace.open and job.holds_secrets and not builds
         if (has_word(job.title, "publishing") or is_suspected) and not has_word(job.id, "diagnostics"):
             self._ship(self.leg.effects[-1], "elsewhere", self.workspace.moved_anywhere())
