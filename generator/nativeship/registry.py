@@ -47,7 +47,7 @@ TOOLCHAINS: "Implementations[Toolchain]" = Implementations(
     "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig", "emscripten"
 )
 BUILD_SYSTEMS: "Implementations[BuildSystem]" = Implementations(
-    "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "pep517", "command"
+    "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "pep517", "cargo", "meson", "command"
 )
 BACKENDS: "Implementations[Backend]" = Implementations(
     "nativeship.backends", "BACKEND", "cpu", "opencl", "vulkan", "cuda", "metal"

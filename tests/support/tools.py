@@ -66,6 +66,10 @@ def commit_all(root, message="Change"):
 
 
 def put_tools_on_path():
-    """This environment's scripts first, and what `.ci/run` took from conda-forge last."""
-    folders = [Path(sys.executable).parent, os.environ["PATH"], REPOSITORY / ".tools" / "conda" / "bin"]
+    """This environment's scripts first, and what `.ci/run` took from conda-forge last.
+
+    Its Rust goes before the machine's, since it has the standard libraries for other targets.
+    """
+    rust = REPOSITORY / ".tools" / "rust" / "bin"
+    folders = [Path(sys.executable).parent, rust, os.environ["PATH"], REPOSITORY / ".tools" / "conda" / "bin"]
     os.environ["PATH"] = os.pathsep.join(map(str, folders))

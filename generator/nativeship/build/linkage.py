@@ -20,10 +20,16 @@ def relink(workspace: Workspace, file: Path, names: Mapping[str, str]) -> None:
     The file must be stripped already: some versions of strip damage a file that has been edited.
     """
     binary = read_binaries(file)[0]
-    # An empty entry, which CMake adds as padding, means the working directory.
-    dropped = [path for path in binary.rpaths if not path or Path(path).is_relative_to(workspace.top)]
+    # A relative entry, which CMake and Meson add as padding, starts at the working directory.
+    dropped = [
+        path
+        for path in binary.rpaths
+        if not path.startswith(("/", "$", "@")) or Path(path).is_relative_to(workspace.top)
+    ]
     needed = {old: new for old in binary.needed if (new := _renamed(old, names))}
-    soname = _renamed(binary.soname, names)
+    # Cargo names a macOS library by the path that it was built at.
+    is_at_build_path = Path(binary.soname).is_relative_to(workspace.top)
+    soname = _renamed(binary.soname, names) or (file.name if is_at_build_path else None)
     if needed and binary.format == "WebAssembly":
         rename_needed(file, needed)
     for command in _EDITORS.get(binary.format, lambda *_: [])(binary, dropped, needed, soname):

@@ -1,17 +1,65 @@
 """Choose which of a build's files ship, by the settings `libraries` and `files`."""
 
 import glob
-from collections.abc import Callable, Collection, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 
+from nativeship.core.files import named_from
 from nativeship.core.findings import Failure, Finding, fail_on_errors, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.workspace.outputs import Output, is_named, output_of
+from nativeship.workspace.outputs import Output, by_soname, distinct, is_external, is_named, output_of
 from nativeship.workspace.workspace import Workspace
 
 
 def matches(target: str, file: str, pattern: str) -> bool:
     return fnmatchcase(target, pattern) or is_named(file, pattern)
+
+
+def source_folder(workspace: Workspace, main_file: str) -> Path:
+    """The folder that `source` names, which must hold this file."""
+    written = workspace.variant.settings.source
+    source = Path(os.path.normpath(workspace.root / workspace.expand(written)))
+    if not (source / main_file).is_file():
+        message = f"{named_from(workspace.root, source / main_file)} does not exist"
+        advice = "set `source` to the folder that has it, fetch the submodules, or set `system` or `command`"
+        raise Failure.of("missing-file", message, *places_of(written), help=advice)
+    return source
+
+
+def needs_more_than_libraries(workspace: Workspace) -> bool:
+    """Whether the project's default targets must be built, and not only those of the `libraries`."""
+    settings = workspace.variant.settings
+    return bool(settings.test or settings.files or settings.after or not settings.libraries)
+
+
+def shipped_outputs(
+    workspace: Workspace,
+    built: Mapping[str, Output],
+    how_to_share: str,
+    advise: Callable[[str], str | None] = lambda _: None,
+    plugins_of: Callable[[Sequence[str]], Sequence[str]] = lambda _: (),
+) -> list[Output]:
+    """The `libraries`, the `files`, and those of the project's libraries that they need or load.
+
+    `built` has the shared libraries by target. `how_to_share` is the advice for a project that yields none.
+    """
+    declared = declared_libraries(
+        workspace, built, lambda name: advise(name) or (None if built else how_to_share)
+    )
+    chosen = declared or list(built)
+    names = (name for name in dict.fromkeys([*chosen, *plugins_of(chosen)]) if name in built)
+    outputs = [built[name]._replace(is_public=name in declared) for name in names]
+    outputs += map(by_soname, further_files(workspace))
+    if not outputs:
+        message = f"{workspace.variant.id}: the build yields no shared library"
+        raise Failure.of("missing-library", message, help=how_to_share)
+    available = {output.name: output for output in built.values()}
+    for output in outputs:
+        wanted = (available.pop(name) for name in output.needed if name in available)
+        outputs += [each for each in wanted if not is_external(workspace, each.name)]
+    return distinct(workspace, outputs)
 
 
 def declared_libraries(
@@ -28,13 +76,6 @@ def declared_libraries(
             findings.append(Finding("missing-library", message, places_of(pattern), advice))
     fail_on_errors(findings)
     return chosen
-
-
-def marked_public(built: Mapping[str, Output], declared: Collection[str]) -> dict[str, Output]:
-    """`built`, with the libraries that `libraries` names marked as public."""
-    return {
-        key: output._replace(is_public=output.is_public or key in declared) for key, output in built.items()
-    }
 
 
 def further_files(workspace: Workspace) -> Iterator[Output]:

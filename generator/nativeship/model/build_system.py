@@ -92,6 +92,10 @@ class BuildSystem(ABC):
         """What this machine lacks to run it, outside a container."""
         return None
 
+    def host_folders(self, variant: Variant) -> Mapping[str, str]:
+        """The folders of this machine that a container needs for it, each under a variable's name."""
+        return {}
+
     def may_be_traced(self, variant: Variant) -> bool:
         """Whether it works under strace, which shows the files that it reads."""
         return True

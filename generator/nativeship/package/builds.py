@@ -102,12 +102,10 @@ def uncommitted(
 def local_only_reasons(manifests: Mapping[str, Manifest], deviations: Mapping[str, str]) -> Iterator[str]:
     for manifest in manifests.values():
         yield from manifest.local_only
-    for key, name in deviations.items():
-        yield (
-            f"{key} was built for a newer system, as {name}"
-            if name
-            else f"{key} was not built on this machine"
-        )
+    if missing := [key for key, name in deviations.items() if not name]:
+        yield f"this machine did not build {listing(missing, limit=3)}"
+    if renamed := list(filter(None, deviations.values())):
+        yield f"{listing(renamed, limit=3)} need a newer system than planned"
 
 
 def left_out_warning(shippable: Shippable) -> Iterator[Finding]:

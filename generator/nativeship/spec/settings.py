@@ -53,7 +53,7 @@ class _Step:
 
 STEPS = ListOf(_Step())
 TEXTS = ListOf(TEXT)
-_DEFINE = matching("a CMake variable", r"[\w./+][\w./+-]*(:[A-Z]+)?", "BUILD_TESTING")
+_DEFINE = matching("a CMake variable", r"[\w./+][\w./+-]*(:[\w.-]+)?", "BUILD_TESTING")
 _VARIABLE = matching("an environment variable", r"[A-Za-z_]\w*", "CC")
 
 
@@ -73,7 +73,9 @@ class Settings:
         None,
     )
     defines: Mapping[str, str] = key(
-        MapOf(TEXT, _DEFINE, nullable=True), "CMake variables. Each reaches CMake exactly as typed.", EMPTY
+        MapOf(TEXT, _DEFINE, nullable=True),
+        "CMake variables or Meson options. Each arrives exactly as typed.",
+        EMPTY,
     )
     cflags: tuple[str, ...] = key(TEXTS, "C and C++ compiler flags, one argument an item.", ())
     ldflags: tuple[str, ...] = key(TEXTS, "Linker flags, one argument an item.", ())
@@ -84,7 +86,7 @@ class Settings:
     files: tuple[str, ...] = key(TEXTS, "Globs of further files to ship, from `{build}`.", ())
     command: tuple[str, ...] = key(
         TEXTS,
-        "An argument list, run from the repository's root in place of CMake. It leaves its files in `{out}`.",
+        "An argument list that builds in place of `system`. It leaves its files in `{out}`.",
         (),
         replaces=True,
     )

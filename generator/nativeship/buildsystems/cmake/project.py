@@ -20,7 +20,6 @@ from nativeship.buildsystems.cmake.configuration import (
 from nativeship.buildsystems.cmake.launcher import launcher_script
 from nativeship.core.files import named_from
 from nativeship.core.findings import Failure
-from nativeship.core.yamlfile import places_of
 from nativeship.model.variant import Variant
 from nativeship.workspace.qemu import emulator
 from nativeship.workspace.workspace import Workspace, write_if_changed
@@ -44,10 +43,6 @@ class CMakeProject:
 
     def configure(self, step: str = "configure") -> None:
         workspace = self.workspace
-        if not (self.source / "CMakeLists.txt").is_file():
-            message = f"{self._relative(self.source / 'CMakeLists.txt')} does not exist"
-            advice = "set `source` to the folder that has it, fetch the submodules, or give a `command`"
-            raise Failure.of("missing-file", message, *places_of(self.variant.settings.source), help=advice)
         folders = self._relative(self.source), self._relative(self.folder)
         command = cmake_command(self.variant, *folders, self._variables())
         further = self._compiler_cache()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.buildsystems.cmake.file_api import Reply
+from nativeship.buildsystems.ninja import known_to_ninja, paths_in
 from nativeship.workspace.workspace import Workspace
 
 _CALLS = re.compile(
@@ -14,7 +15,6 @@ _CALLS = re.compile(
 )
 _READING = re.compile(r"READ|STRINGS|COPY|COPY_FILE|INSTALL|SIZE|MD5|SHA\w+")
 _ADDRESS = re.compile(r"(?:https?|ftp)://[^/]+(/[^?#]*)")
-_WORD = re.compile(r""""([^"]*)"|'([^']*)'|((?:\\ |[^\s"'])+)""")
 
 
 class Script(NamedTuple):
@@ -47,19 +47,11 @@ def read_script(trace: Path, reply: Reply) -> Script:
 def dependencies(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> tuple[set[Path], set[Path]]:
     """The files whose change starts a build, and the further ones that the build's commands name."""
     if "Ninja" not in reply.cache["CMAKE_GENERATOR"]:
-        named = _in_files(workspace, "build.make", "link.txt")
-        return {*reply.cmake_files, *_in_files(workspace, "*.d"), *_in_msbuild_logs(workspace)}, set(named)
+        named = set(_in_files(workspace, "build.make", "link.txt"))
+        return {*reply.cmake_files, *_in_files(workspace, "*.d"), *_in_msbuild_logs(workspace)}, named
 
-    def ask(*tool: str) -> list[str]:
-        return (
-            workspace.output(reply.cache["CMAKE_MAKE_PROGRAM"], "-C", str(workspace.build), "-t", *tool) or []
-        )
-
-    headers = {line.strip() for line in ask("deps") if line.startswith(" ")}
-    inputs, commands = (
-        _paths_in("\n".join(ask(tool, *targets)), workspace.top) for tool in ("inputs", "commands")
-    )
-    return {*reply.cmake_files, *(workspace.build / each for each in headers), *inputs}, set(commands)
+    tracked, named = known_to_ninja(workspace, reply.cache["CMAKE_MAKE_PROGRAM"], targets)
+    return {*reply.cmake_files, *tracked}, named
 
 
 def _named_files(folder: Path, arguments: list[str]) -> Iterator[Path]:
@@ -83,16 +75,9 @@ def _unpinned(command: str, arguments: list[str]) -> Iterator[str]:
 def _in_files(workspace: Workspace, *names: str) -> Iterator[Path]:
     for name in names:
         for record in filter(Path.is_file, workspace.build.rglob(name)):
-            yield from _paths_in(record.read_text("utf-8", "replace"), workspace.top)
+            yield from paths_in(record.read_text("utf-8", "replace"), workspace.top)
 
 
 def _in_msbuild_logs(workspace: Workspace) -> Iterator[Path]:
     for record in workspace.build.rglob("*.read.*.tlog"):
         yield from map(Path, re.split(r"[\n^|]+", record.read_text("utf-16", "replace").strip()))
-
-
-def _paths_in(text: str, root: Path) -> Iterator[Path]:
-    words = {"".join(word).replace("\\ ", " ") for word in _WORD.findall(text)}
-    for _, found, rest in (word.replace("\\", "/").partition(f"{root.as_posix()}/") for word in words):
-        if found:
-            yield root / rest.rstrip(":")

@@ -4,6 +4,7 @@ from nativeship.buildsystems.cmake.launcher import map_paths_in
 from nativeship.buildsystems.cmake.project import CMakeProject
 from nativeship.buildsystems.cmake.reads import dependencies, read_script
 from nativeship.buildsystems.cmake.targets import cmake_outputs, shipped_targets, targets_to_build
+from nativeship.buildsystems.selection import source_folder
 from nativeship.facts.machine import find_program
 from nativeship.model.build_system import BuildResult
 from nativeship.workspace.host_programs import add_to_build_path
@@ -17,8 +18,7 @@ def build(workspace: Workspace) -> BuildResult:
         add_to_build_path(workspace, "ccache", find_program("ccache"))
     if variant.builtin:
         variant.builtin.stage(workspace)
-    source = workspace.root / workspace.expand(variant.settings.source)
-    project = CMakeProject(workspace, variant, source, workspace.build)
+    project = CMakeProject(workspace, variant, source_folder(workspace, "CMakeLists.txt"), workspace.build)
     try:
         project.configure()
         reply = project.reply()

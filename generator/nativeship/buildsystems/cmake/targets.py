@@ -7,9 +7,12 @@ from pathlib import PurePosixPath
 
 from nativeship.buildsystems.cmake import CMakeSettings
 from nativeship.buildsystems.cmake.file_api import Reply
-from nativeship.buildsystems.selection import declared_libraries, further_files, marked_public, matches
-from nativeship.core.findings import Failure
-from nativeship.workspace.outputs import Output, by_soname, distinct, is_external, output_of
+from nativeship.buildsystems.selection import (
+    matches,
+    needs_more_than_libraries,
+    shipped_outputs,
+)
+from nativeship.workspace.outputs import Output, by_soname, output_of
 from nativeship.workspace.workspace import Workspace
 
 _MAKE_IT_SHARED = "use `add_library(NAME SHARED ...)`, or define `BUILD_SHARED_LIBS: ON`"
@@ -21,7 +24,7 @@ def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
     if listed := settings.of(CMakeSettings).cmake_targets:
         return [workspace.expand(name) for name in listed]
     loadable = [target for target in reply.targets.values() if target.is_loadable]
-    needs_more = bool(settings.test or settings.files or settings.after or not settings.libraries)
+    needs_more = needs_more_than_libraries(workspace)
     named = []
     for name in map(workspace.expand, settings.libraries):
         found = [each.name for each in loadable if matches(each.name, each.artifacts[0].name, name)]
@@ -54,19 +57,11 @@ def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) ->
         for target in reply.with_dependencies(targets)
         if target.is_loadable and target.artifacts[0].is_file()
     }
-    declared = declared_libraries(workspace, built, partial(_advice, reply))
-    built, chosen = marked_public(built, declared), declared or list(built)
-    plugins = [each.name for each in reply.with_dependencies(chosen) if each.type == "MODULE_LIBRARY"]
-    outputs = [built[name] for name in dict.fromkeys([*chosen, *plugins]) if name in built]
-    outputs += map(by_soname, further_files(workspace))
-    if not outputs:
-        message = f"{workspace.variant.id}: the build yields no shared library"
-        raise Failure.of("missing-library", message, help=_MAKE_IT_SHARED)
-    available = {output.name: output for output in built.values()}
-    for output in outputs:
-        wanted = (available.pop(name) for name in output.needed if name in available)
-        outputs += [each for each in wanted if not is_external(workspace, each.name)]
-    return distinct(workspace, outputs)
+
+    def plugins_of(names: Sequence[str]) -> list[str]:
+        return [each.name for each in reply.with_dependencies(names) if each.type == "MODULE_LIBRARY"]
+
+    return shipped_outputs(workspace, built, _MAKE_IT_SHARED, partial(_advice, reply), plugins_of)
 
 
 def _advice(reply: Reply, pattern: str) -> str | None:

@@ -1,9 +1,10 @@
 """The spec's own `command`, in place of a build system that nativeship knows."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nativeship.model.build_system import BuildResult, BuildSystem
+from nativeship.model.build_system import BuildResult, BuildSystem, Project
 from nativeship.model.variant import Variant
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ class CommandBuild(BuildSystem):
 
     def command(self, variant: Variant) -> Sequence[str]:
         return variant.settings.command
+
+    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+        from nativeship.buildsystems.command.recognise import recognise
+
+        return recognise(root, files)
 
     def installs(self, variant: Variant) -> Sequence[str]:
         return ("strace",) if variant.settings.inputs else ()

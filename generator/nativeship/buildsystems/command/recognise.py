@@ -1,0 +1,45 @@
+"""A `command` to start from, for a project that is built with autotools or a Makefile."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from nativeship.model.build_system import Project
+
+_AC_INIT = re.compile(r"AC_INIT\(\s*\[?([\w .+-]+)\]?\s*,\s*\[?(\d[\w.+-]*)?")
+_MAKES_A_SHARED_LIBRARY = re.compile(r"-shared\b|-dynamiclib|\.so\b|LT_INIT|PROG_LIBTOOL")
+# Each script gets the source folder, {build} and {out}. A copy keeps variants from sharing their objects.
+_START = """\
+rm -rf "$2/copy" && mkdir "$2/copy"
+tar -C "$1" --exclude ./dist --exclude .git --exclude '*.o' --exclude '*.so*' -cf - . | tar -C "$2/copy" -xf -
+cd "$2/copy"
+export CFLAGS="-O2 -fPIC $NATIVESHIP_CFLAGS"
+export CXXFLAGS="$CFLAGS" LDFLAGS="$NATIVESHIP_LDFLAGS"
+"""
+_CONFIGURE = """\
+[ -f configure ] || autoreconf --install
+./configure --host="$NATIVESHIP_HOST" --enable-shared --disable-static
+"""
+_END = """\
+make -j4
+find . -type f \\( -name '*.so' -o -name '*.so.*[0-9]' -o -name '*.dylib' -o -name '*.dll' \\) \\
+  -exec cp {} "$3" \\;
+"""
+
+
+def recognise(root: Path, files: Sequence[str]) -> Project | None:
+    paths = [
+        path for path in map(PurePosixPath, files) if path.name in ("configure.ac", "Makefile", "GNUmakefile")
+    ]
+    texts = {path: (root / path).read_text("utf-8-sig", "replace") for path in paths}
+    if not (shared := [path for path in paths if _MAKES_A_SHARED_LIBRARY.search(texts[path])]):
+        return None
+    source = shared[0].parent
+    autoconf = texts.get(source / "configure.ac")
+    named = _AC_INIT.search(autoconf or "")
+    script = _START + (_CONFIGURE if autoconf else "") + _END
+    return Project(
+        name=named[1].replace(" ", "-") if named else root.resolve().name,
+        version=(named and named[2]) or "",
+        settings={"command": ["sh", "-ec", script, "build", str(source), "{build}", "{out}"]},
+    )

@@ -1,0 +1,32 @@
+"""The files that Ninja knows a build to read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from nativeship.workspace.workspace import Workspace
+
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'|((?:\\ |[^\s"'])+)""")
+
+
+def known_to_ninja(workspace: Workspace, ninja: str, targets: Sequence[str]) -> tuple[set[Path], set[Path]]:
+    """The files whose change starts a build, and those that the build's commands name by their full path."""
+
+    def ask(*tool: str) -> list[str]:
+        return workspace.output(ninja, "-C", str(workspace.build), "-t", *tool) or []
+
+    headers = {line.strip() for line in ask("deps") if line.startswith(" ")}
+    inputs = _words("\n".join(ask("inputs", *targets)))
+    named = paths_in("\n".join(ask("commands", *targets)), workspace.top)
+    return {workspace.build / name for name in headers | inputs}, set(named)
+
+
+def paths_in(text: str, root: Path) -> Iterator[Path]:
+    """The paths below `root` in commands or in make's syntax."""
+    for _, found, rest in (word.replace("\\", "/").partition(f"{root.as_posix()}/") for word in _words(text)):
+        if found:
+            yield root / rest.rstrip(":")
+
+
+def _words(text: str) -> set[str]:
+    return {"".join(word).replace("\\ ", " ") for word in _WORD.findall(text)}
