@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.loaders import BASELINE, Program
-from tests.support.packages import JAVA, PYTHON, packaged
+from tests.support.packages import JAVA, PYTHON, compiled, packaged
 from tests.support.tools import need, run, write_files
 
 NPU = "npu-linux-x86_64"
@@ -53,3 +53,21 @@ def test_a_fallback_that_would_bind_to_a_loaded_library_is_refused(program):
     index.write_text("".join(line for line in index.open() if not line.startswith("try-first")))
     assert f"the libcore.so that {NPU} left loaded" in program.run(expect=1).stderr
     assert program.choice(DEMO_VARIANT=BASELINE) == BASELINE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("symbol", ["Java_com_example_demo_Demo_sum", "ordinary"])
+def test_java_refuses_a_fallback_only_if_native_methods_were_left_loaded(tmp_path, symbol):
+    def build(variant, folder):
+        libraries = compiled(variant, folder)
+        if variant.id != NPU:
+            return libraries
+        write_files(folder, {"own.c": f"int {symbol}(void) {{ return 7; }}"})
+        run("gcc", "-shared", "own.c", "-o", "libown.so", cwd=folder)
+        return ["libown.so", "libdemo.so"]  # Without the helper that it needs, libdemo.so fails to load.
+
+    need("javac")
+    program = Program("java", packaged(tmp_path, BODY, {**JAVA, **PYTHON}, build), tmp_path / "site")
+    done = program.run(expect=None)
+    assert (done.stdout == f"{BASELINE} 42\n") == (symbol == "ordinary")
+    assert (f"JNI library that {NPU} left loaded" in done.stderr) == (symbol != "ordinary")

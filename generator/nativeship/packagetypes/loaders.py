@@ -40,11 +40,18 @@ def template_values(plan: Plan, members: list[Member]) -> dict[str, object]:
         wide: narrow for wide, narrow in load("loaders")["32-bit"].items() if {wide, narrow} & {*arches}
     }
     systems = sorted({each.system for each in candidates})
+    platforms = (member.variant.platform for member in members)
+    declared = {
+        each.name: list(each.facts.spellings[1:])
+        for each in platforms
+        if each.is_declared and each.facts.spellings[1:]
+    }
     name = plan.spec.project.name
     return {
         "name": name,
         "variable": re.sub(r"\W", "_", f"{name}_VARIANT").upper(),
-        "system_names": {system: load("loaders")["system-names"].get(system, []) for system in systems},
+        "system_names": {system: load("loaders")["system-names"].get(system, []) for system in systems}
+        | declared,
         "arch_names": {arch: _machine_names(arch) for arch in sorted({*arches, *narrow})},
         "arch_of_32_bit_process": narrow,
         "drivers": sorted({each.driver for each in candidates} - {""}),

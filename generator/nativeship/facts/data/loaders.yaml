@@ -24,6 +24,7 @@ machine-names:
 # A build for the reported architecture itself is preferred, and then these in order.
 runs-on:
   universal2: [aarch64, x86_64]
+  mips64el: [mips64el, mips64] # `uname -m` is mips64 for both byte orders.
   armv6: [arm]
   armv5: [arm]
 

@@ -50,6 +50,7 @@ class JarType(PackageType[Jar]):
             for template in package.classifier
         ]
         placed += [(variant, "") for variant in planner.selected(package.main) if package.main]
+        placed = [(variant, classifier) for variant, classifier in placed if variant.platform.has_jvm]
         is_for_apps = any(variant.abi for variant, _ in placed)
         for variant, classifier in {(each[0].id, each[1]): each for each in placed}.values():
             keep_out_of_apps = is_for_apps and package.loader and not classifier

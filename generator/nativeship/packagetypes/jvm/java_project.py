@@ -96,12 +96,8 @@ def _useless_keys(package: MavenPackage) -> Iterator[Finding]:
     if not package.holds_variants and package.variants:
         advice = "remove it, or use `type: jar`"
         yield Finding(RULE, f"`type: {package.type}` holds no variants", (package.variants.place,), advice)
-    if (
-        not package.holds_variants
-        and package.pom_packaging == "jar"
-        and not (package.from_ or package.loader)
-    ):
-        yield Finding(RULE, "the module has no code", (package.place,), "add `from`, or `packaging: pom`")
+    if not package.holds_variants and not (package.from_ or package.loader):
+        yield Finding(RULE, "the module would be empty", (package.place,), "add `from`")
 
 
 def _gradle_faults(root: Path, file: PackageFile) -> Iterator[Finding]:

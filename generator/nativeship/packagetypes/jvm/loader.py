@@ -22,8 +22,8 @@ def java_loader(plan: Plan, package: str) -> str:
 
 
 def needs_device_probe(plan: Plan, variant: Variant) -> bool:
-    """Android has a driver's library only where there is a device, so loading that library is its test."""
-    if variant.abi or not as_candidate(variant).driver:
+    """Not on Android, where loading the driver's library is the test, nor where no compiler is known."""
+    if variant.abi or variant.platform.is_declared or not as_candidate(variant).driver:
         return False
     holders = (file for file in plan.files if any(each.id == variant.id for each in file.variants))
     return any(loader_package(plan, file) for file in holders)

@@ -1,6 +1,5 @@
 """The `native` methods of the packed classes: their symbols must exist, and R8 must keep what they use."""
 
-import mmap
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from nativeship.audit.jni import check_native_methods
 from nativeship.core.findings import fail_on_errors
 from nativeship.formats.binaries.classfile import MAGIC, NativeMethod, native_methods
+from nativeship.formats.binaries.view import mapped
 from nativeship.model.files import Member, PackageFile
 from nativeship.package.entries import Entry
 from nativeship.package.materials import Materials
@@ -90,8 +90,5 @@ def _libraries(members: Iterable[Member], materials: Materials) -> list[Path]:
 
 def _class_names_in(library: Path, names: set[str]) -> set[str]:
     starts = {"/".join(name.split("/")[:2]) for name in names if "/" in name}
-    found = set()
-    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        for start in starts:
-            found |= set(re.findall(re.escape(start.encode()) + rb"[\w$/]*", content))
-    return {name.decode() for name in found}
+    found = (re.findall(re.escape(start.encode()) + rb"[\w$/]*", mapped(library)) for start in starts)
+    return {name.decode() for each in found for name in each}

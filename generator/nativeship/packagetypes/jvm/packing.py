@@ -19,7 +19,7 @@ from nativeship.packagetypes.jvm.manifest import MANIFEST
 from nativeship.packagetypes.jvm.names import index_folder, loader_package
 from nativeship.packagetypes.jvm.native_methods import check_symbols
 from nativeship.packagetypes.jvm.pom import adapted_pom, generated_pom, pom_faults, publication_of
-from nativeship.packagetypes.loader_index import loader_index
+from nativeship.packagetypes.loader_index import java_loader_index
 from nativeship.spec.packages import Package
 
 _DROPPED_BY_APP_BUILDS = ("LICENSE", "LICENSE.txt", "NOTICE", "NOTICE.txt")
@@ -82,7 +82,7 @@ def loader_files(file: PackageFile, materials: Materials) -> Iterator[Entry]:
         folder = index_folder(loader, materials.plan.version.maven)
         for member in file.members:
             probes = _device_probes(member, materials)
-            yield made(f"{folder}/{member.variant.id}", loader_index(member, materials, probes))
+            yield made(f"{folder}/{member.variant.id}", java_loader_index(member, materials, probes))
             yield from (materials.built(member, each, member.path_of(each.path, False)) for each in probes)
 
 

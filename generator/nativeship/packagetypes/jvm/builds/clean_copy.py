@@ -3,17 +3,16 @@
 It has no output of earlier builds and no file that git ignores, so neither can end up in a jar.
 """
 
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from nativeship.checkout.state import Checkout, is_new_checkout
-from nativeship.core.git import git_output
 from nativeship.facts.libraries import is_library_name
 from nativeship.package.entries import Entry
 from nativeship.package.materials import Materials
+from nativeship.workspace.project_copy import copy_project
 
 _OUTPUT_FOLDERS = {"target", "build", ".gradle", "dist"}
 _SOURCE_FOLDERS = {"src", "resources", "buildSrc", "gradle", ".mvn"}
@@ -24,20 +23,11 @@ _BUILD_FILES = ("pom.xml", ".gradle", ".gradle.kts", "gradle.properties")
 def clean_copy(materials: Materials, project: PurePosixPath) -> Iterator[Path]:
     """Yields the copy of the spec's folder. `project` is the folder of the Java build."""
     root, checkout = materials.root.resolve(), materials.shippable.checkout
-    top = checkout.top if checkout else root
+    names = _names(checkout, materials, project) if checkout else _names_without_git(root)
+    present = (name for name in names if (root / name).is_file() or (root / name).is_symlink())
     with tempfile.TemporaryDirectory() as scratch:
         # The same name, since Gradle names a project after its folder.
-        copy_of_top = Path(scratch).resolve() / top.name
-        copy = copy_of_top / root.relative_to(top)
-        for name in _names(checkout, materials, project) if checkout else _names_without_git(root):
-            if (root / name).is_file() or (root / name).is_symlink():
-                (copy / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(root / name, copy / name, follow_symlinks=False)
-        if checkout:
-            # For plugins that record the commit.
-            folder = git_output(top, "rev-parse", "--absolute-git-dir")
-            (copy_of_top / ".git").write_text(f"gitdir: {folder}", "utf-8")
-        yield copy
+        yield copy_project(root, present, Path(scratch).resolve() / (checkout.top if checkout else root).name)
 
 
 def shaded_libraries(entries: Sequence[Entry], copy: Path) -> frozenset[str]:
