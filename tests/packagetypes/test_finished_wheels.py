@@ -53,6 +53,7 @@ def test_the_plan_names_a_wheel_for_each_python(python, tags, needed):
     [
         (body("3.12"), "is not a Python such as"),
         (body("cp312t"), "is not a Python such as"),
+        (body(target="files: tool"), "`files` cannot add tool"),
         (body(wheel="loader: true"), "`loader` cannot change the finished wheels"),
         (body("[cp311, cp312]", "march: [baseline, x86-64-v3]"), "give one wheel"),
         (body(wheel="local-version: CU+1"), "no valid `local-version`"),

@@ -45,15 +45,15 @@ def check(plan: Plan) -> Iterator[Finding]:
 
 
 def _faults(plan: Plan, clause: Clause, variants: Sequence[Mapping[str, str]]) -> Iterator[Finding]:
-    """A value that no variant has is a fault by itself only if it names nothing known: it is then a slip."""
+    """The clause's faults. In a clause that matches, only an unknown id or backend is one: a likely typo."""
     matches = any(map(clause.matches, variants))
     known_backends = {*builtin_backends(), *plan.spec.backends}
     explained = matches
     for axis, patterns in clause.patterns.items():
         values = list(dict.fromkeys(axes[axis] for axes in variants if axis in axes))
         for pattern in patterns:
-            is_slip = axis == "id" or (axis == "backend" and pattern not in known_backends)
-            if (is_slip or not matches) and not any(fnmatchcase(value, pattern) for value in values):
+            is_typo = axis == "id" or (axis == "backend" and pattern not in known_backends)
+            if (is_typo or not matches) and not any(fnmatchcase(value, pattern) for value in values):
                 explained = True
                 message = f"the selector's `{axis}: {pattern}` matches no variant"
                 yield Finding(RULE, message, places_of(pattern), suggest(pattern, values))

@@ -18,7 +18,7 @@ _SINGLE = ("Metadata-Version", "Summary", "Author", "Author-email", "License", "
 def metadata(
     plan: Plan, distribution: str, further: Sequence[Field] = (), readme: Field | None = None
 ) -> str:
-    """`further` fields fill in what the spec leaves open. `readme` is a content type and a text."""
+    """The text of METADATA. `further` fills in what the spec leaves open; `readme` is a type and a text."""
     project, version = plan.spec.project, python_version(plan.version)
     wheels = distributions(plan.files)[distribution]
     variants = [variant for wheel in wheels for variant in wheel.variants]
@@ -41,7 +41,7 @@ def metadata(
 
 
 def _subject(name: str, value: str) -> object:
-    """Two fields with one subject may not both be given."""
+    """What a field is about. The spec's field replaces the project's one about the same thing."""
     if name == "Classifier" and value.startswith("License ::"):
         return "License"
     if name in _SINGLE:

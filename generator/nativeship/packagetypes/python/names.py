@@ -103,7 +103,7 @@ def loadable_members(files: Iterable[PackageFile], distribution: str) -> list[Me
 
 
 def with_fallbacks(files: Sequence[PackageFile]) -> Iterator[PackageFile]:
-    """pip installs only the newest wheel that fits, so a loader needs the older wheels' builds in it too."""
+    """Adds older wheels' variants to each wheel with a loader, since pip installs only the newest."""
     alternatives: dict[object, list[Member]] = {}
     for file in filter(_has_default_loader, files):
         alternatives.setdefault(_install_target(file), []).extend(file.members)
@@ -142,7 +142,7 @@ def _floor(member: Member) -> tuple[int, ...]:
 
 
 def platform_of(variant: Variant) -> tuple[str | None, ...]:
-    """Wheels for one platform can be installed side by side."""
+    """Equal for variants whose wheels can be installed side by side."""
     return variant.os, variant.arch, variant.libc
 
 

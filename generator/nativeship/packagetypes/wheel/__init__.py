@@ -32,6 +32,10 @@ class WheelType(PackageType[Wheel]):
             return
         if all(map(pythons_of, variants)):
             planner.findings += _keys_without_effect(package)
+        for pattern in {name for each in variants if pythons_of(each) for name in each.settings.files}:
+            message = f"`files` cannot add {pattern} to a finished wheel"
+            advice = "let the project's backend install it, or use the package's `extra-files`"
+            planner.findings.append(Finding("invalid-value", message, places_of(pattern), advice))
         files = [file for variant in variants for file in _files(package, planner, variant, version)]
         # Variants that share a wheel add up their dependencies.
         dependencies: dict[str, dict[str, None]] = {}

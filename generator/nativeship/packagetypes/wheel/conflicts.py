@@ -20,7 +20,7 @@ class Install(NamedTuple):
 
 
 def mixed_variants(files: Sequence[PackageFile]) -> Iterator[Finding]:
-    """No tag tells backends or marches apart. Only an assembled wheel can hold several."""
+    """Variants that give one wheel and cannot share it. No tag tells backends or marches apart."""
     reported = set()
     for file in files:
         assert isinstance(file.package, Wheel)
@@ -51,7 +51,7 @@ def shared_installs(files: Sequence[PackageFile]) -> Iterator[Finding]:
 
 
 def install_conflicts(installs: Iterable[Install]) -> Iterator[Finding]:
-    """pip lets one distribution overwrite another's file, and removes it along with either."""
+    """Paths that two distributions install. pip overwrites such a file, and removes it with either."""
 
     reported = set()
     for same in clashes(installs, lambda install: (install.path, platform_of(install.wheel.variants[0]))):
