@@ -1,6 +1,11 @@
-"""`nativeship check` on a hand-written workflow and its POM, beside zizmor on the workflow alone."""
+"""`nativeship check` on a hand-written workflow and its POM, beside zizmor on the workflow alone.
 
+`python -m benchmarks.wiring FOLDER` compares the two on a checkout of any repository.
+"""
+
+import sys
 from itertools import product
+from pathlib import Path
 
 from benchmarks.harness import Comparison, side_by_side
 from tests.support.tools import run, write_files
@@ -139,3 +144,16 @@ def compare(root, targets):
 
 def measure(scratch):
     return [compare(scratch / str(count), TARGETS[:count]) for count in (5, len(TARGETS))]
+
+
+def compare_checkout(root):
+    ours, theirs = side_by_side(
+        lambda: run("nativeship", "check", cwd=root, expect=None),
+        lambda: run("zizmor", "--offline", "--no-exit-codes", "--quiet", ".github/workflows", cwd=root),
+    )
+    lines = sum(path.read_bytes().count(b"\n") for path in (root / ".github/workflows").glob("*.y*ml"))
+    return Comparison(f"Check {lines:,} lines of workflows", ours, "zizmor", theirs, 1)
+
+
+if __name__ == "__main__":
+    print(compare_checkout(Path(sys.argv[1])))

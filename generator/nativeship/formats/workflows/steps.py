@@ -32,6 +32,7 @@ from nativeship.formats.workflows.skimming import Selection
 IN_THIS_REPOSITORY = ("./", "$/")
 
 _MAX_ACTION_DEPTH = 10
+_STEPS_FOR_AN_ACTION = 10
 _SHA_LENGTH = 40
 _POSIX_SHELLS = ("bash", "sh", "msys2")
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
@@ -154,6 +155,7 @@ class Walk:
         definition = self.sources.yaml(file)
         if table_at(definition, "runs").get("using") != "composite":
             return None
+        self.sources.spend(self.leg.job.place, _STEPS_FOR_AN_ACTION)
         defaults = declared_values(table_at(definition, "inputs"), "default", frame.scope)
         context = Object({name: text_of(value) for name, value in defaults.items()})
         context.update((name, resolved(node, frame.scope) or "") for name, node in inputs.items())

@@ -3,7 +3,8 @@ others.
 
 The two race. By name, the download fails whenever the build is slow. By pattern it takes what happens to be
 there, and the release lacks a platform now and then. It is a warning if the job waits for some of what
-its pattern takes, and only runs tests, misses no binary, or takes every artifact, among them another job's input.
+its pattern takes, and only runs tests, misses no binary, or takes every artifact, among them another
+job's input.
 
 Add the uploading job to `needs`.
 """
@@ -35,24 +36,19 @@ def check(trace: Trace) -> Iterator[Finding]:
                 is_partial = len(late) < len(uploads)
                 for upload in _that_matter(flow, download, late, is_partial):
                     if _can_race(flow, download, upload):
-                        yield _finding(
-                            download, upload, is_partial and _may_be_unwanted(flow, download, upload)
-                        )
+                        may_be_harmless = is_partial and _may_be_unwanted(flow, download, upload)
+                        yield _finding(download, upload, may_be_harmless)
 
 
 def _may_be_unwanted(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:
-    """By a test, if it is no binary, or if it is another job's input and only comes along with everything."""
-    takers = (each.job for each, uploads in flow.deliveries.items() if upload in uploads)
-    is_for_another = any(
-        upload.job in job.upstream
-        and not download.job.upstream <= job.upstream
-        and not has_word(job.id, "diagnostics")
-        for job in takers
-    )
-    return (
-        has_word(download.job.id, "diagnostics")
-        or not kind_of(upload)
-        or (download.wanted == "*" and is_for_another)
+    """By a test, if it is no binary, or if it is another job's input that comes along with everything."""
+    if has_word(download.job.id, "diagnostics") or not kind_of(upload):
+        return True
+    others = (each for each, uploads in flow.deliveries.items() if upload in uploads)
+    return download.wanted == "*" and any(
+        upload.job in each.job.upstream and each.folder != download.folder
+        for each in others
+        if not has_word(each.job.id, "diagnostics")
     )
 
 
