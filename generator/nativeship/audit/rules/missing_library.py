@@ -12,8 +12,8 @@ These cases are warnings:
   That never excuses a compiler's runtime.
 - Many machines have the library, from the Linux distribution or from Microsoft's redistributable. In a build
   and in a manylinux or musllinux wheel, that is still an error.
-- In someone else's jar, only a helper program needs it, or a shipped library with a shorter name has most of its
-  symbols, so that the loader may make a link.
+- In someone else's jar, only a helper program needs it, or a shipped library with a shorter name has most
+  of its symbols, so that the loader may make a link.
 """
 
 import re

@@ -12,7 +12,6 @@ host-symbols: [Py*, _Py*, JNI_*, JVM_*, JAWT_*, jio_*]
 architectures:
   armv5: {machines: [arm], arm-version: 5}
   armv6: {machines: [arm], arm-version: 6}
-  mips64: {machines: [mips64el]}
   universal2: {machines: [aarch64, x86_64]}
 # Folders in jars are named for either byte order of these, as the JVM's `os.arch` once was.
 either-byte-order: {mips64: [mips64, mips64el], ppc64: [ppc64, ppc64le]}

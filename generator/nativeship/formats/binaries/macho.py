@@ -1,6 +1,5 @@
 """Mach-O, thin or fat."""
 
-import hashlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -128,6 +127,8 @@ class _MachO:
         signature = View(self._linked_data(LC_CODE_SIGNATURE, "the code signature").content, ">")
         if not signature:
             return
+        import hashlib
+
         magic, count = signature.read("I4xI")
         require(magic == CS_SUPERBLOB, "its code signature is not valid")
         start = dict(signature.table("II", 12, count, "the code signature")).get(0, 0)
