@@ -13,6 +13,7 @@ from nativeship.model.variant import Variant
 
 _LEFT_TO_THE_BACKEND = re.compile(r"CMAKE_(BUILD_TYPE|EXPORT_COMPILE_COMMANDS|\w+_RPATH|\w+_FLAGS(_INIT)?)")
 """The flags travel in the environment, where every backend finds them."""
+_FOR_ANY_COMPILER = re.compile(r"-O.|-D\w+|-fwrapv|-fno-strict-(overflow|aliasing)")
 
 
 def build_options(variant: Variant, project: PythonProject | None = None) -> list[str]:
@@ -32,6 +33,8 @@ def compiler_environment(
     setuptools lets CFLAGS replace the flags that Python was built with, `-O3` among them. For that
     backend, `python_cflags` has those.
     """
+    if variant.toolchain.is_cross:  # Python's flags were chosen for another compiler.
+        python_cflags = " ".join(filter(_FOR_ANY_COMPILER.fullmatch, python_cflags.split()))
     flags = {
         "CFLAGS": [*further, *compile_flags(variant, "C")],
         "CXXFLAGS": [*further, *compile_flags(variant, "CXX")],
