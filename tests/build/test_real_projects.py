@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from nativeship.facts.load import load
 from tests.support.builds import build, call, dynamic, on_x86_linux, shipped
 from tests.support.tools import CACHE, REPOSITORY, need, run, write_files
 
-pytestmark = [pytest.mark.slow, on_x86_linux]
+pytestmark = [pytest.mark.long, on_x86_linux]
 HOURS = 3600
 GGML = {"libggml-base.so.1", "libggml-cpu.so.1", "libggml.so.1", "libllama.so.1", "libgomp.so.1"}
 MULTIPLY = """
@@ -110,6 +111,32 @@ def test_llama_with_opencl(llama):
     out = llama / "dist/variants/opencl-linux-x86_64"
     assert "libOpenCL.so.1" in dynamic(out / "libggml-opencl.so.1", "NEEDED")
     assert call(out / "libllama.so.1", "bool(lib.ggml_backend_reg_by_name(b'OpenCL'))") == "True"
+
+
+def test_llama_with_vulkan(llama):
+    """With the SDK that a runner gets, whose glslc has the extensions of the fast shaders."""
+    sdk = CACHE / "vulkan-sdk"
+    if not (sdk / "bin/glslc").exists():
+        packages = load("installs")["vulkan"]["linux"]["conda"]["packages"]
+        run(
+            need("micromamba"),
+            "create",
+            "-y",
+            "--override-channels",
+            "-c",
+            "conda-forge",
+            "-p",
+            sdk,
+            *packages,
+        )
+    log = build(
+        llama, "-v", "--only", "vulkan-linux-x86_64", env={"VULKAN_SDK": sdk}, timeout=2 * HOURS
+    ).stderr
+    assert "not supported by glslc" not in log
+    assert set(shipped(llama, "vulkan-linux-x86_64")) == {*GGML, "libggml-vulkan.so.1"}
+    out = llama / "dist/variants/vulkan-linux-x86_64"
+    assert "libvulkan.so.1" in dynamic(out / "libggml-vulkan.so.1", "NEEDED")
+    assert call(out / "libllama.so.1", "bool(lib.ggml_backend_reg_by_name(b'Vulkan'))") == "True"
 
 
 def test_clblast_cross_builds(tmp_path):

@@ -1,7 +1,7 @@
 # What each -march level and extension allows. A level lists the level it builds on, then what it adds.
 # A feature lists what it implies. Only features that a compiler may use unasked, or that an
 # extension names, are here. Sources: LLVM's AArch64Features.td, ARMFeatures.td and X86.td;
-# the x86-64 psABI. tests/facts/test_cpus.py holds them against the compilers' own macros.
+# the x86-64 psABI. tests/facts/test_cpus.py checks them against the compilers' own macros.
 # `follows-from` lists what a level and an extension turn on only together.
 # `comes-with` is what every CPU that has a feature has too, so that one run-time test covers both.
 aarch64:
