@@ -35,7 +35,8 @@ def shared_with(variant: Variant) -> Shared:
     always = {
         name: value for name, value in os.environ.items() if name in _ALWAYS or name.startswith("CCACHE_")
     }
-    sdks = variant.builtin.host_folders(variant) if variant.builtin else {}
+    of_backend = variant.builtin.host_folders(variant) if variant.builtin else {}
+    sdks = {**variant.build_system.host_folders(variant), **of_backend}
     variables, path = _added_by_setup() if variant.settings.setup else ({}, [])
     path += [f"{folder}/bin" for folder in sdks.values()]
     variables |= sdks

@@ -12,6 +12,10 @@ cmake:
   any: {has: [cmake], pip: [cmake==4.5.2]}
 ninja:
   any: {has: [ninja], pip: [ninja==1.13.2]}
+meson:
+  any: {has: [meson], pip: [meson==1.13.1]}
+cargo-zigbuild:
+  any: {has: [cargo-zigbuild], pip: [cargo-zigbuild==0.24.1]}
 zig:
   any: {has: [zig], pip: [ziglang==0.17.1]}
 ccache:
