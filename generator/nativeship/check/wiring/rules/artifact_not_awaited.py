@@ -45,7 +45,8 @@ def _may_be_unwanted(flow: Flow, download: ArtifactDownload, upload: ArtifactUpl
     if has_word(download.job.id, "diagnostics") or not kind_of(upload):
         return True
     others = (each for each, uploads in flow.deliveries.items() if upload in uploads)
-    return download.wanted == "*" and any(
+    is_extra = download.wanted == "*" and kind_of(upload) != Kind.WHEEL
+    return is_extra and any(
         upload.job in each.job.upstream and each.folder != download.folder
         for each in others
         if not has_word(each.job.id, "diagnostics")
