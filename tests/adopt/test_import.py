@@ -306,3 +306,28 @@ def test_the_manuals_example(tmp_path):
     assert found.text.partition("example.com/nativeship@1\n\n")[2] == new
     table = comparison_text(WORKFLOW, compare(found.old, found.plan))
     assert table.startswith(re.search(r"(?s)```text\n(.*?)```", page)[1])
+
+
+def test_a_pipeline_that_commits_its_binaries(tmp_path):
+    job = """
+natives:
+  strategy: {matrix: {target: [linux_32, linux_64]}}
+  runs-on: ubuntu-24.04
+  steps:
+    - run: cmake . -DCMAKE_SYSTEM_PROCESSOR=${{ matrix.target == 'linux_32' && 'i686' || 'x86_64' }}
+    - run: git add src/main/resources && git commit -m Natives && git push
+"""
+    committed = {f"{NATIVES}/{folder}/libtone.so": "" for folder in ("linux_32", "linux_64")}
+    found = Imported(tmp_path, {**JAVA, **committed, **workflow(job)})
+    assert {each.variant.arch: each.folder for each in found.files["tone-1.4.0.jar"].members} == {
+        "x86": "natives/linux_32",
+        "x86_64": "natives/linux_64",
+    }
+    assert "git push" not in found.text
+
+
+def test_inputs_of_a_dispatch_are_empty_as_on_a_push(tmp_path):
+    step = "- {run: make deps, if: \"${{ github.event.inputs.quick != 'true' && vars.DEPS }}\"}"
+    on = "on: {push: , workflow_dispatch: {inputs: {quick: {}}}}\n"
+    found = imported(tmp_path, build_job(before=step), on=on)
+    assert found.plan.variants[0].settings.setup[0]["if"] == "${{ '' != 'true' && vars.DEPS }}"

@@ -1,6 +1,7 @@
 """Pipelines that use other tools than CMake and Maven."""
 
 from tests.adopt.pipelines import CMAKE, Imported, workflow
+from tests.support.tools import run, write_files
 
 PYPROJECT = """[build-system]
 requires = ["{backend}"]
@@ -14,6 +15,7 @@ CRATE = {
     "Cargo.toml": '[package]\nname = "tone"\nversion = "1.4.0"\n[lib]\ncrate-type = ["cdylib"]\n',
     "src/lib.rs": "",
 }
+PYO3 = CRATE | {"Cargo.toml": CRATE["Cargo.toml"] + '[dependencies]\npyo3 = "0.26"\n'}
 TO_PYPI = """
 publish:
   needs: [wheels, sdist]
@@ -41,7 +43,7 @@ wheels:
     - uses: actions/checkout@v5
     - {step}
     - uses: actions/upload-artifact@v5
-      with: {{name: "wheels-${{{{ strategy.job-index }}}}", path: "*/*.whl"}}
+      with: {{name: "wheels-${{{{ strategy.job-index }}}}", path: dist/*.whl}}
 """
 
 
@@ -52,7 +54,8 @@ def wheel_tags(found):
 
 
 def test_cibuildwheel(tmp_path):
-    step = "{uses: pypa/cibuildwheel@v3, env: {CIBW_BUILD: '${{ matrix.python }}-*', CIBW_SKIP: '*-win32'}}"
+    env = "{CIBW_BUILD: '${{ matrix.python }}-*', CIBW_SKIP: '*-win32'}"
+    step = f"{{uses: pypa/cibuildwheel@v3, with: {{output-dir: dist}}, env: {env}}}"
     rows = [{"os": "ubuntu-24.04-arm", "python": python} for python in ("cp312", "cp313")]
     rows.append({"os": "windows-latest", "python": "cp312"})
     pyproject = PYPROJECT.format(backend="scikit-build-core", module="scikit_build_core.build")
@@ -78,9 +81,38 @@ def test_maturin(tmp_path):
         {"os": "ubuntu-latest", "target": "aarch64", "policy": "musllinux_1_2"},
     ]
     job = wheels_job(rows, f"{{uses: PyO3/maturin-action@v1, with: {inputs}}}")
-    crate = CRATE | {"Cargo.toml": CRATE["Cargo.toml"] + '[dependencies]\npyo3 = "0.26"\n'}
-    files = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **crate}
+    files = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **PYO3}
     found = Imported(tmp_path, files | workflow(job, TO_PYPI.replace(", sdist", "")))
     assert wheel_tags(found) == {"cp312-cp312-manylinux_2_17_x86_64", "cp312-cp312-musllinux_1_2_aarch64"}
     assert not [file for file in found.plan.files if file.name.endswith(".tar.gz")]
     assert "pypy3.11" in found.notes
+
+
+def test_wheels_of_an_emulated_architecture_are_still_built_by_their_step(tmp_path):
+    env = "{CIBW_ARCHS: x86_64 s390x, CIBW_BUILD: cp312-manylinux*}"
+    step = f"{{uses: pypa/cibuildwheel@v3, with: {{output-dir: dist}}, env: {env}}}"
+    job = wheels_job([{"os": "ubuntu-latest"}], f"uses: docker/setup-qemu-action@v3\n    - {step}")
+    files = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **PYO3}
+    found = Imported(tmp_path, files | workflow(job, SDIST, TO_PYPI))
+    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_28_x86_64", "cp312-cp312-manylinux_2_28_s390x"}
+    assert not found.variants["cpu-linux-x86_64"].settings.setup
+    emulated = found.variants["cpu-linux-s390x"].settings
+    assert [step["uses"] for step in emulated.setup] == [
+        "docker/setup-qemu-action@v3",
+        "pypa/cibuildwheel@v3",
+    ]
+    assert emulated.setup[1]["env"]["CIBW_BUILD"] == "cp312-manylinux_s390x"
+    wheels = [f"tone-1.4.0-{python}-{python}-manylinux_2_28_s390x.whl" for python in ("cp312", "cp313")]
+    write_files(
+        tmp_path, {"dist/variants/cpu-linux-s390x/.keep": "", **{f"dist/{each}": "" for each in wheels}}
+    )
+    run(*emulated.command, cwd=tmp_path, env={"NATIVESHIP_ROOT": tmp_path})
+    assert [path.name for path in tmp_path.glob("dist/variants/*/*.whl")] == wheels[:1]
+
+
+def test_a_job_that_builds_only_what_nativeship_cannot_is_lost(tmp_path):
+    step = "{uses: pypa/cibuildwheel@v3, with: {output-dir: dist}, env: {CIBW_PLATFORM: '${{ matrix.on }}'}}"
+    job = wheels_job([{"os": "macos-15", "on": "macos"}, {"os": "macos-15", "on": "ios"}], step)
+    files = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **PYO3}
+    found = Imported(tmp_path, files | workflow(job, SDIST, TO_PYPI))
+    assert (list(found.variants), found.verdicts) == (["cpu-macos-aarch64"], {"same", "lost"})

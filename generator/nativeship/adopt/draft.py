@@ -1,6 +1,6 @@
 """A spec that `init` is still putting together, as plain values with comments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -51,6 +51,19 @@ class Draft:
     comments: dict[str, str] = field(default_factory=dict)
     """By top-level key."""
     notes: list[Note] = field(default_factory=list)
+
+
+def merged(notes: Iterable[Note]) -> list[Note]:
+    """One note for each message about a file, at the first of its lines and naming the others."""
+    lines: dict[tuple[str, str | None], dict[int, None]] = {}
+    for note in notes:
+        file, line = note.place[:2] if note.place else (None, 0)
+        lines.setdefault((note.message, file), {})[line] = None
+    found = []
+    for (message, file), (first, *others) in lines.items():
+        also = f" (also at line{'s' * bool(others[1:])} {', '.join(map(str, others))})" if others else ""
+        found.append(Note(message + also, Place(file, first) if file else None))
+    return found
 
 
 def uncommented(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from nativeship.adopt.draft import Commented, Draft
+from nativeship.adopt.draft import Commented, Draft, merged
 from nativeship.adopt.pipeline.model import OldPipeline
 from nativeship.adopt.pipeline.read import read_pipeline
 from nativeship.adopt.pipeline.spec import imported_draft, publish_entry
@@ -31,7 +31,9 @@ def first_draft(root: Path, imports: bool) -> tuple[Draft, OldPipeline]:
         if old.file:
             draft.publish = publish_entry(old)
             draft.comments.pop("publish", None)
+    draft.notes = merged(draft.notes)
     _add_grouping(draft)
+
     return draft, old
 
 

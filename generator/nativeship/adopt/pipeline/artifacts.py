@@ -65,7 +65,7 @@ class Artifacts:
             endings = (found[0] if (found := _EXTENSION.search(shown(path))) else "" for path in upload.paths)
             return _copy(" ".join(f"{PACKAGES_DIR}/*{each}" for each in dict.fromkeys(endings)), target)
         lines = []
-        for build in (each for each in builds if each.variant.is_supported):
+        for build in (each for each in builds if not each.left_out):
             inner, source = f"{target}/{build.folder}".rstrip("/"), f"{VARIANTS_DIR}/{build.variant.id}"
             lines += _copy(f"{source}/*.whl" if build.makes_wheels else f"{source}/.", inner)
             lines += [] if build.makes_wheels else [f"rm {quote(f'{inner}/manifest.json')}"]

@@ -1,7 +1,7 @@
 """The settings that stand for the rest of a build job: its environment, its other steps and its tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -10,11 +10,13 @@ from nativeship.adopt.pipeline.calls import Call
 from nativeship.adopt.pipeline.commands import publishes, runs_whole_step, stages_files
 from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
+from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
+from nativeship.spec.shapes import EMPTY
 
 _SOURCING = ("source", ".", "call")
 _WHEEL_TOOLS = {"cibuildwheel", "maturin", "build", "twine", "auditwheel", "delocate", "delvewheel"}
@@ -38,6 +40,8 @@ class BuildSteps:
         later = [step for step in steps[at + 1 :] if not self._finishes(step) and self._is_kept(step)]
         for step in later if self.is_driven else ():
             self.job.note(step, "this step is now under `after`: the build is in `{build}` and `{out}`")
+        if self.run.kept_with is not None:
+            return {"setup": [*map(self._copy, earlier), self._copy(self.run.step, self.run.kept_with)]}
         return {
             "env": self._environment(),
             "prepare": self._sourced_script(),
@@ -50,8 +54,8 @@ class BuildSteps:
         return Copier(self.job, step.scope, fills_matrix=True).fill_variables()
 
     def _builds(self, step: Step) -> bool:
-        """Whether it runs the tool that nativeship now runs."""
-        return self.is_driven and step in self.run.sibling_steps
+        """Whether it runs the tool that nativeship now runs, or makes the sdist."""
+        return step in self.run.sibling_steps or step in sdist_steps(self.job)
 
     def _finishes(self, step: Step) -> bool:
         """Whether it goes on with the build, runs CTest, or puts files in place for the upload."""
@@ -73,16 +77,18 @@ class BuildSteps:
         """Whether the generated job has a step of its own for this, as for the checkout or a cache."""
         known = load("importing")
         action = (text_at(step.table, "uses") or "").partition("@")[0].lower()
-        globs = [*known["replaced-actions"], *(known["replaced-for-wheels"] if self.run.makes_wheels else ())]
+        builds_wheels = self.run.makes_wheels and self.is_driven
+        globs = [*known["replaced-actions"], *(known["replaced-for-wheels"] if builds_wheels else ())]
+        globs += known["replaced-unless-scripted"] if self.is_driven else ()
         if any(fnmatchcase(action, glob) for glob in globs):
             return "repository" not in table_at(step.table.get("with"))
         effects = (each for each in self.job.leg.effects if each.step is step)
-        installs_the_tool = self.run.makes_wheels and any(map(_installs_wheel_tools, self.job.calls_in(step)))
+        installs_the_tool = builds_wheels and any(map(_installs_wheel_tools, self.job.calls_in(step)))
         is_for_a_cache = "ccache" in str(step.table.get("name")).lower()
         moves_artifacts = any(isinstance(each, ArtifactUpload | ArtifactDownload) for each in effects)
         return moves_artifacts or installs_the_tool or is_for_a_cache
 
-    def _copy(self, step: Step) -> Any:
+    def _copy(self, step: Step, env: Mapping[str, str] = EMPTY) -> Any:
         copier, job = self._copier(step), self.job.leg.job
         copy: Block = copier.copy(step.table)
         if step.condition is True:
@@ -91,8 +97,11 @@ class BuildSteps:
             defaults = copier.copy(table_at(table.get("defaults"), "run"))
             copy |= {key: value for key, value in defaults.items() if key not in copy}
         text = copier.with_scripts(copy)
-        if variables := {name: value for name, value in copier.variables.items() if mentions(text, name)}:
+        named = {name: value for name, value in copier.variables.items() if mentions(text, name)}
+        if variables := copier.variables_for(copy) if step is self.run.step else named:
             copy["env"] = variables | uncommented(copy.get("env") or {})
+        if env:
+            copy["env"] = uncommented(copy.get("env") or {}) | dict(env)
         if lost := lost_references(copy):
             self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
         return copier.commented(copy, step.table)
@@ -106,7 +115,9 @@ class BuildSteps:
 
     def _sourced_script(self) -> str:
         sourced = [
-            call for call in self._calls_before_the_tool() if call.program in _SOURCING and call.words[1:]
+            call
+            for call in self._calls_before_the_tool()
+            if call.runs(*_SOURCING) and call.words[1:] and "vcvars" not in call.words[1].lower()
         ]
         for call in (each for each in sourced if each is not sourced[0] or each.words[2:]):
             self.job.note(call.step, f"`prepare` takes one script and no arguments: `{' '.join(call.words)}`")
@@ -145,7 +156,7 @@ class BuildSteps:
             values |= {name: env[name] for name in env.keys() - {*unchanged, "GITHUB_WORKSPACE"}}
         kept = {}
         for name, value in sorted(values.items()):
-            text = str(value or "").replace("${{ github.workspace }}", WORKSPACE)
+            text = re.sub(r"^s?ccache ", "", str(value or "")).replace("${{ github.workspace }}", WORKSPACE)
             if any(fnmatchcase(name, glob) for glob in load("importing")["replaced-variables"]):
                 continue
             if "${{" not in text:

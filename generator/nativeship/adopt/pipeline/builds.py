@@ -4,35 +4,28 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from nativeship.adopt.draft import Entry
 from nativeship.adopt.pipeline.build_steps import BuildSteps
-from nativeship.adopt.pipeline.commands import command_runs, runs_whole_step
+from nativeship.adopt.pipeline.commands import command_runs
+from nativeship.adopt.pipeline.emulated import collect_wheels, needs_its_own_step
+from nativeship.adopt.pipeline.machine import Machine, job_container
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import (
     backend_of,
-    glibc_of,
-    manylinux_glibc,
     named_platform,
     platform_axes,
-    runner_platform,
 )
 from nativeship.adopt.pipeline.tools import tool_runs
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
-from nativeship.adopt.pipeline.tools.wheels import makes_sdist
+from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.variants import DraftVariant
 from nativeship.check.wiring.naming import is_diagnostic
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.facts.hosts import cross_runner
-from nativeship.facts.platforms import systems
-from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import shown
-from nativeship.formats.workflows.evaluate import interpolate, scalars_in
+from nativeship.formats.workflows.evaluate import scalars_in
 from nativeship.formats.workflows.model import ArtifactUpload
-from nativeship.formats.workflows.nodes import table_at, text_at
-from nativeship.registry import PLATFORMS
+from nativeship.formats.workflows.nodes import text_at
 
 _MARCH = re.compile(r"\s*(?:-march=|-C\s*target-cpu=)(?!native)([\w.+-]+)")
-_API = re.compile(r"android(?:eabi)?(\d\d)-clang")
 _SDIST = "*.tar.gz"
 
 
@@ -51,6 +44,8 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
     for run in chosen:
         variant = _variant(job, run, run.uploads or uploads, flow)
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels)
+        unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
+        build.left_out = run.left_out or ("" if variant.is_supported else unknown)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
         builds[build] = (
             run.uploads or [each for each in uploads if may_hold(_name_of(each), variant)] or uploads
@@ -67,11 +62,11 @@ def may_hold(name: str, variant: DraftVariant) -> bool:
 
 
 def _name_of(upload: ArtifactUpload) -> str:
-    return " ".join([upload.name, *map(shown, upload.paths)])
+    return " ".join([upload.name.replace(upload.leg.runner, ""), *map(shown, upload.paths)])
 
 
 def _is_sdist(upload: ArtifactUpload, job: JobRow) -> bool:
-    return makes_sdist(job) and all(fnmatchcase(shown(path), _SDIST) for path in upload.paths)
+    return bool(sdist_steps(job)) and all(fnmatchcase(shown(path), _SDIST) for path in upload.paths)
 
 
 def _ships_a_build(
@@ -81,11 +76,15 @@ def _ships_a_build(
     leg = job.leg
     if not leg.steps:
         return False
-    publishes = any(shipment.effect.leg is leg for shipment in flow.publishers)
+    # Some pipelines commit their binaries, for another workflow to pack.
+    commits = any(call.words[:2] == ("git", "add") for call in job.calls) and bool(leg.row)
+    publishes = commits or any(
+        each.effect.leg is leg and each.channel != "elsewhere" for each in flow.publishers
+    )
     kinds = {flow.binaries.get(each) for each in uploads if each in flow.binaries or each in flow.published}
     if runs:
         return publishes or bool(kinds) or (runs[0].makes_wheels and bool(uploads))
-    if makes_sdist(job) or any(each.job in leg.job.upstream for each, kind in flow.binaries.items() if kind):
+    if sdist_steps(job):
         return False
     texts = [*map(_name_of, uploads), *_row(job), leg.job.id]
     names_a_platform = any(named_platform(text).os or named_platform(text).arch for text in texts)
@@ -101,33 +100,38 @@ def _row(job: JobRow) -> list[str]:
 
 
 def _variant(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Flow) -> DraftVariant:
-    leg, settings = job.leg, dict(run.settings)
-    image = (run.call and not runs_whole_step(settings) and run.call.image) or _job_container(job)
-    names = [*(str(each.name) for each in uploads), *_row(job), leg.job.id]
-    targets = [shown(each.folder) for each in flow.deliveries if each.by_name and each.wanted in names]
-    typed = " ".join(run.call.typed.words[1:]) if run.call else ""
-    paths = [shown(path) for each in uploads for path in each.paths]
-    hints = [*run.hints, *names[:-1], run.policy, image, *paths, names[-1], typed, *targets]
-    axes = platform_axes(hints, leg.runner) | run.axes
-    axes.setdefault("backend", "")
-    variant = DraftVariant({**axes, "backend": backend_of(names, run.switches) or axes["backend"]}, settings)
-    steps = BuildSteps(job, run, in_container=bool(_job_container(job)))
-    for key, value in steps.settings().items():
-        settings[key] = {**value, **settings[key]} if key == "env" and key in settings else value
+    variant = DraftVariant(_axes(job, run, uploads, flow), dict(run.settings))
+    if needs_its_own_step(run, variant):
+        collect_wheels(run, variant, uploads)
+    settings = variant.settings
+    # A tool's own options, such as cibuildwheel's, come on top of the job's.
+    of_the_job = BuildSteps(job, run, in_container=bool(job_container(job))).settings()
+    settings["env"] = {**of_the_job.pop("env", {}), **settings.get("env", {})}
+    settings["setup"] = [*of_the_job.pop("setup"), *settings.get("setup", ())]
+    settings |= {key: value for key, value in of_the_job.items() if key not in settings}
     _take_march(variant)
     if variant.is_supported:
-        _take_minimum(job, run, variant, image)
-        _take_machine(job, run, variant, image)
-    if (minutes := text_at(leg.job.table, "timeout-minutes")) and minutes.isdigit():
+        Machine(job, run, variant).describe()
+    if (minutes := text_at(job.leg.job.table, "timeout-minutes")) and minutes.isdigit():
         settings["timeout-minutes"] = str(minutes)
     variant.settings = {key: value for key, value in settings.items() if value or value is False}
     return variant
 
 
-def _job_container(job: JobRow) -> str:
-    table = job.leg.job.table
-    image = text_at(table, "container") or text_at(table_at(table.get("container")), "image") or ""
-    return interpolate(image, job.leg.steps[0].scope)
+def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Flow) -> dict[str, str]:
+    """What the tool does not state comes from the texts around it, the most reliable first."""
+    # In a runner's label, `arm` means 64 bits. `platform_axes` reads that.
+    names = [*(each.name.replace(job.leg.runner, "") for each in uploads), *_row(job)]
+    hints = [*run.hints, *names, run.policy, (run.call and run.call.image) or job_container(job)]
+    hints += (shown(path) for each in uploads for path in each.paths)
+    hints += (job.leg.job.id, " ".join(run.call.typed.words[1:] if run.call else ()))
+    hints += (
+        shown(each.folder)
+        for each in flow.deliveries
+        if each.by_name and any(each.wanted == one.name for one in uploads)
+    )
+    backend = backend_of([*names, job.leg.job.id], run.switches)
+    return {**platform_axes(hints, job.leg.runner), **run.axes, **({"backend": backend} if backend else {})}
 
 
 def _take_march(variant: DraftVariant) -> None:
@@ -139,52 +143,3 @@ def _take_march(variant: DraftVariant) -> None:
                 values[name] = _MARCH.sub("", flags).strip()
                 if not values[name]:
                     del values[name]
-
-
-def _take_minimum(job: JobRow, run: ToolRun, variant: DraftVariant, image: str) -> None:
-    key = PLATFORMS[variant.axes["os"]].minimum_key
-    variant.settings.get("env", {}).pop("MACOSX_DEPLOYMENT_TARGET", None)
-    env = {**run.step.env, **(run.call.env if run.call else {})}
-    compilers = _API.search(" ".join(text_at(each.table, "run") or "" for each in job.leg.steps))
-    stated = {
-        "glibc": variant.axes.get("libc") == "glibc" and (manylinux_glibc(run.policy) or glibc_of(image)),
-        "macos": env.get("MACOSX_DEPLOYMENT_TARGET"),
-        "api": run.axes.get("api") or (compilers and compilers[1]),
-    }.get(key)
-    if key in variant.axes:
-        # An empty level is filled in from the project's Android library, once that is known.
-        variant.axes[key] = stated if stated and stated.isdigit() else ""
-    elif stated and not has_hole(stated):
-        variant.settings.setdefault(key, stated)
-
-
-def _take_machine(job: JobRow, run: ToolRun, variant: DraftVariant, image: str) -> None:
-    """Name the runner, container and toolchain only where nativeship would not choose as well by itself."""
-    settings, axes, runner = variant.settings, variant.axes, job.leg.runner
-    platform, (runner_system, runner_arch) = PLATFORMS[axes["os"]], runner_platform(runner)
-    usual = platform.default_container(axes, settings.get(platform.minimum_key))
-    is_replaced = "command" not in settings and (
-        platform.name != runner_system or glibc_of(image) or named_platform(image).libc == "musl"
-    )
-    if has_hole(image):
-        job.note(run.step, "its container is left out: only a run can tell the image")
-    elif image and not is_replaced:
-        settings["container"] = image
-    elif image and not run.makes_wheels:
-        job.note(run.step, f"nativeship's own image or toolchain for this platform replaces `{image}`")
-    is_cross = platform.runs_under_qemu and runner_arch != axes["arch"]
-    labels: Entry = {"runner": runner.split() if " " in runner else runner}
-    if "container" in settings or "command" in settings:
-        settings |= labels if "-latest" not in runner else {"runner": cross_runner()} if is_cross else {}
-    elif is_cross:
-        if not usual and not run.makes_wheels and axes.get("libc") == "glibc":
-            # The distribution's cross compiler cannot promise an older glibc than its own.
-            settings.setdefault("toolchain", "zig" if "glibc" in settings else "cross")
-    elif "-latest" not in runner and runner not in (
-        systems()[axes["os"]].ports[axes["arch"]].runner,
-        cross_runner(),
-    ):
-        settings |= labels
-    if has_hole(runner):
-        settings.pop("runner", None)
-        job.note(run.step, "its runner is left out: only a run can tell the label")

@@ -150,7 +150,9 @@ def _from_program(words: tuple[str, ...]) -> tuple[str, ...]:
 
 def _after_docker_options(words: tuple[str, ...]) -> tuple[str, ...]:
     while words and words[0].startswith("-"):
-        stands_alone = "=" in words[0] or words[0] in load("importing")["docker-flags"]
+        stands_alone = (
+            re.match(r"--[\w-]+=|-\w[^\w-]", words[0]) or words[0] in load("importing")["docker-flags"]
+        )
         words = words[1 if stands_alone else 2 :]
     return words
 

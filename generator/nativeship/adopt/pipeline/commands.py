@@ -10,7 +10,7 @@ from nativeship.adopt.pipeline.tools.cmake import has_rivals
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import contents, shown
+from nativeship.formats.paths import WORKSPACE, contents, shown
 from nativeship.formats.workflows.evaluate import interpolate
 from nativeship.formats.workflows.model import ArtifactUpload, MavenCommand, PublishStep, Step
 from nativeship.formats.workflows.nodes import text_at
@@ -23,11 +23,10 @@ def command_runs(
     """The tool's runs if they say all that the job does to build. Otherwise runs of the job's script."""
     if runs and not _is_opaque(job, runs):
         return runs
-    call = runs[0].call if runs else _main_call(job, uploads)
-    step = call.step if call else job.leg.steps[-1]
-    packs = not uploads or any(
-        shown(path).endswith((".jar", ".aar")) for each in uploads for path in each.paths
-    )
+    steps = _before_the_upload(job, uploads) or job.leg.steps
+    call = runs[0].call if runs else _main_call(job, steps)
+    step = call.step if call else steps[-1]
+    packs = not _uploads_libraries(uploads)
     if (packs or not call) and job.survey.native:
         what = f"`{call.program}`" if call else "an action"
         job.note(
@@ -50,9 +49,13 @@ def command_runs(
 
 
 def _is_opaque(job: JobRow, runs: Sequence[ToolRun]) -> bool:
-    """Whether the tool runs in a script of the repository that does more than call it."""
+    """Whether the tool runs in an image that the job makes, or in a script that does more than call it."""
     call = runs[0].call
-    if not call or not call.script or runs[0].makes_wheels:
+    if not call or runs[0].makes_wheels:
+        return False
+    if call.image and any(each.words[:2] == ("docker", "build") for each in job.calls):
+        return True
+    if not call.script:
         return False
     inside = [each for each in job.calls if each.typed is call.typed]
     if not all(map(_is_routine, inside)) or has_rivals(call, inside):
@@ -68,19 +71,34 @@ def _is_routine(call: Call) -> bool:
     return builds or call.is_passive or call.moves_files or is_for_a_cache
 
 
-def _main_call(job: JobRow, uploads: Sequence[ArtifactUpload]) -> Call | None:
-    """The last call before the upload that may compile something."""
+def _before_the_upload(job: JobRow, uploads: Sequence[ArtifactUpload]) -> list[Step]:
     steps = job.leg.steps
-    end = steps.index(uploads[0].step) if uploads else len(steps)
-    calls = [call for call in job.calls if steps.index(call.step) < end]
-    idle = (*load("importing")["installers"], "git", "curl", "wget", "rustup", "pip")
-    return next(
-        (
-            call
-            for call in reversed(calls)
-            if not (call.is_passive or call.moves_files or call.program in idle)
-        ),
-        None,
+    return steps[: steps.index(uploads[0].step)] if uploads else steps
+
+
+def _main_call(job: JobRow, steps: Sequence[Step]) -> Call | None:
+    """The call that most likely compiles: a known builder's, or else one in a step named for building."""
+    known = load("importing")
+    idle = (*known["installers"], "git", "curl", "wget", "rustup", "pip", "source")
+    calls = [call for call in job.calls if call.step in steps]
+    active = [call for call in calls if not (call.is_passive or call.moves_files or call.runs(*idle))]
+
+    def rank(call: Call) -> tuple[bool, bool, bool]:
+        name = str(call.step.table.get("name", "")).lower()
+        only_tests = call.has("test", "check") and not call.has("build", "package", "install")
+        return not only_tests, call.runs(*known["builders"]), bool(re.search("build|compile", name))
+
+    return max(reversed(active), key=rank, default=None)
+
+
+def _uploads_libraries(uploads: Sequence[ArtifactUpload]) -> bool:
+    """Not if the job uploads jars, or the whole workspace."""
+    paths = [path for each in uploads for path in each.paths]
+    is_packed = any(shown(path).endswith((".jar", ".aar")) for path in paths)
+    return (
+        bool(paths)
+        and not is_packed
+        and all(path and path[0] not in ("", "~") and ":" not in path[0] for path in paths)
     )
 
 
@@ -102,7 +120,11 @@ def _command(job: JobRow, call: Call) -> list[str]:
         words = words[
             next(at for at, word in enumerate(words) if word.endswith(call.script.rpartition("/")[2])) :
         ]
-    is_alone = not staging and all(each.typed is call.typed for each in job.calls_in(call.step))
+    is_alone = (
+        not staging
+        and (not call.image or bool(call.script))
+        and all(each.typed is call.typed for each in job.calls_in(call.step))
+    )
     is_plain = (
         runner_platform(job.leg.runner)[0] in load("importing")["systems-that-run-scripts"]
         and call.step.shell not in WINDOWS_SHELLS
@@ -126,7 +148,12 @@ def publishes(step: Step) -> bool:
     deploys = any(
         "deploy" in word for each in effects if isinstance(each, MavenCommand) for word in each.arguments
     )
-    return deploys or any(isinstance(each, PublishStep) for each in effects)
+    pushes = any(
+        command.words[:1] == ("git",) and {"push", "commit"} & {*command.words}
+        for each, command in step.leg.commands
+        if each is step
+    )
+    return deploys or pushes or any(isinstance(each, PublishStep) for each in effects)
 
 
 def runs_whole_step(settings: Entry) -> bool:
@@ -142,7 +169,8 @@ def stages_files(calls: Sequence[Call]) -> bool:
 
 
 def _lines(step: Step) -> list[str]:
-    script = interpolate(text_at(step.table, "run") or "", step.scope).replace("/workspace/", "")
+    script = interpolate(text_at(step.table, "run") or "", step.scope)
+    script = re.sub(rf"(?<![\w/]){WORKSPACE}\b", f"${{{ROOT_VARIABLE}}}", script)
     return [*([f"cd {shown(step.folder)}"] if step.folder else []), *script.strip().splitlines()]
 
 

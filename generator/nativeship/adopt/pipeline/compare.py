@@ -38,8 +38,9 @@ def compare(old: OldPipeline, plan: Plan) -> list[Row]:
 def _matched(old: OldPipeline, plan: Plan) -> dict[Build, Variant]:
     """By id, or else by axes, since a maintainer may have renamed a variant."""
     by_id = {variant.id: variant for variant in plan.variants}
-    found = {build: by_id.pop(build.variant.id) for build in old.builds if build.variant.id in by_id}
-    for build in (each for each in old.builds if each not in found):
+    builds = sorted(old.builds, key=lambda build: build.left_out)
+    found = {build: by_id.pop(build.variant.id) for build in builds if build.variant.id in by_id}
+    for build in (each for each in builds if each not in found):
         axes = {axis: value for axis, value in build.variant.axes.items() if axis not in _NOT_COMPARED}
         if id := next((id for id, each in by_id.items() if axes.items() <= each.axes.items()), None):
             found[build] = by_id.pop(id)
@@ -50,7 +51,7 @@ def _build_row(build: Build, variant: Variant | None) -> Row:
     axes = build.variant.axes
     old = build.job if not build.makes_wheels else f"{build.job}: {build.variant.default_id}"
     if not variant:
-        return Row("build", f"{build.job}: {axes['os']} {axes['arch']}", "", "lost")
+        return Row("build", f"{build.job}: {axes['os']} {axes['arch']}", build.left_out, "lost")
     minimum = {**axes, **build.variant.settings}.get(variant.platform.minimum_key)
     if minimum and minimum != variant.minimum:
         return Row("build", f"{old}, from {minimum}", f"{variant.id}, from {variant.minimum}", "changed")
@@ -69,7 +70,7 @@ def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build,
         found = [each.name for each in plan.files if each.package.type == entry["type"] and each.package_name]
         yield Row("file", entry["type"], listing(found), "same" if found else "lost")
     for file in files:
-        for build in file.members:
+        for build in (each for each in file.members if each in variants):
             holding = [each for each in plan.files if variants.get(build) in each.variants]
             yield from _other_rows(
                 build, file, [each for each in holding if each.package.type == entry["type"]], plan

@@ -10,7 +10,7 @@ from nativeship.adopt.pipeline.jars import files_of, likely_placement, traced_pl
 from nativeship.adopt.pipeline.model import Build, PackedFile, has_key
 from nativeship.adopt.pipeline.platform import backend_of
 from nativeship.adopt.pipeline.roles import Roles
-from nativeship.adopt.pipeline.tools.wheels import makes_sdist
+from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.starter import Survey
 from nativeship.check.wiring.trace.flow import Shipment
 from nativeship.core.findings import Place, listing
@@ -39,6 +39,9 @@ class Contents:
         shipped = [
             each for each in roles.uploads if not roles.shipments or self._reaches(each, self.shipments)
         ]
+        if not shipped:
+            self._note("cannot follow any build to this step, so all are taken to be published")
+            shipped = list(roles.uploads)
         if wheels := [build for build in shipped if build.makes_wheels]:
             self._add_wheels(wheels)
         if libraries := [build for build in shipped if not build.makes_wheels]:
@@ -78,12 +81,14 @@ class Contents:
         first = dict(list(self._offered("wheel").items())[:1])
         (name,) = self._adopt(first or {"wheels": {"type": "wheel"}})
         self._file(name).members |= dict.fromkeys(builds)
-        if any(map(makes_sdist, self.roles.rows.values())):
+        if any(map(sdist_steps, self.roles.rows.values())):
             self._adopt(self._offered("sdist") or {"sdist": {"type": "sdist"}})
 
     def _add_java(self, builds: Sequence[Build]) -> None:
         programs = {call.program for row in self.roles.rows.values() for call in row.calls}
-        uses_java = not self.shipments or not programs.isdisjoint(_JAVA_TOOLS)
+        uploaded = (shown(path) for each in self.roles.flow.uploads for path in each.paths)
+        uses_java = not programs.isdisjoint(_JAVA_TOOLS) or any(each.endswith(".jar") for each in uploaded)
+        uses_java |= not self.shipments
         names = self._adopt(self._deployed() or (self._offered("jar", "aar", "maven") if uses_java else {}))
         jars = [name for name in names if has_key(self.packages[name], "main")]
         for build in builds:
@@ -101,6 +106,10 @@ class Contents:
                 key: value for key, value in self.packages[name].items() if key not in ("path", "min-sdk")
             }
             self.packages[name] = kept | {"type": "jar" if name in filled else "maven"}
+            if name not in filled and (
+                name not in jars[:1] or not filled or names_a_platform(self._artifact(name))
+            ):
+                self._note(f"found no build for `{name}`, so it would hold no library: add its target")
 
     def _deployed(self) -> dict[str, Entry]:
         """The packages of the Maven reactors and Gradle builds that the publishing jobs run."""
@@ -130,12 +139,17 @@ class Contents:
 
     def _add_to_jars(self, build: Build, jars: Sequence[str]) -> None:
         by_pom = {
-            each.get("from"): name for name, each in self.packages.items() if not has_key(each, "min-sdk")
+            each.get("from"): name
+            for name, each in self.packages.items()
+            if not has_key(each, "min-sdk") and "packaging" not in each
         }
         placements = [each for each in traced_placements(build, self.roles) if each.pom in by_pom]
         shipments = self._to_maven() or self.shipments
-        if not placements and jars and (not shipments or self._reaches(build, shipments)):
-            placements = [likely_placement(build, self.roles, self.shipments)]
+        is_for_maven = self._reaches(build, shipments) or not any(
+            self._reaches(b, shipments) for b in self.roles.uploads
+        )
+        if not placements and jars and is_for_maven:
+            placements = [likely_placement(build, self.roles, self.shipments, self.survey.repository)]
         for placement in placements:
             name = by_pom[placement.pom] if placement.pom else self._jar_for(build, jars)
             folder, classifier = placement.folder, placement.classifier
@@ -164,7 +178,7 @@ class Contents:
 
     def _add_to_aars(self, names: Sequence[str], builds: Sequence[Build]) -> None:
         """An AAR takes the Android builds of the backend that it is named for."""
-        android = [build for build in builds if "api" in build.variant.axes and build.variant.is_supported]
+        android = [build for build in builds if "api" in build.variant.axes and not build.left_out]
         for name in names:
             backend = backend_of([self._artifact(name)], ()) or CPU
             if members := [build for build in android if build.variant.axes["backend"] == backend]:

@@ -23,7 +23,7 @@ def merge_repeats(roles: Roles) -> None:
             deciding = [settings.get(key) for key in ("glibc", "macos", "config-settings")]
         else:
             deciding = [settings, [upload.name for upload in its]]
-        first = merged[build] = firsts.setdefault(repr([build.variant.axes, deciding]), build)
+        first = merged[build] = firsts.setdefault(repr([build.variant.axes, deciding, build.left_out]), build)
         uploads.setdefault(first, []).extend(its)
         if (ours := first.variant.settings.get("python")) != settings.get("python"):
             first.variant.settings["python"] = _both(ours or (), settings.get("python", ()))
@@ -39,10 +39,10 @@ def _both(*pythons: str | Sequence[str]) -> list[str]:
 def tell_apart(uploads: Mapping[Build, Sequence[ArtifactUpload]]) -> None:
     """Give an id to builds with the same axes, from the words in which their artifacts or jobs differ."""
     groups: dict[str, list[Build]] = {}
-    for build in uploads:
+    for build in (each for each in uploads if not each.left_out):
         groups.setdefault(build.variant.id, []).append(build)
     for id, group in groups.items():
-        by_artifact = _endings([" ".join(each.name for each in uploads[build]) for build in group])
+        by_artifact = _endings(["".join(each.name for each in uploads[build][:1]) for build in group])
         by_job = _endings([build.job for build in group])
         by_number = ["", *map(str, range(2, len(group) + 1))]
         endings = next(each for each in (by_artifact, by_job, by_number) if len(set(each)) == len(group))

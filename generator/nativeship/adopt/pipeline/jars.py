@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nativeship.adopt.pipeline.folders import below_resources, best_folder, folder_of, names_a_platform
+from nativeship.adopt.pipeline.builds import may_hold
+from nativeship.adopt.pipeline.folders import below_resources, best_folder, names_a_platform
 from nativeship.adopt.pipeline.model import Build
+from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.repository import Repository
+from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.files import TrackedFile
 from nativeship.check.wiring.trace.flow import Shipment
 from nativeship.formats.holes import is_literal
@@ -40,28 +44,47 @@ def traced_placements(build: Build, roles: Roles) -> Iterator[Placement]:
         paths = [_inside(file) for file in files if file.jar is jar]
         folder = best_folder(paths, build)
         is_a_jar_itself = any(shown(path).endswith(".jar") for path in paths)
-        is_for_it = best_folder([(jar.classifier,)], build) is not None
+        is_for_it = may_hold(f"{modules[jar].pom.own('artifactId')} {jar.classifier}", build.variant)
         if (
             folder is not None
             and is_for_it
             and not (is_a_jar_itself or _HOLDS_EVERYTHING.search(jar.classifier))
         ):
-            yield Placement(jar.classifier, folder, modules[jar].pom.file, _has_classes(jar, modules[jar]))
+            is_only_possible = not folder and all(file.uncertain for file in files)
+            yield Placement(
+                jar.classifier,
+                None if is_only_possible else folder,
+                modules[jar].pom.file,
+                _has_classes(jar, modules[jar]),
+            )
 
 
-def likely_placement(build: Build, roles: Roles, shipments: Sequence[Shipment]) -> Placement:
+def likely_placement(
+    build: Build, roles: Roles, shipments: Sequence[Shipment], repository: Repository
+) -> Placement:
     """From the folders where its files land, for a build tool that is not followed."""
     landed = [file.path for file in files_of(build, roles, shipments) if not file.anywhere]
     for download in (each for each in roles.flow.deliveries if each.merged and each.job not in roles.kept):
         if any(build in roles.builds_in(upload) for upload in roles.delivered(download)):
             landed.append((*download.folder, ANYTHING))
     uploaded = [(*upload.root, ANYTHING) for upload in roles.uploads[build]]
-    inside = [path for path in map(below_resources, (*landed, *uploaded)) if path is not None]
+    paths = (*landed, *uploaded, *_committed(build, repository))
+    inside = [path for path in map(below_resources, paths) if path is not None]
     placement = Placement(_classifier(build, roles), best_folder(inside, build))
-    guess = best_folder(map(_platform_end, landed), build) or ""
+    guess = best_folder((_platform_end(path, build) for path in landed), build) or ""
     if placement.folder is None and names_a_platform(guess):
         return placement._replace(folder=guess, is_guessed=True)
     return placement
+
+
+def _committed(build: Build, repository: Repository) -> list[Glob]:
+    """The folder of the libraries that were committed for its platform, if just one fits."""
+    folders = {file.rpartition("/")[0] for file in repository.own_files if is_library(file)}
+    named = {each for each in folders if named_platform(each).os == build.variant.axes["os"]}
+    fitting = [tuple(each.split("/")) for each in named if may_hold(each, build.variant)]
+    for_its_row = [each for each in fitting if each[-1] in re.findall(r"[\w.-]+", build.job)]
+    exact = [each for each in fitting if named_platform("/".join(each)).arch]
+    return next((each for each in (for_its_row, exact, fitting) if len(each) == 1), [])
 
 
 def _classifier(build: Build, roles: Roles) -> str | None:
@@ -81,9 +104,9 @@ def _inside(file: TrackedFile) -> Glob:
     return tuple(part for part in file.inside if part != merged)
 
 
-def _platform_end(path: Glob) -> Glob:
+def _platform_end(path: Glob, build: Build) -> Glob:
     """The end of a path, from the folder above the first that names a platform."""
-    folder = folder_of(path)
+    folder = tuple((best_folder([path], build) or "").split("/"))
     first = next((at for at, part in enumerate(folder) if names_a_platform(part)), 0)
     return folder[max(first - 1, 0) :]
 

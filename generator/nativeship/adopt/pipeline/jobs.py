@@ -80,7 +80,7 @@ class _Writer:
             keys["artifact"] = shown(upload.paths[0])
         uploads = (upload for each in leg.all(ArtifactDownload) for upload in self.roles.delivered(each))
         builds = {build for upload in uploads for build in self.roles.builds_in(upload)}
-        ids = {build.variant.id for build in builds if build.variant.is_supported}
+        ids = {build.variant.id for build in builds if not build.left_out}
         # With one variant, the job need not wait for the other builds.
         if len(ids) == 1 and stage == "after-build" and "outputs" not in job.table:
             keys["variants"] = {"id": ids.pop()}

@@ -25,6 +25,8 @@ class Build:
     job: str
     place: Place
     makes_wheels: bool = False
+    left_out: str = ""
+    """Why nativeship cannot make it. Empty if it can."""
     published: bool = True
     folder: str = ""
     """Where its files lie inside the artifact that the job uploads."""

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 from nativeship.facts.load import load
+from nativeship.facts.platforms import systems
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import without_holes
 from nativeship.formats.names import NamedPlatform, platform_in, words_in
+
+_WIDER = {"arm": "aarch64", "ppc": "ppc64le"}
 
 
 def named_platform(text: str) -> NamedPlatform:
@@ -27,13 +30,17 @@ def platform_axes(hints: Sequence[str], runner: str) -> dict[str, str]:
     """`os`, `arch` and `libc`, each from the first hint that names just one, or else from the runner."""
     named = [named_platform(hint) for hint in hints]
     system, arch = runner_platform(runner)
-    systems = [each.os for each in named if len(each.systems) == 1]
-    system = [*systems, system][0]
+    stated = [each.os for each in named if len(each.systems) == 1]
+    system = [*stated, system][0]
     # A later hint may be more exact, as `android` is than `linux`.
     system = next(
-        (each for each in systems if platform_in(f"{system} {each}").systems == (each,) != (system,)), system
+        (each for each in stated if platform_in(f"{system} {each}").systems == (each,) != (system,)), system
     )
-    arch = next((each.arch for each in named if len(each.architectures) == 1), arch)
+    arches = [each.arch for each in named if len(each.architectures) == 1]
+    ports = systems()[system].ports if system in systems() else ()
+    # People write `arm` and `ppc` for the 64-bit kinds too.
+    arch = [*arches, arch][0]
+    arch = arch if arch in ports or _WIDER.get(arch) not in ports else _WIDER[arch]
     return {"os": system, "arch": arch, "libc": next((each.libc for each in named if each.libc), "glibc")}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from nativeship.adopt.draft import Note
 from nativeship.adopt.pipeline.builds import read_builds
 from nativeship.adopt.pipeline.contents import Contents
-from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact
+from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact, names_a_platform
 from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
 from nativeship.adopt.pipeline.model import Build, OldPipeline
@@ -17,6 +17,7 @@ from nativeship.adopt.variants import default_axes
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Place
+from nativeship.formats.paths import glob_of
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactDownload
 from nativeship.plan.generated import MARK
@@ -42,7 +43,7 @@ def read_pipeline(survey: Survey) -> OldPipeline:
             "found no native build in this workflow, so only its publishing is imported: check `targets`"
         )
         chosen.notes.append(Note(message, Place(chosen.file)))
-    old.notes = list(dict.fromkeys(chosen.notes))
+    old.notes = chosen.notes
     return old
 
 
@@ -62,7 +63,11 @@ def _with_builds(flow: Flow, survey: Survey, sources: Sources) -> Roles:
     for leg in (leg for part in (*flow.earlier, flow) for job in part.pipeline.jobs for leg in job.legs):
         row = roles.rows[leg] = JobRow(leg, survey, sources, roles.notes)
         taken = (upload for each in leg.all(ArtifactDownload) for upload in roles.delivered(each))
-        if not any(map(roles.builds_in, taken)) and (builds := read_builds(row, flow)):
+        builders = {each.job for each in roles.builds}
+        takes_builds = any(
+            each.job in builders or not builders.isdisjoint(each.job.upstream) for each in taken
+        )
+        if not takes_builds and (builds := read_builds(row, flow)):
             roles.uploads = {**roles.uploads, **builds}
             roles.builds[leg] = list(builds)
     return roles
@@ -88,7 +93,11 @@ def _add_builds(old: OldPipeline, roles: Roles, survey: Survey) -> None:
     for build, uploads in roles.uploads.items():
         if uploads and not build.makes_wheels:
             staged = best_folder([file.path for file in roles.flow.contents.get(uploads[0], ())], build)
-            build.folder = staged or folder_in_artifact(build, uploads[0].root, survey.repository, notes)
+            build.folder = (
+                staged
+                or _copied_to(build, roles)
+                or folder_in_artifact(build, uploads[0].root, survey.repository, notes)
+            )
     tell_apart(roles.uploads)
     contents = Contents(survey, roles)
     notes += _fill_in_levels(roles.uploads, contents)
@@ -99,11 +108,21 @@ def _add_builds(old: OldPipeline, roles: Roles, survey: Survey) -> None:
     notes += roles.changes()
 
 
+def _copied_to(build: Build, roles: Roles) -> str:
+    """The folder inside its upload to which a job copies, in a container or a script that is not traced."""
+    upload = roles.uploads[build][0]
+    copies = (call for call in roles.rows[upload.leg].calls if call.runs("cp", "mv", "install"))
+    targets = [glob_of(call.words[-1], call.folder) for call in copies]
+    inside = [path[len(upload.root) :] for path in targets if path[: len(upload.root)] == upload.root]
+    folder = best_folder(sorted(inside, key=len)[-1:], build) or ""
+    return folder if names_a_platform(folder) else ""
+
+
 def _fill_in_levels(builds: Iterable[Build], contents: Contents) -> list[Note]:
     """A build that states no API level gets that of the project's Android library, or the default."""
     stated = [str(entry["min-sdk"]) for entry in contents.packages.values() if "min-sdk" in entry]
     notes = []
-    for build in (each for each in builds if each.variant.axes.get("api") == ""):
+    for build in (each for each in builds if each.variant.axes.get("api") == "" and not each.left_out):
         axes = build.variant.axes
         axes["api"] = min(stated, default=default_axes(axes["os"])["api"])
         notes.append(Note(f"`{build.job}` states no API level; {axes['api']} is assumed", build.place))

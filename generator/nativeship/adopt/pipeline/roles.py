@@ -10,7 +10,7 @@ from nativeship.adopt.pipeline.calls import Call
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.steps import only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow
-from nativeship.adopt.pipeline.tools.wheels import makes_sdist
+from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.check.wiring.naming import has_word, is_diagnostic
 from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import listing
@@ -126,7 +126,7 @@ class Roles:
     def _packs(self, job: WorkflowJob) -> bool:
         """Whether it makes the sdist, or turns the builds into packages for later jobs."""
         uploads = [each for leg in job.legs for each in leg.all(ArtifactUpload) if not is_diagnostic(each)]
-        if uploads and any(makes_sdist(self.rows[leg]) for leg in job.legs):
+        if uploads and any(sdist_steps(self.rows[leg]) for leg in job.legs):
             return True
         downloads = (each for leg in job.legs for each in leg.all(ArtifactDownload))
         takes_builds = any(self.builds_in(upload) for each in downloads for upload in self.delivered(each))

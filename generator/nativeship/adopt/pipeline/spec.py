@@ -18,9 +18,8 @@ from nativeship.plan.axes import default_classifier
 def imported_draft(old: OldPipeline, survey: Survey) -> Draft:
     draft = survey.empty_draft()
     draft.notes = list(old.notes)
-    for build in (each for each in old.builds if not each.variant.is_supported):
-        platform = f"{build.variant.axes['os']} on {build.variant.axes['arch']}"
-        draft.notes.append(Note(f"`{build.job}` is left out: {platform} is not built in", build.place))
+    for build in (each for each in old.builds if each.left_out):
+        draft.notes.append(Note(f"`{build.job}` is left out: {build.left_out}", build.place))
     writer = _Writer(old, draft)
     for name, entry in old.packages.items():
         draft.packages[name] = Block(entry | writer.package_keys(name, entry))
@@ -48,7 +47,7 @@ class _Writer:
         self.variants = {
             build: DraftVariant(build.variant.axes, dict(build.variant.settings))
             for build in old.builds
-            if build.variant.is_supported
+            if not build.left_out
         }
         self.published = [variant for build, variant in self.variants.items() if build.published]
         self.classifiers: dict[DraftVariant, str] = {}

@@ -13,8 +13,9 @@ from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import glob_of
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.evaluate import Partial, reduce, text_of
+from nativeship.formats.workflows.evaluate import Object, Partial, declared_values, reduce, text_of
 from nativeship.formats.workflows.expressions import Expression, is_known, parse
+from nativeship.formats.workflows.model import Workflow
 from nativeship.formats.workflows.nodes import table_at
 
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
@@ -29,6 +30,8 @@ class Copier:
         job, contexts = row.leg.job, ("inputs", "matrix", "strategy") if fills_matrix else ("inputs",)
         self.job, self.sources = job, row.sources
         self.scope = Partial({name: scope[name] for name in contexts if name in scope})
+        if not job.caller and not self.scope.get("inputs"):
+            self.scope["inputs"] = _dispatch_inputs(job.workflow)
         self.variables = {
             str(name): self.text(value)
             for table in (job.workflow.table, job.table)
@@ -80,7 +83,7 @@ class Copier:
     def _entry(self, key: str, node: Node) -> Any:
         value = self.copy(node)
         if key == "if" and isinstance(node, Text) and "${{" not in node:
-            value = _REFERENCE.sub(self._literal, node)
+            value = _REFERENCE.sub(self._literal, node.replace("github.event.inputs.", "inputs."))
         if not isinstance(key, Text):
             return value
         place = key.place
@@ -92,10 +95,11 @@ class Copier:
         return Commented(value, above, beside) if above or beside else value
 
     def _expression(self, found: re.Match[str]) -> str:
-        value = reduce(parse(found[1]), self.scope)
-        if _is_scalar(value) and _REFERENCE.search(found[1]):
+        source = found[1].replace("github.event.inputs.", "inputs.")
+        value = reduce(parse(source), self.scope)
+        if _is_scalar(value) and _REFERENCE.search(source):
             return text_of(value)
-        return "${{" + _REFERENCE.sub(self._literal, found[1]) + "}}"
+        return "${{" + _REFERENCE.sub(self._literal, source) + "}}"
 
     def _literal(self, found: re.Match[str]) -> str:
         value = reduce(parse(found[0]), self.scope)
@@ -104,6 +108,20 @@ class Copier:
         return (
             "'" + text_of(value).replace("'", "''") + "'" if isinstance(value, str | None) else text_of(value)
         )
+
+
+def _dispatch_inputs(workflow: Workflow) -> Object:
+    """The generated workflow has no inputs. They are empty, as on a push, or else have their defaults."""
+    if set(workflow.triggers) - {"workflow_dispatch", "workflow_call"}:
+        return Object()
+    declared = table_at(workflow.triggers.get("workflow_dispatch"), "inputs")
+    return Partial(
+        {
+            name: value
+            for name, value in declared_values(declared, "default", Partial()).items()
+            if value is not None
+        }
+    )
 
 
 def _is_scalar(value: Expression) -> bool:

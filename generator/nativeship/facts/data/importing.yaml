@@ -2,8 +2,10 @@
 
 # Globs of actions whose work the generated build job does itself.
 replaced-actions: [
-  "*/checkout*", "*/*ccache*", "actions/cache", "actions/cache/*", "*/rust-cache", "*/msvc-dev-cmd", "*/setup-msbuild", "*/gha-setup-*", "*/get-cmake",
-  "*/setup-qemu-action", "*/setup-buildx-action", "*/setup-ndk", "*/wrapper-validation*", "gradle/actions/wrapper-validation"]
+  "*/checkout*", "*/*ccache*", "actions/cache", "actions/cache/*", "*/rust-cache", "*/wrapper-validation*"]
+# The same, unless the build is the project's own script or step, which may rely on them.
+replaced-unless-scripted: ["*/msvc-dev-cmd", "*/setup-msbuild", "*/gha-setup-*", "*/get-cmake", "*/setup-ndk",
+                           "*/setup-qemu-action", "*/setup-buildx-action"]
 # The same, for a job that builds wheels.
 replaced-for-wheels: [actions/setup-python, astral-sh/setup-uv]
 # Globs of variables that only served a compiler cache, a wrapper or a tool that nativeship replaces.
@@ -18,6 +20,8 @@ reporters: [system_profiler, systeminfo, get-ciminstance, get-computerinfo, form
 checkers: [mkdir, mktemp, chmod, sed, tee, touch, new-item, test, "[", "[[", exit, grep, "false", ulimit, sha256sum, sha512sum, shasum]
 # Programs that pack or remove files, beyond those of wiring.yaml.
 movers: [tar, zip, 7z, find, compress-archive, rmdir]
+# Programs that most likely compile the library, if a job calls no tool that is read.
+builders: [make, gmake, nmake, ninja, msbuild, mvn, mvnw, gradle, gradlew, sbt, ant, bazel, go, zig, xmake, scons, ndk-build]
 # Programs that finish what a configure step began.
 finishers: [cmake, make, ninja, msbuild, nmake, ctest, cargo, rustup, lipo, meson, strip]
 
@@ -42,6 +46,7 @@ image-glibc:
 triple-spellings:
   androideabi: android
   riscv64gc: riscv64
+  riscv32: riscv
   thumbv7neon: armv7
   armv5te: armv5
   powerpc64-: ppc64-

@@ -71,6 +71,11 @@ class ToolRun:
     policy: str = ""
     """The manylinux or musllinux policy that it builds for."""
     makes_wheels: bool = False
+    is_cibuildwheel: bool = False
+    left_out: str = ""
+    """Why nativeship cannot make this build. Empty if it can."""
+    kept_with: dict[str, str] | None = None
+    """If its own step still makes the build: the variables that narrow the step to this one."""
 
 
 def as_setting(text: str) -> str:

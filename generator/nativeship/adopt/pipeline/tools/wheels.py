@@ -8,12 +8,14 @@ from nativeship.adopt.draft import Entry
 from nativeship.adopt.pipeline.calls import Call
 from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
-from nativeship.adopt.python_cibuildwheel import cibuildwheel_targets, default_pythons
+from nativeship.adopt.python_cibuildwheel import cibuildwheel_table, cibuildwheel_targets, default_pythons
 from nativeship.adopt.variants import variants_of
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import Glob, glob_of, shown
+from nativeship.formats.python.cibuildwheel import Options
+from nativeship.formats.python.project import PythonProject, supports
 from nativeship.formats.shell import commands_of
-from nativeship.formats.workflows.model import Step
+from nativeship.formats.workflows.model import ActionUse, Step
 
 _CIBUILDWHEEL_OPTIONS = {
     "--platform": "CIBW_PLATFORM",
@@ -21,6 +23,7 @@ _CIBUILDWHEEL_OPTIONS = {
     "--only": "CIBW_BUILD",
     "--config-file": "CIBW_CONFIG_FILE",
 }
+_LAST_TOO_OLD = "3.9"
 _PYTHON = re.compile(r"(?:python)?3\.(\d+t?)(?:\.\w+|-dev)?")
 
 
@@ -51,24 +54,44 @@ def _cibuildwheel(
     system, arch = runner_platform(job.leg.runner)
     folder = folder if job.sources.locate(folder) and not job.sources.file(folder) else ()
     platform = env.get("CIBW_PLATFORM", "auto").replace("auto", system)
-    targets, notes = cibuildwheel_targets(job.survey.repository, shown(folder), platform, arch, env)
+    targets, notes = cibuildwheel_targets(
+        job.survey.repository, shown(folder), platform, arch, env, with_emulated=True
+    )
     job.notes += [note._replace(place=note.place or step.place) for note in notes]
     for variant in variants_of(targets):
         settings = _backend(job, folder) | variant.settings
-        yield ToolRun(step, call, settings, {"libc": "glibc", **variant.axes}, makes_wheels=True)
+        yield ToolRun(step, call, settings, dict(variant.axes), makes_wheels=True, is_cibuildwheel=True)
+    project = PythonProject(job.survey.repository.root, shown(folder))
+    if any(isinstance(each["python"], list) for each in targets) and supports(
+        project.requires_python, _LAST_TOO_OLD
+    ):
+        job.note(step, f"any wheels for Python {_LAST_TOO_OLD} and older are not carried over")
+    if not targets:
+        hints = [platform, env.get("CIBW_ARCHS", "")]
+        yield ToolRun(
+            step,
+            call,
+            hints=hints,
+            makes_wheels=True,
+            left_out="nativeship does not build for its platform or Python",
+        )
+    elif "universal2" in Options(cibuildwheel_table(project), platform, env).words("archs"):
+        reason = "its universal2 wheels become one for each architecture"
+        yield ToolRun(step, call, axes={"arch": "universal2"}, makes_wheels=True, left_out=reason)
+
+
+def _maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, Call]]:
+    for use, step in job.uses("pyo3/maturin-action", "messense/maturin-action"):
+        line = f"maturin {use.text('command', 'build')} {' '.join(use.text('args').split())}"
+        for command in commands_of(line, step.env, glob_of(use.text("working-directory")))[:1]:
+            yield use, Call(command.words, command.folder, step.env, True, step, command)
 
 
 def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
-    for use, step in job.uses("pyo3/maturin-action", "messense/maturin-action"):
-        line = f"maturin {use.text('command', 'build')} {' '.join(use.text('args').split())}"
-        folder = glob_of(use.text("working-directory"))
-        for command in commands_of(line, step.env, folder, posix=True)[:1]:
-            call = Call(command.words, command.folder, {}, True, step, command)
-            if use.text("before-script-linux"):
-                job.note(
-                    step, "`before-script-linux` is not carried over: put it in a script, under `prepare`"
-                )
-            yield from _maturin(job, call, use.text("target"), use.text("manylinux", "auto"))
+    for use, call in _maturin_actions(job):
+        if use.text("before-script-linux"):
+            job.note(call.step, "`before-script-linux` is not carried over: put it in a `prepare` script")
+        yield from _maturin(job, call, use.text("target"), use.text("manylinux", "auto"))
     for call in job.calls:
         if call.program == "maturin":
             yield from _maturin(job, call, "", "")
@@ -84,7 +107,9 @@ def _maturin(job: JobRow, call: Call, target: str, policy: str) -> Iterator[Tool
     # maturin-action's README: `auto` is manylinux2014.
     policy = (call.option("--compatibility", "--manylinux") or policy).replace("auto", "2014")
     policy = f"manylinux{'_' * ('_' in policy)}{policy}" if policy[:1].isdigit() else policy
-    run.hints += [call.option("--target") or target]
+    run.hints.insert(0, call.option("--target") or target)
+    if policy.startswith("musllinux") and policy != "musllinux_1_2":
+        job.note(call.step, f"its `{policy}` wheels are now built for musllinux_1_2")
     run.policy = policy
     arguments = [f"--features={each}" for each in call.options("--features", "-F") if not has_hole(each)]
     if arguments := arguments + [word for word in call.words if word == "--no-default-features"]:
@@ -99,14 +124,15 @@ def frontend_runs(job: JobRow) -> Iterator[ToolRun]:
             yield _wheel_run(job, call, call.folder, ())
 
 
-def makes_sdist(job: JobRow) -> bool:
-    if any(
-        use.text("command") == "sdist"
-        for use, _ in job.uses("pyo3/maturin-action", "messense/maturin-action")
-    ):
-        return True
-    by_default = (_is_frontend(call) and {"--wheel", "-w"}.isdisjoint(call.words) for call in job.calls)
-    return any(by_default) or any(_asks_for_sdist(call) and not call.is_passive for call in job.calls)
+def sdist_steps(job: JobRow) -> list[Step]:
+    """The steps that make a source distribution. A front end makes one unless it is told otherwise."""
+    calls = (*job.calls, *(call for _, call in _maturin_actions(job)))
+    return [
+        call.step
+        for call in calls
+        if (_is_frontend(call) and not call.has("--wheel", "-w"))
+        or (_asks_for_sdist(call) and not call.is_passive)
+    ]
 
 
 def _is_frontend(call: Call) -> bool:
@@ -120,7 +146,7 @@ def _is_frontend(call: Call) -> bool:
 
 
 def _asks_for_sdist(call: Call) -> bool:
-    return not {"--sdist", "sdist"}.isdisjoint(call.words) or (_is_frontend(call) and "-s" in call.words)
+    return call.has("--sdist", "sdist") or (_is_frontend(call) and call.has("-s"))
 
 
 def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str]) -> ToolRun:
@@ -128,14 +154,23 @@ def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str
     setups = [use for use, _ in job.uses("actions/setup-python")]
     installed = [version for use in setups for version in use.text("python-version").split()]
     asked = installed if not interpreters or has_hole("".join(interpreters)) else interpreters
+    others = [each for each in asked if re.match("pypy|graalpy", each)]
     settings = _backend(job, folder)
     pythons = default_pythons(job.survey.repository, settings.get("source", "."))
     if isinstance(pythons, list) and asked and "--find-interpreter" not in call.words:
-        pythons = [f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))] or pythons
-    for other in (each for each in asked if re.match("pypy|graalpy", each)):
+        cpythons = [f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))]
+        pythons = cpythons if cpythons or others else pythons
+    for other in others:
         job.note(call.step, f"wheels for {other} are not carried over: nativeship builds for CPython")
     hints: list[str] = [use.text("architecture") for use in setups]
-    return ToolRun(call.step, call, settings | {"python": pythons}, hints=hints, makes_wheels=True)
+    return ToolRun(
+        call.step,
+        call,
+        settings | {"python": pythons},
+        hints=hints,
+        makes_wheels=True,
+        left_out="" if pythons else "nativeship builds only for CPython",
+    )
 
 
 def _backend(job: JobRow, folder: Glob) -> Entry:
