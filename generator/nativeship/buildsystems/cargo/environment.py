@@ -1,5 +1,6 @@
 """Aim Cargo, and the C compilers that its build scripts call, at a variant's target."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from nativeship.buildsystems.cargo.options import cpu_flags, links_with_zig, rust_target, target_variable
@@ -46,6 +47,24 @@ def rustc_flags(workspace: Workspace) -> list[str]:
         *(f"-Clink-arg={workspace.expand(flag)}" for flag in link_flags(variant)),
         *(f"--remap-path-prefix={folder}={name}" for folder, name in folders.items()),
     ]
+
+
+def joined_with_environment(workspace: Workspace, flags: Sequence[str]) -> dict[str, str]:
+    """Our flags after those of the environment, which hide all others. Empty if it has none."""
+    environment = workspace.environment
+    given = environment.get("CARGO_ENCODED_RUSTFLAGS") or "\x1f".join(
+        environment.get("RUSTFLAGS", "").split()
+    )
+    return {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join([given, *flags])} if given else {}
+
+
+def environment_for_other_tools(workspace: Workspace) -> dict[str, str]:
+    """All of it as variables, for a tool that runs Cargo itself, such as maturin."""
+    variant, flags = workspace.variant, rustc_flags(workspace)
+    # Cargo splits this variable at spaces. Only a mapped path or a linker flag can hold one.
+    of_target = {target_variable(variant, "rustflags"): " ".join(flag for flag in flags if " " not in flag)}
+    target = {"CARGO_BUILD_TARGET": rust_target(variant)} if variant.toolchain.is_cross else {}
+    return target_environment(workspace) | target | (joined_with_environment(workspace, flags) or of_target)
 
 
 def _use_cargo_zigbuild(workspace: Workspace) -> None:

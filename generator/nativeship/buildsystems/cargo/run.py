@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from nativeship.buildsystems.cargo.environment import rustc_flags, target_environment
+from nativeship.buildsystems.cargo.environment import joined_with_environment, rustc_flags, target_environment
 from nativeship.buildsystems.cargo.options import build_command, rust_target
 from nativeship.buildsystems.cargo.rust import has_target, sysroot_for
 from nativeship.buildsystems.selection import shipped_outputs, source_folder
@@ -22,7 +22,6 @@ from nativeship.workspace.outputs import output_of
 from nativeship.workspace.workspace import Workspace
 
 _MAKE_IT_SHARED = 'put `crate-type = ["cdylib"]` under `[lib]`, or let `source` name the crate that has it'
-_SEPARATOR = "\x1f"
 
 
 def build(workspace: Workspace) -> BuildResult:
@@ -103,11 +102,9 @@ def _pass_rustc_flags(workspace: Workspace, configs: Sequence[Path]) -> list[str
 
     https://doc.rust-lang.org/cargo/reference/config.html#buildrustflags
     """
-    environment, flags = workspace.environment, rustc_flags(workspace)
-    if given := environment.get("CARGO_ENCODED_RUSTFLAGS") or _SEPARATOR.join(
-        environment.get("RUSTFLAGS", "").split()
-    ):
-        environment["CARGO_ENCODED_RUSTFLAGS"] = _SEPARATOR.join([given, *flags])
+    flags = rustc_flags(workspace)
+    if joined := joined_with_environment(workspace, flags):
+        workspace.environment |= joined
         return []
     tables = [read_toml(path, named_from(workspace.root, path)) for path in configs]
     target = rust_target(workspace.variant)
