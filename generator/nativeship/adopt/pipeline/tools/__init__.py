@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from nativeship.adopt.pipeline.tools import cmake, wheels
+from nativeship.adopt.pipeline.tools import cargo, cmake, meson, wheels
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 
 _READERS: Sequence[Callable[[JobRow], Iterator[ToolRun]]] = (
@@ -10,6 +10,8 @@ _READERS: Sequence[Callable[[JobRow], Iterator[ToolRun]]] = (
     wheels.maturin_runs,
     wheels.frontend_runs,
     cmake.runs,
+    meson.runs,
+    cargo.runs,
 )
 
 

@@ -1,0 +1,60 @@
+"""Read the command lines of Cargo and of cross, cargo-zigbuild, cargo-xwin and cargo-ndk."""
+
+import re
+from collections.abc import Iterator
+
+from nativeship.adopt.draft import Entry
+from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import glob_of
+from nativeship.formats.shell import commands_of
+
+
+def runs(job: JobRow) -> Iterator[ToolRun]:
+    """One for each target. If any are release builds, the others were made only for tests."""
+    builds = [call for call in (*job.calls, *_calls_by_actions(job)) if is_build(call)]
+    releases = [call for call in builds if call.has("--release", "-r", "--profile")]
+    by_target = {target: call for call in releases or builds for target in _targets(call)}
+    if len(by_target) > 1 and any(call.runs("lipo") for call in job.calls):
+        by_target = {"universal2-macos": by_target.popitem()[1]}
+    for target, call in by_target.items():
+        manifest = glob_of(call.option("--manifest-path") or "Cargo.toml", call.folder)
+        source = job.source(manifest[:-1], "Cargo.toml")
+        run = ToolRun(call.step, call, {"system": "cargo", **source, **features(call)}, hints=[target])
+        run.switches = run.settings["features"]
+        if (profile := call.option("--profile")) not in ("", "release"):
+            run.settings["profile"] = profile
+        if call.has("zigbuild"):
+            run.settings["toolchain"] = "zig"
+        if glibc := re.search(r"gnu\w*\.(2\.\d+)$", target):
+            run.settings["glibc"] = glibc[1]
+        if call.has("ndk"):
+            run.hints.append("android")
+            if (level := call.option("--platform", "-P", "-p")).isdigit():
+                run.axes["api"] = level
+        yield run
+
+
+def is_build(call: Call) -> bool:
+    return call.runs("cargo", "cross", "cargo-zigbuild") and call.has("build", "zigbuild", "rustc")
+
+
+def features(call: Call) -> Entry:
+    """The settings for the features that the call turns on."""
+    named = [each for value in call.options("--features", "-F") for each in re.split(r"[ ,]+", value)]
+    settings: Entry = {"features": [each for each in named if each and not has_hole(each)]}
+    return settings | ({"default-features": False} if call.has("--no-default-features") else {})
+
+
+def _targets(call: Call) -> list[str]:
+    named = [each for value in call.options("--target", "-t") for each in value.split(",")]
+    return named or [{**call.step.env, **call.env}.get("CARGO_BUILD_TARGET", "")]
+
+
+def _calls_by_actions(job: JobRow) -> Iterator[Call]:
+    for use, step in job.uses("actions-rs/cargo", "houseabsolute/actions-rust-cross"):
+        target = use.text("target") and f"--target {use.text('target')}"
+        line = f"cargo {use.text('command', 'build')} {target} {' '.join(use.text('args').split())}"
+        for command in commands_of(line, step.env, glob_of(use.text("working-directory")), posix=True):
+            yield Call(command.words, command.folder, {}, True, step, command)
