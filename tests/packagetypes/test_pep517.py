@@ -21,6 +21,7 @@ from tests.support.wheels import (
     THIS_PYTHON,
     installed,
     project,
+    pyproject,
 )
 
 pytestmark = [pytest.mark.slow, on_x86_linux]
@@ -180,8 +181,8 @@ def build_wheel(folder, *_):
         wheel.writestr("demo-1.0.0.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: false\\n")
     return f"demo-1.0.0-{tag}.whl"
 """
-    pyproject = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-    files = {"native.c": MODULE, "backend.py": backend, "pyproject.toml": pyproject}
+    settings = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    files = {"native.c": MODULE, "backend.py": backend, "pyproject.toml": settings}
     root = project(
         tmp_path / "project", files, 'test: [sh, -c, \'test "$IMAGE" && python -c "import demo"\']'
     )
@@ -192,3 +193,15 @@ def build_wheel(folder, *_):
     )
     ship(root, command="build", CI="true", **path_with(docker))
     assert f"--python {home}/bin/" in (root / "dist/build/cpu-linux-x86_64/nativeship/build.log").read_text()
+
+
+def test_the_march_reaches_rustc_through_maturin(tmp_path):
+    need("cargo")
+    files = {
+        "pyproject.toml": pyproject("maturin", "maturin"),
+        "Cargo.toml": '[package]\nname = "demo"\nversion = "1.0.0"\nedition = "2021"\n',
+        "src/main.rs": 'fn main() { print!("{}", cfg!(target_feature = "sse4.2")) }',
+    }
+    ship(root := project(tmp_path / "project", files, target="march: x86-64-v2", python="py3"))
+    installed(tmp_path / "venv", the_wheel(root))
+    assert run(tmp_path / "venv/bin/demo").stdout == "true"

@@ -1,6 +1,7 @@
 """A Python project's own build backend, such as setuptools, scikit-build-core, meson-python or maturin."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import this_arch, this_system
@@ -43,6 +44,12 @@ class Pep517(BuildSystem):
             remedy = "give it a `runner` or `container` of its own kind, or let a `command` run cibuildwheel"
             return Obstacle("an extension module cannot be cross-compiled", remedy)
         return None
+
+    def host_folders(self, variant: Variant) -> Mapping[str, str]:
+        from nativeship.buildsystems.cargo.rust import rust_for_container
+        from nativeship.formats.python.project import PythonProject
+
+        return rust_for_container(variant) if PythonProject(Path(), variant.settings.source).uses_rust else {}
 
     def ships_any_file(self, variant: Variant) -> bool:
         return True

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from nativeship.buildsystems.cargo.environment import environment_for_other_tools
 from nativeship.buildsystems.pep517 import START_MARK
 from nativeship.buildsystems.pep517.cache import cache_environment, cached_compilers
 from nativeship.buildsystems.pep517.options import build_options, compiler_environment, version_environment
@@ -47,6 +48,7 @@ def build(workspace: Workspace) -> BuildResult:
         **UV_ENVIRONMENT,
         **version_environment(project, variant.placeholders["version"]),
         **cache_environment(workspace, len(chosen)),
+        **(environment_for_other_tools(workspace) if project.uses_rust else {}),
         "CARGO_TARGET_DIR": str(workspace.build / "cargo"),
     }
     files = project_files(Shippable(workspace.root, _made_by_prepare(workspace)))

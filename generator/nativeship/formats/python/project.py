@@ -63,9 +63,15 @@ class PythonProject:
         return self.backend == "setuptools" or bool(wraps)
 
     @property
+    def uses_rust(self) -> bool:
+        return self.backend == "maturin" or not {"maturin", "setuptools-rust"}.isdisjoint(
+            self.build_requirements
+        )
+
+    @property
     def compiles(self) -> bool:
         """Whether its backend builds native code, as far as its files show."""
-        configured = self.get("tool.setuptools.ext-modules", list) or self.get("tool.setuptools-rust", dict)
+        configured = self.get("tool.setuptools.ext-modules", list) or self.uses_rust
         in_setup = re.search(
             r"ext_modules|rust_extensions|cffi_modules|skbuild|build_ext", self.text("setup.py")
         )
