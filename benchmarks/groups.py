@@ -1,19 +1,19 @@
 """Four backends with Brotli as their common core: in one group, and in four separate builds."""
 
-import hashlib
 import re
-import resource
 import shutil
 import sys
-
-import click
+from functools import partial
 
 from benchmarks.harness import Comparison
+from nativeship.core.files import sha256_of
 from tests.support.act import Act
 from tests.support.plans import spec_text
 from tests.support.tools import commit_all, nativeship, run, write_files
 
 GOAL = 1 / 0.4
+# Every bash reads this first. One that ends with a build command then logs its CPU time.
+TIMER = """trap 'case $BASH_COMMAND in nativeship*build*) times >> "$TIMES";; esac' EXIT"""
 SPEC = """
 build: {group: GROUP, defines: {BACKEND: "{backend}"}}
 backends: {threads: {}}
@@ -54,16 +54,12 @@ def measure(scratch):
     (core,) = scratch.glob("sdist/*/c")
     comparisons = []
     for where, build in (("locally", build_locally), ("in a release under act", release_under_act)):
-        results = []
-        for group in ("all", "null"):
-            root, start = project(scratch / f"{build.__name__}-{group}", core, group), cpu_seconds()
-            results.append((*build(root, group), cpu_seconds() - start))
-        (grouped, ours, our_cpu), (separate, theirs, their_cpu) = results
+        roots = (project(scratch / f"{build.__name__}-{group}", core, group) for group in ("all", "null"))
+        (grouped, ours), (separate, theirs) = map(partial(timed, build), roots)
         assert len(ours) == 4 and ours == theirs, "the libraries differ"
-        note = f"The same bytes. CPU time of the whole run: {our_cpu:.1f} s against {their_cpu:.1f} s"
-        comparisons.append(
-            Comparison(f"Build four backends {where}", grouped, "No `group`", separate, GOAL, note)
-        )
+        note = f"CPU time of the build commands: {grouped / separate:.0%}. The same bytes"
+        work = f"Build four backends {where}"
+        comparisons.append(Comparison(work, grouped, "Without `group`", separate, GOAL, note))
     return comparisons
 
 
@@ -76,27 +72,21 @@ def project(root, core, group):
     return root
 
 
-def build_locally(root, group):
-    """Without a group, the user's own ccache would be used, which separate CI jobs do not have."""
-    log = nativeship("build", cwd=root, env={"CCACHE_DISABLE": 1} if group == "null" else {}).stdout
-    return build_seconds(log), digests(root / "dist/variants")
+def timed(build, root):
+    """The CPU seconds of the build commands, with configuring and the audit, and each library's digest."""
+    folder = write_files(root.with_name(f"{root.name}-run"), {"timer.sh": TIMER})
+    output = build(root, folder, {"BASH_ENV": folder / "timer.sh", "TIMES": folder / "times"})
+    times = re.findall(r"(\d+)m([\d.]+)s", (folder / "times").read_text())
+    digests = {each.parent.name: sha256_of(each) for each in output.rglob("libdemo.so")}
+    return sum(60 * int(minutes) + float(seconds) for minutes, seconds in times), digests
 
 
-def release_under_act(root, _):
-    github = Act(root, root.with_name(f"{root.name}-github"), concurrent_jobs=1)
-    result = github.push("refs/tags/v1.0.0").expect(publish_release="success")
-    return build_seconds(result.log), digests(result.artifacts)
+def build_locally(root, _, env):
+    """Separate CI jobs share no cache, so the user's own ccache must not serve the separate builds."""
+    separate = {"CCACHE_DISABLE": 1} if root.name.endswith("null") else {}
+    run("bash", "-c", "nativeship build", cwd=root, env=env | separate)
+    return root / "dist/variants"
 
 
-def build_seconds(log):
-    """What the four builds report, with configuring, linking and the audit."""
-    return sum(map(float, re.findall(r"built \S+ in ([\d.]+) s", click.unstyle(log))))
-
-
-def cpu_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def digests(folder):
-    libraries = folder.rglob("libdemo.so")
-    return {path.parent.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in libraries}
+def release_under_act(root, folder, env):
+    return Act(root, folder, env=env).push("refs/tags/v1.0.0").expect(publish_release="success").artifacts

@@ -69,7 +69,7 @@ def test_each_spec_has_a_workflow_at_the_root_with_its_own_names(tmp_path):
 def test_check_reads_the_workflow_at_the_root(tmp_path):
     folder = repository(tmp_path, project("lib", "a")) / "lib"
     nativeship("generate", "-C", folder)
-    assert nativeship_json("check", "-C", folder) == {"findings": []}
+    assert nativeship_json("check", "-C", folder)["findings"] == []
     workflow = tmp_path / ".github/workflows/nativeship-lib.yml"
     workflow.write_text(workflow.read_text().replace("pattern: variant-*", "pattern: other-*"))
     findings = nativeship_json("check", "-C", folder, expect=1)["findings"]

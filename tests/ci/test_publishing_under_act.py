@@ -51,6 +51,31 @@ publish: {{snapshot: {{to: local, if: vars.PUBLISH}}}}
     assert result.built == {VARIANT} and is_signed(result)
 
 
+def test_files_that_jobs_make_are_published_with_the_packages(tmp_path):
+    spec = f"""{LINUX}
+packaging: {{jdk: 21, setup: [run: 'echo "$REQUESTED_JDK" > "$STORE/jdk"']}}
+packages:
+  downloads: {{type: archive, file: demo.zip}}
+  manual: {{type: file, job: docs, from: site/manual.txt}}
+  listing: {{type: file, job: list, from: listed/listing.txt}}
+jobs:
+  docs: {{stage: beside-build, artifact: site, steps: [run: mkdir site && echo Read me > site/manual.txt]}}
+  list:
+    stage: after-package
+    artifact: listed
+    steps: [run: mkdir listed && unzip -Z1 dist/packages/demo.zip > listed/listing.txt]
+  announce: {{stage: after-publish, steps: [run: 'cp -r dist/packages "$STORE/announced"']}}
+publish: {{snapshot: {{to: local}}}}
+"""
+    github = github_for(tmp_path, spec)
+    github.push().expect(package_files="success", publish_snapshot="success", gate="success")
+    store = github.folder / "store"
+    assert (store / "jdk").read_text() == "temurin-21\n"
+    assert (store / "announced/manual.txt").read_text() == "Read me\n"
+    assert "libdemo.so" in (store / "announced/listing.txt").read_text()
+    assert (store / "announced/demo.zip").exists()
+
+
 def test_the_pages_workflow_deploys_a_release_of_a_commit_that_it_has_deployed_before(tmp_path):
     spec = f"{LINUX}packages: {{wheels: {{type: wheel}}}}\npublish: {{release: {{to: pages}}}}"
     with FakeGitHub() as hub:

@@ -77,7 +77,7 @@ def test_a_cross_build_with_a_test_gets_its_compiler_and_qemu(runner):
 @pytest.mark.parametrize(("setup", "installed"), [("[]", True), ("[run: own]", False)])
 def test_an_sdk_comes_with_the_toolchain_unless_the_users_steps_come_first(runner, setup, installed):
     runner.set_up(f"targets: {{os: linux, arch: x86_64, backend: vulkan, setup: {setup}}}")
-    assert ("glslc" in runner.read("calls")) == installed
+    assert ("shaderc" in runner.read("calls")) == installed
 
 
 @pytest.mark.parametrize(

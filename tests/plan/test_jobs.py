@@ -3,6 +3,7 @@ import pytest
 from nativeship.core.findings import Failure
 from nativeship.plan.graph import Graph
 from tests.support.plans import plan_of
+from tests.support.workflow import workflow_text
 
 A, B = "cpu-linux-x86_64", "cpu-linux-aarch64"
 START = "targets: {os: linux, arch: [x86_64, aarch64]}\njobs:\n"
@@ -80,3 +81,24 @@ def test_a_cycle_names_each_of_its_needs():
         )
     (finding,) = failure.value.findings
     assert sorted(place.line for place in finding.places) == [FIRST_JOB_LINE, FIRST_JOB_LINE + 1]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("job: fat", "job: fatt", "did you mean `fat`"),
+        ("after-package", "after-publish", "too late"),
+        ("artifact: ./out/, ", "", "not in the `artifact`"),
+        ("from: out/", "from: output/", "not in the `artifact`"),
+    ],
+)
+def test_a_packaged_file_must_come_from_the_artifact_of_a_job_before_publishing(right, wrong, words):
+    body = f"""{START}  fat: {{stage: after-package, artifact: ./out/, {STEPS}}}
+packages: {{zips: {{type: archive}}, all: {{type: file, job: fat, from: out/all.jar}}}}
+publish: {{release: {{to: github}}}}
+"""
+    assert "nativeship package --add all" in workflow_text(body)
+    with pytest.raises(Failure) as failure:
+        workflow_text(body.replace(right, wrong))
+    (finding,) = failure.value.findings
+    assert words in f"{finding.message} {finding.help}" and finding.places[0].line

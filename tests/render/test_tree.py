@@ -79,8 +79,8 @@ def test_drift_is_shown_as_a_diff(project):
 
 def test_a_checkout_with_crlf_is_no_drift(project):
     write_files(project, {path: content.replace(b"\n", b"\r\n") for path, content in tree(project).items()})
-    assert nativeship_json("check", "-C", project) == {"findings": []}
+    assert nativeship_json("check", "-C", project)["findings"] == []
 
 
 def test_the_demos_committed_files_are_current():
-    assert nativeship_json("check", "-C", REPOSITORY, expect=None) == {"findings": []}
+    assert nativeship_json("check", "-C", REPOSITORY, expect=None)["findings"] == []

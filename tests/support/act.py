@@ -50,12 +50,10 @@ class Run(NamedTuple):
 class Act:
     """One repository's GitHub: its cache outlives a run, and its artifacts do not."""
 
-    def __init__(
-        self, repository, folder, env=None, variables=None, secrets=None, clones=False, concurrent_jobs=2
-    ):
+    def __init__(self, repository, folder, env=None, variables=None, secrets=None, clones=False):
         """With `clones`, a checkout is a clone that honours `lfs`. Otherwise act copies the work tree."""
         need("act", "node")
-        self.clones, self.concurrent_jobs = clones, concurrent_jobs
+        self.clones = clones
         self.repository, self.folder = repository, folder
         self.cache = folder / "store" / "cache"
         self.variables, self.secrets = variables or {}, secrets or {}
@@ -64,6 +62,7 @@ class Act:
             "REPOSITORY_FOLDER": repository,
             "PYTHON_FOLDER": STAND_INS,
             "NATIVESHIP_UNDER_TEST": Path(sys.executable).with_name("nativeship"),
+            "VULKAN_SDK": "/usr",  # or a job would download one
             "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
             **dict.fromkeys(("GITHUB_API_URL", "GITHUB_GRAPHQL_URL"), "http://127.0.0.1:9"),
             **(env or {}),
@@ -97,13 +96,7 @@ class Act:
         return _outcome(done.stdout + done.stderr, artifacts)
 
     def _options(self, secrets):
-        options = [
-            "--json",
-            "--eventpath",
-            self.folder / "event.json",
-            "--concurrent-jobs",
-            self.concurrent_jobs,
-        ]
+        options = ["--json", "--eventpath", self.folder / "event.json", "--concurrent-jobs", 2]
         options += ["-P", "ubuntu-24.04=-self-hosted"]
         options += ["--container-daemon-socket", "-", "--action-offline-mode", "--no-cache-server"]
         options += ["--action-cache-path", self.folder / "act", "--artifact-server-addr", "127.0.0.1"]

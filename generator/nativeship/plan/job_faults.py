@@ -4,10 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError
+from pathlib import PurePosixPath
 
 from nativeship.core.findings import Finding, listing, suggest
 from nativeship.core.yamlfile import Items, Table, Text, places_of
 from nativeship.model.jobs import PlannedJob
+from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.graph import (
     AFTER_BUILD,
@@ -34,6 +36,7 @@ _NOT_FOR_CALLS = (
 
 
 def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJob]) -> Iterator[Finding]:
+    """The faults in the custom jobs' ids, keys, artifacts and `needs`."""
     if not jobs:
         return
     graph = Graph(variants, jobs, plan_publications(spec.publish, plan_registries(spec.publish)).values())
@@ -56,6 +59,28 @@ def job_faults(spec: Spec, variants: Sequence[Variant], jobs: Sequence[PlannedJo
                 "job-invalid", message, places_of(job.job.stage), "add `publish`, or change its stage"
             )
     yield from _cycle_faults(graph)
+
+
+def job_file_faults(plan: Plan) -> Iterator[Finding]:
+    """Packages whose file would never get from its job to packaging."""
+    for file in plan.files:
+        if not (name := file.package.made_by_job):
+            continue
+        if not (job := plan.spec.jobs.get(name)):
+            message = f"`{name}` is not one of the spec's `jobs`"
+            yield Finding("unknown-job", message, places_of(name), suggest(name, plan.spec.jobs))
+        elif job.stage == AFTER_PUBLISH:
+            message = f"`{name}` runs after publishing, too late to make {file.name}"
+            yield Finding("job-invalid", message, places_of(job.stage, name), "give it an earlier stage")
+        elif not any(
+            each.name == name
+            and each.restores_at
+            and PurePosixPath(file.source).is_relative_to(each.restores_at)
+            for each in plan.jobs
+        ):
+            message = f"{file.source} is not in the `artifact` of `{name}`, so packaging would not get it"
+            advice = "set the job's `artifact` to this file, or to a folder that holds it"
+            yield Finding("job-invalid", message, places_of(file.source, job.artifact), advice)
 
 
 def _id_faults(jobs: Sequence[PlannedJob], generated: Sequence[str]) -> Iterator[Finding]:

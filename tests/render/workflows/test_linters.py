@@ -33,8 +33,10 @@ targets:
 packages:
   jars: {type: jar, coordinates: com.example:demo, variants: {os: [linux, macos]}}
   wheels: {type: wheel, variants: {os: windows}}
+  fat: {type: file, job: fat, from: all.jar}
 packaging: {jdk: 21, setup: [run: ci/setup.sh]}
 jobs:
+  fat: {stage: after-package, artifact: all.jar, steps: [run: ci/fat.sh dist/packages]}
   docs: {stage: beside-build, artifact: site, steps: [run: ci/docs.sh]}
   unit: {stage: after-build, variants: {os: linux}, steps: [run: "ci/test.sh {out}"]}
 publish:

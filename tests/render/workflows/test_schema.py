@@ -84,10 +84,11 @@ def test_check_reports_a_fault_once_however_many_variants_have_it(tmp_path):
 
 
 @pytest.mark.parametrize(("build", "imported"), [("{}", False), ("{setup: [run: a]}", True)])
-def test_jsonschema_is_imported_only_for_a_spec_with_custom_steps(tmp_path, build, imported):
+def test_jsonschema_is_imported_only_for_new_or_changed_custom_steps(tmp_path, build, imported):
     write_files(tmp_path, {"matrix.yaml": spec_text(f"{LINUX}build: {build}")})
-    done = run(sys.executable, "-X", "importtime", "-m", "nativeship", "generate", cwd=tmp_path)
-    assert ("jsonschema" in done.stderr) == imported
+    command = [sys.executable, "-X", "importtime", "-m", "nativeship", "generate"]
+    first, unchanged = (run(*command, cwd=tmp_path).stderr for _ in range(2))
+    assert ("jsonschema" in first, "jsonschema" in unchanged) == (imported, False)
 
 
 @pytest.mark.slow

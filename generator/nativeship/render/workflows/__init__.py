@@ -13,6 +13,7 @@ from nativeship.plan import artifacts
 from nativeship.plan.generated import WORKFLOWS_DIR, Location
 from nativeship.plan.graph import pages_job
 from nativeship.plan.installs import CCACHE_DIR
+from nativeship.plan.job_faults import job_file_faults
 from nativeship.plan.publications import PAGES_DIR, RECORD_DIR
 from nativeship.render.templating import NOTICE, environment
 from nativeship.render.workflows import conditions
@@ -20,7 +21,7 @@ from nativeship.render.workflows.anchors import Anchors
 from nativeship.render.workflows.builds import build_jobs, step_timeout
 from nativeship.render.workflows.custom import custom_jobs
 from nativeship.render.workflows.limits import exceeded_limits
-from nativeship.render.workflows.pins import Pins, requirements
+from nativeship.render.workflows.pins import Pins, requirements, text_of
 from nativeship.render.workflows.repository import location_faults
 from nativeship.render.workflows.workflow import Workflow
 from nativeship.render.workflows.yaml_text import scalar
@@ -43,10 +44,12 @@ _REQUIREMENTS = ("requirements/build.txt", "requirements/publish.txt")
 def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     """The text of each file, by its path from the spec's folder `root`."""
     location = Location.of(root)
-    fail_on_errors([*location_faults(location), *_custom_faults(plan)])
+    fail_on_errors([*location_faults(location), *job_file_faults(plan)])
     workflow = Workflow(plan, location, Pins(root / location.workflow))
     text = _render("workflow", workflow, build_jobs=build_jobs(workflow), custom_jobs=custom_jobs(workflow))
-    fail_on_errors(exceeded_limits(plan, text))
+    # The file passed these slow checks when it was written.
+    if text != text_of(root / location.workflow):
+        fail_on_errors([*_custom_faults(plan), *exceeded_limits(plan, text)])
     files = {location.workflow: text}
     if any(map(pages_job, plan.publications.values())):
         pins = Pins(root / location.pages_workflow)

@@ -22,7 +22,7 @@ class Pins:
 
     def __init__(self, path: Path) -> None:
         self._found: dict[tuple[str, str | None], str] = {}
-        for used in _USES.finditer(_text_of(path)):
+        for used in _USES.finditer(text_of(path)):
             if used["written"] or _is_bump(used["action"], used["ref"], used["note"]):
                 self._found.setdefault((used["action"], used["written"]), used["pin"].rstrip())
 
@@ -44,7 +44,7 @@ class Pins:
 
 def requirements(name: str, path: Path) -> str:
     """Our pins in the data file `name`, but for those that `path` has in a newer version, with hashes."""
-    found = {(pin["name"], pin["marker"]): pin for pin in _REQUIREMENT.finditer(_text_of(path))}
+    found = {(pin["name"], pin["marker"]): pin for pin in _REQUIREMENT.finditer(text_of(path))}
 
     def newer(ours: re.Match[str]) -> str:
         theirs = found.get((ours["name"], ours["marker"]), ours)
@@ -53,7 +53,8 @@ def requirements(name: str, path: Path) -> str:
     return _REQUIREMENT.sub(newer, (DATA / name).read_text("utf-8"))
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
+    """The text of a generated file as it is now. Empty if there is none."""
     return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
 
 
