@@ -149,6 +149,13 @@ def test_kernels_that_nothing_calls_in_a_library_that_never_tests(tmp_path):
     only_error("cpu-feature", elf(tmp_path / "liba.so", "x86_64", called))
 
 
+def test_java_may_test_the_cpu_with_one_library_before_it_loads_another(tmp_path):
+    kernels = elf(tmp_path / "libk.so", "x86_64", assembly("vpaddd %ymm0, %ymm0, %ymm0; ret", "Java_K_run"))
+    tester = elf(tmp_path / "libcpu.so", "x86_64", assembly("cpuid; xgetbv; ret", "Java_Cpu_hasAvx"))
+    only_warning("cpu-feature", kernels, tester)
+    only_error("cpu-feature", kernels)
+
+
 def test_static_glibc_passes_a_build(tmp_path):
     source = write_files(tmp_path, {"a.c": "int main(void) { return 0; }"}) / "a.c"
     run(need("x86_64-linux-gnu-gcc"), "-static", source, "-o", tmp_path / "tool")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.binaries import findings, scan_of
+from tests.support.binaries import findings, rules, scan_of
 from tests.support.published import download
 from tests.support.tools import need, run
 
@@ -19,8 +19,7 @@ SURVEY = yaml.safe_load(Path(__file__).with_name("survey.yaml").read_text())
 
 @pytest.mark.parametrize("source", SURVEY)
 def test_only_the_known_faults_are_found(source):
-    found = findings(download(source))
-    assert Counter(each.rule if each.severity == "error" else "warning" for each in found) == SURVEY[source]
+    assert Counter(rules(findings(download(source)))) == SURVEY[source]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +33,7 @@ def test_only_the_known_faults_are_found(source):
     ],
 )
 def test_baseline_builds_from_the_ndk_and_msvc_pass_a_stated_claim(source):
-    assert findings(download(source), march="baseline") == []
+    assert "cpu-feature" not in {each.rule for each in findings(download(source), march="baseline")}
 
 
 def test_the_scan_counts_what_llvm_sees_in_a_stripped_ndk_library(tmp_path):

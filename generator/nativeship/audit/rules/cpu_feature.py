@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from nativeship.audit.library import GO_BUILD_INFO, Library
+from nativeship.audit.native_methods import jni_symbols
 from nativeship.audit.scan.model import Use
 from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, Severity, counted, listing
@@ -123,10 +124,7 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
     is_needed_by_tester = any(_needs(each, library) for each in testers)
     linked = [library, *(each for each in testers if _needs(each, library) or _needs(library, each))]
     if not any(each.tests_cpu for each in linked):
-        # Projects that turn a dependency's dispatcher off often leave its kernels in.
-        if not scan.unguarded and all(scan.uses[name].is_named_for_cpus for name in beyond):
-            return _Raised(beyond, "in functions that are named for it and may be unused", "warning")
-        return _Raised(beyond, "and never tests the CPU")
+        return _untested(library, beyond, testers)
     entries = {
         feature: names
         for feature, (callbacks, exports) in scan.unguarded.items()
@@ -147,6 +145,20 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
         severity: Severity = "error" if scan.uses["lse"].instructions > _FEW_INSTRUCTIONS else "warning"
         return _Raised({"lse"}, "as code that is compiled with a newer -march does", severity)
     return _Raised(set())
+
+
+def _untested(library: Library, beyond: Set[str], testers: Sequence[Library]) -> _Raised:
+    """`testers` ship with it and test the CPU, but are not linked with it."""
+    scan = library.scan
+    assert scan
+    # Projects that turn a dependency's dispatcher off often leave its kernels in.
+    if not scan.unguarded and all(scan.uses[name].is_named_for_cpus for name in beyond):
+        return _Raised(beyond, "in functions that are named for it and may be unused", "warning")
+    if jni_symbols(library.binary) and any(
+        each.tests_for_avx and jni_symbols(each.binary) for each in testers
+    ):
+        return _Raised(beyond, "and relies on Java code to test the CPU with another library", "warning")
+    return _Raised(beyond, "and never tests the CPU")
 
 
 def _needs(library: Library, other: Library) -> bool:

@@ -55,7 +55,9 @@ def _mismatch(library: Library, difference: str) -> Finding:
 def _has_every_slice(library: Library) -> bool:
     machines = machines_of(library.claim.arch)
     if len(machines) > 1:
-        return set(machines) <= set(library.slices)
+        # Outside wheels and builds, `universal` may still mean Intel's two word sizes, or Intel and PowerPC.
+        is_loose = not library.claim.is_strict and ".whl!/" not in library.path
+        return set(machines) <= set(library.slices) or (is_loose and len(library.slices) > 1)
     return any(map(library.claim.fits_machine, library.slices))
 
 

@@ -16,13 +16,13 @@ architectures:
 # Folders in jars are named for either byte order of these, as the JVM's `os.arch` once was.
 either-byte-order: {mips64: [mips64, mips64el], ppc64: [ppc64, ppc64le]}
 
-# The functions of C's <math.h> and <fenv.h> that neither glibc nor bionic has in libc.
+# The functions of C's <math.h>, <complex.h> and <fenv.h> that neither glibc nor bionic has in libc.
 # Each also counts with the suffix `f` or `l`.
 math-functions:
   [acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, ceil, cos, cosh, erf, erfc, exp, exp2, expm1, fabs, fdim,
    fegetenv, fegetround, fesetenv, fesetround, floor, fma, fmax, fmin, fmod, hypot, ilogb, lgamma, llrint, llround,
    log, log10, log1p, log2, logb, lrint, lround, nan, nearbyint, nextafter, pow, remainder, remquo, rint, round, sin,
-   sincos, sinh, sqrt, tan, tanh, tgamma, trunc]
+   sincos, sinh, sqrt, tan, tanh, tgamma, trunc, cabs, carg, cexp, clog, cpow, csqrt]
 
 # The platform tags of wheels that say more than a system's name. Those with a C library promise to need
 # nothing beyond the system's list (PEP 600 and PEP 656).
@@ -32,7 +32,5 @@ wheel-tags:
   manylinux2010: {os: linux, libc: glibc, minimum: 2.12}
   manylinux2014: {os: linux, libc: glibc, minimum: 2.17}
   musllinux: {os: linux, libc: musl}
-  emscripten: {os: pyodide}
-  pyemscripten: {os: pyodide}
 # The suffixes of archives that are for one system.
 archives: {aar: android}

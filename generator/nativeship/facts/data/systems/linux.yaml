@@ -21,6 +21,8 @@ usual-libraries:
 runtimes:
   libomp*: link with -static-openmp, or turn OpenMP off
   libgomp*: turn OpenMP off
+  libgfortran*: link with -static-libgfortran
+  libquadmath*: link it statically
   libstdc++.so.6: link with -static-libstdc++
   libgcc_s.so.1: link with -static-libgcc
 
