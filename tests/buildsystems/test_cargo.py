@@ -30,7 +30,8 @@ SOURCE = """
 #[no_mangle]
 pub extern "C" fn demo() -> i32 {
     let table: i32 = include_str!("../table.txt").trim().parse().unwrap();
-    table + 10 * cfg!(target_feature = "avx2") as i32 + 100 * cfg!(feature = "fast") as i32 + 1000 * cfg!(own) as i32
+    let march = 10 * cfg!(target_feature = "avx2") as i32;
+    table + march + 100 * cfg!(feature = "fast") as i32 + 1000 * cfg!(own) as i32
 }
 """
 TARGET = "targets: {os: linux, arch: x86_64}\n"
@@ -83,7 +84,8 @@ def test_rustc_takes_the_flags_of_a_march_without_a_complaint(arch, march, featu
 
 @pytest.mark.parametrize("env", [{}, {"RUSTFLAGS": "--cfg own"}], ids=["config", "environment"])
 def test_march_features_and_the_projects_own_flags_all_reach_rustc(tmp_path, env):
-    spec = "backends: {fast: {features: fast}}\ntargets: {os: linux, arch: x86_64, march: x86-64-v3, backend: fast}"
+    spec = "backends: {fast: {features: fast}}\n"
+    spec += "targets: {os: linux, arch: x86_64, march: x86-64-v3, backend: fast}"
     root = crate(
         tmp_path / "a b", spec, {} if env else {"rust/.cargo/config.toml": '[build]\nrustflags = "--cfg own"'}
     )

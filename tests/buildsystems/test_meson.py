@@ -20,7 +20,8 @@ if get_option('tests')
   test('check', executable('check', 'check.c', link_with: demo))
 endif
 """,
-    "meson.options": "option('number', type: 'integer', value: 1)\noption('tests', type: 'boolean', value: true)\n"
+    "meson.options": "option('number', type: 'integer', value: 1)\n"
+    "option('tests', type: 'boolean', value: true)\n"
     "option('vulkan', type: 'feature', description: 'Use (fast) Vulkan')",
     "core/meson.build": "core = library('core', 'core.c', version: '1.0.0')",
     "core/core.c": "int core(void) {\n#ifdef __AVX2__\nreturn 10;\n#endif\nreturn 0; }",
