@@ -238,6 +238,7 @@ runs:
         ("{push: {branches: [main], tags: [v*]}}", "github.ref_type == 'tag'", {"release": (("v*",), False)}),
         ("{push: {tags: [v*]}, workflow_dispatch: }", "inputs.really", {"release": (("v*",), True)}),
         ("{push: {branches: [main]}}", "vars.READY", {"release": (("v*",), False)}),
+        ("{push: , release: }", "github.event.action == 'published'", {"release": (("v*",), False)}),
     ],
 )
 def test_triggers_carry_over(tmp_path, on, condition, expected):

@@ -168,3 +168,22 @@ build:
     (variant,) = Imported(tmp_path, files | workflow(job)).plan.variants
     assert (variant.build_system.name, variant.settings.source) == ("meson", "native")
     assert variant.settings.defines == {"simd": "enabled"}
+
+
+def test_free_threaded_wheels_beside_those_for_the_stable_abi(tmp_path):
+    steps = (
+        f"{{uses: PyO3/maturin-action@v1, with: {{args: -o dist -i {each}}}}}" for each in ("3.12", "3.14t")
+    )
+    job = wheels_job(
+        [{"os": "windows-latest"}], "\n    - ".join([*steps, "run: pip install --find-links dist tone"])
+    )
+    crate = CRATE["Cargo.toml"] + '[dependencies]\npyo3 = {version = "0.26", features = ["abi3-py312"]}\n'
+    files = {
+        "pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"),
+        **CRATE,
+        "Cargo.toml": crate,
+    }
+    found = Imported(tmp_path, files | workflow(job, SDIST, TO_PYPI))
+    assert wheel_tags(found) == {"cp312-abi3-win_amd64", "cp314-cp314t-win_amd64"}
+    put_back, _ = found.plan.variants[0].settings.after
+    assert put_back["run"].endswith("cp dist/variants/cpu-windows-x86_64/*.whl dist")

@@ -45,8 +45,7 @@ class Artifacts:
         """The commands that put files where the download did."""
         lines: list[str] = []
         for upload in (each for each in self.roles.delivered(download) if not self.still_exists(each)):
-            is_flat = download.merged or self.roles.flow.has_lone_match(download)
-            folder = download.folder if is_flat else (*download.folder, str(upload.name))
+            folder = self.roles.folder_of(download, upload)
             if is_known(folder):
                 lines += self._copies(upload, folder)
             else:

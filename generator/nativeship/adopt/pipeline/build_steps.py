@@ -1,8 +1,9 @@
 """The settings that stand for the rest of a build job: its environment, its other steps and its tests."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from shlex import quote
 from typing import Any
 
 from nativeship.adopt.draft import Block, Entry, uncommented
@@ -13,10 +14,9 @@ from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, kno
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import WORKSPACE, shown
+from nativeship.formats.paths import WORKSPACE, fixed_part, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
-from nativeship.spec.shapes import EMPTY
 
 _SOURCING = ("source", ".", "call")
 _WHEEL_TOOLS = {"cibuildwheel", "maturin", "build", "twine", "auditwheel", "delocate", "delvewheel"}
@@ -38,17 +38,24 @@ class BuildSteps:
         at = steps.index(self.run.step)
         earlier = [step for step in steps[:at] if not self._builds(step) and self._is_kept(step)]
         later = [step for step in steps[at + 1 :] if not self._finishes(step) and self._is_kept(step)]
-        for step in later if self.is_driven else ():
+        for step in later if self.is_driven and not self.run.makes_wheels else ():
             self.job.note(step, "this step is now under `after`: the build is in `{build}` and `{out}`")
-        if self.run.kept_with is not None:
-            return {"setup": [*map(self._copy, earlier), self._copy(self.run.step, self.run.kept_with)]}
+        if self.run.keeps_step:
+            return {"setup": [*map(self._copy, earlier), self._copy(self.run.step)]}
         return {
             "env": self._environment(),
             "prepare": self._sourced_script(),
             "test": self._test(),
             "setup": [*map(self._copy, earlier), *self._lines_before_the_tool()],
-            "after": list(map(self._copy, later)),
+            "after": [*(self._wheels_in_place() if later else ()), *map(self._copy, later)],
         }
+
+    def _wheels_in_place(self) -> Iterator[Entry]:
+        """A step that puts the wheels where the job's later steps look for them."""
+        uploads = self.job.leg.all(ArtifactUpload) if self.run.makes_wheels else ()
+        for path in [path for each in uploads for path in each.paths][:1]:
+            folder = quote(shown(fixed_part(path)))
+            yield Block(run=f"mkdir -p {folder} && cp {{out}}/*.whl {folder}", shell="bash")
 
     def _copier(self, step: Step) -> Copier:
         return Copier(self.job, step.scope, fills_matrix=True).fill_variables()
@@ -88,7 +95,7 @@ class BuildSteps:
         moves_artifacts = any(isinstance(each, ArtifactUpload | ArtifactDownload) for each in effects)
         return moves_artifacts or installs_the_tool or is_for_a_cache
 
-    def _copy(self, step: Step, env: Mapping[str, str] = EMPTY) -> Any:
+    def _copy(self, step: Step) -> Any:
         copier, job = self._copier(step), self.job.leg.job
         copy: Block = copier.copy(step.table)
         if step.condition is True:
@@ -100,8 +107,6 @@ class BuildSteps:
         named = {name: value for name, value in copier.variables.items() if mentions(text, name)}
         if variables := copier.variables_for(copy) if step is self.run.step else named:
             copy["env"] = variables | uncommented(copy.get("env") or {})
-        if env:
-            copy["env"] = uncommented(copy.get("env") or {}) | dict(env)
         if lost := lost_references(copy):
             self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
         return copier.commented(copy, step.table)

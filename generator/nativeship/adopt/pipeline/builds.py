@@ -6,13 +6,14 @@ from fnmatch import fnmatchcase
 
 from nativeship.adopt.pipeline.build_steps import BuildSteps
 from nativeship.adopt.pipeline.commands import command_runs
-from nativeship.adopt.pipeline.emulated import collect_wheels, needs_its_own_step
+from nativeship.adopt.pipeline.emulated import keep_its_step, needs_its_own_step
 from nativeship.adopt.pipeline.machine import Machine, job_container
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import (
     backend_of,
     named_platform,
     platform_axes,
+    runner_platform,
 )
 from nativeship.adopt.pipeline.tools import tool_runs
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
@@ -43,7 +44,7 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
     notes += about_the_tool if chosen is runs else []
     for run in chosen:
         variant = _variant(job, run, run.uploads or uploads, flow)
-        build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels)
+        build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
         unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
         build.left_out = run.left_out or ("" if variant.is_supported else unknown)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
@@ -88,6 +89,7 @@ def _ships_a_build(
         return False
     texts = [*map(_name_of, uploads), *_row(job), leg.job.id]
     names_a_platform = any(named_platform(text).os or named_platform(text).arch for text in texts)
+    names_a_platform |= len({runner_platform(each.runner) for each in leg.job.legs}) > 1
     return bool(kinds & {"library", "wheel"}) or (names_a_platform and (publishes or bool(kinds)))
 
 
@@ -102,7 +104,7 @@ def _row(job: JobRow) -> list[str]:
 def _variant(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Flow) -> DraftVariant:
     variant = DraftVariant(_axes(job, run, uploads, flow), dict(run.settings))
     if needs_its_own_step(run, variant):
-        collect_wheels(run, variant, uploads)
+        keep_its_step(run, variant)
     settings = variant.settings
     # A tool's own options, such as cibuildwheel's, come on top of the job's.
     of_the_job = BuildSteps(job, run, in_container=bool(job_container(job))).settings()
@@ -122,7 +124,12 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
     """What the tool does not state comes from the texts around it, the most reliable first."""
     # In a runner's label, `arm` means 64 bits. `platform_axes` reads that.
     names = [*(each.name.replace(job.leg.runner, "") for each in uploads), *_row(job)]
-    hints = [*run.hints, *names, run.policy, (run.call and run.call.image) or job_container(job)]
+    hints = [
+        *run.hints,
+        *names,
+        named_platform(run.policy).libc,
+        (run.call and run.call.image) or job_container(job),
+    ]
     hints += (shown(path) for each in uploads for path in each.paths)
     hints += (job.leg.job.id, " ".join(run.call.typed.words[1:] if run.call else ()))
     hints += (

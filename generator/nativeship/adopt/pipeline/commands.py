@@ -1,5 +1,6 @@
 """Builds whose tool cannot be driven in place of the job's own script. The script becomes the `command`."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -15,6 +16,8 @@ from nativeship.formats.workflows.evaluate import interpolate
 from nativeship.formats.workflows.model import ArtifactUpload, MavenCommand, PublishStep, Step
 from nativeship.formats.workflows.nodes import text_at
 from nativeship.model.layout import ROOT_VARIABLE
+
+_WHOLE_WORKSPACE = re.compile(r"\.|(/home/runner/work|/Users/runner/work|\w:/a)(/[^/]+){0,2}")
 
 
 def command_runs(
@@ -96,9 +99,7 @@ def _uploads_libraries(uploads: Sequence[ArtifactUpload]) -> bool:
     paths = [path for each in uploads for path in each.paths]
     is_packed = any(shown(path).endswith((".jar", ".aar")) for path in paths)
     return (
-        bool(paths)
-        and not is_packed
-        and all(path and path[0] not in ("", "~") and ":" not in path[0] for path in paths)
+        bool(paths) and not is_packed and not any(_WHOLE_WORKSPACE.fullmatch(shown(path)) for path in paths)
     )
 
 
@@ -178,4 +179,4 @@ def _files(uploads: Sequence[ArtifactUpload]) -> Entry:
     paths = (contents(path) for each in uploads for path in each.paths)
     # nativeship's own folders lie below dist/.
     globs = (re.sub("«.*?»", "*", "/".join(path)).replace("dist/**", "dist/*") for path in paths)
-    return {"files": [f"${{{ROOT_VARIABLE}}}/{as_setting(glob)}" for glob in globs]}
+    return {"files": [posixpath.join(f"${{{ROOT_VARIABLE}}}", as_setting(glob)) for glob in globs]}

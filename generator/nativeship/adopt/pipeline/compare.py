@@ -8,6 +8,8 @@ from nativeship.core.findings import listing
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
+from nativeship.model.version import Version
+from nativeship.plan.make import make_plan
 
 Verdict = Literal["same", "changed", "lost", "new", "unknown"]
 
@@ -24,6 +26,8 @@ class Row(NamedTuple):
 
 
 def compare(old: OldPipeline, plan: Plan) -> list[Row]:
+    """Files are named as in a release, since a snapshot may have fewer."""
+    plan = make_plan(plan.spec, Version.of_release(plan.version.base))
     variants = _matched(old, plan)
     rows = [_build_row(build, variants.get(build)) for build in old.builds]
     rows += [Row("build", "", each.id, "new") for each in plan.variants if each not in variants.values()]

@@ -6,35 +6,47 @@ nativeship cannot cross-compile an extension module, so the job's own step still
 
 from collections.abc import Sequence
 
+from nativeship.adopt.draft import Block, Commented, uncommented
+from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.tools.run import ToolRun
 from nativeship.adopt.variants import DraftVariant
+from nativeship.facts.platforms import Port, systems
 from nativeship.formats.paths import fixed_part, shown
 from nativeship.formats.workflows.model import ArtifactUpload
-from nativeship.registry import PLATFORMS
 
 _KEPT_SETTINGS = ("python", "glibc")
 _FAMILIES = {"glibc": "manylinux", "musl": "musllinux"}
 
 
 def needs_its_own_step(run: ToolRun, variant: DraftVariant) -> bool:
-    if not (run.makes_wheels and variant.is_supported and "libc" in variant.axes):
-        return False
-    return not PLATFORMS[variant.axes["os"]].facts.ports[variant.axes["arch"]].runner
+    is_built = run.makes_wheels and not run.left_out and variant.is_supported
+    return is_built and "libc" in variant.axes and not _port(variant).runner
 
 
-def collect_wheels(run: ToolRun, variant: DraftVariant, uploads: Sequence[ArtifactUpload]) -> None:
-    """Change the run and the variant's settings to that effect."""
-    arch = PLATFORMS[variant.axes["os"]].facts.ports[variant.axes["arch"]].wheel
-    family, pythons = _FAMILIES[variant.axes["libc"]], variant.settings["python"]
-    run.kept_with = {}
-    if isinstance(pythons, list):
-        tags = "{" + ",".join(pythons) + "}" if pythons[1:] else pythons[0]
-        builds = " ".join(f"{python}-{family}_{arch}" for python in pythons)
-    else:
-        tags, builds = pythons.replace("py3", "py3-none"), ""
-    if run.is_cibuildwheel:
-        run.kept_with = {"CIBW_ARCHS_LINUX": arch, **({"CIBW_BUILD": builds} if builds else {})}
-    folder = shown(fixed_part(uploads[0].paths[0])) if uploads and uploads[0].paths else "dist"
+def keep_its_step(run: ToolRun, variant: DraftVariant) -> None:
+    """The step reads its own options. `collect_wheels` completes the command once all Pythons are known."""
     kept = {key: value for key, value in variant.settings.items() if key in _KEPT_SETTINGS}
-    command = ["bash", "-ec", f'cp {folder}/*-{tags}-{family}*_{arch}.whl "{{out}}"']
-    run.settings = variant.settings = {**kept, "command": command}
+    run.keeps_step = True
+    run.settings = variant.settings = {**kept, "command": ["bash", "-ec"]}
+
+
+def collect_wheels(build: Build, uploads: Sequence[ArtifactUpload]) -> None:
+    settings, arch = build.variant.settings, _port(build.variant).wheel
+    family = _FAMILIES[build.variant.axes["libc"]]
+    pythons = [settings["python"]] if isinstance(settings["python"], str) else settings["python"]
+    tags = "{" + ",".join(pythons) + "}" if pythons[1:] else pythons[0].replace("py3", "py3-none")
+    folder = shown(fixed_part(uploads[0].paths[0])) if uploads and uploads[0].paths else "dist"
+    settings["command"] = ["bash", "-ec", f'cp {folder}/*-{tags}-{family}*_{arch}.whl "{{out}}"']
+    *before, last = settings["setup"]
+    step, comment = last[:2] if isinstance(last, Commented) else (last, "")
+    if "cibuildwheel" in str(uncommented(step.get("uses") or step.get("run"))):
+        env = uncommented(step.get("env") or {}) | {"CIBW_ARCHS_LINUX": arch}
+        # A wheel for the stable ABI may be built with a Python that its tag does not name.
+        if not any("-" in python or python == "py3" for python in pythons):
+            env["CIBW_BUILD"] = f"{tags}-{family}_{arch}"
+        step = Block(step, env=env)
+        settings["setup"] = [*before, Commented(step, comment) if comment else step]
+
+
+def _port(variant: DraftVariant) -> Port:
+    return systems()[variant.axes["os"]].ports[variant.axes["arch"]]

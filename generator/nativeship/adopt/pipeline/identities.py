@@ -27,6 +27,8 @@ def merge_repeats(roles: Roles) -> None:
         uploads.setdefault(first, []).extend(its)
         if (ours := first.variant.settings.get("python")) != settings.get("python"):
             first.variant.settings["python"] = _both(ours or (), settings.get("python", ()))
+            if first.keeps_step and build.keeps_step and "cibuildwheel" not in str(settings["setup"][-1]):
+                first.variant.settings["setup"].append(settings["setup"][-1])
     roles.uploads = uploads
     roles.builds = {leg: [merged[build] for build in builds] for leg, builds in roles.builds.items()}
 
@@ -41,11 +43,14 @@ def tell_apart(uploads: Mapping[Build, Sequence[ArtifactUpload]]) -> None:
     groups: dict[str, list[Build]] = {}
     for build in (each for each in uploads if not each.left_out):
         groups.setdefault(build.variant.id, []).append(build)
-    for id, group in groups.items():
+    for id, group in (each for each in groups.items() if each[1][1:]):
         by_artifact = _endings(["".join(each.name for each in uploads[build][:1]) for build in group])
         by_job = _endings([build.job for build in group])
+        by_minimum = [each.variant.settings.get("glibc", "").replace(".", "_") for each in group]
         by_number = ["", *map(str, range(2, len(group) + 1))]
-        endings = next(each for each in (by_artifact, by_job, by_number) if len(set(each)) == len(group))
+        endings = next(
+            each for each in (by_minimum, by_artifact, by_job, by_number) if len(set(each)) == len(group)
+        )
         for build, ending in zip(group, endings, strict=True):
             build.variant.settings |= {"id": f"{id}-{ending}"} if ending else {}
 

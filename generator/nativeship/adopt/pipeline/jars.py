@@ -64,9 +64,9 @@ def likely_placement(
 ) -> Placement:
     """From the folders where its files land, for a build tool that is not followed."""
     landed = [file.path for file in files_of(build, roles, shipments) if not file.anywhere]
-    for download in (each for each in roles.flow.deliveries if each.merged and each.job not in roles.kept):
-        if any(build in roles.builds_in(upload) for upload in roles.delivered(download)):
-            landed.append((*download.folder, ANYTHING))
+    for download in (each for each in roles.flow.deliveries if each.job not in roles.kept):
+        uploads = (each for each in roles.delivered(download) if each in roles.uploads[build])
+        landed += ((*roles.folder_of(download, each), ANYTHING) for each in uploads)
     uploaded = [(*upload.root, ANYTHING) for upload in roles.uploads[build]]
     paths = (*landed, *uploaded, *_committed(build, repository))
     inside = [path for path in map(below_resources, paths) if path is not None]

@@ -30,8 +30,7 @@ class Machine:
         self.platform = PLATFORMS[variant.axes["os"]]
         self.runner_system, self.runner_arch = runner_platform(job.leg.runner)
         self.starts_containers = runs_whole_step(self.settings) and (
-            run.kept_with is not None
-            or any(call.image or call.runs("docker") for call in job.calls_in(run.step))
+            run.keeps_step or any(call.image or call.runs("docker") for call in job.calls_in(run.step))
         )
         self.image = (not self.starts_containers and run.call and run.call.image) or job_container(job)
 

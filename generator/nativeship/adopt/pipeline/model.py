@@ -27,6 +27,8 @@ class Build:
     makes_wheels: bool = False
     left_out: str = ""
     """Why nativeship cannot make it. Empty if it can."""
+    keeps_step: bool = False
+    """True if the last of its `setup` steps is the old one that builds it."""
     published: bool = True
     folder: str = ""
     """Where its files lie inside the artifact that the job uploads."""

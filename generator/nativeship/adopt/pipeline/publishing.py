@@ -13,11 +13,11 @@ from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import listing
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.workflows.evaluate import interpolate
-from nativeship.formats.workflows.expressions import references_in
+from nativeship.formats.workflows.evaluate import decide, interpolate
+from nativeship.formats.workflows.expressions import Expression, Reference, references_in
 from nativeship.formats.workflows.model import Step
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
-from nativeship.formats.workflows.occasions import Occasion, on
+from nativeship.formats.workflows.occasions import Occasion, assume, on
 from nativeship.model.publication import Mode
 
 _URL = re.compile(r"https://[\w.-]+(?::\d+)?[\w./~-]*")
@@ -28,6 +28,7 @@ _GRADLE_REPOSITORY = re.compile(
     rf"(?s)\bpublishing\s*\{{.*?\brepositories\s*\{{.*?\burl\b.{{0,40}}?({_URL.pattern})"
 )
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "gradle.properties")
+_ACTION = Reference(("github", "event", "action"))
 _COVERED = re.compile(
     r"inputs\b|github\.(repository|event\.(inputs|repository|action)|ref)|needs\..*\.result"
 )
@@ -51,14 +52,16 @@ class Publishing:
             message = f"cannot tell where `{shipment.job.id}` publishes: add the registry under `publish`"
             self.notes.append(Note(message, step.place))
             return
-        occasions = sorted(flow.schedule.of_step(step))
-        unknowns = _unknowns(flow, shipment, occasions)
+        conditions = _conditions(flow, step)
+        occasions = sorted(conditions)
+        used = {str(reference) for each in conditions.values() for reference in references_in(each)}
+        unknowns = sorted(each for each in used if not _COVERED.match(each))
         if unknowns:
             named = listing(f"`{each}`" for each in unknowns)
             self.notes.append(
                 Note(f"publishing also depended on {named}, which is not carried over", step.place)
             )
-        for mode in _modes(shipment, bool(unknowns)):
+        for mode in _modes(shipment, occasions, is_doubtful=bool(unknowns) or registry == "pypi"):
             if mode not in self.triggers:
                 self.triggers[mode] = self._trigger(mode, flow, shipment, occasions)
             trigger = self.triggers[mode]
@@ -135,19 +138,25 @@ def _in_step(step: Step) -> Iterator[str]:
     yield from lines
 
 
-def _modes(shipment: Shipment, has_unknowns: bool) -> list[Mode]:
+def _conditions(flow: Flow, step: Step) -> dict[Occasion, Expression]:
+    """The occasions on which a step may run, each with what is still open of its conditions."""
+    found = {}
+    for occasion in flow.schedule.of_step(step):
+        rest = on(occasion, flow.schedule.conditions(step))
+        # Of the events that publish, only `release` has an action.
+        rest = rest if occasion.event == "release" else assume(rest, _ACTION, None)
+        if decide(rest) is not False:
+            found[occasion] = rest
+    return found
+
+
+def _modes(shipment: Shipment, occasions: Sequence[Occasion], is_doubtful: bool) -> list[Mode]:
     """A step that only seems to run on every push is most likely a release behind a condition."""
     is_named_so = has_word(f"{shipment.job.title} {shipment.job.workflow.name}", "snapshots")
-    if has_unknowns and "snapshot" in shipment.stages and not is_named_so:
+    only_releases = all(each.is_release for each in occasions)
+    if "snapshot" in shipment.stages and (only_releases or (is_doubtful and not is_named_so)):
         return ["release"]
     return sorted(shipment.stages, reverse=True)
-
-
-def _unknowns(flow: Flow, shipment: Shipment, occasions: Sequence[Occasion]) -> list[str]:
-    """What its conditions depend on, beyond the event, the ref and the repository."""
-    condition = flow.schedule.conditions(shipment.effect.step)
-    used = {str(reference) for each in occasions for reference in references_in(on(each, condition))}
-    return sorted(each for each in used if not _COVERED.match(each))
 
 
 def _environment(shipment: Shipment) -> str:

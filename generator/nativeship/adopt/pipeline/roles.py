@@ -16,6 +16,7 @@ from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import listing
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
+from nativeship.formats.paths import Glob
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg, PublishStep, WorkflowJob
 
 _PUBLISHING_VERBS = {"publish", "push", "deploy"}
@@ -61,6 +62,11 @@ class Roles:
 
     def delivered(self, download: ArtifactDownload) -> list[ArtifactUpload]:
         return [each for each in self.flow.deliveries.get(download, ()) if each.job in download.job.upstream]
+
+    def folder_of(self, download: ArtifactDownload, upload: ArtifactUpload) -> Glob:
+        """Where a download puts one of its artifacts."""
+        is_flat = download.merged or self.flow.has_lone_match(download)
+        return download.folder if is_flat else (*download.folder, str(upload.name))
 
     def builds_in(self, upload: ArtifactUpload) -> list[Build]:
         return [build for build, uploads in self.uploads.items() if upload in uploads]

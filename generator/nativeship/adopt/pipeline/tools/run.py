@@ -71,11 +71,10 @@ class ToolRun:
     policy: str = ""
     """The manylinux or musllinux policy that it builds for."""
     makes_wheels: bool = False
-    is_cibuildwheel: bool = False
     left_out: str = ""
     """Why nativeship cannot make this build. Empty if it can."""
-    kept_with: dict[str, str] | None = None
-    """If its own step still makes the build: the variables that narrow the step to this one."""
+    keeps_step: bool = False
+    """True if its own step still makes the build."""
 
 
 def as_setting(text: str) -> str:

@@ -9,6 +9,7 @@ from nativeship.adopt.pipeline.calls import Call
 from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.python_cibuildwheel import cibuildwheel_table, cibuildwheel_targets, default_pythons
+from nativeship.adopt.python_tags import python_setting
 from nativeship.adopt.variants import variants_of
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import Glob, glob_of, shown
@@ -60,7 +61,7 @@ def _cibuildwheel(
     job.notes += [note._replace(place=note.place or step.place) for note in notes]
     for variant in variants_of(targets):
         settings = _backend(job, folder) | variant.settings
-        yield ToolRun(step, call, settings, dict(variant.axes), makes_wheels=True, is_cibuildwheel=True)
+        yield ToolRun(step, call, settings, dict(variant.axes), makes_wheels=True)
     project = PythonProject(job.survey.repository.root, shown(folder))
     if any(isinstance(each["python"], list) for each in targets) and supports(
         project.requires_python, _LAST_TOO_OLD
@@ -157,9 +158,10 @@ def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str
     others = [each for each in asked if re.match("pypy|graalpy", each)]
     settings = _backend(job, folder)
     pythons = default_pythons(job.survey.repository, settings.get("source", "."))
-    if isinstance(pythons, list) and asked and "--find-interpreter" not in call.words:
-        cpythons = [f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))]
-        pythons = cpythons if cpythons or others else pythons
+    cpythons = [f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))]
+    if (cpythons or others) and not call.has("--find-interpreter"):
+        project = PythonProject(job.survey.repository.root, settings.get("source", "."))
+        pythons = python_setting(project, cpythons)
     for other in others:
         job.note(call.step, f"wheels for {other} are not carried over: nativeship builds for CPython")
     hints: list[str] = [use.text("architecture") for use in setups]
