@@ -81,10 +81,15 @@ def timed(build, root):
     return sum(60 * int(minutes) + float(seconds) for minutes, seconds in times), digests
 
 
-def build_locally(root, _, env):
+def build_locally(root, folder, env):
     """Separate CI jobs share no cache, so the user's own ccache must not serve the separate builds."""
     separate = {"CCACHE_DISABLE": 1} if root.name.endswith("null") else {}
-    run("bash", "-c", "nativeship build", cwd=root, env=env | separate)
+    run(
+        "bash",
+        write_files(folder, {"step.sh": "nativeship build\n"}) / "step.sh",
+        cwd=root,
+        env=env | separate,
+    )
     return root / "dist/variants"
 
 

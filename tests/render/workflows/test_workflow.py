@@ -289,6 +289,11 @@ class TestCustomSteps:
         order = [step.get("run") or step["uses"].partition("@")[0] for step in job["steps"]]
         assert order == ["first", "actions/checkout", "actions/download-artifact", "last"]
 
+    @pytest.mark.parametrize(("folder", "downloads"), [("dist/variants", True), ("dist/packages", False)])
+    def test_a_job_after_packaging_gets_the_variants_if_it_names_their_folder(self, folder, downloads):
+        job = jobs_of(ANDROID + f"jobs: {{own: {{stage: after-publish, steps: [run: ls {folder}]}}}}")["own"]
+        assert any(step.get("with", {}).get("pattern") == "variant-*" for step in job["steps"]) == downloads
+
     def test_a_called_workflow_gets_no_runner_or_steps(self):
         job = jobs_of(
             LINUX + "jobs: {own: {stage: after-package, uses: ./.github/workflows/x.yml, secrets: inherit}}"

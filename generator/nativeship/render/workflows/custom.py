@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nativeship.core.yamlfile import Items, Node, Table
+from nativeship.core.yamlfile import Items, Node, Table, texts_in
 from nativeship.model.jobs import PlannedJob
+from nativeship.model.layout import VARIANTS_DIR
 from nativeship.plan.artifacts import ALL_PACKAGES, PACKAGES
 from nativeship.plan.graph import AFTER_BUILD, AFTER_PACKAGE, AFTER_PUBLISH, PACKAGE, PACKAGE_FILES
 from nativeship.render.workflows import conditions
@@ -61,6 +62,7 @@ def _custom_job(workflow: Workflow, job: PlannedJob) -> CustomJob:
     runner = flow_list(job.variant.runner) if job.variant else workflow.runner
     shell = default_shell(job.github.get("runs-on", runner), job.github.get("defaults"))
     is_after_package = job.job.stage in (AFTER_PACKAGE, AFTER_PUBLISH)
+    wants_variants = bool(job.variant) or any(VARIANTS_DIR in text for text in texts_in(job.github))
     return CustomJob(
         job,
         header,
@@ -70,7 +72,7 @@ def _custom_job(workflow: Workflow, job: PlannedJob) -> CustomJob:
         ),
         steps_text(steps[checkout_end:], workflow.pins, shell),
         uses_tool=any(map(_calls_tool, steps)),
-        gets_variants=job.job.stage == AFTER_BUILD or (is_after_package and job.variant is not None),
+        gets_variants=job.job.stage == AFTER_BUILD or (is_after_package and wants_variants),
         packages=_packages(workflow, job.job.stage) if is_after_package and workflow.plan.files else None,
         artifact_path=scalar(with_version(job.restores_at)) if job.restores_at else "",
     )
