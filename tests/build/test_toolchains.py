@@ -117,13 +117,13 @@ def test_plain_build_names_what_it_leaves_out_and_only_insists(tmp_path):
 
 def test_prepare_is_not_sourced_unasked_for_a_variant_that_lacks_its_sdk(tmp_path):
     spec = """
-        backends: {rocm: {setup: [run: install-rocm], prepare: install.sh}}
-        targets: [{os: linux, arch: x86_64, backend: [cpu, rocm]}]
+        backends: {cuda: {cuda-version: 11.5, prepare: install.sh}}
+        targets: [{os: linux, arch: x86_64, backend: [cpu, cuda]}]
     """
     root = project(tmp_path, spec, files={"install.sh": "touch installed"})
-    assert "left out 1 variant: rocm-linux-x86_64" in build(root).stdout
+    assert "left out 1 variant: cuda-linux-x86_64" in build(root).stdout
     assert not (root / "installed").exists()
-    build(root, "--only", "rocm-*")
+    build(root, "--only", "cuda-*", expect=1)
     assert (root / "installed").exists()
 
 
@@ -133,37 +133,19 @@ def test_building_nothing_is_a_failure(tmp_path):
     )
 
 
-def test_a_command_is_tried_without_the_default_toolchain(tmp_path):
-    need("clang", "ld.lld")
-    spec = """
-        targets:
-          - os: android
-            abi: arm64-v8a
-            command: [sh, -c, 'clang --target=aarch64-linux-android{api} -shared -nostdlib -fuse-ld=lld
-              $NATIVESHIP_LDFLAGS -Wl,-soname,libdemo.so demo.c -o "{out}/libdemo.so"']
-          - {os: macos, arch: aarch64, command: [xcodebuild]}
-          - {os: windows, arch: x86_64, command: [cc, -shared, demo.c, -o, "{out}/demo.dll"]}
-    """
-    printed = build(project(tmp_path, spec)).stdout
-    assert "left out 1 variant: cpu-macos-aarch64" in printed
-    assert "left out 1 variant: cpu-windows-x86_64" in printed
-    assert shipped(tmp_path, "cpu-android-aarch64") == ["libdemo.so"]
-
-
-def test_a_command_that_has_worked_without_the_default_toolchain_is_not_left_out_when_it_fails(tmp_path):
+def test_a_command_is_tried_without_the_default_toolchain_only_if_it_is_named(tmp_path):
     need("clang", "ld.lld")
     spec = """
         targets:
           - {os: linux, arch: x86_64}
-          - {os: android, abi: arm64-v8a, command: [sh, build.sh, "{out}"]}
+          - os: android
+            abi: arm64-v8a
+            command: [sh, -c, 'clang --target=aarch64-linux-android{api} -shared -nostdlib -fuse-ld=lld
+              $NATIVESHIP_LDFLAGS -Wl,-soname,libdemo.so demo.c -o "{out}/libdemo.so"']
     """
-    script = "clang --target=aarch64-linux-android24 -shared -nostdlib -fuse-ld=lld $NATIVESHIP_LDFLAGS"
-    root = project(tmp_path, spec, files={"build.sh": f'{script} own.c -o "$1/libdemo.so"', "own.c": "?"})
-    assert "left out 1 variant: cpu-android-aarch64" in build(root).stdout
-    assert "left out" not in build(write_files(root, {"own.c": "int own(void) { return 1; }"})).stdout
-    write_files(root, {"own.c": "?"})
-    for _ in range(2):
-        assert [error["rule"] for error in build_errors(root)] == ["build-failed"]
+    assert "left out 1 variant: cpu-android-aarch64" in build(project(tmp_path, spec)).stdout
+    build(tmp_path, "--only", "*-android-*")
+    assert shipped(tmp_path, "cpu-android-aarch64") == ["libdemo.so"]
 
 
 @pytest.mark.parametrize(

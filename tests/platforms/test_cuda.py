@@ -55,6 +55,22 @@ def test_a_build_uses_the_toolkit_of_its_version_or_fails(tmp_path):
     assert shipped(root, "cuda-linux-x86_64") == ["libv11.so"]
 
 
+@pytest.mark.parametrize(("newest_gcc", "chosen"), [(9, "/opt/rh/gcc-toolset-9/root/usr/bin/g++"), (99, "")])
+def test_an_old_toolkit_gets_an_older_gcc_in_manylinux(tmp_path, newest_gcc, chosen):
+    """The toolkit and dnf are stand-ins."""
+    folder = toolkit(tmp_path / "cuda", 11, 8)
+    files = {
+        "include/crt/host_config.h": f"#if __GNUC__ > {newest_gcc}\n",
+        "bin/dnf": '#!/bin/sh\necho "$*" > dist/dnf',
+    }
+    (write_files(folder, files) / "bin/dnf").chmod(0o755)
+    spec = TARGET % """glibc: 2.28, command: [sh, -c, 'nvcc {out}; printf "$CUDAHOSTCXX" > dist/compiler']"""
+    root = project(tmp_path / "project", spec, files={"demo.c": 'char driver[] = "libcuda.so.1";'})
+    build(root, env={**path_with(stand_in_docker(tmp_path / "bin")), "CI": "true", "CUDA_PATH": folder})
+    assert (root / "dist/compiler").read_text() == chosen
+    assert (root / "dist/dnf").exists() == bool(chosen)
+
+
 @pytest.fixture
 def real_toolkit():
     """NVIDIA's wheels, with the links and the driver's stub that its archives also have."""

@@ -35,7 +35,7 @@ def log_of(root, id):
     [
         ("armv5", "arm-linux-gnueabi-gcc", "arm926"),
         ("mips64", "mips64-linux-gnuabi64-gcc", "MIPS64R2-generic"),
-        ("ppc64", "powerpc64-linux-gnu-gcc", "970"),
+        ("ppc64", "powerpc64-linux-gnu-gcc", "power7"),
     ],
 )
 def test_a_cross_build_runs_on_the_oldest_cpu(tmp_path, arch, compiler, model):
@@ -46,23 +46,28 @@ def test_a_cross_build_runs_on_the_oldest_cpu(tmp_path, arch, compiler, model):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("arch", ["armv6", "loongarch64"])
-def test_zig_builds_where_debian_has_no_compiler(tmp_path, arch):
-    """A static program holds the same code, since Debian 12 has no C library for these."""
+@pytest.mark.parametrize(
+    ("arch", "model", "exit_call"),
+    [("armv6", "arm1176", "mov r7, #1; svc 0"), ("loongarch64", "la464", "li.w $a7, 93; syscall 0")],
+)
+def test_zig_builds_where_debian_has_no_compiler(tmp_path, arch, model, exit_call):
+    """The program has no C library, since Debian 12 has none for these CPUs. It exits with demo's result."""
     need("qemu-arm", "qemu-loongarch64")
     script = """
-        "$CC" -shared $NATIVESHIP_LDFLAGS -Wl,-soname,libdemo.so demo.c -o "$1/libdemo.so"
-        "$CC" -static demo.c check.c -o "$2/check"
+        "$CC" -O2 -shared $NATIVESHIP_LDFLAGS -Wl,-soname,libdemo.so demo.c -o "$1/libdemo.so"
+        "$CC" -O2 -nostdlib -fno-stack-protector demo.c start.c -o "$2/check"
     """
-    settings = "libc: musl, command: [sh, -e, build.sh, '{out}', '{build}'], test: '{build}/check'"
-    build(
-        project(
-            tmp_path, f"targets: {{os: linux, arch: {arch}, {settings}}}", files={"build.sh": script, **CHECK}
-        )
-    )
-    assert {"armv6": "-cpu arm1176", "loongarch64": "qemu-loongarch64"}[arch] in log_of(
-        tmp_path, f"cpu-linux-{arch}-musl"
-    )
+    start = f'int demo(void); void _start(void) {{ demo(); __asm__ volatile("{exit_call}"); }}'
+    files = {
+        "build.sh": script,
+        "start.c": start,
+        "demo.c": "volatile double x; int demo(void) { return x * 2; }",
+    }
+    settings = "command: [sh, -e, build.sh, '{out}', '{build}'], test: '{build}/check'"
+    settings += f", env: {{QEMU_CPU: {model}}}"
+    build(project(tmp_path, f"targets: {{os: linux, arch: {arch}, {settings}}}", files=files))
+    assert shipped(tmp_path, f"cpu-linux-{arch}") == ["libdemo.so"]
+    assert f"-cpu {model} " in log_of(tmp_path, f"cpu-linux-{arch}")
 
 
 @pytest.mark.slow

@@ -72,6 +72,8 @@ class Cuda(Backend):
         return {"CUDA_PATH": str(toolkit)} if toolkit else {}
 
     def enter(self, workspace: "Workspace") -> None:
+        from nativeship.backends.cuda_compiler import choose_host_compiler
+
         variant, environment = workspace.variant, workspace.environment
         nvcc, wanted = _nvcc(workspace), _wanted(variant)
         is_right = nvcc and (not wanted or _version_of_nvcc(workspace, nvcc) == wanted)
@@ -91,6 +93,7 @@ class Cuda(Backend):
             # Resolved where the build runs, since a container has other links than this machine.
             [real] = workspace.output("readlink", "-f", nvcc) or [nvcc]
             _add_library_paths(workspace, Path(real).parents[1])
+            choose_host_compiler(workspace, Path(real).parents[1])
 
     def link_flags(self, variant: Variant) -> list[str]:
         by_soname = ["-Xlinker", f"-rpath-link={ROOT}/{variant.sdk_dir}/soname"]

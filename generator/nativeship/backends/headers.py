@@ -19,7 +19,7 @@ def include_folder(header: str, variables: Iterable[str], environment: Mapping[s
 
 
 def copy_folders(source: Path, names: Iterable[str], destination: Path) -> None:
-    """Times are kept, so that unchanged headers start no compile."""
+    """Copy these subfolders with their files' times, so that unchanged headers cause no rebuild."""
     for name in names:
         if (source / name).is_dir():
             shutil.copytree(source / name, destination / name, copy_function=_copy, dirs_exist_ok=True)

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from nativeship.backends.headers import copy_folders, include_folder
@@ -21,21 +20,13 @@ _VCPKG_ARCHITECTURES = {"x86_64": "x64", "aarch64": "arm64"}
 class OpenCl(StagedBackend):
     """OpenCL. On macOS it is part of the system."""
 
-    sonames = MappingProxyType(
-        {
-            "android": "libOpenCL.so",
-            "freebsd": "libOpenCL.so.1",
-            "linux": "libOpenCL.so.1",
-            "windows": "OpenCL.dll",
-        }
-    )
     main_header = "CL/cl_gl.h"
 
     def install_values(self, variant: Variant) -> Mapping[str, str]:
         return {"vcpkg_arch": _VCPKG_ARCHITECTURES.get(variant.arch, variant.arch)}
 
     def obstacle(self, variant: Variant) -> Obstacle | None:
-        if variant.os not in self.sonames or _headers({**os.environ, **variant.settings.env}):
+        if not self.soname(variant) or _headers({**os.environ, **variant.settings.env}):
             return None
         remedy = (
             "apt-get install opencl-headers, or set OPENCL_ROOT to a checkout of Khronos's OpenCL-Headers"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of
+from nativeship.facts.probes import driver_library
 from nativeship.model.backend import Backend
 from nativeship.model.layout import ROOT
 from nativeship.model.variables import untyped
@@ -20,17 +21,20 @@ _LINK_SUFFIXES = {"ELF": ".so", "Mach-O": ".dylib", "PE": ".lib"}
 class StagedBackend(Backend, ABC):
     """The build gets the SDK's headers, and a library that is linked against and never shipped."""
 
-    sonames: Mapping[str, str]
-    """The name under which each system loads the driver. On other systems nothing is staged."""
     main_header: str
 
     @abstractmethod
     def stage_files(self, workspace: "Workspace") -> None:
         """Copy the headers, and make the library."""
 
+    def soname(self, variant: Variant) -> str:
+        """The name under which the system loads the driver. Empty where the system itself has the SDK."""
+        name = driver_library(self.name, variant.os) if variant.os in self.facts.systems else ""
+        return "" if name.startswith("/") else name
+
     def is_staged(self, variant: Variant) -> bool:
         """False where the spec or the system says where the SDK is."""
-        if not variant.build_system.uses_staged_sdk or variant.os not in self.sonames:
+        if not variant.build_system.uses_staged_sdk or not self.soname(variant):
             return False
         given, prefix = {untyped(name).upper() for name in variant.settings.defines}, self.name.upper()
         has_library = given & {f"{prefix}_LIBRARY", f"{prefix}_LIBRARIES"}
@@ -39,7 +43,7 @@ class StagedBackend(Backend, ABC):
 
     def link_library(self, variant: Variant) -> str:
         """The file below `sdk_dir` that the build links against."""
-        stem = self.sonames[variant.os].partition(".")[0]
+        stem = self.soname(variant).partition(".")[0]
         return f"lib/{stem}{_LINK_SUFFIXES[variant.platform.facts.binary_format]}"
 
     def faults(self, variant: Variant) -> Iterator[Finding]:

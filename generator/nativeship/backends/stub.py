@@ -24,7 +24,7 @@ add_custom_command(TARGET stub POST_BUILD VERBATIM
 def stage_stub(workspace: Workspace, backend: StagedBackend, functions: Mapping[str, str]) -> None:
     """Build the stub and stage it. `functions` has each function's parameters, by its name."""
     variant, source = workspace.variant, workspace.work / "stub"
-    soname = backend.sonames[variant.os]
+    soname = backend.soname(variant)
     if has_decorated_names(variant):
         files = stdcall_sources(backend.main_header, functions)
     else:

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 
 from nativeship.backends.headers import copy_folders, include_folder
 from nativeship.backends.staged import StagedBackend, has_decorated_names
@@ -28,15 +27,6 @@ _SHORT_PATHS = b'set_property(DIRECTORY PROPERTY EP_BASE "${CMAKE_BINARY_DIR}/ep
 class Vulkan(StagedBackend):
     """Vulkan. With MSVC on x86-64, the build uses the installed SDK as it is."""
 
-    sonames = MappingProxyType(
-        {
-            "android": "libvulkan.so",
-            "freebsd": "libvulkan.so.1",
-            "linux": "libvulkan.so.1",
-            "macos": "libvulkan.1.dylib",
-            "windows": "vulkan-1.dll",
-        }
-    )
     main_header = _CORE_HEADER
 
     def is_staged(self, variant: Variant) -> bool:
@@ -108,7 +98,7 @@ def _glslc(environment: Mapping[str, str]) -> str | None:
 
 
 def _library_in_sysroot(workspace: Workspace) -> Path | None:
-    """That of the variant's API level, which exports only what such a device has."""
+    """The NDK's library for the variant's API level, which exports only what such a device has."""
     variant = workspace.variant
     folder = architectures()[variant.arch].sysroot_triple
     by_level = {

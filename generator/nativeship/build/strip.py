@@ -32,7 +32,7 @@ def _keep_symbols(workspace: Workspace, output: Output) -> None:
 
 
 def _strip(workspace: Workspace, output: Output, preferred: str) -> bool:
-    """Tries each program in turn. One that does not know the format fails and changes nothing."""
+    """Strip with the first program that knows the format. The others fail and change nothing."""
     variant, file = workspace.variant, str(workspace.out / output.name)
     programs = filter(None, [preferred, *variant.toolchain.strip_programs(workspace), "llvm-strip", "strip"])
     options = variant.platform.strip_options

@@ -11,7 +11,7 @@ FIRST_64_BIT_API = 21
 
 
 class Ndk(NamedTuple):
-    """`version` is what sdkmanager installs. `max_api` is None for a release newer than the data."""
+    """An NDK release. `version` is what sdkmanager installs; `max_api` is None for an unknown release."""
 
     version: str
     min_api: int

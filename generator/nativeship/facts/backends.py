@@ -12,7 +12,10 @@ CPU = "cpu"
 
 
 class BuiltinBackend(NamedTuple):
-    """`vendor_library` is what an Android app must declare before it may load the driver."""
+    """A backend, as `backends.yaml` describes it.
+
+    `vendor_library` is what an Android app must declare before it may load the driver.
+    """
 
     name: str
     title: str
@@ -35,7 +38,7 @@ def builtin_backends() -> Mapping[str, BuiltinBackend]:
             tuple(entry.get("libraries", ())),
             entry.get("vendor-library", ""),
             int(entry.get("min-api", 0)),
-            tuple(entry.get("systems", SYSTEMS)),
+            tuple(each for each in entry.get("systems", SYSTEMS) if each not in entry.get("not-on", ())),
             tuple(entry.get("traces", ())),
             entry.get("entry-point", ""),
             tuple(entry.get("loader-traces", ())),

@@ -29,6 +29,8 @@ class March(NamedTuple):
 
 
 class UnknownMarch(ValueError):
+    """A march that its architecture does not have."""
+
     def __init__(self, message: str, help: str) -> None:
         super().__init__(message)
         self.help = help

@@ -1,4 +1,4 @@
-"""Where a variant is built unless the spec says otherwise."""
+"""The default runner and container images."""
 
 from nativeship.facts.load import load, numbers
 

@@ -48,6 +48,7 @@ class Architecture(NamedTuple):
     gnu_triple: str = ""
     debian: str = ""
     gnu_flags: tuple[str, ...] = ()
+    uname: str = ""
     platforms: Mapping[str, Port] = MappingProxyType({})
 
     @property
@@ -73,6 +74,7 @@ def architectures() -> Mapping[str, Architecture]:
             entry.get("gnu-triple", ""),
             entry.get("debian", name),
             tuple(entry.get("gnu-flags", ())),
+            entry.get("uname", name),
             {system.name: system.ports[name] for system in systems().values() if name in system.ports},
         )
         for name, entry in load("architectures").items()
@@ -115,7 +117,7 @@ def architecture_named(spelling: str) -> Architecture | None:
 
 def architecture_of(name: str) -> Architecture:
     """The architecture of a variant. Of one that only a declared platform has, just the name is known."""
-    return architectures().get(name) or Architecture(name, (name,))
+    return architectures().get(name) or Architecture(name, (name,), uname=name)
 
 
 def library_file(name: str, system: str) -> str:

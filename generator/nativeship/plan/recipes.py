@@ -22,7 +22,7 @@ def is_on(defines: Mapping[str, str], name: str) -> bool:
 def recipe_layers(
     user: Layer, axes: Mapping[str, str], lineage: tuple[str, ...], cpu: March
 ) -> Iterator[Layer]:
-    """`user` is the spec's own settings, merged. They name the recipe, and later go on top of it."""
+    """The recipe's settings for a variant. `user` has the spec's own, which name it and override it."""
     if "recipe" not in user:
         return
     if cpu.level == NATIVE:

@@ -75,7 +75,7 @@ class Macos(Platform):
 
 
 def tagged_macos(macos: str, arch: str) -> tuple[int, int]:
-    """From macOS 11 on a tag names a major version only, so 13.3 has to be tagged 14."""
+    """The version in a wheel's tag. From macOS 11 on that is a major version, so 13.3 is tagged 14."""
     major, minor = max(numbers(macos)[:2], (11, 0) if arch == "aarch64" else (0, 0))
     if major < 11 or minor == 0:
         return major, minor

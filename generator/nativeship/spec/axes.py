@@ -69,7 +69,7 @@ def _registry(text: Text) -> str:
 
 
 def _in_any_case(words: Iterable[str]) -> str:
-    """For the schema, whose patterns take no flags."""
+    """A pattern that matches these words in any case. JSON Schema has no flag for that."""
     either = {
         "-": "[_-]",
         "_": "[_-]",

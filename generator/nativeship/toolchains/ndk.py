@@ -110,7 +110,7 @@ class Ndk(Toolchain):
 
 
 def version_of(folder: Path) -> str:
-    """Empty if it does not say."""
+    """The version of the NDK in this folder. Empty if it does not say."""
     properties = folder / "source.properties"
     text = properties.read_text("utf-8", "replace") if properties.is_file() else ""
     found = re.search(r"Pkg\.Revision\s*=\s*(\d+(?:\.\d+)*)", text) or re.fullmatch(

@@ -25,7 +25,7 @@ class Zig(Toolchain):
     """zig's Clang, which brings the C libraries of its targets."""
 
     name = "zig"
-    systems = ("linux", "macos", "windows", "freebsd")
+    systems = tuple(load("zig")["systems"])
     is_cross = has_own_cache = True
 
     def locate(self, variant: Variant) -> Path | Obstacle:

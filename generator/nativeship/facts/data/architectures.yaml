@@ -3,9 +3,10 @@
 #   gnu-triple  its triple on Linux with glibc
 #   debian      Debian's name for it, if that differs
 #   gnu-flags   what makes GCC build for it, where its triple alone does not
+#   uname       what `uname -m` prints on Linux, if that differs
 # Source of the Android names: developer.android.com/ndk/guides/abis.
 aarch64:
-  spellings: [arm64, arm64-v8a, armv8, arm64-v8]
+  spellings: [arm64, arm-64, arm64-v8a, armv8, arm64-v8]
   bits: 64
   abi: arm64-v8a
   android-triple: aarch64-linux-android
@@ -14,6 +15,7 @@ aarch64:
 arm:
   spellings: [armeabi-v7a, armv7, armv7a, armv7-a, armv7l, armhf, arm32, aarch32]
   bits: 32
+  uname: armv7l
   abi: armeabi-v7a
   android-triple: armv7a-linux-androideabi
   gnu-triple: arm-linux-gnueabihf
@@ -21,6 +23,7 @@ arm:
 x86:
   spellings: [i386, i486, i586, i686, ia32, win32, x86-32]
   bits: 32
+  uname: i686
   abi: x86
   android-triple: i686-linux-android
   gnu-triple: i686-linux-gnu
@@ -50,11 +53,13 @@ s390x:
 armv5:
   spellings: [armel, armv5l, armv5te, armv5tel, armv5tejl]
   bits: 32
+  uname: armv5tel
   gnu-triple: arm-linux-gnueabi
   debian: armel
 # ARMv6 with hardware floating point: the first Raspberry Pi and the Zero.
 armv6:
   spellings: [armv6l, armv6hf]
+  uname: armv6l
   bits: 32
   gnu-triple: arm-linux-gnueabihf
   debian: armhf

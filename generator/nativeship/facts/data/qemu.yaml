@@ -26,5 +26,5 @@ models:
   armv6: {arm1176: "", cortex-a8: ""}
   mips64: {MIPS64R2-generic: ""}
   mips64el: {MIPS64R2-generic: ""}
-  ppc64: {970: ""}
+  ppc64: {power7: ""} # On QEMU 7.2's 970 and POWER5+, correct programs fail their tests.
   ppc64le: {power8: ""}
