@@ -89,3 +89,16 @@ def test_a_removed_build_job(twins):
     faulty = without(generated("demo"), rf"(?m)^  {BUILD}:\n(?:    .*\n)+")
     faulty[WORKFLOW] = faulty[WORKFLOW].replace(f"      - {BUILD}\n", "")
     twins(generated("demo"), faulty, "empty-folder", "dist/variants/opencl-android-aarch64")
+
+
+def test_a_removed_upload_in_a_group(twins):
+    correct = generated("grouped demo")
+    faulty = without(correct, step_with("name: variant-opencl-android-aarch64"))
+    twins(correct, faulty, "empty-folder", "dist/variants/opencl-android-aarch64")
+
+
+def test_a_group_dropped_from_needs(twins):
+    correct = generated("grouped demo")
+    group = re.search(r"(?m)^  (build-\S+):$", correct[WORKFLOW])[1]
+    faulty = without(correct, f"      - {group}\n", after="\n  package:")
+    twins(correct, faulty, "artifact-not-awaited", group, "`package`")

@@ -77,6 +77,11 @@ def test_gradle_gets_one_platform_too_few(twins):
     twins(GRADLE, releasing(BY_NAME[0], "run: ./gradlew publish"), "binary-not-published", "lib-linux-arm64")
 
 
+def test_gradle_has_no_such_module(twins):
+    correct = edited(GRADLE, "path: src", "path: tone/src") | {"settings.gradle": "", "tone/build.gradle": ""}
+    twins(correct, edited(correct, "tone/src", "tune/src"), "download-unused", "tune/", severity="warning")
+
+
 def test_gradle_cleans_the_download_away(twins):
     correct = releasing("{DOWN, with: {path: build/jni}}", "run: ./gradlew publish")
     correct["build.gradle"] = 'sourceSets.main.resources.srcDirs += ["build/jni"]'

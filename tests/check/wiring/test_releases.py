@@ -203,3 +203,28 @@ def test_long_scripts_that_pass_nothing_on_do_not_reach_the_limit(check):
     steps = "[{uses: actions/checkout@v7}, {run: ./test.sh}]"
     files = workflow(f"\ntest: {{strategy: {{matrix: {{n: {list(range(250))}}}}}, steps: {steps}}}")
     assert check(files | {"test.sh": "cp a b; ./run\n" * 900}) == []
+
+
+def test_a_job_that_only_inspects_some_wheels_need_not_wait_for_all(twins):
+    download = "{uses: actions/download-artifact@v8, with: {pattern: wheels-*}}"
+    upload = "{uses: actions/upload-artifact@v7, with: {name: wheels-more, if-no-files-found: error}}"
+    jobs = f"more: {{steps: [{upload}]}}\n  inspect: {{needs: [wheels, more], steps: [{download}]}}"
+    correct = edited(WHEELS, "release:\n    needs: wheels", f"{jobs}\n  release:\n    needs: [wheels, more]")
+    correct = edited(correct, "name: wheels-more", "name: wheels-more, path: a.whl")
+    twins(correct, edited(correct, ", more]", "]"), "artifact-not-awaited", "`inspect`", severity="warning")
+
+
+def test_entries_that_overwrite_each_other_in_turn_are_one_finding(tmp_path):
+    files = workflow("\na: {strategy: {matrix: {x: [1], include: [{os: a}, {os: b}, {os: c}, {os: d}]}}}")
+    (finding,) = analyse(write_files(tmp_path, files)).findings
+    assert "makes it `d`" in finding.message
+
+
+def test_an_announcement_needs_no_binaries(twins):
+    faulty = releasing("run: ./ship")
+    twins(edited(faulty, "release:", "announce-release:"), faulty, "publishes-no-binary", severity="warning")
+
+
+def test_one_job_may_look_in_two_places_for_its_files(twins):
+    correct = workflow("\na: {steps: [{UP, with: {name: one, path: x}}, {UP, with: {name: two, path: y}}]}")
+    twins(correct, edited(correct, "two", "one"), "artifact-clash", severity="warning")

@@ -17,7 +17,13 @@ _STAGES = (
 )
 """A finding explains those of later stages in its own job, and in the jobs that wait for it."""
 
-_MINOR = ("upload-may-be-empty", "unknown-matrix-key", "artifact-version", "artifact-clash")
+_MINOR = (
+    "artifact-clash",
+    "artifact-version",
+    "publishing-skipped",
+    "unknown-matrix-key",
+    "upload-may-be-empty",
+)
 """Their warnings are almost never faults, so each rule gets one for the whole repository."""
 
 
@@ -43,8 +49,8 @@ def folded(findings: list[Finding]) -> Iterator[Finding]:
     """Findings of one rule that have one place to edit become one."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        # A clash shows the first upload of its name last.
-        place = each.places[-1 if each.rule == "artifact-clash" else 0]
+        # A clash shows the first upload of its name last, and a lost row the entry that wins.
+        place = each.places[-1 if each.rule in ("artifact-clash", "matrix-row-lost") else 0]
         key = each.rule if _is_minor(each) else (each.rule, place[:3])
         groups.setdefault(key, []).append(each)
     for group in groups.values():

@@ -34,15 +34,19 @@ def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, Unused]
     consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
     by_leg = {consumer.leg: consumer for consumer in consumers}
     perhaps_used = {file.download for file in flow.passed_on}
-    copied = {file.download for files in flow.copied.values() for file in files if not file.anywhere}
+    copied = {file.download for files in flow.copied.values() for file in files if not file.uncertain}
     unused = {}
     for download, uploads in flow.deliveries.items():
         consumer = by_leg.get(download.leg)
         holds_binaries = any(upload in flow.binaries or kind_of(upload) for upload in uploads)
-        if not consumer or download in flow.surely_used or not holds_binaries or download.wanted == HOLE:
+        if not consumer or download in flow.surely_used or not holds_binaries:
             continue
+        if download.wanted == HOLE and not download.folder:
+            continue  # Neither its files nor its folder are known.
         folders = (folder for run in flow.runs if run.effect is consumer for folder in run.folders)
-        is_untouched = download not in perhaps_used and not _has_another_use(download)
+        is_untouched = (
+            download not in perhaps_used and download.wanted != HOLE and not _has_another_use(download)
+        )
         if is_untouched or any(narrowly_misses(download, folder) for folder in folders):
             unused[download] = Unused(consumer, True)
         elif download in flow.deleted or not (
@@ -110,6 +114,7 @@ def _gatherer(flow: Flow, shipment: Shipment) -> ArtifactDownload | None:
     downloads = [
         download
         for download, uploads in flow.deliveries.items()
-        if (download.job is job or download.job in job.upstream) and not binaries.isdisjoint(uploads)
+        if download.job is job or (download.job in job.upstream and download.job.uploads_something)
+        if not binaries.isdisjoint(uploads)
     ]
     return max(downloads, key=lambda each: (len(each.job.upstream), not each.by_name), default=None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from nativeship.check.wiring.trace.gradle import resource_folder
+from nativeship.check.wiring.trace.gradle import is_module, resource_folder
 from nativeship.formats.names import platform_in
 from nativeship.formats.paths import Glob, is_known, relative_to
 from nativeship.formats.sources import Sources
@@ -38,7 +38,7 @@ def is_mentioned(download: ArtifactDownload, sources: Sources) -> bool:
         return True  # A file that cannot be read may mention it.
     if not is_known(folder) or any(map(_SEARCHES_EVERYWHERE.search, texts)):
         return True
-    if (usual := resource_folder(folder)) and sources.locate(usual[:-3]):
+    if (usual := resource_folder(folder)) and is_module(usual[:-3], sources):
         return True
 
     def is_anywhere(*names: str, whole: bool = False) -> bool:
@@ -63,9 +63,9 @@ def is_mentioned(download: ArtifactDownload, sources: Sources) -> bool:
 
 def _whole_parent(parent: Glob, sources: Sources) -> list[str]:
     """A tool that is given the parent takes the new folder too, unless the parent is a whole module."""
-    is_module = any(sources.file((*parent, name)) for name in _MODULE_FILES)
+    is_a_module = any(sources.file((*parent, name)) for name in _MODULE_FILES)
     is_general = not parent or "src" in parent[-2:] or parent[-1] in _ROOTS + _BUILD_FOLDERS
-    return [] if is_module or is_general else [parent[-1]]
+    return [] if is_a_module or is_general else [parent[-1]]
 
 
 def mentions(text: str, *names: str, whole: bool = False) -> bool:

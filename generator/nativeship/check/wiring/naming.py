@@ -15,7 +15,7 @@ from nativeship.formats.names import platform_in, words_in
 from nativeship.formats.paths import Glob, is_file, is_known, shown
 from nativeship.formats.workflows.evaluate import scalars_in
 from nativeship.formats.workflows.expressions import Call, parts_of
-from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, Write
+from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, WorkflowJob, Write
 
 
 class Kind(StrEnum):
@@ -149,6 +149,14 @@ def misspelt_segment(path: Glob, wanted: Glob) -> str | None:
         return None
     ((typed, meant),) = differing
     return typed if traits_of(typed).rest != traits_of(meant).rest and nearest(typed, [meant], 0.8) else None
+
+
+def is_named_for_publishing(job: WorkflowJob) -> bool:
+    """The name of a called job starts with its caller's, which may be `release` whatever the job does."""
+    own = job.title.rpartition("/")[2] if job.caller else job.title
+    if has_word(own, "follow-ups") or (has_word(own, "inspections") and not has_word(own, "publishing")):
+        return False
+    return has_word(job.title, "publishing")
 
 
 def is_library(name: str) -> bool:

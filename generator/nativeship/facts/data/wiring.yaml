@@ -125,6 +125,9 @@ words:
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
   snapshots: snapshot snapshots nightly dev test testpypi preview
   publishing: deploy nightly publish release ship snapshot upload
+  # A job with one of these in its name deals with a release, but not with its files.
+  follow-ups: announce changelog finalize notes notify trigger
+  inspections: check checks lint smoke
   # A job with one of these in its name does work of its own, and is not there to say when to publish.
   chores: build compile lint smoke
   filters: changed changes diff filter paths

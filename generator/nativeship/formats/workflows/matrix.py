@@ -111,5 +111,11 @@ def _include(
         for index in joined:
             rows[index].update(extras)
         merged.append((extras, joined, place))
+    # Where several entries overwrite each other in turn, the last one wins over all of them.
+    for index in range(len(overwrites) - 2, -1, -1):
+        if winner := next(
+            (each for each in overwrites[index + 1 :] if each.lost_at == overwrites[index].by_at), None
+        ):
+            overwrites[index] = overwrites[index]._replace(by=winner.by, by_at=winner.by_at)
     additions = (Addition(key, min(at), place) for keys, at, place in merged if len(at) == 1 for key in keys)
     return added, tuple(overwrites), tuple(additions)

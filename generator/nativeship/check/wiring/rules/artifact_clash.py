@@ -2,7 +2,7 @@
 
 The second upload fails. With `overwrite: true` it replaces the first instead, and whichever job ends last
 decides what is shipped. It is a warning if the two meet only under conditions that the files cannot decide,
-or are logs that nobody downloads.
+are logs that nobody downloads, or are two places where one job may have left its files.
 
 Put what tells the builds apart into the name, and download by `pattern`. A job that downloads an artifact
 and overwrites it, to sign it for example, is fine. So are versions 1 to 3 of the action, where uploads add
@@ -60,7 +60,9 @@ def _severity(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> Seve
         return None
     are_independent = can_run_alone(one, other) and can_run_alone(other, one)
     # An upload that finds no file makes no artifact, and logs and dumps are often not there.
-    may_be_absent = not second.strict and is_diagnostic(second) and second not in flow.downloaded
+    are_alternatives = first.leg is second.leg and first.paths != second.paths and not first.strict
+    are_unread_logs = is_diagnostic(second) and second not in flow.downloaded
+    may_be_absent = not second.strict and (are_alternatives or are_unread_logs)
     return "warning" if are_independent or may_be_absent or Call("failure") in parts_of(both) else "error"
 
 

@@ -3,8 +3,7 @@ others.
 
 The two race. By name, the download fails whenever the build is slow. By pattern it takes what happens to be
 there, and the release lacks a platform now and then. It is a warning if the job waits for some of what
-its pattern takes, and only runs tests, misses no binary, or takes every artifact, among them another
-job's input.
+its pattern takes, and may not want the rest: a test job, for example, or one that takes every artifact.
 
 Add the uploading job to `needs`.
 """
@@ -18,7 +17,13 @@ from nativeship.check.wiring.trace.flow import Flow, Shipment
 from nativeship.core.findings import Finding
 from nativeship.formats.paths import covers
 from nativeship.formats.workflows.evaluate import apply
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, WorkflowJob
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Copy,
+    PackageCommand,
+    WorkflowJob,
+)
 from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-not-awaited"
@@ -41,9 +46,13 @@ def check(trace: Trace) -> Iterator[Finding]:
 
 
 def _may_be_unwanted(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:
-    """By a test, if it is no binary, or if it is another job's input that comes along with everything."""
-    if has_word(download.job.id, "diagnostics") or not kind_of(upload):
+    """Whether the job may ignore the upload: nothing shows that it wants a binary of that kind."""
+    ends = [each for each in flow.shipments if each.effect.leg is download.leg]
+    passes_on = bool(ends or download.leg.all(ArtifactUpload) or download.leg.all(PackageCommand))
+    is_guessed = kind_of(upload) == Kind.PACKAGE and all(each.channel == "elsewhere" for each in ends)
+    if has_word(download.job.id, "diagnostics") or not kind_of(upload) or not passes_on or is_guessed:
         return True
+    # With everything, it also gets what is meant for other jobs.
     others = (each for each, uploads in flow.deliveries.items() if upload in uploads)
     is_extra = download.wanted == "*" and kind_of(upload) != Kind.WHEEL
     return is_extra and any(

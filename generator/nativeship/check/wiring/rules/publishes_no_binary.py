@@ -8,7 +8,7 @@ Download the builds' artifacts in that job.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import Kind, has_word, is_for_one_platform
+from nativeship.check.wiring.naming import Kind, has_word, is_for_one_platform, is_named_for_publishing
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Place, listing
@@ -43,13 +43,19 @@ def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
     for job in flow.pipeline.jobs:
         if len({leg.runner for leg in job.legs}) != 1 or has_word(job.id, "diagnostics"):
             continue
-        if any(upload.job is job for upload in flow.binaries):
+        if job.legs[1:] and any(upload.job is job for upload in flow.binaries):
             continue  # It is one of several builds that each publish their own files.
         own = [each for each in flow.publishers if each.job is job]
         if own:
             yield from ((job, each.channel, each.effect.step.place) for each in own[:1] if each.channel)
-        elif has_word(job.title, "publishing") and (programs := job.legs[0].all(Opaque)):
+        elif _is_named_as_a_publisher(flow, job) and (programs := job.legs[0].all(Opaque)):
             yield job, "elsewhere", programs[-1].step.place
+
+
+def _is_named_as_a_publisher(flow: Flow, job: WorkflowJob) -> bool:
+    """A job that runs after the binaries are published only follows up."""
+    earlier = (each for each in flow.publishers if each.job in job.upstream)
+    return is_named_for_publishing(job) and all(each.origins.isdisjoint(flow.binaries) for each in earlier)
 
 
 def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Channel) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from nativeship.formats.holes import is_literal
+from nativeship.formats.holes import HOLE, is_literal
 from nativeship.formats.maven.build import ModuleJar
 from nativeship.formats.paths import (
     ANYTHING,
@@ -99,7 +99,8 @@ class RunnerFiles:
                 yield (file if is_sure else file._replace(uncertain=True)).at(found.path), found.depth
 
     def copy(self, copy: Copy, *, source_exists: bool) -> None:
-        taken = list(self.take(copy.source))
+        # A source that only a run can tell would fit every file. Its command also counts as opaque.
+        taken = [] if copy.source[:1] == (HOLE,) else list(self.take(copy.source))
         is_placed = any(not file.uncertain for file, _ in taken)
         # What may be anywhere already need not be followed.
         taken = [(file, depth) for file, depth in taken if not file.anywhere]

@@ -7,6 +7,14 @@ from nativeship.formats.sources import Sources
 
 # https://docs.gradle.org/current/userguide/java_plugin.html#sec:java_project_layout
 _USUAL_FOLDERS = ("resources", "jniLibs", "assets")
+_TOP_FILES = (
+    "pom.xml",
+    "gradlew",
+    "settings.gradle",
+    "settings.gradle.kts",
+    "build.gradle",
+    "build.gradle.kts",
+)
 _STRING = re.compile(r"""["']([\w./-]+)["']""")
 _NAMES_FOLDERS = re.compile(r"\b(?:srcDirs?|setSrcDirs|from)\b.*")
 
@@ -19,10 +27,15 @@ def resource_folder(path: Glob) -> Glob | None:
     return None
 
 
+def is_module(folder: Glob, sources: Sources) -> bool:
+    """With no build file at the top, these may be a project's workflows without the project."""
+    return bool(sources.locate(folder)) or not any(sources.file((name,)) for name in _TOP_FILES)
+
+
 def packed_folder(path: Glob, sources: Sources, checkout: Glob) -> tuple[Glob, Glob] | None:
     """The module that packs the path, and the folder that it takes it from."""
     usual = resource_folder(path)
-    if usual and sources.locate(relative_to(checkout, usual[:-3])):
+    if usual and is_module(relative_to(checkout, usual[:-3]), sources):
         return usual[:-3], usual
     for depth in range(len(path) - 1, -1, -1):
         module = path[:depth]

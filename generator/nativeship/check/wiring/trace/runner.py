@@ -1,6 +1,6 @@
 """Play one matrix leg's effects on a workspace, and note the outcome in the pipeline's flow."""
 
-from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, kind_of
+from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, is_named_for_publishing, kind_of
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, Shipment
@@ -231,7 +231,7 @@ class Runner:
             return
         builds = any(map(kind_of, self.leg.all(ArtifactUpload)))
         is_suspected = self.workspace.open and job.holds_secrets and not builds
-        if (has_word(job.title, "publishing") or is_suspected) and not has_word(job.id, "diagnostics"):
+        if (is_named_for_publishing(job) or is_suspected) and not has_word(job.id, "diagnostics"):
             self._ship(self.leg.effects[-1], "elsewhere", self.workspace.moved_anywhere())
 
 
