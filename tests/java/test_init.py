@@ -91,3 +91,20 @@ def test_an_android_library(tmp_path):
     assert (entry["coordinates"], bindings.version_from) == ("com.example:lib", "")
     assert (entry["type"], entry["from"], entry["min-sdk"]) == ("aar", "lib/src/main/java", "24")
     assert [(target["os"], target["api"]) for target in bindings.targets] == [("android", "24")]
+
+
+def test_coordinates_in_applied_scripts_are_read_and_computed_ones_get_a_note(tmp_path):
+    files = {
+        "settings.gradle": "include 'one', 'two', 'bot'",
+        "buildSrc/src/main/groovy/my.conventions.gradle": "group = 'com.example.shared'",
+        "publish.gradle": "publishing { main { artifactId = base.archivesName.get() } }",
+        "one/build.gradle": """plugins { id 'my.conventions'; alias(libs.plugins.maven.publish) }
+            base { archivesName = 'first' }
+            apply from: "$rootDir/publish.gradle\"""",
+        "two/build.gradle": "plugins { id 'my.conventions'; id 'maven-publish' }\nartifactId 'jni-' + os()",
+        "bot/build.gradle": "plugins { id 'java' }",
+    }
+    bindings = find_bindings(Repository(write_files(tmp_path, files)))
+    names = [entry["coordinates"] for entry in bindings.packages.values()]
+    assert names == ["com.example.shared:first", "com.example.shared:two"]
+    assert [note.place.file for note in bindings.notes] == ["two/build.gradle"]

@@ -134,9 +134,11 @@ def _gradle_build(repository: Repository, file: str) -> BuildFiles:
         developers=list(filter(None, [_first_in(script, "developer", "name")])),
         version_from=next((each for each in with_version if gradle.version_in(repository.root / each)), ""),
         notes=[
-            Note("its group is not written there: put it in `coordinates`", Place(each.file))
+            Note(
+                "its group or artifact id is computed: correct the package's `coordinates`", Place(each.file)
+            )
             for each in published
-            if not each.group
+            if not each.group or None in each.artifacts
         ],
     )
     tasks = [
@@ -155,7 +157,7 @@ def _gradle_modules(repository: Repository, project: gradle.GradleProject) -> It
     # The NDK builds for nothing older than API level 21.
     level = str(max(int(min_sdk[1]), 21)) if min_sdk else ""
     has_sources = (repository.root / project.folder / "src/main/java").is_dir()
-    for artifact in project.artifacts:
+    for artifact in dict.fromkeys(each or project.name for each in project.artifacts):
         group = project.group or "com.example"
         if project.applies("java-platform"):
             yield JavaModule(group, artifact, Kind.POM_ONLY, project.file)

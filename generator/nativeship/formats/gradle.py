@@ -9,7 +9,12 @@ from pathlib import Path, PurePosixPath
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
 
-_QUOTED = r"""["']([^"'$\n]+)["']"""
+_QUOTED = r"""["']([^"'$\n]+)["'](?![ \t]*\+)"""
+_ARTIFACT_ID = re.compile(
+    r"""\bcoordinates\s*\([^,\n]*,\s*(?:artifactId\s*=\s*)?([^,\n]+)"""
+    r"""|(?<!["'])\bartifactId\b[ \t]*=?[ \t]*([^;}\n]+)"""
+)
+_APPLIED_FILE = re.compile(r"""\bapply\s*\(?\s*from\s*[:=]\s*["'](\$\{?root[\w.]+\}?/)?([^"'$\n]+)["']""")
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 
@@ -20,7 +25,18 @@ class GradleProject:
     def __init__(self, root: Path, folder: PurePosixPath, name: str, parent: "GradleProject | None") -> None:
         self.root, self.folder, self.name, self.parent = root, folder, name, parent
         self.file = _first_file(root, folder, BUILD_FILES)
-        self.script = _code(root / self.file) if self.file else ""
+
+    @cached_property
+    def script(self) -> str:
+        """Its build file, and then the scripts and convention plugins that it applies, without comments."""
+        own = _code(self.root / self.file) if self.file else ""
+        top = self.root / (self.parent or self).folder
+        applied = [
+            (top if at_top else self.root / self.folder) / name for at_top, name in _APPLIED_FILE.findall(own)
+        ]
+        for plugin in re.findall(r"""\bid\s*\(?\s*["']([\w.-]+)["']""", own):
+            applied += sorted(top.glob(f"build*/src/main/*/{plugin}.gradle*"))
+        return "\n".join([own, *map(_code, applied)])
 
     @cached_property
     def properties(self) -> dict[str, str]:
@@ -50,11 +66,21 @@ class GradleProject:
     def applies(self, *plugins: str) -> bool:
         """Whether its script applies one of these plugins, or its parent's does for all subprojects."""
         names = "|".join(map(re.escape, plugins))
-        pattern = rf"""["'`]({names})["'`](?![^\n]*apply\W+false)|^\s*({names})\s*$"""
-        shared = (
-            re.split(r"\b(?:sub|all)projects\b", self.parent.script, maxsplit=1)[1:] if self.parent else []
+        # A version catalog's alias is the user's choice, and usually resembles the plugin's id.
+        aliases = "|".join(re.sub(r"\W", r"\\W?", each) for each in plugins if "-" in each)
+        pattern = (
+            rf"""(["'`]({names})["'`]|^\s*({names})\s*$|alias\(libs\.plugins\.[\w.]*(?i:{aliases or "$"}))"""
         )
-        return any(re.search(pattern, script, re.MULTILINE) for script in (self.script, *shared))
+        found = (
+            re.search(rf"{pattern}(?![^\n]*apply\W+false)", each, re.MULTILINE) for each in self._scripts
+        )
+        return any(found)
+
+    @property
+    def _scripts(self) -> list[str]:
+        """Its own script, and what its parent's says for all subprojects."""
+        parent = self.parent.script if self.parent else ""
+        return [self.script, *re.split(r"\b(?:sub|all)projects\b", parent, maxsplit=1)[1:]]
 
     @property
     def is_android(self) -> bool:
@@ -68,11 +94,21 @@ class GradleProject:
         return own or self.properties.get("GROUP") or self.properties.get("group") or inherited
 
     @property
-    def artifacts(self) -> list[str]:
-        """The artifact ids of its publications."""
-        named = re.findall(rf"\bcoordinates\s*\([^,\n]*,\s*(?:artifactId\s*=\s*)?{_QUOTED}", self.script)
-        named += re.findall(rf"\bartifactId\s*(?:=|\s)\s*{_QUOTED}", self.script)
-        return list(dict.fromkeys(named)) or [self.properties.get("POM_ARTIFACT_ID", self.name)]
+    def artifacts(self) -> list[str | None]:
+        """The artifact ids of its publications. None stands for one that the script computes."""
+        written = [
+            "".join(found).strip() for script in self._scripts for found in _ARTIFACT_ID.findall(script)
+        ]
+        archives = re.search(rf"\barchives(?:Base)?Name\s*(?:=|\.set\()\s*{_QUOTED}", self.script)
+
+        def value(expression: str) -> str | None:
+            if literal := re.match(_QUOTED, expression):
+                return literal[1]
+            if re.search(r"\barchives(Base)?Name\b", expression):
+                return archives[1] if archives else self.name
+            return self.name if re.fullmatch(r"(project\.)?name", expression) else None
+
+        return list(dict.fromkeys(map(value, written))) or [self.properties.get("POM_ARTIFACT_ID", self.name)]
 
 
 def root_folder(root: Path, file: str) -> PurePosixPath:
