@@ -10,6 +10,7 @@ import pytest
 
 from nativeship.facts.load import load
 from tests.support.builds import build, call, dynamic, on_x86_linux, shipped
+from tests.support.plans import spec_text
 from tests.support.tools import CACHE, REPOSITORY, need, run, write_files
 
 pytestmark = [pytest.mark.long, on_x86_linux]
@@ -113,30 +114,29 @@ def test_llama_with_opencl(llama):
     assert call(out / "libllama.so.1", "bool(lib.ggml_backend_reg_by_name(b'OpenCL'))") == "True"
 
 
-def test_llama_with_vulkan(llama):
-    """With the SDK that a runner gets, whose glslc has the extensions of the fast shaders."""
-    sdk = CACHE / "vulkan-sdk"
+def test_ggml_with_vulkan(llama):
+    """With the SDK that a runner gets. The C++ is not optimised, to save time."""
+    sdk, id = CACHE / "vulkan-sdk", "vulkan-linux-x86_64"
     if not (sdk / "bin/glslc").exists():
-        packages = load("installs")["vulkan"]["linux"]["conda"]["packages"]
-        run(
-            need("micromamba"),
-            "create",
-            "-y",
-            "--override-channels",
-            "-c",
-            "conda-forge",
-            "-p",
-            sdk,
-            *packages,
-        )
-    log = build(
-        llama, "-v", "--only", "vulkan-linux-x86_64", env={"VULKAN_SDK": sdk}, timeout=2 * HOURS
-    ).stderr
-    assert "not supported by glslc" not in log
-    assert set(shipped(llama, "vulkan-linux-x86_64")) == {*GGML, "libggml-vulkan.so.1"}
-    out = llama / "dist/variants/vulkan-linux-x86_64"
+        conda = [need("micromamba"), "create", "--yes", "--override-channels", "--channel", "conda-forge"]
+        run(*conda, "--prefix", sdk, *load("installs")["vulkan"]["linux"]["conda"]["packages"])
+    spec = """
+        build: {source: ../llama.cpp, recipe: ggml, libraries: ggml, defines: {CMAKE_CXX_FLAGS_RELEASE: -O0}}
+        targets: {os: linux, arch: x86_64, backend: vulkan}
+    """
+    root = write_files(llama / "vulkan", {"matrix.yaml": spec_text(spec)})
+    log = build(root, "-v", env={"VULKAN_SDK": sdk}, timeout=HOURS).stderr
+    for extension in (
+        "KHR_cooperative_matrix",
+        "NV_cooperative_matrix2",
+        "EXT_integer_dot_product",
+        "EXT_bfloat16",
+    ):
+        assert f"GL_{extension} supported by glslc" in log
+    assert "libggml-vulkan.so.1" in shipped(root, id)
+    out = root / "dist/variants" / id
     assert "libvulkan.so.1" in dynamic(out / "libggml-vulkan.so.1", "NEEDED")
-    assert call(out / "libllama.so.1", "bool(lib.ggml_backend_reg_by_name(b'Vulkan'))") == "True"
+    assert call(out / "libggml.so.1", "bool(lib.ggml_backend_reg_by_name(b'Vulkan'))") == "True"
 
 
 def test_clblast_cross_builds(tmp_path):

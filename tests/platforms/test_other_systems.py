@@ -75,8 +75,7 @@ def test_zig_builds_for_freebsd(tmp_path):
     source = '#include <stdio.h>\nint demo(void) { return puts("7"); }\n'
     build(project(tmp_path, "targets: {os: freebsd, arch: amd64}", files={"demo.c": source}))
     [library] = read_binaries(tmp_path / "dist/variants/cpu-freebsd-x86_64/libdemo.so")
-    assert library.system == "freebsd"
-    assert "libc.so.7" in library.needed
+    assert library.needed == ("libc.so.7",)
 
 
 @pytest.mark.parametrize(

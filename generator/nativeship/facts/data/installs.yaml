@@ -64,7 +64,9 @@ vulkan:
     unless: [VULKAN_SDK]
     apt: [libvulkan-dev] # for a `command` that names no folder
     conda: &vulkan-packages
-      packages: [shaderc=2026.3, libvulkan-headers=1.4.341, libvulkan-loader=1.4.341, spirv-headers=1.4.350]
+      # shaderc's package accepts a glslang that is too new for its spirv-tools, so pin all three.
+      packages: [shaderc=2026.2, glslang=16.3.0, spirv-tools=2026.2, spirv-headers=1.4.350, libvulkan-headers=1.4.341,
+        libvulkan-loader=1.4.341]
       folder: ${RUNNER_TEMP}/vulkan
     env: {VULKAN_SDK: "${RUNNER_TEMP}/vulkan"}
     path: ["${RUNNER_TEMP}/vulkan/bin"]
