@@ -1,5 +1,7 @@
 """Pipelines that use other tools than CMake and Maven."""
 
+import pytest
+
 from tests.adopt.pipelines import CMAKE, JAVA, Imported, workflow
 from tests.support.tools import run, write_files
 
@@ -187,3 +189,26 @@ def test_free_threaded_wheels_beside_those_for_the_stable_abi(tmp_path):
     assert wheel_tags(found) == {"cp312-abi3-win_amd64", "cp314-cp314t-win_amd64"}
     put_back, _ = found.plan.variants[0].settings.after
     assert put_back["run"].endswith("cp dist/variants/cpu-windows-x86_64/*.whl dist")
+
+
+@pytest.mark.parametrize(("loader", "folder"), [('"/libs/" + os', "libs/linux-x64"), ('"/" + name', None)])
+def test_a_folder_that_gradle_packs_is_a_guess_if_the_loader_names_it(tmp_path, loader, folder):
+    build = """
+build:
+  runs-on: ubuntu-24.04
+  steps:
+    - run: cmake .
+    - {uses: actions/upload-artifact@v5, with: {name: linux-x64, path: libtone.so}}
+publish:
+  needs: build
+  runs-on: ubuntu-24.04
+  steps:
+    - uses: actions/checkout@v5
+    - {uses: actions/download-artifact@v5, with: {name: linux-x64, path: build/libs/linux-x64}}
+    - run: ./gradlew publishToSonatype
+"""
+    files = {"CMakeLists.txt": CMAKE, "build.gradle": "plugins { id 'java'; id 'maven-publish' }"}
+    files["src/main/java/Tone.java"] = f"class Tone {{ native void play(); String path = {loader}; }}"
+    found = Imported(tmp_path, files | workflow(build))
+    assert found.spec.packages["java"].path == folder
+    assert found.verdicts == {"same", "unknown"}

@@ -95,17 +95,19 @@ def _maven_rows(
         yield Row("file", f"{coordinates}:?", new.name if new else "", "unknown")
     else:
         yield Row("file", old, new.name if new else "", "same" if new else "lost")
+    folders = {member.variant.id: member.folder for member in new.members} if new else {}
     for build, folder in file.members.items() if new else ():
-        member = (
-            next((each for each in new.members if each.variant is variants.get(build)), None) if new else None
-        )
-        where = f"{old.partition(':')[2]}: {'?' if folder is None else folder + '/'}"
-        if not member:
-            yield Row("path", f"{where} ({build.job})", "", "lost")
-        elif folder is None:
-            yield Row("path", where, f"{member.folder}/", "unknown")
+        is_known = folder is not None and not file.has_guessed_folders
+        before = f"{old.partition(':')[2]}: {f'{folder}/' if is_known else '?'}"
+        after = folders.get(variants[build].id) if build in variants else None
+        if after is None:
+            yield Row("path", f"{before} ({build.job})", "", "lost")
         else:
-            yield Row("path", where, f"{member.folder}/", "same" if folder == member.folder else "changed")
+            yield Row("path", before, f"{after}/", _verdict(folder, after) if is_known else "unknown")
+
+
+def _verdict(old: str | None, new: str) -> Verdict:
+    return "same" if old == new else "changed"
 
 
 def _other_rows(build: Build, file: PackedFile, holding: list[PackageFile], plan: Plan) -> Iterator[Row]:
@@ -116,9 +118,7 @@ def _other_rows(build: Build, file: PackedFile, holding: list[PackageFile], plan
         yield Row("file", f"{python} wheel of {build.variant.default_id}", name, "same" if name else "lost")
     if not pythons:
         old, new = file.name.replace("{version}", plan.version.maven), holding[0].name if holding else ""
-        verdict: Verdict = (
-            "lost" if not new else "unknown" if not old else "same" if old == new else "changed"
-        )
+        verdict: Verdict = "lost" if not new else _verdict(old, new) if old else "unknown"
         yield Row("file", old or f"files of {build.job}", new, verdict)
 
 

@@ -88,7 +88,8 @@ class Contents:
         programs = {call.program for row in self.roles.rows.values() for call in row.calls}
         uploaded = (shown(path) for each in self.roles.flow.uploads for path in each.paths)
         uses_java = not programs.isdisjoint(_JAVA_TOOLS) or any(each.endswith(".jar") for each in uploaded)
-        uses_java |= not self.shipments
+        actions = {use.action for leg in self.roles.rows for use in leg.actions}
+        uses_java |= not self.shipments or "actions/setup-java" in actions
         names = self._adopt(self._deployed() or (self._offered("jar", "aar", "maven") if uses_java else {}))
         jars = [name for name in names if has_key(self.packages[name], "main")]
         for build in builds:
@@ -145,8 +146,10 @@ class Contents:
         }
         placements = [each for each in traced_placements(build, self.roles) if each.pom in by_pom]
         shipments = self._to_maven() or self.shipments
-        is_for_maven = self._reaches(build, shipments) or not any(
-            self._reaches(b, shipments) for b in self.roles.uploads
+        is_for_maven = (
+            not self.roles.shipments
+            or self._reaches(build, shipments)
+            or not any(self._reaches(b, shipments) for b in self.roles.uploads)
         )
         if not placements and jars and is_for_maven:
             placements = [likely_placement(build, self.roles, self.shipments, self.survey.repository)]
@@ -156,7 +159,7 @@ class Contents:
             if placement.is_guessed and "path" in self.packages[name]:
                 folder = None
             elif placement.is_guessed:
-                self._note(f"the `path` of `{name}` is where this job found the libraries: check it")
+                self._note(f"the `path` of `{name}` is a guess from the folders of this job: check it")
             if names_a_platform(self._artifact(name)):
                 classifier = classifier or ""
             elif classifier is None:
@@ -165,6 +168,7 @@ class Contents:
             file = self._file(name, classifier)
             file.members[build] = folder
             file.has_classes |= placement.has_classes
+            file.has_guessed_folders |= placement.is_guessed
             file.is_named = placement.classifier is not None or not classifier
 
     def _artifact(self, package: str) -> str:

@@ -13,6 +13,7 @@ from nativeship.adopt.repository import Repository
 from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.files import TrackedFile
 from nativeship.check.wiring.trace.flow import Shipment
+from nativeship.core.git import git
 from nativeship.formats.holes import is_literal
 from nativeship.formats.maven.build import ModuleBuild, ModuleJar
 from nativeship.formats.paths import ANYTHING, Glob, shown
@@ -72,9 +73,16 @@ def likely_placement(
     inside = [path for path in map(below_resources, paths) if path is not None]
     placement = Placement(_classifier(build, roles), best_folder(inside, build))
     guess = best_folder((_platform_end(path, build) for path in landed), build) or ""
-    if placement.folder is None and names_a_platform(guess):
+    if placement.folder is None and names_a_platform(guess) and _is_named_by_code(guess, repository):
         return placement._replace(folder=guess, is_guessed=True)
     return placement
+
+
+def _is_named_by_code(folder: str, repository: Repository) -> bool:
+    """Whether a string in the Java code starts with the folder's first segment, as in a loader."""
+    top = folder.partition("/")[0]
+    strings = (word for start in ('"', '"/') for word in ("-e", f"{start}{top}"))
+    return bool(git(repository.root, "grep", "-lF", *strings, "--", "*.java", "*.kt"))
 
 
 def _committed(build: Build, repository: Repository) -> list[Glob]:

@@ -48,6 +48,7 @@ class PackedFile:
     is_named: bool = True
     """False if the pipeline does not show its name or classifier."""
     has_classes: bool = False
+    has_guessed_folders: bool = False
     members: dict[Build, str | None] = field(default_factory=dict)
     """Each build with its folder inside the file, or None if the pipeline does not show that."""
 

@@ -24,8 +24,9 @@ def imported_draft(old: OldPipeline, survey: Survey) -> Draft:
     for name, entry in old.packages.items():
         draft.packages[name] = Block(entry | writer.package_keys(name, entry))
     writer.write_variants(survey)
-    if writer.lacks_a_path:
-        draft.notes += [note for each in survey.bindings for note in each.notes]
+    if any("coordinates" in entry for entry in old.packages.values()):
+        # Bindings with a build of their own make wheels, and their notes are about that build.
+        draft.notes += [note for each in survey.bindings if not each.build for note in each.notes]
     draft.publish = publish_entry(old)
     draft.jobs = old.jobs
     if not old.triggers:
@@ -51,7 +52,6 @@ class _Writer:
         }
         self.published = [variant for build, variant in self.variants.items() if build.published]
         self.classifiers: dict[DraftVariant, str] = {}
-        self.lacks_a_path = False
 
     def package_keys(self, name: str, entry: Entry) -> Entry:
         """The keys that say which variants a package holds, where, and under which names."""
@@ -81,7 +81,6 @@ class _Writer:
         if known:
             keys["path"] = self.names.template(known, "folder") or "."
         if len(known) < len(folders) and (known or "path" not in entry):
-            self.lacks_a_path = True
             unknown = listing(f"`{each.id}`" for each in folders if each not in known)
             self.draft.notes.append(Note(f"cannot tell where `{name}` held {unknown}: check its `path`"))
         attached = [file for file in files if file.classifier]
