@@ -50,7 +50,7 @@ def _beside_objdump(arch, libraries, goal):
     ours, theirs = side_by_side(
         _quietly(need("nativeship"), "audit", "--external", "*", *files),
         _quietly(need("llvm-objdump"), "-d", *files),
-        runs=3,
+        runs=1,
     )
     size = sum(file.stat().st_size for file in files) / MEGABYTE
     work = f"Audit and scan the {arch} libraries of {project} ({size:.0f} MB)"

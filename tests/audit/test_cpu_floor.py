@@ -156,6 +156,16 @@ def test_java_may_test_the_cpu_with_one_library_before_it_loads_another(tmp_path
     only_error("cpu-feature", kernels)
 
 
+def test_the_ndk_s_own_test_for_atomics_guards_nothing_else(tmp_path):
+    helper = assembly("bl getauxval; tbz x0, 8, 1f; bl __system_property_get; 1: ret", "init_atomics")
+    deep = assembly("cbz x0, 1f; bl 2f; 1: ret") + assembly("2: sdot v0.4s, v1.16b, v2.16b; ret", "kernel")
+    flags = ["-march=armv8.4-a+dotprod"]
+    library = android(tmp_path / "liba.so", source=helper + deep, cflags=flags)
+    assert "never tests the CPU" in only_error("cpu-feature", library).message
+    own_test = assembly("b getauxval", "features")
+    assert findings(android(tmp_path / "liba.so", source=helper + deep + own_test, cflags=flags)) == []
+
+
 def test_static_glibc_passes_a_build(tmp_path):
     source = write_files(tmp_path, {"a.c": "int main(void) { return 0; }"}) / "a.c"
     run(need("x86_64-linux-gnu-gcc"), "-static", source, "-o", tmp_path / "tool")

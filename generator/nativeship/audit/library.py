@@ -78,6 +78,7 @@ class Library:
     @cached_property
     def _asks_system(self) -> bool:
         imported = {symbol.name for symbol in self.binary.imports}
+        imported -= set(self.scan.unrelated_imports if self.scan else ())
         return bool(
             imported & _CPU_TEST_SYMBOLS[self.binary.arch] or self.texts & _CPU_TEST_TEXTS[self.binary.arch]
         )

@@ -203,11 +203,17 @@ def slot_of_stub(section: Section, address: int) -> int | None:
     return None
 
 
+def calls(piece: Section) -> tuple[Addresses, Addresses]:
+    """The address of each call or jump, and its target."""
+    words = _words(piece)
+    at = np.flatnonzero(_B_OR_BL.matches(words))
+    return piece.address + 4 * at, piece.address + 4 * (at + ((words[at] << 6).astype(np.int32) >> 6))
+
+
 def references(piece: Section) -> Iterator[Addresses]:
     """The addresses that the code may call, jump to, or load with ADR, or with ADRP and ADD."""
     words = _words(piece)
-    calls = np.flatnonzero(_B_OR_BL.matches(words))
-    yield piece.address + 4 * (calls + ((words[calls] << 6).astype(np.int32) >> 6))
+    yield calls(piece)[1]
     yield piece.address + 4 * _targets(words, np.flatnonzero(_ADR.matches(words)))
     at = np.flatnonzero(_ADRP.matches(words))
     pages = (piece.address + 4 * at) // _PAGE + ((_targets(words, at) - at) << 2 | words[at] >> 29 & 3)

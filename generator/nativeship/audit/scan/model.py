@@ -41,6 +41,7 @@ class Scan:
     `cpu_tests` counts the functions that ask the CPU what it has, and `avx_tests` those that ask about AVX.
     `doubtful` counts what looks like a newer instruction but lies in or beside data.
     `avx_exports` are the exported functions that use AVX and are not named for a CPU.
+    `unrelated_imports` look like tests of the CPU, but guard none of the project's code.
     """
 
     uses: Mapping[str, Use] = field(default_factory=dict)
@@ -49,6 +50,7 @@ class Scan:
     unguarded: Mapping[str, Unguarded] = field(default_factory=dict)
     avx_tests: int = 0
     avx_exports: tuple[str, ...] = ()
+    unrelated_imports: tuple[str, ...] = ()
 
 
 class Flow(Enum):

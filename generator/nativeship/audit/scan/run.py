@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nativeship.audit.scan import aarch64, windows, x86
+from nativeship.audit.scan import aarch64, ndk, windows, x86
 from nativeship.audit.scan.decoder import Decoder
 from nativeship.audit.scan.entry_points import exports_using, unguarded_features
 from nativeship.audit.scan.model import AVX_TEST, CPU_TEST, Scan
@@ -48,6 +48,8 @@ def scan(image: Image, binary: Binary, file_size: int, allowed: Set[str]) -> Sca
     if not (users := {feature: each.functions for feature, each in counts.items() if feature not in allowed}):
         return result
     walker = Walker(decoder, code, image.links(), bounds, users)
+    if decoder is aarch64 and ndk.only_helpers_call_getauxval(walker):
+        result = replace(result, unrelated_imports=("getauxval",))
     return replace(
         result, unguarded=unguarded_features(walker, testers), avx_exports=exports_using(walker, "avx")
     )

@@ -122,7 +122,7 @@ def instruction_at(section: Section, address: int) -> Instruction:
         distance_at = size if move.is_relative else distance_at
         if state is START:
             break
-    if state is not START or feature == INVALID:
+    if not code or state is not START or feature == INVALID:
         return Instruction(1, flow=Flow.TRAP)
     if not distance_at:
         return Instruction(size, feature, flow)

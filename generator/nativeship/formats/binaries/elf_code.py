@@ -108,6 +108,8 @@ def read_links(elf: Elf) -> Links:
         own = rows[np.isin(rows["symbol"], np.flatnonzero(is_function))]
         slots.update(zip(own["address"].tolist(), symbols["address"][own["symbol"]].tolist(), strict=True))
     exports = symbols[is_function][["address", "name"]].tolist()
+    stubs = relocations[1][np.isin(relocations[1]["symbol"], np.flatnonzero(symbols["section"] == 0))]
+    names = symbols["name"][stubs["symbol"]].tolist()
     writable = [part for part in elf.segments if part.kind == PT_LOAD and part.flags & PF_W]
     return Links(
         _initialisers(elf, relocations[0], slots),
@@ -115,6 +117,7 @@ def read_links(elf: Elf) -> Links:
         [range(part.address, part.address + part.memory_size) for part in writable],
         [tables[0].content, *(elf.file.content[part.offset :][: part.size] for part in writable)],
         slots,
+        imports=dict(zip(stubs["address"].tolist(), map(elf.strings.text, names), strict=True)),
     )
 
 

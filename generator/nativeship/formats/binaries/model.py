@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 
@@ -65,7 +66,8 @@ class Links(NamedTuple):
 
     `initialisers` run when it is loaded. `exports` has the names of exported functions, by address.
     `variables` are the ranges of writable memory. `tables` is the data that may hold pointers to functions,
-    each as `base` plus an address. `slots` has the function that the loader puts into each such pointer.
+    each as `base` plus an address. `slots` has the function that the loader puts into each such pointer,
+    and `imports` the name of the imported function that it puts there.
     """
 
     initialisers: Sequence[int]
@@ -74,6 +76,7 @@ class Links(NamedTuple):
     tables: Sequence[memoryview]
     slots: Mapping[int, int]
     base: int = 0
+    imports: Mapping[int, str] = MappingProxyType({})
 
 
 class Image(Protocol):

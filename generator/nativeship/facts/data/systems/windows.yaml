@@ -1,6 +1,6 @@
 # What the audit knows about Windows 10 and later.
 # The DLLs behind the Windows SDK's import libraries, then the part of MSVC's runtime that both CPython
-# (vcruntime*.dll only) and the JDKs (OpenJDK's make/modules/java.base/Copy.gmk) install.
+# (github.com/scipy/scipy/issues/10628) and the JDKs (make/modules/java.base/Copy.gmk in OpenJDK) install.
 libraries:
   [api-ms-win-*, ext-ms-win-*, bthprops.cpl, winspool.drv, aclui.dll, activeds.dll, advapi32.dll, advpack.dll,
    apphelp.dll, authz.dll, avicap32.dll, avifil32.dll, avrt.dll, bcrypt.dll, bcryptprimitives.dll,

@@ -1,0 +1,35 @@
+"""The test of the CPU that the NDK links into nearly every AArch64 library, for its atomics helpers.
+
+It calls `getauxval`, and then `__system_property_get` to rule out one faulty SoC (`init_have_lse_atomics` in
+compiler-rt). It guards nothing but the helpers.
+"""
+
+import numpy as np
+
+from nativeship.audit.scan import aarch64
+from nativeship.audit.scan.paths import Walker
+from nativeship.audit.scan.tally import Addresses, pieces
+
+_REACH = 96
+"""The two calls are about 50 bytes apart."""
+
+
+def only_helpers_call_getauxval(walker: Walker) -> bool:
+    if not {"getauxval", "__system_property_get"} <= set(walker.links.imports.values()):
+        return False
+    found = [aarch64.calls(piece) for piece in pieces(walker.code, walker.bounds, aarch64.PIECE_SIZE)]
+    sites, targets = map(np.concatenate, zip(*found, strict=True))
+    names = {target: _imported_name(walker, target) for target in np.unique(targets).tolist()}
+
+    def calls_of(name: str) -> Addresses:
+        found: Addresses = sites[np.isin(targets, [target for target in names if names[target] == name])]
+        return found
+
+    tests, checks = calls_of("getauxval"), calls_of("__system_property_get")
+    is_followed = np.searchsorted(checks, tests + _REACH) > np.searchsorted(checks, tests)
+    return len(tests) == 1 and bool(is_followed[0])
+
+
+def _imported_name(walker: Walker, address: int) -> str | None:
+    section = walker.section_of(address)
+    return walker.links.imports.get(aarch64.slot_of_stub(section, address) or 0) if section else None
