@@ -7,7 +7,7 @@ from pathlib import Path
 from nativeship.audit.python_modules import is_extension_module
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
-from nativeship.facts.systems import is_library_name
+from nativeship.facts.libraries import is_library_name
 from nativeship.formats.binaries import read_binaries
 from nativeship.formats.python.wheel import EXTENSION_SUFFIX
 from nativeship.model.files import PackageFile
