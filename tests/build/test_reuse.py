@@ -132,3 +132,45 @@ def test_an_incremental_build_follows_content_and_not_times(tmp_path, watching):
     assert (root / f"dist/build/{HOST}/CMakeFiles/demo.dir/more/one.c.o").stat().st_mtime_ns == kept
     build(write_files(root, {"data/table.txt": "5"}), env=watching[1])
     assert answer(root) == "5"
+
+
+def test_a_script_that_lists_a_folder_runs_again_for_a_new_file(tmp_path, watching):
+    files = {**FILES, "gen.sh": 'echo "#define N $(cat "$1"/data/*.txt)"'}
+    commit_all(root := project(tmp_path, HOST_TARGET, GENERATED, files))
+    build(root, env=watching[1])
+    commit_all(write_files(root, {"data/z.txt": "2"}))
+    build(root, env=watching[1])
+    assert answer(root) == "12"
+
+
+def test_copied_files_tracked_files_in_dist_and_what_the_test_reads_count(tmp_path):
+    need("strace")
+    spec = HOST_TARGET + 'build: {files: "${NATIVESHIP_ROOT}/data/table.txt", test: [sh, test.sh]}'
+    files = {**FILES, "demo.c": '#include "dist/n.h"\nint demo;', "dist/n.h": "", "test.sh": ""}
+    commit_all(root := project(tmp_path, spec, LIBRARY + "execute_process(COMMAND true)", files))
+    run("git", "add", "--force", "dist/n.h", cwd=root)
+    commit_all(write_files(root, {"README.md": "more"}))
+    build(root)
+    assert is_reused_after(root, {"java/A.java": "new"})
+    for path in ("data/table.txt", "dist/n.h", "test.sh"):
+        assert not is_reused_after(root, {path: "\n"}), path
+    write_files(root, {f"dist/build/{HOST}/kept": "", "test.sh": "true"})
+    build(root)
+    assert (root / f"dist/build/{HOST}/kept").exists()
+
+
+def test_a_build_that_reads_the_commit_without_git_serves_that_commit_alone(tmp_path, watching):
+    commit_all(
+        root := project(tmp_path, HOST_TARGET, LIBRARY + "file(READ .git/HEAD head)", {"README.md": ""})
+    )
+    build(root, env=watching[1])
+    assert not is_reused_after(root, {"README.md": "new"})
+
+
+def test_a_test_with_a_sanitizer_passes_although_it_cannot_be_watched(tmp_path):
+    need("strace")
+    cmake = LIBRARY + "add_executable(check check.c)\ntarget_link_options(check PRIVATE -fsanitize=leak)"
+    spec = HOST_TARGET + 'build: {test: "{build}/check", test-oldest-cpu: false}'
+    commit_all(root := project(tmp_path, spec, cmake, {"check.c": "int main(void) {}", "java/A.java": ""}))
+    build(root)
+    assert not is_reused_after(root, {"java/A.java": "new"})

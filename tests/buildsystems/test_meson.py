@@ -83,3 +83,19 @@ def test_init_recognises_the_project(tmp_path):
         "1.2.3",
         {"vulkan": "enabled"},
     )
+
+
+@pytest.mark.parametrize("changed", ["dep.wrap", "packagefiles/dep/meson.build"])
+def test_a_subproject_that_was_fetched_for_an_older_wrap_is_refused(tmp_path, changed):
+    commit_all(upstream := write_files(tmp_path / "dep", {"dep.h": ""}))
+    files = {
+        "dep.wrap": f"[wrap-git]\nurl = {upstream}\nrevision = HEAD\npatch_directory = dep\n",
+        "packagefiles/dep/meson.build": "project('dep')\n",
+    }
+    root = project(tmp_path / "demo", "defines: {tests: false}")
+    write_files(root, {"meson.build": FILES["meson.build"] + "subproject('dep')"})
+    write_files(root / "subprojects", files)
+    build(root)
+    write_files(root / "subprojects", {changed: files[changed] + "# changed\n"})
+    done = nativeship("build", cwd=root, expect=1)
+    assert "subprojects/dep was fetched before dep.wrap" in done.stdout + done.stderr

@@ -7,10 +7,11 @@ import zipfile
 
 import pytest
 
+from nativeship.checkout.state import Checkout
 from nativeship.core.lock import locked_dist
 from nativeship.package.manifest import read_packages_manifest
 from tests.support.builds import HOST, HOST_TARGET, LIBRARY, build, call, on_x86_linux, project
-from tests.support.tools import commit_all, nativeship, run, write_files
+from tests.support.tools import commit_all, nativeship, need, run, write_files
 
 pytestmark = on_x86_linux
 
@@ -58,7 +59,8 @@ def test_only_files_that_feed_the_packages_count_as_uncommitted(root):
     write_files(root, dict.fromkeys(read, "#define N 8\n"))
     build(root)
     assert list(packaged(root).uncommitted) == read
-    assert packaged(root, GITHUB_ACTIONS="true").uncommitted == ()
+    assert list(packaged(root, GITHUB_ACTIONS="true").uncommitted) == read
+    assert packaged(root, GITHUB_ACTIONS="true", NATIVESHIP_TOOL=".").uncommitted == ()
 
 
 def test_an_edit_that_git_is_told_to_overlook_counts(root):
@@ -134,3 +136,33 @@ def test_a_second_command_waits_for_the_first(tmp_path):
         assert not (root / "dist/build").exists()
     second.join()
     assert call(root / f"dist/variants/{HOST}/libdemo.so", "lib.demo()") == "7"
+
+
+def test_a_file_that_someone_else_saves_during_a_build_is_not_made_by_it(tmp_path):
+    need("strace")
+    waits = "build: {test: [sh, -c, 'echo > ../started; read line < ../saved']}\n"
+    commit_all(root := project(tmp_path / "lib", HOST_TARGET + ARCHIVE + waits, READS_MUCH, FILES))
+    for name in ("started", "saved"):
+        os.mkfifo(tmp_path / name)
+
+    def save():
+        (tmp_path / "started").read_text()
+        write_files(root, {"data/key.pem": "secret", "extra/draft.c": "int draft;\n", "../saved": "\n"})
+
+    threading.Thread(target=save, daemon=True).start()
+    build(write_files(root, {"extra/draft.c": "int draft;\n"}))
+    assert packaged(root).uncommitted == ("extra/draft.c",)
+    assert not any("key.pem" in name for name in packed_names(root))
+
+
+def test_an_ignored_file_that_only_the_test_reads_does_not_stop_a_release(tmp_path):
+    spec = HOST_TARGET + ARCHIVE + "build: {test: [cat, test.pem]}\n"
+    commit_all(root := project(tmp_path / "lib", spec, READS_MUCH, FILES))
+    build(write_files(root, {"test.pem": ""}))
+    assert packaged(root).uncommitted == ()
+
+
+def test_paths_are_spelled_as_git_does_where_case_does_not_count(root):
+    run("git", "config", "core.ignoreCase", "true", cwd=root)
+    names = [Checkout.of(root).name_of(root.parent / path) for path in ("LIB/DEMO.C", "LIB/DIST/X.H")]
+    assert names == ["demo.c", "dist/X.H"]

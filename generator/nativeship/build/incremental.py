@@ -3,10 +3,13 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Self
 
+from nativeship.build.sources import children_by_folder
 from nativeship.checkout.documentation import is_documentation
+from nativeship.checkout.state import with_parents
 from nativeship.core.files import sha256_of, write_atomically
 from nativeship.model.variant import Variant
 from nativeship.workspace.workspace import log_file, remove_folder
@@ -17,12 +20,14 @@ class BuildHistory:
     """What the builds in one build folder have done so far. A later one repeats only part of that.
 
     `read` has the SHA-256 of each file that they read, and `made` of each that they wrote outside the folder.
+    `listed` has the folders that they listed after configuring, and `looked_at` every path that they tried.
     `tracked` is the checkout when the last one started. `saw_all` says whether every read was seen.
     """
 
     read: dict[str, str] = field(default_factory=dict)
     made: dict[str, str] = field(default_factory=dict)
     looked_at: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
     tracked: dict[str, str] = field(default_factory=dict)
     tracked_by_tool: list[str] | None = None
     unpinned: list[str] = field(default_factory=list)
@@ -45,6 +50,7 @@ class BuildHistory:
             edits = {name for name, _ in history.tracked.items() ^ tracked.items()}
             changed |= {name for name in edits if not is_documentation(name)}
         _touch_if_older(root, changed, ended)
+        changed |= history.newly_in_reach(tracked)
         is_other_commit = history.commit_when_compiled not in ("", commit)
         if history.tracked_by_tool is not None and (
             is_other_commit or not changed <= set(history.tracked_by_tool)
@@ -55,12 +61,30 @@ class BuildHistory:
         history.tracked = dict(tracked)
         return history
 
+    def newly_in_reach(self, tracked: Mapping[str, str]) -> set[str]:
+        """The new files that a script would find: it listed their folder, or looked for them in vain."""
+        added = tracked.keys() - self.tracked.keys() - self.read.keys()
+        if not added:
+            return set()
+        known, listed = children_by_folder(self.tracked), set(self.listed)
+        nearest = {name: next((each for each in with_parents(name) if each in known), ".") for name in added}
+        return {name for name in added if nearest[name] in listed} | added.intersection(self.looked_at)
+
     def save(self, root: Path, variant: Variant) -> None:
         write_atomically(_path(root, variant), json.dumps(asdict(self)))
 
 
 def content_of(path: Path) -> str:
-    return sha256_of(path) if path.is_file() else ""
+    """A file's SHA-256, or nothing if there is no such file."""
+    if not path.is_file():
+        return ""
+    status = path.stat()
+    return _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def _digest(path: Path, *_state: int) -> str:
+    return sha256_of(path)
 
 
 def _touch_if_older(root: Path, names: Iterable[str], time: int) -> None:

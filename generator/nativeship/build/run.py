@@ -46,9 +46,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
     fingerprint, watch = fingerprints(plan, [variant], root)[variant.id], Watch(plan, variant, root)
     with _workspace(variant, root, progress, watch) as workspace:
         workspace.before_compiling = partial(_before_compiling, workspace, watch)
-        with watch.tracing(workspace):
-            result = variant.build_system.build(workspace)
-        watch.note_result(result)
+        result = watch.build(workspace)
         progress("audit", "")
         fields: dict[str, Any] = {}
         if pythons_of(variant):
@@ -60,8 +58,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
             shipped, *private = (files.described() for files in sets)
             fields = {"private_files": tuple(*private), "local_only": tuple(local_only)}
             for files in sets if variant.settings.test else ():
-                with watch.tracing(workspace, is_test=True):
-                    run_test(workspace, files.folder, files.renamed)
+                watch.test(workspace, partial(run_test, workspace, files.folder, files.renamed))
     manifest = write_manifest(root, variant, fingerprint, shipped, sources=watch.sources(), **fields)
     return Built(manifest, [*result.warnings, *findings])
 

@@ -61,11 +61,11 @@ class CurrentSources:
     @cached_property
     def children(self) -> Mapping[str, list[str]]:
         """The tracked files and folders in each folder."""
-        return _children(self.tree.files)
+        return children_by_folder(self.tree.files)
 
     @cached_property
     def _children_but_documentation(self) -> Mapping[str, list[str]]:
-        return _children(possible_inputs(self.tree))
+        return children_by_folder(possible_inputs(self.tree))
 
     def unseen(self, reads_everything: bool) -> str:
         paths = sorted(self.tree.files) if reads_everything else possible_inputs(self.tree)
@@ -92,7 +92,7 @@ class CurrentSources:
                 yield name
 
 
-def _children(paths: Iterable[str]) -> dict[str, list[str]]:
+def children_by_folder(paths: Iterable[str]) -> dict[str, list[str]]:
     children = defaultdict(set)
     for path in paths:
         while posixpath.basename(path) not in (".", ".."):

@@ -12,6 +12,7 @@ from typing import Self
 
 from nativeship.checkout.globs import SUBMODULE
 from nativeship.core.git import git, git_output, repository_of
+from nativeship.core.layout import SPEC_FILE
 
 _LINK, _DELETED = "120000", "000000"
 _TOOL_FOLDERS = ("node_modules", "__pycache__")
@@ -35,9 +36,9 @@ class Checkout:
     def name_of(self, path: Path) -> str | None:
         """How an absolute path is named here. None if it is outside the repository."""
         path = Path(os.path.normpath(path))
-        return (
-            self._from_top(path.relative_to(self.top).as_posix()) if path.is_relative_to(self.top) else None
-        )
+        if not path.is_relative_to(self.top):
+            return None
+        return self._from_top(self._as_git_spells(path.relative_to(self.top).as_posix()))
 
     @cached_property
     def tracked(self) -> dict[str, str]:
@@ -74,11 +75,13 @@ class Checkout:
         return frozenset([*own, *inner])
 
     def others(self, skipped: str) -> Iterator[str]:
-        """Every file that git does not track, but for those of installed tools and those below `skipped`."""
+        """Every file that git does not track, but for those of installed tools, `skipped` and any `dist/`."""
         for name in self._listed("ls-files", "-z", "--others", "--directory"):
+            if any(each == skipped or _is_output_folder(self.root / each) for each in with_parents(name)):
+                continue
             if not (self.root / name).is_dir():
                 yield name
-            elif name != skipped and not _is_tool_folder(self.root / name):
+            elif not _is_tool_folder(self.root / name):
                 for folder, subfolders, files in os.walk(self.root / name):
                     subfolders[:] = [each for each in subfolders if not _is_tool_folder(Path(folder, each))]
                     yield from filter(None, (self.name_of(Path(folder, each)) for each in files))
@@ -95,6 +98,21 @@ class Checkout:
                 self.belongs_to_a_tool(folder) or _is_tool_folder(self.root / folder)
             )
         return self._tool_folders[folder]
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """The known files and folders by their lower-case paths from the top, where case does not count."""
+        if git(self.top, "config", "--type=bool", "core.ignoreCase") != "true":
+            return {}
+        files = (posixpath.normpath(f"{self._prefix}/{name}") for name in ("dist", *self.committed_or_staged))
+        return {each.lower(): each for file in files for each in with_parents(file)}
+
+    def _as_git_spells(self, path: str) -> str:
+        """Compilers repeat the case of an `#include`, and MSBuild's logs are all in capitals."""
+        if not self._spellings or not path:
+            return path
+        folder, name = posixpath.split(path)
+        return self._spellings.get(path.lower()) or posixpath.join(self._as_git_spells(folder), name)
 
     @cached_property
     def _index(self) -> dict[str, tuple[str, str]]:
@@ -146,12 +164,24 @@ class Checkout:
 
 
 def is_new_checkout() -> bool:
-    """Whether this is a workflow's job, where only the spec's own steps can have changed or added files."""
-    return os.environ.get("GITHUB_ACTIONS") == "true"
+    """Whether this is a job of the generated workflow, where only the spec's steps change or add files."""
+    return os.environ.get("GITHUB_ACTIONS") == "true" and "NATIVESHIP_TOOL" in os.environ
+
+
+def with_parents(name: str) -> Iterator[str]:
+    """A path and the folders on its way. One may be a submodule or a link, which git tracks whole."""
+    while posixpath.basename(name) not in (".", ".."):
+        yield name
+        name = posixpath.dirname(name) or "."
+    yield name
 
 
 def _fields(listing: str) -> list[str]:
     return listing.split("\0")[:-1]
+
+
+def _is_output_folder(folder: Path) -> bool:
+    return folder.name == "dist" and (folder.parent / SPEC_FILE).exists()
 
 
 def _is_tool_folder(folder: Path) -> bool:

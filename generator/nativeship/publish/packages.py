@@ -90,8 +90,8 @@ def uncommitted_changes(manifest: PackagesManifest) -> Iterator[Finding]:
     if changed := manifest.untracked if manifest.version.snapshot else manifest.uncommitted:
         message = f"the packages were made with uncommitted changes to {listing(changed)}"
         advice = (
-            "commit or undo them, then build and package again; "
-            "if the build itself makes them, pass `--allow-dirty`"
+            "commit or undo them, or delete those that an earlier build made or fetched; "
+            "then build and package again. `--allow-dirty` publishes them as they are"
         )
         yield Finding("uncommitted", message, help=advice)
 

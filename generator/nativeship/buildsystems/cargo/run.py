@@ -21,6 +21,7 @@ from nativeship.model.build_system import BuildResult
 from nativeship.workspace.outputs import output_of
 from nativeship.workspace.workspace import Workspace
 
+_TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
 _MAKE_IT_SHARED = 'put `crate-type = ["cdylib"]` under `[lib]`, or let `source` name the crate that has it'
 
 
@@ -50,6 +51,7 @@ def build(workspace: Workspace) -> BuildResult:
     read = {
         lock,
         *configs,
+        *(folder / name for folder in (source, *source.parents) for name in _TOOLCHAIN_FILES),
         *(Path(each["manifest_path"]) for each in own),
         *_dependencies(libraries.values()),
     }

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nativeship.buildsystems.meson.options import machine_file, machine_file_path, setup_command
+from nativeship.buildsystems.meson.wraps import record_patches, refuse_outdated
 from nativeship.buildsystems.ninja import known_to_ninja
 from nativeship.buildsystems.paths import path_map_flags
 from nativeship.buildsystems.selection import (
@@ -38,7 +39,11 @@ def build(workspace: Workspace) -> BuildResult:
         add_to_build_path(workspace, "ccache", find_program("ccache"))
     if variant.builtin:
         variant.builtin.stage(workspace)
-    _configure(workspace, source)
+    refuse_outdated(workspace.root, source)
+    try:
+        _configure(workspace, source)
+    finally:
+        record_patches(source)
     commands = workspace.build / "compile_commands.json"
     workspace.before_compiling(commands, ())
     libraries = {
