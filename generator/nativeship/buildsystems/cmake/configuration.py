@@ -32,7 +32,6 @@ TOOL_VARIABLES = {
     "RANLIB": "CMAKE_RANLIB",
 }
 _VISUAL_STUDIO_PLATFORMS = {"x86_64": "x64", "x86": "Win32", "aarch64": "ARM64"}
-_PROCESSORS = {"x86": "i686", "arm": "armv7l", "armv6": "armv6l", "armv5": "armv5tel"}
 _SEARCH_PATHS = ("CMAKE_PREFIX_PATH", "CMAKE_FIND_ROOT_PATH")
 
 
@@ -98,7 +97,7 @@ def _target_variables(variant: Variant) -> dict[str, str]:
     if toolchain.cmake_needs_programs and not has_compilers:
         if toolchain.is_cross:
             variables["CMAKE_SYSTEM_NAME"] = variant.platform.facts.kernel
-            variables["CMAKE_SYSTEM_PROCESSOR"] = _PROCESSORS.get(variant.arch, variant.arch)
+            variables["CMAKE_SYSTEM_PROCESSOR"] = variant.architecture.uname
         # CMake finds the other tools from the compiler's name, and takes a bare name for a relative path.
         programs = toolchain.programs(variant).items()
         variables |= {
