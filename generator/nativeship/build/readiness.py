@@ -26,12 +26,17 @@ def _obstacles(variant: Variant) -> Iterator[Obstacle | None]:
         yield qemu_obstacle(variant)
     if variant.builtin:
         yield variant.builtin.obstacle(variant)
+    elif variant.settings.prepare:
+        # Such a script is written for the runner that those steps set up, and may install things.
+        yield _setup_obstacle(variant)
 
 
 def likely_cause(variant: Variant) -> Obstacle | None:
     """What may be why its build failed, besides a fault in the code."""
+    return obstacle(variant) or _setup_obstacle(variant)
+
+
+def _setup_obstacle(variant: Variant) -> Obstacle | None:
     if variant.settings.setup and not in_ci():
-        return obstacle(variant) or Obstacle(
-            "its `setup` steps run only in CI", "install by hand what they install", False
-        )
-    return obstacle(variant)
+        return Obstacle("its `setup` steps run only in CI", "install by hand what they install", False)
+    return None
