@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nativeship.build.manifest import describe, write_manifest
 from nativeship.facts.platforms import library_file
+from nativeship.model.packages import helper_libraries
 from nativeship.package.make import make_packages
 from nativeship.plan.fingerprint import fingerprints
 from nativeship.plan.make import load_plan
@@ -74,6 +75,10 @@ def built_project(root, body, files=None, build=invented):
     for variant in plan.variants:
         folder = root / variant.out_dir
         built = [describe(folder, name, Path(name).stem != "tool") for name in build(variant, folder)]
+        for name in map(variant.platform.facts.library_file, helper_libraries(plan, variant)):
+            if not (folder / name).exists():
+                write_files(folder, {name: "a helper library\n"})
+            built.append(describe(folder, name, False))
         write_manifest(root, variant, current[variant.id], built)
     return plan
 
