@@ -36,7 +36,8 @@ def variant_of(target, recipe=None):
     ],
 )  # fmt: skip
 def test_march_flags(target, flags):
-    assert compile_flags(variant_of(target), "C") == shlex.split(flags)
+    variant = variant_of(target)
+    assert compile_flags(variant, "C") == [*shlex.split(flags), *variant.platform.compile_flags(variant)]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,8 @@ def test_macos_gets_its_architectures_and_deployment_target():
 
 def test_msvc_keeps_its_default_flags_and_visual_studio_gets_a_platform():
     command = configure_command(variant_of("os: windows, arch: x86, cflags: [/W4, '-DA=b c']"))
-    assert {"-DCMAKE_C_COMPILER=cl", '-DCMAKE_CXX_FLAGS_INIT=/W4 "-DA=b c"'} <= set(command)
+    flags = '-D_DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR /W4 "-DA=b c"'
+    assert {"-DCMAKE_C_COMPILER=cl", f"-DCMAKE_CXX_FLAGS_INIT={flags}"} <= set(command)
     command = configure_command(variant_of("os: windows, arch: x86, generator: Visual Studio 17 2022"))
     assert command[5:9] == ["-G", "Visual Studio 17 2022", "-A", "Win32"]
     assert "-DCMAKE_C_COMPILER=cl" not in command

@@ -80,6 +80,7 @@ CASES = [
     ("selector-unmatched", "this selector", "targets: [{os: linux, arch: x64}, {os: macos, arch: arm64}]\noverrides: {match: {os: macos, arch: «x64|arm64»}}" + ZIP),
     ("selector-unmatched", "opnecl", LINUX + "}\noverrides: {match: {backend: [cpu, «opnecl|opencl»]}}" + ZIP),
     ("selector-unmatched", "`app`", "targets: {os: «linux|android», arch: x64}" + AAR + "}, zips: {type: archive}}"),
+    ("pypi-platform", "freebsd_14_0", "targets: {os: freebsd, arch: x86_64}\npackages: {w: {type: wheel}}\npublish: {release: {to: «pypi|pages»}}"),
     ("platform-mismatch", "Metal", LINUX + "backend: «metal|cuda»}" + ZIP),
     ("platform-mismatch", "zig", ARM + "toolchain: «zig|ndk»}" + ZIP),
     ("dispatch-unknown", "dotprd", ARM + "dispatch: [avx2, «dotprd|dotprod»]}" + ZIP),
