@@ -52,7 +52,7 @@ def test_the_readme_lists_every_page():
 def test_a_whole_spec_passes_check_and_a_part_of_one_is_valid(tmp_path, text, document):
     if "project" in document and "targets" in document:
         nativeship("generate", "-C", write_files(tmp_path, {"matrix.yaml": text}))
-        assert nativeship_json("check", "-C", tmp_path) == {"findings": []}
+        assert nativeship_json("check", "-C", tmp_path)["findings"] == []
     else:
         whole = parse_yaml(f"{HEADER}targets: {{os: linux, arch: x86_64}}".encode(), "matrix.yaml")
         whole.update(document)

@@ -116,4 +116,4 @@ def test_every_rule_has_a_case():
 @pytest.mark.parametrize("name", ["phones", "many"])
 def test_large_correct_specs_have_no_findings(tmp_path, name):
     nativeship("generate", "-C", write_files(tmp_path, {"matrix.yaml": large_spec(name)}))
-    assert nativeship_json("check", "-C", tmp_path) == {"findings": []}
+    assert nativeship_json("check", "-C", tmp_path)["findings"] == []

@@ -20,14 +20,7 @@ from nativeship.spec.recipes import recipe_named
 
 RULE = "backend-no-effect"
 _DECIDE_THE_BINARY = (
-    *(
-        "source",
-        "system",
-        "defines",
-        "cflags",
-        "ldflags",
-        "env",
-    ),
+    *("source", "system", "defines", "cflags", "ldflags", "env"),
     *("libraries", "files", "command", "toolchain", "container", "prepare"),
 )
 
@@ -80,5 +73,7 @@ def _as_cpu(plan: Plan, variants: list[Variant]) -> set[str]:
 def _build_of(variant: Variant) -> str:
     axes = {axis: value for axis, value in variant.axes.items() if axis not in ("backend", "id")}
     given = variant.settings.by_name()
-    settings = repr([given.get(name) for name in (*_DECIDE_THE_BINARY, *sorted(variant.settings.specific))])
+    declared = variant.build_system.settings
+    own = declared and variant.settings.of(declared)
+    settings = repr([own, *map(given.get, _DECIDE_THE_BINARY)])
     return repr(axes) + settings.replace(variant.build_dir, "").replace(variant.out_dir, "")
