@@ -24,6 +24,8 @@ class Pair(NamedTuple):
 
 
 class Origins:
+    """Maps places in the generated workflow to the places in the spec that they were copied from."""
+
     def __init__(self, spec: Spec, sources: Sources) -> None:
         self.spec, self.sources = spec, sources
         self.workflow = Location.of(sources.root).workflow
@@ -81,7 +83,7 @@ def _paired_job(jobs: Table, planned: PlannedJob) -> Iterator[Pair]:
 
 
 def _paired_steps(job: object, written: object) -> Iterator[Pair]:
-    """Ours stand between the user's, which keep their order."""
+    """The generated steps lie between the user's, which keep their order."""
     steps = job.get("steps") if isinstance(job, Table) else None
     if isinstance(steps, Items) and isinstance(written, Sequence):
         rest = iter(steps)

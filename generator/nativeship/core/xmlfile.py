@@ -11,6 +11,8 @@ MAX_DEPTH = 128
 
 
 class Located(Element):
+    """An element that knows its line and column."""
+
     place: Place
 
 

@@ -1,6 +1,5 @@
-"""Read YAML into values that remember where they stand, with every scalar kept as it was typed."""
+"""Read YAML into values that remember their line and column, with every scalar kept as it was typed."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -8,7 +7,7 @@ from typing import Any, Self, TypeAlias
 import yaml
 
 from nativeship.core.findings import Failure, Finding, Place, fail_on_errors
-from nativeship.core.yaml_slips import QUOTE_IT, explain_syntax
+from nativeship.core.yaml_mistakes import QUOTE_IT, explain_syntax
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 64
@@ -33,6 +32,8 @@ class Text(str):
 
 
 class Items(list["Node"]):
+    """A YAML sequence."""
+
     place: Place
 
 
@@ -60,7 +61,7 @@ def texts_in(value: object) -> Iterator[str]:
 
 
 def respelled(original: str, value: str) -> str:
-    """`value`, standing where `original` stood."""
+    """`value`, with the place of `original`."""
     return Text.at(value, original.place, original.plain) if isinstance(original, Text) else value
 
 
@@ -81,18 +82,18 @@ def parse_yaml(content: bytes, name: str) -> Node:
         problem = " ".join(filter(None, [error.problem, error.context]))
         if "nesting depth" in problem:
             raise _past_limit(_TOO_DEEP, place) from None
-        raise Failure(explain_syntax(problem, place, lines_of(content, name))) from None
+        raise Failure(explain_syntax(problem, place, decoded(content, name).split("\n"))) from None
     except yaml.reader.ReaderError as error:
         raise _not_text(error, content, name) from None
 
 
-def lines_of(content: bytes, name: str) -> list[str]:
-    """The lines of a YAML file, decoded as the parser decodes them."""
+def decoded(content: bytes, name: str) -> str:
+    """A YAML file, decoded as the parser decodes it, with `\\n` at the end of each line."""
     try:
         text: str = yaml.reader.Reader(content).buffer
     except yaml.reader.ReaderError as error:
         raise _not_text(error, content, name) from None
-    return re.split(r"\r\n?|\n", text.strip("\ufeff\0"))
+    return text.strip("\ufeff\0").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _not_text(error: yaml.reader.ReaderError, content: bytes, name: str) -> Failure:

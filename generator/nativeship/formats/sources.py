@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from nativeship.core.findings import Failure, Finding, Place
 from nativeship.core.xmlfile import read_xml
-from nativeship.core.yamlfile import MAX_BYTES, Table, lines_of, read_yaml
+from nativeship.core.yamlfile import MAX_BYTES, Table, decoded, read_yaml
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
 from nativeship.formats.paths import ANYTHING, Glob
@@ -143,5 +143,5 @@ def _read_text(path: Path, name: str) -> str:
     with path.open("rb") as stream:
         content = stream.read(4 * MAX_BYTES)
     if name.endswith((".yml", ".yaml")):
-        return "\n".join(lines_of(content, name))
+        return decoded(content, name)
     return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")

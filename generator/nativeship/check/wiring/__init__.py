@@ -1,7 +1,7 @@
 """Follow each binary through a repository's workflows and POMs, without looking at the spec or the plan.
 
-`formats/workflows/` reads what each step does to files. `trace/` plays those effects and records where each
-file goes. The modules in `rules/` judge that record, and `trail` says how far it reaches.
+`formats/workflows/` reads what each step does to files. `trace/` simulates that, and records where each
+file goes. The modules in `rules/` judge the record, and `trail` says how far it reaches.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The trace as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
+"""Draw the trace as a Mermaid flowchart: job -> artifact -> folder -> jar -> publishing step."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -34,6 +34,8 @@ def mermaid(trace: Trace, findings: list[Finding], origin: Callable[[Place], Pla
 
 
 class _Graph:
+    """The nodes and edges of a flowchart, with the lines of the files that each node comes from."""
+
     def __init__(self, origin: Callable[[Place], Place]) -> None:
         self.origin = origin
         self.ids: dict[object, str] = {}

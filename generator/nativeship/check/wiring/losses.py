@@ -1,4 +1,4 @@
-"""Where a binary drops out of the trace. Several rules ask, so that each loss is reported once."""
+"""Find where a binary is lost on its way to a release. Several rules share this."""
 
 from functools import cache
 from typing import NamedTuple
@@ -66,7 +66,7 @@ def narrowly_misses(download: ArtifactDownload, folder: Glob) -> bool:
 
 
 def _has_another_use(download: ArtifactDownload) -> bool:
-    """It may be a build's input, or be there for tests."""
+    """Whether it may be a build's input, or be there for tests."""
     folder = shown(download.folder)
     for effect in download.later:
         if isinstance(effect, Opaque) or (isinstance(effect, Write) and effect.built):

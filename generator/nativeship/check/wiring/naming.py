@@ -1,4 +1,4 @@
-"""What names give away: an artifact's platform, and whether it holds binaries at all."""
+"""Guess from names which platform an artifact is for, and whether it holds binaries at all."""
 
 import re
 from collections.abc import Iterable
@@ -61,7 +61,10 @@ def _families(architectures: frozenset[str]) -> frozenset[str]:
 
 
 class BuildTarget(NamedTuple):
-    """`stated` is false if the system or the architecture is only the runner's."""
+    """The platform that an artifact is built for.
+
+    `stated` is false if the system or the architecture is only the runner's.
+    """
 
     system: str
     architecture: str
@@ -143,7 +146,7 @@ def runner_architecture(labels: str) -> frozenset[str]:
 
 
 def misspelt_segment(path: Glob, wanted: Glob) -> str | None:
-    """The one segment in which the path's start differs, if it is a slip and not another build's name."""
+    """The one segment in which the path's start differs, if it is a typo and not another build's name."""
     differing = [pair for pair in zip(path, wanted, strict=False) if pair[0] != pair[1]]
     if len(differing) != 1 or len(path) < len(wanted) or not is_known(path + wanted):
         return None
@@ -216,7 +219,7 @@ def _kind_by_words(upload: ArtifactUpload) -> Kind | None:
 
 def is_for_one_platform(upload: ArtifactUpload) -> bool:
     """Whether it holds native code, unlike a plain jar or a source archive."""
-    if has_word(upload.name, "formalities"):
+    if has_word(upload.name, "may-be-empty"):
         return False
     has_libraries = any(is_library(path[-1]) for path in upload.paths if path) or has_word(
         upload.name, "libraries"

@@ -24,9 +24,9 @@ def unsilenced(findings: list[Finding], sources: Sources) -> Iterator[Finding]:
 
 def _comments_over(place: Place, sources: Sources) -> Iterator[re.Match[str]]:
     """Those on the place's line or right above it, and the same for each block that it is indented under."""
-    lines = sources.lines(place.file)[: place.line]
-    if "nativeship:" not in "".join(lines):
+    if "nativeship:" not in sources.text(place.file) or not place.line:
         return
+    lines = sources.lines(place.file)[: place.line]
     indent, in_reach = len(lines[-1]) + 1, False
     for line in reversed(lines):
         text = line.lstrip()

@@ -1,5 +1,5 @@
 # What the wiring analysis knows of commands, actions, Maven plugins and the words in names.
-# Each value is a list of words. Whatever is not listed counts as able to move any file.
+# Each value is a list of words. A command or action that is not listed is opaque: it may move any file.
 
 commands:
   # They neither move nor make binaries.
@@ -121,7 +121,7 @@ words:
   # Loaders from other projects look in these folders of a jar.
   loader-folders: bin inf jni lib libs meta native natives
   # Classifiers of jars that may be empty, since Maven Central only asks that they exist.
-  formalities: empty sdist source sources src
+  may-be-empty: empty sdist source sources src
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
   snapshots: snapshot snapshots nightly dev test testpypi preview
   publishing: deploy nightly publish release ship snapshot upload

@@ -41,19 +41,26 @@ class FileSet(NamedTuple):
 
 
 class Resource(NamedTuple):
+    """Files that Maven copies to a folder before it packs."""
+
     reading: FileSet
     target: Glob
 
 
 @dataclass(eq=False)
 class ModuleJar:
+    """A jar or another file that a module makes, and the files that go into it."""
+
     classifier: str
     reading: FileSet
     file: Glob
 
 
 class ModuleBuild:
-    """`folder` is where the module lies in the workspace, and `defined` holds the `-D` properties."""
+    """The build of one module with a given set of active profiles.
+
+    `folder` is where the module lies in the workspace, and `defined` holds the `-D` properties.
+    """
 
     def __init__(self, pom: Pom, profiles: list[Profile], folder: Glob, defined: dict[str, str]) -> None:
         self.pom, self.profiles, self.folder = pom, profiles, folder

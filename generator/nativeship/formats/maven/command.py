@@ -22,7 +22,10 @@ _DEPLOYING = ("deploy", "release:perform")
 
 
 class CommandLine(NamedTuple):
-    """`vague` is true if an argument that only a run can tell might name more profiles or goals."""
+    """The goals and options of an `mvn` command.
+
+    `vague` is true if an argument that only a run can tell might name more profiles or goals.
+    """
 
     goals: list[str]
     options: dict[str, list[str]]
@@ -59,7 +62,7 @@ class CommandLine(NamedTuple):
 
     @property
     def deployed_files(self) -> list[str]:
-        """The files that `deploy:deploy-file` and its kin are given."""
+        """The files that `deploy:deploy-file` and similar goals are given."""
         if not any(goal.endswith("deploy-file") for goal in self.goals):
             return []
         return [

@@ -16,7 +16,10 @@ _PLAIN_ASSEMBLY = ("id", "formats", "includeBaseDirectory", "baseDirectory", "fi
 
 
 class Execution(NamedTuple):
-    """With no `id`, it is the plugin's own configuration. The first configuration to have a setting wins."""
+    """An execution of a plugin, with its merged configuration.
+
+    With no `id`, it is the plugin's own configuration. The first configuration to have a setting wins.
+    """
 
     plugin: str
     id: str

@@ -1,1 +1,4 @@
-"""Workflows as GitHub reads them: expressions, matrices, jobs, steps and the events that start them."""
+"""Read GitHub workflows into jobs, matrix legs and steps, and record what each step does to files.
+
+`read` is the entry point, and `model` has the types that it returns. Nothing here judges a workflow.
+"""

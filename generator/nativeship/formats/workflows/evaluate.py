@@ -1,4 +1,4 @@
-"""Work out as much of an expression as the files decide, and leave the rest standing."""
+"""Evaluate as much of an expression as the files decide, and keep the rest as an expression."""
 
 import json
 import math
@@ -65,7 +65,7 @@ def interpolate(text: str, scope: Partial) -> str:
 
 
 def resolved(node: Node, scope: Partial) -> Text | None:
-    """A scalar with its expressions filled in, standing where it stood."""
+    """A scalar with its expressions filled in, at the same place."""
     return Text.at(interpolate(node, scope), node.place) if isinstance(node, Text) else None
 
 

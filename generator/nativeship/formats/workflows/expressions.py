@@ -72,7 +72,7 @@ def parse_condition(text: str) -> Expression:
 
 @cache
 def parse(source: str) -> Expression:
-    """Syntax errors are actionlint's business: here they make the value unknown."""
+    """A syntax error makes the value unknown. Reporting it is left to actionlint."""
     parser = _Parser(_TOKEN.findall(source))
     try:
         expression = parser.either()
@@ -82,6 +82,8 @@ def parse(source: str) -> Expression:
 
 
 class _Parser:
+    """A recursive-descent parser, with one method for each level of precedence."""
+
     def __init__(self, tokens: list[str]) -> None:
         self.tokens = tokens[::-1]
         self.depth = 0

@@ -47,7 +47,7 @@ class Workflow:
         return {place: mentions_in(scalars) for place, scalars in self.scalars.items()}
 
     def mentions(self, job: Place, context: str) -> list[Mention]:
-        """Where the job whose id stands at that place reads a context."""
+        """Where the job whose id is at that place reads a context."""
         return [each for each in self._mentions[job] if each.reference.path[0] == context]
 
 
@@ -71,7 +71,7 @@ class WorkflowJob:
     called: list["WorkflowJob"] = field(default_factory=list)
     outputs: Partial = field(default_factory=Partial)
 
-    @property
+    @cached_property
     def title(self) -> str:
         return f"{self.id} {self.table.get('name') or ''}"
 
@@ -97,7 +97,7 @@ class WorkflowJob:
         return "secrets" in self.table or bool(names - {"github_token"})
 
     def place_of(self, key: str) -> Place:
-        """Where one of its keys stands, or else the job itself."""
+        """Where one of its keys is written, or else the job itself."""
         return next((each.place for each in self.table if each == key and isinstance(each, Text)), self.place)
 
 

@@ -1,4 +1,4 @@
-"""Take from a YAML tree what has the expected shape. Judging the shape is actionlint's business."""
+"""Take values of an expected shape from a YAML tree. Others are ignored, as actionlint reports them."""
 
 from nativeship.core.yamlfile import Items, Node, Table, Text
 

@@ -42,7 +42,7 @@ class Occasion(NamedTuple):
 
 
 class Schedule:
-    """The occasions of one pipeline. A set of them is a `frozenset[Occasion]`."""
+    """The events and refs on which each job and step of a pipeline may run."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         conditions = {job.condition for job in pipeline.jobs}
@@ -147,7 +147,7 @@ def can_hold(condition: Expression, occasions: Iterable[Occasion]) -> Occasion |
 
 
 def _guesses(condition: Expression) -> list[Expression]:
-    """The condition under each telling value of its first unknown."""
+    """The condition for each value of its first unknown that could change the result."""
     parts = list(parts_of(condition))
     unknown = next((part for part in parts if isinstance(part, Reference)), None)
     if unknown:

@@ -83,6 +83,8 @@ def in_order(jobs: dict[Text, Table]) -> list[Text]:
 
 @dataclass
 class _Reader:
+    """Builds one pipeline. `skim` and `has_download` decide which steps are read."""
+
     workflows: dict[str, Workflow]
     sources: Sources
     pipeline: Pipeline

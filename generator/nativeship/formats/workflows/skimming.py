@@ -8,7 +8,7 @@ import re
 from functools import cache
 
 from nativeship.core.yamlfile import Table
-from nativeship.facts.wiring import listed, mapped
+from nativeship.facts.wiring import action_is, listed, mapped
 from nativeship.formats.names import words_in
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import Workflow, WorkflowJob
@@ -28,6 +28,8 @@ _SCRIPT = re.compile(
     r"""(?:^|[;&|]|\b(?:bash|sh|source|sudo|then)\s)\s*"?(?:\$\w+)?([\w./-]*\.(?:sh|ps1))\b"""
 )
 _READS_A_VARIABLE = re.compile(r"\b(?:env|outputs)\.([\w-]+)")
+_COPIES = re.compile(r"(?i)\b(?:cp|mv|rsync|copy|move)\b.*")
+_INPUTS = ("actions/checkout", "actions/cache", "actions/download-artifact")
 _KEPT_ACTIONS = ("actions/checkout", "actions/upload-", "pypa/", "pyo3/", "messense/", "gradle/")
 _BUILDERS = ("cibuildwheel", "maturin", "-m build", "nativeship")
 _SHORT_SCRIPT = 200
@@ -44,14 +46,17 @@ class Selection:
             [job.table.get("outputs"), *(step.get(key) for step in uploads for key in ("if", "with"))]
         )
         variables = _READS_A_VARIABLE.findall(values)
-        is_consumed = bool(uploads) and (run_downloads or _is_needed(job))
+        is_consumed = bool(uploads) and (
+            _is_needed(job) or (run_downloads and not _is_named_for(job, "diagnostics"))
+        )
         names = _uploaded_folders(uploads)
+        is_a_publisher = _is_named_for(job, "publishing")
         self.always: set[int] = set()
         # These only show whether the job publishes, so the first leg that runs one will do.
         self.once: set[int] = set()
         for step in steps:
             script = _script(step)
-            may_stage = is_consumed and (len(script) < _SHORT_SCRIPT or any(name in script for name in names))
+            may_stage = is_consumed and _may_fill(script, names)
             if (
                 may_stage
                 or (run_downloads and not script)
@@ -59,7 +64,7 @@ class Selection:
                 or _sets(script, variables)
             ):
                 self.always.add(id(step))
-            elif _may_publish(_text(script, sources)):
+            elif is_a_publisher or _may_publish(_text(script, sources)):
                 self.once.add(id(step))
 
     def __contains__(self, step: Table) -> bool:
@@ -77,24 +82,31 @@ def may_download(workflow: Workflow) -> bool:
 
 
 def needs_full_reading(job: WorkflowJob, sources: Sources) -> bool:
-    """Whether it may gather files, is named for publishing, runs Maven, or may be a gate."""
+    """Whether it may gather files to pass them on, runs Maven, or may be a gate."""
     steps = tables_in(job.table.get("steps"))
-    waits_for_files = any(each.uploads_something for each in job.upstream)
-    runs_maven = any(_runs_maven(_text(_script(step), sources)) for step in steps)
-    is_a_publisher = not listed("words", "publishing").isdisjoint(words_in(job.id))
-    return (
-        waits_for_files
-        or is_a_publisher
-        or runs_maven
-        or any(map(_may_download, steps))
-        or not any(map(_action, steps))
-    )
+    texts = [_text(_script(step), sources) for step in steps]
+    if any(map(_runs_maven, texts)) or not any(map(_action, steps)):
+        return True
+    if not any(each.uploads_something for each in job.upstream) and not any(map(_may_download, steps)):
+        return False
+    # It gets files. It only tests them, unless it shows a way to pass them on.
+    if _is_named_for(job, "publishing") or any(map(_may_publish, texts)):
+        return True
+    if _is_named_for(job, "diagnostics") and not _is_needed(job):
+        return False
+    actions = (_action(step).partition("@")[0] for step in steps)
+    others = (each for each in actions if each and not each.startswith(_INPUTS))
+    return job.holds_secrets or not all(action_is("harmless", each) for each in others)
 
 
 def is_worth_following(script: str, sources: Sources) -> bool:
     """Whether a script of the repository may run Maven or publish."""
     text = _text(script, sources)
     return _runs_maven(text) or _may_publish(text)
+
+
+def _is_named_for(job: WorkflowJob, words: str) -> bool:
+    return not listed("words", words).isdisjoint(words_in(job.title))
 
 
 def _action(step: Table) -> str:
@@ -120,9 +132,16 @@ def _is_kept_action(action: str) -> bool:
 
 
 def _uploaded_folders(uploads: list[Table]) -> list[str]:
-    """Words that a script which fills them would have. A wheel's builder need not name its folder."""
+    """Words that a script which fills them would have."""
     paths = " ".join(text_at(table_at(step, "with"), "path") or "" for step in uploads)
-    return [*re.findall(r"(?<![\w*.-])[\w-]+(?=/|\s|$)|\$(?=\{\{ *env)", paths), *_BUILDERS]
+    return re.findall(r"(?<![\w*.-])[\w-]+(?=/|\s|$)|\$(?=\{\{ *env)", paths)
+
+
+def _may_fill(script: str, folders: list[str]) -> bool:
+    """Short scripts are read anyway: that is quick, and shows which of them are harmless."""
+    if len(script) < _SHORT_SCRIPT or any(name in script for name in _BUILDERS):
+        return True
+    return any(name in line for line in _COPIES.findall(script) for name in folders)
 
 
 def _sets(script: str, variables: list[str]) -> bool:

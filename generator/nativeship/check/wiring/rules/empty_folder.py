@@ -39,7 +39,7 @@ def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
     has_a_jar = bool(classifier or (reading.profile and reading.profile.classifiers))
     # Any plugin may write below target/.
     is_a_payload = (
-        has_a_jar and "target" not in reading.folder and not has_word(text, "diagnostics", "formalities")
+        has_a_jar and "target" not in reading.folder and not has_word(text, "diagnostics", "may-be-empty")
     )
     return is_known(reading.folder) and (is_named_so or is_filled_elsewhere or is_a_payload)
 

@@ -27,6 +27,8 @@ _MAX_COMPARED = 32
 
 
 class _Arrival(NamedTuple):
+    """An artifact that a download unpacks into a shared folder."""
+
     upload: ArtifactUpload
     download: ArtifactDownload
     files: set[Glob]

@@ -59,7 +59,7 @@ def _makes_natives(profile: Profile, users: list[Shipment], deploys: list[Shipme
         packs_downloads = bool(profile.folders) and any(
             each.effect.leg.all(ArtifactDownload) for each in deploys
         )
-        is_a_payload = packs_downloads and not has_word(text, "diagnostics", "formalities")
+        is_a_payload = packs_downloads and not has_word(text, "diagnostics", "may-be-empty")
         return is_a_payload or traits_of(text).names_a_build or has_word(text, "libraries")
     return traits_of(profile.id).names_a_build and any(each.channel for each in users)
 

@@ -29,8 +29,11 @@ def check(trace: Trace) -> Iterator[Finding]:
     for jobs in instances.values():
         job = jobs[0]
         rows: list[Expression] = [row for each in jobs for row in each.matrix.rows]
-        for mention in job.workflow.mentions(job.place, "matrix"):
-            if missing := _first_missing(mention.reference.path[1:], rows):
+        mentions = job.workflow.mentions(job.place, "matrix")
+        paths = {mention.reference.path[1:] for mention in mentions}
+        lacking = {path: _first_missing(path, rows) for path in paths}
+        for mention in mentions:
+            if missing := lacking[mention.reference.path[1:]]:
                 yield _finding(job, mention, mention.place(trace.sources), *missing)
 
 

@@ -21,18 +21,18 @@ class Trace:
         self.poms.at(())
         self.flows: list[Flow] = []
         try:
-            self._play(skim)
+            self._simulate(skim)
         except Failure as past_the_limit:
             sources.findings += past_the_limit.findings
 
-    def _play(self, skim: bool) -> None:
+    def _simulate(self, skim: bool) -> None:
         pipelines = read_pipelines(self.workflows, self.sources, skim=skim)
         for pipeline in sorted(pipelines, key=lambda each: "workflow_run" in each.workflow.triggers):
             awaited = awaited_workflows(pipeline.workflow)
             earlier = [flow for flow in self.flows if flow.pipeline.workflow.name in awaited]
             flow = Flow(pipeline, earlier if len(earlier) >= len(awaited) else [])
             for leg in (leg for job in pipeline.jobs for leg in job.legs):
-                Runner(leg, flow, self.poms).play()
+                Runner(leg, flow, self.poms).simulate()
             self.flows.append(flow)
 
     @cached_property

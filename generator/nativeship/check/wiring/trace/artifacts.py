@@ -8,6 +8,8 @@ from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 
 
 class Artifacts:
+    """The uploads of one run, by name."""
+
     def __init__(self, uploads: list[ArtifactUpload]) -> None:
         self.by_name: dict[str, list[ArtifactUpload]] = defaultdict(list)
         for upload in uploads:

@@ -54,7 +54,10 @@ class TrackedFile(NamedTuple):
 
 
 class RunnerFiles:
-    """After an opaque step it is `open`: any folder may hold files that no step shows."""
+    """The files in one runner's workspace.
+
+    After an opaque step it is `open`: any folder may hold files that no step shows.
+    """
 
     def __init__(self) -> None:
         # Each with its path's literal start, which rules out most of them quickly.

@@ -7,14 +7,6 @@ from nativeship.formats.sources import Sources
 
 # https://docs.gradle.org/current/userguide/java_plugin.html#sec:java_project_layout
 _USUAL_FOLDERS = ("resources", "jniLibs", "assets")
-_TOP_FILES = (
-    "pom.xml",
-    "gradlew",
-    "settings.gradle",
-    "settings.gradle.kts",
-    "build.gradle",
-    "build.gradle.kts",
-)
 _STRING = re.compile(r"""["']([\w./-]+)["']""")
 _NAMES_FOLDERS = re.compile(r"\b(?:srcDirs?|setSrcDirs|from)\b.*")
 
@@ -28,8 +20,8 @@ def resource_folder(path: Glob) -> Glob | None:
 
 
 def is_module(folder: Glob, sources: Sources) -> bool:
-    """With no build file at the top, these may be a project's workflows without the project."""
-    return bool(sources.locate(folder)) or not any(sources.file((name,)) for name in _TOP_FILES)
+    """With no build file at all, these may be a project's workflows without the project."""
+    return bool(sources.locate(folder)) or not any(sources.texts("build"))
 
 
 def packed_folder(path: Glob, sources: Sources, checkout: Glob) -> tuple[Glob, Glob] | None:

@@ -1,4 +1,4 @@
-"""Play one module's build on a workspace: which files end up in which jar, and which folders are empty."""
+"""Simulate one module's build: which files end up in which jar, and which folders are empty."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Gap(NamedTuple):
 def pack(
     build: ModuleBuild, workspace: RunnerFiles, sources: Sources, checkout: Glob
 ) -> tuple[list[TrackedFile], list[Gap]]:
-    """One file for each jar and one for each download in it, and the gaps."""
+    """One tracked file for each jar and for each download in it, and the folders that are empty."""
     folders, gaps = RunnerFiles(), []
     folders.add(workspace.files)
     jars, resources = build.jars, build.resources

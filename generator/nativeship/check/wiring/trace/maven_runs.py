@@ -15,7 +15,9 @@ from nativeship.formats.workflows.model import MavenCommand
 
 @dataclass(eq=False)
 class MavenRun:
-    """`project` is the POM or the folder that it is run on.
+    """An `mvn` command, with the modules and profiles that it builds.
+
+    `project` is the POM or the folder that it is run on.
 
     `builds` has the profiles that are surely active, and `possible` adds those that may be.
 

@@ -1,4 +1,4 @@
-"""Play one matrix leg's effects on a workspace, and note the outcome in the pipeline's flow."""
+"""Simulate one matrix leg's effects on a workspace, and record the outcome in the pipeline's flow."""
 
 from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, is_named_for_publishing, kind_of
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
@@ -41,7 +41,7 @@ class Runner:
         self.packed_by_gradle: list[TrackedFile] = []
         self.collected: set[Effect | None] = {None}
 
-    def play(self) -> None:
+    def simulate(self) -> None:
         # Without a download, an upload or Maven, it makes no difference where a job copies its files.
         is_alone = not any(isinstance(each, _PASS_FILES_ON) for each in self.leg.effects)
         is_alone &= not any(job.uploads_something for job in self.leg.job.upstream)

@@ -1,4 +1,4 @@
-"""Name the slip behind a YAML syntax error: the parser's own words rarely do."""
+"""Explain the mistake behind a YAML syntax error, which the parser's own message rarely does."""
 
 import re
 
