@@ -7,7 +7,6 @@ from fnmatch import translate
 from functools import cache
 from typing import Any
 
-from nativeship.facts.libraries import is_library_name as is_library_name
 from nativeship.facts.load import DATA, load
 from nativeship.facts.platforms import SYSTEMS
 
