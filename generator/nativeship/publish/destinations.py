@@ -9,14 +9,14 @@ from nativeship.facts.registries import Registry
 from nativeship.publish.destination import Destination
 from nativeship.publish.model import Run, Upload
 from nativeship.publish.python.variants import variant_indexes
-from nativeship.publish.record import Record, RecordFile, RecordStore
+from nativeship.publish.record import PublishRecord, RecordFile, RecordStore
 
 
 def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], run: Run) -> list[Destination]:
     """Central is slow to commit, so it follows the other registries. GitHub's release announces them all."""
     on_github = list(_on_github(registries, uploads, run))
     stores = [each for each in on_github if isinstance(each, RecordStore)][:1]
-    record = Record(RecordFile(run.root, run.plan.version.maven), *stores)
+    record = PublishRecord(RecordFile(run.root, run.plan.version.maven), *stores)
     others = (
         destination
         for registry in sorted(registries, key=lambda each: each.type == "central")
@@ -27,7 +27,7 @@ def destinations_of(registries: Sequence[Registry], uploads: Sequence[Upload], r
 
 
 def _elsewhere(
-    registry: Registry, files: Sequence[Upload], run: Run, record: Record
+    registry: Registry, files: Sequence[Upload], run: Run, record: PublishRecord
 ) -> Iterator[Destination]:
     snapshot = run.plan.version.snapshot
     match registry.type:

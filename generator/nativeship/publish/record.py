@@ -9,7 +9,7 @@ from nativeship.core.records import dump_record, read_record
 from nativeship.plan.publications import RECORD_DIR
 
 
-class Entry(NamedTuple):
+class RecordEntry(NamedTuple):
     """The record of one registry.
 
     `contents` is the digest of all its files. `deployment` is emptied once Central lists the version.
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     deployment: str = ""
 
 
-Entries = Mapping[str, Entry]
+Entries = Mapping[str, RecordEntry]
 
 
 @runtime_checkable
@@ -46,17 +46,17 @@ class RecordFile:
         write_atomically(self.root / self.name, dump_record(entries_as_json(entries)))
 
 
-class Record:
+class PublishRecord:
     """The record in all its stores. A new runner may find only one of them, so each gets a copy."""
 
     def __init__(self, *stores: RecordStore) -> None:
         self._stores = stores
 
-    def entries_of(self, registry: str) -> list[Entry]:
+    def entries_of(self, registry: str) -> list[RecordEntry]:
         found = (store.load().get(registry) for store in self._stores)
         return list(dict.fromkeys(filter(None, found)))
 
-    def write(self, registry: str, entry: Entry) -> None:
+    def write(self, registry: str, entry: RecordEntry) -> None:
         for store in self._stores:
             if (entries := store.load()).get(registry) != entry:
                 store.save({**entries, registry: entry})
@@ -67,4 +67,4 @@ def entries_as_json(entries: Entries) -> dict[str, Any]:
 
 
 def entries_from_json(record: dict[str, Any]) -> Entries:
-    return {name: Entry(**entry) for name, entry in record["registries"].items()}
+    return {name: RecordEntry(**entry) for name, entry in record["registries"].items()}

@@ -11,7 +11,7 @@ _CLIENT = "client-nativeship"
 _KINDS = ("codemodel-v2", "cache-v2", "cmakeFiles-v1", "toolchains-v1")
 
 
-class Target(NamedTuple):
+class CMakeTarget(NamedTuple):
     """A CMake target, of a `type` such as SHARED_LIBRARY. `dependencies` are other targets' names."""
 
     name: str
@@ -32,10 +32,10 @@ class Compiler(NamedTuple):
     program: Path
 
 
-class Reply(NamedTuple):
+class CodeModel(NamedTuple):
     """A configured build. `cmake_files` are the project's own files that configuring read."""
 
-    targets: dict[str, Target]
+    targets: dict[str, CMakeTarget]
     cache: dict[str, str]
     cmake_files: tuple[Path, ...]
     compilers: dict[str, Compiler]
@@ -50,7 +50,7 @@ class Reply(NamedTuple):
         linked = (each for each in self.targets.values() if each.is_loadable or each.type == "EXECUTABLE")
         return [file for target in linked for file in target.artifacts]
 
-    def with_dependencies(self, names: Sequence[str]) -> list[Target]:
+    def with_dependencies(self, names: Sequence[str]) -> list[CMakeTarget]:
         """Every target, if one of the names is the generator's own, such as `all` or `install`."""
         found = list(names if set(names) <= self.targets.keys() else self.targets)
         for name in found:
@@ -66,7 +66,7 @@ def ask(build: Path) -> None:
         (folder / kind).touch()
 
 
-def read_reply(build: Path, configuration: str) -> Reply | None:
+def read_reply(build: Path, configuration: str) -> CodeModel | None:
     """None if there is none. One that is damaged is removed, since CMake would not write it anew."""
     try:
         return _read_reply(build, configuration)
@@ -75,7 +75,7 @@ def read_reply(build: Path, configuration: str) -> Reply | None:
         return None
 
 
-def _read_reply(build: Path, configuration: str) -> Reply:
+def _read_reply(build: Path, configuration: str) -> CodeModel:
     folder = build / _API / "reply"
 
     def read(reference: dict[str, str]) -> Any:
@@ -87,7 +87,7 @@ def _read_reply(build: Path, configuration: str) -> Reply:
     chosen = next((each for each in configurations if each["name"] == configuration), configurations[0])
     names = {target["id"]: target["name"] for target in chosen["targets"]}
     targets = (
-        Target(
+        CMakeTarget(
             target["name"],
             target["type"],
             tuple(build / artifact["path"] for artifact in target.get("artifacts", ())),
@@ -96,7 +96,7 @@ def _read_reply(build: Path, configuration: str) -> Reply:
         for target in map(read, chosen["targets"])
     )
     own = (each for each in files["inputs"] if not each.get("isCMake") and not each.get("isGenerated"))
-    return Reply(
+    return CodeModel(
         {target.name: target for target in targets},
         {entry["name"]: entry["value"] for entry in cache["entries"]},
         tuple(Path(files["paths"]["source"], each["path"]) for each in own),

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from nativeship.buildsystems.cmake.file_api import Compiler, Reply
+from nativeship.buildsystems.cmake.file_api import CodeModel, Compiler
 from nativeship.buildsystems.paths import path_map_flags
 from nativeship.facts.machine import this_system
 from nativeship.workspace.workspace import Workspace, remove_folder, write_if_changed
@@ -41,7 +41,7 @@ def launcher_script(workspace: Workspace) -> bytes:
     return values.encode() + _ADD_LAUNCHER.read_bytes()
 
 
-def map_paths_in(workspace: Workspace, reply: Reply, targets: Iterable[str]) -> None:
+def map_paths_in(workspace: Workspace, reply: CodeModel, targets: Iterable[str]) -> None:
     folder = _flags_folder(workspace)
     remove_folder(folder)
     folder.mkdir()

@@ -63,7 +63,7 @@ class CMakeProject:
         jobs = self.workspace.environment.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         self.workspace.run(step, [*command, "--target", *targets, "--parallel", jobs])
 
-    def reply(self) -> file_api.Reply:
+    def reply(self) -> file_api.CodeModel:
         if reply := file_api.read_reply(self.folder, self.configuration):
             return reply
         raise Failure.of("build-failed", "CMake did not describe the build", help="use CMake 3.21 or newer")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from nativeship.buildsystems.cmake.file_api import Reply
+from nativeship.buildsystems.cmake.file_api import CodeModel
 from nativeship.buildsystems.ninja import known_to_ninja, paths_in
 from nativeship.workspace.workspace import Workspace
 
@@ -26,7 +26,7 @@ class Script(NamedTuple):
     runs_programs: bool
 
 
-def read_script(trace: Path, reply: Reply) -> Script:
+def read_script(trace: Path, reply: CodeModel) -> Script:
     with trace.open(encoding="utf-8", errors="replace") as lines:
         calls = [json.loads(line) for line in lines if _CALLS.search(line)]
     own, script = set(reply.cmake_files), Script([], [], [], False)
@@ -44,7 +44,9 @@ def read_script(trace: Path, reply: Reply) -> Script:
     return script
 
 
-def dependencies(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> tuple[set[Path], set[Path]]:
+def dependencies(
+    workspace: Workspace, reply: CodeModel, targets: Sequence[str]
+) -> tuple[set[Path], set[Path]]:
     """The files whose change starts a build, and the further ones that the build's commands name."""
     if "Ninja" not in reply.cache["CMAKE_GENERATOR"]:
         named = set(_in_files(workspace, "build.make", "link.txt"))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from nativeship.buildsystems.cmake import CMakeSettings
-from nativeship.buildsystems.cmake.file_api import Reply
+from nativeship.buildsystems.cmake.file_api import CodeModel
 from nativeship.buildsystems.selection import (
     matches,
     needs_more_than_libraries,
@@ -18,7 +18,7 @@ from nativeship.workspace.workspace import Workspace
 _MAKE_IT_SHARED = "use `add_library(NAME SHARED ...)`, or define `BUILD_SHARED_LIBS: ON`"
 
 
-def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
+def targets_to_build(workspace: Workspace, reply: CodeModel) -> list[str]:
     """Those of the `libraries` alone, unless a glob or another setting may need more."""
     settings = workspace.variant.settings
     if listed := settings.of(CMakeSettings).cmake_targets:
@@ -35,7 +35,7 @@ def targets_to_build(workspace: Workspace, reply: Reply) -> list[str]:
     return [reply.default_target, *named] if needs_more else named
 
 
-def shipped_targets(workspace: Workspace, reply: Reply) -> list[str]:
+def shipped_targets(workspace: Workspace, reply: CodeModel) -> list[str]:
     """The targets whose code may end up in a file that ships."""
     settings = workspace.variant.settings
     libraries = [workspace.expand(each) for each in settings.libraries] or ["*"]
@@ -50,7 +50,7 @@ def shipped_targets(workspace: Workspace, reply: Reply) -> list[str]:
     return [target.name for target in reply.with_dependencies(chosen)]
 
 
-def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) -> list[Output]:
+def cmake_outputs(workspace: Workspace, reply: CodeModel, targets: Sequence[str]) -> list[Output]:
     """The `libraries`, the `files`, and those of the project's libraries that they need or load."""
     built = {
         target.name: by_soname(output_of(target.artifacts[0], target.artifacts[0].name))
@@ -64,7 +64,7 @@ def cmake_outputs(workspace: Workspace, reply: Reply, targets: Sequence[str]) ->
     return shipped_outputs(workspace, built, _MAKE_IT_SHARED, partial(_advice, reply), plugins_of)
 
 
-def _advice(reply: Reply, pattern: str) -> str | None:
+def _advice(reply: CodeModel, pattern: str) -> str | None:
     target = reply.targets.get(pattern)
     if target and target.type == "STATIC_LIBRARY":
         return f"it is a static library: {_MAKE_IT_SHARED}"

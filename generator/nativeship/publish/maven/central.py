@@ -21,7 +21,7 @@ from nativeship.publish.maven.portal import PORTAL_TRANSIENT, SNAPSHOTS, Deploym
 from nativeship.publish.maven.snapshots import MavenSnapshots
 from nativeship.publish.model import Run, State, Survey, Upload, digest_of_all
 from nativeship.publish.pacing import in_parallel, polling
-from nativeship.publish.record import Entry, Record
+from nativeship.publish.record import PublishRecord, RecordEntry
 
 _VALIDATION_SECONDS = 3600
 _NAMESPACES = "https://central.sonatype.com/publishing/namespaces"
@@ -45,7 +45,9 @@ class CentralSnapshots(MavenSnapshots):
 class Central(Destination):
     """A release on the Portal. It has no call for a file's digest, so a re-run relies on the record."""
 
-    def __init__(self, registry: Registry, uploads: Sequence[Upload], run: Run, record: Record) -> None:
+    def __init__(
+        self, registry: Registry, uploads: Sequence[Upload], run: Run, record: PublishRecord
+    ) -> None:
         super().__init__(registry, uploads, run)
         self._record, self._contents = record, digest_of_all(uploads)
         self._version = run.plan.version.maven
@@ -180,7 +182,7 @@ class Central(Destination):
         ]
 
     def _known_deployments(
-        self, entries: Sequence[Entry], is_published: bool
+        self, entries: Sequence[RecordEntry], is_published: bool
     ) -> list[tuple[Deployment, bool]]:
         """Each deployment of this version, with whether it holds these files."""
         known = {
@@ -188,7 +190,7 @@ class Central(Destination):
             for entry in entries
             if entry.deployment and (deployment := self._portal.status(entry.deployment))
         }
-        if not any(is_ours for _, is_ours in known.values()) and Entry(self._contents) not in entries:
+        if not any(is_ours for _, is_ours in known.values()) and RecordEntry(self._contents) not in entries:
             listed = self._portal.named(self._label) or self._of_this_version(is_published)
             known |= {each.id: (each, each.name == self._label) for each in listed}
         return list(known.values())
@@ -227,7 +229,7 @@ class Central(Destination):
             return self._portal.upload(self._label, bundle, self.advance)
 
     def _remember(self, id: str) -> str:
-        self._record.write(self.name, Entry(self._contents, id))
+        self._record.write(self.name, RecordEntry(self._contents, id))
         return id
 
     def _status(self, id: str) -> Deployment:
