@@ -1,1 +1,1 @@
-"""Hold binaries against what they claim to be."""
+"""Check binaries against what they claim to be."""

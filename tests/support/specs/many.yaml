@@ -29,7 +29,7 @@ backends:
   oneapi:
     defines: {GGML_SYCL: ON}
     external: ["*sycl*", "*mkl*"]
-    prepare: scripts/oneapi.sh
+    env: {ONEAPI_ROOT: /opt/intel/oneapi}
   oneapi-half: {extends: oneapi, defines: {GGML_SYCL_F16: ON}}
 
 targets:
