@@ -85,7 +85,7 @@ public final class NativeLoader {
 
     /** Each architecture, then the other values that {@code os.arch} has on it. */
     private static final String[][] ARCH_NAMES = {
-        {"aarch64", "arm64", "arm64-v8a", "armv8", "arm64-v8"},
+        {"aarch64", "arm64", "arm-64", "arm64-v8a", "armv8", "arm64-v8"},
         {"x86_64", "amd64", "x64"},
     };
 
@@ -94,6 +94,9 @@ public final class NativeLoader {
 
     /** The libraries that a failed variant left loaded, by name, with that variant's id. */
     private static final Map<String, String> LEFT_LOADED = new HashMap<>();
+
+    /** Stands in `LEFT_LOADED` for any library with native methods: a JVM finds those whatever its name. */
+    private static final String ANY_JNI_LIBRARY = "JNI library";
 
     private static URLClassLoader modulePath;
     private static String chosen;
@@ -162,10 +165,12 @@ public final class NativeLoader {
             rows.add(new Row(line.split("\t")));
         }
         Cpu.check(variant, forced);
-        for (Row library : select(rows, "library")) {
-            String other = LEFT_LOADED.get(library.fileName());
+        List<String> names = libraryNames(rows);
+        names.add(ANY_JNI_LIBRARY);
+        for (String name : names) {
+            String other = LEFT_LOADED.get(name);
             if (other != null && !other.equals(variant.id)) {
-                throw new IOException("it would use the " + library.fileName() + " that " + other
+                throw new IOException("it would use the " + name + " that " + other
                         + " left loaded; start again with DOTQ_VARIANT=" + variant.id);
             }
         }
@@ -175,9 +180,9 @@ public final class NativeLoader {
         }
         List<Row> probe = select(rows, "probe");
         if (!forced && !probe.isEmpty()) {
-            extractAndLoad(variant, probe, probe);
+            extractAndLoad(variant, probe, probe, probe);
         }
-        extractAndLoad(variant, select(rows, "library", "file"), select(rows, "try-first", "library"));
+        extractAndLoad(variant, rows, select(rows, "library", "file"), select(rows, "try-first", "library"));
     }
 
     private static void loadFromApk(Variant variant, List<Row> rows, boolean forced) {
@@ -196,7 +201,8 @@ public final class NativeLoader {
     }
 
     /** A JVM loads a file into only one class loader, so each further one takes the next copy. */
-    private static void extractAndLoad(Variant variant, List<Row> files, List<Row> libraries) throws IOException {
+    private static void extractAndLoad(Variant variant, List<Row> rows, List<Row> files, List<Row> libraries)
+            throws IOException {
         for (int copy = 0; ; copy++) {
             File folder = Cache.folderWith(files, copy);
             Row current = null;
@@ -204,7 +210,7 @@ public final class NativeLoader {
                 for (Row library : libraries) {
                     current = library;
                     System.load(new File(folder, library.name).getAbsolutePath());
-                    recordLoaded(variant, library, files);
+                    recordLoaded(variant, library, rows);
                 }
                 return;
             } catch (UnsatisfiedLinkError error) {
@@ -225,13 +231,24 @@ public final class NativeLoader {
 
     /** Loading a library may load any that is listed before it, and a JVM cannot unload them. */
     private static void recordLoaded(Variant variant, Row loaded, List<Row> rows) {
+        List<String> names = libraryNames(rows);
+        names = names.subList(0, names.indexOf(loaded.fileName()) + 1);
+        for (String name : names) {
+            LEFT_LOADED.put(name, variant.id);
+        }
+        for (Row library : select(rows, "jni")) {
+            if (names.contains(library.fileName())) {
+                LEFT_LOADED.put(ANY_JNI_LIBRARY, variant.id);
+            }
+        }
+    }
+
+    private static List<String> libraryNames(List<Row> rows) {
         List<String> names = new ArrayList<>();
         for (Row library : select(rows, "library")) {
             names.add(library.fileName());
         }
-        for (String name : names.subList(0, names.indexOf(loaded.fileName()) + 1)) {
-            LEFT_LOADED.put(name, variant.id);
-        }
+        return names;
     }
 
     private static List<Row> select(List<Row> rows, String... kinds) {
