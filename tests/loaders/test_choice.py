@@ -113,7 +113,8 @@ def arm_system():
         run(*apt, "download", *ARM_PACKAGES.split(), cwd=folder)
         for package in sorted(folder.glob("*.deb")):
             run("dpkg", "-x", package, folder / "root")
-    return folder / "root"
+    # The JVM starts itself again if LD_LIBRARY_PATH does not have its real path, which fails under QEMU.
+    return (folder / "root").resolve()
 
 
 @pytest.mark.slow

@@ -34,6 +34,7 @@ def test_the_built_probe_ships_in_jars_only_and_decides_the_choice(tmp_path):
     nativeship("package", cwd=tmp_path)
     packages = tmp_path / "dist/packages"
     assert not any("probe" in name for archive in packages.glob("*.zip") for name in unzipped(archive))
+    assert b"GLIBC" not in next(tmp_path.glob("dist/variants/*/*probe.so")).read_bytes()
     demo = java(tmp_path, "-cp", packages / "demo-1.0.0.jar", "com.example.demo.Demo")
     assert run(*demo).stdout == "opencl-linux-x86_64 42\n"
     assert run(*demo, env={"OCL_ICD_VENDORS": "removed.icd"}).stdout == "cpu-linux-x86_64 42\n"

@@ -15,7 +15,12 @@ cmake_minimum_required(VERSION 3.17)
 set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreaded)
 project(helper C)
 add_library(helper SHARED helper.c)
-target_link_libraries(helper ${CMAKE_DL_LIBS})
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Linked against glibc 2.34 or later, dlopen would demand that version. The process has it in any version.
+  target_link_options(helper PRIVATE -nostdlib)
+else()
+  target_link_libraries(helper ${CMAKE_DL_LIBS})
+endif()
 set_target_properties(helper PROPERTIES SKIP_BUILD_RPATH ON OUTPUT_NAME nativeship-helper)
 add_custom_command(TARGET helper POST_BUILD VERBATIM
   COMMAND "${CMAKE_COMMAND}" -E copy "$<TARGET_FILE:helper>" "${CMAKE_CURRENT_SOURCE_DIR}/linked")

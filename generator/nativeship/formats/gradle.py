@@ -45,7 +45,7 @@ class GradleProject:
 
     def assigned(self, name: str) -> str:
         """The literal that its script gives to a property of the project, as in `version = "1.0"`."""
-        found = re.search(rf"(?m)^\s*(?:project\.)?{name}\s*(?:=|\s)\s*{_QUOTED}", self._own_statements)
+        found = re.search(rf"(?m)^[ \t]*(?:project\.)?{name}\s*(?:=|\s)\s*{_QUOTED}", self._own_statements)
         return found[1] if found else ""
 
     @cached_property
@@ -68,9 +68,7 @@ class GradleProject:
         names = "|".join(map(re.escape, plugins))
         # A version catalog's alias is the user's choice, and usually resembles the plugin's id.
         aliases = "|".join(re.sub(r"\W", r"\\W?", each) for each in plugins if "-" in each)
-        pattern = (
-            rf"""(["'`]({names})["'`]|^\s*({names})\s*$|alias\(libs\.plugins\.[\w.]*(?i:{aliases or "$"}))"""
-        )
+        pattern = rf"""(["'`]({names})["'`]|^[ \t]*({names})[ \t]*$|alias\(libs\.plugins\.[\w.]*(?i:{aliases or "$"}))"""
         found = (
             re.search(rf"{pattern}(?![^\n]*apply\W+false)", each, re.MULTILINE) for each in self._scripts
         )
@@ -86,7 +84,7 @@ class GradleProject:
     def is_android(self) -> bool:
         return bool(re.search(r"(?m)^android\s*\{", self.script))
 
-    @property
+    @cached_property
     def group(self) -> str:
         found = re.search(rf"\b(?:coordinates\s*\(|groupId\s*=?)\s*{_QUOTED}", self.script)
         own = found[1] if found else self.assigned("group")
