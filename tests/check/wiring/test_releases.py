@@ -228,3 +228,10 @@ def test_an_announcement_needs_no_binaries(twins):
 def test_one_job_may_look_in_two_places_for_its_files(twins):
     correct = workflow("\na: {steps: [{UP, with: {name: one, path: x}}, {UP, with: {name: two, path: y}}]}")
     twins(correct, edited(correct, "two", "one"), "artifact-clash", severity="warning")
+
+
+def test_an_artifacts_name_says_more_about_its_libc_than_the_build_flags(twins):
+    correct = releasing("{DOWN, with: {pattern: lib-*, merge-multiple: true}}", "run: gh release upload v *")
+    correct = edited(edited(correct, "x64, arm64", "glibc-x64, musl-x64"), "out/libtone.so", "out")
+    correct = edited(correct, "run: make", "run: make TARGETS=glibc,musl")
+    twins(correct, edited(correct, "glibc-x64", "alpine-x64"), "merge-collision", "musl")

@@ -36,7 +36,7 @@ class Traits(NamedTuple):
     systems: frozenset[str]
     architectures: frozenset[str]
     backends: frozenset[str]
-    musl: bool
+    libc: str
     rest: frozenset[str]
 
     @property
@@ -103,9 +103,7 @@ def traits_of(text: str) -> Traits:
         "cuda" if stem == "cu" else stem for stem in stems.values() if stem in listed("words", "backends")
     }
     rest = {word for word, stem in stems.items() if stem and not has_word(stem, "backends", "flavours")}
-    return Traits(
-        frozenset(named.systems), architectures, frozenset(backends), named.libc == "musl", frozenset(rest)
-    )
+    return Traits(frozenset(named.systems), architectures, frozenset(backends), named.libc, frozenset(rest))
 
 
 def is_unusual_platform(name: str) -> bool:
@@ -129,7 +127,7 @@ def platform_of(upload: ArtifactUpload) -> BuildTarget | None:
     systems, architectures = systems or runner.systems, architectures or runner_architecture(leg.runner)
     if len(systems) != 1 or len(architectures) != 1:
         return None
-    libc = " musl" if any(each.musl for each in stated) else ""
+    libc = " musl" if next((each.libc for each in stated if each.libc), "") == "musl" else ""
     return BuildTarget(min(systems) + libc, min(architectures), is_stated)
 
 
