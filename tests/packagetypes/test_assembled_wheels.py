@@ -5,6 +5,7 @@ from packaging.metadata import Metadata
 
 from nativeship.core.findings import Failure
 from nativeship.package.make import make_packages
+from nativeship.render.tree import generate
 from tests.support.packages import built_project, compiled, packaged, unzipped
 from tests.support.tools import need, run, write_files
 from tests.support.wheels import installed, pyproject
@@ -137,3 +138,16 @@ def test_scikit_build_core_gives_its_files_without_compiling(tmp_path):
 def test_a_pyproject_that_would_give_a_bad_wheel(tmp_path, file, text, message):
     with pytest.raises(Failure, match=message):
         packaged(tmp_path, BODY % "from: py/pyproject.toml", {**PROJECT, f"py/{file}": text})
+
+
+@pytest.mark.slow
+def test_setuptools_does_not_take_our_folders_for_packages(tmp_path):
+    files = {
+        "pyproject.toml": pyproject("setuptools", "setuptools.build_meta"),
+        "demo/__init__.py": "",
+        "vendor/nativeship-1.0-py3-none-any.whl": "",
+    }
+    plan = built_project(tmp_path, BODY % "from: pyproject.toml, loader: true", files)
+    generate(plan.spec, tmp_path)
+    make_packages(plan, tmp_path)
+    assert "demo/__init__.py" in unzipped(tmp_path / "dist/packages" / WHEEL)

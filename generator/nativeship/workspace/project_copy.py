@@ -1,18 +1,20 @@
 """A clean copy of the project, for a build backend to work in.
 
 Backends pack whatever lies in the source folder, and reuse their `build/` folder. In a copy they see
-neither leftovers nor the files that git ignores.
+no leftovers, no file that git ignores, and none of nativeship's own: setuptools would take `packaging/` and
+`vendor/` for Python packages.
 """
 
 import os
 import posixpath
 import shutil
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.git import git, repository_of
-from nativeship.model.layout import BUILD_DIR
+from nativeship.model.generated import is_generated
+from nativeship.model.layout import BUILD_DIR, DESCRIPTORS_DIR
 from nativeship.workspace.workspace import remove_folder
 
 OUTPUT_FOLDER = posixpath.dirname(BUILD_DIR)
@@ -27,11 +29,19 @@ def project_files(shippable: Shippable) -> list[str]:
         names = {path.relative_to(root).as_posix() for path in root.rglob("*")}
 
     def may_ship(name: str) -> bool:
+        if _is_ours(root, name):
+            return False
         if (root / name).is_symlink():
             return not checkout or name in checkout.committed_or_staged
         return (root / name).is_file() and shippable.admits(root / name)
 
     return sorted(name for name in names if not name.startswith(f"{OUTPUT_FOLDER}/") and may_ship(name))
+
+
+def _is_ours(root: Path, name: str) -> bool:
+    """Whether it is a generated file, or the copy of the tool that `init` vendors."""
+    path = PurePosixPath(name)
+    return path.match("nativeship-*.whl") or (DESCRIPTORS_DIR in path.parts and is_generated(root / name))
 
 
 def copy_project(root: Path, files: Iterable[str], target: Path) -> Path:

@@ -1,7 +1,6 @@
 """The project's files that an sdist is made from."""
 
 import os
-import posixpath
 from pathlib import Path, PurePosixPath
 
 from nativeship.checkout.globs import SUBMODULE
@@ -10,7 +9,6 @@ from nativeship.core.git import git_output
 from nativeship.core.yamlfile import places_of
 from nativeship.model.files import PackageFile
 from nativeship.package.materials import Materials
-from nativeship.plan.tool import tool_path
 from nativeship.workspace.project_copy import project_files
 
 
@@ -30,8 +28,6 @@ def source_files(file: PackageFile, materials: Materials) -> list[str]:
         message = f"{file.name} would lack {listing(empty)}: the submodule is not checked out"
         advice = "run `git submodule update --init --recursive`"
         raise Failure.of("sdist", message, Place(".gitmodules"), help=advice)
-    if (tool := tool_path(materials.plan.spec)) and tool.endswith(".whl"):  # The copy that `init` vendors.
-        excluded.add(posixpath.normpath(tool))
     return [name for name in files if name not in excluded]
 
 
