@@ -75,7 +75,10 @@ def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
     platforms = _platforms(build)
     needs_loader = not any(module.loader_file for module in (*build.modules, *filter(None, [holder])))
     packages = {}
-    for module in sorted(build.modules, key=lambda each: (each.artifact not in platforms, each != holder)):
+    ordered = sorted(build.modules, key=lambda each: (each.artifact not in platforms, each != holder))
+    # A root project may have the name of one of its modules.
+    first = {(each.group, each.artifact, each.kind): each for each in reversed(ordered)}
+    for module in (each for each in ordered if each in first.values()):
         source = module.source or (holder.source if holder else "")
         entry: Entry = {"type": "maven", "coordinates": f"{module.group}:{module.artifact}", "from": source}
         if module.kind is Kind.POM_ONLY:

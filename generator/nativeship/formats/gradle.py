@@ -68,7 +68,8 @@ class GradleProject:
         names = "|".join(map(re.escape, plugins))
         # A version catalog's alias is the user's choice, and usually resembles the plugin's id.
         aliases = "|".join(re.sub(r"\W", r"\\W?", each) for each in plugins if "-" in each)
-        pattern = rf"""(["'`]({names})["'`]|^[ \t]*({names})[ \t]*$|alias\(libs\.plugins\.[\w.]*(?i:{aliases or "$"}))"""
+        by_alias = rf"alias\(libs\.plugins\.[\w.]*(?i:{aliases or '$'})"
+        pattern = rf"""(["'`]({names})["'`]|^[ \t]*({names})[ \t]*$|{by_alias})"""
         found = (
             re.search(rf"{pattern}(?![^\n]*apply\W+false)", each, re.MULTILINE) for each in self._scripts
         )
