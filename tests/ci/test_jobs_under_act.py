@@ -43,7 +43,7 @@ jobs:
   smoke:
     stage: after-package
     variants: {{os: linux}}
-    steps: [run: "test -f dist/packages/{VARIANT}.zip && test -f {{out}}/libdemo.so && test ! -f broken"]
+    steps: [run: "test -f dist/packages/{VARIANT}.zip && test -f {{out}}/libdemo.so && test ! -s broken"]
   announce: {{stage: after-publish, steps: [run: echo Published]}}
 publish:
   snapshot: {{to: local}}
@@ -56,6 +56,7 @@ project(demo C)
 add_library(demo SHARED demo.c)
 """,
     "demo.c": 'const char *word =\n#include "made here/.word.h"\n;\n',
+    "broken": "",
     "prepare.sh": "export PREPARED=yes\n",
     "word.txt": '"first-word"',
 }
@@ -79,7 +80,7 @@ def test_every_stage_runs_and_neither_a_skipped_nor_a_tolerated_job_stops_publis
 
 
 def test_tests_get_a_reused_build_and_their_failure_stops_publishing(github):
-    commit_all(write_files(github.repository, {"broken": ""}))
+    commit_all(write_files(github.repository, {"broken": "yes"}))
     result = github.push().expect(publish_snapshot=None, announce=None, gate="failure")
     assert result.results[f"smoke-{VARIANT}"] == "failure"
     assert result.built == set()

@@ -28,6 +28,7 @@ project(demo C)
 add_library(demo SHARED demo.c)
 target_compile_definitions(demo PRIVATE WORD="${WORD}")
 """,
+    "java/Demo.java": "",
     "native/demo.c": 'const char *word(void) { return "first-source " WORD; }\n',
 }
 
