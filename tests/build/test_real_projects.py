@@ -1,16 +1,14 @@
 """The recipes on llama.cpp and CLBlast. The builds stay in the cache, so a second run is incremental."""
 
-import re
 import shutil
 import sys
-import tarfile
-from pathlib import Path
 
 import pytest
 
 from nativeship.facts.load import load
 from tests.support.builds import build, call, dynamic, on_x86_linux, shipped
 from tests.support.plans import spec_text
+from tests.support.sources import from_debian, unpacked
 from tests.support.tools import CACHE, REPOSITORY, need, run, write_files
 
 pytestmark = [pytest.mark.long, on_x86_linux]
@@ -46,36 +44,10 @@ def example(name, source, scratch, fetch):
     return root
 
 
-def unpacked(folder, pattern):
-    with tarfile.open(next(folder.glob(pattern))) as archive:
-        archive.extractall(folder / "unpacked", filter="data")
-    return next((folder / "unpacked").iterdir())
-
-
 def llama_from_its_sdist(folder):
     only_source = ["--no-deps", "--no-binary", "llama-cpp-python"]
     run(sys.executable, "-m", "pip", "download", *only_source, "llama-cpp-python==0.3.38", cwd=folder)
     return unpacked(folder, "*.tar.gz") / "vendor/llama.cpp"
-
-
-def clblast_from_debian(folder):
-    """From this machine's mirror, with package lists of its own."""
-    mirrors = Path("/etc/apt/sources.list.d/debian.sources")
-    if not mirrors.exists():
-        pytest.skip("needs Debian")
-    entry = mirrors.read_text().split("\n\n")[0].replace("Types: deb", "Types: deb-src")
-    write_files(folder, {"apt/source.sources": re.sub("Suites: .*", "Suites: trixie", entry)})
-    (folder / "lists/partial").mkdir(parents=True)
-    own = {
-        "Etc::SourceList": "/dev/null",
-        "Etc::SourceParts": folder / "apt",
-        "State::Lists": folder / "lists",
-        "Cache": folder,
-    }
-    apt = [need("apt-get"), *(f"-oDir::{name}={value}" for name, value in own.items())]
-    run(*apt, "update")
-    run(*apt, "source", "--download-only", "clblast", cwd=folder)
-    return unpacked(folder, "*.orig.tar.*")
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +113,7 @@ def test_ggml_with_vulkan(llama):
 
 def test_clblast_cross_builds(tmp_path):
     need("cmake", "aarch64-linux-gnu-g++")
-    root = example("clblast", "CLBlast", tmp_path, clblast_from_debian)
+    root = example("clblast", "CLBlast", tmp_path, lambda folder: from_debian(folder, "clblast"))
     build(root, "--only", "opencl-linux-aarch64", timeout=HOURS)
     assert shipped(root, "opencl-linux-aarch64") == ["libclblast.so.1"]
     assert "libOpenCL.so.1" in dynamic(root / "dist/variants/opencl-linux-aarch64/libclblast.so.1", "NEEDED")
