@@ -10,11 +10,11 @@ from nativeship.checkout.shippable import Shippable
 from nativeship.checkout.state import is_new_checkout
 from nativeship.core.findings import Failure, Finding, Place, counted, fail_on_errors, listing
 from nativeship.core.layout import SPEC_FILE
+from nativeship.model.generated import is_generated
 from nativeship.model.layout import VARIANTS_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import build_keys
-from nativeship.plan.generated import is_generated
 
 
 def read_builds(root: Path, variants: Sequence[Variant]) -> dict[str, Manifest]:

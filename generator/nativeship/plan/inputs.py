@@ -8,10 +8,10 @@ from nativeship.checkout.globs import Tree
 from nativeship.checkout.state import Checkout
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import texts_in
+from nativeship.model.generated import is_generated
 from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
-from nativeship.plan.generated import is_generated
 from nativeship.plan.tool import tool_path
 
 _PATH = re.compile(r"[\w.@+/-]+")

@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from nativeship import __version__
-from nativeship.plan.generated import MARK
+from nativeship.model.generated import MARK
 
 if TYPE_CHECKING:
     from jinja2 import Environment

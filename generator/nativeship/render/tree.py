@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.model.generated import MARK, MARKED_WITHIN, is_generated
 from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
-from nativeship.plan.generated import MARK, MARKED_WITHIN, Location, is_generated
+from nativeship.plan.generated import Location
 from nativeship.plan.make import make_plan
 from nativeship.registry import PACKAGE_TYPES
 from nativeship.render.descriptors import descriptor_files

@@ -21,7 +21,7 @@ from nativeship.core.findings import Place
 from nativeship.formats.paths import glob_of
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactDownload
-from nativeship.plan.generated import MARK
+from nativeship.model.generated import MARK
 
 
 def read_pipeline(survey: Survey) -> OldPipeline:

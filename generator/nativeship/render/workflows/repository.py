@@ -7,7 +7,8 @@ from pathlib import Path
 from nativeship.core.findings import Finding, Place
 from nativeship.core.git import git
 from nativeship.core.layout import SPEC_FILE
-from nativeship.plan.generated import MARK, Location, is_generated
+from nativeship.model.generated import MARK, is_generated
+from nativeship.plan.generated import Location
 
 # GitHub's actions read paths as globs, and cache keys may have no comma.
 _USABLE_FOLDER = re.compile(r"[\w.][\w. +@/-]*")
