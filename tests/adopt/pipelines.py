@@ -9,7 +9,8 @@ from nativeship.plan.make import load_plan
 from tests.support.tools import commit_all, write_files
 
 WORKFLOW = ".github/workflows/release.yml"
-CMAKE = "project(tone VERSION 1.4.0 LANGUAGES C)\nadd_library(tone SHARED tone.c)\n"
+CMAKE = "cmake_minimum_required(VERSION 3.21)\nproject(tone VERSION 1.4.0 LANGUAGES C)\n"
+CMAKE += "add_library(tone SHARED tone.c)\n"
 ON_TAGS = "on:\n  push:\n    tags: ['v*']\n"
 
 
@@ -25,7 +26,7 @@ def pom(extra=""):
 
 JAVA = {
     "CMakeLists.txt": CMAKE,
-    "tone.c": "int tone(void) { return 440; }\n",
+    "tone.c": "int Java_org_tone_Tone_tone(void) { return 440; }\n",
     "pom.xml": pom(),
     "src/main/java/org/tone/Tone.java": "package org.tone; class Tone { static native int tone(); }",
 }

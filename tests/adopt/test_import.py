@@ -1,4 +1,5 @@
 import re
+from zipfile import ZipFile
 
 import pytest
 
@@ -6,6 +7,7 @@ from nativeship.adopt.pipeline.compare import compare
 from nativeship.cli.compare import comparison_text
 from nativeship.plan.make import load_plan
 from tests.adopt.pipelines import JAVA, WORKFLOW, Imported, pom, workflow
+from tests.support.builds import on_x86_linux
 from tests.support.tools import REPOSITORY, commit_all, nativeship, nativeship_json, need, run, write_files
 
 NATIVES = "src/main/resources/natives"
@@ -297,7 +299,7 @@ def test_publishing_is_switched_off_even_if_no_build_is_found(tmp_path):
     job = "release:\n  runs-on: ubuntu-24.04\n  steps:\n    - run: mvn deploy"
     found = Imported(tmp_path, {**JAVA, **workflow(job)})
     assert found.spec.publish.release.if_
-    assert "found no native build" in found.notes
+    assert "found no build to import" in found.notes
 
 
 def test_the_manuals_example(tmp_path):
@@ -332,3 +334,26 @@ def test_inputs_of_a_dispatch_are_empty_as_on_a_push(tmp_path):
     on = "on: {push: , workflow_dispatch: {inputs: {quick: {}}}}\n"
     found = imported(tmp_path, build_job(before=step), on=on)
     assert found.plan.variants[0].settings.setup[0]["if"] == "${{ '' != 'true' && vars.DEPS }}"
+
+
+def test_builds_that_seem_to_share_a_folder_get_an_unknown_path(tmp_path):
+    publish = publish_job(needs="build-linux-arm64").replace("name: lib-linux-x64", "merge-multiple: true")
+    publish = publish.replace(f"{NATIVES}/linux-x64", NATIVES)
+    found = imported(tmp_path, None, build_job(name="linux-arm64"), publish=publish)
+    assert found.verdicts == {"same", "unknown"}
+    assert "check its `path`" in found.notes
+
+
+@pytest.mark.slow
+@on_x86_linux
+def test_an_imported_pipeline_ships_the_library_at_its_old_path(tmp_path):
+    need("cmake", "cc", "mvn")
+    release = "<properties><maven.compiler.source>8</maven.compiler.source>"
+    release += "<maven.compiler.target>8</maven.compiler.target></properties>"
+    commit_all(
+        write_files(tmp_path, {**JAVA, "pom.xml": pom(release), **workflow(build_job(), publish_job())})
+    )
+    nativeship("init", cwd=tmp_path)
+    nativeship("ship", cwd=tmp_path, env={"CI": ""})
+    with ZipFile(tmp_path / "dist/packages/tone-1.4.0.jar") as jar:
+        assert {"natives/linux-x64/libtone.so", "org/tone/Tone.class"} <= set(jar.namelist())

@@ -77,7 +77,7 @@ def test_cibuildwheel(tmp_path):
 
 
 def test_maturin(tmp_path):
-    inputs = "{target: '${{ matrix.target }}', manylinux: '${{ matrix.policy }}', args: -i 3.12 pypy3.11}"
+    inputs = "{target: '${{ matrix.target }}', manylinux: '${{ matrix.policy }}', args: -i 3.9 3.12 pypy3.11}"
     rows = [
         {"os": "ubuntu-latest", "target": "x86_64", "policy": "auto"},
         {"os": "ubuntu-latest", "target": "aarch64", "policy": "musllinux_1_2"},
@@ -87,7 +87,7 @@ def test_maturin(tmp_path):
     found = Imported(tmp_path, files | workflow(job, TO_PYPI.replace(", sdist", "")))
     assert wheel_tags(found) == {"cp312-cp312-manylinux_2_17_x86_64", "cp312-cp312-musllinux_1_2_aarch64"}
     assert not [file for file in found.plan.files if file.name.endswith(".tar.gz")]
-    assert "pypy3.11" in found.notes
+    assert "pypy3.11 and 3.9" in found.notes
 
 
 def test_wheels_of_an_emulated_architecture_are_still_built_by_their_step(tmp_path):

@@ -22,7 +22,7 @@ _PRIVATE_HOST = re.compile(r"[^.]*|[\d.]+|.*\.(localhost|local|internal|lan|home
 
 
 def public_requirement() -> str | None:
-    """What pip installed it from, if that is an address that a runner can fetch with no credentials."""
+    """The address that pip installed nativeship from, if a runner can fetch it with no credentials."""
     origin = json.loads(distribution("nativeship").read_text("direct_url.json") or "{}")
     url = urlsplit(origin.get("url", ""))
     if url.scheme != "https" or url.username or url.query or _PRIVATE_HOST.fullmatch(url.hostname or ""):
@@ -36,7 +36,7 @@ def public_requirement() -> str | None:
 
 
 def save_wheel(path: Path) -> None:
-    """Of the running copy: the wheel that it came from, if there was one, may be gone."""
+    """Pack the running nativeship as a wheel. The wheel that it was installed from may be gone."""
     info = f"nativeship-{__version__}.dist-info"
     metadata = {name: distribution("nativeship").read_text(name) for name in _METADATA}
     entries = [made(f"{info}/{name}", text) for name, text in metadata.items() if text]

@@ -12,6 +12,7 @@ from nativeship.cli.report import print_findings, say
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, has_errors
 from nativeship.core.layout import SPEC_FILE
+from nativeship.registry import PLATFORMS
 from nativeship.render.tree import generate
 
 
@@ -21,7 +22,7 @@ def _axis(name: str, help: str, required: bool = False) -> Callable[[Command], C
 
 @click.command("add")
 @directory_option
-@_axis("os", "android, linux, macos or windows.", required=True)
+@_axis("os", f"One of: {', '.join(PLATFORMS)}.", required=True)
 @_axis("abi", "On Android: arm64-v8a, armeabi-v7a, x86 or x86_64.")
 @_axis("arch", "Elsewhere: x86_64, aarch64 and so on.")
 @_axis("api", "The oldest Android API level. Default: that of the most similar variant.")
@@ -31,7 +32,7 @@ def _axis(name: str, help: str, required: bool = False) -> Callable[[Command], C
 def command(**options: tuple[str, ...]) -> None:
     """Add a target to matrix.yaml, and regenerate.
 
-    Comments and layout stay as they are. Each option repeats, or takes a list with commas.
+    Comments stay, and only the edited lines change. Each option repeats, or takes a list with commas.
 
     \b
     Examples:

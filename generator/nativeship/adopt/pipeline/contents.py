@@ -1,7 +1,7 @@
 """Which packages a pipeline publishes, and which builds each of their files holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from nativeship.adopt import java
 from nativeship.adopt.draft import Entry, Note, uncommented
@@ -15,7 +15,7 @@ from nativeship.adopt.starter import Survey
 from nativeship.check.wiring.trace.flow import Shipment
 from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU
-from nativeship.facts.platforms import architectures
+from nativeship.facts.platforms import architectures, systems
 from nativeship.formats.paths import glob_of, shown
 from nativeship.plan.axes import default_classifier
 
@@ -24,6 +24,7 @@ _JAVA_TOOLS = {"mvn", "mvnw", "gradle", "gradlew", "sbt"}
 _ARCHIVE = re.compile(r"[^*«]+\.(zip|tar\.gz)")
 _VERSION_HOLE = re.compile(r"«[^»]*(version|ref|tag)[^»]*»")
 _FROM_THE_PIPELINE = ("loader", "main", "variants", "classifier", "sdist")
+_WHEELS = "python"
 _DOWNLOADS = "downloads"
 
 
@@ -78,9 +79,9 @@ class Contents:
         self.roles.notes.append(Note(message, place))
 
     def _add_wheels(self, builds: Sequence[Build]) -> None:
-        first = dict(list(self._offered("wheel").items())[:1])
-        (name,) = self._adopt(first or {"wheels": {"type": "wheel"}})
-        self._file(name).members |= dict.fromkeys(builds)
+        # The builds yield finished wheels, so the package has nothing to add to them.
+        self._adopt({_WHEELS: {"type": "wheel"}})
+        self._file(_WHEELS).members |= dict.fromkeys(builds)
         if any(map(sdist_steps, self.roles.rows.values())):
             self._adopt(self._offered("sdist") or {"sdist": {"type": "sdist"}})
 
@@ -100,6 +101,7 @@ class Contents:
                 file.members |= {
                     each: None for each, at in file.members.items() if not names_a_platform(at or "")
                 }
+            file.members |= dict.fromkeys(_colliding(file.members))
         self._add_to_aars([name for name in names if has_key(self.packages[name], "min-sdk")], builds)
         filled = {file.package for file in self.files}
         for name in (each for each in names if (self.packages[each]["type"] == "maven") == (each in filled)):
@@ -208,6 +210,19 @@ class Contents:
                 names = (_VERSION_HOLE.sub("{version}", shown(path).rpartition("/")[2]) for path in paths)
                 name = next(filter(_ARCHIVE.fullmatch, names), "")
                 self.files.append(PackedFile(_DOWNLOADS, name=name, is_named=bool(name), members={build: ""}))
+        downloads = {build: file for file in self.files if file.name for build in file.members}
+        for build in _colliding({build: file.name for build, file in downloads.items()}):
+            downloads[build].name = ""
+
+
+def _colliding(places: Mapping[Build, str | None]) -> list[Build]:
+    """The builds whose files would take each other's place, so that the place cannot be the whole truth."""
+    groups: dict[object, list[Build]] = {}
+    for build, place in places.items():
+        axes, files = build.variant.axes, build.variant.settings.get("files")
+        if place is not None and not build.left_out:
+            groups.setdefault((place, systems()[axes["os"]].binary_format, repr(files)), []).append(build)
+    return [build for group in groups.values() if group[1:] for build in group]
 
 
 def _abi(build: Build) -> str:

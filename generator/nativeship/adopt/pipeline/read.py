@@ -37,12 +37,10 @@ def read_pipeline(survey: Survey) -> OldPipeline:
     others = [each for each in workflows if each is not chosen and each.shipments]
     publishing = _publishing(chosen, others, survey)
     old = OldPipeline(file=chosen.file, triggers=publishing.triggers, registries=publishing.registries)
-    if chosen.uploads:
+    if any(not build.left_out for build in chosen.uploads):
         _add_builds(old, chosen, survey)
     else:
-        message = (
-            "found no native build in this workflow, so only its publishing is imported: check `targets`"
-        )
+        message = "found no build to import here, so only its publishing is imported: check `targets`"
         chosen.notes.append(Note(message, Place(chosen.file)))
     old.notes = chosen.notes
     return old

@@ -113,8 +113,11 @@ class _Writer:
                 variant.settings["publish"] = False
                 self.draft.notes.append(_not_published(build))
             is_as_found = all(variant.settings.get(key) == found.get(key) for key in ("system", "source"))
-            if is_as_found or ("command" in variant.settings and not build.makes_wheels):
-                variant.settings |= {key: found[key] for key in ("source", "libraries") if key in found}
+            # A script may rename what it builds, so `libraries` is only for builds that nativeship drives.
+            if "libraries" in found and is_as_found and not variant.settings.get("files"):
+                variant.settings["libraries"] = found["libraries"]
+            elif "source" in found and variant.settings.get("files"):
+                variant.settings["source"] = found["source"]
         arrange(list(self.variants.values()), self.draft)
         self.draft.names = self.names.entries
 

@@ -9,8 +9,9 @@ from nativeship.adopt.pipeline.calls import Call
 from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.python_cibuildwheel import cibuildwheel_table, cibuildwheel_targets, default_pythons
-from nativeship.adopt.python_tags import python_setting
+from nativeship.adopt.python_tags import CPYTHONS, python_setting
 from nativeship.adopt.variants import variants_of
+from nativeship.core.findings import listing
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import Glob, glob_of, shown
 from nativeship.formats.python.cibuildwheel import Options
@@ -155,15 +156,25 @@ def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str
     setups = [use for use, _ in job.uses("actions/setup-python")]
     installed = [version for use in setups for version in use.text("python-version").split()]
     asked = installed if not interpreters or has_hole("".join(interpreters)) else interpreters
+    tags = {each: f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))}
     others = [each for each in asked if re.match("pypy|graalpy", each)]
     settings = _backend(job, folder)
     pythons = default_pythons(job.survey.repository, settings.get("source", "."))
-    cpythons = [f"cp3{found[1]}" for each in asked if (found := _PYTHON.fullmatch(each))]
+    if isinstance(pythons, list):
+        others += [each for each, tag in tags.items() if tag.rstrip("t") not in CPYTHONS]
+    # One wheel for all Pythons may be built with any, and nativeship takes its oldest.
+    cpythons = [
+        tag if tag.rstrip("t") in CPYTHONS else CPYTHONS[0]
+        for each, tag in tags.items()
+        if each not in others
+    ]
     if (cpythons or others) and not call.has("--find-interpreter"):
         project = PythonProject(job.survey.repository.root, settings.get("source", "."))
         pythons = python_setting(project, cpythons)
-    for other in others:
-        job.note(call.step, f"wheels for {other} are not carried over: nativeship builds for CPython")
+    if others:
+        job.note(
+            call.step, f"wheels for {listing(others)} are not carried over: nativeship does not build them"
+        )
     hints: list[str] = [use.text("architecture") for use in setups]
     return ToolRun(
         call.step,
@@ -171,7 +182,7 @@ def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str
         settings | {"python": pythons},
         hints=hints,
         makes_wheels=True,
-        left_out="" if pythons else "nativeship builds only for CPython",
+        left_out="" if pythons else "nativeship does not build for its Python",
     )
 
 
