@@ -357,3 +357,9 @@ def test_an_imported_pipeline_ships_the_library_at_its_old_path(tmp_path):
     nativeship("ship", cwd=tmp_path, env={"CI": ""})
     with ZipFile(tmp_path / "dist/packages/tone-1.4.0.jar") as jar:
         assert {"natives/linux-x64/libtone.so", "org/tone/Tone.class"} <= set(jar.namelist())
+
+
+def test_a_matrix_that_only_a_run_can_tell_is_unknown(tmp_path):
+    found = imported(tmp_path, build_job(keys="strategy: {matrix: '${{ fromJSON(vars.ROWS) }}'}"))
+    assert "unknown" in found.verdicts
+    assert "only a run can tell the matrix of `build-linux-x64`" in found.notes

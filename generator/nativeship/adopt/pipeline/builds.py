@@ -47,6 +47,7 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
         unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
         build.left_out = run.left_out or ("" if variant.is_supported else unknown)
+        build.is_certain = bool(job.leg.job.matrix.size)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
         builds[build] = (
             run.uploads or [each for each in uploads if may_hold(_name_of(each), variant)] or uploads

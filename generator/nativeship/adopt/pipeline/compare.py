@@ -59,7 +59,7 @@ def _build_row(build: Build, variant: Variant | None) -> Row:
     minimum = {**axes, **build.variant.settings}.get(variant.platform.minimum_key)
     if minimum and minimum != variant.minimum:
         return Row("build", f"{old}, from {minimum}", f"{variant.id}, from {variant.minimum}", "changed")
-    return Row("build", old, variant.id, "same")
+    return Row("build", old, variant.id, "same" if build.is_certain else "unknown")
 
 
 def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build, Variant]) -> Iterator[Row]:

@@ -29,6 +29,8 @@ class Build:
     """Why nativeship cannot make it. Empty if it can."""
     keeps_step: bool = False
     """True if the last of its `setup` steps is the old one that builds it."""
+    is_certain: bool = True
+    """False if only a run can tell its job's matrix."""
     published: bool = True
     folder: str = ""
     """Where its files lie inside the artifact that the job uploads."""
@@ -46,7 +48,7 @@ class PackedFile:
     name: str = ""
     """For a download: its file name."""
     is_named: bool = True
-    """False if the pipeline does not show its name or classifier."""
+    """False if the pipeline does not show its classifier."""
     has_classes: bool = False
     has_guessed_folders: bool = False
     members: dict[Build, str | None] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from nativeship.adopt.pipeline.emulated import collect_wheels
 from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact, names_a_platform
 from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
+from nativeship.adopt.pipeline.maven_packages import MavenPackages
 from nativeship.adopt.pipeline.model import Build, OldPipeline
 from nativeship.adopt.pipeline.publishing import Publishing
 from nativeship.adopt.pipeline.roles import Roles
@@ -100,13 +101,27 @@ def _add_builds(old: OldPipeline, roles: Roles, survey: Survey) -> None:
                 or folder_in_artifact(build, uploads[0].root, survey.repository, notes)
             )
     tell_apart(roles.uploads)
-    contents = Contents(survey, roles)
+    contents = _contents(roles, survey)
     notes += _fill_in_levels(roles.uploads, contents)
     for job in sorted((each for each in roles.builders if not each.matrix.size), key=lambda each: each.place):
         notes.append(Note(f"only a run can tell the matrix of `{job.id}`: add its other targets", job.place))
     old.builds, old.packages, old.files = list(roles.uploads), contents.packages, contents.files
     old.jobs = custom_jobs(roles)
     notes += roles.changes()
+
+
+def _contents(roles: Roles, survey: Survey) -> Contents:
+    """Also marks the builds that are in no file as not published."""
+    contents = Contents(survey, roles)
+    shipped = contents.reaching(contents.shipments)
+    if wheels := [build for build in shipped if build.makes_wheels]:
+        contents.add_wheels(wheels)
+    if libraries := [build for build in shipped if not build.makes_wheels]:
+        MavenPackages(contents).add(libraries)
+        contents.add_downloads(libraries)
+    for build in roles.uploads:
+        build.published = any(build in file.members for file in contents.files)
+    return contents
 
 
 def _copied_to(build: Build, roles: Roles) -> str:

@@ -57,7 +57,7 @@ class _Writer:
         """The keys that say which variants a package holds, where, and under which names."""
         files = [file for file in self.old.files if file.package == name]
         if has_key(entry, "main"):
-            return self._jar_keys(name, files, entry)
+            return self._jar_keys(name, files)
         keys: Entry = {}
         members = self._members(files)
         fitting = [each for each in self.published if not has_key(entry, "min-sdk") or "api" in each.axes]
@@ -70,17 +70,15 @@ class _Writer:
             self.draft.notes.append(Note(f"cannot tell the old file names of `{name}`: set them with `file`"))
         return keys
 
-    def _jar_keys(self, name: str, files: Sequence[PackedFile], entry: Entry) -> Entry:
+    def _jar_keys(self, name: str, files: Sequence[PackedFile]) -> Entry:
         keys: Entry = {}
         folders = {
             self.variants[b]: at for file in files for b, at in file.members.items() if b in self.variants
         }
         known = {variant: folder for variant, folder in folders.items() if folder is not None}
-        if known and len(set(known.values())) == 1 and len(known) > 1 and "path" in entry:
-            known = {}
         if known:
             keys["path"] = self.names.template(known, "folder") or "."
-        if len(known) < len(folders) and (known or "path" not in entry):
+        if len(known) < len(folders):
             unknown = listing(f"`{each.id}`" for each in folders if each not in known)
             self.draft.notes.append(Note(f"cannot tell where `{name}` held {unknown}: check its `path`"))
         attached = [file for file in files if file.classifier]
