@@ -91,12 +91,14 @@ def test_maturin(tmp_path):
 
 
 def test_wheels_of_an_emulated_architecture_are_still_built_by_their_step(tmp_path):
-    env = "{CIBW_ARCHS: x86_64 s390x, CIBW_BUILD: cp312-manylinux*}"
+    env = "{CIBW_ARCHS: x86_64 s390x riscv64, CIBW_BUILD: cp312-manylinux*}"
     step = f"{{uses: pypa/cibuildwheel@v3, with: {{output-dir: dist}}, env: {env}}}"
     job = wheels_job([{"os": "ubuntu-latest"}], f"uses: docker/setup-qemu-action@v3\n    - {step}")
     files = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **PYO3}
     found = Imported(tmp_path, files | workflow(job, SDIST, TO_PYPI))
-    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_28_x86_64", "cp312-cp312-manylinux_2_28_s390x"}
+    assert wheel_tags(found) == {
+        f"cp312-cp312-manylinux_{each}" for each in ("2_28_x86_64", "2_28_s390x", "2_39_riscv64")
+    }
     assert not found.variants["cpu-linux-x86_64"].settings.setup
     emulated = found.variants["cpu-linux-s390x"].settings
     assert [step["uses"] for step in emulated.setup] == [

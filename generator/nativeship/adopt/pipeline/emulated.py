@@ -10,6 +10,7 @@ from nativeship.adopt.draft import Block, Commented, uncommented
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.tools.run import ToolRun
 from nativeship.adopt.variants import DraftVariant
+from nativeship.facts.load import load, numbers
 from nativeship.facts.platforms import Port, systems
 from nativeship.formats.paths import fixed_part, shown
 from nativeship.formats.workflows.model import ArtifactUpload
@@ -39,13 +40,23 @@ def collect_wheels(build: Build, uploads: Sequence[ArtifactUpload]) -> None:
     settings["command"] = ["bash", "-ec", f'cp {folder}/*-{tags}-{family}*_{arch}.whl "{{out}}"']
     *before, last = settings["setup"]
     step, comment = last[:2] if isinstance(last, Commented) else (last, "")
-    if "cibuildwheel" in str(uncommented(step.get("uses") or step.get("run"))):
+    tool = str(uncommented(step.get("uses") or step.get("run")))
+    _raise_glibc(build.variant, tool)
+    if "cibuildwheel" in tool:
         env = uncommented(step.get("env") or {}) | {"CIBW_ARCHS_LINUX": arch}
         # A wheel for the stable ABI may be built with a Python that its tag does not name.
         if not any("-" in python or python == "py3" for python in pythons):
             env["CIBW_BUILD"] = f"{tags}-{family}_{arch}"
         step = Block(step, env=env)
         settings["setup"] = [*before, Commented(step, comment) if comment else step]
+
+
+def _raise_glibc(variant: DraftVariant, tool: str) -> None:
+    """To that of the tool's image, where the architecture has no older one."""
+    for name, by_arch in load("importing")["oldest-wheel-glibc"].items():
+        oldest = by_arch.get(variant.axes["arch"])
+        if oldest and name in tool and variant.axes["libc"] == "glibc":
+            variant.settings["glibc"] = max(oldest, variant.settings.get("glibc", oldest), key=numbers)
 
 
 def _port(variant: DraftVariant) -> Port:
