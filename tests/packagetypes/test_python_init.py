@@ -2,6 +2,7 @@
 
 import pytest
 
+from nativeship.adopt.python import find_bindings
 from nativeship.adopt.python_cibuildwheel import cibuildwheel_targets, default_pythons
 from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Failure
@@ -166,3 +167,9 @@ def test_a_setup_py_alone_gives_wheels_and_an_sdist(tmp_path):
     assert {package.type for package in plan.spec.packages.values()} == {"wheel", "sdist"}
     assert "demo-2.1-cp315-cp315-win_amd64.whl" in {file.name for file in plan.files}
     assert {variant.os for variant in plan.variants} == {"linux", "macos", "windows"}
+
+
+@pytest.mark.parametrize("listed", ["", '[tool.setuptools]\npackages = ["demo"]'])
+def test_a_flat_layout_is_told_to_list_its_packages(tmp_path, listed):
+    files = {"pyproject.toml": pyproject("setuptools", "setuptools.build_meta", listed)}
+    assert bool(find_bindings(Repository(write_files(tmp_path, files))).notes) == (not listed)
