@@ -11,7 +11,7 @@ from nativeship.model.pythons import PythonSettings
 from nativeship.model.variables import expand, untyped
 from nativeship.model.variant import Variant
 
-_LEFT_TO_THE_BACKEND = re.compile(r"CMAKE_(BUILD_TYPE|EXPORT_COMPILE_COMMANDS|\w+_RPATH|\w+_FLAGS(_INIT)?)")
+_LEFT_TO_THE_BACKEND = re.compile(r"CMAKE_(BUILD_TYPE|EXPORT_COMPILE_COMMANDS|BUILD_RPATH|\w+_FLAGS(_INIT)?)")
 """The flags travel in the environment, where every backend finds them."""
 _FOR_ANY_COMPILER = re.compile(r"-O.|-D\w+|-fwrapv|-fno-strict-(overflow|aliasing)")
 
@@ -68,7 +68,9 @@ def _cmake_args(variant: Variant, environment: Mapping[str, str]) -> str:
         for name, value in cache_variables(variant, environment).items()
         if untyped(name) in named or not _LEFT_TO_THE_BACKEND.fullmatch(name)
     ]
-    return f"{environment.get('CMAKE_ARGS', '')} {shlex.join(options)}".strip()
+    # No shell reads it, and many setup.py files split it at spaces, so only what must be quoted is.
+    words = (shlex.quote(each) if re.search(r"""[\s'"\\]""", each) else each for each in options)
+    return " ".join([environment.get("CMAKE_ARGS", ""), *words]).strip()
 
 
 def _apple_target(variant: Variant) -> dict[str, str]:
