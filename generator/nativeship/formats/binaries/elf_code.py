@@ -109,7 +109,7 @@ def read_links(elf: Elf) -> Links:
         slots.update(zip(own["address"].tolist(), symbols["address"][own["symbol"]].tolist(), strict=True))
     exports = symbols[is_function][["address", "name"]].tolist()
     stubs = relocations[1][np.isin(relocations[1]["symbol"], np.flatnonzero(symbols["section"] == 0))]
-    names = symbols["name"][stubs["symbol"]].tolist()
+    imports = zip(stubs["address"].tolist(), symbols["name"][stubs["symbol"]].tolist(), strict=True)
     writable = [part for part in elf.segments if part.kind == PT_LOAD and part.flags & PF_W]
     return Links(
         _initialisers(elf, relocations[0], slots),
@@ -117,7 +117,7 @@ def read_links(elf: Elf) -> Links:
         [range(part.address, part.address + part.memory_size) for part in writable],
         [tables[0].content, *(elf.file.content[part.offset :][: part.size] for part in writable)],
         slots,
-        imports=dict(zip(stubs["address"].tolist(), map(elf.strings.text, names), strict=True)),
+        imports={address: elf.strings.text(name) for address, name in imports},
     )
 
 
