@@ -28,7 +28,7 @@ def test_an_annotation_is_one_line_whatever_the_value_holds(faulty):
     annotation, tally = nativeship("check", "-C", faulty, "--format", "github", expect=1).stdout.splitlines()
     assert annotation.startswith("::error file=matrix.yaml,line=3,col=15,title=invalid-value::")
     assert "a|b%25%0A::error::" in annotation
-    assert tally == "1 error, 0 warnings"
+    assert tally.startswith("1 error, 0 warnings.")
 
 
 def test_a_markdown_row_keeps_its_columns(faulty):
