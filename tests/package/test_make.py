@@ -5,7 +5,6 @@ import json
 import os
 import random
 import shutil
-import subprocess
 import sys
 import tarfile
 import zipfile
@@ -241,8 +240,9 @@ def test_two_gigabytes_pack_in_little_memory(tmp_path):
         return list(sizes)
 
     built_project(tmp_path, BODY.replace("  - {os: android, abi: arm64-v8a}\n", ""), PYTHON, huge)
-    package = subprocess.Popen([sys.executable, "-m", "nativeship", "package"], cwd=tmp_path)
-    _, status, usage = os.wait4(package.pid, 0)
+    # A process inherits its parent's peak, so a small one stands between pytest and the command.
+    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
+    measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    printed = run(sys.executable, "-c", measure, sys.executable, "-m", "nativeship", "package", cwd=tmp_path)
     shutil.rmtree(tmp_path)
-    assert status == 0
-    assert usage.ru_maxrss * 1024 < 512_000_000
+    assert int(printed.stdout.split()[-1]) * 1024 < 512_000_000
