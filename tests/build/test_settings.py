@@ -116,7 +116,7 @@ def test_flags_survive_a_project_that_sets_its_own(tmp_path, where):
     cmake = f"set(CMAKE_C_FLAGS -DOWN=1 {where})\nset(CMAKE_SHARED_LINKER_FLAGS -O1 {where})\n"
     files = {
         "sub/CMakeLists.txt": "enable_language(ASM)\nadd_library(demo SHARED ../demo.c wide.S)",
-        "sub/wide.S": "#ifndef __AVX2__\n#error\n#endif\n",
+        "sub/wide.S": '#ifndef __AVX2__\n#error\n#endif\n.section .note.GNU-stack,""\n',
         "demo.c": "int demo = OWN + GIVEN + __AVX2__;",
     }
     spec = """
