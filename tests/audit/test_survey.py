@@ -17,7 +17,11 @@ pytestmark = pytest.mark.slow
 SURVEY = yaml.safe_load(Path(__file__).with_name("survey.yaml").read_text())
 
 
-@pytest.mark.parametrize("source", SURVEY)
+@pytest.mark.parametrize(
+    # Each Maven artifact costs a start of Maven, which adds up to minutes.
+    "source",
+    [pytest.param(source, marks=[] if "==" in source else pytest.mark.long) for source in SURVEY],
+)
 def test_only_the_known_faults_are_found(source):
     assert Counter(rules(findings(download(source)))) == SURVEY[source]
 

@@ -126,7 +126,7 @@ words:
   snapshots: snapshot snapshots nightly dev test testpypi preview
   publishing: deploy nightly publish release ship snapshot upload
   # A job with one of these in its name deals with a release, but not with its files.
-  follow-ups: announce changelog finalize notes notify trigger
+  follow-ups: after announce changelog finalize notes notify post trigger
   inspections: check checks lint smoke
   # A job with one of these in its name does work of its own, and is not there to say when to publish.
   chores: build compile lint smoke
