@@ -88,3 +88,9 @@ def test_macos_libraries_that_are_found_by_name_are_renamed_too(tmp_path):
     core = shipped(tmp_path, folder.name)[0]
     assert core.startswith("libcore-")
     assert f"@loader_path/{core}" in read_binaries(folder / "libdemo.dylib")[0].needed
+
+
+@pytest.mark.parametrize("has_loader", [True, False])
+def test_a_jar_that_the_projects_own_code_extracts_keeps_its_names(tmp_path, has_loader):
+    jar = f"java: {{type: jar, coordinates: 'org.example:demo', loader: {str(has_loader).lower()}}}"
+    assert ("libcore.so.1" in shipped(built(tmp_path, jar))) != has_loader

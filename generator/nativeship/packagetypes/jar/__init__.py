@@ -70,7 +70,8 @@ def _member(jar: Jar, planner: FilePlanner, variant: Variant, keep_out_of_apps: 
         return Member(variant, folder, data_folder=data)
     # The Android Gradle Plugin copies a jar's files into the app, except from folders that start with `_`.
     default = f"_{_DEFAULT_FOLDER}" if keep_out_of_apps else _DEFAULT_FOLDER
-    return Member(variant, planner.folder(jar.path or default, variant), private_names=True)
+    # A project's own loader extracts libraries by their names, so only ours can find renamed ones.
+    return Member(variant, planner.folder(jar.path or default, variant), private_names=bool(jar.loader))
 
 
 def _with_suffixes(file: PackageFile) -> PackageFile:
