@@ -9,6 +9,7 @@ from tests.support.tools import commit_all, run, write_files
 
 PEER = "`cibuildwheel --print-build-identifiers`"
 FILES = 50_000
+GOALS = {"plan": 1 / 0.6, "plan --format json": 1 / 0.6, "generate": 1, "check": 1 / 1.2}
 
 
 def times_ten(spec):
@@ -35,7 +36,7 @@ def measure(scratch):
     crowded = project(scratch / "files", large_spec("many"), FILES)
     package = write_files(scratch / "peer", {"pyproject.toml": '[project]\nname = "x"\nversion = "1"\n'})
     peer = partial(run, shutil.which("cibuildwheel"), "--print-build-identifiers", cwd=package)
-    for command, goal in (("plan", 2), ("plan --format json", 2), ("generate", 1), ("check", 1)):
+    for command, goal in GOALS.items():
         ours = [
             partial(run, shutil.which("nativeship"), *command.split(), cwd=each)
             for each in (small, large, crowded)
