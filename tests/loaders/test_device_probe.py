@@ -40,12 +40,13 @@ def test_the_built_probe_ships_in_jars_only_and_decides_the_choice(tmp_path):
     assert run(*demo, env={"OCL_ICD_VENDORS": "removed.icd"}).stdout == "cpu-linux-x86_64 42\n"
 
 
-def test_adding_the_loader_outdates_only_the_builds_that_need_a_probe(tmp_path):
+def test_adding_the_loader_outdates_the_builds_since_they_get_private_names_and_a_probe(tmp_path):
     def of(body):
         plan = load_plan(write_files(tmp_path, {"matrix.yaml": spec_text(body)}))
         return fingerprints(plan, plan.variants, tmp_path).items()
 
-    assert dict(of(BODY) - of(BODY.replace("loader: true, ", ""))).keys() == {"opencl-linux-x86_64"}
+    outdated = dict(of(BODY) - of(BODY.replace("loader: true, ", "")))
+    assert outdated.keys() == {"cpu-linux-x86_64", "opencl-linux-x86_64"}
 
 
 @pytest.mark.parametrize("backend", ["opencl", "vulkan", "cuda"])
