@@ -1,5 +1,6 @@
 """Small Maven projects, and Maven and Gradle as consumers."""
 
+import os
 import shutil
 from xml.etree import ElementTree
 
@@ -32,8 +33,8 @@ def dependencies_in(text, below="."):
 
 
 def maven(folder, *arguments, jvm_options=""):
-    """Plugins are kept between runs; what a test published is not."""
-    local = CACHE / "consumer-repository"
+    """Plugins are kept between runs; what a test published is not, so workers share no repository."""
+    local = CACHE / f"consumer-repository-{os.environ.get('PYTEST_XDIST_WORKER', 'gw0')}"
     shutil.rmtree(local / "com/example", ignore_errors=True)
     options = ["-B", "-q", f"-Dmaven.repo.local={local}"]
     run(need("mvn"), *options, *arguments, cwd=folder, env={"MAVEN_OPTS": f"{QUICK_JVM} {jvm_options}"})
