@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nativeship.audit.scan import x86
-from nativeship.audit.scan.model import Flow
+from nativeship.audit.scan.model import ControlFlow
 from nativeship.facts.cpus import dispatched, feature_names
 from nativeship.facts.load import load
 from nativeship.formats.binaries import open_images
@@ -26,11 +26,11 @@ FEATURES = {
 }
 NOT_SCANNED = (iced.Mnemonic.TZCNT, iced.Mnemonic.FISTTP)
 FLOWS = {
-    iced.FlowControl.CONDITIONAL_BRANCH: Flow.BRANCH,
-    iced.FlowControl.UNCONDITIONAL_BRANCH: Flow.JUMP,
-    iced.FlowControl.INDIRECT_BRANCH: Flow.JUMP,
-    iced.FlowControl.INDIRECT_CALL: Flow.CALL,
-    iced.FlowControl.RETURN: Flow.RETURN,
+    iced.FlowControl.CONDITIONAL_BRANCH: ControlFlow.BRANCH,
+    iced.FlowControl.UNCONDITIONAL_BRANCH: ControlFlow.JUMP,
+    iced.FlowControl.INDIRECT_BRANCH: ControlFlow.JUMP,
+    iced.FlowControl.INDIRECT_CALL: ControlFlow.CALL,
+    iced.FlowControl.RETURN: ControlFlow.RETURN,
 }
 
 
@@ -61,7 +61,7 @@ def test_lengths_and_features_of_random_instructions():
         names, needed = {found.feature} - {"", "cpu-test", "avx-test"}, needed_by(instruction)
         if instruction.memory_displ_size == 4 and 0x67 in code[:3]:
             continue  # 32-bit addresses, which compilers use for x32 only
-        if found.flow is Flow.TRAP:
+        if found.flow is ControlFlow.TRAP:
             missed.update(needed)
             continue
         assert found.size == len(code), f"{code.hex()} {instruction}"

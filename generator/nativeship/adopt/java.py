@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from nativeship.adopt.bindings import ANDROID_TARGET, DESKTOP_TARGETS, Bindings
 from nativeship.adopt.draft import Commented, Entry, Note
-from nativeship.adopt.java_builds import BuildFiles, JavaModule, Kind, builds_in, read_build
+from nativeship.adopt.java_builds import BuildFiles, JavaModule, ModuleKind, builds_in, read_build
 from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Place
 from nativeship.formats.names import platform_in
@@ -23,7 +23,7 @@ def find_bindings(repository: Repository) -> Bindings | None:
     for_android = [
         each
         for each in builds
-        if each is not main and all(one.kind is Kind.ANDROID_LIBRARY for one in each.modules)
+        if each is not main and all(one.kind is ModuleKind.ANDROID_LIBRARY for one in each.modules)
     ]
     holder = _holder(main)
     packages = {
@@ -33,8 +33,8 @@ def find_bindings(repository: Repository) -> Bindings | None:
     platforms = _platforms(main).values()
     levels = (entry["min-sdk"] for entry in packages.values() if "min-sdk" in entry)
     android = {**ANDROID_TARGET, "api": min(levels, key=int, default=ANDROID_TARGET["api"])}
-    targets = [*(platforms or DESKTOP_TARGETS)] * (Kind.LIBRARY in kinds) + [android] * (
-        Kind.ANDROID_LIBRARY in kinds
+    targets = [*(platforms or DESKTOP_TARGETS)] * (ModuleKind.LIBRARY in kinds) + [android] * (
+        ModuleKind.ANDROID_LIBRARY in kinds
     )
     notes = [*main.bindings.notes, *_notes(repository, main)]
     name = holder.artifact if holder else main.bindings.name
@@ -52,7 +52,9 @@ def packages_of(repository: Repository, build_file: str) -> dict[str, Entry]:
 
 def _holder(build: BuildFiles) -> JavaModule | None:
     """The module that declares native methods, or else the first with code."""
-    with_code = [module for module in build.modules if module.kind is not Kind.POM_ONLY and module.source]
+    with_code = [
+        module for module in build.modules if module.kind is not ModuleKind.POM_ONLY and module.source
+    ]
     return min(with_code, key=lambda module: not module.has_native_methods, default=None)
 
 
@@ -61,7 +63,7 @@ def _platforms(build: BuildFiles) -> dict[str, Entry]:
     named = {
         module.artifact: platform_in(module.artifact)
         for module in build.modules
-        if module.kind is Kind.LIBRARY
+        if module.kind is ModuleKind.LIBRARY
     }
     targets = {
         artifact: {"os": each.os, "arch": each.arch, **({"libc": each.libc} if each.libc else {})}
@@ -81,9 +83,9 @@ def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
     for module in (each for each in ordered if each in first.values()):
         source = module.source or (holder.source if holder else "")
         entry: Entry = {"type": "maven", "coordinates": f"{module.group}:{module.artifact}", "from": source}
-        if module.kind is Kind.POM_ONLY:
+        if module.kind is ModuleKind.POM_ONLY:
             entry["packaging"] = "pom"
-        elif module.kind is Kind.ANDROID_LIBRARY:
+        elif module.kind is ModuleKind.ANDROID_LIBRARY:
             entry |= {"type": "aar", "min-sdk": module.min_sdk}
         elif module.artifact in platforms:
             entry |= {"type": "jar", "variants": platforms[module.artifact], "classifier": ""}

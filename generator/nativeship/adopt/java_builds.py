@@ -31,7 +31,7 @@ _NAMED_FOR_ANDROID = re.compile(r"(^|-)android($|-)")
 _PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish")
 
 
-class Kind(Enum):
+class ModuleKind(Enum):
     """What a module gives its users."""
 
     LIBRARY = auto()
@@ -44,7 +44,7 @@ class JavaModule(NamedTuple):
 
     group: str
     artifact: str
-    kind: Kind
+    kind: ModuleKind
     source: str
     has_native_methods: bool = False
     loader_file: str = ""
@@ -82,7 +82,7 @@ def _maven_build(repository: Repository, file: str) -> BuildFiles:
     modules = [
         JavaModule(
             *coordinate_in(pom),
-            Kind.POM_ONLY if packaging_in(pom) == "pom" else Kind.LIBRARY,
+            ModuleKind.POM_ONLY if packaging_in(pom) == "pom" else ModuleKind.LIBRARY,
             pom.file,
             *_scan(repository, PurePosixPath(*pom.folder)),
         )
@@ -160,14 +160,14 @@ def _gradle_modules(repository: Repository, project: gradle.GradleProject) -> It
     for artifact in dict.fromkeys(each or project.name for each in project.artifacts):
         group = project.group or "com.example"
         if project.applies("java-platform"):
-            yield JavaModule(group, artifact, Kind.POM_ONLY, project.file)
+            yield JavaModule(group, artifact, ModuleKind.POM_ONLY, project.file)
         elif project.is_android or (
             _NAMED_FOR_ANDROID.search(artifact) and re.search(r"\baar\b", project.script)
         ):
             source = str(project.folder / "src/main/java") if project.is_android else project.file
-            yield JavaModule(group, artifact, Kind.ANDROID_LIBRARY, source * has_sources, *code, level)
+            yield JavaModule(group, artifact, ModuleKind.ANDROID_LIBRARY, source * has_sources, *code, level)
         else:
-            yield JavaModule(group, artifact, Kind.LIBRARY, project.file, *code)
+            yield JavaModule(group, artifact, ModuleKind.LIBRARY, project.file, *code)
 
 
 def _first_in(script: str, block: str, name: str) -> str:

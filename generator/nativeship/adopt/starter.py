@@ -14,7 +14,7 @@ from nativeship.adopt.repository import Repository
 from nativeship.adopt.variants import DraftVariant, variants_of
 from nativeship.core.findings import Failure, listing
 from nativeship.facts.backends import CPU
-from nativeship.model.build_system import Project
+from nativeship.model.build_system import DetectedProject
 from nativeship.registry import BUILD_SYSTEMS
 
 _LANGUAGES = (java, python)
@@ -26,7 +26,7 @@ class Survey:
     """What a repository's files say, leaving its workflows aside."""
 
     repository: Repository
-    native: Project | None
+    native: DetectedProject | None
     bindings: Sequence[Bindings]
 
     @property
@@ -53,7 +53,7 @@ def survey(repository: Repository) -> Survey:
     return Survey(repository, native, list(filter(None, found)))
 
 
-def _depth(project: Project) -> tuple[bool, int]:
+def _depth(project: DetectedProject) -> tuple[bool, int]:
     """The build nearest the root comes first. A Makefile there often only wraps one that we can drive."""
     return "command" in project.settings, len(PurePosixPath(str(project.settings.get("source", ""))).parts)
 

@@ -49,7 +49,7 @@ Filter = Callable[[str, bytes], bool]
 """Says from a member's path and first bytes whether to take it out."""
 
 
-class Member(NamedTuple):
+class ArchiveEntry(NamedTuple):
     """A file in an archive. In a nested one its path is like `classes.jar!/linux/libx.so`.
 
     `mode` has its permissions, or is None where the archive has none that count.
@@ -64,7 +64,7 @@ def is_archive(head: bytes) -> bool:
     return head.startswith((_ZIP, _GZIP))
 
 
-def read_members(path: Path, name: str, wanted: Filter, suffix: str = "") -> Iterator[Member]:
+def read_members(path: Path, name: str, wanted: Filter, suffix: str = "") -> Iterator[ArchiveEntry]:
     """`suffix` spares opening the members of a zip file whose names end otherwise."""
     budget = _Budget(name, max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size))
     with path.open("rb") as stream:
@@ -111,7 +111,9 @@ class _Metered(io.BufferedReader):
         return content
 
 
-def _zip(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str, suffix: str) -> Iterator[Member]:
+def _zip(
+    file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str, suffix: str
+) -> Iterator[ArchiveEntry]:
     with _Metered(file, budget) as stream, zipfile.ZipFile(stream) as archive:
         entries = archive.infolist()
         budget.spend(sum(entry.file_size for entry in entries), len(entries))
@@ -131,7 +133,7 @@ def _zip(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str, suffix: 
                 elif wanted(path, head):
                     fits = entry.compress_type and entry.compress_size < entry.file_size <= _LARGEST_IN_MEMORY
                     mode = entry.external_attr >> 16 & 0o777 or None
-                    yield Member(path, _inflate(stream, entry) if fits else _spill(head, member), mode)
+                    yield ArchiveEntry(path, _inflate(stream, entry) if fits else _spill(head, member), mode)
 
 
 def _is_file(entry: zipfile.ZipInfo) -> bool:
@@ -140,7 +142,7 @@ def _is_file(entry: zipfile.ZipInfo) -> bool:
     return not entry.filename.endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16)
 
 
-def _tar(file: IO[bytes], wanted: Filter, budget: _Budget) -> Iterator[Member]:
+def _tar(file: IO[bytes], wanted: Filter, budget: _Budget) -> Iterator[ArchiveEntry]:
     with tarfile.open(
         fileobj=_Metered(gzip.GzipFile(fileobj=file), budget), mode="r:", errors="replace"
     ) as archive:
@@ -151,7 +153,7 @@ def _tar(file: IO[bytes], wanted: Filter, budget: _Budget) -> Iterator[Member]:
                 if wanted(entry.name, head):
                     # Reading it counts its bytes again.
                     budget.spend(-entry.size)
-                    yield Member(entry.name, _spill(head, member), entry.mode)
+                    yield ArchiveEntry(entry.name, _spill(head, member), entry.mode)
 
 
 def _inflate(stream: io.BufferedReader, entry: zipfile.ZipInfo) -> Content:

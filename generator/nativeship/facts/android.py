@@ -10,7 +10,7 @@ from nativeship.facts.load import load
 FIRST_64_BIT_API = 21
 
 
-class Ndk(NamedTuple):
+class NdkRelease(NamedTuple):
     """An NDK release. `version` is what sdkmanager installs; `max_api` is None for an unknown release."""
 
     version: str
@@ -23,14 +23,14 @@ class Ndk(NamedTuple):
 
 
 @cache
-def ndks() -> Mapping[str, Ndk]:
+def ndks() -> Mapping[str, NdkRelease]:
     return {
-        name: Ndk(entry["version"], int(entry["min-api"]), int(entry["max-api"]))
+        name: NdkRelease(entry["version"], int(entry["min-api"]), int(entry["max-api"]))
         for name, entry in load("android")["ndks"].items()
     }
 
 
-def ndk_named(spelling: str) -> Ndk | None:
+def ndk_named(spelling: str) -> NdkRelease | None:
     """The release meant by `r27d`, `r27`, `27` or a full version, which need not be a known one."""
     same_major = None
     for name, ndk in ndks().items():
@@ -39,11 +39,11 @@ def ndk_named(spelling: str) -> Ndk | None:
         if spelling.startswith(f"{ndk.major}."):
             same_major = ndk
     if re.fullmatch(r"\d{2}\.\d+\.\d+", spelling):
-        return (same_major or Ndk(spelling, 21, None))._replace(version=spelling)
+        return (same_major or NdkRelease(spelling, 21, None))._replace(version=spelling)
     return None
 
 
-def default_ndk() -> Ndk:
+def default_ndk() -> NdkRelease:
     return ndks()[load("android")["default-ndk"]]
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
 
-class Project(NamedTuple):
+class DetectedProject(NamedTuple):
     """What a build system's files tell `init` about a project. Fields are empty where they do not say.
 
     `version_from` is a file that the spec can take the version from. `settings`, and the settings of each of
@@ -77,7 +77,7 @@ class BuildSystem(ABC):
     def command(self, variant: Variant) -> Sequence[str]:
         """The command that `plan --explain` shows, to be run from the spec's folder."""
 
-    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+    def recognise(self, root: Path, files: Sequence[str]) -> DetectedProject | None:
         """The project that these files belong to, if this tool builds it. Runs none of its code.
 
         `files` are the library's own tracked files, those nearest the root first.

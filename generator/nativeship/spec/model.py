@@ -92,14 +92,14 @@ class Project:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Build:
+class BuildSection:
     """Settings for every variant."""
 
     settings: Layer = others(setting_keys)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Backend:
+class BackendSection:
     """Settings for the variants of one backend."""
 
     extends: str | None = key(axes.BACKEND, "A backend whose settings and recipe switches it inherits.", None)
@@ -217,9 +217,9 @@ class Spec:
     tool: str | None = key(
         TEXT, "How runners get nativeship: a pip requirement, or a path in the repository.", None
     )
-    build: Build = key(Record(Build), "Settings for every variant.", factory=Build)
-    backends: Mapping[str, Backend | None] = key(
-        MapOf(Record(Backend), axes.BACKEND, nullable=True), "Settings by backend name.", EMPTY
+    build: BuildSection = key(Record(BuildSection), "Settings for every variant.", factory=BuildSection)
+    backends: Mapping[str, BackendSection | None] = key(
+        MapOf(Record(BackendSection), axes.BACKEND, nullable=True), "Settings by backend name.", EMPTY
     )
     platforms: Mapping[str, DeclaredPlatform | None] = key(
         DECLARED_PLATFORMS, "Systems that nativeship does not know, by name.", EMPTY

@@ -10,7 +10,7 @@ from nativeship.facts.cpus import feature_names, features_of
 from nativeship.facts.devices import device_named, device_names
 from nativeship.facts.registries import builtin_registries
 from nativeship.spec.axes import builtin_axes
-from nativeship.spec.model import Backend, Build, Override, Spec, Target
+from nativeship.spec.model import BackendSection, BuildSection, Override, Spec, Target
 from nativeship.spec.placeholders import HOLDS_SHELL_CODE, builtin_placeholders, used_names
 from nativeship.spec.selector import Selector
 
@@ -97,7 +97,11 @@ def _axes(spec: Spec) -> Iterator[Finding]:
 
 def _templates(spec: Spec) -> Iterator[str]:
     """The texts in which every `{name}` must be a placeholder."""
-    layers: list[Build | Backend | Target | Override] = [spec.build, *spec.targets, *spec.overrides]
+    layers: list[BuildSection | BackendSection | Target | Override] = [
+        spec.build,
+        *spec.targets,
+        *spec.overrides,
+    ]
     for layer in (*layers, *filter(None, spec.backends.values())):
         yield from texts_in([value for name, value in layer.settings.items() if name not in HOLDS_SHELL_CODE])
     for package in spec.packages.values():

@@ -12,7 +12,7 @@ from nativeship.model.layout import PACKAGES_DIR, VARIANTS_DIR
 _EXTENSION = re.compile(r"(\.tar)?\.[a-z]+$")
 
 
-class Artifacts:
+class ArtifactSteps:
     """`inputs` has the upload of each custom job that builds download. It becomes that job's `artifact`."""
 
     def __init__(self, roles: Roles) -> None:

@@ -7,7 +7,7 @@ from shlex import quote
 from typing import Any
 
 from nativeship.adopt.draft import Block, Entry, uncommented
-from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.commands import publishes, runs_whole_step, stages_files
 from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
@@ -111,7 +111,7 @@ class BuildSteps:
             self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
         return copier.commented(copy, step.table)
 
-    def _calls_before_the_tool(self) -> list[Call]:
+    def _calls_before_the_tool(self) -> list[ProgramRun]:
         call = self.run.call
         if not call or runs_whole_step(self.run.settings):
             return []
@@ -189,6 +189,6 @@ class BuildSteps:
         ]
 
 
-def _installs_wheel_tools(call: Call) -> bool:
+def _installs_wheel_tools(call: ProgramRun) -> bool:
     is_install = call.program in ("pip", "pip3", "pipx", "uv") and "install" in call.words
     return is_install and not _WHEEL_TOOLS.isdisjoint(re.split(r"[=<>~\[]", word)[0] for word in call.words)

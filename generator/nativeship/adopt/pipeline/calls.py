@@ -23,7 +23,7 @@ _VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%")
 _LAUNCHERS = re.compile(r"(python[\d.]*|py) -m|(pipx|uv|poetry) run")
 
 
-class Call(NamedTuple):
+class ProgramRun(NamedTuple):
     """One run of a program. `typed` is the step's own command that led to it."""
 
     words: tuple[str, ...]
@@ -73,7 +73,7 @@ class Call(NamedTuple):
         return "".join(self.options(*names)[-1:])
 
 
-def calls_of(step: Step, sources: Sources) -> list[Call]:
+def calls_of(step: Step, sources: Sources) -> list[ProgramRun]:
     """A variable that only the runner knows stays in the words as `${NAME}`."""
     script = interpolate(text_at(step.table, "run") or "", step.scope)
     if not step.shell.endswith(("sh", "msys2", *WINDOWS_SHELLS)):
@@ -82,7 +82,9 @@ def calls_of(step: Step, sources: Sources) -> list[Call]:
     known = {name: value for name, value in step.env.items() if not has_hole(value)}
     variables = {**unknown, **known, "GITHUB_WORKSPACE": WORKSPACE}
     commands = _commands(script, step.shell, variables, step.folder, ())
-    typed = (Call(each.words, each.folder, dict(each.env), each.certain, step, each) for each in commands)
+    typed = (
+        ProgramRun(each.words, each.folder, dict(each.env), each.certain, step, each) for each in commands
+    )
     return [call for each in typed for call in _unfolded(each, sources, 0)]
 
 
@@ -94,7 +96,7 @@ def _commands(
     return commands_of(script, variables, folder, shell not in WINDOWS_SHELLS, arguments or None)
 
 
-def _unfolded(call: Call, sources: Sources, depth: int) -> Iterator[Call]:
+def _unfolded(call: ProgramRun, sources: Sources, depth: int) -> Iterator[ProgramRun]:
     words = call.words
     if not words or depth > _MAX_SCRIPT_DEPTH:
         return
@@ -126,15 +128,15 @@ def _unfolded(call: Call, sources: Sources, depth: int) -> Iterator[Call]:
 
 
 def _inside(
-    call: Call, script: str, arguments: Sequence[str], sources: Sources, depth: int, shell: str = "bash"
-) -> Iterator[Call]:
+    call: ProgramRun, script: str, arguments: Sequence[str], sources: Sources, depth: int, shell: str = "bash"
+) -> Iterator[ProgramRun]:
     for each in _commands(script, shell, call.env, call.folder, arguments):
         env, certain = each.env, call.certain and each.certain
         inner = call._replace(words=each.words, folder=each.folder, env=env, certain=certain)
         yield from _unfolded(inner, sources, depth + 1)
 
 
-def _script(call: Call, sources: Sources) -> str | None:
+def _script(call: ProgramRun, sources: Sources) -> str | None:
     """The repository's shell script that the call runs. Build tools' wrappers do not count."""
     if not call.words or not call.words[0].endswith(tuple(_SHELLS)) or call.program in ("gradlew", "mvnw"):
         return None
@@ -157,7 +159,7 @@ def _after_docker_options(words: tuple[str, ...]) -> tuple[str, ...]:
     return words
 
 
-def _dockcross(call: Call, sources: Sources) -> str:
+def _dockcross(call: ProgramRun, sources: Sources) -> str:
     """dockcross's helper script names its image, and is by custom named after it."""
     file = sources.file(glob_of(call.words[0], call.folder))
     named = re.search(r"DEFAULT_DOCKCROSS_IMAGE=(\S+)", "\n".join(sources.lines(file) if file else ()))

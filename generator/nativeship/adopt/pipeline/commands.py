@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from nativeship.adopt.draft import Entry
-from nativeship.adopt.pipeline.calls import WINDOWS_SHELLS, Call
+from nativeship.adopt.pipeline.calls import WINDOWS_SHELLS, ProgramRun
 from nativeship.adopt.pipeline.platform import named_platform, runner_platform
 from nativeship.adopt.pipeline.tools.cmake import has_rivals
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
@@ -67,7 +67,7 @@ def _is_opaque(job: JobRow, runs: Sequence[ToolRun]) -> bool:
     return False
 
 
-def _is_routine(call: Call) -> bool:
+def _is_routine(call: ProgramRun) -> bool:
     """Whether it builds, or does only what nativeship does around a build."""
     is_for_a_cache = "ccache" in " ".join(call.words).lower()
     builds = call.program in load("importing")["finishers"]
@@ -79,14 +79,14 @@ def _before_the_upload(job: JobRow, uploads: Sequence[ArtifactUpload]) -> list[S
     return steps[: steps.index(uploads[0].step)] if uploads else steps
 
 
-def _main_call(job: JobRow, steps: Sequence[Step]) -> Call | None:
+def _main_call(job: JobRow, steps: Sequence[Step]) -> ProgramRun | None:
     """The call that most likely compiles: a known builder's, or else one in a step named for building."""
     known = load("importing")
     idle = (*known["installers"], "git", "curl", "wget", "rustup", "pip", "source")
     calls = [call for call in job.calls if call.step in steps]
     active = [call for call in calls if not (call.is_passive or call.moves_files or call.runs(*idle))]
 
-    def rank(call: Call) -> tuple[bool, bool, bool]:
+    def rank(call: ProgramRun) -> tuple[bool, bool, bool]:
         name = str(call.step.table.get("name", "")).lower()
         only_tests = call.has("test", "check") and not call.has("build", "package", "install")
         return not only_tests, call.runs(*known["builders"]), bool(re.search("build|compile", name))
@@ -112,7 +112,7 @@ def _by_platform(uploads: Sequence[ArtifactUpload]) -> list[list[ArtifactUpload]
     return [each for key, each in groups.items() if key != ("", "", "")] or [list(uploads)]
 
 
-def _command(job: JobRow, call: Call) -> list[str]:
+def _command(job: JobRow, call: ProgramRun) -> list[str]:
     """The call alone if that is enough. Otherwise its whole step, and the steps that then move its files."""
     later = job.leg.steps[job.leg.steps.index(call.step) + 1 :]
     staging = [step for step in later if (calls := job.calls_in(step)) and stages_files(calls)]
@@ -162,7 +162,7 @@ def runs_whole_step(settings: Entry) -> bool:
     return settings.get("command", [""])[0] in ("bash", *WINDOWS_SHELLS)
 
 
-def stages_files(calls: Sequence[Call]) -> bool:
+def stages_files(calls: Sequence[ProgramRun]) -> bool:
     """Whether these calls only put files in place for an upload."""
     return any(call.moves_files for call in calls) and all(
         each.is_passive or each.moves_files for each in calls

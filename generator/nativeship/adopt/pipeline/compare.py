@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from nativeship.adopt.pipeline.model import Build, OldPipeline, PackedFile
+from nativeship.adopt.pipeline.model import Build, OldPipeline, PublishedFile
 from nativeship.core.findings import listing
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
@@ -66,7 +66,7 @@ def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build,
     entry, files = old.packages[name], [file for file in old.files if file.package == name]
     if "coordinates" in entry:
         if not any(not file.classifier for file in files):
-            files.insert(0, PackedFile(name))
+            files.insert(0, PublishedFile(name))
         for file in files:
             yield from _maven_rows(entry["coordinates"], file, plan, variants)
         return
@@ -82,7 +82,7 @@ def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build,
 
 
 def _maven_rows(
-    coordinates: str, file: PackedFile, plan: Plan, variants: dict[Build, Variant]
+    coordinates: str, file: PublishedFile, plan: Plan, variants: dict[Build, Variant]
 ) -> Iterator[Row]:
     old = f"{coordinates}:{file.classifier}".rstrip(":")
     found = [
@@ -110,7 +110,7 @@ def _verdict(old: str | None, new: str) -> Verdict:
     return "same" if old == new else "changed"
 
 
-def _other_rows(build: Build, file: PackedFile, holding: list[PackageFile], plan: Plan) -> Iterator[Row]:
+def _other_rows(build: Build, file: PublishedFile, holding: list[PackageFile], plan: Plan) -> Iterator[Row]:
     """For a build's wheels, one for each Python, or for its download."""
     pythons = build.variant.settings.get("python", ())
     for python in [pythons] if isinstance(pythons, str) else pythons:

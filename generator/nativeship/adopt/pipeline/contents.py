@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from nativeship.adopt.draft import Entry, Note, uncommented
 from nativeship.adopt.pipeline.jars import files_of
-from nativeship.adopt.pipeline.model import Build, PackedFile
+from nativeship.adopt.pipeline.model import Build, PublishedFile
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.starter import Survey
-from nativeship.check.wiring.trace.flow import Shipment
+from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import Place
 from nativeship.facts.platforms import systems
 from nativeship.formats.paths import shown
@@ -26,10 +26,10 @@ class Contents:
     def __init__(self, survey: Survey, roles: Roles) -> None:
         self.survey, self.roles = survey, roles
         self.packages: dict[str, Entry] = {}
-        self.files: list[PackedFile] = []
+        self.files: list[PublishedFile] = []
         self.shipments = roles.shipments or roles.flow.shipments
 
-    def reaching(self, shipments: Sequence[Shipment]) -> list[Build]:
+    def reaching(self, shipments: Sequence[PublishingStep]) -> list[Build]:
         """The builds that get to these steps. All do if a person publishes, or if none can be followed."""
         roles = self.roles
         if not roles.shipments or any(not each.traced for each in shipments):
@@ -45,10 +45,10 @@ class Contents:
         offered = (uncommented(each.packages) for each in self.survey.bindings)
         return {name: entry for each in offered for name, entry in each.items() if entry["type"] in types}
 
-    def file(self, package: str, classifier: str = "") -> PackedFile:
+    def file(self, package: str, classifier: str = "") -> PublishedFile:
         same = (each for each in self.files if (each.package, each.classifier) == (package, classifier))
         if not (file := next(same, None)):
-            self.files.append(file := PackedFile(package, classifier))
+            self.files.append(file := PublishedFile(package, classifier))
         return file
 
     def note(self, message: str) -> None:
@@ -78,7 +78,7 @@ class Contents:
         names |= dict.fromkeys(colliding(names), "")
         self.packages |= {_DOWNLOADS: {"type": "archive"}} if names else {}
         self.files += (
-            PackedFile(_DOWNLOADS, name=name, members={build: ""}) for build, name in names.items()
+            PublishedFile(_DOWNLOADS, name=name, members={build: ""}) for build, name in names.items()
         )
 
 

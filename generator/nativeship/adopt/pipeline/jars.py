@@ -12,7 +12,7 @@ from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.repository import Repository
 from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.files import TrackedFile
-from nativeship.check.wiring.trace.flow import Shipment
+from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.git import git
 from nativeship.formats.holes import is_literal
 from nativeship.formats.maven.build import ModuleBuild, ModuleJar
@@ -32,7 +32,7 @@ class Placement(NamedTuple):
     is_guessed: bool = False
 
 
-def files_of(build: Build, roles: Roles, shipments: Sequence[Shipment]) -> list[TrackedFile]:
+def files_of(build: Build, roles: Roles, shipments: Sequence[PublishingStep]) -> list[TrackedFile]:
     return [file for each in shipments for file in each.files if file.origin in roles.uploads[build]]
 
 
@@ -61,7 +61,7 @@ def traced_placements(build: Build, roles: Roles) -> Iterator[Placement]:
 
 
 def likely_placement(
-    build: Build, roles: Roles, shipments: Sequence[Shipment], repository: Repository
+    build: Build, roles: Roles, shipments: Sequence[PublishingStep], repository: Repository
 ) -> Placement:
     """From the folders where its files land, for a build tool that is not followed."""
     landed = [file.path for file in files_of(build, roles, shipments) if not file.anywhere]

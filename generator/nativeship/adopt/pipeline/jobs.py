@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nativeship.adopt.draft import Block, Entry, Note, uncommented
-from nativeship.adopt.pipeline.artifacts import Artifacts, script_step
+from nativeship.adopt.pipeline.artifacts import ArtifactSteps, script_step
 from nativeship.adopt.pipeline.model import SWITCH
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.steps import Copier, lost_references
@@ -25,7 +25,7 @@ def custom_jobs(roles: Roles) -> Entry:
 
 class _Writer:
     def __init__(self, roles: Roles) -> None:
-        self.roles, self.artifacts = roles, Artifacts(roles)
+        self.roles, self.artifacts = roles, ArtifactSteps(roles)
         self.names = {job: self._names(job) for job in roles.kept}
 
     def _names(self, job: WorkflowJob) -> dict[str, Leg]:

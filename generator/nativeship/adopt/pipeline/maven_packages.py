@@ -9,7 +9,7 @@ from nativeship.adopt.pipeline.folders import best_folder, names_a_platform
 from nativeship.adopt.pipeline.jars import Placement, likely_placement, traced_placements
 from nativeship.adopt.pipeline.model import Build, has_key
 from nativeship.adopt.pipeline.platform import backend_of
-from nativeship.check.wiring.trace.flow import Shipment
+from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import listing
 from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
@@ -66,7 +66,7 @@ class MavenPackages:
                         packages[_artifact(entry) if name in packages else name] = entry
         return packages
 
-    def _build_files(self, shipment: Shipment) -> Iterator[str]:
+    def _build_files(self, shipment: PublishingStep) -> Iterator[str]:
         if shipment.run:
             yield from (pom.file for pom in shipment.run.reactor[:1] if pom)
             return

@@ -39,7 +39,7 @@ class Build:
 
 
 @dataclass(eq=False)
-class PackedFile:
+class PublishedFile:
     """A published file that holds builds. A package's wheels count as one."""
 
     package: str
@@ -56,7 +56,7 @@ class PackedFile:
 
 
 @dataclass
-class Trigger:
+class ImportedTrigger:
     """When snapshots or releases are published, and where to."""
 
     place: Place
@@ -77,8 +77,8 @@ class OldPipeline:
     file: str = ""
     builds: list[Build] = field(default_factory=list)
     packages: dict[str, Entry] = field(default_factory=dict)
-    files: list[PackedFile] = field(default_factory=list)
-    triggers: dict[Mode, Trigger] = field(default_factory=dict)
+    files: list[PublishedFile] = field(default_factory=list)
+    triggers: dict[Mode, ImportedTrigger] = field(default_factory=dict)
     registries: dict[str, Entry] = field(default_factory=dict)
     jobs: Entry = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
 from nativeship.adopt.draft import Entry, Note
-from nativeship.adopt.pipeline.model import Trigger
+from nativeship.adopt.pipeline.model import ImportedTrigger
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.repository import Repository
 from nativeship.check.wiring.naming import has_word
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
@@ -39,14 +39,14 @@ class Publishing:
 
     def __init__(self, repository: Repository, notes: list[Note]) -> None:
         self.repository, self.notes = repository, notes
-        self.triggers: dict[Mode, Trigger] = {}
+        self.triggers: dict[Mode, ImportedTrigger] = {}
         self.registries: dict[str, Entry] = {}
 
     def add(self, roles: Roles) -> None:
         for shipment in roles.shipments:
             self._add(roles.flow, shipment)
 
-    def _add(self, flow: Flow, shipment: Shipment) -> None:
+    def _add(self, flow: Flow, shipment: PublishingStep) -> None:
         step = shipment.effect.step
         if not (registry := self._registry(shipment)):
             message = f"cannot tell where `{shipment.job.id}` publishes: add the registry under `publish`"
@@ -68,9 +68,11 @@ class Publishing:
             trigger.registries += [registry] * (registry not in trigger.registries)
             trigger.environment = trigger.environment or _environment(shipment)
 
-    def _trigger(self, mode: Mode, flow: Flow, shipment: Shipment, occasions: Sequence[Occasion]) -> Trigger:
+    def _trigger(
+        self, mode: Mode, flow: Flow, shipment: PublishingStep, occasions: Sequence[Occasion]
+    ) -> ImportedTrigger:
         place = shipment.effect.step.place
-        trigger = Trigger(place)
+        trigger = ImportedTrigger(place)
         push = table_at(flow.pipeline.workflow.triggers.get("push"))
         automatic = [each for each in occasions if each.event != "workflow_dispatch"]
         events = {each.event for each in automatic if each.is_release == (mode == "release")}
@@ -89,7 +91,7 @@ class Publishing:
             self.notes.append(Note(f"dispatch a release from a tag like `{trigger.tags[0]}`", place))
         return trigger
 
-    def _registry(self, shipment: Shipment) -> str:
+    def _registry(self, shipment: PublishingStep) -> str:
         """The first that is named by the step, by the build files that it runs, or by its job."""
         if shipment.channel == "GitHub Releases":
             return "github"
@@ -104,7 +106,7 @@ class Publishing:
                 return name
         return "pypi" if kind == "pypi" else ""
 
-    def _maven_texts(self, shipment: Shipment) -> Iterator[str]:
+    def _maven_texts(self, shipment: PublishingStep) -> Iterator[str]:
         step = shipment.effect.step
         yield from _in_step(step)
         for module in shipment.run.builds if shipment.run else ():
@@ -150,7 +152,7 @@ def _conditions(flow: Flow, step: Step) -> dict[Occasion, Expression]:
     return found
 
 
-def _modes(shipment: Shipment, occasions: Sequence[Occasion], is_doubtful: bool) -> list[Mode]:
+def _modes(shipment: PublishingStep, occasions: Sequence[Occasion], is_doubtful: bool) -> list[Mode]:
     """A step that only seems to run on every push is most likely a release behind a condition."""
     is_named_so = has_word(f"{shipment.job.title} {shipment.job.workflow.name}", "snapshots")
     only_releases = all(each.is_release for each in occasions)
@@ -159,7 +161,7 @@ def _modes(shipment: Shipment, occasions: Sequence[Occasion], is_doubtful: bool)
     return sorted(shipment.stages, reverse=True)
 
 
-def _environment(shipment: Shipment) -> str:
+def _environment(shipment: PublishingStep) -> str:
     table = shipment.job.table
     written = text_at(table, "environment") or text_at(table_at(table.get("environment")), "name") or ""
     name = interpolate(written, shipment.effect.step.scope)

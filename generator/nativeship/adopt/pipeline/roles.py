@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nativeship.adopt.draft import Note
-from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.steps import only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.check.wiring.naming import has_word, is_diagnostic
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
@@ -37,7 +37,7 @@ class Roles:
         return self.flow.pipeline.workflow.file
 
     @cached_property
-    def shipments(self) -> list[Shipment]:
+    def shipments(self) -> list[PublishingStep]:
         """The steps that publish to a kind of registry that nativeship has."""
         return [each for each in self.flow.publishers if each.channel in ("Maven", "PyPI", "GitHub Releases")]
 
@@ -126,7 +126,7 @@ class Roles:
             programs | {each for each in actions if not re.search(known["publishing-actions"], each)}
         )
 
-    def _calls(self, job: WorkflowJob) -> list[Call]:
+    def _calls(self, job: WorkflowJob) -> list[ProgramRun]:
         return [call for leg in job.legs for call in self.rows[leg].calls]
 
     def _packs(self, job: WorkflowJob) -> bool:

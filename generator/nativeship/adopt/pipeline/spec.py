@@ -6,7 +6,14 @@ from typing import Any
 from nativeship.adopt.draft import Block, Commented, Draft, Entry, Note
 from nativeship.adopt.edit import as_typed
 from nativeship.adopt.layers import arrange
-from nativeship.adopt.pipeline.model import SWITCH, Build, OldPipeline, PackedFile, Trigger, has_key
+from nativeship.adopt.pipeline.model import (
+    SWITCH,
+    Build,
+    ImportedTrigger,
+    OldPipeline,
+    PublishedFile,
+    has_key,
+)
 from nativeship.adopt.pipeline.names import Names
 from nativeship.adopt.selectors import selector_for
 from nativeship.adopt.starter import Survey
@@ -70,7 +77,7 @@ class _Writer:
             self.draft.notes.append(Note(f"cannot tell the old file names of `{name}`: set them with `file`"))
         return keys
 
-    def _jar_keys(self, name: str, files: Sequence[PackedFile]) -> Entry:
+    def _jar_keys(self, name: str, files: Sequence[PublishedFile]) -> Entry:
         keys: Entry = {}
         folders = {
             self.variants[b]: at for file in files for b, at in file.members.items() if b in self.variants
@@ -93,7 +100,7 @@ class _Writer:
             )
         return keys
 
-    def _members(self, files: Sequence[PackedFile]) -> list[DraftVariant]:
+    def _members(self, files: Sequence[PublishedFile]) -> list[DraftVariant]:
         builds = dict.fromkeys(build for file in files for build in file.members)
         return [self.variants[build] for build in builds if build in self.variants]
 
@@ -135,7 +142,7 @@ def _not_published(build: Build) -> Note:
     return Note(f"no published file holds what `{build.job}` builds, so it has `publish: false`", build.place)
 
 
-def _trigger(trigger: Trigger, old_file: str) -> Entry:
+def _trigger(trigger: ImportedTrigger, old_file: str) -> Entry:
     lists = {"branch": trigger.branches, "tags": trigger.tags, "to": trigger.registries}
     entry = Block(as_typed({key: values for key, values in lists.items() if values}))
     entry |= {

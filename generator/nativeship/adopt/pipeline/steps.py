@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nativeship.adopt.draft import Block, Commented, Entry, uncommented
-from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.core.findings import Place, listing
 from nativeship.core.yamlfile import Items, Node, Text, places_of, texts_in
@@ -143,7 +143,7 @@ def mentions(text: str, variable: str) -> bool:
     return bool(re.search(rf"(\$\{{?|env[.:]|%){re.escape(variable)}\b", text))
 
 
-def only_prints(calls: Sequence[Call]) -> bool:
+def only_prints(calls: Sequence[ProgramRun]) -> bool:
     """Whether a step with these calls could be left out with no effect but on the log."""
     return bool(calls) and all(
         call.is_passive

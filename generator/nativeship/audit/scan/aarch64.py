@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nativeship.audit.scan.model import INVALID, NO_FEATURE, Flow, Instruction
+from nativeship.audit.scan.model import INVALID, NO_FEATURE, ControlFlow, Instruction
 from nativeship.audit.scan.tally import Addresses, Sightings, bounds_in
 from nativeship.facts.load import load
 from nativeship.formats.binaries.model import Section
@@ -57,15 +57,15 @@ _BTI = _Pattern.of("11010101 00000011 00100100 xx011111")
 
 # How execution goes on, and the lowest bit and the width of the distance, in words.
 _FLOWS = (
-    (_Pattern.of("000101"), Flow.JUMP, 0, 26),
-    (_Pattern.of("100101"), Flow.CALL, 0, 26),
-    (_Pattern.of("01010100"), Flow.BRANCH, 5, 19),
-    (_Pattern.of("x011010"), Flow.BRANCH, 5, 19),
-    (_Pattern.of("x011011"), Flow.BRANCH, 5, 14),
-    (_Pattern.of("1101011x 000"), Flow.JUMP, 0, 0),
-    (_Pattern.of("1101011x 001"), Flow.CALL, 0, 0),
-    (_Pattern.of("11010110 010"), Flow.RETURN, 0, 0),
-    (_Pattern.of("11010100 001"), Flow.TRAP, 0, 0),
+    (_Pattern.of("000101"), ControlFlow.JUMP, 0, 26),
+    (_Pattern.of("100101"), ControlFlow.CALL, 0, 26),
+    (_Pattern.of("01010100"), ControlFlow.BRANCH, 5, 19),
+    (_Pattern.of("x011010"), ControlFlow.BRANCH, 5, 19),
+    (_Pattern.of("x011011"), ControlFlow.BRANCH, 5, 14),
+    (_Pattern.of("1101011x 000"), ControlFlow.JUMP, 0, 0),
+    (_Pattern.of("1101011x 001"), ControlFlow.CALL, 0, 0),
+    (_Pattern.of("11010110 010"), ControlFlow.RETURN, 0, 0),
+    (_Pattern.of("11010100 001"), ControlFlow.TRAP, 0, 0),
 )
 
 
@@ -179,7 +179,7 @@ def instruction_at(section: Section, address: int) -> Instruction:
     if _candidates()[word >> _INDEX_SHIFT]:
         feature = next((name for name, pattern in _encodings() if pattern.fits(word)), "")
     if feature == INVALID:
-        return Instruction(4, flow=Flow.TRAP)
+        return Instruction(4, flow=ControlFlow.TRAP)
     if _ADRP.fits(word):
         page = _page_of(word, address)
         return Instruction(4, memory=range(page, page + _PAGE))

@@ -53,7 +53,7 @@ class Scan:
     unrelated_imports: tuple[str, ...] = ()
 
 
-class Flow(Enum):
+class ControlFlow(Enum):
     """Where execution goes after an instruction."""
 
     NEXT = auto()
@@ -69,6 +69,6 @@ class Instruction(NamedTuple):
 
     size: int
     feature: str = ""
-    flow: Flow = Flow.NEXT
+    flow: ControlFlow = ControlFlow.NEXT
     target: int | None = None
     memory: range = range(0)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nativeship.audit.scan.decoder import Decoder
-from nativeship.audit.scan.model import CPU_TEST, Flow, Instruction
+from nativeship.audit.scan.model import CPU_TEST, ControlFlow, Instruction
 from nativeship.audit.scan.tally import Addresses
 from nativeship.formats.binaries.model import Code, Links, Section
 
@@ -100,10 +100,10 @@ class Walker:
             called = self._called(instruction, function, path, depth)
             features |= called.features
             tested = path.may_have_tested or called.may_test or self._may_test(instruction)
-            is_cut = instruction.flow is Flow.BRANCH and (tested or not passes_branches)
+            is_cut = instruction.flow is ControlFlow.BRANCH and (tested or not passes_branches)
             may_test |= tested or is_cut
             if not is_cut:
-                has_branched = path.has_branched or instruction.flow is Flow.BRANCH
+                has_branched = path.has_branched or instruction.flow is ControlFlow.BRANCH
                 pending += [
                     _Path(each, tested, has_branched) for each in _successors(instruction, path.address)
                 ]
@@ -111,12 +111,12 @@ class Walker:
 
     def _called(self, instruction: Instruction, function: range, path: _Path, depth: int) -> Reach:
         target = instruction.target
-        if instruction.flow not in (Flow.CALL, Flow.JUMP):
+        if instruction.flow not in (ControlFlow.CALL, ControlFlow.JUMP):
             return Reach(frozenset(), False)
         if target is None:
             # A call through the JNIEnv or another argument tests nothing. One through a variable may.
             return Reach(frozenset(), bool(instruction.memory))
-        if instruction.flow is Flow.JUMP and target in function:
+        if instruction.flow is ControlFlow.JUMP and target in function:
             return Reach(frozenset(), False)
         return _UNKNOWN if path.has_branched else self._reach(target, False, path.may_have_tested, depth + 1)
 
@@ -129,6 +129,6 @@ class Walker:
 
 
 def _successors(instruction: Instruction, address: int) -> list[int]:
-    goes_on = instruction.flow in (Flow.NEXT, Flow.BRANCH, Flow.CALL)
-    jumps = instruction.flow in (Flow.BRANCH, Flow.JUMP) and instruction.target is not None
+    goes_on = instruction.flow in (ControlFlow.NEXT, ControlFlow.BRANCH, ControlFlow.CALL)
+    jumps = instruction.flow in (ControlFlow.BRANCH, ControlFlow.JUMP) and instruction.target is not None
     return [instruction.target or 0] * jumps + [address + instruction.size] * goes_on

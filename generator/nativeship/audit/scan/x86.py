@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nativeship.audit.scan.model import INVALID, Flow, Instruction
+from nativeship.audit.scan.model import INVALID, ControlFlow, Instruction
 from nativeship.audit.scan.tally import Addresses, Sightings, bounds_in
 from nativeship.audit.scan.x86_states import (
     FIRST_ZERO,
@@ -114,16 +114,16 @@ def _run(symbols: NDArray[np.uint16], next_row: NDArray[np.int32]) -> NDArray[np
 def instruction_at(section: Section, address: int) -> Instruction:
     offset = address - section.address
     code = section.content[offset : offset + _LONGEST_INSTRUCTION]
-    state, feature, flow, distance_at = START, "", Flow.NEXT, 0
+    state, feature, flow, distance_at = START, "", ControlFlow.NEXT, 0
     for size, byte in enumerate(code, 1):
         move = moves_of(state).get(byte, INVALID_MOVE)
         state, feature = move.state, move.feature or feature
-        flow = flow if move.flow is Flow.NEXT else move.flow
+        flow = flow if move.flow is ControlFlow.NEXT else move.flow
         distance_at = size if move.is_relative else distance_at
         if state is START:
             break
     if not code or state is not START or feature == INVALID:
-        return Instruction(1, flow=Flow.TRAP)
+        return Instruction(1, flow=ControlFlow.TRAP)
     if not distance_at:
         return Instruction(size, feature, flow)
     target = address + size + int.from_bytes(code[distance_at:size][:4], "little", signed=True)
@@ -137,7 +137,7 @@ def slot_of_stub(section: Section, address: int) -> int | None:
     """The pointer that a stub of the procedure linkage table jumps through."""
     offset = address - section.address
     first = instruction_at(section, address + 4 * (section.content[offset:][:4].tobytes() == _ENDBR64))
-    return first.memory.start if first.flow is Flow.JUMP and first.memory else None
+    return first.memory.start if first.flow is ControlFlow.JUMP and first.memory else None
 
 
 def references(piece: Section) -> Iterator[Addresses]:

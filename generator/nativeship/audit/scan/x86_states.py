@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from nativeship.audit.scan.model import AVX_TEST, INVALID, NO_FEATURE, Flow
+from nativeship.audit.scan.model import AVX_TEST, INVALID, NO_FEATURE, ControlFlow
 from nativeship.facts.load import load
 
 State: TypeAlias = tuple[Hashable, ...]
@@ -21,7 +21,7 @@ class Move(NamedTuple):
 
     state: State
     feature: str = ""
-    flow: Flow = Flow.NEXT
+    flow: ControlFlow = ControlFlow.NEXT
     is_relative: bool = False
 
 
@@ -41,7 +41,7 @@ def byte_values(ranges: str) -> list[int]:
     return [value for pair in ends for value in range(int(pair[0], 16), int(pair[-1], 16) + 1)]
 
 
-def _on(ranges: str, state: State, flow: Flow = Flow.NEXT, is_relative: bool = False) -> Moves:
+def _on(ranges: str, state: State, flow: ControlFlow = ControlFlow.NEXT, is_relative: bool = False) -> Moves:
     return dict.fromkeys(byte_values(ranges), Move(state, "", flow, is_relative))
 
 
@@ -82,8 +82,10 @@ def _move_constant(constant: int) -> Moves:
 
 def _indirect() -> Moves:
     """After FF."""
-    flows, moves = {2: Flow.CALL, 4: Flow.JUMP}, _group(0, 0, 0, None, 0, None, 0)
-    return {byte: move._replace(flow=flows.get(byte >> 3 & 7, Flow.NEXT)) for byte, move in moves.items()}
+    flows, moves = {2: ControlFlow.CALL, 4: ControlFlow.JUMP}, _group(0, 0, 0, None, 0, None, 0)
+    return {
+        byte: move._replace(flow=flows.get(byte >> 3 & 7, ControlFlow.NEXT)) for byte, move in moves.items()
+    }
 
 
 def _wide_exchange() -> Moves:
@@ -130,14 +132,14 @@ def _opcode(prefix: str, is_short: bool, rex: int) -> Moves:
         | _on("05 0d 15 1d 25 2d 35 3d 68 a9", _skip(size))
         | _on("b8-bf", _skip(8 if rex == 8 else size))
         | _on("a0-a3", _skip(8))
-        | _on("70-7f e2 e3", _skip(1), Flow.BRANCH, True)
-        | _on("eb", _skip(1), Flow.JUMP, True)
-        | _on("e9", _skip(4), Flow.JUMP, True)
-        | _on("e8", _skip(4), Flow.CALL, True)
-        | _on("c3", START, Flow.RETURN)
-        | _on("c2", _skip(2), Flow.RETURN)
-        | _on("cc f4", START, Flow.TRAP)
-        | _on("cd", _skip(1), Flow.TRAP)
+        | _on("70-7f e2 e3", _skip(1), ControlFlow.BRANCH, True)
+        | _on("eb", _skip(1), ControlFlow.JUMP, True)
+        | _on("e9", _skip(4), ControlFlow.JUMP, True)
+        | _on("e8", _skip(4), ControlFlow.CALL, True)
+        | _on("c3", START, ControlFlow.RETURN)
+        | _on("c2", _skip(2), ControlFlow.RETURN)
+        | _on("cc f4", START, ControlFlow.TRAP)
+        | _on("cd", _skip(1), ControlFlow.TRAP)
         | _on("c6", (_move_constant, 1))
         | _on("c7", (_move_constant, size))
         | _on("f6", (_group, 1, None, 0, 0, 0, 0, 0, 0))
@@ -164,10 +166,10 @@ def _escaped(prefix: str, is_wide: bool) -> Moves:
             (_operands, 0),
         )
         | _on(f"{_TAKE_A_BYTE} a4 ac ba", (_operands, 1))
-        | _on("80-8f", _skip(4), Flow.BRANCH, True)
+        | _on("80-8f", _skip(4), ControlFlow.BRANCH, True)
         | _on("05 31 77 c8-cf", START)
         | _on("01", (_system_group,))
-        | _on("0b", START, Flow.TRAP)
+        | _on("0b", START, ControlFlow.TRAP)
         | _on("38", (_newer, ("legacy",), prefix, "0f38"))
         | _on("3a", (_newer, ("legacy",), prefix, "0f3a"))
         | _newer(("legacy",), prefix, "0f")

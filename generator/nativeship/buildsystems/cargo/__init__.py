@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nativeship.model.build_system import BuildResult, BuildSystem, Project
+from nativeship.model.build_system import BuildResult, BuildSystem, DetectedProject
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variant import Variant
 from nativeship.spec.settings import TEXTS
@@ -41,7 +41,7 @@ class Cargo(BuildSystem):
 
         return build_command(variant)
 
-    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+    def recognise(self, root: Path, files: Sequence[str]) -> DetectedProject | None:
         from nativeship.buildsystems.cargo.recognise import recognise
 
         return recognise(root, files)

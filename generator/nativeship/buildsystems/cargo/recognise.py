@@ -6,10 +6,10 @@ from typing import Any
 
 from nativeship.core.tomlfile import read_toml
 from nativeship.facts.backends import CPU, builtin_backends
-from nativeship.model.build_system import Project
+from nativeship.model.build_system import DetectedProject
 
 
-def recognise(root: Path, files: Sequence[str]) -> Project | None:
+def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     """The crate nearest the root that yields a shared library."""
     manifests = {
         name: read_toml(root / name, name) for name in files if PurePosixPath(name).name == "Cargo.toml"
@@ -37,7 +37,7 @@ def recognise(root: Path, files: Sequence[str]) -> Project | None:
         # Many crates keep their C interface behind a feature.
         "features": [name for name in ("capi", "c-api", "ffi", "ffi-api", "jni") if name in features][:1],
     }
-    return Project(
+    return DetectedProject(
         name=field("name"),
         version_from=path,
         description=" ".join(field("description").split()),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import find_program
-from nativeship.model.build_system import BuildResult, BuildSystem, Project
+from nativeship.model.build_system import BuildResult, BuildSystem, DetectedProject
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variables import value_of
 from nativeship.model.variant import Variant
@@ -44,7 +44,7 @@ class CMake(BuildSystem):
 
         return configure_command(variant)
 
-    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+    def recognise(self, root: Path, files: Sequence[str]) -> DetectedProject | None:
         from nativeship.buildsystems.cmake.recognise import recognise
 
         return recognise(root, files)

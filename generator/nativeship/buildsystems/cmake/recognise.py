@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from nativeship.facts.backends import CPU, builtin_backends
-from nativeship.model.build_system import Project
+from nativeship.model.build_system import DetectedProject
 
 _LISTS = "CMakeLists.txt"
 _COMMENT_OR_STRING = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
@@ -19,7 +19,7 @@ _NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT|OVERRIDE)_")
 _NEVER_SHARED = frozenset({"STATIC", "OBJECT", "INTERFACE", "ALIAS", "IMPORTED"})
 
 
-def recognise(root: Path, files: Sequence[str]) -> Project | None:
+def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     lists = [path for path in map(PurePosixPath, files) if path.name == _LISTS]
     if not lists:
         return None
@@ -45,7 +45,7 @@ def recognise(root: Path, files: Sequence[str]) -> Project | None:
         "defines": _defines(options, targets, recipe),
     }
     switches = {} if recipe else _backend_options(options)
-    return Project(
+    return DetectedProject(
         name=project[0],
         version=keywords.get("VERSION", version),
         description=keywords.get("DESCRIPTION", ""),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nativeship.model.build_system import BuildResult, BuildSystem, Project
+from nativeship.model.build_system import BuildResult, BuildSystem, DetectedProject
 from nativeship.model.variant import Variant
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class CommandBuild(BuildSystem):
     def command(self, variant: Variant) -> Sequence[str]:
         return variant.settings.command
 
-    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+    def recognise(self, root: Path, files: Sequence[str]) -> DetectedProject | None:
         from nativeship.buildsystems.command.recognise import recognise
 
         return recognise(root, files)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from nativeship.model.build_system import Project
+from nativeship.model.build_system import DetectedProject
 
 _AC_INIT = re.compile(r"AC_INIT\(\s*\[?([\w .+-]+)\]?\s*,\s*\[?(\d[\w.+-]*)?")
 _MAKES_A_SHARED_LIBRARY = re.compile(r"-shared\b|-dynamiclib|\.so\b|LT_INIT|PROG_LIBTOOL")
@@ -27,7 +27,7 @@ find . -type f \\( -name '*.so' -o -name '*.so.*[0-9]' -o -name '*.dylib' -o -na
 """
 
 
-def recognise(root: Path, files: Sequence[str]) -> Project | None:
+def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     paths = [
         path for path in map(PurePosixPath, files) if path.name in ("configure.ac", "Makefile", "GNUmakefile")
     ]
@@ -38,7 +38,7 @@ def recognise(root: Path, files: Sequence[str]) -> Project | None:
     autoconf = texts.get(source / "configure.ac")
     named = _AC_INIT.search(autoconf or "")
     script = _START + (_CONFIGURE if autoconf else "") + _END
-    return Project(
+    return DetectedProject(
         name=named[1].replace(" ", "-") if named else root.resolve().name,
         version=(named and named[2]) or "",
         settings={"command": ["sh", "-ec", script, "build", str(source), "{build}", "{out}"]},

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import find_program
-from nativeship.model.build_system import BuildResult, BuildSystem, Project
+from nativeship.model.build_system import BuildResult, BuildSystem, DetectedProject
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variant import Variant
 
@@ -29,7 +29,7 @@ class Meson(BuildSystem):
 
         return setup_command(variant)
 
-    def recognise(self, root: Path, files: Sequence[str]) -> Project | None:
+    def recognise(self, root: Path, files: Sequence[str]) -> DetectedProject | None:
         from nativeship.buildsystems.meson.recognise import recognise
 
         return recognise(root, files)

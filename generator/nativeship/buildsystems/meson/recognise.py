@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from nativeship.facts.backends import CPU, builtin_backends
-from nativeship.model.build_system import Project
+from nativeship.model.build_system import DetectedProject
 
 _COMMENT_OR_STRING = re.compile(r"('(?:\\.|[^'\\])*')|#[^\n]*")
 _PROJECT = re.compile(r"(?m)^\s*project\s*\(\s*'([^']+)'")
@@ -20,7 +20,7 @@ _BUILDS_EXTRAS = re.compile(
 _OFF_AND_ON = {"boolean": ("false", "true"), "feature": ("disabled", "enabled")}
 
 
-def recognise(root: Path, files: Sequence[str]) -> Project | None:
+def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     texts = {path: _text(root / path) for path in map(PurePosixPath, files) if path.name == "meson.build"}
     top = next(((path, found) for path, text in texts.items() if (found := _PROJECT.search(text))), None)
     if not top:
@@ -44,7 +44,7 @@ def recognise(root: Path, files: Sequence[str]) -> Project | None:
         },
     }
     license = _LICENSE.search(texts[top[0]])
-    return Project(
+    return DetectedProject(
         name=name,
         version_from=str(top[0]),
         license=license[1] if license else "",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.paths import shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg
@@ -70,7 +70,7 @@ class _Graph:
             for route in self.routes(shipment) if shipment.channel or shipment.origins else ():
                 self.link(*route)
 
-    def routes(self, shipment: Shipment) -> Iterator[list[str]]:
+    def routes(self, shipment: PublishingStep) -> Iterator[list[str]]:
         leg, place = shipment.effect.leg, shipment.effect.step.place
         label = f"{leg.label}: {' and '.join(sorted(shipment.stages))} to {shipment.channel}"
         end = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nativeship.check.wiring.mentions import is_mentioned
 from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, traits_of
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Place
 from nativeship.formats.holes import HOLE
 from nativeship.formats.paths import Glob, shown
@@ -80,7 +80,7 @@ def _has_another_use(download: ArtifactDownload) -> bool:
     return has_word(folder, "diagnostics")
 
 
-def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: Shipment) -> tuple[str, Place, str]:
+def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -> tuple[str, Place, str]:
     """Why a step does not get an upload's files: in words, where that shows, and what to do."""
     job, gatherer = shipment.job, _gatherer(flow, shipment)
     downloads = shipment.effect.leg.all(ArtifactDownload) + (
@@ -108,7 +108,7 @@ def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: Shipment) -> tupl
     return f"`{job.id}` does not download it", place.labelled("never downloaded here"), advice
 
 
-def _gatherer(flow: Flow, shipment: Shipment) -> ArtifactDownload | None:
+def _gatherer(flow: Flow, shipment: PublishingStep) -> ArtifactDownload | None:
     """The download that brings the step's other binaries from their builds, the nearest to it first."""
     job, binaries = shipment.job, shipment.origins & flow.binaries.keys()
     downloads = [

@@ -14,7 +14,7 @@ from nativeship.formats.holes import without_holes
 from nativeship.formats.names import platform_in, words_in
 from nativeship.formats.paths import Glob, is_file, is_known, shown
 from nativeship.formats.workflows.evaluate import scalars_in
-from nativeship.formats.workflows.expressions import Call, parts_of
+from nativeship.formats.workflows.expressions import Operation, parts_of
 from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, WorkflowJob, Write
 
 
@@ -181,7 +181,7 @@ def is_diagnostic(upload: ArtifactUpload) -> bool:
 @cache
 def kind_of(upload: ArtifactUpload) -> Kind | None:
     """None for what is not meant for users: logs, reports, symbols and whatever gives no sign."""
-    if is_diagnostic(upload) or Call("failure") in parts_of(upload.step.condition):
+    if is_diagnostic(upload) or Operation("failure") in parts_of(upload.step.condition):
         return None
     files = [path[-1].lower() for path in upload.paths if is_file(path)]
     if any(name.endswith(".whl") for name in files):

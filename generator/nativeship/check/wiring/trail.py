@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nativeship.check.wiring.mentions import later_texts, mentions
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Place, counted, listing
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Opaque, Step
 
@@ -62,7 +62,7 @@ def trail_of(trace: Trace) -> Trail:
     return Trail(list(followed), list(lost), unpublished, sorted(spots))
 
 
-def _lost_at(flow: Flow, upload: ArtifactUpload, shipment: Shipment) -> Step:
+def _lost_at(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -> Step:
     """A step after the last sure download that may move the files, preferably one that names the folder."""
     downloads = [
         download

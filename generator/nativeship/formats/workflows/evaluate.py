@@ -9,8 +9,8 @@ from nativeship.core.yamlfile import Items, Node, Table, Text
 from nativeship.formats.holes import HOLE, bounded, has_hole, hole, may_match
 from nativeship.formats.workflows.expressions import (
     UNKNOWN,
-    Call,
     Expression,
+    Operation,
     Reference,
     is_known,
     parse_template,
@@ -99,7 +99,7 @@ def truth(value: Expression) -> bool | None:
 def reduce(expression: Expression, scope: Partial) -> Expression:
     if isinstance(expression, Reference):
         return _look_up(expression, scope)
-    if not isinstance(expression, Call):
+    if not isinstance(expression, Operation):
         return expression
     if not expression.arguments:
         return scope.get(f"{expression.name}()", expression)
@@ -116,12 +116,12 @@ def apply(name: str, arguments: tuple[Expression, ...]) -> Expression:
             return UNKNOWN
         if result is not UNKNOWN:
             return result
-    return Call(name, arguments)
+    return Operation(name, arguments)
 
 
 def decide(condition: Expression) -> bool | None:
     """Like `truth`, but it sees that `unknown && false` is false whichever operand it yields."""
-    if isinstance(condition, Call) and condition.name in ("&&", "||", "!"):
+    if isinstance(condition, Operation) and condition.name in ("&&", "||", "!"):
         answers = [decide(argument) for argument in condition.arguments]
         if condition.name == "!":
             return None if answers[0] is None else not answers[0]
@@ -153,7 +153,7 @@ def _join(operator: str, terms: tuple[Expression, ...]) -> Expression:
             kept.append(term)
             if answer is not None:
                 break
-    return Call(operator, tuple(kept)) if kept[1:] else kept[0]
+    return Operation(operator, tuple(kept)) if kept[1:] else kept[0]
 
 
 def _number(value: Expression) -> float:

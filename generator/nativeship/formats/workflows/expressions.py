@@ -15,7 +15,7 @@ class Reference(NamedTuple):
         return ".".join(self.path)
 
 
-class Call(NamedTuple):
+class Operation(NamedTuple):
     """A function or an operator, with its operands."""
 
     name: str
@@ -25,7 +25,7 @@ class Call(NamedTuple):
 Expression: TypeAlias = object
 """A `Reference`, a `Call`, or a value: None, a bool, a float, a str, a tuple or a mapping."""
 
-UNKNOWN = Call("unknown")
+UNKNOWN = Operation("unknown")
 
 _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}$]++|\$(?!\{\{)|\}(?!\}))*+)\}\}")
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\w.+-]*|[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
@@ -35,12 +35,12 @@ _MAX_DEPTH = 50
 
 
 def is_known(expression: Expression) -> bool:
-    return not isinstance(expression, Reference | Call)
+    return not isinstance(expression, Reference | Operation)
 
 
 def parts_of(expression: Expression) -> Iterator[Expression]:
     yield expression
-    if isinstance(expression, Call):
+    if isinstance(expression, Operation):
         for argument in expression.arguments:
             yield from parts_of(argument)
 
@@ -51,8 +51,8 @@ def references_in(expression: Expression) -> list[Reference]:
 
 def operands(expression: Expression, operator: str) -> tuple[Expression, ...]:
     """The terms that `&&` or `||` joins, or else the expression alone."""
-    joined = isinstance(expression, Call) and expression.name == operator
-    return expression.arguments if isinstance(expression, Call) and joined else (expression,)
+    joined = isinstance(expression, Operation) and expression.name == operator
+    return expression.arguments if isinstance(expression, Operation) and joined else (expression,)
 
 
 @cache
@@ -104,26 +104,26 @@ class _Parser:
         terms = [self.both()]
         while self.take("||"):
             terms.append(self.both())
-        return Call("||", tuple(terms)) if terms[1:] else terms[0]
+        return Operation("||", tuple(terms)) if terms[1:] else terms[0]
 
     def both(self) -> Expression:
         terms = [self.comparison()]
         while self.take("&&"):
             terms.append(self.comparison())
-        return Call("&&", tuple(terms)) if terms[1:] else terms[0]
+        return Operation("&&", tuple(terms)) if terms[1:] else terms[0]
 
     def comparison(self) -> Expression:
         outer = self.depth
         left = self.operand()
         while operator := self.take(*_COMPARISONS):
-            left = Call(operator, (left, self.operand()))
+            left = Operation(operator, (left, self.operand()))
         self.depth = outer
         return left
 
     def operand(self) -> Expression:
         self.descend()
         if self.take("!"):
-            return Call("!", (self.operand(),))
+            return Operation("!", (self.operand(),))
         value = self.primary()
         while opener := self.take(".", "["):
             key: Expression = self.tokens.pop() if opener == "." else self.take("*") or self.either()
@@ -133,7 +133,7 @@ class _Parser:
                 value = Reference((*value.path, key.lower()))
             else:
                 self.descend()
-                value = Call("index", (value, key))
+                value = Operation("index", (value, key))
         return value
 
     def primary(self) -> Expression:
@@ -152,4 +152,4 @@ class _Parser:
         while not self.take(")"):
             arguments.append(self.either())
             self.take(",")
-        return Call(token.lower(), tuple(arguments))
+        return Operation(token.lower(), tuple(arguments))

@@ -24,7 +24,7 @@ class Overwrite(NamedTuple):
     by_at: Place
 
 
-class Addition(NamedTuple):
+class IncludedKey(NamedTuple):
     """A key that an `include` entry added to just one row."""
 
     key: str
@@ -39,7 +39,7 @@ class Matrix(NamedTuple):
     size: int
     place: Place | None = None
     overwrites: tuple[Overwrite, ...] = ()
-    additions: tuple[Addition, ...] = ()
+    additions: tuple[IncludedKey, ...] = ()
 
 
 def expand_matrix(job: dict[str, Node], scope: Partial) -> Matrix:
@@ -89,7 +89,7 @@ def _fits(wanted: Expression, value: Expression) -> bool:
 
 def _include(
     rows: list[Object], axes: set[str], entries: list[Object], places: list[Place]
-) -> tuple[list[Object], tuple[Overwrite, ...], tuple[Addition, ...]]:
+) -> tuple[list[Object], tuple[Overwrite, ...], tuple[IncludedKey, ...]]:
     """An entry joins every original row whose axes it does not contradict, and else is a row of its own."""
     added, overwrites = [], []
     merged: list[tuple[Object, set[int], Place]] = []
@@ -117,5 +117,7 @@ def _include(
             (each for each in overwrites[index + 1 :] if each.lost_at == overwrites[index].by_at), None
         ):
             overwrites[index] = overwrites[index]._replace(by=winner.by, by_at=winner.by_at)
-    additions = (Addition(key, min(at), place) for keys, at, place in merged if len(at) == 1 for key in keys)
+    additions = (
+        IncludedKey(key, min(at), place) for keys, at, place in merged if len(at) == 1 for key in keys
+    )
     return added, tuple(overwrites), tuple(additions)

@@ -9,7 +9,7 @@ from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Items, Table, Text
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.expressions import (
-    Call,
+    Operation,
     Reference,
     operands,
     parse_condition,
@@ -68,7 +68,7 @@ def _read(key: str, text: str) -> list[tuple[Reference, bool]]:
 
 def _references(key: str, text: str) -> Iterator[tuple[Reference, bool]]:
     for expression in parse_template(text)[1::2] if "${{" in text else [parse_condition(text)]:
-        with_fallback = references_in(Call("||", operands(expression, "||")[:-1])) if key != "if" else []
+        with_fallback = references_in(Operation("||", operands(expression, "||")[:-1])) if key != "if" else []
         for reference in references_in(expression):
             if reference.path[0] in _CONTEXTS and reference.path[1:]:
                 yield reference, reference in with_fallback

@@ -8,8 +8,8 @@ from nativeship.core.yamlfile import Node
 from nativeship.formats.holes import HOLE, has_hole, is_literal, may_match
 from nativeship.formats.workflows.evaluate import Object, Partial, apply, decide, reduce, text_of
 from nativeship.formats.workflows.expressions import (
-    Call,
     Expression,
+    Operation,
     Reference,
     is_known,
     parts_of,
@@ -21,7 +21,7 @@ from nativeship.formats.workflows.nodes import listed_texts, table_at
 AFTER_SUCCESS = {"always()": True, "cancelled()": False, "failure()": False, "success()": True}
 AFTER_A_FAILURE = {"always()": True, "cancelled()": False, "failure()": True, "success()": False}
 
-_STATUS_FUNCTIONS = (Call("always"), Call("cancelled"), Call("failure"), Call("success"))
+_STATUS_FUNCTIONS = (Operation("always"), Operation("cancelled"), Operation("failure"), Operation("success"))
 _AFTER_A_SKIP = {"always()": True, "cancelled()": False, "failure()": False, "success()": False}
 _MAX_GUESSES = 400
 
@@ -101,7 +101,7 @@ def _skipped_with(condition: Expression, need: str) -> bool:
     if not asks_for_status(condition):
         return True
     scope = Partial(_AFTER_A_SKIP, needs=Partial({need: Object(result="skipped", outputs=Object())}))
-    any_skipped = Call("contains", (Reference(("needs", "*", "result")), "skipped"))
+    any_skipped = Operation("contains", (Reference(("needs", "*", "result")), "skipped"))
     return decide(reduce(assume(condition, any_skipped, bool(need)), scope)) is False
 
 
@@ -126,7 +126,7 @@ def assume(expression: Expression, part: Expression, value: Expression) -> Expre
         return expression
     if expression == part:
         return value
-    if isinstance(expression, Call) and expression.arguments:
+    if isinstance(expression, Operation) and expression.arguments:
         return apply(expression.name, tuple(assume(each, part, value) for each in expression.arguments))
     return expression
 
@@ -151,10 +151,12 @@ def _guesses(condition: Expression) -> list[Expression]:
     parts = list(parts_of(condition))
     unknown = next((part for part in parts if isinstance(part, Reference)), None)
     if unknown:
-        compared = (part.arguments for part in parts if isinstance(part, Call) and unknown in part.arguments)
+        compared = (
+            part.arguments for part in parts if isinstance(part, Operation) and unknown in part.arguments
+        )
         values = [value for arguments in compared for value in arguments if is_known(value)]
         return [assume(condition, unknown, value) for value in dict.fromkeys(["", "true", *values])]
-    calls = [part for part in parts if isinstance(part, Call) and all(map(is_known, part.arguments))]
+    calls = [part for part in parts if isinstance(part, Operation) and all(map(is_known, part.arguments))]
     return [assume(condition, calls[0], value) for value in (False, True)] if calls else []
 
 

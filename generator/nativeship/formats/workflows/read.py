@@ -19,7 +19,7 @@ from nativeship.formats.workflows.expressions import Expression, parse_condition
 from nativeship.formats.workflows.matrix import expand_matrix
 from nativeship.formats.workflows.model import Leg, Opaque, Pipeline, Step, Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
-from nativeship.formats.workflows.skimming import Selection, may_download, needs_full_reading
+from nativeship.formats.workflows.skimming import StepFilter, may_download, needs_full_reading
 from nativeship.formats.workflows.steps import IN_THIS_REPOSITORY, Walk
 
 _MAX_CALL_DEPTH = 10
@@ -123,7 +123,7 @@ class _Reader:
     def _add_legs(self, job: WorkflowJob, outer: Partial, stack: tuple[str, ...]) -> None:
         rows = job.matrix.rows
         is_skimmed = self.skim and not needs_full_reading(job, self.sources)
-        selection = Selection(job, self.sources, run_downloads=self.has_download) if is_skimmed else None
+        selection = StepFilter(job, self.sources, run_downloads=self.has_download) if is_skimmed else None
         for index, row in enumerate(rows):
             self.sources.spend(job.place)
             strategy = Partial({"job-index": float(index)} if job.matrix.size else {})

@@ -36,7 +36,7 @@ _SHORT_SCRIPT = 200
 _MAX_SCRIPT_DEPTH = 2
 
 
-class Selection:
+class StepFilter:
     """Says which of a job's steps are read. The others count as opaque."""
 
     def __init__(self, job: WorkflowJob, sources: Sources, *, run_downloads: bool) -> None:

@@ -26,7 +26,7 @@ from nativeship.formats.workflows.expressions import Expression, parse_condition
 from nativeship.formats.workflows.model import ActionUse, ArtifactDownload, Leg, Opaque, Skipped, Step
 from nativeship.formats.workflows.nodes import table_at, tables_in, text_at
 from nativeship.formats.workflows.scripts import Scripts
-from nativeship.formats.workflows.skimming import Selection
+from nativeship.formats.workflows.skimming import StepFilter
 
 # `$/` needs no checkout: https://github.blog/changelog/2026-07-30-reference-same-repository-actions-with-self-repository-syntax/
 IN_THIS_REPOSITORY = ("./", "$/")
@@ -67,7 +67,7 @@ class Walk:
         # Replaced and never changed in place, so that a change is quick to see.
         self.env: dict[str, str] = {}
 
-    def run(self, outer: Partial, selection: Selection | None) -> Partial:
+    def run(self, outer: Partial, selection: StepFilter | None) -> Partial:
         """Returns the contexts after the last step."""
         scope = Partial(outer, runner=_runner_context(self.leg.runner))
         defaults: dict[str, Node] = {}
@@ -82,7 +82,7 @@ class Walk:
         env = Partial({name.lower(): value for name, value in (self.env | frame.env).items()})
         return Partial(frame.scope, env=env, steps=frame.outputs)
 
-    def _walk(self, tables: list[Table], frame: _Frame, selection: Selection | None = None) -> None:
+    def _walk(self, tables: list[Table], frame: _Frame, selection: StepFilter | None = None) -> None:
         known_env = None
         self.sources.spend(self.leg.job.place, len(tables))
         for table in tables:

@@ -12,7 +12,7 @@ from nativeship.package.zips import write_zip
 from nativeship.packagetypes.aar import android_manifest
 from nativeship.packagetypes.aar.prefab import prefab
 from nativeship.packagetypes.jvm.builds import java_build
-from nativeship.packagetypes.jvm.manifest import Manifest
+from nativeship.packagetypes.jvm.manifest import JarManifest
 from nativeship.packagetypes.jvm.native_methods import own_r8_rules, r8_rules
 from nativeship.packagetypes.jvm.packing import MavenPacker, as_jar, licences, loader_files
 
@@ -38,7 +38,7 @@ class AarPacker(MavenPacker):
 def _classes(file: PackageFile, materials: Materials) -> Entry:
     classes = java_build(file, materials).classes
     kept = [entry for entry in classes if not _NOT_FOR_ANDROID.fullmatch(entry.path)]
-    entries = as_jar([*kept, Manifest(classes).as_entry(), *loader_files(file, materials)], file)
+    entries = as_jar([*kept, JarManifest(classes).as_entry(), *loader_files(file, materials)], file)
     jar = io.BytesIO()
     write_zip(jar, entries, materials.compressor)
     return made("classes.jar", jar.getvalue())

@@ -20,7 +20,7 @@ from nativeship.package.entries import Entry
 from nativeship.package.materials import Materials
 from nativeship.package.zips import write_zip
 from nativeship.packagetypes.jvm.builds import java_build
-from nativeship.packagetypes.jvm.consumer_pom import Publication, consumer_pom, is_among
+from nativeship.packagetypes.jvm.consumer_pom import PomOptions, consumer_pom, is_among
 from nativeship.packagetypes.jvm.files import plainest_first
 from nativeship.packagetypes.jvm.java_project import gradle_metadata_faults
 from nativeship.packagetypes.jvm.keys import JarPackage
@@ -97,7 +97,7 @@ def _described(jar: PackageFile, entries: list[Entry], materials: Materials) -> 
     return described
 
 
-def _from_gradle(metadata: Mapping[str, Any], published: Publication) -> list[Json]:
+def _from_gradle(metadata: Mapping[str, Any], published: PomOptions) -> list[Json]:
     """The variants that Gradle wrote for the main jar, with the published names of the other modules."""
     variants = []
     for variant in deepcopy(metadata.get("variants", [])):
@@ -114,7 +114,7 @@ def _from_gradle(metadata: Mapping[str, Any], published: Publication) -> list[Js
     return variants
 
 
-def _renamed(dependencies: list[Json], published: Publication) -> Iterator[Json]:
+def _renamed(dependencies: list[Json], published: PomOptions) -> Iterator[Json]:
     for dependency in dependencies:
         name = Coordinate(dependency["group"], dependency["module"])
         if not is_among(name, published.excluded):
@@ -124,7 +124,7 @@ def _renamed(dependencies: list[Json], published: Publication) -> Iterator[Json]
             )
 
 
-def _from_pom(file: PackageFile, published: Publication, materials: Materials) -> list[Json]:
+def _from_pom(file: PackageFile, published: PomOptions, materials: Materials) -> list[Json]:
     """The variants that Gradle would derive from the POM."""
     project = Element("project")
     if own := java_build(file, materials).pom:

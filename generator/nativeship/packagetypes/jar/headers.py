@@ -10,7 +10,7 @@ from nativeship.package.materials import Materials
 from nativeship.packagetypes.jvm.builds import java_build
 from nativeship.packagetypes.jvm.files import plainest_first
 from nativeship.packagetypes.jvm.keys import JarPackage
-from nativeship.packagetypes.jvm.manifest import Manifest
+from nativeship.packagetypes.jvm.manifest import JarManifest
 from nativeship.packagetypes.jvm.names import java_package, module_name
 
 _MODULE_INFO = re.compile(r"(META-INF/versions/\d+/)?module-info\.class")
@@ -19,13 +19,13 @@ _MODULE_INFO = re.compile(r"(META-INF/versions/\d+/)?module-info\.class")
 def manifest_of(file: PackageFile, own: Sequence[Entry], materials: Materials) -> Entry:
     """`own` has the project's files in the jar, with its manifest if there is one."""
     assert isinstance(file.package, JarPackage)
-    manifest, has_classes = Manifest(own), file.package.has_classes(file.classifier)
+    manifest, has_classes = JarManifest(own), file.package.has_classes(file.classifier)
     suffix = java_package(re.sub(r"\W", "_", file.classifier))
     if not any(_MODULE_INFO.fullmatch(entry.path) for entry in own):
         # The JDK would give all classifier jars the main jar's name.
         name = module_name(file) if has_classes else f"{module_name(file)}.{suffix}"
         manifest.headers.setdefault("Automatic-Module-Name", name)
-    host = Manifest(java_build(file, materials).classes).headers
+    host = JarManifest(java_build(file, materials).classes).headers
     if bundle := host.get("Bundle-SymbolicName", "").partition(";")[0]:
         if not has_classes:
             version = host.get("Bundle-Version", "0.0.0")
@@ -39,7 +39,7 @@ def manifest_of(file: PackageFile, own: Sequence[Entry], materials: Materials) -
     return manifest.as_entry()
 
 
-def _declare_native_code(manifest: Manifest, file: PackageFile, materials: Materials) -> None:
+def _declare_native_code(manifest: JarManifest, file: PackageFile, materials: Materials) -> None:
     """The project's own header stays if the jar has every library that it names."""
     declared = (each.strip(' "/') for each in re.split("[;,]", manifest.headers.get("Bundle-NativeCode", "")))
     paths = {each for each in declared if each not in ("", "*") and "=" not in each}

@@ -24,7 +24,7 @@ _PROPERTY = re.compile(r"\$\{([^{}]+)\}")
 _OWN_NAME = re.compile(r"\$\{(?:project\.|pom\.|(?=parent\.))((?:parent\.)?(?:groupId|artifactId|version))\}")
 
 
-class Publication(NamedTuple):
+class PomOptions(NamedTuple):
     """How a POM is published."""
 
     coordinate: Coordinate
@@ -37,7 +37,7 @@ class Publication(NamedTuple):
     """The properties that the command line sets."""
 
 
-def consumer_pom(pom: Pom, publication: Publication, keep_parents: bool = True) -> Element:
+def consumer_pom(pom: Pom, publication: PomOptions, keep_parents: bool = True) -> Element:
     """Local parents that are not published with it are merged into it."""
     merged = [pom]
     # A child cannot drop a dependency of its parent.
@@ -115,7 +115,7 @@ def _inherit(project: Element, parent: Element, pom: Pom) -> None:
     )
 
 
-def _set_identity(project: Element, last_merged: Pom, publication: Publication) -> None:
+def _set_identity(project: Element, last_merged: Pom, publication: PomOptions) -> None:
     def named(tag: str, *values: str) -> Element:
         element = Element(tag)
         for name, value in zip(("groupId", "artifactId", "version", "packaging"), values, strict=False):
@@ -136,7 +136,7 @@ def _set_identity(project: Element, last_merged: Pom, publication: Publication) 
     project[:] = [*head, *(each for each in project if each.tag not in replaced)]
 
 
-def _update_dependencies(project: Element, pom: Pom, publication: Publication) -> None:
+def _update_dependencies(project: Element, pom: Pom, publication: PomOptions) -> None:
     for dependencies in dependency_lists(project):
         dependencies[:] = [
             each for each in dependencies if not is_among(name_of(each, pom), publication.excluded)
@@ -171,7 +171,7 @@ def _drop_what_consumers_ignore(project: Element) -> None:
         profiles[:] = [each for each in profiles if each.find("activation") is not None]
 
 
-def _settle_properties(project: Element, pom: Pom, publication: Publication) -> None:
+def _settle_properties(project: Element, pom: Pom, publication: PomOptions) -> None:
     """Consumers see no command line, so its values are written down. Unused properties are left out."""
     declared = {
         each.tag: (each.text or "").strip()

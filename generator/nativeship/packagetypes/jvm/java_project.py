@@ -17,7 +17,7 @@ from nativeship.formats.gradle import BUILD_FILES, projects_of
 from nativeship.formats.maven.pom import Pom, text_in
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
-from nativeship.packagetypes.jvm.consumer_pom import Publication, consumer_pom, name_of
+from nativeship.packagetypes.jvm.consumer_pom import PomOptions, consumer_pom, name_of
 from nativeship.packagetypes.jvm.keys import JarPackage, MavenPackage, Source
 from nativeship.packagetypes.jvm.pom import pom_faults, publication_of
 from nativeship.packagetypes.jvm.reactor import coordinate_in, module_of, modules_of, reactor_of
@@ -64,7 +64,7 @@ def folder_faults(root: Path, source: str) -> Iterator[Finding]:
             yield Finding(RULE, message, places_of(source), f"write `from: {PurePosixPath(source, name)}`")
 
 
-def gradle_metadata_faults(pom: Pom, publication: Publication) -> Iterator[Finding]:
+def gradle_metadata_faults(pom: Pom, publication: PomOptions) -> Iterator[Finding]:
     """Gradle reads the metadata in place of the POM, so it must be able to say all that the POM says."""
     project = consumer_pom(pom, publication, keep_parents=False)
     if project.find("parent") is not None or project.find("profiles/profile/dependencies") is not None:
@@ -108,7 +108,7 @@ def _gradle_faults(root: Path, file: PackageFile) -> Iterator[Finding]:
             yield Finding(RULE, message, places_of(file.source), advice)
 
 
-def _module_faults(file: PackageFile, pom: Pom, publication: Publication) -> Iterator[Finding]:
+def _module_faults(file: PackageFile, pom: Pom, publication: PomOptions) -> Iterator[Finding]:
     yield from pom_faults(pom, publication)
     if isinstance(file.package, JarPackage) and file.package.has_gradle_metadata:
         yield from gradle_metadata_faults(pom, publication)

@@ -10,7 +10,7 @@ _LINE_BYTES = 72
 _ABOUT_THE_MACHINE = re.compile(r"Built-By|Build-(Jdk|Date|Time\w*)|Created-By|Bnd-LastModified")
 
 
-class Manifest:
+class JarManifest:
     """The manifest among a jar's entries, without the headers that tell where and when it was built."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:

@@ -12,7 +12,7 @@ from nativeship.package.materials import Materials
 from nativeship.package.packer import Contents, Packer
 from nativeship.packagetypes.jvm.builds import java_build
 from nativeship.packagetypes.jvm.builds.tools import missing_tool
-from nativeship.packagetypes.jvm.consumer_pom import Publication
+from nativeship.packagetypes.jvm.consumer_pom import PomOptions
 from nativeship.packagetypes.jvm.keys import MavenPackage
 from nativeship.packagetypes.jvm.loader import DEVICE_PROBE, needs_device_probe
 from nativeship.packagetypes.jvm.manifest import MANIFEST
@@ -61,7 +61,7 @@ def published_pom(file: PackageFile, materials: Materials) -> str:
     return materials.once(("pom", file.coordinate), make)
 
 
-def publication(file: PackageFile, materials: Materials) -> Publication:
+def publication(file: PackageFile, materials: Materials) -> PomOptions:
     poms = (
         (each, java_build(each, materials).pom) for each in materials.packaged.files if each.kind == "pom"
     )

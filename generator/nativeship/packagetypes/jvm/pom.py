@@ -11,7 +11,7 @@ from nativeship.model.files import Coordinate, PackageFile
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
 from nativeship.packagetypes.jvm.consumer_pom import (
-    Publication,
+    PomOptions,
     child,
     consumer_pom,
     dependency_lists,
@@ -47,7 +47,7 @@ def generated_pom(plan: Plan, file: PackageFile) -> str:
     )
 
 
-def adapted_pom(plan: Plan, file: PackageFile, own: Pom, publication: Publication) -> str:
+def adapted_pom(plan: Plan, file: PackageFile, own: Pom, publication: PomOptions) -> str:
     """The project's own POM, with the description, address, licence and developers that the spec gives."""
     assert isinstance(file.package, MavenPackage)
     project, values = consumer_pom(own, publication), _common_values(plan, file)
@@ -72,7 +72,7 @@ def adapted_pom(plan: Plan, file: PackageFile, own: Pom, publication: Publicatio
     return render_template("descriptors/adapted-pom.xml.j2", body=body, **values)
 
 
-def publication_of(plan: Plan, file: PackageFile, own_poms: Sequence[tuple[PackageFile, Pom]]) -> Publication:
+def publication_of(plan: Plan, file: PackageFile, own_poms: Sequence[tuple[PackageFile, Pom]]) -> PomOptions:
     """`own_poms` has the project's POM for each coordinate that has one."""
     assert file.coordinate and isinstance(file.package, MavenPackage)
     siblings = {each.coordinate: each.coordinate for each in plan.files if each.coordinate}
@@ -81,7 +81,7 @@ def publication_of(plan: Plan, file: PackageFile, own_poms: Sequence[tuple[Packa
         if other.package.pom_packaging != "aar":
             siblings.setdefault(coordinate_in(pom), other.coordinate)
     defined = (re.fullmatch(r"-D([\w.-]+)=(.*)", each) for each in file.package.arguments)
-    return Publication(
+    return PomOptions(
         file.coordinate,
         plan.version.maven,
         file.package.pom_packaging,
@@ -91,7 +91,7 @@ def publication_of(plan: Plan, file: PackageFile, own_poms: Sequence[tuple[Packa
     )
 
 
-def pom_faults(own: Pom, publication: Publication) -> Iterator[Finding]:
+def pom_faults(own: Pom, publication: PomOptions) -> Iterator[Finding]:
     """What consumers could not resolve, and exclusions that match nothing."""
     project = consumer_pom(own, publication, keep_parents=False)
     properties = properties_in(project)

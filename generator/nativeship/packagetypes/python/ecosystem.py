@@ -23,7 +23,7 @@ from nativeship.render.descriptors.text import code_block
 from nativeship.render.templating import NOTICE
 
 
-class Python(Ecosystem):
+class PythonEcosystem(Ecosystem):
     name = "python"
     descriptor_globs = ("python/*/METADATA", f"python/*/{LOADER_MODULE}")
 
@@ -52,7 +52,7 @@ class Python(Ecosystem):
         return (_from_index(requirement, index) for _, requirement in _requirements(files, version))
 
 
-PYTHON = Python()
+PYTHON = PythonEcosystem()
 
 
 def _pip(plan: Plan) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import MappingProxyType, ModuleType
 
 from nativeship.core.yamlfile import Text
-from nativeship.facts.android import Ndk, default_api, default_ndk, ndk_named, ndks
+from nativeship.facts.android import NdkRelease, default_api, default_ndk, ndk_named, ndks
 from nativeship.facts.platforms import architectures
 from nativeship.model.platform import Platform
 from nativeship.model.variant import Variant
@@ -48,7 +48,7 @@ class AndroidSettings:
     )
 
 
-def ndk_of(variant: Variant) -> Ndk:
+def ndk_of(variant: Variant) -> NdkRelease:
     return ndk_named(variant.settings.of(AndroidSettings).ndk or "") or default_ndk()
 
 

@@ -23,7 +23,7 @@ from nativeship.render.workflows.custom import custom_jobs
 from nativeship.render.workflows.limits import exceeded_limits
 from nativeship.render.workflows.pins import Pins, requirements, text_of
 from nativeship.render.workflows.repository import location_faults
-from nativeship.render.workflows.workflow import Workflow
+from nativeship.render.workflows.workflow import GeneratedWorkflow
 from nativeship.render.workflows.yaml_text import scalar
 
 WORKFLOW = f"{WORKFLOWS_DIR}/nativeship.yml"
@@ -45,7 +45,7 @@ def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     """The text of each file, by its path from the spec's folder `root`."""
     location = Location.of(root)
     fail_on_errors([*location_faults(location), *job_file_faults(plan)])
-    workflow = Workflow(plan, location, Pins(root / location.workflow))
+    workflow = GeneratedWorkflow(plan, location, Pins(root / location.workflow))
     text = _render("workflow", workflow, build_jobs=build_jobs(workflow), custom_jobs=custom_jobs(workflow))
     # The file passed these slow checks when it was written.
     if text != text_of(root / location.workflow):
@@ -53,7 +53,7 @@ def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     files = {location.workflow: text}
     if any(map(pages_job, plan.publications.values())):
         pins = Pins(root / location.pages_workflow)
-        files[location.pages_workflow] = _render("pages", Workflow(plan, location, pins))
+        files[location.pages_workflow] = _render("pages", GeneratedWorkflow(plan, location, pins))
     for name in _REQUIREMENTS:
         path = f"{DESCRIPTORS_DIR}/{name}"
         files[path] = f"# {NOTICE}\n{requirements(name, root / path)}"
@@ -72,7 +72,7 @@ def _custom_faults(plan: Plan) -> Iterator[Finding]:
         yield from schema_faults((job.github for job in plan.jobs), step_lists)
 
 
-def _render(name: str, workflow: Workflow, **jobs: object) -> str:
+def _render(name: str, workflow: GeneratedWorkflow, **jobs: object) -> str:
     # Jinja's own braces would collide with GitHub's `${{ }}`.
     templates = environment().overlay(variable_start_string="<<", variable_end_string=">>")
     anchors, location = Anchors(), workflow.location

@@ -12,11 +12,11 @@ from nativeship.plan.groups import MAX_JOB_MINUTES
 from nativeship.plan.installs import sdk_after_setup, uses_ccache
 from nativeship.render.workflows import conditions
 from nativeship.render.workflows.steps import default_shell, steps_text
-from nativeship.render.workflows.workflow import Header, Workflow
+from nativeship.render.workflows.workflow import GeneratedWorkflow, Header
 from nativeship.render.workflows.yaml_text import flow_list, scalar
 
 
-class Build(NamedTuple):
+class VariantSteps(NamedTuple):
     """The values of one variant's steps.
 
     `variables` are those of the step that builds. `passed` is the condition of the steps that upload it.
@@ -46,7 +46,7 @@ class BuildJob(NamedTuple):
     pythons: tuple[Pythons, ...]
     uses_ccache: bool
     setup: str
-    builds: Sequence[tuple[Variant, Build]]
+    builds: Sequence[tuple[Variant, VariantSteps]]
     tested: Collection[str]
 
     @property
@@ -65,7 +65,7 @@ class BuildJob(NamedTuple):
         return self.id if self.is_group else steps
 
 
-def build_jobs(workflow: Workflow) -> Iterator[BuildJob]:
+def build_jobs(workflow: GeneratedWorkflow) -> Iterator[BuildJob]:
     graph = workflow.graph
     tested = {job.variant.id for job in workflow.plan.jobs if job.variant}
     for id, variants in graph.build_jobs.items():
@@ -100,7 +100,7 @@ def _pythons(variants: Sequence[Variant]) -> tuple[Pythons, ...]:
     )
 
 
-def _build(workflow: Workflow, variant: Variant, number: int) -> Build:
+def _build(workflow: GeneratedWorkflow, variant: Variant, number: int) -> VariantSteps:
     after: Sequence[Mapping[str, object]] = variant.settings.after
     ids = [f"after-{number}-{position}" for position in range(1, len(after) + 1)]
     if variant.group:
@@ -108,7 +108,7 @@ def _build(workflow: Workflow, variant: Variant, number: int) -> Build:
             {**step, "id": ids[n], "if": f"${{{{ {conditions.for_after_step(step.get('if'), ids[:n])} }}}}"}
             for n, step in enumerate(after)
         ]
-    return Build(
+    return VariantSteps(
         needs_sdk=sdk_after_setup(variant),
         variables=tuple(_signing_variables(variant)),
         after=steps_text(after, workflow.pins, default_shell(variant.runner[0])),

@@ -12,7 +12,7 @@ from nativeship.plan.graph import AFTER_BUILD, AFTER_PACKAGE, AFTER_PUBLISH, PAC
 from nativeship.render.workflows import conditions
 from nativeship.render.workflows.steps import default_shell, keys_text, steps_text
 from nativeship.render.workflows.version import with_version
-from nativeship.render.workflows.workflow import Header, Workflow
+from nativeship.render.workflows.workflow import GeneratedWorkflow, Header
 from nativeship.render.workflows.yaml_text import flow_list, scalar
 from nativeship.spec.model import STAGES
 
@@ -45,12 +45,12 @@ class CustomJob(NamedTuple):
     artifact_path: str
 
 
-def custom_jobs(workflow: Workflow) -> Iterator[CustomJob]:
+def custom_jobs(workflow: GeneratedWorkflow) -> Iterator[CustomJob]:
     for job in sorted(workflow.plan.jobs, key=lambda job: STAGES.index(job.job.stage)):
         yield _custom_job(workflow, job)
 
 
-def _custom_job(workflow: Workflow, job: PlannedJob) -> CustomJob:
+def _custom_job(workflow: GeneratedWorkflow, job: PlannedJob) -> CustomJob:
     dependencies = workflow.graph.custom(job)
     header = workflow.header(dependencies, conditions.for_custom_job(job, dependencies, workflow.graph))
     if conditions.has_status_function(job.github.get("if")):
@@ -78,13 +78,13 @@ def _custom_job(workflow: Workflow, job: PlannedJob) -> CustomJob:
     )
 
 
-def _packages(workflow: Workflow, stage: str) -> Packages:
+def _packages(workflow: GeneratedWorkflow, stage: str) -> Packages:
     if stage == AFTER_PUBLISH and workflow.graph.late_packages:
         return Packages(ALL_PACKAGES, PACKAGE_FILES)
     return Packages(PACKAGES, PACKAGE)
 
 
-def _keys(workflow: Workflow, job: PlannedJob, runner: str) -> str:
+def _keys(workflow: GeneratedWorkflow, job: PlannedJob, runner: str) -> str:
     defaults = {} if "uses" in job.github else {"runs-on": runner, "timeout-minutes": _TIMEOUT_MINUTES}
     given = {key: value for key, value in job.github.items() if key not in ("needs", "if", "steps")}
     lines = (f"    {key}: {value}\n" for key, value in defaults.items() if key not in given)

@@ -37,7 +37,7 @@ class Header(NamedTuple):
     optional: Collection[str]
 
 
-class Workflow:
+class GeneratedWorkflow:
     """The workflow of one spec: what its jobs have in common, and the jobs that every workflow has."""
 
     def __init__(self, plan: Plan, location: Location, pins: Pins) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from nativeship.adopt.draft import Entry
-from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import glob_of
@@ -36,25 +36,25 @@ def runs(job: JobRow) -> Iterator[ToolRun]:
         yield run
 
 
-def is_build(call: Call) -> bool:
+def is_build(call: ProgramRun) -> bool:
     return call.runs("cargo", "cross", "cargo-zigbuild") and call.has("build", "zigbuild", "rustc")
 
 
-def features(call: Call) -> Entry:
+def features(call: ProgramRun) -> Entry:
     """The settings for the features that the call turns on."""
     named = [each for value in call.options("--features", "-F") for each in re.split(r"[ ,]+", value)]
     settings: Entry = {"features": [each for each in named if each and not has_hole(each)]}
     return settings | ({"default-features": False} if call.has("--no-default-features") else {})
 
 
-def _targets(call: Call) -> list[str]:
+def _targets(call: ProgramRun) -> list[str]:
     named = [each for value in call.options("--target", "-t") for each in value.split(",")]
     return named or [{**call.step.env, **call.env}.get("CARGO_BUILD_TARGET", "")]
 
 
-def _calls_by_actions(job: JobRow) -> Iterator[Call]:
+def _calls_by_actions(job: JobRow) -> Iterator[ProgramRun]:
     for use, step in job.uses("actions-rs/cargo", "houseabsolute/actions-rust-cross"):
         target = use.text("target") and f"--target {use.text('target')}"
         line = f"cargo {use.text('command', 'build')} {target} {' '.join(use.text('args').split())}"
         for command in commands_of(line, step.env, glob_of(use.text("working-directory")), posix=True):
-            yield Call(command.words, command.folder, {}, True, step, command)
+            yield ProgramRun(command.words, command.folder, {}, True, step, command)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values, turned_on
 from nativeship.adopt.variants import default_axes
@@ -28,7 +28,7 @@ _CROSS_COMPILER = re.compile(r"[\w-]+-(linux-gnu\w*|w64-mingw32)-(gcc|g\+\+)")
 
 def runs(job: JobRow) -> Iterator[ToolRun]:
     """One for each platform that the job configures."""
-    firsts: dict[tuple[str, ...], Call] = {}
+    firsts: dict[tuple[str, ...], ProgramRun] = {}
     for call in filter(_is_configure, job.calls):
         firsts.setdefault(_platform(call), call)
     for call in firsts.values():
@@ -39,7 +39,7 @@ def runs(job: JobRow) -> Iterator[ToolRun]:
         yield _run(job, call)
 
 
-def has_rivals(call: Call, calls: Sequence[Call]) -> bool:
+def has_rivals(call: ProgramRun, calls: Sequence[ProgramRun]) -> bool:
     """Whether another call configures a different build for the platform. A retry only adds variables."""
     others = (each for each in calls if _is_configure(each) and _platform(each) == _platform(call))
     return _is_configure(call) and any(
@@ -48,11 +48,11 @@ def has_rivals(call: Call, calls: Sequence[Call]) -> bool:
     )
 
 
-def _is_configure(call: Call) -> bool:
+def _is_configure(call: ProgramRun) -> bool:
     return call.runs("cmake") and not call.has(*_OTHER_MODES)
 
 
-def _arguments(call: Call) -> Iterator[tuple[str, str]]:
+def _arguments(call: ProgramRun) -> Iterator[tuple[str, str]]:
     """Each option with its value. An operand has no option."""
     words = iter(call.words[1:])
     for word in words:
@@ -62,25 +62,25 @@ def _arguments(call: Call) -> Iterator[tuple[str, str]]:
             yield "", word
 
 
-def _defines(call: Call) -> dict[str, str]:
+def _defines(call: ProgramRun) -> dict[str, str]:
     aliases = {"-A": "CMAKE_GENERATOR_PLATFORM=", "-T": "CMAKE_GENERATOR_TOOLSET="}
     aliases |= {"--toolchain": "CMAKE_TOOLCHAIN_FILE=", "-D": ""}
     given = (aliases[option] + value for option, value in _arguments(call) if option in aliases)
     return {name.partition(":")[0]: value for name, _, value in (each.partition("=") for each in given)}
 
 
-def _platform(call: Call) -> tuple[str, ...]:
+def _platform(call: ProgramRun) -> tuple[str, ...]:
     return tuple(value for name, value in _defines(call).items() if name in _PLATFORM_VARIABLES)
 
 
-def _folders(call: Call) -> tuple[Glob, Glob]:
+def _folders(call: ProgramRun) -> tuple[Glob, Glob]:
     """The source folder and the build folder."""
     given = {option: value for option, value in _arguments(call) if not has_hole(value)}
     source = given.get("-S") or given.get("", ".")
     return glob_of(source, call.folder), glob_of(given.get("-B", "."), call.folder)
 
 
-def _run(job: JobRow, call: Call) -> ToolRun:
+def _run(job: JobRow, call: ProgramRun) -> ToolRun:
     defines = _defines(call)
     run = ToolRun(
         call.step, call, job.source(_folders(call)[0], "CMakeLists.txt"), switches=turned_on(defines)

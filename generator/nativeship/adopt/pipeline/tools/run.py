@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nativeship.adopt.draft import Entry, Note
-from nativeship.adopt.pipeline.calls import Call, calls_of
+from nativeship.adopt.pipeline.calls import ProgramRun, calls_of
 from nativeship.adopt.starter import Survey
 from nativeship.core.findings import Place
 from nativeship.formats.holes import has_hole
@@ -27,10 +27,10 @@ class JobRow:
     notes: list[Note]
 
     @cached_property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[ProgramRun]:
         return [call for step in self.leg.steps for call in calls_of(step, self.sources)]
 
-    def calls_in(self, step: Step) -> list[Call]:
+    def calls_in(self, step: Step) -> list[ProgramRun]:
         """With those of the steps inside it, if it uses a composite action."""
         return [call for call in self.calls if call.step is step or call.step.parent is step.table]
 
@@ -58,7 +58,7 @@ class ToolRun:
     """
 
     step: Step
-    call: Call | None = None
+    call: ProgramRun | None = None
     settings: Entry = field(default_factory=dict)
     axes: dict[str, str] = field(default_factory=dict)
     hints: list[str] = field(default_factory=list)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from nativeship.adopt.draft import Entry
-from nativeship.adopt.pipeline.calls import Call
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.python_cibuildwheel import cibuildwheel_table, cibuildwheel_targets, default_pythons
@@ -44,7 +44,7 @@ def cibuildwheel_runs(job: JobRow) -> Iterator[ToolRun]:
 
 
 def _cibuildwheel(
-    job: JobRow, step: Step, call: Call | None, folder: Glob, options: dict[str, str]
+    job: JobRow, step: Step, call: ProgramRun | None, folder: Glob, options: dict[str, str]
 ) -> Iterator[ToolRun]:
     given = {**step.env, **(call.env if call else {})}
     given |= {_CIBUILDWHEEL_OPTIONS[name]: value for name, value in options.items() if value}
@@ -82,11 +82,11 @@ def _cibuildwheel(
         yield ToolRun(step, call, axes={"arch": "universal2"}, makes_wheels=True, left_out=reason)
 
 
-def _maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, Call]]:
+def _maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, ProgramRun]]:
     for use, step in job.uses("pyo3/maturin-action", "messense/maturin-action"):
         line = f"maturin {use.text('command', 'build')} {' '.join(use.text('args').split())}"
         for command in commands_of(line, step.env, glob_of(use.text("working-directory")))[:1]:
-            yield use, Call(command.words, command.folder, step.env, True, step, command)
+            yield use, ProgramRun(command.words, command.folder, step.env, True, step, command)
 
 
 def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
@@ -99,7 +99,7 @@ def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
             yield from _maturin(job, call, "", "")
 
 
-def _maturin(job: JobRow, call: Call, target: str, policy: str) -> Iterator[ToolRun]:
+def _maturin(job: JobRow, call: ProgramRun, target: str, policy: str) -> Iterator[ToolRun]:
     if call.words[1:2] not in (("build",), ("publish",)):
         return
     manifest = glob_of(call.option("-m", "--manifest-path") or "Cargo.toml", call.folder)
@@ -137,7 +137,7 @@ def sdist_steps(job: JobRow) -> list[Step]:
     ]
 
 
-def _is_frontend(call: Call) -> bool:
+def _is_frontend(call: ProgramRun) -> bool:
     launched = call.words[0] == "build" and call.typed.words[0] != "build"
     tools = ("uv", "poetry", "hatch", "pdm")
     return (
@@ -147,11 +147,11 @@ def _is_frontend(call: Call) -> bool:
     )
 
 
-def _asks_for_sdist(call: Call) -> bool:
+def _asks_for_sdist(call: ProgramRun) -> bool:
     return call.has("--sdist", "sdist") or (_is_frontend(call) and call.has("-s"))
 
 
-def _wheel_run(job: JobRow, call: Call, folder: Glob, interpreters: Sequence[str]) -> ToolRun:
+def _wheel_run(job: JobRow, call: ProgramRun, folder: Glob, interpreters: Sequence[str]) -> ToolRun:
     """For the interpreters that the call names, or else for those that the job set up."""
     setups = [use for use, _ in job.uses("actions/setup-python")]
     installed = [version for use in setups for version in use.text("python-version").split()]

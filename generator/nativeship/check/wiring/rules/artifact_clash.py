@@ -17,7 +17,7 @@ from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Severity
 from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
-from nativeship.formats.workflows.expressions import Call, Expression, parts_of, references_in
+from nativeship.formats.workflows.expressions import Expression, Operation, parts_of, references_in
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 from nativeship.formats.workflows.occasions import can_hold
 
@@ -63,7 +63,9 @@ def _severity(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> Seve
     are_alternatives = first.leg is second.leg and first.paths != second.paths and not first.strict
     are_unread_logs = is_diagnostic(second) and second not in flow.downloaded
     may_be_absent = not second.strict and (are_alternatives or are_unread_logs)
-    return "warning" if are_independent or may_be_absent or Call("failure") in parts_of(both) else "error"
+    return (
+        "warning" if are_independent or may_be_absent or Operation("failure") in parts_of(both) else "error"
+    )
 
 
 def _finding(first: ArtifactUpload, second: ArtifactUpload, severity: Severity) -> Finding:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from nativeship.check.wiring.naming import Kind, has_word, kind_of, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Finding
 from nativeship.formats.paths import covers
 from nativeship.formats.workflows.evaluate import apply
@@ -89,7 +89,7 @@ def _published_from(flow: Flow, download: ArtifactDownload) -> set[ArtifactUploa
     return {file.origin for file in files if file.download is download} & flow.published
 
 
-def _is_picked_from(shipment: Shipment, download: ArtifactDownload) -> bool:
+def _is_picked_from(shipment: PublishingStep, download: ArtifactDownload) -> bool:
     """Whether an unknown publisher's job copies chosen files out of the download."""
     copies = (each for each in download.later if isinstance(each, Copy))
     return shipment.channel == "elsewhere" and any(

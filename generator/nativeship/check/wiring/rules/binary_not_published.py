@@ -20,7 +20,7 @@ from nativeship.check.wiring.naming import (
     traits_of,
 )
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Finding, Severity, nearest
 from nativeship.facts.libraries import split_library_name
 from nativeship.formats.paths import fixed_part, shown
@@ -47,11 +47,11 @@ def check(trace: Trace) -> Iterator[Finding]:
         yield from _empty_handed(flow)
 
 
-def _main_release_first(end: Shipment) -> tuple[bool, bool]:
+def _main_release_first(end: PublishingStep) -> tuple[bool, bool]:
     return end.channel not in ("Maven", "PyPI"), "release" not in end.stages
 
 
-def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[Shipment]) -> Iterator[Finding]:
+def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[PublishingStep]) -> Iterator[Finding]:
     """At most one finding, against the first step that should have published it."""
     is_tested = upload in flow.downloaded
     if any(
@@ -80,7 +80,7 @@ def _may_be_a_by_product(flow: Flow, upload: ArtifactUpload) -> bool:
 
 
 def _stays_in_tests(
-    upload: ArtifactUpload, siblings: list[ArtifactUpload], end: Shipment, flow: Flow
+    upload: ArtifactUpload, siblings: list[ArtifactUpload], end: PublishingStep, flow: Flow
 ) -> bool:
     """A second build of a published platform, such as one without Metal, may be there only to be tested."""
     platform = platform_of(upload)
@@ -112,7 +112,7 @@ def _empty_handed(flow: Flow) -> Iterator[Finding]:
                 yield _finding(flow, upload, end, "error")
 
 
-def _finds_nothing(end: Shipment) -> bool:
+def _finds_nothing(end: PublishingStep) -> bool:
     """Whether it publishes files by a pattern, in a job that neither gets nor makes any."""
     if end.files or not isinstance(end.effect, PublishStep):
         return False
@@ -121,11 +121,11 @@ def _finds_nothing(end: Shipment) -> bool:
     return not end.open and any(fixed_part(path) != path for path in end.effect.paths or ())
 
 
-def _is_awaited(upload: ArtifactUpload, end: Shipment) -> bool:
+def _is_awaited(upload: ArtifactUpload, end: PublishingStep) -> bool:
     return upload.job in end.job.upstream
 
 
-def _alike(flow: Flow, upload: ArtifactUpload, other: ArtifactUpload, end: Shipment) -> bool:
+def _alike(flow: Flow, upload: ArtifactUpload, other: ArtifactUpload, end: PublishingStep) -> bool:
     """Whether the two are builds of one thing, to judge by their steps, names, paths and jobs."""
     if flow.binaries.get(other) != flow.binaries[upload]:
         return False
@@ -148,7 +148,7 @@ def _outputs(upload: ArtifactUpload) -> set[str]:
     return {shown((*folder, stem.removeprefix("lib"))) for folder, stem in stems}
 
 
-def _is_expected(flow: Flow, upload: ArtifactUpload, end: Shipment) -> bool:
+def _is_expected(flow: Flow, upload: ArtifactUpload, end: PublishingStep) -> bool:
     """Whether the step waits for the job and has no other binary to publish, or none from that job."""
     is_wheel = flow.binaries[upload] == Kind.WHEEL
     suits = end.channel not in ("Maven", None) if is_wheel else end.channel != "PyPI"
@@ -160,7 +160,7 @@ def _is_expected(flow: Flow, upload: ArtifactUpload, end: Shipment) -> bool:
     return is_idle and (end.channel == "PyPI" if is_wheel else traits_of(upload.name).names_a_build)
 
 
-def _finding(flow: Flow, upload: ArtifactUpload, end: Shipment, severity: Severity) -> Finding:
+def _finding(flow: Flow, upload: ArtifactUpload, end: PublishingStep, severity: Severity) -> Finding:
     cause, place, advice = explain_loss(flow, upload, end)
     where = _VAGUE_ENDS.get(end.channel, end.channel)
     message = f"`{upload.name}`, which `{upload.job.id}` builds, never reaches {where}: {cause}"

@@ -9,7 +9,7 @@ Upload each platform's binaries as an artifact, and deploy once from a job that 
 from collections.abc import Iterator
 
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Finding
 from nativeship.formats.maven.build import ModuleBuild
 from nativeship.formats.maven.pom import text_in
@@ -24,7 +24,7 @@ _PLUGIN = "central-publishing-maven-plugin"
 
 def check(trace: Trace) -> Iterator[Finding]:
     for flow in trace.flows:
-        firsts: dict[str, Shipment] = {}
+        firsts: dict[str, PublishingStep] = {}
         for shipment in (each for each in flow.publishers if "release" in each.stages):
             for build in filter(_goes_to_central, shipment.run.builds if shipment.run else ()):
                 name = f"{build.pom.coordinate('groupId')}:{build.pom.own('artifactId')}"
@@ -43,7 +43,7 @@ def _goes_to_central(build: ModuleBuild) -> bool:
     return bool(central) and not is_skipped and not varies
 
 
-def _both_run(flow: Flow, first: Shipment, second: Shipment) -> bool:
+def _both_run(flow: Flow, first: PublishingStep, second: PublishingStep) -> bool:
     steps = first.effect.step, second.effect.step
     both = apply("&&", tuple(map(flow.schedule.conditions, steps)))
     releases = [
@@ -58,7 +58,7 @@ def _both_run(flow: Flow, first: Shipment, second: Shipment) -> bool:
     return is_decided and not may_exclude_each_other and can_hold(both, releases) is not None
 
 
-def _finding(name: str, first: Shipment, second: Shipment) -> Finding:
+def _finding(name: str, first: PublishingStep, second: PublishingStep) -> Finding:
     assert first.run and second.run
     is_same = first.run.line == second.run.line and not first.run.is_opaque and not first.run.possible
     places = dict.fromkeys(each.effect.step.place.labelled("deployed here") for each in (second, first))

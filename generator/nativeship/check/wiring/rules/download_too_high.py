@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.core.findings import Finding, Place, Severity
 from nativeship.formats.paths import ANYTHING, Glob, covers, shown
@@ -38,7 +38,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                     yield from _misplaced(flow, download, below, shipment)
 
 
-def _gradle_folders(flow: Flow, shipment: Shipment) -> list[Glob]:
+def _gradle_folders(flow: Flow, shipment: PublishingStep) -> list[Glob]:
     """The resource folders that the binaries are uploaded from, or that other jobs download them to."""
     if shipment.channel != "Maven" or not shipment.effect.leg.all(GradleCommand):
         return []
@@ -63,7 +63,7 @@ def _stays_put(download: ArtifactDownload) -> bool:
 
 
 def _misplaced(
-    flow: Flow, download: ArtifactDownload, folders: list[Glob], shipment: Shipment
+    flow: Flow, download: ArtifactDownload, folders: list[Glob], shipment: PublishingStep
 ) -> Iterator[Finding]:
     for upload in flow.deliveries[download]:
         has_no_layout = all(file.path == (ANYTHING,) for file in flow.contents.get(upload, ()))

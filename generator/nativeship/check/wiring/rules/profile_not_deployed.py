@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Shipment, Stage
+from nativeship.check.wiring.trace.flow import PublishingStep, Stage
 from nativeship.core.findings import Finding
 from nativeship.formats.maven.pom import Profile
 from nativeship.formats.workflows.model import ArtifactDownload, Opaque, WorkflowJob
@@ -51,7 +51,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                     yield _finding(profile, stage, deploy, having or users)
 
 
-def _makes_natives(profile: Profile, users: list[Shipment], deploys: list[Shipment]) -> bool:
+def _makes_natives(profile: Profile, users: list[PublishingStep], deploys: list[PublishingStep]) -> bool:
     if _builds_of(profile, users):
         return True
     text = " ".join([profile.id, *profile.classifiers, *profile.folders])
@@ -64,7 +64,7 @@ def _makes_natives(profile: Profile, users: list[Shipment], deploys: list[Shipme
     return traits_of(profile.id).names_a_build and any(each.channel for each in users)
 
 
-def _builds_of(profile: Profile, users: list[Shipment]) -> set[WorkflowJob]:
+def _builds_of(profile: Profile, users: list[PublishingStep]) -> set[WorkflowJob]:
     """The jobs whose files those runs put under the profile's classifiers."""
     return {
         each.origin.job
@@ -82,7 +82,7 @@ def _named_by_scripts(trace: Trace) -> set[str]:
     return {name for found in lists for names in found for name in names.split(",")}
 
 
-def _has_unreadable_deploy(trace: Trace, deploys: list[Shipment]) -> bool:
+def _has_unreadable_deploy(trace: Trace, deploys: list[PublishingStep]) -> bool:
     """Whether a job beside the deploys is named for publishing and hides its commands in a container."""
     flows = [flow for flow in trace.flows if any(each in flow.shipments for each in deploys)]
     return any(
@@ -92,7 +92,9 @@ def _has_unreadable_deploy(trace: Trace, deploys: list[Shipment]) -> bool:
     )
 
 
-def _lacking(deploys: list[Shipment], having: list[Shipment]) -> Iterator[tuple[Stage, Shipment]]:
+def _lacking(
+    deploys: list[PublishingStep], having: list[PublishingStep]
+) -> Iterator[tuple[Stage, PublishingStep]]:
     """A workflow of its own may make smaller snapshots on purpose."""
     for stage in _STAGES:
         own = [each for each in deploys if stage in each.stages]
@@ -102,7 +104,7 @@ def _lacking(deploys: list[Shipment], having: list[Shipment]) -> Iterator[tuple[
                 yield stage, own[0]
 
 
-def _finding(profile: Profile, stage: Stage, deploy: Shipment, users: list[Shipment]) -> Finding:
+def _finding(profile: Profile, stage: Stage, deploy: PublishingStep, users: list[PublishingStep]) -> Finding:
     classifier = "".join(f" (classifier `{each}`)" for each in profile.classifiers[:1])
     state = (
         f"is active in `{users[0].job.id}`, but not" if users else "is activated by no deploy, so it is not"

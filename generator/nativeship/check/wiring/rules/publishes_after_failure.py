@@ -10,7 +10,7 @@ Add `!contains(needs.*.result, 'failure')` to the job's `if`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Finding
 from nativeship.formats.workflows.evaluate import Object, Partial, apply, reduce
 from nativeship.formats.workflows.expressions import Expression
@@ -43,7 +43,7 @@ def _tests_results_itself(job: WorkflowJob) -> bool:
     return any(text in str(job.table.get("steps")).lower() for text in (".result", "json(needs"))
 
 
-def _builds(flow: Flow, shipment: Shipment) -> list[WorkflowJob]:
+def _builds(flow: Flow, shipment: PublishingStep) -> list[WorkflowJob]:
     """The jobs in its `needs` whose binaries it takes by pattern, which passes if some are missing."""
     files = (each for each in shipment.files if each.download and not each.download.by_name)
     jobs = {
@@ -55,7 +55,7 @@ def _builds(flow: Flow, shipment: Shipment) -> list[WorkflowJob]:
     return [need for need in shipment.job.needs.values() if need in jobs]
 
 
-def _ignores(flow: Flow, shipment: Shipment, build: WorkflowJob) -> bool:
+def _ignores(flow: Flow, shipment: PublishingStep, build: WorkflowJob) -> bool:
     """Whether the build's failure makes no difference. A condition that looks at it is taken as meant."""
     job = shipment.job
 

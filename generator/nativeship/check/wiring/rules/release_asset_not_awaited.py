@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Finding
 from nativeship.formats.workflows.model import Effect, ReleaseDownload
 
@@ -44,7 +44,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                 )
 
 
-def _race(flow: Flow, download: Effect, other: Flow, upload: Shipment) -> bool:
+def _race(flow: Flow, download: Effect, other: Flow, upload: PublishingStep) -> bool:
     return download.job not in upload.job.upstream and bool(
         _events(flow, download) & _events(other, upload.effect)
     )

@@ -15,14 +15,14 @@ from collections.abc import Iterator
 from nativeship.check.wiring.losses import explain_loss, unused_downloads
 from nativeship.check.wiring.naming import Kind, kind_of, platform_of, traits_of
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, Shipment, Stage
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep, Stage
 from nativeship.core.findings import Finding
 from nativeship.formats.holes import has_hole
 from nativeship.formats.workflows.model import ArtifactUpload, Channel
 
 RULE = "release-incomplete"
 
-_Expected = dict[ArtifactUpload, Shipment]
+_Expected = dict[ArtifactUpload, PublishingStep]
 
 
 def check(trace: Trace) -> Iterator[Finding]:
@@ -70,7 +70,7 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Finding]:
                 )
 
 
-def _may_have_it_anyway(group: list[Shipment], upload: ArtifactUpload, twin: Shipment) -> bool:
+def _may_have_it_anyway(group: list[PublishingStep], upload: ArtifactUpload, twin: PublishingStep) -> bool:
     """From a download that cannot be followed, from a build of its own, or from a job that builds for it."""
     if all(each.open and not each.origins and upload.job not in each.job.upstream for each in group):
         return True
@@ -80,9 +80,9 @@ def _may_have_it_anyway(group: list[Shipment], upload: ArtifactUpload, twin: Shi
     return has_counterpart or not all(each.traced for each in group)
 
 
-def _comparisons(trace: Trace, flow: Flow) -> Iterator[tuple[str, list[Shipment], _Expected]]:
+def _comparisons(trace: Trace, flow: Flow) -> Iterator[tuple[str, list[PublishingStep], _Expected]]:
     """Each group of steps that make one publication, with the binaries that its twins have."""
-    groups: dict[tuple[Channel | None, Stage], list[Shipment]] = {}
+    groups: dict[tuple[Channel | None, Stage], list[PublishingStep]] = {}
     for shipment in flow.publishers:
         for stage in sorted(shipment.stages):
             groups.setdefault((shipment.channel, stage), []).append(shipment)
@@ -97,7 +97,7 @@ def _comparisons(trace: Trace, flow: Flow) -> Iterator[tuple[str, list[Shipment]
         yield "packaged jars", packers, _binaries(flow, deploys)
 
 
-def _expected_in_run(flow: Flow, stage: Stage, group: list[Shipment]) -> _Expected:
+def _expected_in_run(flow: Flow, stage: Stage, group: list[PublishingStep]) -> _Expected:
     packed = _binaries(flow, flow.packers if group[0].channel == "Maven" else [])
     # A jar that is too large for a Maven repository may be meant for the GitHub release alone.
     otherwise = {origin for each in flow.publishers if stage in each.stages for origin in each.origins}
@@ -110,21 +110,21 @@ def _expected_in_run(flow: Flow, stage: Stage, group: list[Shipment]) -> _Expect
     }
 
 
-def _expected_by_workflow(other: Flow, group: list[Shipment]) -> _Expected:
+def _expected_by_workflow(other: Flow, group: list[PublishingStep]) -> _Expected:
     """What another workflow's snapshots have, if the release has only artifacts that they have too."""
     twins = [each for each in other.publishers if _is_twin(each, "release", group)]
     ours, theirs = ({origin.name for each in side for origin in each.origins} for side in (group, twins))
     return _binaries(other, twins) if ours and ours < theirs and not any(map(has_hole, theirs)) else {}
 
 
-def _is_twin(shipment: Shipment, stage: Stage, group: list[Shipment]) -> bool:
+def _is_twin(shipment: PublishingStep, stage: Stage, group: list[PublishingStep]) -> bool:
     if shipment.channel != group[0].channel or stage in shipment.stages:
         return False
     # Two scripts may publish to unrelated places. Only shared files make them twins.
     return shipment.channel != "elsewhere" or any(each.origins & shipment.origins for each in group)
 
 
-def _binaries(flow: Flow, shipments: list[Shipment]) -> _Expected:
+def _binaries(flow: Flow, shipments: list[PublishingStep]) -> _Expected:
     """Those that the steps mean to publish: a script that is given every artifact may pick among them."""
     return {
         file.origin: shipment
@@ -136,7 +136,7 @@ def _binaries(flow: Flow, shipments: list[Shipment]) -> _Expected:
 
 
 def _finding(
-    flow: Flow, upload: ArtifactUpload, twin: Shipment, group: list[Shipment], title: str
+    flow: Flow, upload: ArtifactUpload, twin: PublishingStep, group: list[PublishingStep], title: str
 ) -> Finding:
     shipment = max(group, key=lambda each: len(each.origins & twin.origins))
     cause, place, advice = explain_loss(flow, upload, shipment)

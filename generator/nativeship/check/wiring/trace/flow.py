@@ -29,7 +29,7 @@ Stage = Literal["snapshot", "release"]
 
 
 @dataclass(eq=False)
-class Shipment:
+class PublishingStep:
     """A step that publishes or, with no `channel`, a Maven run that only packs.
 
     It is `traced` if every download before it could be followed, and `open` if its job may have built files
@@ -93,7 +93,7 @@ class Flow:
         # The downloads whose files are all deleted before any program runs.
         self.deleted: set[ArtifactDownload | None] = set()
         self.runs: list[MavenRun] = []
-        self.shipments: list[Shipment] = []
+        self.shipments: list[PublishingStep] = []
         self.empty_folders: list[EmptyFolder] = []
         # What a job built or staged, and no later step took.
         self.not_collected: dict[Leg, list[TrackedFile]] = {}
@@ -102,17 +102,17 @@ class Flow:
             self.contents |= flow.contents
 
     @cached_property
-    def publishers(self) -> list[Shipment]:
+    def publishers(self) -> list[PublishingStep]:
         return [shipment for shipment in self.shipments if shipment.channel]
 
     @cached_property
-    def packers(self) -> list[Shipment]:
+    def packers(self) -> list[PublishingStep]:
         """The Maven runs that do not deploy, but whose jars are uploaded or published."""
         kept = {file.jar for taken in self.taken.values() for file in taken} | self.published_jars
         return [each for each in self.shipments if not each.channel and not each.jars.isdisjoint(kept)]
 
     @cached_property
-    def package_runs(self) -> list[Shipment]:
+    def package_runs(self) -> list[PublishingStep]:
         """The Maven runs that are there to pack binaries, even if nothing keeps their jars."""
         return [
             each

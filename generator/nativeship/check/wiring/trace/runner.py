@@ -3,7 +3,7 @@
 from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, is_named_for_publishing, kind_of
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
-from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, Shipment
+from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, PublishingStep
 from nativeship.check.wiring.trace.generated_poms import unfilled_variants
 from nativeship.check.wiring.trace.gradle import packed_folder
 from nativeship.check.wiring.trace.maven_packing import pack
@@ -207,7 +207,7 @@ class Runner:
     ) -> None:
         stages = self.flow.stages_of(effect)
         self.flow.shipments.append(
-            Shipment(effect, channel, stages, files, self.traced, self.workspace.open, run)
+            PublishingStep(effect, channel, stages, files, self.traced, self.workspace.open, run)
         )
         self.has_published |= channel is not None
         # Where a file ends up says more about it than its name does.
