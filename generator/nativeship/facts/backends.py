@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from nativeship.facts.load import load
 from nativeship.facts.platforms import SYSTEMS
-from nativeship.facts.systems import matches
 
 CPU = "cpu"
 
@@ -50,4 +49,6 @@ def builtin_backends() -> Mapping[str, BuiltinBackend]:
 
 def driver_named(library: str) -> BuiltinBackend | None:
     """The backend whose driver supplies this library."""
+    from nativeship.facts.systems import matches
+
     return next((each for each in builtin_backends().values() if matches(library, each.libraries)), None)
