@@ -34,18 +34,17 @@ SETTINGS = """\
 def measure(scratch):
     comparisons = []
     with running_gitea(scratch) as gitea, delaying_proxy(gitea.url, seconds=0.05) as distant:
-        # Each route has its address, its goal and its number of runs: the peer takes 14 s over the link.
-        routes = {"directly": (gitea.url, 1, 3), "50 ms away": (distant, 6, 1)}
-        for (size, length), (route, (url, goal, runs)) in itertools.product(SIZES.items(), routes.items()):
+        routes = {"directly": (gitea.url, 1), "50 ms away": (distant, 6)}
+        for (size, length), (route, (url, goal)) in itertools.product(SIZES.items(), routes.items()):
             root = scratch / str(len(comparisons))
             plan = packed(root, REGISTRIES, BODY, size=length)
-            ours, theirs = _race(root, plan, gitea._replace(url=url), runs)
+            ours, theirs = _race(root, plan, gitea._replace(url=url))
             work = f"Publish 30 classifiers and 10 wheels of {size} each, {route}"
             comparisons.append(Comparison(work, ours, PEER, theirs, goal))
     return comparisons
 
 
-def _race(root, plan, gitea, runs):
+def _race(root, plan, gitea):
     login = {"USERNAME": gitea.user, "PASSWORD": gitea.token}
     credentials = {
         f"{name}_{key}": value for name in ("REPO", "INDEX", "TWINE") for key, value in login.items()
@@ -69,7 +68,7 @@ def _race(root, plan, gitea, runs):
         wheels = [file.path for file in plan.files if file.kind == "wheel"]
         run(sys.executable, "-m", "twine", *upload, *wheels, cwd=root, env=credentials)
 
-    return side_by_side(ours, theirs, runs=runs, before=lambda: owners.append(gitea.for_new_owner()))
+    return side_by_side(ours, theirs, runs=3, before=lambda: owners.append(gitea.for_new_owner()))
 
 
 def _deploy_command(plan, url):

@@ -23,29 +23,36 @@ from nativeship.publish.pacing import in_parallel
 _AGAIN = "run `nativeship package` again"
 
 
-def verified_uploads(
+def packaged_uploads(
     root: Path, plan: Plan, manifest: PackagesManifest
 ) -> tuple[list[Upload], list[Finding]]:
-    """The planned files that are as `package` left them, and what is wrong with the others."""
+    """The planned files that `package` made, and what is wrong with the others."""
 
-    def verify(file: PackageFile) -> Upload | Finding:
+    def upload_of(file: PackageFile) -> Upload | Finding:
         path, packed = root / file.path, manifest.files.get(file.key)
         if not packed or not path.is_file():
             return Finding("package-missing", f"{file.path} is planned and missing", help=_AGAIN)
-        if sha256_of(path) != packed.sha256:
-            return Finding("package-changed", f"{file.path} has changed since it was packaged", help=_AGAIN)
         planned = {variant.id for variant in file.variants}
         if packed.variants is not None and (changed := sorted(planned ^ set(packed.variants))):
             message = f"{file.path} and the spec disagree on whether it holds {listing(changed)}"
             return Finding("package-changed", message, help=_AGAIN)
         return Upload(file, path, packed.sha256, path.stat().st_size)
 
-    results = in_parallel(verify, plan.files)
+    results = [upload_of(file) for file in plan.files]
     findings = [each for each in results if isinstance(each, Finding)]
     if unplanned := sorted(manifest.files.keys() - {file.key for file in plan.files}):
         message = f"the packages were made from another spec, which had {listing(unplanned)}"
         findings.append(Finding("package-changed", message, (Place(MANIFEST_PATH),), _AGAIN))
     return [each for each in results if isinstance(each, Upload)], findings
+
+
+def changed_files(uploads: Sequence[Upload]) -> Iterator[Finding]:
+    """The files that no longer have the digest that the manifest gives them."""
+    digests = in_parallel(sha256_of, [upload.path for upload in uploads])
+    for upload, digest in zip(uploads, digests, strict=True):
+        if digest != upload.sha256:
+            message = f"{upload.file.path} has changed since it was packaged"
+            yield Finding("package-changed", message, help=_AGAIN)
 
 
 def foreign_files(

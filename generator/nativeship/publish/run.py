@@ -13,13 +13,14 @@ from nativeship.package.manifest import packaged_plan, read_packages_manifest
 from nativeship.publish.destination import Destination
 from nativeship.publish.destinations import destinations_of
 from nativeship.publish.model import Delivery, Progress, Receipt, Run, Survey
-from nativeship.publish.pacing import in_parallel, polling
+from nativeship.publish.pacing import in_background, in_parallel, polling
 from nativeship.publish.packages import (
+    changed_files,
     foreign_files,
+    packaged_uploads,
     release_tag,
     uncommitted_changes,
     unfit_to_share,
-    verified_uploads,
 )
 from nativeship.publish.preflight import authorize, preflight
 from nativeship.spec.model import Spec
@@ -42,7 +43,7 @@ def publish(
     manifest = read_packages_manifest(root)
     plan = packaged_plan(spec, manifest)
     registries = _registries(plan, mode, to)
-    uploads, findings = verified_uploads(root, plan, manifest)
+    uploads, findings = packaged_uploads(root, plan, manifest)
     findings += _unused(plan, registries)
     tag = ""
     is_shared = any(registry.name != LOCAL for registry in registries)
@@ -55,12 +56,16 @@ def publish(
         findings += () if allow_dirty else uncommitted_changes(manifest)
     with TemporaryDirectory(prefix="nativeship-") as scratch:
         run = Run(root, plan, manifest, tag, wait, progress or Progress(), Path(scratch))
-        return _deliver(destinations_of(registries, uploads, run), findings, until)
+        # Hashing large files takes about as long as asking the registries, and neither sends anything.
+        with in_background(lambda: findings.extend(changed_files(uploads))):
+            destinations = destinations_of(registries, uploads, run)
+            deliveries, found = preflight(destinations)
+        return _deliver(destinations, deliveries, [*findings, *found], until)
 
 
-def _deliver(destinations: Sequence[Destination], earlier: Sequence[Finding], until: Step) -> Receipt:
-    deliveries, found = preflight(destinations)
-    findings = [*earlier, *found]
+def _deliver(
+    destinations: Sequence[Destination], deliveries: list[Delivery], findings: list[Finding], until: Step
+) -> Receipt:
     if until == "commit" and not has_errors(findings):
         findings += authorize(destinations, deliveries)
     if until != "check" and not has_errors(findings):
