@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nativeship.backends.headers import copy_folders, include_folder
 from nativeship.backends.staged import StagedBackend, has_decorated_names
@@ -12,8 +13,9 @@ from nativeship.facts.platforms import architectures
 from nativeship.model.obstacle import Obstacle
 from nativeship.model.variant import Variant
 from nativeship.toolchains.ndk import NDK_VARIABLE
-from nativeship.workspace.host_programs import add_to_build_path
-from nativeship.workspace.workspace import Workspace, write_if_changed
+
+if TYPE_CHECKING:
+    from nativeship.workspace.workspace import Workspace
 
 _CORE_HEADER = "vulkan/vulkan_core.h"
 _SPIRV_PACKAGE = ("share/cmake/SPIRV-Headers", "lib/cmake/SPIRV-Headers")
@@ -43,7 +45,9 @@ class Vulkan(StagedBackend):
         sdk = None if variant.settings.container else os.environ.get("VULKAN_SDK")
         return {"VULKAN_SDK": sdk} if sdk else {}
 
-    def enter(self, workspace: Workspace) -> None:
+    def enter(self, workspace: "Workspace") -> None:
+        from nativeship.workspace.workspace import write_if_changed
+
         write_if_changed(workspace.work / "short_paths.cmake", _SHORT_PATHS)
 
     def obstacle(self, variant: Variant) -> Obstacle | None:
@@ -55,8 +59,9 @@ class Vulkan(StagedBackend):
         )
         return Obstacle("the Vulkan headers or glslc are missing", remedy, certain=False)
 
-    def stage_files(self, workspace: Workspace) -> None:
+    def stage_files(self, workspace: "Workspace") -> None:
         from nativeship.backends.stub import stage_library, stage_stub
+        from nativeship.workspace.host_programs import add_to_build_path
 
         add_to_build_path(workspace, "glslc", _glslc(workspace.variables))
         in_sysroot = (
@@ -97,7 +102,7 @@ def _glslc(environment: Mapping[str, str]) -> str | None:
     return find_program(*in_sdk, "glslc", *map(str, in_ndk))
 
 
-def _library_in_sysroot(workspace: Workspace) -> Path | None:
+def _library_in_sysroot(workspace: "Workspace") -> Path | None:
     """The NDK's library for the variant's API level, which exports only what such a device has."""
     variant = workspace.variant
     folder = architectures()[variant.arch].sysroot_triple

@@ -11,7 +11,6 @@ from nativeship.model.toolchain import Toolchain
 from nativeship.model.variant import Variant
 from nativeship.toolchains.jni import stage_jni
 from nativeship.toolchains.march import gnu_march_flags
-from nativeship.workspace.container import image_for
 
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
@@ -28,6 +27,8 @@ class Cross(Toolchain):
     is_cross = linker_follows_dependencies = True
 
     def locate(self, variant: Variant) -> Obstacle | None:
+        from nativeship.workspace.container import image_for
+
         is_mingw = variant.os == "windows" and variant.arch != "aarch64"
         if variant.libc != "glibc" and not is_mingw:
             return Obstacle(

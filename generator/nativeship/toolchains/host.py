@@ -15,7 +15,6 @@ from nativeship.registry import TOOLCHAINS
 from nativeship.toolchains.jni import stage_jni
 from nativeship.toolchains.launchers import launchers, write_launchers
 from nativeship.toolchains.march import gnu_march_flags
-from nativeship.workspace.container import image_for
 
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
@@ -31,6 +30,8 @@ class Host(Toolchain):
     cmake_needs_programs = False
 
     def locate(self, variant: Variant) -> Obstacle | None:
+        from nativeship.workspace.container import image_for
+
         if image_for(variant):
             return None
         settings = variant.settings

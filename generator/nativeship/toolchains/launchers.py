@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from subprocess import list2cmdline
 from typing import TYPE_CHECKING
 
 from nativeship.facts.machine import this_system
@@ -22,6 +21,8 @@ def launchers(variant: Variant, names: Iterable[str] = tuple(_TOOLS)) -> dict[st
 
 def write_launchers(workspace: "Workspace", commands: Mapping[str, Sequence[str]], prelude: str = "") -> None:
     """Write a script for each command. `prelude` is shell code that may change its arguments first."""
+    from subprocess import list2cmdline
+
     for name, launcher in launchers(workspace.variant, commands).items():
         path = workspace.root / workspace.expand(launcher)
         if this_system() == "windows":
