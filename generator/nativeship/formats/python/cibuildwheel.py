@@ -8,6 +8,8 @@ from typing import Any
 
 from nativeship.formats.python.project import lookup
 
+_PLATFORMS = {"manylinux": "linux", "musllinux": "linux", "macosx": "macos", "win": "windows"}
+
 
 class Options:
     """The options of one platform, from a `[tool.cibuildwheel]` table and the `CIBW_*` variables."""
@@ -84,3 +86,10 @@ def _split(text: object) -> list[str]:
         return shlex.split(str(text))
     except ValueError:
         return str(text).split()
+
+
+def platform_of_tag(wheel_tag: str) -> tuple[str, str]:
+    """The platform that builds wheels with this tag, and the end of its build identifiers."""
+    ending = re.sub(r"^([a-z]+)(_\d+)+_", r"\1_", wheel_tag).replace("pyemscripten", "pyodide")
+    family = re.sub(r"[^a-z].*", "", ending)
+    return _PLATFORMS.get(family, family), ending

@@ -63,6 +63,25 @@ class PythonProject:
         return self.backend == "setuptools" or bool(wraps)
 
     @property
+    def takes_any_folder_for_a_package(self) -> bool:
+        """Whether setuptools looks for packages among all the folders beside the project's files.
+
+        See https://setuptools.pypa.io/en/latest/userguide/package_discovery.html
+        """
+        if not (self.uses_setuptools and self.name):
+            return False
+        table, legacy = self.get("tool.setuptools", dict), self.text("setup.py") + self.text("setup.cfg")
+        if "find" in lookup(table, "packages", dict):
+            find = lookup(table, "packages.find", dict)
+            is_narrowed = "include" in find or find.get("namespaces") is False
+            return not is_narrowed and "." in find.get("where", ["."])
+        if re.search(r"find_namespace(:|_packages\(\s*(\)|exclude))", legacy):
+            return not re.search(r"^\s*(where|include)\s*=", self.text("setup.cfg"), re.MULTILINE)
+        listed = table.keys() & {"packages", "py-modules", "package-dir"}
+        is_told = listed or re.search(r"\b(packages|py_modules|package_dir)[\"']?\s*[=:]", legacy)
+        return not is_told and not (self.folder / "src").is_dir()
+
+    @property
     def uses_rust(self) -> bool:
         return self.backend == "maturin" or not {"maturin", "setuptools-rust"}.isdisjoint(
             self.build_requirements
