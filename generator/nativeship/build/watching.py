@@ -14,7 +14,7 @@ from nativeship.build.incremental import BuildHistory, content_of
 from nativeship.build.made_files import UntrackedFiles
 from nativeship.build.sources import BuildSources, CurrentSources
 from nativeship.checkout.shippable import refuse_lfs_pointer
-from nativeship.checkout.state import Checkout, with_parents
+from nativeship.checkout.state import Checkout, is_new_checkout, with_parents
 from nativeship.core.findings import Failure, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.machine import find_program
@@ -42,7 +42,7 @@ class Watch:
         self._git_history = self._present.history
         self._history = BuildHistory.start(root, variant, self._present.tracked, self._git_history)
         self._untracked = UntrackedFiles(root, self._present.checkout)
-        self._is_configured = False
+        self._is_configured = self._works_in_copy = False
         self._read_now: set[str] = set()
         self._written: set[str] = set()
         # Every run copies and tests again, so the build folder does not depend on these.
@@ -58,6 +58,7 @@ class Watch:
     def attach(self, workspace: Workspace) -> None:
         """Have git log its runs, and find out whether strace works where the build runs."""
         workspace.environment[LOG_VARIABLE] = str(self._git_log)
+        self._works_in_copy = workspace.sources != self._root
         # A finished wheel may hold any file, so there is nothing to learn.
         if self._variant.build_system.may_be_traced(self._variant) and not pythons_of(self._variant):
             add_to_build_path(workspace, "strace", find_program("strace"))
@@ -106,6 +107,8 @@ class Watch:
         self._note_logs()
         history = self._history
         saw_writes = history.saw_all and not self._variant.settings.prepare
+        # While a build works in a copy, new files in a person's checkout are that person's.
+        saw_writes |= self._works_in_copy and not is_new_checkout()
         made = self._untracked.made(history.made, self._written if saw_writes else None)
         history.made = {name: sha256 for name, sha256 in made.items() if name not in self._present.tracked}
         history.save(self._root, self._variant)

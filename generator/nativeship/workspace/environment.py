@@ -36,7 +36,7 @@ def apply_settings(workspace: Workspace) -> None:
 
 
 def _prepare(workspace: Workspace, name: str) -> None:
-    script = workspace.root / name
+    script = workspace.sources / name
     if not script.is_file():
         advice = "give the path of a script, from the folder of matrix.yaml"
         raise Failure.of("missing-file", f"`prepare`: {name} does not exist", *places_of(name), help=advice)
@@ -52,8 +52,11 @@ def _run_windows_script(workspace: Workspace, script: Path, name: str) -> None:
     saver.write_text(_SAVE_ENVIRONMENT, "utf-8")
     save = [sys.executable, "-I", str(saver), str(saved)]
     if script.suffix.lower() == ".ps1":
-        path, *words = ("'{}'".format(word.replace("'", "''")) for word in (str(script), *save))
-        lines = ["$ErrorActionPreference = 'Stop'", f". {path}", "if ($LASTEXITCODE) { exit $LASTEXITCODE }"]
+        folder, path, *words = (
+            "'{}'".format(str(word).replace("'", "''")) for word in (workspace.sources, script, *save)
+        )
+        lines = ["$ErrorActionPreference = 'Stop'", f"Set-Location -LiteralPath {folder}", f". {path}"]
+        lines.append("if ($LASTEXITCODE) { exit $LASTEXITCODE }")
         shell = workspace.which("pwsh") or "powershell"
         command = [
             shell,
@@ -64,7 +67,8 @@ def _run_windows_script(workspace: Workspace, script: Path, name: str) -> None:
             "; ".join([*lines, f"& {' '.join(words)}"]),
         ]
     else:
-        command = ["cmd", "/d", "/c", "call", str(script), "&&", *save]
+        command = ["cmd", "/d", "/c", "cd", "/d", str(workspace.sources), "&&"]
+        command += ["call", str(script), "&&", *save]
     try:
         workspace.run("prepare", command, places=places_of(name), shown_as=[name])
         workspace.environment = json.loads(saved.read_bytes())
@@ -79,7 +83,8 @@ def _source(workspace: Workspace, script: Path, name: str) -> None:
         with _with_unix_line_ends(script, name) as readable:
             # The trap is for a script that ends with `exit`; the last line, for one with a trap of its own.
             lines = [shlex.join(["trap", report, "EXIT"]), shlex.join(["source", readable.as_posix()])]
-            command = ["bash", "-e", "-c", "\n".join([*lines, report])]
+            enter = shlex.join(["cd", workspace.sources.as_posix()])
+            command = ["bash", "-e", "-c", "\n".join([enter, *lines, report])]
             workspace.run("prepare", command, places=places_of(name), shown_as=["source", name])
         if printed.exists():
             exported = parse_environment(os.fsdecode(printed.read_bytes()))

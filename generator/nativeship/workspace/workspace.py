@@ -49,6 +49,8 @@ class Workspace:
         self.work, self.sdk = root / variant.work_dir, root / variant.sdk_dir
         # CMake spells its paths as PWD does, which may lead through a symlink.
         self.environment = shell.environment() | dict.fromkeys([ROOT_VARIABLE, "PWD"], root.as_posix())
+        self.sources = root
+        """Where `prepare` runs: the spec's folder, or a copy of it that the build system made."""
         self.tracer: Sequence[str] = ()
         """What goes before each step while the files that it reads are being watched."""
         self.before_compiling: Callable[[Path, Sequence[str]], None] = lambda *_: None
@@ -99,6 +101,11 @@ class Workspace:
         lines: list[str] = []
         return None if self.shell.execute(command, self.environment, lines.append) else lines
 
+    def note(self, step: str, line: str) -> None:
+        """Add a line to the log, and show it as progress."""
+        self._log.write(f"{line}\n")
+        self._progress(step, line)
+
     def run(
         self,
         step: str,
@@ -125,15 +132,11 @@ class Workspace:
         )
         shown = shlex.join(map(hide_secrets, shown_as or command))
 
-        def note(line: str) -> None:
-            self._log.write(f"{line}\n")
-            self._progress(step, line)
-
         def on_line(line: str) -> None:
-            note(line := hide_secrets(line))
+            self.note(step, line := hide_secrets(line))
             excerpt.add(line)
 
-        note(f"$ {shown}")
+        self.note(step, f"$ {shown}")
         status = shell.execute([*(() if on_host else self.tracer), *command], environment, on_line)
         self._log.flush()
         if status:
