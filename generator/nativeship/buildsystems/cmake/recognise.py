@@ -8,12 +8,15 @@ from pathlib import Path, PurePosixPath
 from nativeship.facts.backends import CPU, builtin_backends
 from nativeship.model.build_system import DetectedProject
 
+Command = tuple[str, list[str]]
+"""A CMake command's name, in lower case, and its arguments."""
+
 _LISTS = "CMakeLists.txt"
 _COMMENT_OR_STRING = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
 _CALL = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"(?:\\.|[^"\\])*"|[^")])*)\)', re.MULTILINE)
 _ARGUMENT = re.compile(r'"((?:\\.|[^"\\])*)"|(\S+)')
 _BUILDS_EXTRAS = re.compile(
-    r"(^|_)(TESTS?|TESTING|EXAMPLES?|SAMPLES?|BENCHMARKS?|DOCS?|PROGRAMS|TOOLS|SERVER|APP)$"
+    r"(^|_)(TESTS?|TESTING|EXAMPLES?|SAMPLES?|BENCHMARKS?|FUZZERS?|DEMOS?|DOCS?|PROGRAMS|TOOLS|SERVER|APP)$"
 )
 _NEGATED = re.compile(r"(^|_)(NO|DISABLE|SKIP|WITHOUT|OVERRIDE)_")
 _NEVER_SHARED = frozenset({"STATIC", "OBJECT", "INTERFACE", "ALIAS", "IMPORTED"})
@@ -31,13 +34,9 @@ def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     keywords = dict(pairwise(project))
     variables = {arguments[0].upper(): arguments[-1] for command, arguments in calls if command == "set"}
     version = variables.get("PROJECT_VERSION") or variables.get(f"{project[0].upper()}_VERSION", "")
-    options = {
-        arguments[0]: [*arguments[2:3], "OFF"][0]
-        for command, arguments in calls
-        if command in ("option", "cmake_dependent_option")
-    }
+    options = dict(_options(calls))
     recipe = _recipe(project[0], texts, files)
-    targets = [arguments for command, arguments in calls if command == "add_library"]
+    targets = list(_libraries(calls))
     settings = {
         "source": source.parts and str(source),
         "recipe": recipe,
@@ -56,7 +55,7 @@ def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     )
 
 
-def _calls(text: str) -> Iterator[tuple[str, list[str]]]:
+def _calls(text: str) -> Iterator[Command]:
     """Each command and its arguments, with the variables that plain `set` calls gave filled in."""
     variables: dict[str, str] = {}
     for call in _CALL.finditer(_COMMENT_OR_STRING.sub(lambda found: found[1] or "", text)):
@@ -68,6 +67,28 @@ def _calls(text: str) -> Iterator[tuple[str, list[str]]]:
             elif command == "set" and len(arguments) == 2:
                 variables.setdefault(*arguments)
             yield command, arguments
+
+
+def _options(calls: list[Command]) -> Iterator[tuple[str, str]]:
+    """Each option with its default."""
+    for command, arguments in calls:
+        if command in ("option", "cmake_dependent_option"):
+            yield arguments[0], [*arguments[2:3], "OFF"][0]
+        elif (command, arguments[0]) == ("include", "CTest"):
+            yield "BUILD_TESTING", "ON"
+
+
+def _libraries(calls: list[Command]) -> Iterator[list[str]]:
+    """The arguments of each `add_library`, also of those that the project's own functions call."""
+    wrappers: dict[str, list[str]] = {}
+    function, parameter = "", ""
+    for command, (first, *rest) in calls:
+        if command in ("function", "macro") and rest:
+            function, parameter = first.lower(), f"${{{rest[0]}}}"
+        elif command == "add_library" and first == parameter:
+            wrappers[function] = rest
+        elif command == "add_library" or command in wrappers:
+            yield [first, *wrappers.get(command, rest)]
 
 
 def _recipe(name: str, texts: list[str], files: Sequence[str]) -> str | None:
