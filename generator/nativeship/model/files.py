@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from nativeship.facts.registries import Registry
@@ -36,9 +37,15 @@ class Member(NamedTuple):
     """Where its other files go, if `folder` may hold only libraries."""
     private_names: bool = False
     """Whether its private libraries get names that no other package or variant has."""
+    library_file: str = ""
+    """A new name for the first of its `libraries`, or for its only one."""
 
     def path_of(self, name: str, library: bool = True) -> str:
         """Where one of the variant's files goes."""
+        if library and self.library_file:
+            first = [*(self.variant.settings.libraries or ()), ""][0]
+            is_first = not first or fnmatchcase(name, self.variant.platform.facts.library_file(first))
+            name = self.library_file if is_first else name
         if not library and self.data_folder:
             return f"{self.data_folder}/{name}"
         if library and self.folder in (f"jni/{self.variant.abi}", f"lib/{self.variant.abi}"):
