@@ -1,13 +1,15 @@
 """What `init` and `plan` read from a Python project, without running it."""
 
+import sys
+import zipfile
+
 import pytest
 
-from nativeship.adopt.python import find_bindings
 from nativeship.adopt.python_cibuildwheel import cibuildwheel_targets, default_pythons
 from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Failure
 from nativeship.plan.make import load_plan
-from tests.support.tools import commit_all, nativeship, write_files
+from tests.support.tools import commit_all, nativeship, run, write_files
 from tests.support.wheels import SETUPTOOLS, pyproject
 
 MODULE = {"src/demo/__init__.py": '\ufeffraise SystemExit\r\n__version__: str = "2.1"\r\n'}
@@ -169,7 +171,42 @@ def test_a_setup_py_alone_gives_wheels_and_an_sdist(tmp_path):
     assert {variant.os for variant in plan.variants} == {"linux", "macos", "windows"}
 
 
-@pytest.mark.parametrize("listed", ["", '[tool.setuptools]\npackages = ["demo"]'])
-def test_a_flat_layout_is_told_to_list_its_packages(tmp_path, listed):
-    files = {"pyproject.toml": pyproject("setuptools", "setuptools.build_meta", listed)}
-    assert bool(find_bindings(Repository(write_files(tmp_path, files))).notes) == (not listed)
+@pytest.mark.parametrize(
+    ("settings", "folder"),
+    [
+        ("", ".nativeship"),
+        ("[tool.setuptools.packages.find]", ".nativeship"),
+        ('[tool.setuptools]\npackages = ["demo"]', "packaging"),
+    ],
+)
+def test_setuptools_finds_the_same_packages_after_init(tmp_path, settings, folder):
+    files = {
+        "pyproject.toml": pyproject("setuptools", "setuptools.build_meta", settings),
+        "demo/__init__.py": "",
+        "CMakeLists.txt": "project(demo C)\nadd_library(demo SHARED demo.c)\n",
+    }
+    commit_all(write_files(tmp_path, files))
+    nativeship("init", cwd=tmp_path)
+    assert f"$schema={folder}/matrix.schema.json" in (tmp_path / "matrix.yaml").read_text()
+    assert f" {folder}/requirements/build.txt" in (tmp_path / ".github/workflows/nativeship.yml").read_text()
+    assert f"/{folder}/keep_flags.cmake" in (tmp_path / folder / "CMakePresets.json").read_text()
+    assert (tmp_path / load_plan(tmp_path).spec.tool).is_file()
+    run(
+        sys.executable,
+        "-c",
+        "from setuptools import build_meta; build_meta.build_wheel('.out')",
+        cwd=tmp_path,
+    )
+    with zipfile.ZipFile(tmp_path / ".out/demo-1.0.0-py3-none-any.whl") as wheel:
+        assert wheel.read("demo-1.0.0.dist-info/top_level.txt").split() == [b"demo"]
+
+
+def test_generated_files_move_out_of_setuptools_way_and_stay_there(tmp_path):
+    spec = "project: {name: demo, version: 1.0.0}\ntool: tools/n\ntargets: {os: linux, arch: x86_64}"
+    nativeship("generate", cwd=write_files(tmp_path, {"matrix.yaml": spec}))
+    before = {path.name for path in (tmp_path / "packaging").rglob("*")}
+    for settings in ("", '[tool.setuptools]\npackages = ["demo"]'):
+        write_files(tmp_path, {"pyproject.toml": pyproject("setuptools", "setuptools.build_meta", settings)})
+        nativeship("generate", cwd=tmp_path)
+        assert {path.name for path in (tmp_path / ".nativeship").rglob("*")} == before
+        assert not (tmp_path / "packaging").exists()

@@ -30,7 +30,7 @@ def test_it_can_be_planned_explained_and_installed(system):
     assert variant.build_system is system
     assert system.command(variant)
     assert set(system.installs(variant)) <= load("installs").keys()
-    assert all("NOTICE" in text for text in system.generated_files([variant], "NOTICE").values())
+    assert all("NOTICE" in text for text in system.generated_files([variant], "NOTICE", "packaging").values())
 
 
 @each_system

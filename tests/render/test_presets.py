@@ -1,6 +1,6 @@
 import json
 
-from nativeship.buildsystems.cmake.presets import PRESETS_FILE, preset_files
+from nativeship.buildsystems.cmake.presets import preset_files
 from nativeship.model.version import UNRESOLVED
 from nativeship.plan.make import make_plan
 from nativeship.render.templating import NOTICE
@@ -10,10 +10,12 @@ from tests.support.ndk import ndk_environment
 from tests.support.plans import plan_of
 from tests.support.tools import REPOSITORY, need, run, write_files
 
+PRESETS_FILE = "packaging/CMakePresets.json"
+
 
 def with_presets(root, source):
     """Write the presets, and include them from the source folder as the manual says."""
-    presets = preset_files(make_plan(load_spec(root), UNRESOLVED).variants, NOTICE)
+    presets = preset_files(make_plan(load_spec(root), UNRESOLVED).variants, NOTICE, "packaging")
     including = {"version": 4, "include": [str(root / PRESETS_FILE)]}
     write_files(root, {**presets, f"{source}/CMakeUserPresets.json": json.dumps(including)})
     return root / source
@@ -57,4 +59,4 @@ def test_cmake_reads_the_presets_of_a_large_spec(tmp_path):
 
 def test_a_command_has_no_preset():
     (variant,) = plan_of("targets: [{os: linux, arch: x86_64, command: [make]}]").variants
-    assert variant.build_system.generated_files([variant], NOTICE) == {}
+    assert variant.build_system.generated_files([variant], NOTICE, "packaging") == {}

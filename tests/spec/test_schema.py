@@ -4,11 +4,11 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from nativeship.render.schema import SCHEMA_PATH, schema_files
+from nativeship.render.schema import schema_files
 from tests.support.plans import large_spec, spec_text
 from tests.support.tools import REPOSITORY
 
-SCHEMA = json.loads(schema_files()[SCHEMA_PATH])
+SCHEMA = json.loads(schema_files("packaging")["packaging/matrix.schema.json"])
 
 
 def errors(text):

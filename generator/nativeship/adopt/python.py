@@ -17,10 +17,6 @@ from nativeship.registry import BUILD_SYSTEMS
 _URL_LABELS = ("repository", "source", "source code", "homepage")
 _VERSION_MODULES = ("__init__", "_version", "version", "__about__", "__version__", "about")
 _FROM_GIT = re.compile(r"setuptools.scm|hatch-vcs|versioneer|versioningit|git.versioning|use_scm_version")
-_FLAT_LAYOUT = (
-    "list your packages under `[tool.setuptools]` in pyproject.toml: otherwise `pip install .` takes"
-    " packaging/ and vendor/ for packages, and fails"
-)
 
 
 def find_bindings(repository: Repository) -> Bindings | None:
@@ -45,7 +41,7 @@ def _built_by_its_backend(repository: Repository, project: PythonProject, folder
     targets, notes = _targets(repository, project, folder)
     sdist = {"type": "sdist", **({"from": folder} if folder != "." else {})}
     packages = {"python": {"type": "wheel"}, "sdist": sdist}
-    return replace(identity, build=build, targets=targets, packages=packages, notes=[*identity.notes, *notes])
+    return replace(identity, build=build, targets=targets, packages=packages, notes=notes)
 
 
 def _targets(repository: Repository, project: PythonProject, folder: str) -> tuple[list[Entry], list[Note]]:
@@ -74,17 +70,7 @@ def _identity(repository: Repository, project: PythonProject, folder: str) -> Bi
         developers=list(filter(None, [lookup(each, "name") for each in people] or [project.field("author")])),
         version_from=_version_file(repository, project, folder, name),
         registries=["pypi"],
-        notes=[Note(_FLAT_LAYOUT)] if folder == "." and _discovers_packages(project) else [],
     )
-
-
-def _discovers_packages(project: PythonProject) -> bool:
-    """Whether setuptools looks for packages among all the folders beside pyproject.toml."""
-    listed = {"packages", "py-modules", "package-dir"} & project.get("tool.setuptools", dict).keys()
-    legacy = project.text("setup.py") + project.text("setup.cfg")
-    is_told = listed or re.search(r"\b(packages|py_modules|package_dir)\b", legacy)
-    is_flat = project.get("project.name") and not (project.folder / "src").is_dir()
-    return bool(project.uses_setuptools and is_flat and not is_told)
 
 
 def _version_file(repository: Repository, project: PythonProject, folder: str, name: str) -> str:

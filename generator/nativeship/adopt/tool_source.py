@@ -10,12 +10,13 @@ from urllib.parse import urlsplit
 
 from nativeship import __version__
 from nativeship.core.files import replacing
+from nativeship.model.layout import HIDDEN_DESCRIPTORS_DIR
 from nativeship.package.compression import Compressor
 from nativeship.package.entries import copied_folder, made
 from nativeship.package.zips import write_zip
 from nativeship.packagetypes.wheel.dist_info import as_wheel
+from nativeship.plan.generated import descriptors_dir
 
-VENDORED_WHEEL = f"vendor/nativeship-{__version__}-py3-none-any.whl"
 _PACKAGES = ("nativeship", "nativeship.templates")
 _METADATA = ("METADATA", "entry_points.txt", "licenses/LICENSE")
 _PRIVATE_HOST = re.compile(r"[^.]*|[\d.]+|.*\.(localhost|local|internal|lan|home\.arpa)")
@@ -33,6 +34,12 @@ def public_requirement() -> str | None:
     if digest := origin.get("archive_info", {}).get("hashes", {}).get("sha256"):
         fragment.insert(0, f"sha256={digest}")
     return "#".join(filter(None, [origin["url"], "&".join(fragment)]))
+
+
+def vendored_wheel(root: Path) -> str:
+    """Where the project keeps its copy. setuptools treats `vendor/` as it does `packaging/`."""
+    folder = HIDDEN_DESCRIPTORS_DIR if descriptors_dir(root) == HIDDEN_DESCRIPTORS_DIR else "vendor"
+    return f"{folder}/nativeship-{__version__}-py3-none-any.whl"
 
 
 def save_wheel(path: Path) -> None:

@@ -6,7 +6,7 @@ import click
 from nativeship.adopt.first_spec import first_draft
 from nativeship.adopt.pipeline.compare import compare
 from nativeship.adopt.spec_yaml import spec_text
-from nativeship.adopt.tool_source import VENDORED_WHEEL, public_requirement, save_wheel
+from nativeship.adopt.tool_source import public_requirement, save_wheel, vendored_wheel
 from nativeship.cli.compare import comparison_text
 from nativeship.cli.generate import print_changes
 from nativeship.cli.options import directory_option
@@ -18,11 +18,12 @@ from nativeship.core.layout import SPEC_FILE
 from nativeship.core.tables import text_table
 from nativeship.facts.registries import Registry
 from nativeship.model.plan import Plan
+from nativeship.plan.generated import descriptors_dir
 from nativeship.plan.make import load_plan
-from nativeship.render.schema import SCHEMA_PATH
+from nativeship.render.schema import SCHEMA_FILE
 from nativeship.render.tree import generate
 
-_HEADING = f"""yaml-language-server: $schema={SCHEMA_PATH}
+_HEADING = """yaml-language-server: $schema={schema}
 After an edit, run `nativeship generate`. `nativeship plan` shows what this yields."""
 
 
@@ -34,7 +35,7 @@ def command(fresh: bool) -> None:
 
     Imports the hand-written release workflow, if there is one, and leaves it untouched. Otherwise it
     offers what the build files and bindings call for. It then generates the workflow and descriptors.
-    If CI could not install this nativeship, its wheel is saved under vendor/.
+    If CI could not install this nativeship, its wheel is saved in the repository.
     """
     root = Path.cwd()
     if os.path.lexists(root / SPEC_FILE):
@@ -42,12 +43,12 @@ def command(fresh: bool) -> None:
         raise Failure.of("foreign-file", f"there is already a {SPEC_FILE}", Place(SPEC_FILE), help=advice)
     requirement = public_requirement()
     draft, old = first_draft(root, imports=not fresh)
-    draft.tool = requirement or VENDORED_WHEEL
+    draft.tool = requirement or vendored_wheel(root)
     draft.comments["tool"] = "How CI runners get nativeship."
-    text = spec_text(draft, _HEADING)
-    if not requirement and not (root / VENDORED_WHEEL).exists():
-        save_wheel(root / VENDORED_WHEEL)
-        say(f"created {VENDORED_WHEEL}")
+    text = spec_text(draft, _HEADING.format(schema=f"{descriptors_dir(root)}/{SCHEMA_FILE}"))
+    if not requirement and not (root / draft.tool).exists():
+        save_wheel(root / draft.tool)
+        say(f"created {draft.tool}")
     write_atomically(root / SPEC_FILE, text)
     say(f"created {SPEC_FILE}")
     try:
@@ -74,8 +75,8 @@ def _print_next_steps(plan: Plan, root: Path) -> None:
     say("\nNext:\n  nativeship plan    see what it yields\n  nativeship ship    build it, into dist/local/")
     if git(root, "rev-parse", "--git-dir") and not git(root, "check-ignore", "dist/build"):
         say("  Add /dist/ to .gitignore.")
-    if plan.spec.tool == VENDORED_WHEEL and git(root, "check-ignore", VENDORED_WHEEL):
-        say(f"  CI needs the wheel, which git ignores: git add --force {VENDORED_WHEEL}")
+    if plan.spec.tool == (wheel := vendored_wheel(root)) and git(root, "check-ignore", wheel):
+        say(f"  CI needs the wheel, which git ignores: git add --force {wheel}")
 
 
 def _what_it_needs(registry: Registry, mode: str) -> str:

@@ -108,6 +108,6 @@ class BuildSystem(ABC):
         """Whether it may yield more than libraries: programs, say, or hidden files."""
         return bool(variant.settings.files)
 
-    def generated_files(self, variants: Sequence[Variant], notice: str) -> Mapping[str, str]:
-        """What `generate` writes for its variants, by path. Each file must carry the `notice`."""
+    def generated_files(self, variants: Sequence[Variant], notice: str, folder: str) -> Mapping[str, str]:
+        """What `generate` writes in `folder` for its variants, by path. Each file must carry the `notice`."""
         return {}

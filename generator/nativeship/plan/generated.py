@@ -5,10 +5,21 @@ import re
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from nativeship.model.layout import DESCRIPTORS_DIR
+from nativeship.model.layout import DESCRIPTORS_DIR, HIDDEN_DESCRIPTORS_DIR
 
 WORKFLOWS_DIR = ".github/workflows"
-FOLDERS = (WORKFLOWS_DIR, DESCRIPTORS_DIR)
+
+
+def descriptors_dir(root: Path) -> str:
+    """The folder for generated files other than workflows. Once it is the hidden one, it stays so."""
+    if (root / HIDDEN_DESCRIPTORS_DIR).is_dir():
+        return HIDDEN_DESCRIPTORS_DIR
+    if not any((root / name).is_file() for name in ("pyproject.toml", "setup.py", "setup.cfg")):
+        return DESCRIPTORS_DIR
+    from nativeship.formats.python.project import PythonProject
+
+    is_scanned = PythonProject(root, ".").takes_any_folder_for_a_package
+    return HIDDEN_DESCRIPTORS_DIR if is_scanned else DESCRIPTORS_DIR
 
 
 class Location(NamedTuple):

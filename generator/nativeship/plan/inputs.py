@@ -9,7 +9,7 @@ from nativeship.checkout.state import Checkout
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import texts_in
 from nativeship.model.generated import is_generated
-from nativeship.model.layout import DESCRIPTORS_DIR
+from nativeship.model.layout import DESCRIPTORS_DIRS
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.tool import tool_path
@@ -29,7 +29,7 @@ def source_tree(checkout: Checkout) -> Tree:
 
     def is_ours(path: str) -> bool:
         return path == SPEC_FILE or (
-            path.startswith(f"{DESCRIPTORS_DIR}/") and is_generated(checkout.root / path)
+            path.partition("/")[0] in DESCRIPTORS_DIRS and is_generated(checkout.root / path)
         )
 
     return Tree({path: state for path, state in checkout.tracked.items() if not is_ours(path)})

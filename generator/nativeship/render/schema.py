@@ -2,12 +2,11 @@
 
 import json
 
-from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.render.templating import NOTICE
 from nativeship.spec.model import SPEC
 from nativeship.spec.shapes import Schema
 
-SCHEMA_PATH = f"{DESCRIPTORS_DIR}/matrix.schema.json"
+SCHEMA_FILE = "matrix.schema.json"
 
 
 def spec_schema() -> Schema:
@@ -17,7 +16,7 @@ def spec_schema() -> Schema:
     return {"$comment": NOTICE, "$schema": dialect, "title": "matrix.yaml", **top, "$defs": definitions}
 
 
-def schema_files() -> dict[str, str]:
+def schema_files(folder: str) -> dict[str, str]:
     # A definition to a line: indenting all of it would put thousands of lines in users' repositories.
     schema = spec_schema()
     definitions = [
@@ -25,4 +24,4 @@ def schema_files() -> dict[str, str]:
     ]
     members = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in schema.items()]
     members.append('  "$defs": {\n' + ",\n".join(definitions) + "\n  }")
-    return {SCHEMA_PATH: "{\n" + ",\n".join(members) + "\n}\n"}
+    return {f"{folder}/{SCHEMA_FILE}": "{\n" + ",\n".join(members) + "\n}\n"}

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
 from nativeship.model.generated import MARK, MARKED_WITHIN, is_generated
-from nativeship.model.layout import DESCRIPTORS_DIR
+from nativeship.model.layout import DESCRIPTORS_DIRS
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
-from nativeship.plan.generated import Location
+from nativeship.plan.generated import Location, descriptors_dir
 from nativeship.plan.make import make_plan
 from nativeship.registry import PACKAGE_TYPES
 from nativeship.render.descriptors import descriptor_files
-from nativeship.render.schema import schema_files
+from nativeship.render.schema import SCHEMA_FILE, schema_files
 from nativeship.render.templating import NOTICE
 from nativeship.render.workflows import WORKFLOW, workflow_files
 from nativeship.spec.model import Spec
@@ -23,10 +23,11 @@ _MAY_GO_STALE = (
     "CMakePresets.json",
     "keep_flags.cmake",
     "VARIANTS.md",
+    SCHEMA_FILE,
     "requirements/build.txt",
     "requirements/publish.txt",
 )
-"""Below packaging/. Any other file that bears our mark is somebody's copy."""
+"""Below the descriptors' folder. Any other file with our mark is a copy that the user made."""
 
 
 class Change(NamedTuple):
@@ -42,20 +43,20 @@ class Change(NamedTuple):
 
 
 def render_all(spec: Spec, root: Path) -> dict[str, str]:
-    plan = make_plan(spec, UNRESOLVED)
+    plan, folder = make_plan(spec, UNRESOLVED), descriptors_dir(root)
     return {
         **workflow_files(plan, root),
         **descriptor_files(plan, root),
-        **_build_system_files(plan),
-        **schema_files(),
+        **_build_system_files(plan, folder),
+        **schema_files(folder),
     }
 
 
-def _build_system_files(plan: Plan) -> dict[str, str]:
+def _build_system_files(plan: Plan, folder: str) -> dict[str, str]:
     files: dict[str, str] = {}
     for system in dict.fromkeys(variant.build_system for variant in plan.variants):
         files |= system.generated_files(
-            [each for each in plan.variants if each.build_system is system], NOTICE
+            [each for each in plan.variants if each.build_system is system], NOTICE, folder
         )
     return files
 
@@ -96,7 +97,8 @@ def _read(path: Path) -> str | None:
 
 def _marked_files(root: Path) -> Iterator[str]:
     descriptors = (glob for each in PACKAGE_TYPES.values() for glob in each.ecosystem.descriptor_globs)
-    paths = (path for glob in {*_MAY_GO_STALE, *descriptors} for path in (root / DESCRIPTORS_DIR).glob(glob))
+    globs, folders = {*_MAY_GO_STALE, *descriptors}, (root / name for name in DESCRIPTORS_DIRS)
+    paths = (path for folder in folders if folder.is_dir() for glob in globs for path in folder.glob(glob))
     yield from (path.relative_to(root).as_posix() for path in paths if is_generated(path))
     yield from (path for path in _workflows_that_may_go_stale(root) if is_generated(root / path))
 

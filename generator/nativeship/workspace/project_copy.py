@@ -1,8 +1,7 @@
 """A clean copy of the project, for a build backend to work in.
 
 Backends pack whatever lies in the source folder, and reuse their `build/` folder. In a copy they see
-no leftovers, no file that git ignores, and none of nativeship's own: setuptools would take `packaging/` and
-`vendor/` for Python packages.
+no leftovers, no file that git ignores, and none of nativeship's own.
 """
 
 import os
@@ -14,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.git import git, repository_of
 from nativeship.model.generated import is_generated
-from nativeship.model.layout import BUILD_DIR, DESCRIPTORS_DIR
+from nativeship.model.layout import BUILD_DIR, DESCRIPTORS_DIRS
 from nativeship.workspace.workspace import remove_folder
 
 OUTPUT_FOLDER = posixpath.dirname(BUILD_DIR)
@@ -41,7 +40,8 @@ def project_files(shippable: Shippable) -> list[str]:
 def _is_ours(root: Path, name: str) -> bool:
     """Whether it is a generated file, or the copy of the tool that `init` vendors."""
     path = PurePosixPath(name)
-    return path.match("nativeship-*.whl") or (DESCRIPTORS_DIR in path.parts and is_generated(root / name))
+    is_among_ours = not set(DESCRIPTORS_DIRS).isdisjoint(path.parts)
+    return path.match("nativeship-*.whl") or (is_among_ours and is_generated(root / name))
 
 
 def copy_project(root: Path, files: Iterable[str], target: Path) -> Path:

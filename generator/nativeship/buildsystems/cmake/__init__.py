@@ -49,10 +49,10 @@ class CMake(BuildSystem):
 
         return recognise(root, files)
 
-    def generated_files(self, variants: Sequence[Variant], notice: str) -> Mapping[str, str]:
+    def generated_files(self, variants: Sequence[Variant], notice: str, folder: str) -> Mapping[str, str]:
         from nativeship.buildsystems.cmake.presets import preset_files
 
-        return preset_files(variants, notice)
+        return preset_files(variants, notice, folder)
 
     def installs(self, variant: Variant) -> Sequence[str]:
         return "cmake", "ninja", "strace"

@@ -14,31 +14,30 @@ from nativeship.buildsystems.cmake.configuration import (
     generator_of,
     visual_studio_platform,
 )
-from nativeship.model.layout import DESCRIPTORS_DIR, ROOT, ROOT_VARIABLE
+from nativeship.model.layout import ROOT, ROOT_VARIABLE
 from nativeship.model.variables import VARIABLE
 from nativeship.model.variant import Variant
 
-PRESETS_FILE = f"{DESCRIPTORS_DIR}/CMakePresets.json"
-_FLAG_KEEPER_FILE = f"{DESCRIPTORS_DIR}/{FLAG_KEEPER.name}"
 _DEVELOPER_PROMPTS = {"x86_64": "x64", "x86": "x86", "aarch64": "arm64"}
 
 
-def preset_files(variants: Sequence[Variant], notice: str) -> dict[str, str]:
+def preset_files(variants: Sequence[Variant], notice: str, folder: str) -> dict[str, str]:
+    flag_keeper = f"{folder}/{FLAG_KEEPER.name}"
     presets = {
         "version": 4,
         "vendor": {"nativeship": {"notice": notice}},
-        "configurePresets": [_configure_preset(variant) for variant in variants],
+        "configurePresets": [_configure_preset(variant, flag_keeper) for variant in variants],
         "buildPresets": [_build_preset(variant) for variant in variants],
     }
     return {
-        PRESETS_FILE: json.dumps(presets, indent=2, ensure_ascii=False) + "\n",
-        _FLAG_KEEPER_FILE: f"# {notice}\n{FLAG_KEEPER.read_text('utf-8')}",
+        f"{folder}/CMakePresets.json": json.dumps(presets, indent=2, ensure_ascii=False) + "\n",
+        flag_keeper: f"# {notice}\n{FLAG_KEEPER.read_text('utf-8')}",
     }
 
 
-def _configure_preset(variant: Variant) -> dict[str, Any]:
+def _configure_preset(variant: Variant, flag_keeper: str) -> dict[str, Any]:
     environment = {name: _with_macros(value, name) for name, value in variant.settings.env.items()}
-    variables = {FLAG_KEEPER_VARIABLE: f"{ROOT}/{_FLAG_KEEPER_FILE}", **cache_variables(variant)}
+    variables = {FLAG_KEEPER_VARIABLE: f"{ROOT}/{flag_keeper}", **cache_variables(variant)}
     preset: dict[str, Any] = {
         "name": variant.id,
         "generator": generator_of(variant),

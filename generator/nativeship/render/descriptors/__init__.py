@@ -5,9 +5,9 @@
 
 from pathlib import Path
 
-from nativeship.model.layout import DESCRIPTORS_DIR
 from nativeship.model.packages import ecosystems_in, type_of
 from nativeship.model.plan import Plan
+from nativeship.plan.generated import descriptors_dir
 from nativeship.render.descriptors.table import variant_table
 from nativeship.render.templating import NOTICE
 
@@ -21,4 +21,5 @@ def descriptor_files(plan: Plan, root: Path) -> dict[str, str]:
             files |= type_of(file.package).descriptors(file)
     if plan.files:
         files["VARIANTS.md"] = f"<!-- {NOTICE} -->\n# {plan.spec.project.name}\n\n{variant_table(plan)}"
-    return {f"{DESCRIPTORS_DIR}/{path}": text for path, text in files.items()}
+    folder = descriptors_dir(root)
+    return {f"{folder}/{path}": text for path, text in files.items()}

@@ -7,10 +7,10 @@ from nativeship import __version__
 from nativeship.core.findings import Finding, fail_on_errors
 from nativeship.core.layout import SPEC_FILE
 from nativeship.core.yamlfile import Items, Node
-from nativeship.model.layout import DESCRIPTORS_DIR, PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR
+from nativeship.model.layout import PACKAGES_DIR, SYMBOLS_DIR, VARIANTS_DIR
 from nativeship.model.plan import Plan
 from nativeship.plan import artifacts
-from nativeship.plan.generated import WORKFLOWS_DIR, Location
+from nativeship.plan.generated import WORKFLOWS_DIR, Location, descriptors_dir
 from nativeship.plan.graph import pages_job
 from nativeship.plan.installs import CCACHE_DIR
 from nativeship.plan.job_faults import job_file_faults
@@ -46,16 +46,18 @@ def workflow_files(plan: Plan, root: Path) -> dict[str, str]:
     location = Location.of(root)
     fail_on_errors([*location_faults(location), *job_file_faults(plan)])
     workflow = GeneratedWorkflow(plan, location, Pins(root / location.workflow))
-    text = _render("workflow", workflow, build_jobs=build_jobs(workflow), custom_jobs=custom_jobs(workflow))
+    folder = descriptors_dir(root)
+    jobs = {"build_jobs": build_jobs(workflow), "custom_jobs": custom_jobs(workflow)}
+    text = _render("workflow", workflow, folder, **jobs)
     # The file passed these slow checks when it was written.
     if text != text_of(root / location.workflow):
         fail_on_errors([*_custom_faults(plan), *exceeded_limits(plan, text)])
     files = {location.workflow: text}
     if any(map(pages_job, plan.publications.values())):
         pins = Pins(root / location.pages_workflow)
-        files[location.pages_workflow] = _render("pages", GeneratedWorkflow(plan, location, pins))
+        files[location.pages_workflow] = _render("pages", GeneratedWorkflow(plan, location, pins), folder)
     for name in _REQUIREMENTS:
-        path = f"{DESCRIPTORS_DIR}/{name}"
+        path = f"{folder}/{name}"
         files[path] = f"# {NOTICE}\n{requirements(name, root / path)}"
     return files
 
@@ -72,7 +74,7 @@ def _custom_faults(plan: Plan) -> Iterator[Finding]:
         yield from schema_faults((job.github for job in plan.jobs), step_lists)
 
 
-def _render(name: str, workflow: GeneratedWorkflow, **jobs: object) -> str:
+def _render(name: str, workflow: GeneratedWorkflow, descriptors: str, **jobs: object) -> str:
     # Jinja's own braces would collide with GitHub's `${{ }}`.
     templates = environment().overlay(variable_start_string="<<", variable_end_string=">>")
     anchors, location = Anchors(), workflow.location
@@ -87,7 +89,7 @@ def _render(name: str, workflow: GeneratedWorkflow, **jobs: object) -> str:
         step_timeout=step_timeout,
         # Scripts start in the spec's folder, but actions take paths from the repository's root.
         spec_folder=scalar(location.folder),
-        folders=_FOLDERS,
+        folders={**_FOLDERS, "descriptors": descriptors},
         paths={key: location.from_repository(folder) for key, folder in _FOLDERS.items()},
         version=__version__,
     )
