@@ -44,7 +44,7 @@ PLATFORMS: "Implementations[Platform]" = Implementations(
     "nativeship.platforms", "PLATFORM", "android", "linux", "macos", "windows", "freebsd", "pyodide"
 )
 TOOLCHAINS: "Implementations[Toolchain]" = Implementations(
-    "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig", "emscripten"
+    "nativeship.toolchains", "TOOLCHAIN", "host", "msvc", "ndk", "cross", "zig", "emscripten", "none"
 )
 BUILD_SYSTEMS: "Implementations[BuildSystem]" = Implementations(
     "nativeship.buildsystems", "BUILD_SYSTEM", "cmake", "pep517", "cargo", "meson", "command"

@@ -18,6 +18,7 @@ from nativeship.model.packages import ecosystems_in
 from nativeship.package.make import make_packages
 from nativeship.package.needs import obstacle
 from nativeship.plan.make import load_plan
+from nativeship.plan.this_machine import plan_for_this_machine
 from nativeship.publish.run import publish_locally
 from nativeship.render.tree import generate
 
@@ -51,6 +52,9 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
     print_changes(generate(plan.spec, root))
 
     click.get_current_context().with_resource(locked_dist(root, say))
+    if not only and (local := plan_for_this_machine(plan)):
+        plan = local
+        say(f"No target is for this machine, so it builds {plan.variants[0].id}, for {LOCAL_DIR}/ only.")
     selected = plan.select(only)
     with shared_compiler_cache(selected, root):
         not_built = build_variants(plan, selected, root, named=bool(only))

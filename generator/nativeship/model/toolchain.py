@@ -28,6 +28,8 @@ class Toolchain(ABC):
     """Whether it builds in the platform's default image, such as manylinux."""
     cmake_needs_programs = True
     """False where CMake finds the right compilers by itself."""
+    needs_pythons = True
+    """False where the build installs the Pythons for its wheels by itself."""
     linker_follows_dependencies = False
     """Whether its linker also opens the libraries that a linked library needs, as GNU ld does."""
 

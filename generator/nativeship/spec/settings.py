@@ -92,7 +92,7 @@ class Settings:
     )
     toolchain: str | None = key(
         choice(*TOOLCHAINS),
-        "What compiles it. Default: follows from the target.",
+        "What compiles it, or `none` for a `command` that brings its own. Default: follows from the target.",
         None,
     )
     runner: tuple[str, ...] = key(TEXTS, "The GitHub runner's label, or its labels.", (), replaces=True)

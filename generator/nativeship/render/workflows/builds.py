@@ -92,7 +92,7 @@ def step_timeout(variant: Variant) -> int | None:
 def _pythons(variants: Sequence[Variant]) -> tuple[Pythons, ...]:
     """The interpreters that these variants' wheels need. A container brings its own."""
     versions: dict[str, set[str]] = {}
-    for variant in (each for each in variants if not each.container):
+    for variant in (each for each in variants if each.toolchain.needs_pythons and not each.container):
         is_32_bit = variant.arch == "x86" and not variant.toolchain.is_cross
         versions.setdefault("x86" if is_32_bit else "", set()).update(runner_pythons(variant))
     return tuple(
