@@ -1,4 +1,4 @@
-"""A target for this machine, so that `ship` can try a Python project on a machine that it publishes no wheel for."""
+"""A target for this machine, so that `ship` can try a Python project that publishes no wheel for it."""
 
 from dataclasses import replace
 
