@@ -226,7 +226,7 @@ def test_damage_to_a_finished_zip_is_found_after_a_sound_twin(tmp_path, offset):
             verifier.check(tmp_path / "damaged.zip", "damaged.zip", entries)
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_two_gigabytes_pack_in_little_memory(tmp_path):
     def huge(_, folder):
         megabyte = bytes(random.Random(1).choices(range(24), k=1 << 20))
