@@ -1,10 +1,11 @@
 """Four backends with Brotli as their common core: in one group, and in four separate builds."""
 
-import re
+import shlex
 import shutil
 import sys
 from functools import partial
 
+from benchmarks import cpu_time
 from benchmarks.harness import Comparison
 from nativeship.core.files import sha256_of
 from tests.support.act import Act
@@ -12,8 +13,13 @@ from tests.support.plans import spec_text
 from tests.support.tools import commit_all, nativeship, run, write_files
 
 GOAL = 1 / 0.4
-# Every bash reads this first. One that ends with a build command then logs its CPU time.
-TIMER = """trap 'case $BASH_COMMAND in nativeship*build*) times >> "$TIMES";; esac' EXIT"""
+# Every bash reads this first, and then logs the CPU time of each build command.
+TIMER = f"""nativeship() {{
+  case " $* " in
+    *" build "*) {shlex.join([sys.executable, "-I", cpu_time.__file__])} "$TIMES" nativeship "$@" ;;
+    *) command nativeship "$@" ;;
+  esac
+}}"""
 SPEC = """
 build: {group: GROUP, defines: {BACKEND: "{backend}"}}
 backends: {threads: {}}
@@ -73,12 +79,11 @@ def project(root, core, group):
 
 
 def timed(build, root):
-    """The CPU seconds of the build commands, with configuring and the audit, and each library's digest."""
+    """The CPU seconds of the build commands, with strace and the audit, and each library's digest."""
     folder = write_files(root.with_name(f"{root.name}-run"), {"timer.sh": TIMER})
     output = build(root, folder, {"BASH_ENV": folder / "timer.sh", "TIMES": folder / "times"})
-    times = re.findall(r"(\d+)m([\d.]+)s", (folder / "times").read_text())
     digests = {each.parent.name: sha256_of(each) for each in output.rglob("libdemo.so")}
-    return sum(60 * int(minutes) + float(seconds) for minutes, seconds in times), digests
+    return sum(map(float, (folder / "times").read_text().split())), digests
 
 
 def build_locally(root, folder, env):
