@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from nativeship.checkout.state import RELEASE_VARIABLE
 from nativeship.ci.reuse import Reuse
 from nativeship.plan.make import load_plan
 from tests.support.builds import HOST, HOST_TARGET, LIBRARY, build, call, on_x86_linux, project
@@ -63,6 +64,48 @@ def test_what_the_build_read_decides(tmp_path, watching):
     assert is_reused_after(root, {"java/A.java": "new", "java/B.java": ""}) == is_watched
     for path in ("data/table.txt", "gen.sh", "more/two.c", "demo.c"):
         assert not is_reused_after(root, {path: "2"}), path
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_new_header_that_the_compiler_looked_for_counts(tmp_path, compiler):
+    need("strace", compiler)
+    cmake = LIBRARY + "target_include_directories(demo PRIVATE first/absent second third)"
+    files = {
+        "demo.c": "#include <a/b/n.h>\nint demo(void) { return N; }\n",
+        "third/a/b/n.h": "#define N 1\n",
+        **dict.fromkeys(["first/x.h", "second/a/x.h", "java/A.java"], ""),
+    }
+    commit_all(root := project(tmp_path, HOST_TARGET, cmake, files))
+    build(root, env={"CC": compiler, "CCACHE_DISABLE": 1})
+    assert is_reused_after(root, {"java/B.java": ""})
+    for folder in ("first/absent", "second"):
+        assert not is_reused_after(root, {f"{folder}/a/b/n.h": "#define N 2\n"}), folder
+
+
+def test_a_file_that_a_script_only_tests_for_counts(tmp_path):
+    need("strace")
+    cmake = LIBRARY + "add_custom_command(TARGET demo POST_BUILD COMMAND test -f ../../../options/fast || :)"
+    commit_all(root := project(tmp_path, HOST_TARGET, cmake, {"options/slow": "", "java/A.java": ""}))
+    build(root)
+    assert is_reused_after(root, {"java/B.java": ""})
+    assert not is_reused_after(root, {"options/fast": ""})
+
+
+def test_a_release_does_not_watch_lookups_so_every_file_counts(tmp_path):
+    commit_all(root := project(tmp_path, HOST_TARGET, GENERATED, FILES))
+    build(root, env={RELEASE_VARIABLE: 1})
+    assert is_reused_after(root, {"README.md": "new"})
+    assert not is_reused_after(root, {"java/B.java": ""})
+
+
+def test_a_new_file_outside_inputs_counts_only_where_the_build_lists_a_folder(tmp_path):
+    need("strace")
+    spec = HOST_TARGET + "build: {inputs: [CMakeLists.txt, '*.c', gen.sh, data, more/one.c]}"
+    commit_all(root := project(tmp_path, spec, GENERATED, FILES))
+    build(root)
+    assert is_reused_after(root, {"pom.xml": "", "tools/new.py": ""})
+    for path in ("other.c", "more/two.c"):
+        assert not is_reused_after(root, {path: ""}), path
 
 
 def test_a_page_of_documentation_counts_once_it_is_read(tmp_path, watching):

@@ -58,7 +58,8 @@ class StagedBackend(Backend, ABC):
 
     def stage(self, workspace: "Workspace") -> None:
         if self.is_staged(workspace.variant):
-            self.stage_files(workspace)
+            with workspace.traced_by(()):  # It reads no file of the project that configuring does not.
+                self.stage_files(workspace)
 
     def compile_flags(self, variant: Variant) -> list[str]:
         """For projects that name the headers without searching for them."""

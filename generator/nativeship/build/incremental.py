@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Self
 
 from nativeship.build.sources import children_by_folder
+from nativeship.checkout.content import content_of
 from nativeship.checkout.documentation import is_documentation
 from nativeship.checkout.state import with_parents
-from nativeship.core.files import sha256_of, write_atomically
+from nativeship.core.files import write_atomically
 from nativeship.model.variant import Variant
 from nativeship.workspace.workspace import log_file, remove_folder
 
@@ -72,19 +72,6 @@ class BuildHistory:
 
     def save(self, root: Path, variant: Variant) -> None:
         write_atomically(_path(root, variant), json.dumps(asdict(self)))
-
-
-def content_of(path: Path) -> str:
-    """A file's SHA-256, or nothing if there is no such file."""
-    if not path.is_file():
-        return ""
-    status = path.stat()
-    return _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@cache
-def _digest(path: Path, *_state: int) -> str:
-    return sha256_of(path)
 
 
 def _touch_if_older(root: Path, names: Iterable[str], time: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from nativeship.build.incremental import content_of
+from nativeship.checkout.content import content_of
 from nativeship.checkout.state import Checkout, with_parents
 
 
@@ -33,7 +33,7 @@ class UntrackedFiles:
 
     def _times(self) -> dict[str, int]:
         times = {}
-        for name in self._checkout.others("dist") if self._checkout else ():
+        for name in self._checkout.others() if self._checkout else ():
             with suppress(FileNotFoundError):
                 times[name] = (self._root / name).lstat().st_mtime_ns
         return times

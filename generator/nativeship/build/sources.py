@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from nativeship.checkout.content import content_of
 from nativeship.checkout.documentation import is_documentation
 from nativeship.checkout.globs import Tree
 from nativeship.checkout.state import Checkout
-from nativeship.core.files import sha256_of
 from nativeship.core.findings import listing
 from nativeship.core.git import git
 from nativeship.plan.fingerprint import digest, digest_of_files
@@ -87,9 +87,7 @@ class CurrentSources:
             yield "the commit that it asked git about"
 
     def untracked_changes(self, sources: BuildSources) -> Iterator[str]:
-        for name, sha256 in sources.untracked.items():
-            if not (self.root / name).is_file() or sha256_of(self.root / name) != sha256:
-                yield name
+        return (name for name, sha256 in sources.untracked.items() if content_of(self.root / name) != sha256)
 
 
 def children_by_folder(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from nativeship.build.git_use import LOG_VARIABLE, read_git_use
-from nativeship.build.incremental import BuildHistory, content_of
+from nativeship.build.incremental import BuildHistory
 from nativeship.build.made_files import UntrackedFiles
 from nativeship.build.sources import BuildSources, CurrentSources
+from nativeship.checkout.content import content_of
 from nativeship.checkout.shippable import refuse_lfs_pointer
-from nativeship.checkout.state import Checkout, is_new_checkout, with_parents
+from nativeship.checkout.state import RELEASE_VARIABLE, Checkout, is_new_checkout, with_parents
 from nativeship.core.findings import Failure, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.machine import find_program
@@ -25,7 +26,7 @@ from nativeship.model.variant import Variant
 from nativeship.plan.fingerprint import build_keys
 from nativeship.plan.inputs import declared_inputs, has_opaque_steps
 from nativeship.workspace.host_programs import add_to_build_path
-from nativeship.workspace.tracing import STRACE, is_git_ref, read_trace
+from nativeship.workspace.tracing import is_git_ref, read_trace, strace_command
 from nativeship.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -44,7 +45,10 @@ class Watch:
         self._untracked = UntrackedFiles(root, self._present.checkout)
         self._is_configured = self._works_in_copy = False
         self._read_now: set[str] = set()
+        self._listed_now: set[str] = set()
         self._written: set[str] = set()
+        # `stat` shows which files a build looked for. That only lets a later commit reuse it.
+        self._traces_stat = not os.environ.get(RELEASE_VARIABLE)
         # Every run copies and tests again, so the build folder does not depend on these.
         self._copied: dict[str, str] = {}
         self._used_by_test: set[str] = set()
@@ -62,10 +66,11 @@ class Watch:
         # A finished wheel may hold any file, so there is nothing to learn.
         if self._variant.build_system.may_be_traced(self._variant) and not pythons_of(self._variant):
             add_to_build_path(workspace, "strace", find_program("strace"))
-            tracer = [*STRACE, str(self._files_log)]
+            tracer = strace_command(self._files_log, self._traces_stat)
             # With -D, strace starts the command even if it cannot trace it.
             if workspace.output(*tracer, "true") is not None and self._files_log.stat().st_size:
                 self._tracer = tracer
+                workspace.only_gcc_follows = partial(self._stop_tracing_stat, workspace)
         self._history.saw_all &= bool(self._tracer)
 
     def build(self, workspace: Workspace) -> BuildResult:
@@ -111,7 +116,7 @@ class Watch:
         saw_writes |= self._works_in_copy and not is_new_checkout()
         made = self._untracked.made(history.made, self._written if saw_writes else None)
         history.made = {name: sha256 for name, sha256 in made.items() if name not in self._present.tracked}
-        history.save(self._root, self._variant)
+        replace(history, saw_all=history.saw_all and self._traces_stat).save(self._root, self._variant)
 
     def sources(self) -> BuildSources:
         present, history, settings = self._present, self._history, self._variant.settings
@@ -121,13 +126,16 @@ class Watch:
         # Nothing is known of the files in a submodule but its commit.
         tracked = sorted(read & present.tracked.keys() | looked_at.intersection(present.tree.submodules))
         searches = self._copied and any(glob.has_magic(posixpath.dirname(each)) for each in settings.files)
-        saw_all = history.saw_all and self._saw_test and not (has_opaque_steps(self._variant) or searches)
+        has_gaps = has_opaque_steps(self._variant) or searches or not self._traces_stat
+        saw_all = history.saw_all and self._saw_test and not has_gaps
+        # A new file that `inputs` leaves out counts only where the build lists a folder, as a glob does.
+        folders = {*history.listed, *self._listed_now} if settings.inputs else read | looked_at
         is_wheel = bool(pythons_of(self._variant))
         return BuildSources(
             key=self._key,
             tracked={name: present.tracked[name] for name in tracked},
             untracked=dict(self._untracked_sources()),
-            folders=present.folders((read | looked_at) & present.children.keys(), tracked),
+            folders=present.folders(folders & present.children.keys(), tracked),
             unseen="" if (settings.inputs or saw_all) and not is_wheel else present.unseen(is_wheel),
             history=self._git_history if history.reads_git_history else "",
             made=tuple(sorted(history.made)),
@@ -137,15 +145,19 @@ class Watch:
 
     def _traced(self, workspace: Workspace, action: Callable[[], T]) -> tuple[T, bool]:
         """Its result, and whether strace saw it. Sanitizers, debuggers and sudo fail under strace."""
-        workspace.tracer = self._tracer
         try:
-            return action(), bool(self._tracer)
+            with workspace.traced_by(self._tracer):
+                return action(), bool(self._tracer)
         except Failure:
             if not self._files_log.is_file() or not read_trace(self._files_log, self._root).fails_when_traced:
                 raise
-        finally:
-            workspace.tracer = ()
         return action(), False
+
+    def _stop_tracing_stat(self, workspace: Workspace, searched: Iterable[Path]) -> None:
+        """GCC tests the folders of its search path with `stat`, and tries files by opening them."""
+        if workspace.tracer:
+            workspace.tracer = strace_command(self._files_log, with_stat=False)
+            self._history.looked_at = sorted({*self._history.looked_at, *self._names(searched)})
 
     def _untracked_sources(self) -> Iterator[tuple[str, str]]:
         """Where reads were not seen, any stray file in the source folder may have been caught by a glob."""
@@ -171,8 +183,9 @@ class Watch:
             history.looked_at = sorted({*history.looked_at, *self._names(trace.opened | trace.looked_at)})
             history.saw_all &= trace.is_complete
             reads_git_history |= any(map(self._is_own_git_ref, trace.git_refs))
+            listed = self._names(trace.opened) & self._present.children.keys()
+            self._listed_now |= listed
             if not was_configuring:  # Configuring runs each time, and so sees new files by itself.
-                listed = self._names(trace.opened) & self._present.children.keys()
                 history.listed = sorted({*history.listed, *listed})
         history.reads_git_history |= reads_git_history
         if reads_git_history and self._is_configured:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from nativeship.workspace.workspace import Workspace
@@ -9,12 +10,13 @@ from nativeship.workspace.workspace import Workspace
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|((?:\\ |[^\s"'])+)""")
 
 
+def ask_ninja(workspace: Workspace, ninja: str, *tool: str) -> list[str]:
+    return workspace.output(ninja, "-C", str(workspace.build), "-t", *tool) or []
+
+
 def known_to_ninja(workspace: Workspace, ninja: str, targets: Sequence[str]) -> tuple[set[Path], set[Path]]:
     """The files whose change starts a build, and those that the build's commands name by their full path."""
-
-    def ask(*tool: str) -> list[str]:
-        return workspace.output(ninja, "-C", str(workspace.build), "-t", *tool) or []
-
+    ask = partial(ask_ninja, workspace, ninja)
     headers = {line.strip() for line in ask("deps") if line.startswith(" ")}
     inputs = _words("\n".join(ask("inputs", *targets)))
     named = paths_in("\n".join(ask("commands", *targets)), workspace.top)

@@ -14,6 +14,8 @@ from nativeship.checkout.globs import SUBMODULE
 from nativeship.core.git import git, git_output, repository_of
 from nativeship.core.layout import SPEC_FILE
 
+RELEASE_VARIABLE = "NATIVESHIP_IS_RELEASE"
+"""Set in the build jobs of a release, whose builds are never reused."""
 _LINK, _DELETED = "120000", "000000"
 _TOOL_FOLDERS = ("node_modules", "__pycache__")
 _MARKS_OF_TOOL_FOLDERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
@@ -74,7 +76,7 @@ class Checkout:
         inner = (f"{path}/{name}" for path, each in self._submodules() for name in each.untracked)
         return frozenset([*own, *inner])
 
-    def others(self, skipped: str) -> Iterator[str]:
+    def others(self, skipped: str = "dist") -> Iterator[str]:
         """Every file that git does not track, but for those of installed tools, `skipped` and any `dist/`."""
         for name in self._listed("ls-files", "-z", "--others", "--directory"):
             if any(each == skipped or _is_output_folder(self.root / each) for each in with_parents(name)):

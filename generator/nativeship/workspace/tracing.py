@@ -6,12 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# -D leaves the command as our child, so that a server that it starts does not hold up the build.
-STRACE = (
-    *("strace", "-D", "-f", "--seccomp-bpf", "-qq", "-y", "-s0", "--status=successful,failed"),
-    *("-e", "trace=/^(open|f?access|execve$|l?stat$|statx|newfstatat|creat$|rename|(sym)?link)"),
-    *("-e", "signal=none", "-A", "-o"),
-)
+_USES = "open|f?access|execve$|creat$|rename|(sym)?link"
+_STATS = "l?stat$|statx|newfstatat"
 _CALL = re.compile(rb'(\d+) +(\w+)\((?:(\w+)<([^>]*)>, )?"((?:[^"\\]|\\.)+)"(.*) = (-?\d+)(?:<(.*)>)?')
 _DESTINATION = re.compile(rb', (?:\w+<([^>]*)>, )?"((?:[^"\\]|\\.)+)"')
 _HANDS_WORK_TO_A_SERVER = re.compile(rb".*/(docker|podman|sccache|distcc|icecc|bazel)")
@@ -37,6 +33,19 @@ class FileTrace:
     git_refs: set[Path] = field(default_factory=set)
     is_complete: bool = True
     fails_when_traced: bool = False
+
+
+def strace_command(log: Path, with_stat: bool = True) -> list[str]:
+    """What goes before a command to trace it.
+
+    Each traced call stops the process twice. Most are `stat`: ccache calls it for every line marker.
+    """
+    calls = f"{_USES}|{_STATS}" if with_stat else _USES
+    # -D leaves the command as our child, so that a server that it starts does not hold up the build.
+    return [
+        *("strace", "-D", "-f", "--seccomp-bpf", "-qq", "-y", "-s0", "--status=successful,failed"),
+        *("-e", f"trace=/^({calls})", "-e", "signal=none", "-A", "-o", str(log)),
+    ]
 
 
 def is_git_ref(path: Path) -> bool:

@@ -5,7 +5,8 @@ import re
 import shlex
 import shutil
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -55,6 +56,8 @@ class Workspace:
         """What goes before each step while the files that it reads are being watched."""
         self.before_compiling: Callable[[Path, Sequence[str]], None] = lambda *_: None
         """A build system calls it after configuring, with compile_commands.json and the targets that ship."""
+        self.only_gcc_follows: Callable[[Iterable[Path]], None] = lambda _: None
+        """A build system calls it if only GCC will search for files, with the folders to be searched."""
         self._log, self._progress = log, progress
 
     @property
@@ -89,6 +92,14 @@ class Workspace:
         """One of `Toolchain.programs`, ready to run. On Windows a script has the suffix `.cmd`."""
         path = self.expand(name)
         return f"{path}.cmd" if Path(f"{path}.cmd").is_file() else path
+
+    @contextmanager
+    def traced_by(self, tracer: Sequence[str]) -> Iterator[None]:
+        before, self.tracer = self.tracer, tracer
+        try:
+            yield
+        finally:
+            self.tracer = before
 
     def copy(self, source: str, destination: Path) -> bool:
         """Copy a file that may exist only in the container. False if that fails."""

@@ -2,7 +2,7 @@
 
 from nativeship.buildsystems.cmake.launcher import map_paths_in
 from nativeship.buildsystems.cmake.project import CMakeProject
-from nativeship.buildsystems.cmake.reads import dependencies, read_script
+from nativeship.buildsystems.cmake.reads import dependencies, read_script, searched_by_gcc
 from nativeship.buildsystems.cmake.targets import cmake_outputs, shipped_targets, targets_to_build
 from nativeship.buildsystems.selection import source_folder
 from nativeship.facts.machine import find_program
@@ -29,6 +29,8 @@ def build(workspace: Workspace) -> BuildResult:
     targets, shipped = targets_to_build(workspace, reply), shipped_targets(workspace, reply)
     workspace.before_compiling(commands, shipped)
     map_paths_in(workspace, reply, shipped)
+    if (searched := searched_by_gcc(workspace, reply, targets)) is not None:
+        workspace.only_gcc_follows(searched)
     project.build(targets)
     reply = project.reply()  # The build may have configured again.
     tracked, named = dependencies(workspace, reply, targets)
