@@ -4,15 +4,19 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
+from nativeship.buildsystems.command.cibuildwheel import cibuildwheel_environment
 from nativeship.buildsystems.flags import command_line, compile_flags, link_flags
 from nativeship.buildsystems.paths import path_map_flags
 from nativeship.buildsystems.selection import declared_libraries, further_files
 from nativeship.core.findings import Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.formats.binaries import read_binaries
+from nativeship.formats.python.project import PythonProject
 from nativeship.model.build_system import BuildResult
 from nativeship.model.pythons import pythons_of
 from nativeship.model.variant import Variant
+from nativeship.workspace.host_programs import add_to_build_path
+from nativeship.workspace.interpreters import host_uv
 from nativeship.workspace.outputs import Output, by_soname, distinct, output_of
 from nativeship.workspace.workspace import Workspace
 
@@ -27,6 +31,10 @@ def build(workspace: Workspace) -> BuildResult:
         name: command_line(variant, map(workspace.expand, each), workspace.variables)
         for name, each in flags.items()
     }
+    if pythons_of(variant):
+        project = PythonProject(workspace.root, workspace.expand(settings.source))
+        workspace.environment = cibuildwheel_environment(variant, project) | workspace.environment
+        add_to_build_path(workspace, "uv", host_uv())
     workspace.out.mkdir(parents=True, exist_ok=True)
     command = workspace.expand_command(settings.command)
     workspace.run("command", command, places=places_of(settings.command[0]))
