@@ -1,8 +1,11 @@
 """Small Python projects with native code, and finished wheels that no compiler made."""
 
+import os
+import shutil
 import sys
+from pathlib import Path
 
-from nativeship.model.pythons import pythons_of
+from nativeship.model.pythons import CPYTHON_MINORS, pythons_of
 from tests.support.packed import zipped
 from tests.support.plans import spec_text
 from tests.support.tools import commit_all, need, run, write_files
@@ -69,6 +72,15 @@ python.extension_module('_native', 'native.c', c_args: '-DANSWER=' + get_option(
 python.install_sources('demo/__init__.py', subdir: 'demo')
 """,
 }
+
+
+def available_pythons():
+    """The CPythons on PATH and in pyenv, by their value of `python`, oldest first."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    folders = [*map(str, pyenv.glob("versions/*/bin")), *os.get_exec_path()]
+    search = os.pathsep.join(each for each in folders if "shims" not in each)
+    paths = {f"cp3{minor}": shutil.which(f"python3.{minor}", path=search) for minor in CPYTHON_MINORS}
+    return {name: path for name, path in paths.items() if path}
 
 
 def project(root, files, build="", target="", packages="wheels: {type: wheel}", python=THIS_PYTHON):
