@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nativeship.build.compiler_cache import ccache_settings
+from nativeship.checkout.state import RELEASE_VARIABLE
 from nativeship.ci import runner
 from nativeship.ci.install import Installer
 from nativeship.ci.reuse import Reuse
@@ -36,6 +37,8 @@ def set_up_job(plan: Plan, variants: Sequence[Variant], root: Path, progress: Pr
     installer = Installer(first, progress)
     yield from _install(installer, tools)
     is_release = runner.publishing(plan) == "release"
+    if is_release:
+        runner.export({RELEASE_VARIABLE: "1"})
     cached = list(filter(uses_ccache, variants))
     if is_release and len(cached) < 2:
         runner.export({"CCACHE_DISABLE": "1"})
