@@ -11,9 +11,10 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from nativeship.checkout.shippable import Shippable
-from nativeship.core.git import git, repository_of
+from nativeship.core.git import repository_of
 from nativeship.model.generated import is_generated
 from nativeship.model.layout import BUILD_DIR, DESCRIPTORS_DIRS
+from nativeship.workspace.git_copy import copy_git_folder
 from nativeship.workspace.workspace import remove_folder
 
 OUTPUT_FOLDER = posixpath.dirname(BUILD_DIR)
@@ -50,10 +51,13 @@ def copy_project(root: Path, files: Iterable[str], target: Path) -> Path:
     copy = target / root.resolve().relative_to(top or root.resolve())
     remove_folder(target)
     copy.mkdir(parents=True)
+    folders: set[Path] = set()
     for name in files:
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(root / name, copy / name, follow_symlinks=False)
-    # Backends ask git for the version and for the list of files.
+        folders.update(Path(os.path.normpath(copy / name)).relative_to(target).parents[:-1])
     if top:
-        (target / ".git").write_bytes(os.fsencode(f"gitdir: {git(top, 'rev-parse', '--absolute-git-dir')}\n"))
+        copy_git_folder(top, target, target / ".git")
+        for number, folder in enumerate(each for each in sorted(folders) if (top / each / ".git").exists()):
+            copy_git_folder(top / folder, target / folder, target / ".git" / "modules" / str(number))
     return copy
