@@ -6,11 +6,10 @@ import resource
 import shutil
 import sys
 import time
-from pathlib import Path
 
 from benchmarks.harness import Comparison
 from tests.support.tools import nativeship, run
-from tests.support.wheels import SCIKIT_BUILD, SETUPTOOLS, project
+from tests.support.wheels import SCIKIT_BUILD, SETUPTOOLS, available_pythons, project
 
 _PYBIND11 = {
     "demo/__init__.py": "from ._native import *\n",
@@ -38,46 +37,26 @@ _PROJECTS = {
 
 
 def measure(scratch):
-    """One run each, since a run takes long. Both sides' download caches are warmed first."""
-    pythons = _five_pythons()
-    run(
-        "uv",
-        "pip",
-        "install",
-        "-q",
-        "--python",
-        next(iter(pythons.values())),
-        "--target",
-        scratch / "build",
-        "build",
-    )
-    os.environ |= {"CI": "", "CMAKE_BUILD_PARALLEL_LEVEL": "1"}
+    """One run each, since a run takes long. Both sides may use every core, and have warm download caches."""
+    pythons = dict(list(available_pythons().items())[:5])
+    if len(pythons) < 5:
+        raise SystemExit("needs five of Python 3.10 to 3.15 on PATH")
+    install = ["uv", "pip", "install", "-q", "--python", next(iter(pythons.values())), "--target"]
+    backends = ["setuptools", "scikit-build-core", "pybind11"]
+    run(*install, scratch / "build", "build")
+    run(*install, scratch / "warm", *backends)
+    run(sys.executable, "-m", "pip", "download", "-q", "-d", scratch / "warm", *backends)
+    os.environ["CI"] = ""
+    for name in ("CMAKE_BUILD_PARALLEL_LEVEL", "CCACHE_DIR", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
     for number, (work, files) in enumerate(_PROJECTS.items()):
         root = project(scratch / str(number), files, python=json.dumps(list(pythons)))
-        backend = ["setuptools", "scikit-build-core", "pybind11"]
-        run("uv", "pip", "install", "-q", "--python", sys.executable, "--target", scratch / "warm", *backend)
-        run(sys.executable, "-m", "pip", "download", "-q", "-d", scratch / "warm", *backend)
         ours = _timed(nativeship, "build", cwd=root)
+        shutil.rmtree(root / "dist")
+        ship = _timed(nativeship, "ship", cwd=root)
         theirs = _timed(_in_turn, root, pythons.values(), scratch / "build")
-        note = f"CPU time: {ours[1]:.1f} s and {theirs[1]:.1f} s, {theirs[1] / ours[1]:.2f}x"
+        note = f"CPU time: {ours[1]:.1f} s and {theirs[1]:.1f} s. `ship` from nothing: {ship[0]:.1f} s"
         yield Comparison(f"Five wheels of {work}", ours[0], "build, auditwheel, pip", theirs[0], 2, note)
-
-
-def _five_pythons():
-    """By their value of `python`, from PATH and pyenv."""
-    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    folders = [
-        *map(str, pyenv.glob("versions/*/bin")),
-        *(each for each in os.get_exec_path() if "shims" not in each),
-    ]
-    paths = {
-        f"cp3{minor}": shutil.which(f"python3.{minor}", path=os.pathsep.join(folders))
-        for minor in range(10, 16)
-    }
-    found = dict([each for each in paths.items() if each[1]][:5])
-    if len(found) < 5:
-        raise SystemExit("needs five of Python 3.10 to 3.15 on PATH")
-    return found
 
 
 def _in_turn(root, pythons, build):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sys
 import tarfile
 
@@ -19,6 +20,7 @@ from tests.support.wheels import (
     SCIKIT_BUILD,
     SETUPTOOLS,
     THIS_PYTHON,
+    available_pythons,
     installed,
     project,
     pyproject,
@@ -69,6 +71,39 @@ def test_the_variant_reaches_the_backend(tmp_path, files, settings):
         assert sdist.extractfile("demo-1.0.0/pyproject.toml").read().decode() == files["pyproject.toml"]
         assert "demo-1.0.0/demo/private.key" not in sdist.getnames()
     assert "native" not in run("git", "status", "--short", "--ignored", cwd=root).stdout
+
+
+def test_pythons_that_build_at_once_share_a_core_and_give_the_same_bytes(tmp_path):
+    if len(pythons := list(available_pythons())[:3]) < 3:
+        pytest.skip("needs three Pythons")
+    files = {
+        **SCIKIT_BUILD,
+        **{f"core/{name}.c": f"const char *{name}(void) {{ return __FILE__; }}" for name in "ab"},
+        "CMakeLists.txt": SCIKIT_BUILD["CMakeLists.txt"]
+        + "target_sources(_native PRIVATE core/a.c core/b.c)",
+    }
+    root = project(tmp_path / "together", files, python=json.dumps(pythons))
+    need("ccache")
+    ship(root, command="build", CMAKE_BUILD_PARALLEL_LEVEL="2", CCACHE_STATSLOG=str(tmp_path / "calls"))
+    results = re.findall(
+        r"core/\w\.c\n(?:[^#].*\n)*?(cache_miss|\w+_cache_hit)", (tmp_path / "calls").read_text()
+    )
+    assert (len(results), results.count("cache_miss")) == (6, 2)
+    ship(alone := project(tmp_path / "alone", files, python=pythons[-1]), command="build")
+    (wheel,) = alone.glob("dist/variants/*/*.whl")
+    assert unzipped(wheel) == unzipped(root / wheel.relative_to(alone))
+
+
+def test_what_prepare_makes_ships_and_what_is_saved_meanwhile_does_not(tmp_path):
+    """The script plays the person too, by writing to the checkout."""
+    saved = "".join(f'echo made up > "$NATIVESHIP_ROOT/demo/{name}"\n' for name in ("saved.key", "notes.txt"))
+    files = {**SETUPTOOLS, "prepare.sh": f"echo 1 > demo/generated.key\n{saved}"}
+    ship(project(tmp_path, files, "prepare: prepare.sh"), command="build")
+    (wheel,) = tmp_path.glob("dist/variants/*/*.whl")
+    assert [name for name in unzipped(wheel) if name.endswith((".key", ".txt")) and "-info" not in name] == [
+        "demo/generated.key"
+    ]
+    assert not json.loads(wheel.with_name("manifest.json").read_bytes())["sources"]["made"]
 
 
 def test_a_third_party_library_is_copied_in_under_a_unique_name(tmp_path):

@@ -14,11 +14,15 @@ CPYTHON_MINORS = range(10, 16)
 """The releases of CPython 3 that wheels are built and tested with."""
 _FIRST_RELEASES = {("windows", "aarch64"): 11}
 """Where CPython came later: https://github.com/actions/setup-python/issues/715"""
-_NAME = r"py3|cp3\d{1,2}-abi3|cp31\d|cp31[3-9]t|pp31\d"
+_NAME = r"py3|cp3\d{1,2}(-abi3)?|cp31[3-9]t|pp3\d{1,2}(-pp\d\d)?|gp3\d\d_\d{3}"
 
 
 class Python(NamedTuple):
-    """A value of the `python` setting, such as `cp312`, `cp314t`, `cp311-abi3` or `py3`: one wheel."""
+    """A value of the `python` setting, such as `cp312`, `cp314t`, `cp311-abi3` or `py3`: one wheel.
+
+    PyPy and GraalPy are spelled as cibuildwheel spells them: `pp311`, `gp312_250`. PyPy 8 has a new ABI,
+    which is `pp311-pp80`, and the only one from 3.12 on.
+    """
 
     name: str
 
@@ -37,12 +41,20 @@ class Python(NamedTuple):
 
     @property
     def python_tag(self) -> str:
-        return self.name.removesuffix("-abi3").removesuffix("t")
+        if self.name.startswith("gp"):
+            return f"graalpy3{self.minor}"
+        return self.name.partition("-")[0].removesuffix("t")
 
     @property
     def abi_tag(self) -> str:
         if self.name.startswith("pp"):
-            return f"pypy3{self.minor}_pp73"
+            return (
+                f"pypy3{self.minor}_{self.name.partition('-')[2] or ('pp73' if self.minor < 12 else 'pp80')}"
+            )
+        if self.name.startswith("gp"):
+            return f"graalpy{self.name.partition('_')[2]}_3{self.minor}_native"
+        if self.name in ("cp36", "cp37"):
+            return f"{self.name}m"
         return "none" if self.name == "py3" else self.name.rpartition("-")[2]
 
     @property

@@ -35,7 +35,7 @@ def uv_of(workspace: Workspace) -> str:
 
 
 def interpreters(workspace: Workspace) -> dict[str, str]:
-    """The CPythons that can build the variant, by version as in `3.12` or `3.14t`. The first on PATH wins."""
+    """The Pythons for the variant, by version: `3.12`, `3.14t` or `pypy3.11`. The first on PATH wins."""
     variant = workspace.variant
     # A 32-bit Python is a program of its own. Otherwise the compiler's flags choose the architecture.
     arch = variant.arch if variant.toolchain.is_msvc_like or workspace.in_container else this_arch()
@@ -53,7 +53,7 @@ def interpreters(workspace: Workspace) -> dict[str, str]:
 def _with_pyenv_versions(folders: Sequence[str]) -> list[str]:
     """pyenv's shims are slow, and fail for the versions that are installed but not selected."""
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    installed = sorted(map(str, pyenv.glob("versions/3.1*/bin")), reverse=True)
+    installed = sorted(map(str, pyenv.glob("versions/3.[189]*/bin")), reverse=True)
     shims = str(pyenv / "shims")
     return [each for folder in folders for each in (installed if folder == shims else [folder])] + installed
 
@@ -78,7 +78,9 @@ def _listed(shell: Shell, uv: str, environment: Mapping[str, str], arch: str) ->
     paths: dict[str, str] = {}
     for entry in sorted(found, key=rank):
         suffix = {"default": "", "freethreaded": "t"}.get(entry["variant"])
+        prefix = {"cpython": "", "pypy": "pypy"}.get(entry["implementation"])
         its_arch = architecture_named(entry["arch"])
-        if entry["implementation"] == "cpython" and suffix is not None and its_arch and its_arch.name == arch:
-            paths.setdefault("{major}.{minor}".format(**entry["version_parts"]) + suffix, entry["path"])
+        if prefix is not None and suffix is not None and its_arch and its_arch.name == arch:
+            version = "{major}.{minor}".format(**entry["version_parts"])
+            paths.setdefault(f"{prefix}{version}{suffix}", entry["path"])
     return paths

@@ -2,9 +2,11 @@
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from threading import Lock
 
 from nativeship.audit.rules import missing_library, system_too_new
 from nativeship.audit.variant import audit_wheel
@@ -14,15 +16,20 @@ from nativeship.build.signing import sign, why_unsigned
 from nativeship.build.strip import strip_all
 from nativeship.build.wheels.names import check_complete, wheels_by_python
 from nativeship.build.wheels.repair import repair
-from nativeship.build.wheels.testing import WheelTester
+from nativeship.build.wheels.testing import install_and_test, usable_interpreters
 from nativeship.core.findings import Failure, Finding, fail_on_errors
 from nativeship.facts.load import numbers
 from nativeship.facts.machine import in_ci
 from nativeship.formats.binaries import read_binaries
 from nativeship.formats.python.wheel import WheelName, files_in, pack, unpack
+from nativeship.model.pythons import Python
 from nativeship.model.variant import Variant
+from nativeship.workspace.concurrency import run_concurrently
 from nativeship.workspace.outputs import output_of
 from nativeship.workspace.workspace import Workspace, remove_folder
+
+_SIGNING = Lock()
+"""A key on a hardware token serves one command at a time."""
 
 
 def finish_wheels(
@@ -40,17 +47,24 @@ def finish_wheels(
     by_python = {python: wheel.rename(waiting / wheel.name) for python, wheel in by_python.items()}
     remove_folder(workspace.out)
     workspace.out.mkdir(parents=True)
-    tester, files, warnings = WheelTester(workspace), [], []
-    for python, built in by_python.items():
-        name = WheelName.of(built.name)._replace(python=python.python_tag, abi=python.abi_tag)
-        info = unpack(built, workspace.out / python.name)
-        # A command's wheels may be repaired already, and strip can damage what patchelf has changed.
-        if not variant.settings.command:
-            warnings += _strip(workspace, info.parent)
-        wheel = _repaired(workspace, info, name, warnings)
-        warnings += tester.test(wheel, python)
-        files.append(describe(workspace.out, wheel.name, library=False))
-    return files, list(dict.fromkeys(warnings))
+    task = partial(_finish, interpreters=usable_interpreters(workspace))
+    finished = run_concurrently(workspace, task, list(by_python.items()))
+    warnings = (warning for _, warnings in finished for warning in warnings)
+    return [file for file, _ in finished], list(dict.fromkeys(warnings))
+
+
+def _finish(
+    workspace: Workspace, built: tuple[Python, Path], interpreters: Mapping[str, str] | None
+) -> tuple[BuiltFile, list[Finding]]:
+    python, wheel = built
+    name = WheelName.of(wheel.name)._replace(python=python.python_tag, abi=python.abi_tag)
+    remove_folder(workspace.out / python.name)
+    info = unpack(wheel, workspace.out / python.name)
+    # A command's wheels may be repaired already, and strip can damage what patchelf has changed.
+    warnings = [] if workspace.variant.settings.command else _strip(workspace, info.parent)
+    wheel = _repaired(workspace, info, name, warnings)
+    warnings += install_and_test(workspace, wheel, python, interpreters)
+    return describe(workspace.out, wheel.name, library=False), warnings
 
 
 def _strip(workspace: Workspace, folder: Path) -> list[Finding]:
@@ -77,7 +91,8 @@ def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[
         findings = audit_wheel(variant, wheel, workspace.root)
     if variant.settings.sign and not why_unsigned(workspace):
         info = unpack(wheel, info.parent)
-        sign(workspace, [path for path in files_in(info.parent).values() if read_binaries(path)])
+        with _SIGNING:
+            sign(workspace, [path for path in files_in(info.parent).values() if read_binaries(path)])
         wheel = _pack(info, name, variant)
         findings = audit_wheel(variant, wheel, workspace.root)
     fail_on_errors([*findings, *newer_system_advice(workspace, findings)])

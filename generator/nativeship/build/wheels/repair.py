@@ -17,7 +17,7 @@ def repair(workspace: Workspace, wheel: Path, tag: str) -> Path:
     tool = next((tool for prefix, tool in _TOOLS.items() if tag.startswith(prefix)), None)
     if not tool or not (workspace.in_container or variant.os == this_system()):
         return wheel
-    output = workspace.work / "repaired"
+    output = workspace.work / "repaired" / wheel.stem
     remove_folder(output)
     drivers = [glob for backend in builtin_backends().values() for glob in backend.libraries]
     external = [glob for name in variant.settings.external for glob in (name, f"{name}.*", f"lib{name}.*")]

@@ -13,9 +13,6 @@ from nativeship.model.variant import Variant
 if TYPE_CHECKING:
     from nativeship.workspace.workspace import Workspace
 
-START_MARK = "started"
-"""A file in the work folder. What is newer was made by this build's `prepare`."""
-
 
 class Pep517(BuildSystem):
     """Builds a wheel for each Python through `uv build`."""
@@ -30,8 +27,10 @@ class Pep517(BuildSystem):
         return build(workspace)
 
     def enter(self, workspace: "Workspace") -> None:
+        from nativeship.buildsystems.pep517.run import copy_sources
+
         workspace.environment |= workspace.variant.toolchain.environment(workspace)
-        (workspace.work / START_MARK).write_bytes(b"")
+        workspace.sources = copy_sources(workspace)
 
     def command(self, variant: Variant) -> Sequence[str]:
         from nativeship.buildsystems.pep517.options import build_options

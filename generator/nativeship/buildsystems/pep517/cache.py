@@ -1,32 +1,51 @@
 """Share compiled objects between the Pythons of one variant."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 from nativeship.facts.machine import find_program
 from nativeship.workspace.host_programs import add_to_build_path
-from nativeship.workspace.workspace import Workspace, remove_folder
+from nativeship.workspace.workspace import Workspace
+
+_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".m", ".mm", ".s", ".S")
+_MAX_BINDING_FILES = 2
+_CMAKE_DOWNLOAD = re.compile(rb"FetchContent|ExternalProject|CPMAddPackage", re.IGNORECASE)
 
 
-def cache_environment(workspace: Workspace, builds: int) -> dict[str, str]:
-    """Has CMake use ccache, so that code without Python.h is compiled once. Meson finds ccache itself."""
+def has_core(sources: Path) -> bool:
+    """Whether the project compiles more than a binding. If not, a cache would only preprocess in vain."""
+    compiled = 0
+    for path in sources.rglob("*"):
+        compiled += path.suffix in _COMPILED_SUFFIXES
+        is_cmake = (path.name == "CMakeLists.txt" or path.suffix == ".cmake") and path.is_file()
+        downloads = path.suffix == ".wrap" or (is_cmake and _CMAKE_DOWNLOAD.search(path.read_bytes()))
+        if downloads or compiled > _MAX_BINDING_FILES:
+            return True
+    return False
+
+
+def cache_environment(workspace: Workspace, shares_core: bool) -> dict[str, str]:
+    """Has CMake use ccache, so that code without Python.h is compiled once. Meson finds ccache itself.
+
+    https://ccache.dev/manual/latest.html#_compiling_in_different_directories
+    """
     environment, toolchain = workspace.environment, workspace.variant.toolchain
-    if toolchain.has_own_cache or toolchain.is_msvc_like or (builds == 1 and "CCACHE_DIR" not in environment):
+    if toolchain.has_own_cache or toolchain.is_msvc_like or not (shares_core or "CCACHE_DIR" in environment):
         return {}
     add_to_build_path(workspace, "ccache", find_program("ccache"))
     if not (ccache := workspace.which("ccache")):
         return {}
-    launchers = {f"CMAKE_{language}_COMPILER_LAUNCHER": ccache for language in ("C", "CXX", "CUDA")}
-    # The backends build in folders with random names.
-    ours = {**launchers, "CCACHE_DIR": str(workspace.build / "ccache"), "CCACHE_NOHASHDIR": "1"}
-    return {name: value for name, value in ours.items() if name not in environment}
+    defaults = {f"CMAKE_{language}_COMPILER_LAUNCHER": ccache for language in ("C", "CXX", "CUDA")}
+    defaults["CCACHE_DIR"] = str(workspace.build / "ccache")
+    unset = {name: value for name, value in defaults.items() if name not in environment}
+    return unset | {"CCACHE_BASEDIR": str(workspace.build), "CCACHE_NOHASHDIR": "1"}
 
 
-def cached_compilers(workspace: Workspace, commands: Iterable[str]) -> dict[str, str]:
+def cached_compilers(workspace: Workspace, commands: Iterable[str], folder: Path) -> dict[str, str]:
     """For setuptools, which has no launcher: a PATH on which these compilers start through ccache."""
-    folder = workspace.work / "cached"
-    remove_folder(folder)
     folder.mkdir()
     for name in {command.partition(" ")[0] for command in commands}:
         if name and "/" not in name and (compiler := workspace.which(name)):

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from nativeship.buildsystems.cmake.configuration import cache_variables
 from nativeship.buildsystems.flags import command_line, compile_flags, module_flags
@@ -23,6 +24,28 @@ def build_options(variant: Variant, project: PythonProject | None = None) -> lis
     if project and project.backend == "mesonpy":
         settings += (f"setup-args=-D{name}={value}" for name, value in variant.settings.defines.items())
     return ["--wheel", "--no-sources", *(f"--config-setting={each}" for each in settings)]
+
+
+def folder_options(variant: Variant, project: PythonProject, folder: Path) -> list[str]:
+    """scikit-build-core would build in a random folder, whose name would end up in `__FILE__`."""
+    is_given = any(name.endswith("build-dir") for name in variant.settings.of(PythonSettings).config_settings)
+    if is_given or not project.backend.startswith("scikit_build_core"):
+        return []
+    return [f"--config-setting=build-dir={folder / 'build'}"]
+
+
+def job_options(project: PythonProject, jobs: str) -> list[str]:
+    """CMake takes the number of jobs from the environment, and Meson does not."""
+    return [f"--config-setting=compile-args=-j{jobs}"] if project.backend == "mesonpy" else []
+
+
+def path_flags(variant: Variant, build: Path, folder: Path) -> list[str]:
+    """Keep the checkout's path and the Python's folder out of `__FILE__` and debug information."""
+    if variant.toolchain.is_msvc_like or "=" in str(folder):
+        return []
+    # The last two give one result whether ccache has made a path relative or not.
+    maps = (f"{build}=.", f"{folder}=.", f"{folder}/build/=", "../source=./source")
+    return [f"-ffile-prefix-map={each}" for each in maps]
 
 
 def compiler_environment(

@@ -1,22 +1,24 @@
 """Run the project's build backend, once for each Python."""
 
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from nativeship.buildsystems.cargo.environment import environment_for_other_tools
-from nativeship.buildsystems.pep517 import START_MARK
-from nativeship.buildsystems.pep517.cache import cache_environment, cached_compilers
-from nativeship.buildsystems.pep517.options import build_options, compiler_environment, version_environment
+from nativeship.buildsystems.pep517 import options
+from nativeship.buildsystems.pep517.cache import cache_environment, cached_compilers, has_core
 from nativeship.checkout.shippable import Shippable
-from nativeship.checkout.state import Checkout
+from nativeship.core.files import named_from
 from nativeship.core.findings import Failure, Finding, listing
 from nativeship.core.yamlfile import places_of
 from nativeship.facts.machine import in_ci
 from nativeship.formats.python.project import PythonProject, supports
 from nativeship.model.build_system import BuildResult
 from nativeship.model.pythons import Python, pythons_of
+from nativeship.workspace.concurrency import JOBS_VARIABLE, run_concurrently
 from nativeship.workspace.interpreters import UV_ENVIRONMENT, interpreters, uv_of
-from nativeship.workspace.project_copy import OUTPUT_FOLDER, copy_project, project_files
+from nativeship.workspace.project_copy import copy_project, project_files
 from nativeship.workspace.workspace import Workspace, remove_folder
 
 _PRINT_COMPILERS = """\
@@ -24,12 +26,19 @@ import sysconfig
 for value in sysconfig.get_config_vars("CFLAGS", "CC", "CXX"):
     print(value or "")
 """
+_SOURCES = "source"
+
+
+def copy_sources(workspace: Workspace) -> Path:
+    """A clean copy of the spec's folder. `prepare` runs there, so whatever appears there is the build's."""
+    files = project_files(Shippable(workspace.root))
+    return copy_project(workspace.root, files, workspace.build / _SOURCES)
 
 
 def build(workspace: Workspace) -> BuildResult:
     variant = workspace.variant
     source = workspace.expand(variant.settings.source)
-    project = PythonProject(workspace.root, source)
+    project = PythonProject(workspace.sources, named_from(workspace.root, workspace.root / source))
     if not project.exists:
         message = f"{variant.id}: `{source}` has no pyproject.toml or setup.py"
         advice = "set `source` to the Python project's folder"
@@ -44,23 +53,22 @@ def build(workspace: Workspace) -> BuildResult:
         variant.builtin.stage(workspace)
     for folder in ("wheels", "cargo", "ccache"):
         remove_folder(workspace.build / folder)
+    shares_core = len(chosen) > 1 and has_core(workspace.build / _SOURCES)
     shared = {
         **UV_ENVIRONMENT,
-        **version_environment(project, variant.placeholders["version"]),
-        **cache_environment(workspace, len(chosen)),
+        **options.version_environment(project, variant.placeholders["version"]),
+        **cache_environment(workspace, shares_core),
         **(environment_for_other_tools(workspace) if project.uses_rust else {}),
         "CARGO_TARGET_DIR": str(workspace.build / "cargo"),
     }
-    files = project_files(Shippable(workspace.root, _made_by_prepare(workspace)))
-    wheels = [_build_wheel(workspace, project, files, *each, shared) for each in chosen.items()]
-    return BuildResult(wheels=wheels, warnings=warnings)
-
-
-def _made_by_prepare(workspace: Workspace) -> list[str]:
-    checkout = Checkout.of(workspace.root) if workspace.variant.settings.prepare else None
-    started = (workspace.work / START_MARK).stat().st_mtime_ns
-    names = checkout.others(OUTPUT_FOLDER) if checkout else ()
-    return [name for name in names if (workspace.root / name).lstat().st_mtime_ns >= started]
+    pending = list(chosen.items())
+    # The first Python fills the cache for the others.
+    alone = int(shares_core and "CCACHE_BASEDIR" in shared)
+    if project.uses_rust:  # Cargo locks the target folder that the Pythons share, and uses every core.
+        alone = len(pending)
+    task = partial(_build_wheel, project=project, shared=shared)
+    wheels = [task(workspace, each) for each in pending[:alone]]
+    return BuildResult(wheels=wheels + run_concurrently(workspace, task, pending[alone:]), warnings=warnings)
 
 
 def _choose_interpreters(
@@ -93,28 +101,31 @@ def _choose_interpreters(
 
 def _build_wheel(
     workspace: Workspace,
+    chosen: tuple[Python, str],
     project: PythonProject,
-    files: Sequence[str],
-    python: Python,
-    interpreter: str,
     shared: Mapping[str, str],
 ) -> Path:
-    variant, output = workspace.variant, workspace.build / "wheels" / python.name
-    copy = copy_project(workspace.root, files, workspace.build / "source")
-    source = copy / workspace.expand(variant.settings.source)
+    """Builds in a copy of its own."""
+    (python, interpreter), variant = chosen, workspace.variant
+    # Cargo compiles a crate again when its path changes.
+    folder = workspace.build / ("rust" if project.uses_rust else python.name)
+    output = workspace.build / "wheels" / python.name
+    remove_folder(folder)
+    remove_folder(output)
+    shutil.copytree(workspace.build / _SOURCES, folder / _SOURCES, symlinks=True)
+    source = folder / project.folder.relative_to(workspace.build)
     printed = workspace.output(interpreter, "-Ic", _PRINT_COMPILERS) if project.uses_setuptools else None
     cflags, *compilers = (printed or [""])[-3:]
-    # Keeps the checkout's path out of `__FILE__`.
-    paths = (
-        []
-        if variant.toolchain.is_msvc_like or "=" in str(copy)
-        else [f"-ffile-prefix-map={workspace.build}=."]
-    )
-    environment = {**shared, **compiler_environment(variant, workspace.environment, cflags, paths)}
-    if compilers and "CCACHE_NOHASHDIR" in shared:
-        environment |= cached_compilers(workspace, compilers)
-    options = [*map(workspace.expand, build_options(variant, project)), "--python", interpreter]
-    command = [uv_of(workspace), "build", *options, "--out-dir", str(output), str(source)]
+    paths = options.path_flags(variant, workspace.build, folder)
+    environment = {**shared, **options.compiler_environment(variant, workspace.environment, cflags, paths)}
+    if compilers and "CCACHE_BASEDIR" in shared:
+        environment |= cached_compilers(workspace, compilers, folder / "cached")
+    command = [uv_of(workspace), "build", *map(workspace.expand, options.build_options(variant, project))]
+    command += options.folder_options(variant, project, folder)
+    if jobs := workspace.environment.get(JOBS_VARIABLE):
+        command += options.job_options(project, jobs)
+    command += ["--python", interpreter, "--out-dir", str(output), str(source)]
     workspace.run(f"build for {python.name}", command, environment)
+    remove_folder(folder / "build")
     (wheel,) = output.glob("*.whl")
     return wheel
