@@ -1,7 +1,10 @@
 """The files of a repository, each read once."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,7 +16,7 @@ from nativeship.core.xmlfile import read_xml
 from nativeship.core.yamlfile import MAX_BYTES, Table, decoded, read_yaml
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import ANYTHING, Glob
+from nativeship.formats.paths import ANYTHING, Glob, glob_of, select
 
 T = TypeVar("T")
 MAX_STEPS = 200_000
@@ -42,13 +45,22 @@ class Sources:
         """The files that were parsed."""
         return sorted({name for reader, name in self._parsed if reader is not _read_text})
 
+    @contextmanager
+    def limited_work(self) -> Iterator[None]:
+        """Leave the block with a warning if it spends too much. GitHub may well run such a workflow."""
+        self._steps = 0
+        try:
+            yield
+        except Failure as past_the_limit:
+            self.findings += (replace(each, severity="warning") for each in past_the_limit.findings)
+
     def spend(self, place: Place, steps: int = 1) -> None:
         """Count work against a limit, because matrices, calls and composite actions multiply it."""
         self._steps += steps
         if self._steps > MAX_STEPS:
-            message = f"following the matrices, calls, `needs` and copies takes over {MAX_STEPS:,} steps"
+            message = f"this workflow was not checked: following it takes over {MAX_STEPS:,} steps"
             raise Failure.of(
-                "input-limit", message, place, help="make them smaller; nativeship reads no more"
+                "input-limit", message, place, help="make its matrices, calls, `needs` and copies smaller"
             )
 
     def names(self, pattern: str) -> list[str]:
@@ -68,6 +80,12 @@ class Sources:
             located = self.locate(path)
             self._files[path] = "/".join(path) if located and located.is_file() else None
         return self._files[path]
+
+    def submodule_at(self, path: Glob) -> str | None:
+        """The submodule that holds the path, or lies below it. Its files may not be on disk."""
+        text = self.text(".gitmodules") if self.file((".gitmodules",)) else ""
+        folders = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", text)
+        return next((each for each in folders if select(path, (*glob_of(each), ANYTHING))), None)
 
     def files_at(self, path: Glob) -> list[Glob]:
         """The file itself, or the folder's files without placeholders. Too many to list are one `**`."""

@@ -18,7 +18,7 @@ def twins(check):
         found = check(faulty)
         finding = next((each for each in found if each.rule == rule), None)
         assert finding, found
-        assert finding.severity == severity
+        assert finding.severity == severity, finding.detail
         assert [word for word in words if word not in finding.message] == [], finding.message
         assert finding.help
         assert all(place.line and place.file in faulty for place in finding.places)

@@ -15,6 +15,7 @@ PAIR = workflow("""
       needs: sign
       steps:
         - {DOWN, with: {name: lib-linux}}
+        - run: gh release upload v *
 """)
 LEGS = workflow("""
     build:
@@ -37,6 +38,7 @@ def merged(first, second, path="out", runner="ubuntu-24.04", script="make"):
       needs: [build-{first}, build-{second}]
       steps:
         - {{DOWN, with: {{pattern: lib-*, merge-multiple: true, path: natives}}}}
+        - run: gh release upload v natives
     """)
 
 
@@ -128,7 +130,12 @@ def test_a_pattern_may_look_for_what_an_earlier_attempt_kept(twins):
 def test_two_legs_upload_one_name(overwrite, twins):
     correct = edited(LEGS, "path: out", f"path: out{overwrite}")
     twins(
-        correct, edited(correct, "${{ matrix.os }}-", ""), "artifact-clash", "build (linux)", "build (macos)"
+        correct,
+        edited(correct, "${{ matrix.os }}-", ""),
+        "artifact-clash",
+        "build (linux)",
+        "build (macos)",
+        severity="warning" if overwrite else "error",
     )
 
 
@@ -161,8 +168,8 @@ def test_legs_that_do_not_clash(old, new, check):
 
 def test_jobs_that_never_run_together_may_share_a_name(twins):
     correct = workflow("""
-        fast: {if: "vars.MODE == 'fast'", steps: [{UP, with: {name: bundle}}]}
-        full: {if: "vars.MODE != 'fast'", steps: [{UP, with: {name: bundle}}]}
+        fast: {if: "vars.MODE == 'fast'", steps: [{UP, with: {name: bundle, if-no-files-found: error}}]}
+        full: {if: "vars.MODE != 'fast'", steps: [{UP, with: {name: bundle, if-no-files-found: error}}]}
     """)
     twins(correct, edited(correct, "!=", "=="), "artifact-clash", "fast", "full")
 
@@ -174,7 +181,7 @@ def test_a_job_may_replace_the_artifact_that_it_downloaded(twins):
           needs: build
           steps: [{DOWN, with: {name: bundle}}, {UP, with: {name: bundle, overwrite: true}}]
     """)
-    twins(correct, edited(correct, ", overwrite: true", ""), "artifact-clash", "bundle")
+    twins(correct, edited(correct, ", overwrite: true", ""), "artifact-clash", "bundle", severity="warning")
 
 
 @pytest.mark.parametrize(
@@ -189,7 +196,15 @@ def test_a_job_may_replace_the_artifact_that_it_downloaded(twins):
 )
 def test_artifacts_for_one_platform_are_merged(first, second, runner, twins):
     faulty = merged(first, second, runner=runner)
-    twins(edited(faulty, "merge-multiple: true, ", ""), faulty, "merge-collision", first, second, "natives")
+    twins(
+        edited(faulty, "merge-multiple: true, ", ""),
+        faulty,
+        "merge-collision",
+        first,
+        second,
+        "natives",
+        severity="warning",
+    )
 
 
 @pytest.mark.parametrize(
@@ -249,7 +264,14 @@ def test_two_backends_upload_one_folder_on_the_same_runners(twins):
         two: {build % ("macos-14", "libs-plain")}
         pack: {{needs: [one, two], steps: [{{DOWN, with: {{pattern: libs-*, merge-multiple: true}}}}]}}
     """)
-    twins(edited(faulty, "macos-14", "macos-15-intel"), faulty, "merge-collision", "libs-metal", "libs-plain")
+    twins(
+        edited(faulty, "macos-14", "macos-15-intel"),
+        faulty,
+        "merge-collision",
+        "libs-metal",
+        "libs-plain",
+        severity="warning",
+    )
 
 
 def test_an_upload_of_symbols_under_an_unknown_name_hides_no_missing_library(twins):

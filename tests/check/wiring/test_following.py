@@ -118,10 +118,25 @@ def test_a_composite_action_is_followed(twins):
           steps: [{uses: actions/upload-artifact@v7, with: {name: "part-${{ inputs.target }}"}}]
     """
     assert (
-        twins(correct, edited(correct, "needs: make", "needs: other"), "artifact-not-awaited").places[1].file
+        twins(
+            correct,
+            edited(correct, "needs: make", "needs: other"),
+            "artifact-not-awaited",
+            severity="warning",
+        )
+        .places[1]
+        .file
         == ACTION
     )
-    twins(correct, edited(correct, "Target: a", "Target: z"), "artifact-clash", "`make`", "`other`", "part-z")
+    twins(
+        correct,
+        edited(correct, "Target: a", "Target: z"),
+        "artifact-clash",
+        "`make`",
+        "`other`",
+        "part-z",
+        severity="warning",
+    )
 
 
 def test_a_reusable_workflow_is_followed(twins):
@@ -134,7 +149,13 @@ def test_a_reusable_workflow_is_followed(twins):
     """)
     inner = '\ninner: {steps: [{UP, with: {name: "part-${{ inputs.target }}"}}]}'
     correct |= workflow(inner, "{workflow_call: {inputs: {target: {type: string}}}}", CALLED)
-    finding = twins(correct, edited(correct, "needs: make, ", ""), "artifact-not-awaited", "make/inner")
+    finding = twins(
+        correct,
+        edited(correct, "needs: make, ", ""),
+        "artifact-not-awaited",
+        "make/inner",
+        severity="warning",
+    )
     assert finding.help == "add `make` to the `needs` of `use`"
     twins(correct, edited(correct, "${{ matrix.x }}", "b"), "artifact-clash", "part-b")
 
@@ -157,3 +178,44 @@ def test_actions_and_workflows_that_call_themselves_end(check):
         "\na: {uses: ./.github/workflows/publish.yml}\nb: {steps: [{uses: ./.github/actions/keep}]}"
     )
     assert check(files | {ACTION: "runs: {using: composite, steps: [{uses: ./.github/actions/keep}]}"}) == []
+
+
+def test_an_artifacts_id_is_followed_through_a_called_workflow(twins):
+    outputs = "{workflow_call: {outputs: {id: {value: '${{ jobs.inner.outputs.id }}'}}}}"
+    inner = """
+        inner:
+          outputs: {id: "${{ steps.up.outputs.artifact-id }}"}
+          steps: [{run: make}, {id: up, UP, with: {name: wheel, path: a/*.whl, if-no-files-found: error}}]
+    """
+    correct = workflow(inner, outputs, CALLED) | workflow("""
+        build: {uses: ./.github/workflows/build.yml}
+        pypi:
+          needs: build
+          steps:
+            - {DOWN, with: {artifact-ids: "${{ needs.build.outputs.id }}", path: dist}}
+            - run: twine upload dist/*
+    """)
+    twins(correct, edited(correct, "path: dist", "path: out"), "download-unused", "`wheel`")
+
+
+@pytest.mark.parametrize(
+    "value", ["$(echo $ROWS | jq -c .)", "$(jq -c . ci/rows.json)", "$(cat ci/rows.json | jq -c)", "$ROWS"]
+)
+def test_a_matrix_that_a_script_prints_is_expanded(value, twins):
+    correct = workflow(
+        """
+        plan:
+          outputs: {rows: "${{ steps.a.outputs.rows }}"}
+          steps:
+            - id: a
+              run: |
+                ROWS='{"os": ["a", "b"]}'
+                echo "rows=VALUE" >> $GITHUB_OUTPUT
+        make:
+          needs: plan
+          strategy: {matrix: "${{ fromJSON(needs.plan.outputs.rows) }}"}
+          steps: [{UP, with: {name: "part-${{ matrix.os }}"}}]
+        use: {needs: make, steps: [{DOWN, with: {name: part-b}}]}
+    """.replace("VALUE", value)
+    ) | {"ci/rows.json": '{\n  "os": ["a", "b"]\n}'}
+    twins(correct, edited(correct, "part-b", "part-c"), "artifact-missing", "part-c")

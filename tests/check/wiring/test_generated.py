@@ -65,12 +65,12 @@ def test_a_removed_download_of_the_variants(twins):
 def test_a_narrowed_download_loses_a_variant_that_no_pom_names(twins):
     faulty = edited(generated("demo"), "variant-*", "variant-cpu-*", "\n  package:", WORKFLOW)
     faulty = {name: text for name, text in faulty.items() if not name.endswith("pom.xml")}
-    twins(generated("demo"), faulty, "binary-not-published", "variant-", "`package`")
+    twins(generated("demo"), faulty, "binary-not-published", "variant-", "`package`", severity="warning")
 
 
 def test_a_removed_download_of_the_packages(twins):
     faulty = without(generated("demo"), step_with("name: packages"), after="\n  publish-release:")
-    twins(generated("demo"), faulty, "release-incomplete", "`publish-release`")
+    twins(generated("demo"), faulty, "release-incomplete", "`publish-release`", severity="warning")
 
 
 def test_a_removed_download_where_there_are_no_snapshots(twins):
@@ -101,4 +101,4 @@ def test_a_group_dropped_from_needs(twins):
     correct = generated("grouped demo")
     group = re.search(r"(?m)^  (build-\S+):$", correct[WORKFLOW])[1]
     faulty = without(correct, f"      - {group}\n", after="\n  package:")
-    twins(correct, faulty, "artifact-not-awaited", group, "`package`")
+    twins(correct, faulty, "artifact-not-awaited", group, "`package`", severity="warning")

@@ -43,7 +43,8 @@ LAX = "contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelle
 
 
 def matrix(rows, use="matrix.os"):
-    return workflow(f"\nbuild:\n  strategy:\n    matrix: {rows}\n  steps:\n    - run: make ${{{{ {use} }}}}")
+    script = f"make ${{{{ {use} }}}}; twine upload *"
+    return workflow(f"\nbuild:\n  strategy:\n    matrix: {rows}\n  steps:\n    - run: {script}")
 
 
 def test_needs_names_no_job(twins):
@@ -60,12 +61,14 @@ def test_needs_goes_round_in_a_circle(twins):
 
 
 def test_an_expression_reads_a_job_that_is_not_needed(twins):
-    twins(GATE, edited(GATE, "[build, test]", "[test]"), "unknown-job", "needs.build")
+    twins(GATE, edited(GATE, "[build, test]", "[test]"), "unknown-job", "needs.build", severity="warning")
 
 
 def test_workflow_run_names_no_workflow(twins):
     first = {".github/workflows/ci.yml": "name: Build all\non: push\njobs: {}"}
-    correct = first | workflow("\nrelease: {}", on="{workflow_run: {workflows: [Build all]}}")
+    correct = first | workflow(
+        "\nrelease: {steps: [{run: twine upload *}]}", on="{workflow_run: {workflows: [Build all]}}"
+    )
     twins(correct, edited(correct, "Build all", "Build"), "unknown-workflow", "`Build`")
 
 
@@ -128,7 +131,7 @@ def test_exclude_brings_a_matrix_under_256(check):
     [
         ("github.event_name == 'pull_request'", "error"),
         ("github.ref == 'refs/heads/main'", "error"),
-        ("false", "error"),
+        ("false", "warning"),
         ("inputs.extra", "warning"),
         ("github.event.inputs.extra == 'true'", "warning"),
         ("needs.changes.outputs.native == 'true'", "warning"),

@@ -74,7 +74,13 @@ def test_a_release_may_wait_for_tests_that_keep_a_plain_jar(check):
 
 
 def test_gradle_gets_one_platform_too_few(twins):
-    twins(GRADLE, releasing(BY_NAME[0], "run: ./gradlew publish"), "binary-not-published", "lib-linux-arm64")
+    twins(
+        GRADLE,
+        releasing(BY_NAME[0], "run: ./gradlew publish"),
+        "binary-not-published",
+        "lib-linux-arm64",
+        severity="warning",
+    )
 
 
 def test_gradle_has_no_such_module(twins):
@@ -96,7 +102,12 @@ def test_gradle_gets_a_download_without_its_path(twins):
         "{DOWN, with: {name: lib-linux-x64, path: src/main/resources}}", "run: gradle publish"
     )
     correct = edited(edited(correct, "out/libtone.so", "src/main/resources"), "x64, arm64", "x64")
-    twins(correct, edited(correct, ", path: src/main/resources}}", "}}", "release:"), "download-too-high")
+    twins(
+        correct,
+        edited(correct, ", path: src/main/resources}}", "}}", "release:"),
+        "download-too-high",
+        severity="warning",
+    )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +149,13 @@ def test_a_container_may_deploy_a_profile(twins):
         deploy: {steps: [{run: mvn deploy}]}
     """
     correct = workflow(jobs) | {"pom.xml": profiles}
-    twins(correct, edited(correct, "docker compose run", "echo"), "profile-not-deployed", "linux-arm64")
+    twins(
+        correct,
+        edited(correct, "docker compose run", "echo"),
+        "profile-not-deployed",
+        "linux-arm64",
+        severity="warning",
+    )
 
 
 def report(root, files, *options):

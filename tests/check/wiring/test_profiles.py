@@ -56,7 +56,7 @@ def test_no_deploy_activates_a_classifier_profile(twins):
     correct = edited(
         JARS, "</profiles>", f"{jar_profile('all-in-one', 'target/classes')}</profiles>", file="pom.xml"
     )
-    twins(correct, faulty, "profile-not-deployed", "`vulkan`", "no deploy")
+    twins(correct, faulty, "profile-not-deployed", "`vulkan`", "no deploy", severity="warning")
 
 
 def test_another_profile_switches_off_a_default_one(twins):
@@ -136,7 +136,7 @@ def test_a_classifier_need_not_be_named_for_a_build(twins, check):
     profiles = jar_profile("cuda", "natives/cuda") + jar_profile("extra", "more/extra")
     filled = {"more/extra/data.bin": ""}
     correct = deploying("mvn -P cuda,extra deploy", profiles) | filled
-    twins(correct, edited(correct, ",extra", ""), "profile-not-deployed", "`extra`")
+    twins(correct, edited(correct, ",extra", ""), "profile-not-deployed", "`extra`", severity="warning")
     faulty = workflow("\nrelease: {steps: [{run: mvn -P extra deploy}]}") | {
         "pom.xml": pom(f"<profiles>{jar_profile('extra', 'more/extra')}</profiles>")
     }
@@ -191,13 +191,13 @@ def test_an_assembly_of_more_than_files_may_hold_anything_that_is_mentioned(chec
 
 
 @pytest.mark.parametrize("folder", ["natives/cuda", "src/main/resources"])
-def test_a_misspelt_folder_is_an_error_unless_a_script_names_it(folder, twins):
+def test_a_misspelt_folder_is_reported_unless_a_script_names_it(folder, twins):
     correct = deploying("python ci.py; mvn -P cuda deploy", download=f"{{name: lib-cuda, path: {folder}}}")
     correct["natives/cuda/LICENSE"] = ""
     slip = folder.replace("es", "e", 1)
     faulty = edited(correct, folder, slip)
-    twins(correct, faulty, "download-unused", slip)
-    twins(faulty | {"ci.py": f"move('{slip}')"}, faulty, "download-unused")
+    twins(correct, faulty, "download-unused", slip, severity="warning")
+    twins(faulty | {"ci.py": f"move('{slip}')"}, faulty, "download-unused", severity="warning")
 
 
 def test_a_download_lacks_its_path(twins):

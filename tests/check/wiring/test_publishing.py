@@ -51,20 +51,41 @@ def test_a_forgotten_build_is_known_by_its_output(path, twins):
     faulty = edited(
         two_classifiers("release", "deploy"), "  second:", f"  new: {{steps: [{step}]}}\n  second:"
     )
-    twins(edited(faulty, "new:", "build-asan:"), faulty, "binary-not-published", "`vk`", "`new`")
+    twins(
+        edited(faulty, "new:", "build-asan:"),
+        faulty,
+        "binary-not-published",
+        "`vk`",
+        "`new`",
+        severity="warning",
+    )
 
 
 def test_a_job_that_only_packages_reads_an_empty_folder(twins):
     faulty = edited(
         two_classifiers("package", "package"), "opencl, path: natives/opencl", "cuda, path: natives/cuda"
     )
-    twins(edited(faulty, "  package:", "  test:"), faulty, "empty-folder", "natives/opencl", "`package`")
+    twins(
+        edited(faulty, "  package:", "  test:"),
+        faulty,
+        "empty-folder",
+        "natives/opencl",
+        "`package`",
+        severity="warning",
+    )
 
 
 def test_a_job_that_only_packages_takes_everything_without_waiting(twins):
     correct = edited(two_classifiers("package", "package"), "name: cuda, path: natives/cuda", "path: natives")
     correct = edited(correct, "name: opencl, path: natives/opencl", "path: natives")
-    twins(correct, edited(correct, ", second]", "]"), "artifact-not-awaited", "`package`", "`second`")
+    twins(
+        correct,
+        edited(correct, ", second]", "]"),
+        "artifact-not-awaited",
+        "`package`",
+        "`second`",
+        severity="warning",
+    )
 
 
 @pytest.mark.parametrize(("path", "rule"), [("out/libx.so", "download-unused"), ("out", "download-too-high")])
@@ -88,11 +109,11 @@ def test_a_build_is_missing_from_snapshots(twins):
     twins(JARS, faulty, "release-incomplete", "build-macos", "the snapshot")
 
 
-def test_snapshots_may_leave_out_every_classifier_but_not_one_of_several(check):
+def test_snapshots_may_leave_out_a_build_that_they_do_not_wait_for(check):
     smaller = edited(edited(JARS, CUDA, "", after=SNAPSHOT), "cuda,", "", after=SNAPSHOT)
     others = "[build-linux, build-macos, build-android-opencl]"
     findings = check(edited(smaller, "[package]", others, after=SNAPSHOT))
-    assert {finding.severity for finding in findings} == {"error"}
+    assert {finding.severity for finding in findings} == {"warning"}
     plain = edited(
         deploying("mvn -P cuda deploy"), "jobs:", "jobs:\n  snapshot: {steps: [{run: mvn deploy}]}"
     )
@@ -121,7 +142,13 @@ def test_a_release_has_a_narrower_pattern(twins):
 
 def test_a_release_that_publishes_by_a_script_lacks_a_build(twins):
     correct = {WORKFLOW: re.sub("mvn .* deploy", "./publish.sh", JARS[WORKFLOW]), "pom.xml": JARS["pom.xml"]}
-    twins(correct, edited(correct, CUDA, "", after=RELEASE), "release-incomplete", "linux-libraries-cuda")
+    twins(
+        correct,
+        edited(correct, CUDA, "", after=RELEASE),
+        "release-incomplete",
+        "linux-libraries-cuda",
+        severity="warning",
+    )
 
 
 def test_a_release_in_a_workflow_of_its_own_lacks_a_build(twins):
@@ -131,7 +158,9 @@ def test_a_release_in_a_workflow_of_its_own_lacks_a_build(twins):
         WORKFLOW: release,
         ".github/workflows/nightly.yml": without_release,
     }
-    twins(correct, edited(correct, "macos-15, ", ""), "release-incomplete", "cibw-macos-15")
+    twins(
+        correct, edited(correct, "macos-15, ", ""), "release-incomplete", "cibw-macos-15", severity="warning"
+    )
 
 
 def test_jobs_may_each_publish_their_part_of_a_release(check):
@@ -144,8 +173,11 @@ def test_jobs_may_each_publish_their_part_of_a_release(check):
 def test_a_new_build_is_never_downloaded(name, twins):
     correct = edited(edited(JARS, "  test:", WINDOWS), "needs: [test, ", "needs: [test, build-windows, ")
     faulty = edited(edited(JARS, "  test:", WINDOWS), "windows-x86_64-libraries", name)
-    finding = twins(correct, faulty, "binary-not-published", name, "build-windows", "publish-release")
+    finding = twins(
+        correct, faulty, "binary-not-published", name, "build-windows", "publish-release", severity="warning"
+    )
     assert "`needs`" in finding.help
+    twins(correct, edited(correct, "windows-x86_64-libraries", name), "binary-not-published", name)
 
 
 def test_a_release_downloads_nothing(twins):
@@ -190,7 +222,14 @@ def test_a_job_that_gathers_for_the_release_leaves_a_binary_behind(twins):
           steps: [{DOWN, with: {name: natives, path: src/main/resources}}, {run: mvn deploy}]
     """) | {"pom.xml": pom("")}
     faulty = edited(correct, "linux macos", "linux")
-    twins(correct, faulty, "binary-not-published", "lib-macos", "`gather` downloads it to in")
+    twins(
+        correct,
+        faulty,
+        "binary-not-published",
+        "lib-macos",
+        "`gather` downloads it to in",
+        severity="warning",
+    )
 
 
 def test_wheels_lie_in_a_folder_each(twins):

@@ -14,7 +14,7 @@ from tests.support.tools import nativeship, nativeship_json, write_files
 from tests.support.wiring import WORKFLOW, edited, pipeline, workflow
 
 JARS = pipeline("jars")
-FAULTY = edited(JARS, "sign,cuda,", "sign,cuda,vulkan,")
+FAULTY = edited(JARS, "sign,cuda,", "sign,cuda,cudda,")
 DEPLOY = "      - run: mvn -B -P sign"
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -63,7 +63,7 @@ def test_anchors_are_followed(twins):
         a: {env: {NAME: part-a}, steps: &steps [{UP, with: {name: "${{ env.NAME }}"}}]}
         b: {env: {NAME: part-b}, steps: *steps}
     """)
-    twins(correct, edited(correct, "part-b", "part-a"), "artifact-clash")
+    twins(correct, edited(correct, "part-b", "part-a"), "artifact-clash", severity="warning")
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_a_mangled_pipeline_gives_findings_and_no_traceback(tmp_path, data):
     ("old", "new"),
     [
         (DEPLOY, "      # COMMENT\n" + DEPLOY),
-        ("vulkan,opencl-android -DskipTests deploy", "vulkan,opencl-android deploy  # COMMENT"),
+        ("cudda,opencl-android -DskipTests deploy", "cudda,opencl-android deploy  # COMMENT"),
         ("  publish-release:", "  # COMMENT\n  # Another remark.\n  publish-release:"),
     ],
 )

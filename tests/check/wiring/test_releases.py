@@ -84,7 +84,7 @@ def test_two_legs_release_the_same_coordinates(twins):
 )
 def test_a_version_without_quotes_loses_its_zero(job, twins):
     correct = workflow(f"\ntest: {job}")
-    twins(correct, edited(correct, "'3.10'", "3.10"), "unquoted-version", "3.1")
+    twins(correct, edited(correct, "'3.10'", "3.10"), "unquoted-version", "3.1", severity="warning")
 
 
 def test_an_include_entry_takes_over_a_runners_only_row(twins):
@@ -205,13 +205,16 @@ def test_long_scripts_that_pass_nothing_on_do_not_reach_the_limit(check):
     assert check(files | {"test.sh": "cp a b; ./run\n" * 900}) == []
 
 
-def test_a_job_that_only_inspects_some_wheels_need_not_wait_for_all(twins):
+def test_a_job_that_only_inspects_some_wheels_need_not_wait_for_all(check):
     download = "{uses: actions/download-artifact@v8, with: {pattern: wheels-*}}"
     upload = "{uses: actions/upload-artifact@v7, with: {name: wheels-more, if-no-files-found: error}}"
     jobs = f"more: {{steps: [{upload}]}}\n  inspect: {{needs: [wheels, more], steps: [{download}]}}"
     correct = edited(WHEELS, "release:\n    needs: wheels", f"{jobs}\n  release:\n    needs: [wheels, more]")
     correct = edited(correct, "name: wheels-more", "name: wheels-more, path: a.whl")
-    twins(correct, edited(correct, ", more]", "]"), "artifact-not-awaited", "`inspect`", severity="warning")
+    assert check(edited(correct, ", more]", "]")) == []
+    assert [each.rule for each in check(edited(correct, ", more]", "]", "release:"))] == [
+        "artifact-not-awaited"
+    ]
 
 
 def test_entries_that_overwrite_each_other_in_turn_are_one_finding(tmp_path):
@@ -234,4 +237,4 @@ def test_an_artifacts_name_says_more_about_its_libc_than_the_build_flags(twins):
     correct = releasing("{DOWN, with: {pattern: lib-*, merge-multiple: true}}", "run: gh release upload v *")
     correct = edited(edited(correct, "x64, arm64", "glibc-x64, musl-x64"), "out/libtone.so", "out")
     correct = edited(correct, "run: make", "run: make TARGETS=glibc,musl")
-    twins(correct, edited(correct, "glibc-x64", "alpine-x64"), "merge-collision", "musl")
+    twins(correct, edited(correct, "glibc-x64", "alpine-x64"), "merge-collision", "musl", severity="warning")

@@ -1,7 +1,8 @@
 """Follow each binary through a repository's workflows and POMs, without looking at the spec or the plan.
 
 `formats/workflows/` reads what each step does to files. `trace/` simulates that, and records where each
-file goes. The modules in `rules/` judge the record, and `trail` says how far it reaches.
+file goes. The modules in `rules/` look for faults in that record, and `proof` decides which of them are
+errors. `trail` says how far the record reaches.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.check.wiring.folding import folded, without_consequences
+from nativeship.check.wiring.proof import judged
 from nativeship.check.wiring.rules import RULES
 from nativeship.check.wiring.silence import unsilenced
 from nativeship.check.wiring.trace import Trace
@@ -56,12 +58,14 @@ class Wiring(NamedTuple):
 def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     sources = Sources(root)
     trace = Trace(sources, skim=True)
-    found = [finding for rule in RULES for finding in rule.check(trace)]
+    found = [judged(rule.RULE, each, trace) for rule in RULES for each in rule.check(trace)]
     # Matrix legs and reusable workflows repeat a fault, which is still fixed in one place.
-    distinct = {(finding.rule, finding.help, finding.places): finding for finding in reversed(found)}
+    distinct: dict[object, Finding] = {}
+    for finding in sorted(found, key=lambda each: each.severity):
+        distinct.setdefault((finding.rule, finding.help, finding.places), finding)
     shown = {
         finding: each
-        for finding in reversed(distinct.values())
+        for finding in distinct.values()
         for each in unsilenced([_at_origin(finding, origin)], sources)
     }
     unreadable = [*dict.fromkeys(sources.findings)]

@@ -17,6 +17,9 @@ _STAGES = (
 )
 """A finding explains those of later stages in its own job, and in the jobs that wait for it."""
 
+_SHARED_PLACE = {"artifact-clash": -1, "empty-folder": 1, "matrix-row-lost": -1}
+"""Where the repeats of a rule meet, if not at their first place: an upload, a run or a matrix entry."""
+
 _MINOR = (
     "artifact-clash",
     "artifact-version",
@@ -49,8 +52,7 @@ def folded(findings: list[Finding]) -> Iterator[Finding]:
     """Findings of one rule that have one place to edit become one."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        # A clash shows the first upload of its name last, and a lost row the entry that wins.
-        place = each.places[-1 if each.rule in ("artifact-clash", "matrix-row-lost") else 0]
+        place = each.places[_SHARED_PLACE.get(each.rule, 0) % len(each.places)]
         key = each.rule if _is_minor(each) else (each.rule, place[:3])
         groups.setdefault(key, []).append(each)
     for group in groups.values():

@@ -66,21 +66,21 @@ class _Graph:
             folder = self.folder(download)
             for upload in uploads:
                 self.link(self.artifact(upload), folder)
-        for shipment in flow.shipments:
-            for route in self.routes(shipment) if shipment.channel or shipment.origins else ():
+        for publisher in flow.shipments:
+            for route in self.routes(publisher) if publisher.channel or publisher.origins else ():
                 self.link(*route)
 
-    def routes(self, shipment: PublishingStep) -> Iterator[list[str]]:
-        leg, place = shipment.effect.leg, shipment.effect.step.place
-        label = f"{leg.label}: {' and '.join(sorted(shipment.stages))} to {shipment.channel}"
+    def routes(self, publisher: PublishingStep) -> Iterator[list[str]]:
+        leg, place = publisher.effect.leg, publisher.effect.step.place
+        label = f"{leg.label}: {' and '.join(sorted(publisher.stages))} to {publisher.channel}"
         end = (
-            self.node(shipment, "registry", label, place, leg.job.place)
-            if shipment.channel
+            self.node(publisher, "registry", label, place, leg.job.place)
+            if publisher.channel
             else self.job(leg)
         )
-        for file in shipment.files:
+        for file in publisher.files:
             route = [self.folder(file.download)] if file.download else []
-            if shipment.run and (jar := file.jar):
+            if publisher.run and (jar := file.jar):
                 name = f"classifier {jar.classifier}" if jar.classifier else "main jar"
                 profile = jar.reading.profile
                 places = [jar.reading.place, *([profile.place] if profile else [])]

@@ -4,7 +4,8 @@ from functools import cache
 from typing import NamedTuple
 
 from nativeship.check.wiring.mentions import is_mentioned
-from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, traits_of
+from nativeship.check.wiring.naming import has_word, kind_of, misspelt_segment, platform_of, traits_of
+from nativeship.check.wiring.proof import Proof
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Place
@@ -80,10 +81,21 @@ def _has_another_use(download: ArtifactDownload) -> bool:
     return has_word(folder, "diagnostics")
 
 
-def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -> tuple[str, Place, str]:
+def proof_of_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> Proof | None:
+    """That a step which waits for an upload goes without its files."""
+    if upload.job not in publisher.job.upstream or publisher.channel == "elsewhere":
+        return None
+    effect, platform = publisher.effect, platform_of(upload)
+    # A program in the job may build the same files for its own platform.
+    builds_it = platform and platform.system in traits_of(effect.leg.runner).systems
+    programs = [*effect.earlier, effect] if builds_it and publisher.channel != "PyPI" else []
+    return Proof(effect.job, False, (effect, upload), (upload.name,), programs, all_downloads=True)
+
+
+def explain_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> tuple[str, Place, str]:
     """Why a step does not get an upload's files: in words, where that shows, and what to do."""
-    job, gatherer = shipment.job, _gatherer(flow, shipment)
-    downloads = shipment.effect.leg.all(ArtifactDownload) + (
+    job, gatherer = publisher.job, _gatherer(flow, publisher)
+    downloads = publisher.effect.leg.all(ArtifactDownload) + (
         gatherer.leg.all(ArtifactDownload) if gatherer else []
     )
     if download := next((each for each in downloads if upload in flow.origins_in(each)), None):
@@ -94,7 +106,7 @@ def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -
             place,
             f"make `{download.job.id}` pack `{upload.name}`, or copy it to a folder that is packed",
         )
-    if not flow.can_meet(upload, shipment.effect):
+    if not flow.can_meet(upload, publisher.effect):
         place = job.place_of("if").labelled("runs without it")
         advice = f"let `{upload.job.id}` upload it whenever `{job.id}` runs"
         return f"it is not uploaded when `{job.id}` runs", place, advice
@@ -108,9 +120,9 @@ def explain_loss(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -
     return f"`{job.id}` does not download it", place.labelled("never downloaded here"), advice
 
 
-def _gatherer(flow: Flow, shipment: PublishingStep) -> ArtifactDownload | None:
+def _gatherer(flow: Flow, publisher: PublishingStep) -> ArtifactDownload | None:
     """The download that brings the step's other binaries from their builds, the nearest to it first."""
-    job, binaries = shipment.job, shipment.origins & flow.binaries.keys()
+    job, binaries = publisher.job, publisher.origins & flow.binaries.keys()
     downloads = [
         download
         for download, uploads in flow.deliveries.items()

@@ -41,14 +41,14 @@ def trail_of(trace: Trace) -> Trail:
     followed: dict[str, None] = {}
     lost: dict[str, Step] = {}
     for flow in trace.flows:
-        for shipment in flow.publishers:
-            for file in shipment.files:
+        for publisher in flow.publishers:
+            for file in publisher.files:
                 if not file.origin or file.origin not in flow.binaries:
                     continue
                 if not file.uncertain:
                     followed[file.origin.name] = None
                 elif file.origin.name not in lost and file.origin.name not in followed:
-                    lost[file.origin.name] = _lost_at(flow, file.origin, shipment)
+                    lost[file.origin.name] = _lost_at(flow, file.origin, publisher)
     lost = {name: step for name, step in lost.items() if name not in followed}
     names = dict.fromkeys(upload.name for flow in trace.flows for upload in flow.binaries)
     by_step: dict[Place, list[str]] = {}
@@ -62,12 +62,12 @@ def trail_of(trace: Trace) -> Trail:
     return Trail(list(followed), list(lost), unpublished, sorted(spots))
 
 
-def _lost_at(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -> Step:
+def _lost_at(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> Step:
     """A step after the last sure download that may move the files, preferably one that names the folder."""
     downloads = [
         download
         for download, uploads in flow.deliveries.items()
-        if download.leg is shipment.effect.leg or download.job in shipment.job.upstream
+        if download.leg is publisher.effect.leg or download.job in publisher.job.upstream
         if any(
             file.origin is upload and not file.uncertain
             for each in uploads
@@ -75,20 +75,20 @@ def _lost_at(flow: Flow, upload: ArtifactUpload, shipment: PublishingStep) -> St
         )
     ]
     if not downloads:
-        return shipment.effect.step
-    download = max(downloads, key=lambda each: (each.leg is shipment.effect.leg, len(each.job.upstream)))
+        return publisher.effect.step
+    download = max(downloads, key=lambda each: (each.leg is publisher.effect.leg, len(each.job.upstream)))
     naming = [
         step for step, text in later_texts(download) if mentions(text, *filter(None, download.folder[-2:]))
     ]
-    if naming or download.leg is shipment.effect.leg:
-        return [*naming, shipment.effect.step][0]
+    if naming or download.leg is publisher.effect.leg:
+        return [*naming, publisher.effect.step][0]
     return [download.step, *(step for step, _ in later_texts(download))][-1]
 
 
 def _unseen(flow: Flow) -> Iterator[BlindSpot]:
     """Steps that may give a publishing job files which no upload shows."""
-    for shipment in flow.publishers:
-        leg = shipment.effect.leg
+    for publisher in flow.publishers:
+        leg = publisher.effect.leg
         for step in (each for each in leg.all(Opaque) if each.may_download):
             yield BlindSpot(step.step.place, "cannot see what this step downloads")
         for download in leg.all(ArtifactDownload):
@@ -99,11 +99,11 @@ def _unseen(flow: Flow) -> Iterator[BlindSpot]:
                     if "uses" in job.table or not flow.deliveries[download]:
                         yield BlindSpot(job.place, f"cannot see what job `{job.id}` uploads")
         if (
-            shipment.channel != "elsewhere"
-            and shipment.open
-            and not shipment.origins
+            publisher.channel != "elsewhere"
+            and publisher.open
+            and not publisher.origins
             and len(leg.job.legs) > 1
         ):
             yield BlindSpot(
-                shipment.effect.step.place, "cannot see what this job builds and publishes itself"
+                publisher.effect.step.place, "cannot see what this job builds and publishes itself"
             )

@@ -9,7 +9,7 @@ commands:
     objdump otool out-file printenv printf pwd read readelf return sed select-object select-string set sha1sum sha256sum sha512sum shasum
     shift shopt sleep sort stat strip sysctl tail tee test touch tr trap tree true ulimit umask uname uniq unset wc which
     write-error write-host write-output yum codesign basename dirname realpath join-path resolve-path test-path add-content
-    set-content od dumpbin findstr xxd hexdump cmp comm paste type export local rustup ldconfig xcode-select wait whoami id hostname seq expr getconf cygpath
+    set-content od dumpbin findstr xxd hexdump cmp comm paste type export local rustup ldconfig xcode-select wait whoami id hostname seq expr getconf cygpath venv
   # They run the command that follows them.
   wrappers: bash sh pwsh powershell source . sudo time env nice exec command call xvfb-run uvx
   copy: cp copy copy-item xcopy rsync ln install ditto
@@ -78,6 +78,13 @@ files:
 
 maven:
   followed-plugins: maven-jar-plugin maven-resources-plugin maven-compiler-plugin maven-clean-plugin
+  # They neither make nor move binaries.
+  harmless-plugins: >-
+    animal-sniffer-maven-plugin apache-rat-plugin buildnumber-maven-plugin central-publishing-maven-plugin flatten-maven-plugin
+    git-commit-id-maven-plugin jacoco-maven-plugin japicmp-maven-plugin license-maven-plugin maven-checkstyle-plugin maven-deploy-plugin
+    maven-enforcer-plugin maven-failsafe-plugin maven-gpg-plugin maven-install-plugin maven-javadoc-plugin maven-pmd-plugin
+    maven-release-plugin maven-site-plugin maven-source-plugin maven-surefire-plugin moditect-maven-plugin nexus-staging-maven-plugin
+    spotbugs-maven-plugin spotless-maven-plugin versions-maven-plugin
   # Plugins whose executions may build, fetch or move binaries in ways that a POM does not show.
   opaque-plugins: antrun exec assembly dependency groovy gmaven cmake nar native hawtjni javacpp copy download wagon rust make
   # Parents from a repository that are known to leave resources and jars alone.
@@ -97,6 +104,7 @@ words:
   usual-platforms: android linux macos windows aarch64 ppc64le riscv64 s390x universal2 x86 x86_64
   # Many layouts keep the first system's libraries in a folder that is named for the second.
   filed-under: {android: linux}
+  library-systems: {dll: windows, dylib: macos, jnilib: macos, so: android freebsd linux}
   # Runners of these systems often build for other platforms.
   cross-building-systems: linux
   # Backends that no project spells another way, so that two of them surely differ.
@@ -108,6 +116,7 @@ words:
   file-names: abi cp java jdk node php py python ruby static
   libraries: binaries binary dll dlls dylib jni jnilibs lib libraries library libs native natives prebuilt prebuilds so variant
   programs: binaries binary bin cli
+  jars: aar aars jar jars
   packages: aar aars jar jars package packages
   outputs: bin build compile crosscompile dist install out output release resources target
   wheels: auditwheel bdist cibw maturin pypi sdist wheel wheelhouse wheels whl

@@ -3,7 +3,7 @@
 `bash` and `powershell` turn tree-sitter's trees into the few statements of `syntax`, which `evaluate` walks.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from nativeship.formats.paths import Glob
@@ -19,9 +19,13 @@ def commands_of(
     folder: Glob = (),
     posix: bool = True,
     arguments: Sequence[str] | None = None,
+    read: Callable[[Glob], str] = lambda _: "",
 ) -> list[Command]:
-    """`folder` is where the script starts, and `arguments` are `$0`, `$1` and so on."""
-    evaluator = Evaluator(variables, folder, arguments)
+    """`folder` is where the script starts, and `arguments` are `$0`, `$1` and so on.
+
+    `read` gives the text of a file in the repository, or nothing.
+    """
+    evaluator = Evaluator(variables, folder, arguments, read)
     evaluator.run(_parse(script, posix))
     return evaluator.commands
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -45,9 +45,16 @@ class Command(NamedTuple):
 
 
 class Evaluator:
-    """Collects `commands`. What only a run can tell becomes a hole."""
+    """Collects `commands`. What only a run can tell becomes a hole. `read` gives a committed file's text."""
 
-    def __init__(self, env: Mapping[str, str], folder: Glob, arguments: Sequence[str] | None) -> None:
+    def __init__(
+        self,
+        env: Mapping[str, str],
+        folder: Glob,
+        arguments: Sequence[str] | None,
+        read: Callable[[Glob], str],
+    ) -> None:
+        self.read = read
         self.commands: list[Command] = []
         self.env, self.folder = env, folder
         self.variables: dict[str, tuple[str, ...]] = {}
@@ -151,6 +158,7 @@ class Evaluator:
         elif words:
             own = {each.name: " ".join(self._assigned(each)) for each in call.env}
             self._add(words, {**self.env, **own} if own else self.env)
+            self.certain &= words[:2] != ["set", "+e"]
         return None
 
     def _add(self, words: list[str], env: Mapping[str, str]) -> None:
@@ -196,6 +204,8 @@ class Evaluator:
             first, outer, self.output = len(self.commands), self.output, ""
             self._run_apart(part.body)
             self.output = outer
+            if text := self._printed_json(self.commands[first:]):
+                return (text,)
             commands = [each for each in self.commands[first:] if each.words[0] not in _PATH_TOOLS]
             last = self.commands[-1] if self.commands[first:] and len(commands) <= 1 else None
             return (_printed(last) if last and commands in ([], [last]) else HOLE,)
@@ -203,6 +213,21 @@ class Evaluator:
         if part.operator == "@" or part.name in ("@", "*"):
             return values
         return (_modified("".join(values[:1]), part.operator, self._joined(part.operand)),)
+
+    def _printed_json(self, commands: list[Command]) -> str:
+        """What a pipe prints that only passes a JSON text or file on, as those do that make a matrix."""
+        text = ""
+        for command in commands:
+            match [word for word in command.words if word not in _JSON_LAYOUT]:
+                case ["echo", *words] if not text and words and words[0][:1] in "[{":
+                    text = " ".join(words)
+                case ["cat", file] | ["jq", file] if not text and file.endswith(".json"):
+                    text = self.read(glob_of(file, command.folder))
+                case ["jq"] if text:
+                    pass
+                case _:
+                    return ""
+        return bounded(" ".join(text.split()))
 
     def _look_up(self, name: str) -> tuple[str, ...]:
         if name in self.variables:
@@ -215,6 +240,7 @@ class Evaluator:
         return (self.env.get(name, HOLE),)
 
 
+_JSON_LAYOUT = (".", "-c", "--compact-output", "-r", "-M")
 _PATH_TOOLS = ("pwd", "dirname", "basename", "realpath", "readlink")
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from nativeship.core.yamlfile import Text
 from nativeship.facts.wiring import action_is, listed, mapped
 from nativeship.formats.holes import HOLE
-from nativeship.formats.paths import Glob, glob_of
+from nativeship.formats.paths import Glob, absolute, glob_of
 from nativeship.formats.shell import commands_of
 from nativeship.formats.workflows.commands import effects_of_command
+from nativeship.formats.workflows.expressions import Expression
 from nativeship.formats.workflows.model import (
     ActionUse,
     ArtifactDownload,
@@ -23,6 +24,7 @@ from nativeship.formats.workflows.model import (
 
 _BEFORE_VERSION_4 = re.compile(r"v[123]\b")
 _SINCE_VERSION_5 = re.compile(r"v([5-9]|[1-9]\d)\b")
+_ID_OF = "id-of:"
 _THIS_RUN = ("", "«github.run_id»")
 
 
@@ -97,10 +99,10 @@ def _upload(use: ActionUse) -> Iterator[Effect]:
 
 def _download(use: ActionUse) -> Iterator[Effect]:
     name, folder, run = use.text("name"), use.text("path"), use.text("run-id")
-    wanted = name or use.text("pattern", HOLE if use.text("artifact-ids") else "*")
+    flattens = bool(_SINCE_VERSION_5.match(use.version))
+    wanted = name or use.text("pattern") or _pattern_for_ids(use.text("artifact-ids"))
     merged = bool(name) or wanted == HOLE or use.may_be("merge-multiple", "true")
     other_run = "" if run in _THIS_RUN and use.text("repository")[:1] in ("", "«") else run or HOLE
-    flattens = bool(_SINCE_VERSION_5.match(use.version))
     yield ArtifactDownload(
         use.step,
         wanted,
@@ -112,6 +114,22 @@ def _download(use: ActionUse) -> Iterator[Effect]:
         flattens,
         _is_before_v4(use),
     )
+
+
+def _pattern_for_ids(ids: Text) -> Text:
+    names = [each.strip().partition(_ID_OF)[2] for each in ids.split(",") if each.strip()]
+    pattern = HOLE if not all(names) else "{" + ",".join(names) + "}" if names[1:] else "".join(names)
+    return Text.at(pattern or "*", ids.place)
+
+
+def outputs_of(effects: list[Effect]) -> dict[str, Expression]:
+    """The outputs of the action that has these effects. An artifact's id is made up from its name."""
+    match effects:
+        case [ArtifactDownload(folder=folder)]:
+            return {"download-path": absolute(folder)}
+        case [*_, ArtifactUpload(name=name)]:
+            return {"artifact-id": _ID_OF + name}
+    return {}
 
 
 def _merge(use: ActionUse) -> Iterator[Effect]:

@@ -20,7 +20,10 @@ def effects_of_command(step: Step, command: Command) -> list[Effect]:
         or command.words[:2] == ("command", "-v")
     ):
         return []
-    return list(_READERS.get(name, other_program)(Invocation(step, name, arguments, command)))
+    effects = list(_READERS.get(name, other_program)(Invocation(step, name, arguments, command)))
+    for effect in effects:
+        effect.certain &= command.certain
+    return effects
 
 
 def _remove(call: Invocation) -> Iterator[Effect]:
@@ -47,7 +50,7 @@ def _copy(call: Invocation) -> Iterator[Effect]:
             or (call.name == "rsync" and source.endswith("/"))
         )
         paths = call.path(source), call.path(target)
-        yield Copy(call.step, *paths, "contents" if only_contents else "as-cp", call.command.certain)
+        yield Copy(call.step, *paths, "contents" if only_contents else "as-cp")
     if call.name in listed("commands", "move") and is_literal(target):
         # What is moved to a folder inside itself is still there.
         gone = (
@@ -81,10 +84,10 @@ def _tar(call: Invocation) -> Iterator[Effect]:
     if mode.startswith(("--", "-C")) or not {"x", "c", "t"} & set(mode):
         yield call.opaque()
     elif "x" in mode:
-        yield Copy(call.step, call.path(operands[0]), base, "unpack", call.command.certain)
+        yield Copy(call.step, call.path(operands[0]), base, "unpack")
     elif "c" in mode:
         for member in operands[1:] or ["."]:
-            yield Copy(call.step, glob_of(member, base), call.path(operands[0]), "pack", call.command.certain)
+            yield Copy(call.step, glob_of(member, base), call.path(operands[0]), "pack")
 
 
 def _zip(call: Invocation) -> Iterator[Effect]:
@@ -93,14 +96,14 @@ def _zip(call: Invocation) -> Iterator[Effect]:
         yield call.opaque()
     for member in members:
         target = archive if "." in archive.rpartition("/")[2] else f"{archive}.zip"
-        yield Copy(call.step, call.path(member), call.path(target), "pack", call.command.certain)
+        yield Copy(call.step, call.path(member), call.path(target), "pack")
 
 
 def _unzip(call: Invocation) -> Iterator[Effect]:
     if "-l" not in call.arguments:
         target = call.path(call.option("-d") or ".")
         for archive in call.operands("-d")[:1]:
-            yield Copy(call.step, call.path(archive), target, "unpack", call.command.certain)
+            yield Copy(call.step, call.path(archive), target, "unpack")
 
 
 _READERS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {

@@ -172,9 +172,13 @@ class ActionUse(NamedTuple):
 
 @dataclass(eq=False)
 class Effect:
-    """Something that a step does to files or artifacts."""
+    """Something that a step does to files or artifacts.
+
+    It is not `certain` if a script may skip its command, or goes on when the command fails.
+    """
 
     step: Step
+    certain = True
 
     @property
     def leg(self) -> Leg:
@@ -183,6 +187,11 @@ class Effect:
     @property
     def job(self) -> WorkflowJob:
         return self.step.leg.job
+
+    @property
+    def earlier(self) -> list["Effect"]:
+        """The effects that come before it on its runner."""
+        return self.leg.effects[: self.leg.effects.index(self)]
 
     @property
     def later(self) -> list["Effect"]:
@@ -236,7 +245,7 @@ class ArtifactDownload(Effect):
 
 @dataclass(eq=False)
 class Copy(Effect):
-    """A command that copies, moves, packs or unpacks files. If it `must_find` them, it fails without.
+    """A command that copies, moves, packs or unpacks files.
 
     With `as-cp`, the target gets the folder if the target exists, and otherwise the folder's contents.
     """
@@ -244,7 +253,6 @@ class Copy(Effect):
     source: Glob
     target: Glob
     how: Literal["as-cp", "contents", "pack", "unpack"] = "as-cp"
-    must_find: bool = False
 
 
 @dataclass(eq=False)
@@ -315,8 +323,20 @@ class Skipped(Opaque):
     """Steps that were not read, because they cannot matter to a release."""
 
 
+@dataclass(eq=False)
 class GradleCommand(Opaque):
-    """A Gradle build. Its build files are programs, so only its usual folders are known."""
+    """A Gradle build in `folder`, with its `-P` properties. Build files are programs, so it is opaque."""
+
+    folder: Glob = ()
+    properties: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class CargoCommand(Opaque):
+    """A Cargo command on the package in `folder`. A build writes to `output` below `target/`, if known."""
+
+    folder: Glob = ()
+    output: Glob = ()
 
 
 class ReleaseDownload(Opaque):

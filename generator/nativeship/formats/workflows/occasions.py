@@ -105,6 +105,14 @@ def _skipped_with(condition: Expression, need: str) -> bool:
     return decide(reduce(assume(condition, any_skipped, bool(need)), scope)) is False
 
 
+def when_all_succeeds(condition: Expression) -> Expression:
+    """What is left of a condition in a run where no job or step fails."""
+    for reference in references_in(condition):
+        if reference.path[-1] in ("result", "outcome", "conclusion") and "outputs" not in reference.path:
+            condition = assume(condition, reference, ("success",) if "*" in reference.path else "success")
+    return reduce(condition, Partial(AFTER_SUCCESS))
+
+
 def releases_first(occasions: Iterable[Occasion]) -> list[Occasion]:
     return sorted(occasions, key=lambda each: (not each.is_release, each.ref != "refs/heads/main", each))
 

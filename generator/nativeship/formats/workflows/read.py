@@ -1,6 +1,5 @@
 """Read `.github/workflows/` into pipelines, with matrices expanded and local reusable workflows inlined."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nativeship.core.yamlfile import Node, Table, Text
@@ -44,21 +43,19 @@ def awaited_workflows(workflow: Workflow) -> list[Text]:
     return listed_texts(table_at(workflow.triggers.get("workflow_run")).get("workflows"))
 
 
-def read_pipelines(
-    workflows: dict[str, Workflow], sources: Sources, *, skim: bool = False
-) -> Iterator[Pipeline]:
-    """A workflow that only others start, and that one of these calls, is followed there.
-
-    With `skim`, steps and scripts that cannot matter to a release are not read.
-    """
-    awaited = {name for workflow in workflows.values() for name in awaited_workflows(workflow)}
-    called = {called_file(job) for workflow in workflows.values() for job in workflow.jobs.values()}
-    for workflow in workflows.values():
-        if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
-            pipeline = Pipeline(workflow, [])
-            has_download = workflow.name in awaited or may_download(workflow)
-            _Reader(workflows, sources, pipeline, skim, has_download).add(workflow, None, Partial(), ())
-            yield pipeline
+def read_pipeline(
+    workflow: Workflow, workflows: dict[str, Workflow], sources: Sources, skim: bool = False
+) -> Pipeline:
+    """With `skim`, steps and scripts that cannot matter to a release are not read."""
+    pipeline = Pipeline(workflow, [])
+    is_awaited = any(
+        workflow.name in awaited_workflows(each)
+        for each in workflows.values()
+        if "workflow_run" in each.triggers
+    )
+    reader = _Reader(workflows, sources, pipeline, skim, is_awaited or may_download(workflow))
+    reader.add(workflow, None, Partial(), ())
+    return pipeline
 
 
 def in_order(jobs: dict[Text, Table]) -> list[Text]:
@@ -136,10 +133,9 @@ class _Reader:
                 self._call(leg, uses, scope, stack)
                 continue
             after = Walk(leg, self.sources, self.skim).run(scope, selection)
-            if job.matrix.size == 1:
-                outputs = table_at(job.table.get("outputs")).items()
-                values_after = ((name.lower(), value_of(value, after)) for name, value in outputs)
-                job.outputs.update((name, value) for name, value in values_after if _is_plain(value))
+            if "outputs" in job.table:
+                outputs = table_at(job.table["outputs"]).items()
+                _set_outputs(job, {name.lower(): value_of(value, after) for name, value in outputs})
 
     def _call(self, leg: Leg, uses: Text, scope: Partial, stack: tuple[str, ...]) -> None:
         workflow = self.workflows.get(called_file(leg.job.table) or "")
@@ -150,9 +146,17 @@ class _Reader:
         inputs = declared_values(table_at(workflow.triggers.get("workflow_call"), "inputs"), "default", scope)
         for name, value in table_at(leg.job.table.get("with")).items():
             inputs[name.lower()] = value_of(value, scope)
-        leg.job.called += self.add(workflow, leg.job, inputs, stack)
+        called = self.add(workflow, leg.job, inputs, stack)
+        leg.job.called += called
+        own = (each for each in called if each.caller is leg.job)
+        jobs = Partial({each.id.rpartition("/")[2].lower(): Partial(outputs=each.outputs) for each in own})
+        declared = table_at(workflow.triggers.get("workflow_call"), "outputs")
+        _set_outputs(leg.job, declared_values(declared, "value", Partial(inputs=inputs, jobs=jobs)))
 
 
-def _is_plain(value: Expression) -> bool:
+def _set_outputs(job: WorkflowJob, values: dict[str, Expression]) -> None:
     """An output that only a run can tell keeps its own name, which is the same in every job."""
-    return isinstance(value, str) and not has_hole(value)
+    if job.matrix.size == 1:
+        job.outputs.update(
+            (name, each) for name, each in values.items() if isinstance(each, str) and not has_hole(each)
+        )

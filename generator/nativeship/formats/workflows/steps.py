@@ -6,10 +6,10 @@ from typing import NamedTuple
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node, Table, Text
 from nativeship.formats.holes import HOLE, bounded, hole
-from nativeship.formats.paths import WORKSPACE, absolute, glob_of, relative_to
+from nativeship.formats.paths import WORKSPACE, Glob, absolute, glob_of, relative_to
 from nativeship.formats.shell import Command, commands_of
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.actions import checkout_folder, effects_of_action
+from nativeship.formats.workflows.actions import checkout_folder, effects_of_action, outputs_of
 from nativeship.formats.workflows.evaluate import (
     Object,
     Partial,
@@ -23,7 +23,7 @@ from nativeship.formats.workflows.evaluate import (
     value_of,
 )
 from nativeship.formats.workflows.expressions import Expression, parse_condition
-from nativeship.formats.workflows.model import ActionUse, ArtifactDownload, Leg, Opaque, Skipped, Step
+from nativeship.formats.workflows.model import ActionUse, Leg, Opaque, Skipped, Step
 from nativeship.formats.workflows.nodes import table_at, tables_in, text_at
 from nativeship.formats.workflows.scripts import Scripts
 from nativeship.formats.workflows.skimming import StepFilter
@@ -136,8 +136,7 @@ class Walk:
         self.leg.actions.append(use)
         effects = effects_of_action(use)
         self.leg.effects += effects
-        download = next((each for each in effects if isinstance(each, ArtifactDownload)), None)
-        return {"download-path": absolute(download.folder)} if download else {}
+        return outputs_of(effects)
 
     def _version(self, ref: str, place: Place) -> str:
         """A pinned commit's version is in the comment beside it."""
@@ -184,12 +183,19 @@ class Walk:
             self.leg.effects.append(Opaque(step, text))
             return {}
         first, is_posix = len(self.leg.commands), step.shell not in _WINDOWS_SHELLS
-        self.scripts.follow(step, commands_of(text, _VARIABLES | step.env, step.folder, is_posix))
+        self.scripts.follow(
+            step, commands_of(text, _VARIABLES | step.env, step.folder, is_posix, read=self._committed)
+        )
         outputs: Outputs = {}
         for _, command in self.leg.commands[first:]:
             if command.output:
                 self._note_export(step, command, outputs)
         return outputs
+
+    def _committed(self, path: Glob) -> str:
+        """A file's text, unless an earlier step may have changed it."""
+        file = self.sources.file(relative_to(self.leg.checkout, path))
+        return self.sources.text(file) if file and not self.leg.all(Opaque) else ""
 
     def _note_export(self, step: Step, command: Command, outputs: Outputs) -> None:
         name, equals, value = " ".join(command.words[1:]).partition("=")

@@ -1,12 +1,14 @@
 """What the command lines of build and publishing tools read, write and publish."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from nativeship.facts.wiring import listed, mapped
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import ANYTHING
+from nativeship.formats.paths import ANYTHING, Glob
 from nativeship.formats.workflows.invocation import Invocation
 from nativeship.formats.workflows.model import (
+    CargoCommand,
     Effect,
     GradleCommand,
     MavenCommand,
@@ -22,6 +24,10 @@ from nativeship.formats.workflows.model import (
 def other_program(call: Invocation) -> Iterator[Effect]:
     """It may do anything to files. Some such programs are known to publish, but not which files."""
     yield call.opaque()
+    yield from _known_publisher(call)
+
+
+def _known_publisher(call: Invocation) -> Iterator[Effect]:
     publishers = mapped("commands", "publishers")
     channels = (publishers.get(f"{call.name} {word}") for word in call.operands()[:4])
     if (channel := next(filter(None, channels), None)) and "--dry-run" not in call.arguments:
@@ -35,13 +41,53 @@ def _maven(call: Invocation) -> Iterator[Effect]:
 
 def _gradle(call: Invocation) -> Iterator[Effect]:
     tasks = [task.rpartition(":")[2].lower() for task in call.operands(*listed("valued-options", "gradle"))]
-    project = call.path(call.option("--project-dir") or ".")
+    # `-p` names the project's folder, and `-P` a property.
+    folders = [word for before, word in pairwise(call.arguments) if before == "-p"]
+    project = call.path(call.option("--project-dir") or "".join(folders[:1]) or ".")
+    given = (word[2:].partition("=") for word in call.arguments if word.startswith("-P"))
     if "clean" in call.operands() and call.command.certain and call.step.condition is True:
         yield Remove(call.step, (*project, "build"))
-    yield GradleCommand(call.step, " ".join(call.command.words))
+    yield GradleCommand(
+        call.step,
+        " ".join(call.command.words),
+        folder=project,
+        properties={name: value for name, _, value in given},
+    )
     starts, never = (listed("commands", name) for name in ("gradle-publishing", "gradle-not-publishing"))
     if any(task.startswith(tuple(starts)) and not any(word in task for word in never) for task in tasks):
         yield PublishStep(call.step, "Maven")
+
+
+def _cargo(call: Invocation) -> Iterator[Effect]:
+    """https://doc.rust-lang.org/cargo/reference/build-cache.html"""
+    verb = next((word for word in call.operands() if word[:1] != "+"), "")
+    if verb in ("fetch", "fmt", "login", "metadata", "update") or (
+        verb == "install" and not call.option("--root")
+    ):
+        return
+    env = call.command.env
+    output: Glob = ()
+    triple = call.option("--target") or env.get("CARGO_BUILD_TARGET")
+    is_elsewhere = (
+        call.option("--target-dir", "--config")
+        or "CARGO_TARGET_DIR" in env
+        or call.arguments.count("--target") > 1
+    )
+    if (
+        verb in ("build", "rustc")
+        and not is_elsewhere
+        and not any(has_hole(each[:1]) for each in call.arguments)
+    ):
+        profile = call.option("--profile") or (
+            "release" if {"-r", "--release"} & set(call.arguments) else "dev"
+        )
+        output = (
+            *filter(None, [triple]),
+            {"dev": "debug", "test": "debug", "bench": "release"}.get(profile, profile),
+        )
+    folder = call.path(call.option("--manifest-path") or "Cargo.toml")[:-1]
+    yield CargoCommand(call.step, " ".join(call.command.words), folder=folder, output=output)
+    yield from _known_publisher(call)
 
 
 def _to_pypi(call: Invocation, paths: list[str]) -> PublishStep:
@@ -133,12 +179,14 @@ def _nativeship(call: Invocation) -> Iterator[Effect]:
         yield PackageCommand(call.step, call.command.folder, whole=not call.option("--only", "--without"))
     elif verb == ["publish"] and "--dry-run" not in call.arguments:
         yield PublishStep(call.step, "its registries", [call.path("dist/packages")])
-    elif verb not in (["check"], ["plan"], ["audit"]):
+    elif verb not in (["check"], ["plan"], ["audit"]) and operands[:2] != ["ci", "setup"]:
         yield call.opaque()
 
 
 TOOLS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
     "build": _python_build,
+    "cargo": _cargo,
+    "cross": _cargo,
     "cibuildwheel": _cibuildwheel,
     "gh": _github,
     "git": _git,

@@ -1,4 +1,4 @@
-"""Each module has `RULE`, a `check(trace)` that yields findings, and a docstring written for users."""
+"""Each module has `RULE`, a `check(trace)` that yields suspicions, and a docstring written for users."""
 
 from nativeship.check.wiring.rules import (
     artifact_clash,
@@ -7,6 +7,7 @@ from nativeship.check.wiring.rules import (
     artifact_version,
     binary_not_published,
     build_not_uploaded,
+    cargo_output,
     copy_finds_nothing,
     deployed_twice,
     download_too_high,
@@ -22,6 +23,7 @@ from nativeship.check.wiring.rules import (
     publishes_no_binary,
     publishes_too_early,
     publishing_skipped,
+    rebuilt_without_binaries,
     release_asset_not_awaited,
     release_incomplete,
     script_omits_binary,
@@ -43,6 +45,7 @@ RULES = (
     matrix_too_large,
     unquoted_version,
     build_not_uploaded,
+    cargo_output,
     upload_may_be_empty,
     artifact_clash,
     artifact_missing,
@@ -62,6 +65,7 @@ RULES = (
     profile_not_deployed,
     binary_not_published,
     publishes_no_binary,
+    rebuilt_without_binaries,
     release_incomplete,
     deployed_twice,
     publishes_too_early,

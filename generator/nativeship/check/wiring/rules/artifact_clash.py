@@ -1,8 +1,8 @@
 """Two jobs, or two legs of a matrix, upload an artifact of the same name.
 
 The second upload fails. With `overwrite: true` it replaces the first instead, and whichever job ends last
-decides what is shipped. It is a warning if the two meet only under conditions that the files cannot decide,
-are logs that nobody downloads, or are two places where one job may have left its files.
+decides what is shipped. An upload that finds no file makes no artifact, so it is a warning for files that may
+not be there, such as logs.
 
 Put what tells the builds apart into the name, and download by `pattern`. A job that downloads an artifact
 and overwrites it, to sign it for example, is fine. So are versions 1 to 3 of the action, where uploads add
@@ -12,13 +12,13 @@ up.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import is_diagnostic
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Severity
 from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
-from nativeship.formats.workflows.expressions import Expression, Operation, parts_of, references_in
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
+from nativeship.formats.workflows.expressions import references_in
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Opaque
 from nativeship.formats.workflows.occasions import can_hold
 
 RULE = "artifact-clash"
@@ -26,14 +26,14 @@ RULE = "artifact-clash"
 _MAX_COMPARED = 16
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for name, uploads in flow.artifacts.by_name.items():
             rivals = [upload for upload in uploads if not upload.is_before_v4 and HOLE not in name]
             for index, second in enumerate(rivals):
                 for first in rivals[max(0, index - _MAX_COMPARED) : index]:
-                    if not _replaces(flow, second, first) and (severity := _severity(flow, first, second)):
-                        yield _finding(first, second, severity)
+                    if not _replaces(flow, second, first) and _can_meet(flow, first, second):
+                        yield _suspicion(first, second, _proof(flow, first, second))
                         break
 
 
@@ -45,30 +45,28 @@ def _replaces(flow: Flow, second: ArtifactUpload, first: ArtifactUpload) -> bool
     return second.overwrite and first.job in second.job.upstream and has_it
 
 
-def _severity(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> Severity | None:
+def _can_meet(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> bool:
     occasions = flow.schedule.of_step(first.step) & flow.schedule.of_step(second.step)
-    one, other = flow.schedule.conditions(first.step), flow.schedule.conditions(second.step)
+    both = apply("&&", (flow.schedule.conditions(first.step), flow.schedule.conditions(second.step)))
+    # A step's output or a variable may pick one leg out of many.
+    is_decided = all(each.path[0] in SAME_ALL_RUN for each in references_in(both))
+    return is_decided and can_hold(both, occasions) is not None
 
-    def can_run_alone(this: Expression, that: Expression) -> bool:
-        return can_hold(apply("&&", (this, apply("!", (that,)))), occasions) is not None
 
-    both = apply("&&", (one, other))
-    if not can_hold(both, occasions):
+def _proof(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> Proof | None:
+    def finds_files(upload: ArtifactUpload) -> bool:
+        is_an_alternative = first.leg is second.leg and first.paths != second.paths
+        is_wanted = upload in flow.binaries or (upload in flow.downloaded and not is_diagnostic(upload))
+        return upload.strict or (is_wanted and not is_an_alternative)
+
+    if not finds_files(first) or not finds_files(second):
         return None
-    if any(each.path[0] not in SAME_ALL_RUN for each in references_in(both)):
-        # A step's output or a variable may pick one leg out of many.
-        return None
-    are_independent = can_run_alone(one, other) and can_run_alone(other, one)
-    # An upload that finds no file makes no artifact, and logs and dumps are often not there.
-    are_alternatives = first.leg is second.leg and first.paths != second.paths and not first.strict
-    are_unread_logs = is_diagnostic(second) and second not in flow.downloaded
-    may_be_absent = not second.strict and (are_alternatives or are_unread_logs)
-    return (
-        "warning" if are_independent or may_be_absent or Operation("failure") in parts_of(both) else "error"
-    )
+    legs = [second.leg, *(leg for job in second.job.upstream for leg in job.legs)]
+    may_delete = [each for leg in legs for each in leg.all(Opaque) if "-artifact" in each.command]
+    return Proof(second.job, not second.overwrite, (first, second), (second.name,), may_delete)
 
 
-def _finding(first: ArtifactUpload, second: ArtifactUpload, severity: Severity) -> Finding:
+def _suspicion(first: ArtifactUpload, second: ArtifactUpload, proof: Proof | None) -> Suspicion:
     outcome = "one replaces the other" if second.overwrite or first.overwrite else "the second upload fails"
     message = (
         f"`{first.leg.label}` and `{second.leg.label}` both upload the artifact `{second.name}`, so {outcome}"
@@ -76,7 +74,5 @@ def _finding(first: ArtifactUpload, second: ArtifactUpload, severity: Severity) 
     here = second.name.place.labelled("uploaded here")
     if first.name.place == second.name.place:
         advice = "put the values that tell the builds apart into the name, as in `lib-${{ matrix.arch }}`"
-        return Finding(RULE, message, (here,), advice, severity)
-    return Finding(
-        RULE, message, (here, first.name.place.labelled("and here")), "give each its own name", severity
-    )
+        return Suspicion(message, (here,), advice, proof)
+    return Suspicion(message, (here, first.name.place.labelled("and here")), "give each its own name", proof)

@@ -9,9 +9,10 @@ Correct the name, or add the upload.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, listing, nearest
+from nativeship.core.findings import listing, nearest
 from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.expressions import Reference, references_in
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
@@ -19,7 +20,7 @@ from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 RULE = "artifact-missing"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     # A workflow that only other repositories call gets its artifacts from them.
     for flow in (each for each in trace.flows if set(each.pipeline.workflow.triggers) != {"workflow_call"}):
         for download, delivered in flow.deliveries.items():
@@ -33,11 +34,24 @@ def check(trace: Trace) -> Iterator[Finding]:
                 continue
             uploads = [upload for each in artifacts.by_name.values() for upload in each]
             unclaimed = _closest(download, [each for each in uploads if each not in flow.downloaded])
+            # A pattern that finds nothing may be left over, if other downloads bring the job its files.
+            is_missed = (
+                download.by_name
+                or unclaimed
+                or not any(flow.deliveries[each] for each in download.leg.all(ArtifactDownload))
+            )
+            proof = (
+                Proof(download.job, download.by_name, (download,), (download.wanted,), all_uploads=True)
+                if is_missed
+                else None
+            )
             if asked_for := artifacts.asked_for(download):
                 if not _is_for_a_rerun(download, asked_for[0]):
-                    yield _too_late(download, asked_for[0])
+                    yield _too_late(download, asked_for[0])._replace(proof=proof)
             elif unclaimed or not _may_come_unseen(flow, download):
-                yield _never(download, unclaimed or _closest(download, uploads), uploads)
+                yield _never(download, unclaimed or _closest(download, uploads), uploads)._replace(
+                    proof=proof
+                )
 
 
 def _is_for_a_rerun(download: ArtifactDownload, upload: ArtifactUpload) -> bool:
@@ -61,9 +75,8 @@ def _opening(download: ArtifactDownload) -> str:
     return f"job `{download.job.id}` downloads the {noun} `{download.wanted}`"
 
 
-def _too_late(download: ArtifactDownload, upload: ArtifactUpload) -> Finding:
-    return Finding(
-        RULE,
+def _too_late(download: ArtifactDownload, upload: ArtifactUpload) -> Suspicion:
+    return Suspicion(
         f"{_opening(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
         (download.wanted.place.labelled("downloaded here"), upload.name.place.labelled("uploaded here")),
         f"make `{upload.job.id}` upload it first, whenever `{download.job.id}` runs",
@@ -72,7 +85,7 @@ def _too_late(download: ArtifactDownload, upload: ArtifactUpload) -> Finding:
 
 def _never(
     download: ArtifactDownload, close: ArtifactUpload | None, uploads: list[ArtifactUpload]
-) -> Finding:
+) -> Suspicion:
     places = [download.wanted.place.labelled("downloaded here")]
     advice = f"upload `{download.wanted}` in a job that `{download.job.id}` needs"
     if download.by_name and "*" in download.wanted:
@@ -82,4 +95,4 @@ def _never(
         advice = f"`{close.job.id}` uploads `{close.name}`; make the two agree"
     elif uploads:
         advice += f"; the run has only {listing(dict.fromkeys(f'`{upload.name}`' for upload in uploads))}"
-    return Finding(RULE, f"{_opening(download)}, which no job uploads", tuple(places), advice)
+    return Suspicion(f"{_opening(download)}, which no job uploads", tuple(places), advice)

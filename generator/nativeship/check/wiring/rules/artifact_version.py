@@ -9,8 +9,8 @@ Use version 4 or newer of both actions. Each upload then needs a name of its own
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding
 from nativeship.formats.workflows.model import Effect
 
 RULE = "artifact-version"
@@ -18,7 +18,7 @@ RULE = "artifact-version"
 _ADVICE = "use version 4 or newer of upload-artifact and download-artifact"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         reported = set()
         for download, uploads in flow.deliveries.items():
@@ -27,12 +27,12 @@ def check(trace: Trace) -> Iterator[Finding]:
                 if is_needed and upload.is_before_v4 != download.is_before_v4:
                     reported |= {upload.step.place, download.step.place}
                     old, new = (upload, download) if upload.is_before_v4 else (download, upload)
-                    yield Finding(
-                        RULE,
+                    yield Suspicion(
                         f"job `{download.job.id}` cannot see `{upload.name}`, because the upload and the "
                         "download use incompatible versions of the actions",
                         (old.step.place.labelled("before version 4"), new.step.place.labelled("4 or newer")),
                         _ADVICE,
+                        Proof(download.job, True, (download, upload)),
                     )
         old_steps: list[Effect] = [each for each in flow.uploads if each.is_before_v4]
         old_steps += [each for each in flow.deliveries if each.is_before_v4]
@@ -41,4 +41,4 @@ def check(trace: Trace) -> Iterator[Finding]:
                 message = (
                     f"job `{effect.job.id}` uses a version of the artifact actions that GitHub has retired"
                 )
-                yield Finding(RULE, message, (effect.step.place,), _ADVICE, "warning")
+                yield Suspicion(message, (effect.step.place,), _ADVICE)

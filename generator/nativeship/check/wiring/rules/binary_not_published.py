@@ -1,8 +1,8 @@
 """A job builds and uploads a binary that never reaches a step that publishes, although others like it do.
 
 This is what a new platform looks like when only its build job was added, or when its artifact's name falls
-outside the download's pattern. It is a warning if the artifact is unlike the published ones, but publishing
-waits for its job and nobody downloads it.
+outside the download's pattern. A project may leave out a platform on purpose, so it is an error only if
+publishing waits for the build, and either loses a wheel or takes nothing at all from that job.
 
 Download the artifact in the job that packs or publishes, and add its job to `needs`. Artifacts named for
 tests, logs or symbols are left alone.
@@ -10,7 +10,7 @@ tests, logs or symbols are left alone.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.losses import explain_loss, unused_downloads
+from nativeship.check.wiring.losses import explain_loss, proof_of_loss, unused_downloads
 from nativeship.check.wiring.naming import (
     Kind,
     has_word,
@@ -19,9 +19,10 @@ from nativeship.check.wiring.naming import (
     platform_of,
     traits_of,
 )
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
-from nativeship.core.findings import Finding, Severity, nearest
+from nativeship.core.findings import nearest
 from nativeship.facts.libraries import split_library_name
 from nativeship.formats.paths import fixed_part, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PackageCommand, PublishStep
@@ -31,7 +32,7 @@ RULE = "binary-not-published"
 _VAGUE_ENDS = {None: "a jar", "elsewhere": "users", "its registries": "users"}
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         ends = flow.publishers or [each for each in flow.packers if each.origins]
         if not ends or not all(each.traced for each in ends):
@@ -51,7 +52,7 @@ def _main_release_first(end: PublishingStep) -> tuple[bool, bool]:
     return end.channel not in ("Maven", "PyPI"), "release" not in end.stages
 
 
-def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[PublishingStep]) -> Iterator[Finding]:
+def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[PublishingStep]) -> Iterator[Suspicion]:
     """At most one finding, against the first step that should have published it."""
     is_tested = upload in flow.downloaded
     if any(
@@ -65,13 +66,29 @@ def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[PublishingStep]) -
         if is_tested and _stays_in_tests(upload, siblings, end, flow):
             return
         if siblings or (not is_tested and _is_expected(flow, upload, end)):
-            yield _finding(flow, upload, end, "error")
+            yield _suspicion(flow, upload, end, _proof(flow, upload, end))
             return
     waiting = [
         each for each in ends if _is_awaited(upload, each) and not each.origins.isdisjoint(flow.binaries)
     ]
     if waiting and not is_tested and not _may_be_a_by_product(flow, upload):
-        yield _finding(flow, upload, waiting[0], "warning")
+        yield _suspicion(flow, upload, waiting[0], None)
+
+
+def _proof(flow: Flow, upload: ArtifactUpload, end: PublishingStep) -> Proof | None:
+    """Waiting for a build shows that its files are wanted, unless they have another use."""
+    if end.channel == "PyPI":
+        is_wanted = not _is_special(upload)
+    else:
+        takers = (download.job for download, uploads in flow.deliveries.items() if upload in uploads)
+        is_idle = not any(origin.job is upload.job for origin in end.origins)
+        is_wanted = is_idle and all(job is end.job or has_word(job.id, "diagnostics") for job in takers)
+    return proof_of_loss(flow, upload, end) if is_wanted else None
+
+
+def _is_special(upload: ArtifactUpload) -> bool:
+    """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
+    return bool(traits_of(upload.name).backends - {"cpu"}) or is_unusual_platform(upload.name)
 
 
 def _may_be_a_by_product(flow: Flow, upload: ArtifactUpload) -> bool:
@@ -92,24 +109,21 @@ def _stays_in_tests(
     return any(backends <= traits_of(other.name).backends | {"cpu", "metal"} for other in twins)
 
 
-def _not_on_pypi(flow: Flow, upload: ArtifactUpload) -> Iterator[Finding]:
-    """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
+def _not_on_pypi(flow: Flow, upload: ArtifactUpload) -> Iterator[Suspicion]:
     pypi = [each for each in flow.publishers if each.channel == "PyPI"]
-    is_for_a_gpu = bool(traits_of(upload.name).backends - {"cpu"})
-    is_special = is_for_a_gpu or is_unusual_platform(upload.name)
-    if not is_special and not any(upload in each.origins for each in pypi):
+    if not _is_special(upload) and not any(upload in each.origins for each in pypi):
         ends = (each for each in pypi if any(_alike(flow, upload, other, each) for other in each.origins))
         if end := next(ends, None):
-            yield _finding(flow, upload, end, "error")
+            yield _suspicion(flow, upload, end, _proof(flow, upload, end))
 
 
-def _empty_handed(flow: Flow) -> Iterator[Finding]:
+def _empty_handed(flow: Flow) -> Iterator[Suspicion]:
     """A step with nothing at all to publish, behind a job that packed something which nobody downloads."""
     for end in filter(_finds_nothing, flow.publishers):
         for upload in flow.uploads:
             is_packed = flow.binaries.get(upload, Kind.PACKAGE) == Kind.PACKAGE and kind_of(upload)
             if is_packed and _is_awaited(upload, end) and upload not in flow.downloaded:
-                yield _finding(flow, upload, end, "error")
+                yield _suspicion(flow, upload, end, _proof(flow, upload, end))
 
 
 def _finds_nothing(end: PublishingStep) -> bool:
@@ -160,8 +174,8 @@ def _is_expected(flow: Flow, upload: ArtifactUpload, end: PublishingStep) -> boo
     return is_idle and (end.channel == "PyPI" if is_wheel else traits_of(upload.name).names_a_build)
 
 
-def _finding(flow: Flow, upload: ArtifactUpload, end: PublishingStep, severity: Severity) -> Finding:
+def _suspicion(flow: Flow, upload: ArtifactUpload, end: PublishingStep, proof: Proof | None) -> Suspicion:
     cause, place, advice = explain_loss(flow, upload, end)
     where = _VAGUE_ENDS.get(end.channel, end.channel)
     message = f"`{upload.name}`, which `{upload.job.id}` builds, never reaches {where}: {cause}"
-    return Finding(RULE, message, (place, upload.name.place.labelled("built here")), advice, severity)
+    return Suspicion(message, (place, upload.name.place.labelled("built here")), advice, proof)

@@ -1,9 +1,8 @@
 """A job that publishing waits for builds a binary, and no upload takes it.
 
 Downloads by pattern do not miss what was never uploaded, so the release comes out a platform short. It is
-an error where the files show the output: cibuildwheel's folder, or a `cp` into a folder that the upload
-misspells. It is a warning where only the job's name suggests it, as with `build-macos` beside a
-`build-linux` that ships.
+an error if the upload looks in another folder than the one that the build fills. It is a warning if the job
+has no upload, since it may only check that the code builds.
 
 Add an `actions/upload-artifact` step, or correct its `path`.
 """
@@ -11,9 +10,10 @@ Add an `actions/upload-artifact` step, or correct its `path`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import has_word, is_diagnostic, kind_of, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Place, nearest
+from nativeship.core.findings import Place, nearest
 from nativeship.facts.wiring import listed
 from nativeship.formats.paths import Glob, fixed_part, is_known, shown
 from nativeship.formats.workflows.model import (
@@ -28,7 +28,7 @@ from nativeship.formats.workflows.model import (
 RULE = "build-not-uploaded"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         awaited = {
             job
@@ -46,10 +46,15 @@ def check(trace: Trace) -> Iterator[Finding]:
         for upload in flow.uploads:
             if not upload.paths and upload in flow.published:
                 message = f"job `{upload.job.id}` gives no `path` for the artifact `{upload.name}`"
-                yield Finding(RULE, message, (upload.name.place,), "add the `path` of its binaries")
+                yield Suspicion(
+                    message,
+                    (upload.name.place,),
+                    "add the `path` of its binaries",
+                    Proof(upload.job, True, (upload,)),
+                )
 
 
-def _left_behind(flow: Flow, leg: Leg) -> Iterator[Finding]:
+def _left_behind(flow: Flow, leg: Leg) -> Iterator[Suspicion]:
     # The uploads of binaries that take none of the files which the job is seen to make.
     blind = [
         each for each in leg.all(ArtifactUpload) if each.paths and not flow.taken[each] and kind_of(each)
@@ -60,13 +65,13 @@ def _left_behind(flow: Flow, leg: Leg) -> Iterator[Finding]:
             continue
         if isinstance(maker, Write):
             if blind or (has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)):
-                yield _finding(leg, path, maker.step.place, blind)
+                yield _suspicion(leg, path, maker.step.place, blind)
         elif misspelt := [upload for upload in blind if _misspells(upload, path)]:
-            yield _finding(leg, path, maker.step.place, misspelt)
+            yield _suspicion(leg, path, maker.step.place, misspelt)
     of_jars = [upload for upload in blind if all(shown(path).endswith(".jar") for path in upload.paths)]
     for run in flow.shipments if of_jars else ():
         if run.effect.leg is leg and run.jars and not run.open and not run.effect.precedes(Opaque):
-            yield _finding(leg, min(jar.file[:-1] for jar in run.jars), run.effect.step.place, of_jars)
+            yield _suspicion(leg, min(jar.file[:-1] for jar in run.jars), run.effect.step.place, of_jars)
 
 
 def _misspells(upload: ArtifactUpload, staged: Glob) -> bool:
@@ -80,18 +85,21 @@ def _uploads_binaries(job: WorkflowJob) -> bool:
     return any(not is_diagnostic(upload) for leg in job.legs for upload in leg.all(ArtifactUpload))
 
 
-def _finding(leg: Leg, path: Glob, built_at: Place, uploads: list[ArtifactUpload]) -> Finding:
+def _suspicion(leg: Leg, path: Glob, built_at: Place, uploads: list[ArtifactUpload]) -> Suspicion:
     looks = [upload.paths_at.labelled("the upload looks here") for upload in uploads[:1]]
     message = f"job `{leg.job.id}` leaves its binaries in {shown(path)}, and no upload takes them"
-    return Finding(
-        RULE,
+    return Suspicion(
         message,
         (*looks, built_at.labelled("built here")),
         f"upload {shown(path)} with actions/upload-artifact",
+        next(
+            (Proof(leg.job, each.strict, (each,), (path, *each.paths), each.earlier) for each in uploads),
+            None,
+        ),
     )
 
 
-def _named_like_a_build(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterator[Finding]:
+def _named_like_a_build(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterator[Suspicion]:
     def role(job: WorkflowJob) -> frozenset[str]:
         return traits_of(job.id).rest - listed("words", "wheels")
 
@@ -101,10 +109,8 @@ def _named_like_a_build(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterat
     if not only_builds or not (traits_of(job.id).names_a_build or has_word(job.id, "wheels")):
         return
     if sibling := next((each for each in shipping if role(each) == role(job)), None):
-        yield Finding(
-            RULE,
+        yield Suspicion(
             f"job `{job.id}` uploads nothing, while the binaries of `{sibling.id}` are published",
             (job.place.labelled("built here"), sibling.place.labelled("this one uploads its binaries")),
             f"add an actions/upload-artifact step to `{job.id}`",
-            "warning",
         )

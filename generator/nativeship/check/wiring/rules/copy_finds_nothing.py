@@ -1,7 +1,7 @@
 """A job that gathers binaries copies, moves, packs or unpacks them from a folder that nothing has filled.
 
 The command fails, often in a job that runs only for a release. Usually the download is missing, or puts the
-files somewhere else. It is a warning if an earlier step that cannot be followed may have made the folder.
+files somewhere else.
 
 Download the artifact to that folder, or correct the command.
 """
@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.mentions import mentions
 from nativeship.check.wiring.naming import is_diagnostic, is_library
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Severity
 from nativeship.formats.paths import fixed_part, is_file, is_known, is_outside, relative_to, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, MavenCommand, Opaque
 
@@ -21,55 +21,51 @@ RULE = "copy-finds-nothing"
 _CREATE_NOTHING = ("mkdir", "ls", "tree", "echo", "cp", "mv", "zip", "unzip", "find")
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         reported = set()
         for copy, files in flow.copied.items():
-            if copy.leg in reported or not copy.must_find or any(not each.anywhere for each in files):
+            if copy.leg in reported or not copy.certain or any(not each.anywhere for each in files):
                 continue
             awaited = [
                 each for each in flow.uploads if each.job in copy.job.upstream and not is_diagnostic(each)
             ]
             named = next((each for each in awaited if each.name in copy.source), None)
-            if awaited and (severity := _severity(trace, copy, named)):
+            if awaited and _is_suspect(trace, copy, named):
                 reported.add(copy.leg)
-                yield _finding(flow, copy, named, severity)
+                yield _suspicion(flow, copy, named)
 
 
-def _severity(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> Severity | None:
+def _is_suspect(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:
     source = fixed_part(relative_to(copy.leg.checkout, copy.source))
     may_be_there = not source or not is_known(source) or trace.sources.locate(source if named else source[:1])
     if may_be_there or copy.step.optional or copy.step.condition is not True:
-        return None
-    earlier = copy.leg.effects[: copy.leg.effects.index(copy)]
-    programs = [each for each in earlier if isinstance(each, Opaque | MavenCommand)]
+        return False
+    programs = [each for each in copy.earlier if isinstance(each, Opaque | MavenCommand)]
     if any(isinstance(each, Opaque) and each.may_download for each in programs):
-        return None
+        return False
     name = named.name if named else source[0]
     commands = (command for step, command in copy.leg.commands if step.place <= copy.step.place)
     if any(
         mentions(" ".join([each.output, *(() if each.words[0] in _CREATE_NOTHING else each.words)]), name)
         for each in commands
     ):
-        return None
-    if named:
-        return "warning" if any(mentions(each.step.text, name) for each in programs) else "error"
+        return False
     holds_binaries = (
         not is_file(copy.source) or is_library(copy.source[-1]) or copy.source[-1].endswith(".whl")
     )
-    return "error" if holds_binaries and not programs and not is_outside(source) else None
+    return bool(named) or (holds_binaries and not programs and not is_outside(source))
 
 
-def _finding(flow: Flow, copy: Copy, named: ArtifactUpload | None, severity: Severity) -> Finding:
+def _suspicion(flow: Flow, copy: Copy, named: ArtifactUpload | None) -> Suspicion:
     downloads = [
         each for each in copy.leg.all(ArtifactDownload) if not named or named in flow.deliveries[each]
     ]
     places = [copy.step.place.labelled("read here")]
     places += [each.folder_at.labelled(f"this downloads to {shown(each.folder)}") for each in downloads[:1]]
-    return Finding(
-        RULE,
+    return Suspicion(
         f"job `{copy.job.id}` reads {shown(copy.source)}, where no step has put anything",
         tuple(places),
         f"download {f'`{named.name}`' if named else 'the binaries'} to that folder, or correct the command",
-        severity,
+        Proof(copy.job, True, (copy,), (copy.source,), copy.earlier, absent=copy.source),
     )

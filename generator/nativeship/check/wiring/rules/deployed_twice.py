@@ -8,9 +8,9 @@ Upload each platform's binaries as an artifact, and deploy once from a job that 
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
-from nativeship.core.findings import Finding
 from nativeship.formats.maven.build import ModuleBuild
 from nativeship.formats.maven.pom import text_in
 from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
@@ -22,15 +22,15 @@ RULE = "deployed-twice"
 _PLUGIN = "central-publishing-maven-plugin"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         firsts: dict[str, PublishingStep] = {}
-        for shipment in (each for each in flow.publishers if "release" in each.stages):
-            for build in filter(_goes_to_central, shipment.run.builds if shipment.run else ()):
+        for publisher in (each for each in flow.publishers if "release" in each.stages):
+            for build in filter(_goes_to_central, publisher.run.builds if publisher.run else ()):
                 name = f"{build.pom.coordinate('groupId')}:{build.pom.own('artifactId')}"
-                first = firsts.setdefault(name, shipment)
-                if first.effect.leg is not shipment.effect.leg and _both_run(flow, first, shipment):
-                    yield _finding(name, first, shipment)
+                first = firsts.setdefault(name, publisher)
+                if first.effect.leg is not publisher.effect.leg and _both_run(flow, first, publisher):
+                    yield _suspicion(name, first, publisher)
 
 
 def _goes_to_central(build: ModuleBuild) -> bool:
@@ -58,15 +58,15 @@ def _both_run(flow: Flow, first: PublishingStep, second: PublishingStep) -> bool
     return is_decided and not may_exclude_each_other and can_hold(both, releases) is not None
 
 
-def _finding(name: str, first: PublishingStep, second: PublishingStep) -> Finding:
+def _suspicion(name: str, first: PublishingStep, second: PublishingStep) -> Suspicion:
     assert first.run and second.run
-    is_same = first.run.line == second.run.line and not first.run.is_opaque and not first.run.possible
+    is_same = first.run.line == second.run.line and not first.run.possible
+    both = first.effect, second.effect
     places = dict.fromkeys(each.effect.step.place.labelled("deployed here") for each in (second, first))
-    return Finding(
-        RULE,
+    return Suspicion(
         f"`{first.effect.leg.label}` and `{second.effect.leg.label}` both release {name} to Central, "
         "which takes each version once",
         tuple(places),
         "upload the binaries as artifacts, and deploy from one job that downloads them all",
-        "error" if is_same else "warning",
+        Proof(second.job, True, both, meanwhile=both) if is_same else None,
     )

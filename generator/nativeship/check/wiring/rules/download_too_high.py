@@ -1,8 +1,8 @@
 """A job downloads binaries to a folder above the one that Maven or Gradle reads, and nothing moves them down.
 
 The usual cause is a download with no `path`. An artifact does not keep the folder that it was uploaded from,
-so its files land right where the download puts them. It is an error if the upload or another job shows where
-they belong, and a warning if a download to the top of the workspace relies on folders inside the artifact.
+so its files land right where the download puts them. It is a warning unless the upload or another job shows
+where they belong.
 
 Give the download the full `path`.
 """
@@ -10,10 +10,11 @@ Give the download the full `path`.
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.check.wiring.trace.gradle import resource_folder
-from nativeship.core.findings import Finding, Place, Severity
+from nativeship.core.findings import Place
 from nativeship.formats.paths import ANYTHING, Glob, covers, shown
 from nativeship.formats.workflows.model import (
     ArtifactDownload,
@@ -27,22 +28,22 @@ from nativeship.formats.workflows.model import (
 RULE = "download-too-high"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        for shipment in flow.packers + flow.publishers:
-            folders = shipment.run.folders if shipment.run else _gradle_folders(flow, shipment)
-            for download in shipment.effect.leg.all(ArtifactDownload) if folders else ():
+        for publisher in flow.packers + flow.publishers:
+            folders = publisher.run.folders if publisher.run else _gradle_folders(flow, publisher)
+            for download in publisher.effect.leg.all(ArtifactDownload) if folders else ():
                 below = [each for each in folders if _is_above(download.folder, each)]
                 is_flat = download.merged or flow.has_lone_match(download)
                 if below and is_flat and not _is_read(download.folder, folders) and _stays_put(download):
-                    yield from _misplaced(flow, download, below, shipment)
+                    yield from _misplaced(flow, download, below, publisher)
 
 
-def _gradle_folders(flow: Flow, shipment: PublishingStep) -> list[Glob]:
+def _gradle_folders(flow: Flow, publisher: PublishingStep) -> list[Glob]:
     """The resource folders that the binaries are uploaded from, or that other jobs download them to."""
-    if shipment.channel != "Maven" or not shipment.effect.leg.all(GradleCommand):
+    if publisher.channel != "Maven" or not publisher.effect.leg.all(GradleCommand):
         return []
-    paths = [*(upload.root for upload in shipment.origins), *(each.folder for each in flow.deliveries)]
+    paths = [*(upload.root for upload in publisher.origins), *(each.folder for each in flow.deliveries)]
     return [folder for path in paths if (folder := resource_folder(path))]
 
 
@@ -63,8 +64,8 @@ def _stays_put(download: ArtifactDownload) -> bool:
 
 
 def _misplaced(
-    flow: Flow, download: ArtifactDownload, folders: list[Glob], shipment: PublishingStep
-) -> Iterator[Finding]:
+    flow: Flow, download: ArtifactDownload, folders: list[Glob], publisher: PublishingStep
+) -> Iterator[Suspicion]:
     for upload in flow.deliveries[download]:
         has_no_layout = all(file.path == (ANYTHING,) for file in flow.contents.get(upload, ()))
         if upload not in flow.binaries or not has_no_layout:
@@ -77,22 +78,19 @@ def _misplaced(
             shown_at.append(((*download.folder, str(upload.name)), download.wanted.place.labelled(label)))
         right = [(path, place) for path, place in shown_at if _is_read(path, folders)]
         if right:
-            yield _finding(download, upload, *right[0], "error")
+            yield _suspicion(download, upload, *right[0])
         elif upload.root and not download.folder:
-            yield _finding(
-                download, upload, None, shipment.effect.step.place.labelled("read here"), "warning"
-            )
+            yield _suspicion(download, upload, None, publisher.effect.step.place.labelled("read here"))
 
 
-def _finding(
-    download: ArtifactDownload, upload: ArtifactUpload, right: Glob | None, place: Place, severity: Severity
-) -> Finding:
+def _suspicion(
+    download: ArtifactDownload, upload: ArtifactUpload, right: Glob | None, place: Place
+) -> Suspicion:
     where = shown(download.folder) if download.folder else "the top of the workspace"
-    return Finding(
-        RULE,
+    return Suspicion(
         f"job `{download.job.id}` downloads `{upload.name}` to {where}, "
         "above the folders that the build reads",
         (download.folder_at.labelled("downloaded here"), place),
         f"give the download `path: {shown(right)}`" if right else "give it the `path` that the build reads",
-        severity,
+        Proof(download.job, False, (download,), (download.folder,), download.later) if right else None,
     )

@@ -11,10 +11,11 @@ Download them to where the packaging step looks.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.losses import unused_downloads
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.check.wiring.trace.maven_runs import MavenRun
-from nativeship.core.findings import Finding, listing
+from nativeship.core.findings import listing
 from nativeship.formats.paths import covers, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Effect, PublishStep
 
@@ -23,13 +24,12 @@ RULE = "download-unused"
 _UNMENTIONED = "which no later step, script or build file mentions"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for download, (consumer, is_sure) in unused_downloads(trace, flow).items():
             names = listing(dict.fromkeys(f"`{upload.name}`" for upload in flow.deliveries[download]))
             run = next((each for each in flow.runs if each.effect is consumer), None)
-            yield Finding(
-                RULE,
+            yield Suspicion(
                 f"job `{download.job.id}` downloads {names} to {shown(download.folder)}, "
                 + (
                     "and packs or publishes nothing from there"
@@ -41,8 +41,18 @@ def check(trace: Trace) -> Iterator[Finding]:
                     consumer.step.place.labelled("not read here"),
                 ),
                 _advice(flow, download, consumer, run),
-                "error" if is_sure else "warning",
+                _proof(flow, download, consumer) if is_sure else None,
             )
+
+
+def _proof(flow: Flow, download: ArtifactDownload, consumer: Effect) -> Proof | None:
+    """A download that only repeats another one does no harm."""
+    repeats = (each for each in download.leg.all(ArtifactDownload) if each in flow.surely_used)
+    if flow.origins_in(download) <= {origin for each in repeats for origin in flow.origins_in(each)}:
+        return None
+    return Proof(
+        download.job, False, (download, consumer), (download.wanted, download.folder), download.later
+    )
 
 
 def _advice(flow: Flow, download: ArtifactDownload, consumer: Effect, run: MavenRun | None) -> str:

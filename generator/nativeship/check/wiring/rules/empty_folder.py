@@ -1,9 +1,9 @@
 """A Maven profile, or a jar with a classifier, reads a folder that nothing fills.
 
 Maven skips a missing folder with one line of log, and publishes a jar with no native library in it. A
-folder counts as filled if a download or a `cp` puts files there, or the repository has some. It is a
-warning if a script or a plugin that the analysis cannot follow might fill it, although the job's other
-folders are filled by plain downloads. It stays an error if a download misspells the folder.
+folder counts as filled if a download or a `cp` puts files there, or the repository has some. The same goes
+for the files that a POM attaches for several systems. Behind a script or a plugin that cannot be followed, it
+is reported only if the job downloads binaries and none of those steps names the folder.
 
 Download the binaries to that folder before Maven runs, or correct the folder in the POM.
 """
@@ -12,23 +12,24 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.losses import narrowly_misses, unused_downloads
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow
-from nativeship.core.findings import Finding, Severity, nearest
-from nativeship.formats.paths import covers, fixed_part, is_known, shown
+from nativeship.core.findings import nearest
+from nativeship.formats.paths import covers, fixed_part, is_file, is_known, shown
 from nativeship.formats.workflows.model import ArtifactDownload, PackageCommand
 
 RULE = "empty-folder"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for empty in flow.empty_folders:
             matters = isinstance(empty.effect, PackageCommand) or (
                 _is_for_natives(empty, flow) and _is_kept(empty, flow)
             )
-            if matters and (severity := _severity(empty, trace, flow)):
-                yield _finding(empty, severity)
+            if matters and _is_suspect(empty, trace, flow):
+                yield _suspicion(empty)
 
 
 def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
@@ -54,24 +55,26 @@ def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
     )
 
 
-def _severity(empty: EmptyFolder, trace: Trace, flow: Flow) -> Severity | None:
+def _is_suspect(empty: EmptyFolder, trace: Trace, flow: Flow) -> bool:
     strays = [each for each in unused_downloads(trace, flow) if each.leg is empty.effect.leg]
     if any(covers(empty.gap.reading.folder, each.folder) and each.is_wiped for each in strays):
-        return None  # `download-unused` names the cause.
+        return False  # `download-unused` names the cause.
     if not empty.opaque_steps or any(narrowly_misses(each, empty.gap.reading.home) for each in strays):
-        return "error"
+        return True
     packed = (file for each in flow.shipments if each.effect is empty.effect for file in each.files)
     downloads_in_place = any(file.origin and not file.uncertain for file in packed)
-    name = shown(empty.gap.reading.folder[-1:])
-    return (
-        "warning"
-        if downloads_in_place and not any(name in step.text for step in empty.opaque_steps)
-        else None
+    folder = empty.gap.reading.folder
+    names = [*folder[-2:], empty.gap.classifier] if is_file(folder) else folder[-1:]
+    is_named = any(name in step.text for step in empty.opaque_steps for name in names)
+    expects_downloads = downloads_in_place or (
+        is_file(folder) and bool(empty.effect.leg.all(ArtifactDownload))
     )
+    return expects_downloads and not is_named
 
 
-def _finding(empty: EmptyFolder, severity: Severity) -> Finding:
-    (reading, classifier), job = empty.gap, empty.effect.job
+def _suspicion(empty: EmptyFolder) -> Suspicion:
+    (reading, classifier), effect, job = empty.gap, empty.effect, empty.effect.job
+    proof = Proof(job, False, (effect,), (reading.folder,), [*effect.earlier, effect], absent=reading.folder)
     folder = shown(reading.folder + (fixed_part(reading.includes[0]) if reading.includes else ()))
     owners = [f"the profile `{reading.profile.id}`"] if reading.profile else []
     owners += [f"the classifier `{classifier}`"] if classifier else []
@@ -84,10 +87,11 @@ def _finding(empty: EmptyFolder, severity: Severity) -> Finding:
     }
     if close := nearest(shown(reading.folder), downloads.keys() - {shown(reading.folder)}, 0.92):
         places.append(downloads[close].folder_at.labelled("the nearest download"))
-    return Finding(
-        RULE,
+    return Suspicion(
         f"{' for '.join(owners) or 'the main package'} reads {folder}, which nothing fills in job `{job.id}`",
         tuple(places),
         f"build those binaries, and download them to {folder} in `{job.id}`",
-        severity,
+        proof
+        if classifier or isinstance(effect, PackageCommand) or effect.leg.all(ArtifactDownload)
+        else None,
     )

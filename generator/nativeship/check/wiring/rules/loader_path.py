@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from nativeship.check.wiring.naming import Kind
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding, Place
+from nativeship.core.findings import Place
 from nativeship.facts.wiring import listed
 from nativeship.formats.names import platform_in
 from nativeship.formats.paths import Glob, fixed_part, is_file, is_known, shown
@@ -23,10 +24,10 @@ from nativeship.formats.workflows.model import ArtifactDownload
 RULE = "loader-path"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     folders: dict[tuple[Glob, ArtifactDownload], None] = {}
     for flow in trace.flows:
-        for file in (file for shipment in flow.publishers for file in shipment.files):
+        for file in (file for publisher in flow.publishers for file in publisher.files):
             is_library = file.origin and flow.binaries.get(file.origin) == Kind.LIBRARY
             if is_library and file.download and not file.uncertain and is_known(file.inside):
                 folders[
@@ -40,10 +41,10 @@ def check(trace: Trace) -> Iterator[Finding]:
             if other := _other_spelling(folder, trace.sources):
                 path, place = other
                 message = f"{opening}, but {place.file} names {path}"
-                yield Finding(RULE, message, (here, place), f"download them to {path}", "warning")
+                yield Suspicion(message, (here, place), f"download them to {path}")
             elif word := _unknown_word(folder, download, trace.sources):
                 message = f"{opening}, but no source or build file has the word `{word}`"
-                yield Finding(RULE, message, (here,), "download them to where the loader looks", "warning")
+                yield Suspicion(message, (here,), "download them to where the loader looks")
 
 
 def _other_spelling(folder: Glob, sources: Sources) -> tuple[str, Place] | None:

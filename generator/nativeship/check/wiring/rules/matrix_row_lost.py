@@ -13,28 +13,28 @@ Make the key an axis, or drop the axes and list every job under `include`.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import has_word, runner_architecture, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding
 from nativeship.formats.workflows.evaluate import text_of
 from nativeship.formats.workflows.model import Leg, WorkflowJob
 
 RULE = "matrix-row-lost"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for job in trace.jobs:
         yield from _taken_over(job)
         for key, value, by, lost_at, by_at in job.matrix.overwrites:
-            yield Finding(
-                RULE,
+            yield Suspicion(
                 f"job `{job.id}` never runs with `{key}: {value}`: a later `include` entry merges into "
                 f"the same rows and makes it `{by}`",
                 (lost_at.labelled("lost"), by_at.labelled("overwritten here")),
                 f"make `{key}` an axis of the matrix, or drop the axes and list every job under `include`",
+                Proof(job),
             )
 
 
-def _taken_over(job: WorkflowJob) -> Iterator[Finding]:
+def _taken_over(job: WorkflowJob) -> Iterator[Suspicion]:
     def builds_for(leg: Leg, key: str) -> frozenset[str]:
         return traits_of(text_of(leg.row.get(key))).architectures or runner_architecture(leg.runner)
 
@@ -53,11 +53,9 @@ def _taken_over(job: WorkflowJob) -> Iterator[Finding]:
         if has_word(" ".join(traits_of(leg.runner).systems), "cross-building-systems") and all(
             builds_for(each, key) != native for each in same_system
         ):
-            yield Finding(
-                RULE,
+            yield Suspicion(
                 f"job `{job.id}` never builds for {min(native)} on {leg.runner}: the `include` entry with "
                 f"`{key}: {text_of(leg.row[key])}` merges into that runner's only row",
                 (place.labelled("this adds no job"),),
                 "drop the axes, and list every job under `include`",
-                "warning",
             )

@@ -7,15 +7,17 @@ Split the job in two, by system for example.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding
 from nativeship.formats.workflows.matrix import MAX_JOBS
 
 RULE = "matrix-too-large"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for job in trace.jobs:
         if job.matrix.size > MAX_JOBS:
             message = f"the matrix of `{job.id}` has {job.matrix.size} rows, and GitHub allows {MAX_JOBS}"
-            yield Finding(RULE, message, (job.matrix.place or job.place,), "split the job, or exclude rows")
+            yield Suspicion(
+                message, (job.matrix.place or job.place,), "split the job, or exclude rows", Proof(None)
+            )

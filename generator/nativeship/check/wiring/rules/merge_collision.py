@@ -2,8 +2,8 @@
 
 That is so when both are for one system and architecture, such as a Metal and a CPU build for macOS arm64,
 or when both hold the same file name at their top. `merge-multiple` extracts them at the same time, so one
-wins, or the two interleave into a file that does not load. It is a warning for wheels that differ only in
-backend, where only the runner suggests the platform, and for whole workspaces that `cp` merges.
+wins, or the two interleave into a file that does not load. It is a warning unless both uploads name the
+same file.
 
 Download them into folders of their own, or narrow the pattern so that it takes only one.
 """
@@ -14,9 +14,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from nativeship.check.wiring.naming import BuildTarget, Kind, has_word, is_library, platform_of, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Severity
+from nativeship.facts.wiring import mapped
 from nativeship.formats.holes import has_hole, is_literal, may_match
 from nativeship.formats.paths import ANYTHING, Glob, contents, glob_of, is_file, is_known, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg, Opaque
@@ -35,16 +36,16 @@ class _Arrival(NamedTuple):
     platform: BuildTarget | None
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         yield from _trees_copied_over_each_other(flow)
         for reason, group in _suspects(flow):
             for one, other in combinations(group[:_MAX_COMPARED], 2):
-                if _arrive_together(flow, one, other) and (severity := _severity(flow, one, other, reason)):
-                    yield _finding(one, other, reason, severity)
+                if _arrive_together(flow, one, other) and _may_collide(flow, one, other, reason):
+                    yield _suspicion(one, other, reason)
 
 
-def _trees_copied_over_each_other(flow: Flow) -> Iterator[Finding]:
+def _trees_copied_over_each_other(flow: Flow) -> Iterator[Suspicion]:
     """Two builds for one system leave their libraries at the same paths of their workspaces."""
     firsts: dict[tuple[Leg, Glob, frozenset[str]], ArtifactUpload] = {}
     for copy, files in flow.copied.items():
@@ -57,13 +58,11 @@ def _trees_copied_over_each_other(flow: Flow) -> Iterator[Finding]:
             systems = traits_of(upload.name).systems or traits_of(upload.leg.runner).systems
             first = firsts.setdefault((copy.leg, copy.target, systems), upload)
             if first is not upload and systems:
-                yield Finding(
-                    RULE,
+                yield Suspicion(
                     f"job `{copy.job.id}` copies the whole build trees `{first.name}` and `{upload.name}` "
                     f"into {shown(copy.target)}, so only one library survives where both have the same path",
                     (copy.step.place.labelled("merged here"), upload.paths_at.labelled("a whole tree")),
                     "upload only the libraries, each in a folder that is named for its platform",
-                    "warning",
                 )
 
 
@@ -84,9 +83,7 @@ def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
             if all(tops[path[0]] == 1 and is_literal(path[0]) and path[1:] for path in files[upload]):
                 continue  # It has folders of its own.
             arrival = _Arrival(upload, download, files[upload], platform_of(upload))
-            named = [
-                path for path in sorted(arrival.files) if is_library(path[-1]) and all(map(is_literal, path))
-            ]
+            named = [path for path in sorted(arrival.files) if _is_surely_in(path, upload)]
             reasons = [f"hold {shown(path)}" for path in named]
             for reason in reasons + ([f"are for {arrival.platform}"] if arrival.platform else []):
                 groups.setdefault(reason, []).append(arrival)
@@ -105,6 +102,15 @@ def _files_of(flow: Flow, upload: ArtifactUpload) -> set[Glob]:
     return {path for path in below if "*" not in path[0]} or paths
 
 
+def _is_surely_in(path: Glob, upload: ArtifactUpload) -> bool:
+    """One upload step often lists the library's name on each system, and finds only one of them."""
+    if not is_library(path[-1]) or not all(map(is_literal, path)):
+        return False
+    platform = platform_of(upload)
+    systems = mapped("words", "library-systems").get(path[-1].rpartition(".")[2], "")
+    return len(upload.paths) == 1 or bool(platform and platform.system.split()[0] in systems)
+
+
 def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
     first, second = one.upload, other.upload
     if first.leg is second.leg or (first.name == second.name and not first.is_before_v4):
@@ -117,28 +123,21 @@ def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
     return one.download.step.condition == other.download.step.condition and flow.can_meet(first, second)
 
 
-def _severity(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> Severity | None:
+def _may_collide(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> bool:
     if reason.startswith("hold"):
-        return "error"
+        return True
     ours, theirs = traits_of(one.upload.name), traits_of(other.upload.name)
     backends_differ = ours.backends != theirs.backends
     if Kind.WHEEL in (flow.binaries[one.upload], flow.binaries[other.upload]):
         # No wheel tag tells backends apart, but the builds may rename their distributions.
         may_clash = any(may_match(first[0], second[0]) for first in one.files for second in other.files)
-        return "warning" if backends_differ and ours.rest == theirs.rest and may_clash else None
+        return backends_differ and ours.rest == theirs.rest and may_clash
     is_stated = all(each.platform and each.platform.stated for each in (one, other))
     signs = [is_stated, backends_differ, one.upload.paths == other.upload.paths]
     names_differ = has_word(f"{one.upload.name} {other.upload.name}", "file-names") and not backends_differ
     if names_differ or not (ours.rest == theirs.rest or sum(signs) >= 2):
-        return None
-    if not any(_overlap(first, second) for first in one.files for second in other.files):
-        return None
-    # A Linux runner builds for many platforms, and a name need not say for which.
-    return (
-        "error"
-        if is_stated or backends_differ or not has_word(reason, "cross-building-systems")
-        else "warning"
-    )
+        return False
+    return any(_overlap(first, second) for first in one.files for second in other.files)
 
 
 def _overlap(one: Glob, other: Glob) -> bool:
@@ -154,14 +153,13 @@ def _overlap(one: Glob, other: Glob) -> bool:
     return True
 
 
-def _finding(one: _Arrival, other: _Arrival, reason: str, severity: Severity) -> Finding:
+def _suspicion(one: _Arrival, other: _Arrival, reason: str) -> Suspicion:
     first, second, download = one.upload, other.upload, other.download
     built = dict.fromkeys(upload.name.place.labelled("built here") for upload in (first, second))
-    return Finding(
-        RULE,
+    return Suspicion(
         f"job `{download.job.id}` merges `{first.name}` (from `{first.job.id}`) and `{second.name}` "
         f"(from `{second.job.id}`) into {shown(download.folder)}, and both {reason}",
         (download.wanted.place.labelled("merged here"), *built),
         "download each into a folder of its own, or take only one of them",
-        severity,
+        Proof(download.job, steps=(download, first, second)) if reason.startswith("hold") else None,
     )

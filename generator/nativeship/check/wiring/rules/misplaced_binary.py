@@ -9,9 +9,10 @@ Correct the download's `path`, or the artifact that it asks for.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import misspelt_segment, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Place
+from nativeship.core.findings import Place
 from nativeship.formats.maven.build import ModuleJar
 from nativeship.formats.paths import Glob, fixed_part, is_known, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
@@ -19,7 +20,7 @@ from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload
 RULE = "misplaced-binary"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         spots: dict[tuple[ArtifactUpload, Glob], dict[ArtifactDownload, set[Glob]]] = {}
         jars: dict[tuple[ArtifactUpload, ArtifactDownload], list[ModuleJar]] = {}
@@ -28,7 +29,10 @@ def check(trace: Trace) -> Iterator[Finding]:
             jars.setdefault((origin, download), []).append(jar)
         for (origin, download), its_jars in jars.items():
             if where := _wrong_folder(origin, download) or _wrong_jar(origin, download, its_jars):
-                yield _finding(origin, download, where)
+                # An artifact may be named for the runner that cross-compiled it.
+                is_stated = traits_of(origin.name).architectures or traits_of(origin.name).backends
+                suspicion = _suspicion(origin, download, where)
+                yield suspicion if is_stated else suspicion._replace(proof=None)
         for (origin, _), by_download in spots.items():
             yield from _disagreements(origin, by_download)
 
@@ -65,20 +69,20 @@ def _wrong_jar(origin: ArtifactUpload, download: ArtifactDownload, jars: list[Mo
 
 def _disagreements(
     origin: ArtifactUpload, by_download: dict[ArtifactDownload, set[Glob]]
-) -> Iterator[Finding]:
+) -> Iterator[Suspicion]:
     """The path that most jobs use counts as the right one."""
     spots = list(by_download.values())
     usual, expected = max(by_download.items(), key=lambda each: spots.count(each[1]))
     for download, found in by_download.items():
         if download.job is not usual.job and found.isdisjoint(expected):
             where = f"at {shown(min(found))} in the jar, and `{usual.job.id}` at {shown(min(expected))}"
-            yield _finding(origin, download, where, usual.folder_at.labelled("another path here"))
+            yield _suspicion(origin, download, where, usual.folder_at.labelled("another path here"))
 
 
-def _finding(origin: ArtifactUpload, download: ArtifactDownload, where: str, *others: Place) -> Finding:
-    return Finding(
-        RULE,
+def _suspicion(origin: ArtifactUpload, download: ArtifactDownload, where: str, *others: Place) -> Suspicion:
+    return Suspicion(
         f"job `{download.job.id}` puts `{origin.name}` {where}",
         (download.folder_at.labelled("downloaded here"), *others, origin.paths_at.labelled("built here")),
         "correct the download's `path`, or the artifact that it asks for",
+        Proof(download.job, steps=(download,), values=(origin.name,), meanwhile=download.later),
     )

@@ -1,8 +1,8 @@
 """A profile makes a jar of native libraries under a classifier, and a deploy does not activate it.
 
 Either no deploy does, and the classifier is never published, or snapshots have it and the release does not.
-It is a warning if only snapshots lack it, and they neither wait for its builds nor have another such
-classifier. Note that naming any profile with `-P` switches off those that are `activeByDefault`.
+It is a warning unless the deploying job waits for the profile's builds, or downloads to its folder.
+Note that naming any profile with `-P` switches off those that are `activeByDefault`.
 
 Add the profile to that deploy's `-P` list. A jar that is packed and then published some other way is fine,
 and so is a second module that has a deploy of its own.
@@ -12,10 +12,11 @@ import re
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import PublishingStep, Stage
-from nativeship.core.findings import Finding
 from nativeship.formats.maven.pom import Profile
+from nativeship.formats.paths import shown
 from nativeship.formats.workflows.model import ArtifactDownload, Opaque, WorkflowJob
 
 RULE = "profile-not-deployed"
@@ -24,8 +25,8 @@ _HIDE_COMMANDS = ("docker", "podman", "make", "just", "uraimo/", "vmactions/", "
 _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    runs = [shipment for flow in trace.flows for shipment in flow.shipments if shipment.run]
+def check(trace: Trace) -> Iterator[Suspicion]:
+    runs = [publisher for flow in trace.flows for publisher in flow.shipments if publisher.run]
     published = {jar for flow in trace.flows for jar in flow.published_jars}
     packed = {jar.reading.profile for jar in published}
     by_scripts = _named_by_scripts(trace)
@@ -48,7 +49,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             )
             for stage, deploy in _lacking(deploys, having):
                 if not goes_another_way and _makes_natives(profile, users, deploys):
-                    yield _finding(profile, stage, deploy, having or users)
+                    yield _suspicion(profile, stage, deploy, having or users)
 
 
 def _makes_natives(profile: Profile, users: list[PublishingStep], deploys: list[PublishingStep]) -> bool:
@@ -104,15 +105,20 @@ def _lacking(
                 yield stage, own[0]
 
 
-def _finding(profile: Profile, stage: Stage, deploy: PublishingStep, users: list[PublishingStep]) -> Finding:
+def _suspicion(
+    profile: Profile, stage: Stage, deploy: PublishingStep, users: list[PublishingStep]
+) -> Suspicion:
     classifier = "".join(f" (classifier `{each}`)" for each in profile.classifiers[:1])
     state = (
         f"is active in `{users[0].job.id}`, but not" if users else "is activated by no deploy, so it is not"
     )
     builds = _builds_of(profile, users)
-    may_be_meant = stage == "snapshot" and bool(builds) and builds.isdisjoint(deploy.job.upstream)
-    return Finding(
-        RULE,
+    settings = " ".join(profile.element.itertext())
+    downloads = (each.folder for each in deploy.effect.leg.all(ArtifactDownload) if each.folder[1:])
+    is_wanted = not builds.isdisjoint(deploy.job.upstream) or any(
+        shown(each) in settings for each in downloads
+    )
+    return Suspicion(
         f"the profile `{profile.id}`{classifier} {state} in the {stage} of `{deploy.job.id}`",
         (
             deploy.effect.step.place.labelled("missing from this `-P` list"),
@@ -120,5 +126,5 @@ def _finding(profile: Profile, stage: Stage, deploy: PublishingStep, users: list
             profile.place.labelled("defined here"),
         ),
         f"add `{profile.id}` to `-P` in `{deploy.job.id}`",
-        "warning" if may_be_meant and not deploy.has_classifiers else "error",
+        Proof(deploy.job, steps=(deploy.effect,), meanwhile=(deploy.effect,)) if is_wanted else None,
     )

@@ -9,33 +9,35 @@ Add `!contains(needs.*.result, 'failure')` to the job's `if`.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
-from nativeship.core.findings import Finding
 from nativeship.formats.workflows.evaluate import Object, Partial, apply, reduce
 from nativeship.formats.workflows.expressions import Expression
-from nativeship.formats.workflows.model import WorkflowJob
+from nativeship.formats.workflows.model import Opaque, WorkflowJob
 from nativeship.formats.workflows.occasions import AFTER_A_FAILURE, AFTER_SUCCESS, asks_for_status, can_hold
 
 RULE = "publishes-after-failure"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        for shipment in flow.publishers:
-            job = shipment.job
+        for publisher in flow.publishers:
+            job = publisher.job
             if not asks_for_status(job.condition) or _tests_results_itself(job):
                 continue
             if build := next(
-                (each for each in _builds(flow, shipment) if _ignores(flow, shipment, each)), None
+                (each for each in _builds(flow, publisher) if _ignores(flow, publisher, each)), None
             ):
-                is_final = shipment.channel in ("Maven", "PyPI") and shipment.stages == {"release"}
-                yield Finding(
-                    RULE,
+                is_final = publisher.channel in ("Maven", "PyPI") and publisher.stages == {"release"}
+                # An earlier program may count the files, and stop the job.
+                programs = [each for each in publisher.effect.earlier if type(each) is Opaque]
+                proof = Proof(job, steps=(publisher.effect,), meanwhile=programs)
+                yield Suspicion(
                     f"job `{job.id}` publishes a partial set of binaries when `{build.id}` fails",
                     (job.place_of("if").labelled("true after a failure"),),
                     "add `&& !contains(needs.*.result, 'failure')` to its `if`",
-                    "error" if is_final else "warning",
+                    proof if is_final else None,
                 )
 
 
@@ -43,21 +45,21 @@ def _tests_results_itself(job: WorkflowJob) -> bool:
     return any(text in str(job.table.get("steps")).lower() for text in (".result", "json(needs"))
 
 
-def _builds(flow: Flow, shipment: PublishingStep) -> list[WorkflowJob]:
+def _builds(flow: Flow, publisher: PublishingStep) -> list[WorkflowJob]:
     """The jobs in its `needs` whose binaries it takes by pattern, which passes if some are missing."""
-    files = (each for each in shipment.files if each.download and not each.download.by_name)
+    files = (each for each in publisher.files if each.download and not each.download.by_name)
     jobs = {
         job
         for each in files
         if each.origin and each.origin in flow.binaries
         for job in each.origin.job.callers
     }
-    return [need for need in shipment.job.needs.values() if need in jobs]
+    return [need for need in publisher.job.needs.values() if need in jobs]
 
 
-def _ignores(flow: Flow, shipment: PublishingStep, build: WorkflowJob) -> bool:
+def _ignores(flow: Flow, publisher: PublishingStep, build: WorkflowJob) -> bool:
     """Whether the build's failure makes no difference. A condition that looks at it is taken as meant."""
-    job = shipment.job
+    job = publisher.job
 
     def result(need: WorkflowJob) -> str:
         return (
@@ -70,7 +72,7 @@ def _ignores(flow: Flow, shipment: PublishingStep, build: WorkflowJob) -> bool:
 
     failed = runs(AFTER_A_FAILURE, {name: result(need) for name, need in job.needs.items()})
     passed = runs(AFTER_SUCCESS, dict.fromkeys(job.needs, "success"))
-    step = shipment.effect.step
+    step = publisher.effect.step
     return failed == passed and bool(
         can_hold(apply("&&", (failed, step.condition)), flow.schedule.of_step(step))
     )

@@ -9,9 +9,10 @@ Download the builds' artifacts in that job.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import Kind, has_word, is_for_one_platform, is_named_for_publishing
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Place, listing
+from nativeship.core.findings import Place, listing
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Channel, Opaque, WorkflowJob
 
 RULE = "publishes-no-binary"
@@ -20,21 +21,23 @@ _KINDS = {"Maven": (Kind.LIBRARY,), "PyPI": (Kind.WHEEL,)}
 """What a registry should get even if the binaries are published somewhere else too."""
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in (each for each in trace.flows if each.binaries):
         for job, channel, place in _publishers(flow):
             built = [each for each in flow.binaries if each.job in job.upstream and is_for_one_platform(each)]
-            missed = [each for each in built if _is_expected(trace, flow, each, channel)]
+            missed = [
+                each
+                for each in built
+                if _is_expected(trace, flow, each, channel) or _twin_has(flow, job, each)
+            ]
             if missed and _takes_none(flow, job, built):
                 builders = listing(dict.fromkeys(f"`{each.job.id}`" for each in missed), 3)
                 names = listing(dict.fromkeys(f"`{each.name}`" for each in missed), 3)
                 to = "" if channel == "elsewhere" else f" to {channel}"
-                yield Finding(
-                    RULE,
+                yield Suspicion(
                     f"job `{job.id}` waits for {builders}, but publishes{to} without their binaries",
                     (place.labelled("published here"), missed[0].name.place.labelled("built here")),
                     f"download {names} in `{job.id}`",
-                    "warning",
                 )
 
 
@@ -65,6 +68,18 @@ def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Chan
     others = (each for each in flow.publishers if each.channel in (channel, "elsewhere"))
     is_served = any(upload in each.origins or each.job is upload.job for each in others)
     return kind in _KINDS.get(channel, ()) and not is_served and not has_word(upload.name, "programs")
+
+
+def _twin_has(flow: Flow, job: WorkflowJob, upload: ArtifactUpload) -> bool:
+    """Whether another job deploys the same modules with it, to a second repository for example."""
+    own = [each for each in flow.publishers if each.job is job and each.poms]
+    twins = (
+        other
+        for each in own
+        for other in flow.publishers
+        if (other.poms, other.stages) == (each.poms, each.stages)
+    )
+    return any(upload in each.origins for each in twins)
 
 
 def _takes_none(flow: Flow, job: WorkflowJob, built: list[ArtifactUpload]) -> bool:

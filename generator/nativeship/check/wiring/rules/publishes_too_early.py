@@ -8,14 +8,14 @@ Publish everything in one job that needs all the builds.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding
 from nativeship.formats.workflows.model import PublishStep
 
 RULE = "publishes-too-early"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         releases = [
             each
@@ -31,8 +31,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                 if early.job in each.job.upstream and flow.can_meet(each, early.effect)
             )
             if upload := next(later, None):
-                yield Finding(
-                    RULE,
+                yield Suspicion(
                     f"job `{early.job.id}` publishes to PyPI before `{upload.job.id}` has built, "
                     "so a failed build leaves a version without its wheels",
                     (
@@ -40,5 +39,4 @@ def check(trace: Trace) -> Iterator[Finding]:
                         upload.job.place.labelled("built later"),
                     ),
                     f"publish in a job that needs `{upload.job.id}`",
-                    "warning",
                 )

@@ -13,9 +13,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding, Severity
 from nativeship.formats.workflows.evaluate import apply, decide
 from nativeship.formats.workflows.expressions import Expression, Reference, operands, references_in
 from nativeship.formats.workflows.model import WorkflowJob
@@ -28,7 +28,7 @@ _WHOSE_RUN = re.compile("repo|actor|sender")
 _OCCASION_KEYS = ("event_name", "ref", "ref_name", "ref_type")
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         publishers = {
             each.job
@@ -40,23 +40,23 @@ def check(trace: Trace) -> Iterator[Finding]:
         publishers.update(job for job in flow.pipeline.jobs if job.id.startswith(_PUBLISHING_NAMES))
         victims: dict[WorkflowJob, set[WorkflowJob]] = defaultdict(set)
         for job in (each for each in flow.pipeline.jobs if each in publishers):
-            for other, severity, occasion in _causes(flow, job, publishers):
+            for other, is_always, occasion in _causes(flow, job, publishers):
                 if victims[other].isdisjoint(job.upstream):
-                    yield _finding(job, other, severity, occasion)
+                    yield _suspicion(job, other, is_always, occasion)
                 victims[other].add(job)
 
 
 def _causes(
     flow: Flow, job: WorkflowJob, publishers: set[WorkflowJob]
-) -> Iterator[tuple[WorkflowJob, Severity, Occasion]]:
+) -> Iterator[tuple[WorkflowJob, bool, Occasion]]:
     required = sorted(flow.schedule.required(job).difference(job.callers), key=lambda each: each.place)
     conditional = [each for each in required if decide(_about_the_run(each.condition)) is not True]
     switches = [each for each in conditional if each in publishers or _is_switch(flow, job, each)]
     for other in conditional:
         if occasion := _contradiction(flow, job, other):
-            yield other, "error", occasion
+            yield other, True, occasion
         elif other not in publishers and (occasion := _surprise(flow, job, other, switches)):
-            yield other, "warning", occasion
+            yield other, False, occasion
 
 
 def _own_condition(job: WorkflowJob) -> Expression:
@@ -149,18 +149,18 @@ def _is_switch(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> bool:
     return all(map(goes_with_it, builders or job.needs.values()))
 
 
-def _finding(job: WorkflowJob, other: WorkflowJob, severity: Severity, occasion: Occasion) -> Finding:
-    if severity == "error":
+def _suspicion(job: WorkflowJob, other: WorkflowJob, is_always: bool, occasion: Occasion) -> Suspicion:
+    if is_always:
         message = f"job `{job.id}` never runs: it waits for `{other.id}`, which is skipped on {occasion}"
     else:
         message = (
             f"job `{job.id}` is silently skipped whenever `{other.id}` is, which can happen on {occasion}"
         )
-    return Finding(
-        RULE,
+    return Suspicion(
         message,
         (job.place_of("if").labelled("skipped with it"), other.place_of("if").labelled("this skips both")),
         f"start the `if` of `{job.id}` with `!cancelled() && !contains(needs.*.result, 'failure') &&`, "
         f"or let `{other.id}` run whenever `{job.id}` should",
-        severity,
+        # `if: false` switches a job off on purpose.
+        Proof(job) if is_always and decide(other.condition) is not False else None,
     )

@@ -9,9 +9,9 @@ Pass the files as artifacts, or start the second workflow with `workflow_run`.
 import re
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
-from nativeship.core.findings import Finding
 from nativeship.formats.workflows.model import Effect, ReleaseDownload
 
 RULE = "release-asset-not-awaited"
@@ -19,7 +19,7 @@ RULE = "release-asset-not-awaited"
 _WAITS = re.compile(r"(?i)\bsleep\b|\buntil\b|wait|run watch|retry")
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     uploads = [
         (flow, each) for flow in trace.flows for each in flow.publishers if each.channel == "GitHub Releases"
     ]
@@ -30,8 +30,7 @@ def check(trace: Trace) -> Iterator[Finding]:
             if has_waited or any(_WAITS.search(str(each.table)) for each in (job, *job.upstream)):
                 continue
             if racing := [each for other, each in uploads if _race(flow, download, other, each)]:
-                yield Finding(
-                    RULE,
+                yield Suspicion(
                     f"job `{job.id}` downloads the release's assets, but does not wait for "
                     f"`{racing[0].job.id}` of {racing[0].job.workflow.file}, "
                     "which uploads them on the same event",
@@ -40,7 +39,6 @@ def check(trace: Trace) -> Iterator[Finding]:
                         racing[0].effect.step.place.labelled("uploaded here"),
                     ),
                     "do both in one workflow, joined by `needs`, or start this one with `workflow_run`",
-                    "warning",
                 )
 
 

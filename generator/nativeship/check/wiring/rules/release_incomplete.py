@@ -3,8 +3,7 @@ snapshots.
 
 Snapshot and release jobs are copies of each other, and the release runs least. A platform that was added to
 one copy passes every pull request and every snapshot, and is missed on the day of the release. It is a
-warning if snapshots lack a whole package, do not wait for its build and have no classifier of native
-libraries, which may be meant. So are snapshots from another workflow that downloads no binaries at all.
+warning if the job does not wait for that build, since a platform may be meant for only one of the two.
 
 Give the job the same download, `needs` entry and profile as its twin. Jobs that each publish their own part
 of one release are fine.
@@ -12,11 +11,11 @@ of one release are fine.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.losses import explain_loss, unused_downloads
+from nativeship.check.wiring.losses import explain_loss, proof_of_loss, unused_downloads
 from nativeship.check.wiring.naming import Kind, kind_of, platform_of, traits_of
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep, Stage
-from nativeship.core.findings import Finding
 from nativeship.formats.holes import has_hole
 from nativeship.formats.workflows.model import ArtifactUpload, Channel
 
@@ -25,7 +24,7 @@ RULE = "release-incomplete"
 _Expected = dict[ArtifactUpload, PublishingStep]
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in (each for each in trace.flows if each.publishers and each.deliveries):
         # The jobs that are known to lose an upload. Those behind them are not blamed as well.
         losers = {
@@ -40,10 +39,10 @@ def check(trace: Trace) -> Iterator[Finding]:
                     continue
                 if not any((job, upload) in losers for job in involved - twin.job.upstream):
                     losers.update((each.job, upload) for each in group)
-                    yield _finding(flow, upload, twin, group, title)
+                    yield _suspicion(flow, upload, twin, group, title)
 
 
-def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Finding]:
+def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Suspicion]:
     """Another workflow publishes snapshots of the same build, without what this release packs."""
     for release in (each for each in flow.publishers if each.channel == "Maven" and "release" in each.stages):
         packed = [each.origin for each in release.files if each.origin and each.inside and not each.uncertain]
@@ -56,8 +55,7 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Finding]:
                 and snapshot.poms == release.poms
             )
             if is_same and snapshot.traced and not snapshot.origins and len(snapshot.job.legs) == 1:
-                yield Finding(
-                    RULE,
+                yield Suspicion(
                     f"`{libraries[0].name}`, which `{libraries[0].job.id}` builds, is wired into "
                     f"`{release.job.id}`, but not into the snapshot: "
                     f"`{snapshot.job.id}` downloads no binaries",
@@ -66,7 +64,6 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Finding]:
                         release.effect.step.place.labelled("published with it"),
                     ),
                     f"build the binaries in that workflow too, and download them in `{snapshot.job.id}`",
-                    "warning",
                 )
 
 
@@ -83,9 +80,9 @@ def _may_have_it_anyway(group: list[PublishingStep], upload: ArtifactUpload, twi
 def _comparisons(trace: Trace, flow: Flow) -> Iterator[tuple[str, list[PublishingStep], _Expected]]:
     """Each group of steps that make one publication, with the binaries that its twins have."""
     groups: dict[tuple[Channel | None, Stage], list[PublishingStep]] = {}
-    for shipment in flow.publishers:
-        for stage in sorted(shipment.stages):
-            groups.setdefault((shipment.channel, stage), []).append(shipment)
+    for publisher in flow.publishers:
+        for stage in sorted(publisher.stages):
+            groups.setdefault((publisher.channel, stage), []).append(publisher)
     for (_, stage), group in groups.items():
         expected: _Expected = {}
         for other in trace.flows if stage == "release" else ():
@@ -117,29 +114,29 @@ def _expected_by_workflow(other: Flow, group: list[PublishingStep]) -> _Expected
     return _binaries(other, twins) if ours and ours < theirs and not any(map(has_hole, theirs)) else {}
 
 
-def _is_twin(shipment: PublishingStep, stage: Stage, group: list[PublishingStep]) -> bool:
-    if shipment.channel != group[0].channel or stage in shipment.stages:
+def _is_twin(publisher: PublishingStep, stage: Stage, group: list[PublishingStep]) -> bool:
+    if publisher.channel != group[0].channel or stage in publisher.stages:
         return False
     # Two scripts may publish to unrelated places. Only shared files make them twins.
-    return shipment.channel != "elsewhere" or any(each.origins & shipment.origins for each in group)
+    return publisher.channel != "elsewhere" or any(each.origins & publisher.origins for each in group)
 
 
 def _binaries(flow: Flow, shipments: list[PublishingStep]) -> _Expected:
     """Those that the steps mean to publish: a script that is given every artifact may pick among them."""
     return {
-        file.origin: shipment
-        for shipment in shipments
-        for file in shipment.files
+        file.origin: publisher
+        for publisher in shipments
+        for file in publisher.files
         if file.origin and file.origin in flow.binaries
         if not file.uncertain or (file.download and file.download.wanted != "*")
     }
 
 
-def _finding(
+def _suspicion(
     flow: Flow, upload: ArtifactUpload, twin: PublishingStep, group: list[PublishingStep], title: str
-) -> Finding:
-    shipment = max(group, key=lambda each: len(each.origins & twin.origins))
-    cause, place, advice = explain_loss(flow, upload, shipment)
+) -> Suspicion:
+    publisher = max(group, key=lambda each: len(each.origins & twin.origins))
+    cause, place, advice = explain_loss(flow, upload, publisher)
     theirs = next(file.download for file in twin.files if file.origin is upload)
     taken = (theirs.wanted.place if theirs else twin.effect.step.place).labelled(
         f"`{twin.job.id}` takes it here"
@@ -148,9 +145,5 @@ def _finding(
         f"`{upload.name}`, which `{upload.job.id}` builds, is wired into `{twin.job.id}`, "
         f"but not into the {title}: {cause}"
     )
-    # Snapshots may leave out whole packages on purpose, but then they do not wait for their builds.
-    in_main_jar = any(each.origin is upload and each.jar and not each.jar.classifier for each in twin.files)
-    is_partial = in_main_jar or shipment.has_classifiers
-    is_fault = title != "snapshot" or is_partial or upload.job in shipment.job.upstream
     places = (place, upload.name.place.labelled("built here"), taken)
-    return Finding(RULE, message, places, advice, "error" if is_fault else "warning")
+    return Suspicion(message, places, advice, proof_of_loss(flow, upload, publisher))

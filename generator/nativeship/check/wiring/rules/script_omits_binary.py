@@ -1,25 +1,32 @@
-"""A script names most of the platforms that its job downloads, but not all.
+"""A script, build file or loader names most of the platforms that a job downloads, but not all.
 
-Such a script usually has its own list of platforms, and the new one was not added to it. The binary is
-downloaded and never published. It is a warning, because the script is only searched as text.
+Either its list of platforms lacks the new one, or the download misspells its folder. The binary is then
+not published, or not found in the jar. It is a warning, because the files are only searched as text.
 
 Add the platform to the script, or correct the download's `path`.
 """
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from nativeship.check.wiring.mentions import later_texts
+from nativeship.check.wiring.mentions import later_texts, mentions
 from nativeship.check.wiring.naming import traits_of
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding, Place
+from nativeship.check.wiring.trace.flow import Flow
+from nativeship.core.findings import Place
 from nativeship.formats.holes import has_hole
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Opaque
+from nativeship.formats.paths import Glob, is_known, shown
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg, Opaque
 
 RULE = "script-omits-binary"
 
+_MIN_SIBLINGS = 3
+_RUNNER_LABEL = re.compile(r"ubuntu|latest|(macos|windows)-\d")
 
-def check(trace: Trace) -> Iterator[Finding]:
+
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         followed = {file.download for each in flow.shipments for file in each.files if not file.uncertain}
         for leg in dict.fromkeys(each.effect.leg for each in flow.publishers):
@@ -30,8 +37,36 @@ def check(trace: Trace) -> Iterator[Finding]:
                 for upload in flow.deliveries[download]
                 if upload in flow.binaries and (label := _label(download, upload, downloads))
             }
-            if len(labels) > 1:
-                yield from _omissions(labels)
+            found = list(_omissions(labels)) if len(labels) > 1 else []
+            yield from found or _odd_folder(leg, flow, trace)
+
+
+def _odd_folder(leg: Leg, flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+    """Of several folders side by side, one file or the job's own scripts name all but one."""
+    siblings: dict[Glob, dict[str, ArtifactDownload]] = {}
+    for each in leg.all(ArtifactDownload):
+        if each.folder and is_known(each.folder) and not flow.origins_in(each).isdisjoint(flow.binaries):
+            siblings.setdefault(each.folder[:-1], {})[each.folder[-1]] = each
+    for parent, folders in siblings.items():
+        if len(folders) < _MIN_SIBLINGS:
+            continue
+        scripts = "\n".join(" ".join(command.words) for _, command in leg.commands)
+        unnamed, witness = set(folders), ""
+        for name, text in chain(
+            [("a later step", scripts)], trace.sources.texts("build"), trace.sources.texts("jvm")
+        ):
+            named = {each for each in folders if mentions(text, each)}
+            witness = witness or (name if len(named) == len(folders) - 1 else "")
+            if not (unnamed := unnamed - named):
+                break
+        # A loader may well compute a plain platform name, and spell out only the special ones.
+        for odd in (each for each in unnamed if witness and traits_of(each).rest):
+            yield Suspicion(
+                f"{witness} names all the folders that job `{leg.job.id}` fills in {shown(parent)} "
+                f"except `{odd}`",
+                (folders[odd].folder_at.labelled("downloaded here"),),
+                f"correct the download's `path`, or add `{odd}` there",
+            )
 
 
 def _label(download: ArtifactDownload, upload: ArtifactUpload, downloads: list[ArtifactDownload]) -> str:
@@ -39,12 +74,12 @@ def _label(download: ArtifactDownload, upload: ArtifactUpload, downloads: list[A
     has_own_folder = download.by_name and [each.folder for each in downloads].count(download.folder) == 1
     name = "".join(download.folder[-1:]) if has_own_folder else upload.name
     words = [each for each in re.finditer(r"x86[-_]64|[^-_.]+", name) if traits_of(each[0]).names_a_build]
-    if not traits_of(name).architectures or not words or has_hole(name):
+    if not traits_of(name).architectures or not words or has_hole(name) or _RUNNER_LABEL.search(name):
         return ""
     return name[words[0].start() : None if has_own_folder else words[-1].end()]
 
 
-def _omissions(labels: dict[str, ArtifactDownload]) -> Iterator[Finding]:
+def _omissions(labels: dict[str, ArtifactDownload]) -> Iterator[Suspicion]:
     last = [*labels.values()][-1]
     text = "\n".join(text for _, text in later_texts(last))
     named = [label for label in labels if label in text]
@@ -59,11 +94,9 @@ def _omissions(labels: dict[str, ArtifactDownload]) -> Iterator[Finding]:
             has_it = reader.file and named[0] in reader.script
             line = reader.script.partition(named[0])[0].count("\n") + 1
             place = Place(reader.file, line) if has_it else reader.step.place
-            yield Finding(
-                RULE,
+            yield Suspicion(
                 f"{reader.file if has_it else 'a later step'} names `{named[0]}` but never `{label}`, "
                 f"which job `{download.job.id}` also downloads",
                 (download.folder_at.labelled("downloaded here"), place.labelled("the others are named here")),
                 f"add `{label}` there, or correct the download",
-                "warning",
             )

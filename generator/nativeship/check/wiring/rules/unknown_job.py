@@ -9,15 +9,16 @@ Correct the name, or add the job to `needs`.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding, listing, suggest
+from nativeship.core.findings import listing, suggest
 from nativeship.formats.workflows.nodes import listed_texts
 from nativeship.formats.workflows.read import in_order
 
 RULE = "unknown-job"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for workflow in trace.workflows.values():
         jobs = workflow.jobs
         known = {id.lower() for id in jobs}
@@ -25,13 +26,18 @@ def check(trace: Trace) -> Iterator[Finding]:
             needs = {need.lower(): need for need in listed_texts(table.get("needs"))}
             for need in (need for name, need in needs.items() if name not in known):
                 message = f"job `{id}` needs `{need}`, which is not a job of this workflow"
-                yield Finding(RULE, message, (need.place,), suggest(need, set(jobs) - {id}))
+                yield Suspicion(message, (need.place,), suggest(need, set(jobs) - {id}), Proof(None))
             for mention in workflow.mentions(id.place, "needs"):
                 if (name := mention.reference.path[1]) != "*" and name not in needs:
                     place = mention.place(trace.sources)
                     message = f"job `{id}` reads `needs.{name}`, but does not need `{name}`"
                     advice = f"add `{name}` to its `needs`" if name in known else suggest(name, needs)
-                    yield Finding(RULE, message, (place.labelled("always empty"),), advice)
+                    is_a_value = mention.reference.path[2:3] == ("outputs",) and not mention.has_fallback
+                    job = next((each for each in trace.jobs if each.place == id.place), None)
+                    proof = Proof(job) if job and is_a_value else None
+                    yield Suspicion(message, (place.labelled("always empty"),), advice, proof)
         if stuck := sorted(set(jobs) - set(in_order(jobs)), key=lambda id: id.place):
             message = f"{listing(f'`{id}`' for id in stuck)} can never start: `needs` goes round in a circle"
-            yield Finding(RULE, message, (stuck[0].place,), "remove the entry of `needs` that points back")
+            yield Suspicion(
+                message, (stuck[0].place,), "remove the entry of `needs` that points back", Proof(None)
+            )

@@ -9,8 +9,9 @@ Correct the key, or add it to the matrix. A key that only some rows have is fine
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding, Place, nearest, suggest
+from nativeship.core.findings import Place, nearest, suggest
 from nativeship.formats.workflows.evaluate import Object, Partial
 from nativeship.formats.workflows.expressions import Expression, is_known
 from nativeship.formats.workflows.mentions import Mention
@@ -18,10 +19,10 @@ from nativeship.formats.workflows.model import WorkflowJob
 
 RULE = "unknown-matrix-key"
 
-_HARMLESS_IF_EMPTY = ("continue-on-error", "key", "restore-keys")
+_HARMLESS_IF_EMPTY = ("continue-on-error", "key", "name", "restore-keys")
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     # A reusable workflow's matrix may differ from one caller to the next.
     instances: dict[Place, list[WorkflowJob]] = {}
     for job in trace.jobs:
@@ -34,10 +35,10 @@ def check(trace: Trace) -> Iterator[Finding]:
         lacking = {path: _first_missing(path, rows) for path in paths}
         for mention in mentions:
             if missing := lacking[mention.reference.path[1:]]:
-                yield _finding(job, mention, mention.place(trace.sources), *missing)
+                yield _suspicion(job, mention, mention.place(trace.sources), *missing)
 
 
-def _finding(job: WorkflowJob, mention: Mention, place: Place, key: str, known: list[str]) -> Finding:
+def _suspicion(job: WorkflowJob, mention: Mention, place: Place, key: str, known: list[str]) -> Suspicion:
     places = [place.labelled("always empty")]
     if job.matrix.place:
         places.append(job.place_of("strategy").labelled("the matrix"))
@@ -45,7 +46,12 @@ def _finding(job: WorkflowJob, mention: Mention, place: Place, key: str, known: 
     message = f"job `{job.id}` reads `{mention.reference}`, but {lack}"
     is_misspelt = nearest(key, known, 0.75) and mention.key not in _HARMLESS_IF_EMPTY
     is_fault = not mention.has_fallback and (is_misspelt or mention.key == "runs-on")
-    return Finding(RULE, message, tuple(places), suggest(key, known), "error" if is_fault else "warning")
+    return Suspicion(
+        message,
+        tuple(places),
+        suggest(key, known),
+        Proof(job, fails=mention.key == "runs-on") if is_fault else None,
+    )
 
 
 def _first_missing(path: tuple[str, ...], values: list[Expression]) -> tuple[str, list[str]] | None:

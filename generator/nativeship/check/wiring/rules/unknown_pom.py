@@ -8,28 +8,30 @@ Correct `-f`, the `cd` or the `working-directory`.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.maven_runs import MavenRun
-from nativeship.core.findings import Finding, suggest
+from nativeship.core.findings import suggest
 from nativeship.formats.paths import covers, is_outside, relative_to, shown
 from nativeship.formats.workflows.model import ArtifactDownload, Copy, MavenCommand, Opaque
 
 RULE = "unknown-pom"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     # With no POM at all, these are more likely a project's workflows without the project.
     for run in (run for flow in trace.flows for run in flow.runs if trace.poms.read):
         path = relative_to(run.effect.checkout, run.project)
         exists = trace.sources.file(path) or trace.sources.file((*path, "pom.xml"))
         if run.line.packs and not exists and not is_outside(path) and not _may_be_made(run):
             message = f"job `{run.effect.job.id}` runs Maven on {shown(path)}, where there is no POM"
-            yield Finding(RULE, message, (run.effect.step.place,), suggest(shown(path), trace.poms.read))
+            effect = run.effect
+            proof = Proof(effect.job, True, (effect,), (path,), effect.earlier, absent=run.project)
+            yield Suspicion(message, (effect.step.place,), suggest(shown(path), trace.poms.read), proof)
 
 
 def _may_be_made(run: MavenRun) -> bool:
-    effects = run.effect.leg.effects
-    earlier = effects[: effects.index(run.effect)]
+    earlier = run.effect.earlier
     filled = [each.folder for each in earlier if isinstance(each, ArtifactDownload)]
     filled += [each.target for each in earlier if isinstance(each, Copy)]
     if any(isinstance(each, MavenCommand) for each in earlier) and "target" in run.project:

@@ -8,16 +8,17 @@ the job writes, only a near miss of a profile in the POMs is reported.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.maven_runs import MavenRun
-from nativeship.core.findings import Finding, nearest, suggest
+from nativeship.core.findings import nearest, suggest
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import glob_of
 
 RULE = "unknown-profile"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for run in (run for flow in trace.flows for run in flow.runs):
         poms = [each for pom in run.reactor if pom for each in pom.lineage]
         known = {profile.id: profile for pom in poms for profile in pom.profiles}
@@ -37,7 +38,11 @@ def check(trace: Trace) -> Iterator[Finding]:
                 *([known[close].place.labelled("the nearest profile")] if close else []),
             ]
             message = f"job `{run.effect.job.id}` passes `-P {name}`, but {poms[0].file} has no such profile"
-            yield Finding(RULE, message, tuple(places), suggest(name, known))
+            # A name that resembles no profile is usually left over, and does no harm.
+            proof = (
+                Proof(run.effect.job, steps=(run.effect,)) if nearest(name, known) and not is_hidden else None
+            )
+            yield Suspicion(message, tuple(places), suggest(name, known), proof)
 
 
 def _settings_may_have(name: str, run: MavenRun, trace: Trace) -> bool:

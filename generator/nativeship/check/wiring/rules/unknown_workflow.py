@@ -9,8 +9,9 @@ publishes, simply never starts.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding, suggest
+from nativeship.core.findings import suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.formats.holes import may_match
 from nativeship.formats.workflows.nodes import text_at
@@ -21,17 +22,28 @@ RULE = "unknown-workflow"
 _BUILT_INTO_GITHUB = ("CodeQL", "Dependabot Updates", "pages-build-deployment", "pages build and deployment")
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     names = [workflow.name for workflow in trace.workflows.values()]
     files = trace.sources.names(".github/workflows/*.y*ml")
     for workflow in trace.workflows.values():
-        for wanted in awaited_workflows(workflow) if len(names) == len(files) else ():
-            known = [*names, *files, *_BUILT_INTO_GITHUB]
-            if not any(wanted.lower() == name.lower() or may_match(wanted, name) for name in known):
-                message = f"`{workflow.name}` waits for the workflow `{wanted}`, but none has that name"
-                others = [name for name in names if name != workflow.name]
-                yield Finding(RULE, message, (wanted.place,), suggest(wanted, others))
+        awaited = awaited_workflows(workflow) if len(names) == len(files) else []
+        unknown = [each for each in awaited if not _is_among(each, [*names, *files, *_BUILT_INTO_GITHUB])]
+        for wanted in unknown:
+            message = f"`{workflow.name}` waits for the workflow `{wanted}`, but none has that name"
+            others = [name for name in names if name != workflow.name]
+            jobs = (
+                each.job
+                for flow in trace.flows
+                if flow.pipeline.workflow is workflow
+                for each in flow.publishers
+            )
+            proof = next(map(Proof, jobs), None) if unknown == awaited else None
+            yield Suspicion(message, (wanted.place,), suggest(wanted, others), proof)
         for id, table in workflow.jobs.items():
             if (file := called_file(table)) and file not in files:
                 message = f"job `{id}` calls {file}, which does not exist"
-                yield Finding(RULE, message, places_of(text_at(table, "uses")), suggest(file, files))
+                yield Suspicion(message, places_of(text_at(table, "uses")), suggest(file, files), Proof(None))
+
+
+def _is_among(wanted: str, names: list[str]) -> bool:
+    return any(wanted.lower() == name.lower() or may_match(wanted, name) for name in names)

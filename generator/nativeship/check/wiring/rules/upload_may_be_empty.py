@@ -9,20 +9,18 @@ Add `if-no-files-found: error` to the step.
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import kind_of
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.findings import Finding
 
 RULE = "upload-may-be-empty"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for upload in flow.uploads:
             if not upload.strict and (upload in flow.binaries or kind_of(upload)):
-                yield Finding(
-                    RULE,
+                yield Suspicion(
                     f"job `{upload.job.id}` passes even if it finds no file for the artifact `{upload.name}`",
                     (upload.paths_at,),
                     "add `if-no-files-found: error` to this step",
-                    "warning",
                 )

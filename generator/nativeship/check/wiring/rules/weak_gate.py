@@ -11,9 +11,9 @@ import re
 from collections.abc import Iterator
 
 from nativeship.check.wiring.naming import has_word
+from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Finding
 from nativeship.formats.holes import HOLE
 from nativeship.formats.workflows.evaluate import Object, Partial, decide, reduce
 from nativeship.formats.workflows.model import Opaque, WorkflowJob
@@ -22,11 +22,14 @@ from nativeship.formats.workflows.occasions import AFTER_A_FAILURE, asks_for_sta
 
 RULE = "weak-gate"
 
+_GATED_EVENTS = frozenset({"merge_group", "pull_request", "pull_request_target", "push"})
 _ADVICE = "give it `if: always()`, and a step that fails unless each of `needs.*.result` is `success`"
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    for flow in trace.flows:
+def check(trace: Trace) -> Iterator[Suspicion]:
+    for flow in (
+        each for each in trace.flows if not _GATED_EVENTS.isdisjoint(each.pipeline.workflow.triggers)
+    ):
         needed = {need for job in flow.pipeline.jobs for need in job.needs.values()}
         for job in flow.pipeline.jobs:
             # A job that only stops those behind it is right to be skipped along with them.
@@ -36,9 +39,7 @@ def check(trace: Trace) -> Iterator[Finding]:
                 decide(each.condition) is not True for each in job.needs.values()
             )
             if is_final and not bridges_a_skip and _is_gate(job) and (weakness := _weakness(flow, job)):
-                yield Finding(
-                    RULE, f"the gate `{job.id}` {weakness}", (job.place_of("if"),), _ADVICE, "warning"
-                )
+                yield Suspicion(f"the gate `{job.id}` {weakness}", (job.place_of("if"),), _ADVICE)
 
 
 def _is_gate(job: WorkflowJob) -> bool:

@@ -4,11 +4,10 @@ from functools import cached_property
 
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.check.wiring.trace.runner import Runner
-from nativeship.core.findings import Failure
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.model import ArtifactUpload, WorkflowJob
-from nativeship.formats.workflows.read import awaited_workflows, read_pipelines, read_workflows
+from nativeship.formats.workflows.model import ArtifactUpload, Pipeline, WorkflowJob
+from nativeship.formats.workflows.read import awaited_workflows, called_file, read_pipeline, read_workflows
 
 
 class Trace:
@@ -20,20 +19,23 @@ class Trace:
         self.poms = Poms(sources)
         self.poms.at(())
         self.flows: list[Flow] = []
-        try:
-            self._simulate(skim)
-        except Failure as past_the_limit:
-            sources.findings += past_the_limit.findings
+        called = {called_file(job) for each in self.workflows.values() for job in each.jobs.values()}
+        for workflow in sorted(self.workflows.values(), key=lambda each: "workflow_run" in each.triggers):
+            # A workflow that only others start, and that one of these calls, is followed there.
+            if workflow.file not in called or set(workflow.triggers) != {"workflow_call"}:
+                with sources.limited_work():
+                    self.flows.append(self._simulate(read_pipeline(workflow, self.workflows, sources, skim)))
 
-    def _simulate(self, skim: bool) -> None:
-        pipelines = read_pipelines(self.workflows, self.sources, skim=skim)
-        for pipeline in sorted(pipelines, key=lambda each: "workflow_run" in each.workflow.triggers):
-            awaited = awaited_workflows(pipeline.workflow)
-            earlier = [flow for flow in self.flows if flow.pipeline.workflow.name in awaited]
-            flow = Flow(pipeline, earlier if len(earlier) >= len(awaited) else [])
-            for leg in (leg for job in pipeline.jobs for leg in job.legs):
-                Runner(leg, flow, self.poms).simulate()
-            self.flows.append(flow)
+    def _simulate(self, pipeline: Pipeline) -> Flow:
+        awaited = awaited_workflows(pipeline.workflow)
+        earlier = [flow for flow in self.flows if flow.pipeline.workflow.name in awaited]
+        flow = Flow(pipeline, earlier if len(earlier) >= len(awaited) else [])
+        for leg in (leg for job in pipeline.jobs for leg in job.legs):
+            Runner(leg, flow, self.poms).simulate()
+        return flow
+
+    def flow_of(self, job: WorkflowJob) -> Flow:
+        return next(flow for flow in self.flows if job in flow.schedule)
 
     @cached_property
     def jobs(self) -> list[WorkflowJob]:

@@ -61,11 +61,6 @@ class PublishingStep:
     def jars(self) -> set[ModuleJar]:
         return {file.jar for file in self.files if file.jar}
 
-    @property
-    def has_classifiers(self) -> bool:
-        """Whether it has downloaded files in a jar with a classifier."""
-        return any(each.origin and each.jar and each.jar.classifier for each in self.files)
-
 
 class EmptyFolder(NamedTuple):
     """A folder that holds nothing when a step packs it."""
@@ -103,7 +98,7 @@ class Flow:
 
     @cached_property
     def publishers(self) -> list[PublishingStep]:
-        return [shipment for shipment in self.shipments if shipment.channel]
+        return [publisher for publisher in self.shipments if publisher.channel]
 
     @cached_property
     def packers(self) -> list[PublishingStep]:
@@ -126,11 +121,11 @@ class Flow:
     @cached_property
     def published(self) -> set[ArtifactUpload]:
         """The uploads whose files reach, or may reach, a step that publishes."""
-        return {origin for shipment in self.publishers for origin in shipment.origins}
+        return {origin for publisher in self.publishers for origin in publisher.origins}
 
     @cached_property
     def published_jars(self) -> set[ModuleJar]:
-        return {jar for shipment in self.publishers for jar in shipment.jars}
+        return {jar for publisher in self.publishers for jar in publisher.jars}
 
     @cached_property
     def downloaded(self) -> set[ArtifactUpload]:

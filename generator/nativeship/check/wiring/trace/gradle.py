@@ -1,14 +1,14 @@
-"""The folders that a Gradle build packs, as far as its layout and plain strings in its build files show."""
+"""Which downloads a Gradle build packs: those in its usual folders, and those that its build files name."""
 
-import re
+from collections.abc import Iterator
 
-from nativeship.formats.paths import Glob, covers, glob_of, relative_to
+from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
+from nativeship.formats.paths import ANYTHING, Glob, fixed_part, glob_of, is_file, relative_to
 from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import GradleCommand
 
 # https://docs.gradle.org/current/userguide/java_plugin.html#sec:java_project_layout
 _USUAL_FOLDERS = ("resources", "jniLibs", "assets")
-_STRING = re.compile(r"""["']([\w./-]+)["']""")
-_NAMES_FOLDERS = re.compile(r"\b(?:srcDirs?|setSrcDirs|from)\b.*")
 
 
 def resource_folder(path: Glob) -> Glob | None:
@@ -24,17 +24,39 @@ def is_module(folder: Glob, sources: Sources) -> bool:
     return bool(sources.locate(folder)) or not any(sources.texts("build"))
 
 
-def packed_folder(path: Glob, sources: Sources, checkout: Glob) -> tuple[Glob, Glob] | None:
-    """The module that packs the path, and the folder that it takes it from."""
-    usual = resource_folder(path)
-    if usual and is_module(relative_to(checkout, usual[:-3]), sources):
-        return usual[:-3], usual
-    for depth in range(len(path) - 1, -1, -1):
-        module = path[:depth]
-        for name in ("build.gradle", "build.gradle.kts"):
-            file = sources.file(relative_to(checkout, (*module, name)))
-            lines = _NAMES_FOLDERS.findall(sources.text(file)) if file else []
-            for text in _STRING.findall(" ".join(lines)):
-                if (folder := glob_of(text, module)) and covers(folder, path):
-                    return module, folder
-    return None
+def packed_by_gradle(command: GradleCommand, workspace: RunnerFiles, sources: Sources) -> list[TrackedFile]:
+    downloads, packed = [], []
+    for file in (each for each in workspace.files if each.download and not each.anywhere):
+        usual = resource_folder(file.path)
+        if usual and is_module(relative_to(command.leg.checkout, usual[:-3]), sources):
+            packed.append(_in_build_of(usual[:-3], file, file.path[len(usual) :]))
+        else:
+            downloads.append(file)
+    for module, path, is_source_folder in _named_inputs(command, sources) if downloads else ():
+        # Of a download far above the path, nothing shows that it has such files.
+        near = RunnerFiles()
+        near.add(
+            each for each in downloads if len(fixed_part(each.path)) >= len(fixed_part(path)) - is_file(path)
+        )
+        for file, depth in near.take(path):
+            # A copy may put its files anywhere in the jar.
+            packed.append(_in_build_of(module, file, file.path[depth:] if is_source_folder else (ANYTHING,)))
+    return packed
+
+
+def _in_build_of(module: Glob, file: TrackedFile, inside: Glob) -> TrackedFile:
+    return file._replace(path=(*module, "build", ANYTHING), inside=inside or file.path[-1:])
+
+
+def _named_inputs(command: GradleCommand, sources: Sources) -> Iterator[tuple[Glob, Glob, bool]]:
+    from nativeship.check.wiring.trace.gradle_inputs import BuildFile
+    from nativeship.formats.gradle import projects_of
+
+    checkout, start = command.leg.checkout, relative_to(command.leg.checkout, command.folder)
+    projects = (
+        list(projects_of(sources.root, "/".join((*start, "build.gradle")))) if sources.locate(start) else []
+    )
+    for project in (each for each in projects if each.file):
+        module, root = (checkout + glob_of(str(each.folder)) for each in (project, projects[0]))
+        build_file = BuildFile(sources.text(project.file), module, root, command.properties)
+        yield from ((module, *each) for each in build_file.inputs())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nativeship.check.wiring.naming import traits_of
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.formats.maven.build import FileSet, ModuleBuild, ModuleJar
 from nativeship.formats.paths import ANYTHING, Glob, covers, relative_to, select
@@ -41,9 +42,7 @@ def pack(
     for jar in jars:
         found = read(jar.reading)
         packed += [TrackedFile(jar.file, jar=jar), *(_in_jar(file, jar) for file in found if file.download)]
-        # What is attached from Maven's own folder is the work of another plugin.
-        is_made = jar.file == jar.reading.folder and covers(build.target, jar.file)
-        if _is_empty(found) and jar.classifier and not is_made:
+        if _is_empty(found) and jar.classifier and not _is_made_here(jar, build):
             is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
             if not is_fed or (jar.reading.includes and not sources_are_empty):
                 gaps.append(Gap(jar.reading, jar.classifier))
@@ -54,6 +53,14 @@ def pack(
         maybe = (file._replace(uncertain=True) for file in workspace.files if covers(folder, file.path))
         packed += [_in_jar(file, jars[0]) for file in maybe if file.download]
     return packed, [gap for gap in gaps if not any(covers(gap.reading.folder, each) for each in foreign)]
+
+
+def _is_made_here(jar: ModuleJar, build: ModuleBuild) -> bool:
+    """Files attached from Maven's own folder are a plugin's work, unless they are for several systems."""
+    attached = [each for each in build.jars if each.file == each.reading.folder]
+    systems = {system for each in attached for system in traits_of(each.classifier).systems}
+    may_be_downloaded = len(systems) > 1 and traits_of(jar.classifier).systems
+    return jar in attached and covers(build.target, jar.file) and not may_be_downloaded
 
 
 def _is_empty(found: list[TrackedFile]) -> bool:

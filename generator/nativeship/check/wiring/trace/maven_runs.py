@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
+from nativeship.facts.wiring import listed
 from nativeship.formats.holes import has_hole, may_match
 from nativeship.formats.maven.build import ModuleBuild
 from nativeship.formats.maven.command import CommandLine, read_command_line
@@ -46,6 +47,15 @@ class MavenRun:
         return (
             self.line.vague or unsure or None in self.reactor or any(build.is_opaque for build in self.builds)
         )
+
+    @property
+    def unknown_part(self) -> str:
+        """What keeps it from being followed in full. Here a plugin is unknown unless it is listed."""
+        known = listed("maven", "followed-plugins") | listed("maven", "harmless-plugins")
+        for each in (each for build in self.builds for each in build.executions):
+            if each.is_opaque or not (each.plugin in known or each.is_followed or each.ant_copies):
+                return f"the plugin `{each.plugin}` of the Maven run"
+        return "the Maven run" if self.is_opaque else ""
 
     @property
     def opaque_text(self) -> str:

@@ -2,10 +2,11 @@
 
 from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, is_named_for_publishing, kind_of
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
+from nativeship.check.wiring.trace.cargo import packed_by_cargo
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow, PublishingStep
 from nativeship.check.wiring.trace.generated_poms import unfilled_variants
-from nativeship.check.wiring.trace.gradle import packed_folder
+from nativeship.check.wiring.trace.gradle import packed_by_gradle
 from nativeship.check.wiring.trace.maven_packing import pack
 from nativeship.check.wiring.trace.maven_runs import MavenRun, read_run
 from nativeship.formats.maven.reactor import Poms
@@ -13,6 +14,7 @@ from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_
 from nativeship.formats.workflows.model import (
     ArtifactDownload,
     ArtifactUpload,
+    CargoCommand,
     Channel,
     Copy,
     Effect,
@@ -38,7 +40,8 @@ class Runner:
         self.workspace = RunnerFiles()
         self.traced = True
         self.has_published = False
-        self.packed_by_gradle: list[TrackedFile] = []
+        # What the last Gradle or Cargo command put into its packages.
+        self.packed: list[TrackedFile] = []
         self.collected: set[Effect | None] = {None}
 
     def simulate(self) -> None:
@@ -74,14 +77,20 @@ class Runner:
                 self._package(effect)
             case PublishStep(channel=channel, paths=None):
                 self._take([()])
-                self._ship(effect, channel, [*self.packed_by_gradle, *self.workspace.moved_anywhere()])
+                self._ship(effect, channel, [*self.packed, *self.workspace.moved_anywhere()])
             case PublishStep(channel=channel, paths=[*paths]):
                 self._ship(effect, channel, self._take(paths, folders=channel != "PyPI"))
-            case GradleCommand():
-                self._gradle(effect)
             case Opaque():
-                self.traced &= not effect.may_download
-                self.workspace.lose_track(effect)
+                self._program(effect)
+
+    def _program(self, program: Opaque) -> None:
+        if isinstance(program, GradleCommand):
+            self.packed = packed_by_gradle(program, self.workspace, self.poms.sources)
+            self.workspace.add(self.packed)
+        elif isinstance(program, CargoCommand):
+            self.packed = packed_by_cargo(program, self.workspace, self.poms.sources)
+        self.traced &= not program.may_download
+        self.workspace.lose_track(program)
 
     def _remove(self, path: Glob) -> None:
         before = {file.download for file in self.workspace.files}
@@ -94,21 +103,6 @@ class Runner:
         if write.built:
             # A wheel may hold whatever its job has downloaded.
             self.workspace.add([file.at(path) for file in self.workspace.moved_anywhere()])
-
-    def _gradle(self, command: GradleCommand) -> None:
-        self.packed_by_gradle = []
-        for file in self.workspace.files:
-            found = (
-                file.download
-                and not file.anywhere
-                and packed_folder(file.path, self.poms.sources, self.leg.checkout)
-            )
-            if found:
-                module, folder = found
-                inside = file.path[len(folder) :] or file.path[-1:]
-                self.packed_by_gradle.append(file._replace(path=(*module, "build", ANYTHING), inside=inside))
-        self.workspace.add(self.packed_by_gradle)
-        self.workspace.lose_track(command)
 
     def _take(self, globs: list[Glob], *, folders: bool = True) -> list[TrackedFile]:
         taken = [file for glob in globs for file, _ in self.workspace.take(glob, folders=folders)]

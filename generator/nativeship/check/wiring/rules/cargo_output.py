@@ -1,0 +1,85 @@
+"""A step takes a binary from a folder of Cargo's `target/` that the job's builds do not write to.
+
+With `--target`, Cargo writes to `target/<triple>/release` and not to `target/release`. Without `--release`
+it writes to `debug`. An upload then finds nothing, or takes a library that a cache or another build left
+there. It is a warning, because a configuration outside the repository can move Cargo's output.
+
+Take the file from the folder that the build writes to.
+"""
+
+from collections.abc import Iterator
+
+from nativeship.check.wiring.proof import Suspicion
+from nativeship.check.wiring.trace import Trace
+from nativeship.formats.holes import may_match
+from nativeship.formats.paths import ANYTHING, Glob, is_known, shown
+from nativeship.formats.workflows.model import (
+    ArtifactUpload,
+    CargoCommand,
+    Copy,
+    Effect,
+    MavenCommand,
+    Opaque,
+)
+
+RULE = "cargo-output"
+
+
+def check(trace: Trace) -> Iterator[Suspicion]:
+    for flow in trace.flows:
+        for leg in dict.fromkeys(each.leg for each in flow.pipeline.all(CargoCommand)):
+            readers = {
+                each: _folders_read(each) for each in leg.effects if isinstance(each, ArtifactUpload | Copy)
+            }
+            read = [folder for folders in readers.values() for folder in folders]
+            for reader in (
+                each for each, folders in readers.items() if folders and all(folders) and each.certain
+            ):
+                builds = _builds_before(reader)
+                # A job may look in each of the folders that one of its legs writes to.
+                is_found = any(_fits(build.output, folder) for build in builds for folder in read)
+                if builds and not is_found and not _is_configured(builds[0], trace):
+                    taken, written = (
+                        shown(("target", *each)) for each in (readers[reader][0], builds[-1].output)
+                    )
+                    yield Suspicion(
+                        f"job `{leg.job.id}` takes files from {taken}, but Cargo writes to {written}",
+                        (
+                            reader.step.place.labelled("taken here"),
+                            builds[-1].step.place.labelled("built here"),
+                        ),
+                        f"take them from {written}",
+                    )
+
+
+def _folders_read(reader: ArtifactUpload | Copy) -> list[Glob]:
+    return [_below_target(path) for path in ([reader.source] if isinstance(reader, Copy) else reader.paths)]
+
+
+def _below_target(path: Glob) -> Glob:
+    """Its triple, if it has one, and its profile."""
+    rest = path[path.index("target") + 1 :] if "target" in path and is_known(path) else ()
+    ends = (index for index, part in enumerate(rest[:2], 1) if part in ("debug", "release"))
+    return () if ANYTHING in rest[:1] else rest[: next(ends, 0)]
+
+
+def _builds_before(reader: Effect) -> list[CargoCommand]:
+    """None at all if anything else may have written there."""
+    earlier = reader.earlier
+    programs = [each for each in earlier if isinstance(each, Opaque | MavenCommand)]
+    builds = [each for each in programs if isinstance(each, CargoCommand) and each.output]
+    is_filled = any(isinstance(each, Copy) and "target" in each.target for each in earlier)
+    is_downloaded = any(job.uploads_something for job in reader.job.upstream)
+    return [] if is_filled or is_downloaded or len(builds) < len(programs) else builds
+
+
+def _fits(output: Glob, path: Glob) -> bool:
+    return not is_known(output) or (len(output) == len(path) and all(map(may_match, output, path)))
+
+
+def _is_configured(build: CargoCommand, trace: Trace) -> bool:
+    folders = (build.folder[:depth] for depth in range(len(build.folder) + 1))
+    files = (
+        trace.sources.file((*each, ".cargo", name)) for each in folders for name in ("config", "config.toml")
+    )
+    return any("[build]" in trace.sources.text(file) for file in files if file)

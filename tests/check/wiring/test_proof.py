@@ -1,0 +1,98 @@
+"""A fault is an error only where the files prove it. Each doubt turns the same fault into a warning."""
+
+import pytest
+
+from nativeship.check.wiring import analyse
+from tests.support.tools import write_files
+from tests.support.wiring import deploying, edited, releasing, workflow
+
+DOWNLOAD = "- {uses: actions/download-artifact@v8"
+MISDIRECTED = deploying("mvn -P cuda deploy", download="{name: lib-cuda, path: elsewhere}")
+MISNAMED = deploying("mvn -P cuda deploy", download="{name: lib-cdua, path: natives/cuda}")
+PLUGIN = """<plugins><plugin><artifactId>surprise-maven-plugin</artifactId>
+<executions><execution><goals><goal>run</goal></goals></execution></executions></plugin>"""
+
+
+def doubted(files, rule, check):
+    (finding,) = (each for each in check(files) if each.rule == rule)
+    assert (finding.severity == "warning") == bool(finding.detail)
+    return finding.detail
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "file", "reason"),
+    [
+        ('- run: "mvn', '- run: rm -r $OLD\n      - run: "mvn', None, "the removal"),
+        ("mvn -P cuda deploy", "if ready; then mvn -P cuda deploy; fi", None, "may skip the command"),
+        ('- run: "mvn', '- if: steps.look.outputs.go\n        run: "mvn', None, "steps.look.outputs.go"),
+        ('- run: "mvn', '- if: failure()\n        run: "mvn', None, "no successful run"),
+        ("on: push", "on: workflow_call", None, "workflows that call this one"),
+        ("checkout@v7", "checkout@v7\n        with: {ref: binaries}", None, "checks out `binaries`"),
+        ("<plugins>", PLUGIN, "pom.xml", "surprise-maven-plugin"),
+        ("", "path = natives\n", ".gitmodules", "the submodule natives"),
+    ],
+)
+def test_an_empty_folder_may_not_be_empty(old, new, file, reason, check):
+    faulty = {".gitmodules": ""} | edited(MISDIRECTED, "elsewhere", "natives/cdua")
+    assert not doubted(faulty, "empty-folder", check)
+    changed = edited(faulty, old, new, file=file) if file else edited(faulty, old, new)
+    if "ready" in new:
+        changed = edited(changed, "ready", "test -e x")
+    assert reason in doubted(changed, "empty-folder", check)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("{run: make}", "{uses: example/build@v1}", "may upload artifacts"),
+        ("needs: build", "needs: build\n    continue-on-error: true", "may fail without harm"),
+        ("lib-cdua", "'lib-cdua-${{ vars.SUFFIX }}'", "only a run can tell"),
+    ],
+)
+def test_a_missing_artifact_may_not_be_missing(old, new, reason, check):
+    assert not doubted(MISNAMED, "artifact-missing", check)
+    assert reason in doubted(edited(MISNAMED, old, new), "artifact-missing", check)
+
+
+def test_an_unreadable_file_may_hold_the_upload(check):
+    files = MISNAMED | {".github/workflows/other.yml": "jobs:\n\ta:"}
+    assert "not every file" in doubted(files, "artifact-missing", check)
+
+
+def test_a_race_matters_only_on_the_way_to_a_known_publisher(check):
+    faulty = edited(
+        releasing("{DOWN, with: {name: lib-linux-x64}}", "run: twine upload *"), "needs: build", ""
+    )
+    assert not doubted(faulty, "artifact-not-awaited", check)
+    assert "no known publishing" in doubted(
+        edited(faulty, "twine upload", "./ship"), "artifact-not-awaited", check
+    )
+    waiting = edited(faulty, DOWNLOAD, f"- uses: example/wait@v1\n      {DOWNLOAD}")
+    assert "`example/wait`" in doubted(waiting, "artifact-not-awaited", check)
+
+
+def test_independent_switches_may_never_be_on_together(check):
+    job = "{if: vars.%s, steps: [{UP, with: {name: lib, path: a.so, if-no-files-found: error}}]}"
+    both = workflow(f"\na: {job % 'FAST'}\nb: {job % 'FAST'}")
+    assert not doubted(both, "artifact-clash", check)
+    assert "different conditions" in doubted(edited(both, "FAST", "FULL"), "artifact-clash", check)
+
+
+def test_an_upload_that_lists_each_systems_file_holds_only_its_own(check):
+    files = releasing("{DOWN, with: {pattern: lib-*, merge-multiple: true}}", "run: gh release upload v *")
+    files = edited(files, "out/libtone.so", '"out/libtone.so\\nout/tone.dll"')
+    assert not doubted(files, "merge-collision", check)
+    assert check(edited(edited(files, "lib-linux-", "lib-"), "x64, arm64", "linux-x64, windows-x64")) == []
+
+
+def test_a_workflow_past_the_limit_does_not_stop_the_others(tmp_path):
+    files = MISNAMED | workflow("\na: {steps: [{uses: ./0}]}", file=".github/workflows/a.yml")
+    for level in range(9):
+        files[f"{level}/action.yml"] = (
+            f"runs: {{using: composite, steps: [{f'{{uses: ./{level + 1}}}, ' * 9}]}}"
+        )
+    found = analyse(write_files(tmp_path, files)).findings
+    assert {(each.rule, each.severity) for each in found} == {
+        ("input-limit", "warning"),
+        ("artifact-missing", "warning"),
+    }
