@@ -1,6 +1,7 @@
 """Planning and packing the wheels that a build yields."""
 
 import json
+import re
 import sys
 from functools import partial
 
@@ -14,8 +15,8 @@ from nativeship.plan.make import load_plan
 from nativeship.publish.run import publish_locally
 from nativeship.render.descriptors.table import variant_table
 from tests.support.packages import built_project, packaged, unzipped
-from tests.support.plans import findings_of, plan_of
-from tests.support.tools import nativeship, need, run, write_files
+from tests.support.plans import findings_of, plan_of, spec_text
+from tests.support.tools import REPOSITORY, nativeship, need, run, write_files
 from tests.support.wheels import finished, installed
 
 LINUX = "manylinux_2_28_x86_64"
@@ -187,6 +188,50 @@ def test_the_printed_line_takes_the_channel_s_wheel_and_its_dependencies(tmp_pat
         f". venv/bin/activate; {line}\npython -c 'import demo, six; demo.variant'",
         cwd=tmp_path,
     )
+
+
+def test_the_manual_s_gpu_spec_gives_each_backend_an_index(tmp_path):
+    blocks = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
+    (spec,) = (re.sub(r".*type: sdist.*\n", "", each) for each in blocks if "recipe: ggml" in each)
+    make_packages(plan := built_project(tmp_path, spec, build=finished), tmp_path)
+    publish_locally(tmp_path, plan.spec)
+    for index, platform, variant in [
+        ("simple", "x86_64-manylinux_2_28", "cpu-linux-x86_64"),
+        ("vulkan/simple", "x86_64-manylinux_2_28", "vulkan-linux-x86_64"),
+        ("cu124/simple", "windows", "cuda-windows-x86_64-cuda12_4"),
+        ("cu130/simple", "x86_64-manylinux_2_28", "cuda-linux-x86_64-cuda13_0"),
+        ("metal/simple", "macos", "metal-macos-aarch64"),
+    ]:
+        options = ["--python-platform", platform, "--index-url", (tmp_path / "dist/local" / index).as_uri()]
+        site = tmp_path / variant
+        run(
+            need("uv"),
+            "pip",
+            "install",
+            "--no-cache",
+            "-p",
+            sys.executable,
+            "--target",
+            site,
+            *options,
+            "demo",
+        )
+        assert variant in (site / "demo/__init__.py").read_text()
+    addresses = re.findall(r"--index-url PAGES_URL/whl/(\w+)/", variant_table(plan))
+    assert addresses == ["cpu", "vulkan", "metal", "cu124", "cu130"]
+
+
+@pytest.mark.parametrize(("built", "expect"), [("iphoneos", 0), ("iphonesimulator", 1)])
+def test_a_wheel_that_cannot_be_audited_keeps_its_tag(tmp_path, built, expect):
+    spec = """\
+platforms: {ios: {wheel-tags: {aarch64: ios_13_0_arm64_iphoneos}}}
+targets: {os: ios, arch: aarch64, runner: macos-15, python: cp313, command: [sh, -c, 'cp *.whl {out}']}
+packages: {wheels: {type: wheel}}
+"""
+    write_files(tmp_path, {"matrix.yaml": spec_text(spec)})
+    finished(plan_of(spec).variants[0], tmp_path, platform=f"ios_13_0_arm64_{built}")
+    done = nativeship("build", "--only", "*", cwd=tmp_path, expect=expect)
+    assert ("the plan's tag is" in done.stdout + done.stderr) == bool(expect)
 
 
 @pytest.mark.parametrize("python", ["null", "cp38-abi3"])

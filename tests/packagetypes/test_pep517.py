@@ -201,6 +201,24 @@ def test_a_command_may_leave_finished_wheels(tmp_path, more, expect):
     )
 
 
+def test_a_pypy_wheel_is_tested_on_pypy(tmp_path):
+    version = run(pypy := need("pypy3"), "-c", "import sys; print(sys.version_info.minor)").stdout.strip()
+    command = f"command: [uv, build, --wheel, --python, '{pypy}', --out-dir, '{{out}}']"
+    test = "test: [python, -c, 'import demo, __pypy__']"
+    assert "untested" not in ship(project(tmp_path, SETUPTOOLS, f"{command}, {test}", python=f"pp3{version}"))
+    assert f"-pp3{version}-pypy3{version}_pp73-" in the_wheel(tmp_path).name
+
+
+def test_the_binaries_in_a_wheel_are_signed(tmp_path):
+    files = {**SETUPTOOLS, "sign.sh": 'echo "key $KEY"; printf signed >> "$1"'}
+    root = project(tmp_path / "project", files, "sign: [sh, sign.sh], sign-secrets: KEY")
+    ship(root, NATIVESHIP_SECRET_KEY="made-up")
+    (signed,) = (name for name, content in unzipped(the_wheel(root)).items() if content.endswith(b"signed"))
+    assert signed.endswith(".so")
+    assert "key ${KEY}" in (root / "dist/build/cpu-linux-x86_64/nativeship/build.log").read_text()
+    assert installed(tmp_path / "venv", the_wheel(root))("demo.answer") == "42"
+
+
 def test_ci_builds_with_the_pythons_of_the_manylinux_image(tmp_path):
     """The backend is in the project, since the stand-in's containers know no package index."""
     backend = """\

@@ -7,6 +7,7 @@ from packaging.utils import canonicalize_version
 
 from nativeship.core.findings import Failure, listing
 from nativeship.core.yamlfile import places_of
+from nativeship.facts.systems import is_audited
 from nativeship.formats.python.wheel import WheelName
 from nativeship.model.pythons import Python, pythons_of
 from nativeship.model.variant import Variant
@@ -23,6 +24,7 @@ def wheels_by_python(variant: Variant, wheels: Sequence[Path]) -> dict[Python, P
         python = next((each for each in pythons if each.tag in tags), None)
         if not python or name.platform == "any":
             raise _unplanned(variant, name, pythons)
+        _check_platform(variant, name)
         if (first := found.setdefault(python, wheel)) != wheel:
             message = f"{variant.id} yields two wheels for {python.name}: {first.name} and {wheel.name}"
             advice = "build one platform in each variant"
@@ -46,6 +48,15 @@ def _check_version(variant: Variant, name: WheelName) -> None:
         message = f"{variant.id} yields {name}, and the spec's version is {planned}"
         advice = "let `project.version` read the file that the backend reads, as in `{from: pyproject.toml}`"
         raise Failure.of("version", message, *places_of(planned), help=advice)
+
+
+def _check_platform(variant: Variant, name: WheelName) -> None:
+    """A wheel gets the plan's platform tag. That is safe only where the audit checks the tag."""
+    planned = variant.platform.wheel_tag(variant)
+    if planned and not is_audited(variant.os) and planned not in name.platform.split("."):
+        message = f"{variant.id} yields {name}, and the plan's tag is {planned}"
+        advice = "build for that platform, or change `wheel-tags`"
+        raise Failure.of("wheel-tag", message, variant.target.place, help=advice)
 
 
 def _unplanned(variant: Variant, name: WheelName, pythons: Sequence[Python]) -> Failure:

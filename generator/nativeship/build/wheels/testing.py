@@ -37,15 +37,16 @@ def install_and_test(
     workspace: Workspace, wheel: Path, python: Python, available: Mapping[str, str] | None
 ) -> Iterator[Finding]:
     """Raises `Failure` if the wheel is broken. Yields a warning if this machine cannot tell."""
+    shown = f"{workspace.variant.id}: {wheel.name}"
     if available is None:
-        yield untested(wheel.name, "this machine is of another platform")
+        yield untested(shown, "this machine is of another platform")
         return
     with zipfile.ZipFile(wheel) as archive:
         names, requires = archive.namelist(), requires_python(archive)
     versions = [each for each in python.versions if each in available and supports(requires, each)]
     versions += _matching_pypy(workspace, python, available)
     if not versions:
-        yield untested(wheel.name, f"there is no Python for {python.name}")
+        yield untested(shown, f"there is no Python for {python.name}")
     imports = workspace.variant.settings.of(PythonSettings).imports
     modules = top_level_modules(names) if imports is None else imports
     clean = CleanEnvironment(uv_of(workspace), workspace.build / "test" / python.name)
@@ -53,7 +54,7 @@ def install_and_test(
         for command in (clean.create(available[version]), clean.install(str(wheel))):
             workspace.run(f"install on Python {version}", command, UV_ENVIRONMENT)
         if reason := _import(workspace, clean, wheel, modules, version):
-            yield untested(wheel.name, reason)
+            yield untested(shown, reason)
         elif workspace.variant.settings.test:
             _run_project_tests(workspace, clean, wheel)
     remove_folder(clean.folder)

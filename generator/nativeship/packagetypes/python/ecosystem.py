@@ -46,6 +46,8 @@ class PythonEcosystem(Ecosystem):
         if lines := list(_pip(plan)):
             yield "## pip"
             yield code_block("sh", lines)
+            if any("PAGES_URL" in line for line in lines):
+                yield "`PAGES_URL` is the address of this repository's GitHub Pages site."
 
     def local_usage(self, files: Sequence[PackageFile], version: Version, folder: Path) -> Iterator[str]:
         index = shlex.quote((folder / "simple").as_uri())
@@ -56,12 +58,18 @@ PYTHON = PythonEcosystem()
 
 
 def _pip(plan: Plan) -> Iterator[str]:
+    """Where PyPI lacks the wheels, a plain `pip install` would build the sdist or find nothing."""
     for channel, requirement in _requirements(plan.files, plan.version):
-        yield (
-            f"{_from_index(requirement, 'INDEX_URL')}  # of the channel {channel}"
-            if channel
-            else f"pip install {requirement}"
+        wheels = (
+            file for file in plan.files if (channel, requirement) in _requirements([file], plan.version)
         )
+        types = {each.type for file in wheels for each in plan.destinations(file, "release")}
+        if "pages" in types and (channel or "pypi" not in types):
+            yield _from_index(requirement, f"PAGES_URL/{plan.spec.publish.pages.folder_of(channel)}/")
+        elif channel:
+            yield f"{_from_index(requirement, 'INDEX_URL')}  # of the channel {channel}"
+        else:
+            yield f"pip install {requirement}"
 
 
 def _requirements(files: Iterable[PackageFile], version: Version) -> Iterable[tuple[str, str]]:
