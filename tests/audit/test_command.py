@@ -9,7 +9,7 @@ from tests.support.tools import nativeship, nativeship_json
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mit Lücke ")
-    source = '__asm__(".text; .globl dot; dot: sdot v0.4s, v1.16b, v2.16b; ret");'
+    source = '__asm__(".text; .globl dot; .type dot,%function; dot: sdot v0.4s, v1.16b, v2.16b; ret");'
     android(folder / "libdot.so", source=source, cflags=["-march=armv8.2-a+dotprod"], api=28)
     android(folder / "libold.so", "armv7a")
     return folder

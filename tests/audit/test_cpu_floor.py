@@ -123,7 +123,7 @@ def test_a_jni_method_on_aarch64(tmp_path, code, is_raised):
     )
 
 
-@pytest.mark.parametrize(("functions", "expected"), [(1, []), (3, ["(cpu-feature)"]), (5, ["cpu-feature"])])
+@pytest.mark.parametrize(("functions", "expected"), [(1, []), (5, ["(cpu-feature)"]), (21, ["cpu-feature"])])
 def test_inline_atomics_in_many_functions_show_a_newer_march(tmp_path, functions, expected):
     code = "bl getauxval; cbz x0, 1f; ldaddal w0, w0, [x1]; 1: ret"
     source = "".join(assembly(code, f"count{number}") for number in range(functions))
@@ -149,6 +149,32 @@ def test_kernels_that_nothing_calls_in_a_library_that_never_tests(tmp_path):
     only_error("cpu-feature", elf(tmp_path / "liba.so", "x86_64", called))
 
 
+def test_a_kernel_that_only_a_table_points_to_may_be_unused(tmp_path):
+    source = f"{AVX2} static void fast{ADD} void (*table[])() = {{fast}};"
+    library = elf(tmp_path / "liba.so", "x86_64", source, ldflags=["-s"])
+    assert "may be unused" in only_warning("cpu-feature", library).message
+    only_error("cpu-feature", library, march="baseline")
+    assert rules(built(tmp_path, X86, library)) == ["cpu-feature"]
+    called = f"{AVX2} static void fast{ADD} {ANSWER} {{ if (n) fast(a, b, n); }}"
+    only_error("cpu-feature", elf(tmp_path / "liba.so", "x86_64", called, ldflags=["-s"]))
+
+
+@pytest.mark.parametrize("linkage", ["static", ""])
+@pytest.mark.parametrize(("condition", "is_guarded"), [("n", False), ("probe()", True), ("has", True)])
+def test_a_test_that_is_forgotten_deep_inside(tmp_path, dies_on_nehalem, linkage, condition, is_guarded):
+    source = f"""
+        {PROBE} volatile int has; void start(void) {{ has = probe(); }}
+        {AVX2} {linkage} void fast{ADD}
+        __attribute__((noinline)) {linkage}
+        void part(int *a, int *b, int n) {{ if ({condition}) fast(a, b, n); }}
+        {ANSWER} {{ for (int i = 0; i < n; i += 32) part(a + i, b + i, n - i); }}"""
+    library = elf(tmp_path / "libdemo.so", "x86_64", source)
+    assert dies_on_nehalem(library) != is_guarded
+    found = findings(library)
+    assert rules(found) == rules(built(tmp_path, X86, library)) == ["(cpu-feature)"] * (not is_guarded)
+    assert all("part -> fast" in each.message for each in found)
+
+
 def test_java_may_test_the_cpu_with_one_library_before_it_loads_another(tmp_path):
     kernels = elf(tmp_path / "libk.so", "x86_64", assembly("vpaddd %ymm0, %ymm0, %ymm0; ret", "Java_K_run"))
     tester = elf(tmp_path / "libcpu.so", "x86_64", assembly("cpuid; xgetbv; ret", "Java_Cpu_hasAvx"))
@@ -163,7 +189,7 @@ def test_the_ndk_s_own_test_for_atomics_guards_nothing_else(tmp_path):
     library = android(tmp_path / "liba.so", source=helper + deep, cflags=flags)
     assert "never tests the CPU" in only_error("cpu-feature", library).message
     own_test = assembly("b getauxval", "features")
-    assert findings(android(tmp_path / "liba.so", source=helper + deep + own_test, cflags=flags)) == []
+    only_warning("cpu-feature", android(tmp_path / "liba.so", source=helper + deep + own_test, cflags=flags))
 
 
 def test_static_glibc_passes_a_build(tmp_path):

@@ -65,8 +65,20 @@ def test_the_symbols_are_those_that_javac_declares(classes):
 
 def test_a_method_that_one_platform_lacks(tmp_path, classes):
     assert findings(jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD, f"{CLOSE}__"))) == []
-    finding = only_error("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD)))
+    finding = only_warning("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD)))
     assert finding.message == "no library for linux aarch64 implements 1 native method: org.my_lib.Demo.close"
+
+
+def test_a_method_that_is_tied_to_no_cpu_and_no_system(tmp_path, classes):
+    members = {DEMO: classes / DEMO}
+    for arch, symbols in {"x86_64": [ADD, CLOSE], "aarch64": [ADD, CLOSE], "i686": [ADD]}.items():
+        members[f"linux-{arch}/libdemo.so"] = elf(tmp_path / f"{arch}.so", arch, defining(*symbols))
+    assert "linux x86 " in only_error("jni-symbol", zipped(tmp_path / "demo.jar", members)).message
+
+
+def test_a_library_from_older_sources(tmp_path, classes):
+    older = defining(ADD, *(f"{ADD}Old{number}" for number in range(3)))
+    only_error("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), older))
 
 
 def test_a_method_that_every_platform_lacks_may_be_unused_in_a_foreign_jar(tmp_path, classes):
@@ -100,7 +112,7 @@ def test_a_class_for_one_system(tmp_path, classes):
         return zipped(tmp_path / "demo.jar", {**members, "linux-aarch64/libdemo.so": library})
 
     assert findings(with_linux(ADD, CLOSE, odd[0])) == []
-    assert "Demo.close" in only_error("jni-symbol", with_linux(ADD)).message
+    assert "Demo.close" in only_warning("jni-symbol", with_linux(ADD)).message
 
 
 def test_systems_that_each_have_methods_of_their_own(tmp_path, classes):
@@ -116,7 +128,7 @@ def test_systems_that_each_have_methods_of_their_own(tmp_path, classes):
 def test_a_library_that_registers_its_methods(tmp_path, classes):
     for registers in (defining("JNI_OnLoad"), defining("JNI_OnLoad", ADD) + 'const char *name = "close";'):
         assert findings(jar(tmp_path, classes, defining(ADD, CLOSE), registers)) == []
-    only_error("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD, "JNI_OnLoad")))
+    only_warning("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), defining(ADD, "JNI_OnLoad")))
 
 
 def test_the_classes_of_an_aar(tmp_path, classes):
@@ -125,7 +137,7 @@ def test_the_classes_of_an_aar(tmp_path, classes):
         "jni/arm64-v8a/libdemo.so": android(tmp_path / "liba.so", source=defining(ADD, CLOSE)),
         "jni/x86_64/libdemo.so": android(tmp_path / "libx.so", "x86_64", defining(CLOSE)),
     }
-    assert "Demo.add" in only_error("jni-symbol", zipped(tmp_path / "demo.aar", members)).message
+    assert "Demo.add" in only_warning("jni-symbol", zipped(tmp_path / "demo.aar", members)).message
 
 
 @given(st.integers(0, 2000), st.binary(max_size=3), st.booleans())

@@ -17,6 +17,7 @@ from tests.support.binaries import (
 )
 
 OPENS_OPENCL = 'const char *names[] = {"libOpenCL.so", "clGetPlatformIDs"};'
+JNI = defining("Java_Demo_run")
 
 
 def needing(folder, name, make=android, source="int answer;"):
@@ -66,7 +67,8 @@ def test_a_renamed_library_answers_to_its_soname(tmp_path):
 
 
 def test_an_app_gets_only_the_libraries_in_jni(tmp_path):
-    library, needed = needing(tmp_path, "libomp.so")
+    needed = android(tmp_path / "libomp.so")
+    library = android(tmp_path / "libdemo.so", source=JNI, ldflags=[needed])
     members = {"jni/arm64-v8a/libdemo.so": library, "assets/libomp.so": needed}
     only_error("missing-library", zipped(tmp_path / "demo.aar", members))
 
@@ -149,15 +151,63 @@ def test_other_packages_may_get_a_library_from_their_dependencies(tmp_path, memb
 
 
 @pytest.mark.parametrize(
-    ("defined", "expected"), [("run", "(missing-library)"), ("other", "missing-library")]
+    ("broken", "sound", "severity"),
+    [
+        (JNI, defining("plugin"), "error"),
+        (defining("PyInit_demo"), defining("PyInit_other"), "error"),
+        (defining("plugin"), JNI, "warning"),
+        (JNI, JNI, "warning"),
+    ],
 )
-def test_a_jar_s_loader_may_link_a_name_to_a_library_that_has_the_symbols(tmp_path, defined, expected):
-    alias = elf(tmp_path / "build/libcore_small.so", source=defining("run"))
-    members = {
-        "libjni.so": elf(tmp_path / "libjni.so", source=calling("run"), ldflags=[alias]),
-        "libcore.so": elf(tmp_path / "libcore.so", source=defining(defined)),
-    }
-    assert rules(findings(zipped(tmp_path / "demo.jar", members))) == [expected]
+def test_a_need_is_an_error_only_where_the_binary_is_surely_loaded(tmp_path, broken, sound, severity):
+    runtime = elf(tmp_path / "elsewhere/libgomp.so.1")
+    files = [
+        elf(tmp_path / "liba.so", source=broken, ldflags=[runtime]),
+        elf(tmp_path / "libb.so", source=sound),
+    ]
+    (finding,) = findings(zipped(tmp_path / "demo.jar", {file.name: file for file in files}))
+    assert (finding.rule, finding.severity) == ("missing-library", severity)
+    assert rules(built(tmp_path, "os: linux, arch: aarch64", *files)) == ["missing-library"]
+
+
+def test_a_library_that_all_the_others_need_is_surely_loaded(tmp_path):
+    core = elf(tmp_path / "libcore.so", ldflags=[elf(tmp_path / "elsewhere/libgomp.so.1")])
+    members = {name: elf(tmp_path / name, ldflags=[core]) for name in ("liba.so", "libb.so")}
+    only_error("missing-library", zipped(tmp_path / "demo.jar", {**members, "libcore.so": core}))
+
+
+def test_an_aar_may_get_libraries_from_other_aars(tmp_path):
+    def aar(*names):
+        needed = [android(tmp_path / "elsewhere" / name) for name in names]
+        library = android(tmp_path / "libdemo.so", source=JNI, ldflags=needed)
+        return zipped(tmp_path / "demo.aar", {"jni/arm64-v8a/libdemo.so": library})
+
+    only_error("missing-library", aar("libc++_shared.so"))
+    assert rules(findings(aar("libc++_shared.so", "libfbjni.so"))) == ["(missing-library)"] * 2
+
+
+def test_a_debug_build_beside_a_release_build(tmp_path):
+    members = {"demo_d.dll": dll_needing(tmp_path, "ucrtbased.dll")}
+    only_error("debug-runtime", zipped(tmp_path / "demo.jar", members))
+    members["demo.dll"] = dll(tmp_path / "release/demo.dll")
+    only_warning("debug-runtime", zipped(tmp_path / "demo.jar", members))
+
+
+def test_a_driver_s_stub_that_nothing_in_the_package_needs(tmp_path):
+    library, stub = needing(tmp_path, "libcuda.so.1", elf)
+    only_warning("bundled-driver", zipped(tmp_path / "sdk.zip", {"stubs/libcuda.so.1": stub}))
+    only_error("bundled-driver", zipped(tmp_path / "sdk.zip", {"libcuda.so.1": stub, "libdemo.so": library}))
+
+
+def test_a_backend_in_a_project_s_name_is_only_a_guess(tmp_path):
+    members = {"libdemo.so": elf(tmp_path / "libdemo.so")}
+    only_warning("backend-missing", zipped(tmp_path / "demo-vulkan-1.0-linux-aarch64.jar", members))
+    only_error("backend-missing", zipped(tmp_path / "demo-1.0-vulkan-linux-aarch64.jar", members))
+
+
+def test_a_library_in_an_unknown_format_may_be_packed(tmp_path):
+    only_warning("binary-damaged", zipped(tmp_path / "demo.jar", {"libdemo.so": bytes(range(128, 256))}))
+    only_error("binary-damaged", zipped(tmp_path / "demo.jar", {"libdemo.so": "libdemo.so.1"}))
 
 
 def test_a_damaged_library_is_not_also_missing(tmp_path):
@@ -239,10 +289,16 @@ def test_windows_may_ship_the_vulkan_loader(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "source", ['const char *variable = "OCL_ICD_FILENAMES";', defining("clGetPlatformIDs")]
+    ("source", "only"),
+    [
+        ('const char *variable = "OCL_ICD_FILENAMES";', only_error),
+        (defining("clGetPlatformIDs"), only_warning),
+    ],
 )
-def test_the_icd_loader_linked_statically_on_android(tmp_path, source):
-    assert "ICD loader" in only_error("bundled-driver", android(tmp_path / "liba.so", source=source)).message
+def test_the_icd_loader_linked_statically_on_android(tmp_path, source, only):
+    library = android(tmp_path / "liba.so", source=source)
+    assert "ICD loader" in only("bundled-driver", library).message
+    assert rules(built(tmp_path, "os: android, abi: arm64-v8a, api: 24", library)) == ["bundled-driver"]
     assert findings(elf(tmp_path / "libb.so", source=source), os="linux") == []
 
 

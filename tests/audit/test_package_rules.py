@@ -60,7 +60,7 @@ def test_a_vendor_library_that_the_manifest_does_not_declare(tmp_path):
         }
         return zipped(tmp_path / "demo.aar", members)
 
-    assert "uses-native-library for libOpenCL.so" in only_error("manifest-mismatch", aar("")).message
+    assert "uses-native-library for libOpenCL.so" in only_warning("manifest-mismatch", aar("")).message
     declared = '<uses-native-library android:required="false"\n android:name="libOpenCL.so"/>'
     assert findings(aar(declared)) == []
 

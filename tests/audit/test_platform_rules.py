@@ -5,6 +5,7 @@ import pytest
 from tests.support.binaries import (
     android,
     calling,
+    defining,
     dll,
     elf,
     exe,
@@ -64,11 +65,12 @@ def test_native_code_in_a_wheel_tagged_any(tmp_path):
     ("members", "severity"),
     [
         ("tests/a.so", "warning"),
-        ("tests/a.so a.dll", "error"),
+        ("tests/a.dll a.so", "error"),
+        ("a.dll", "warning"),
         ("a.so a.dll a.dylib", "warning"),
         ("a.so tests/a.dll tests/a.dylib", "error"),
         ("x86_64.exe aarch64.exe", "warning"),
-        ("x86_64.exe", "error"),
+        ("a.dylib", "error"),
     ],
 )
 def test_binaries_that_may_be_data_in_a_pure_wheel_are_a_warning(tmp_path, members, severity):
@@ -76,6 +78,35 @@ def test_binaries_that_may_be_data_in_a_pure_wheel_are_a_warning(tmp_path, membe
     files = {f"demo/{name}": makers[Path(name).suffix](tmp_path / name) for name in members.split()}
     (finding,) = findings(zipped(tmp_path / "demo-1.0-py3-none-any.whl", files))
     assert (finding.rule, finding.severity) == ("wheel-not-pure", severity)
+
+
+def test_an_extra_binary_for_another_platform_is_an_error_only_if_python_or_java_loads_it(tmp_path):
+    def wheel(source):
+        members = {"core.so": elf(tmp_path / "a.so"), "extra.so": elf(tmp_path / "b.so", "x86_64", source)}
+        return zipped(tmp_path / "demo-1.0-cp313-cp313-linux_aarch64.whl", members)
+
+    only_warning("wrong-platform", wheel(defining("helper")))
+    only_error("wrong-platform", wheel(defining("PyInit_extra")))
+
+
+def test_a_name_may_use_x86_for_the_family_unless_another_names_x86_64(tmp_path):
+    library, jar = elf(tmp_path / "liba.so", "x86_64"), tmp_path / "demo.jar"
+    only_warning("wrong-platform", zipped(jar, {"linux-x86/liba.so": library}))
+    only_error("wrong-platform", zipped(jar, {"linux-x86/liba.so": library, "linux-x86-64/liba.so": library}))
+    only_error("wrong-platform", zipped(jar, {"linux-arm/liba.so": library}))
+    only_error("wrong-platform", zipped(tmp_path / "d-1-py3-none-linux_i686.whl", {"liba.so": library}))
+    only_error(
+        "wrong-platform", zipped(tmp_path / "demo.aar", {"jni/x86/liba.so": android(library, "x86_64")})
+    )
+    only_error("wrong-platform", library, arch="x86")
+
+
+def test_a_jar_that_needs_a_newer_macos_than_the_jdk(tmp_path):
+    def jar(version):
+        return zipped(tmp_path / "demo.jar", {"liba.dylib": macho(tmp_path / "liba.dylib", macos=version)})
+
+    assert "needs macOS 14.0" in only_warning("recent-system", jar("14.0")).message
+    assert findings(jar("14.0"), macos="14.0") == findings(jar("11.0")) == []
 
 
 def test_musl_and_bionic_are_told_from_glibc(tmp_path):

@@ -41,14 +41,21 @@ def plain(tmp_path_factory):
         (f".cpython-313t-{TRIPLE}.so", "cp313-cp313t", "cp313-cp313", "only Python 3.13t imports"),
         (f".cpython-313-{TRIPLE}.so", "cp313-cp313", "cp313-cp313t", "only Python 3.13 imports"),
         (".abi3.so", "cp313-cp313", "cp313-cp313t", "free-threaded"),
-        (".abi3.so", "cp39-abi3", "py3-none", "is a CPython extension module"),
-        (".so", "cp312-cp312", "py3-none", "is a CPython extension module"),
+        (f".cpython-312-{TRIPLE}.so", "cp312-cp312", "py3-none", "only Python 3.12 imports"),
     ],
 )
 def test_a_suffix_against_the_tag(tmp_path, plain, suffix, right, wrong, problem):
     modules = {f"core{suffix}": plain}
     assert findings(wheel(tmp_path, right, modules)) == []
     assert problem in only_error("python-abi", wheel(tmp_path, wrong, modules)).message
+
+
+@pytest.mark.parametrize("name", ["core.abi3.so", "core.so"])
+def test_a_module_that_any_python_may_import_in_a_wheel_for_every_python(tmp_path, plain, name):
+    assert findings(wheel(tmp_path, "cp39-abi3", {name: plain})) == []
+    untagged = wheel(tmp_path, "py3-none", {name: plain})
+    assert "is a CPython extension module" in only_warning("python-abi", untagged).message
+    only_error("python-abi", untagged, is_from_spec=True)
 
 
 @pytest.mark.parametrize(

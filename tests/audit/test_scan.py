@@ -4,7 +4,17 @@ import signal
 
 import pytest
 
-from tests.support.binaries import android, assembly, dll, elf, findings, macho, only_error, scan_of
+from tests.support.binaries import (
+    android,
+    assembly,
+    dll,
+    elf,
+    findings,
+    macho,
+    only_error,
+    only_warning,
+    scan_of,
+)
 from tests.support.tools import need, run, write_files
 
 # Compilers vectorise these as far as -march lets them.
@@ -112,7 +122,7 @@ def test_avx512_in_each_format(tmp_path, make):
 def test_a_stripped_library_gives_an_address(tmp_path):
     source = f'static void __attribute__((used)) hidden(void) {{ __asm__("{SDOT}"); }}'
     library = android(tmp_path / "liba.so", "aarch64", source, ["-march=armv8.2-a+dotprod"], ["-s"])
-    assert "1 instruction in 1 function, the first at 0x" in only_error("cpu-feature", library).detail
+    assert "1 instruction in 1 function, the first at 0x" in only_warning("cpu-feature", library).detail
 
 
 @pytest.mark.parametrize("stripping", [[], ["-s"]])

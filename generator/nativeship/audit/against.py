@@ -69,12 +69,7 @@ def _stable_name(name: str) -> str:
 def _offers(audit: Audit, by_name: bool) -> dict[str, dict[str, _Offer]]:
     offers: dict[str, dict[str, _Offer]] = defaultdict(dict)
     for shipment in audit.shipments:
-        found = {
-            (name, each.path): shipment.find(name, each)
-            for each in shipment.libraries
-            for name in each.binary.needed
-        }
-        private = {other.path for other in found.values() if other}
+        private = {other.path for other in shipment.needed_by(shipment.libraries)}
         for library in shipment.libraries:
             binary, claim = library.binary, library.claim
             platform = " ".join(filter(None, [library.platform, claim.backend]))
@@ -87,7 +82,7 @@ def _offers(audit: Audit, by_name: bool) -> dict[str, dict[str, _Offer]]:
             offer.floor, offer.features = min(offer.floor, floor, key=numbers), offer.features & features
             offer.is_private &= library.path in private
             offer.exports |= binary.exports if binary.is_library else set()
-            offer.dependencies |= {each for each in binary.needed if not found[each, library.path]}
+            offer.dependencies |= {each for each in binary.needed if not shipment.find(each, library)}
     return offers
 
 

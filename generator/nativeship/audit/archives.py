@@ -60,6 +60,10 @@ class ArchiveEntry(NamedTuple):
     mode: int | None
 
 
+def is_zip(head: bytes) -> bool:
+    return head.startswith(b"PK\x03\x04")
+
+
 def is_archive(head: bytes) -> bool:
     return head.startswith((_ZIP, _GZIP))
 

@@ -1,7 +1,8 @@
 """What a binary is said to be."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 
+from nativeship.core.findings import Severity
 from nativeship.facts.cpus import BASELINE, UnknownMarch, dispatched, guaranteed_march, parse_march
 from nativeship.facts.load import load
 from nativeship.facts.platforms import architectures, systems
@@ -24,13 +25,21 @@ class Claim:
     dispatch: tuple[str, ...] = ()
     is_strict: bool = False
     """It promises to load on every machine of its platform, as a variant and a manylinux tag do."""
+    is_from_spec: bool = False
+    guessed: frozenset[str] = field(default=frozenset(), compare=False)
+    """The names of the fields that were read from words which may mean something else."""
 
     def over(self, weaker: "Claim") -> "Claim":
         """This claim, with what it leaves open taken from `weaker`."""
-        stated = {field.name: getattr(self, field.name) for field in fields(self)}
+        stated = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
+        stated["guessed"] = (self.guessed & stated.keys()) | (weaker.guessed - stated.keys())
         if self.os and weaker.os and self.os != weaker.os:
             weaker = replace(weaker, minimum="")
-        return replace(weaker, **{name: value for name, value in stated.items() if value})
+        return replace(weaker, **stated)
+
+    def severity(self, is_proven: bool) -> Severity:
+        """A fault that the files only suggest is a warning, unless a spec says what they must be."""
+        return "error" if is_proven or self.is_from_spec else "warning"
 
     @property
     def platform(self) -> str:

@@ -11,7 +11,7 @@ from nativeship.audit.archives import is_archive, read_members
 from nativeship.audit.claim import Claim
 from nativeship.audit.labels import archive_claim, loose_claim, member_claim
 from nativeship.audit.library import Library, read_libraries
-from nativeship.audit.metadata import Metadata, is_metadata
+from nativeship.audit.metadata import Metadata, is_java_archive, is_metadata
 from nativeship.audit.native_methods import jni_methods
 from nativeship.audit.rules import check_shipment
 from nativeship.audit.shipment import Neighbour, Shipment
@@ -23,8 +23,7 @@ from nativeship.formats.binaries import HEAD_SIZE, classfile, is_binary, read_bi
 from nativeship.formats.binaries.view import Content, mapped
 
 _LINKER_SCRIPT = re.compile(rb"\s*(/\*|INPUT|GROUP|OUTPUT_FORMAT)")
-_JAVA_ARCHIVES = (".jar", ".aar", ".apk")
-_ARCHIVES = (*_JAVA_ARCHIVES, ".whl", ".zip", ".tar.gz", ".tgz")
+_ARCHIVES = (".jar", ".aar", ".apk", ".whl", ".zip", ".tar.gz", ".tgz")
 _LARGEST_METADATA = 8 << 20
 
 
@@ -59,7 +58,10 @@ class Audit:
             ):
                 message = f"{file_name(path)} is {'no ELF, Mach-O or PE file' if head else 'empty'}"
                 advice = "ship the library itself, not a symbolic link or a Git LFS pointer to it"
-                raise Failure.of("binary-damaged", message, Place(path), help=advice)
+                # A link or a pointer is text. Other bytes may be a library that its loader unpacks first.
+                is_text = head.isascii() and b"\0" not in head
+                severity = claim.severity(is_text or len(head) < HEAD_SIZE or not any(head))
+                raise Failure(Finding("binary-damaged", message, (Place(path),), advice, severity))
             return read_libraries(path, content, claim, self.with_scan, methods)
         except Failure as failure:
             self.findings += failure.findings
@@ -74,6 +76,7 @@ class Audit:
         self.findings += check_shipment(self.shipments[-1])
 
     def check_archive(self, path: Path, name: str, options: Claim) -> None:
+        """`name` is the path that findings show, and ends with the name that makes its claim."""
         findings_before = len(self.findings)
         try:
             self.check(_read_archive(self, path, name, options))
@@ -82,7 +85,7 @@ class Audit:
             self._damaged = []
             return
         is_empty = not self.shipments[-1].libraries and len(self.findings) == findings_before
-        label = options.over(archive_claim(path.name))
+        label = options.over(archive_claim(file_name(name)))
         if is_empty and label.arch and label.os in ("", *SYSTEMS):
             self.findings.append(no_binary(name))
 
@@ -152,12 +155,8 @@ def _neighbours(libraries: Sequence[Library]) -> Iterator[Neighbour]:
 
 
 def _read_archive(audit: Audit, path: Path, name: str, options: Claim) -> Shipment:
-    label, metadata, is_java = (
-        options.over(archive_claim(path.name)),
-        Metadata(name),
-        name.endswith(_JAVA_ARCHIVES),
-    )
-    if is_java:
+    label, metadata = options.over(archive_claim(file_name(name))), Metadata(name)
+    if is_java := is_java_archive(name):
         classes = read_members(path, name, lambda _, head: head.startswith(classfile.MAGIC), ".class")
         metadata.native_methods += jni_methods(bytes(each.content[:_LARGEST_METADATA]) for each in classes)
 

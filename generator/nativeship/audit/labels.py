@@ -15,6 +15,8 @@ from nativeship.facts.platforms import SYSTEMS, architecture_named, system_named
 from nativeship.facts.systems import machines_of, system_facts
 from nativeship.formats.names import platform_in, words_in
 
+_BACKEND = frozenset({"backend"})
+
 
 def wheel_claim(name: str) -> Claim:
     """Of several tags, the one that promises most counts."""
@@ -55,8 +57,10 @@ def archive_claim(name: str) -> Claim:
         suffix = _words_claim("-".join(words_in(artifact)[1:]))
         is_usual_libc = suffix.libc and any(suffix.libc == system_facts(system).libc for system in SYSTEMS)
         named = Claim(backend=suffix.backend, libc="" if is_usual_libc else suffix.libc)
+    named = replace(named, guessed=named.guessed | _BACKEND)
     if name.endswith(".whl"):
-        return wheel_claim(name).over(Claim(backend=named.backend, march=_words_claim(artifact).march))
+        project = Claim(backend=named.backend, march=_words_claim(artifact).march, guessed=_BACKEND)
+        return wheel_claim(name).over(project)
     by_suffix = Claim(os=load("systems")["archives"].get(name.rpartition(".")[2], ""))
     return by_suffix.over(_words_claim("".join(rest)).over(named))
 
@@ -108,6 +112,8 @@ def _words_claim(text: str) -> Claim:
         minimum=api[1] if api and system_facts(named.os).minimum.option == "api" else "",
         march=_march(words),
         backend=next((name for name in backends if name != CPU), ""),
+        # A backend is surely a variant's only in one name with a platform.
+        guessed=frozenset({"arch"} if named.os and named.arch else {"arch", "backend"}),
     )
 
 

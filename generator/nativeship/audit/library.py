@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from nativeship.audit.claim import Claim
-from nativeship.audit.native_methods import registration_texts
+from nativeship.audit.native_methods import jni_symbols, registration_texts
+from nativeship.audit.python_modules import is_extension_module
 from nativeship.audit.scan import SCANNED_ARCHITECTURES
-from nativeship.audit.scan.model import Scan
+from nativeship.audit.scan.model import CPU_TEST_SYMBOLS, Scan
 from nativeship.core.findings import Finding, Place, Severity
 from nativeship.facts.backends import builtin_backends
 from nativeship.facts.systems import SystemFacts, default_system, file_name, is_audited, system_facts
@@ -16,10 +17,6 @@ from nativeship.formats.binaries.classfile import NativeMethod
 from nativeship.formats.binaries.model import Binary, Image
 from nativeship.formats.binaries.view import Content, release, reporting_damage, texts_in
 
-_CPU_TEST_SYMBOLS = {
-    "aarch64": {"getauxval", "elf_aux_info", "IsProcessorFeaturePresent"},
-    "x86_64": {"__cpu_model", "__cpu_features2"},
-}
 # What macOS's `sysctlbyname` is asked, and the file that Linux lists features in.
 _CPU_TEST_TEXTS = {
     "aarch64": {"hw.optional.", "hw.cpufamily", "/proc/cpuinfo"},
@@ -63,6 +60,22 @@ class Library:
         arch = self.claim.arch if self.claim.arch and len(self.slices) == 1 else self.binary.arch
         return " ".join(filter(None, [self.system, libc, arch]))
 
+    @cached_property
+    def role(self) -> str:
+        """What Python or the JVM loads it for, or else empty. Alternative builds have one role."""
+        if is_extension_module(self.binary):
+            return self.path.rpartition("/")[0] + "/" + self.name.partition(".")[0]
+        symbols = jni_symbols(self.binary)
+        return min(
+            (name for name in symbols if name.startswith("Java_")), default=self.path if symbols else ""
+        )
+
+    @property
+    def is_installed_by_android(self) -> bool:
+        """It is loose, or where Android takes an app's libraries from, and not among the assets."""
+        inside = self.path.partition("!/")[2]
+        return self.facts.installs_libraries_from_apps and (not inside or inside.startswith(("jni/", "lib/")))
+
     @property
     def cpu_claim(self) -> Claim:
         return replace(self.claim, os=self.system)
@@ -80,7 +93,7 @@ class Library:
         imported = {symbol.name for symbol in self.binary.imports}
         imported -= set(self.scan.unrelated_imports if self.scan else ())
         return bool(
-            imported & _CPU_TEST_SYMBOLS[self.binary.arch] or self.texts & _CPU_TEST_TEXTS[self.binary.arch]
+            imported & CPU_TEST_SYMBOLS[self.binary.arch] or self.texts & _CPU_TEST_TEXTS[self.binary.arch]
         )
 
     @property

@@ -29,6 +29,10 @@ class Metadata:
             reader(self, content.decode(errors="replace"))
 
 
+def is_java_archive(name: str) -> bool:
+    return name.endswith((".jar", ".aar", ".apk"))
+
+
 def is_metadata(member: str) -> bool:
     return _reader(member) is not None
 

@@ -1,7 +1,7 @@
 """What ships together, which is what each rule looks at."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -55,6 +55,43 @@ class Shipment:
             if can_reach and other.binary.system in ("", library.system):
                 return other
         return None
+
+    def loaded_with(self, library: Library) -> list[Neighbour]:
+        """The library, and the shipped binaries that it needs, itself or through others."""
+        loaded, seen = [Neighbour(library.path, library.binary)], {library.path}
+        for each in loaded:
+            for name in each.binary.needed:
+                if (other := self.find(name, library)) and other.path not in seen:
+                    seen.add(other.path)
+                    loaded.append(other)
+        return loaded
+
+    def cannot_do_without(self, libraries: Sequence[Library]) -> bool:
+        """Whether the package surely loads one of `libraries`, which are for one platform.
+
+        An archive may hold plugins, helpers and alternatives that few users ever load. Sure are only the
+        libraries behind a JNI library or a Python module that has no working alternative, and those that
+        all its binaries need. Loose files were named by the user, so each of them counts.
+        """
+        if not self.metadata.path:
+            return True
+        paths, roles = {each.path for each in libraries}, defaultdict(list)
+        others = self.by_platform[libraries[0].platform]
+        needed = {each.path for each in self.needed_by(others)}
+        for each in others:
+            roles[each.role].append(each)
+        roles[""] = [each for each in others if each.path not in needed]
+        return any(
+            all(not paths.isdisjoint(one.path for one in self.loaded_with(each)) for each in alternatives)
+            for alternatives in roles.values()
+            if alternatives
+        )
+
+    def needed_by(self, libraries: Iterable[Library]) -> list[Neighbour]:
+        """The shipped binaries that these need directly."""
+        return list(
+            filter(None, (self.find(name, each) for each in libraries for name in each.binary.needed))
+        )
 
     @cached_property
     def _by_name(self) -> Mapping[tuple[str, str, str], Sequence[Neighbour]]:

@@ -29,6 +29,7 @@ def claim_of(variant: Variant) -> Claim:
         external=variant.settings.external,
         dispatch=variant.settings.dispatch,
         is_strict=True,
+        is_from_spec=True,
     )
 
 

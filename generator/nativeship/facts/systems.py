@@ -22,6 +22,7 @@ class Versions:
     first: Mapping[str, str] = field(default_factory=dict)
     """By architecture, the first version that has it."""
     long_term: Mapping[str, str] = field(default_factory=dict)
+    long_term_users: str = ""
     family: str = ""
     """Symbol versions with this prefix carry the system's version, as `GLIBC_2.34` does."""
     versions: Mapping[str, str] = field(default_factory=dict)
@@ -92,6 +93,11 @@ def default_system(binary_format: str) -> str:
 def machines_of(arch: str) -> tuple[str, ...]:
     """The architectures that the readers report for a binary of `arch`: `arm` for `armv6`."""
     return tuple(load("systems")["architectures"].get(arch, {}).get("machines", [arch] if arch else []))
+
+
+def family_of(arch: str) -> str:
+    """The 32-bit architecture, whose name often stands for the 64-bit one too."""
+    return {"x86_64": "x86", "aarch64": "arm"}.get(arch, arch)
 
 
 def newest_arm_version(arch: str) -> int:

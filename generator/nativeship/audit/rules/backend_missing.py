@@ -3,7 +3,7 @@
 Many projects fall back to the CPU silently when they do not find an SDK, or ignore a misspelt switch. The
 variant then ships a CPU build under a GPU name. One of its binaries must need the backend's library, or
 name that library or its functions for `dlopen`. Look in the build's output for why the backend was left
-out.
+out. It is a warning where only a project's or a folder's name has the backend in it.
 """
 
 from collections import defaultdict
@@ -30,4 +30,6 @@ def check(shipment: Shipment) -> Iterator[Finding]:
                 f"the {arch} build claims the {name} backend, but there is no trace of {title} in {names}"
             )
             advice = f"check that the project's switch for {title} is on, and that the build found its SDK"
-            yield Finding(RULE, message, (Place(libraries[0].path),), advice)
+            claim = libraries[0].claim
+            severity = claim.severity("backend" not in claim.guessed)
+            yield Finding(RULE, message, (Place(libraries[0].path),), advice, severity)

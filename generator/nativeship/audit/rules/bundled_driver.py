@@ -4,6 +4,9 @@ The `libOpenCL.so` or `libcuda.so` that a build links against only stands in for
 hides the real one, and no GPU is found. The same goes for Android's own libraries, and for the OpenCL ICD
 loader linked statically on Android, where vendors do not register with it. Needing these libraries is
 fine: link against the shared one, and leave it out of `libraries` and `files`.
+
+Without a spec, it is an error only where another shipped library needs it, or Android installs it in a
+driver's place. An archive may also hold such a file for users to link against.
 """
 
 from collections.abc import Iterator
@@ -14,18 +17,25 @@ from nativeship.core.findings import Finding
 from nativeship.facts.backends import BuiltinBackend, builtin_backends, driver_named
 
 RULE = "bundled-driver"
+_SYSTEM = "the system"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
     for library in shipment.checked:
         if supplier := _supplier(library):
             problem = f"is shipped, and would hide the one that {supplier} supplies"
-            yield library.finding(RULE, problem, "link against it, but leave it out of the package")
+            advice = "link against it, but leave it out of the package"
+            is_needed = any(each.path == library.path for each in shipment.needed_by(shipment.checked))
+            is_in_use = is_needed or library.is_installed_by_android or not shipment.metadata.path
+            # An app's own copy of one of Android's libraries, such as libz.so, works unless it is a stub.
+            is_proven = is_in_use and (supplier != _SYSTEM or not library.binary.imports)
+            yield library.finding(RULE, problem, advice, severity=library.claim.severity(is_proven))
             continue
         for backend in _linked_loaders(library):
             problem = f"has the {backend.title} ICD loader linked in, which finds no driver on Android"
             advice = f"link against a shared {backend.vendor_library}, and do not ship that"
-            yield library.finding(RULE, problem, advice)
+            is_proven = not library.texts.isdisjoint(backend.loader_traces)
+            yield library.finding(RULE, problem, advice, severity=library.claim.severity(is_proven))
 
 
 def _supplier(library: Library) -> str | None:
@@ -34,7 +44,7 @@ def _supplier(library: Library) -> str | None:
         if backend and library.system not in backend.ships_on:
             return f"the user's {backend.title} driver"
         if library.facts.installs_libraries_from_apps and name in library.facts.libraries:
-            return "the system"
+            return _SYSTEM
     return None
 
 

@@ -4,6 +4,7 @@ On the claimed CPU the process dies of SIGILL. The usual cause is a project that
 `-mavx2` by itself, or a prebuilt static library. Compile for the claimed CPU, or claim a newer `march`.
 
 Newer instructions are an error when they run before any test of the CPU, or when nothing tests the CPU.
+Without a spec or a `march`, the second is a warning for a few functions that nothing is seen to call.
 Guarded code passes, and so does a library that is named for its CPU beside one for the baseline.
 The [audit's page](audit.md#cpu-features) has the details. If callers test the CPU for the library,
 list the features under `dispatch`.
@@ -27,8 +28,10 @@ RULE = "cpu-feature"
 _LONGEST_NAME = 60
 _VECTOR_LEVELS = ("avx", "avx2", "avx512f")
 # A few functions may be written by hand, behind a test that the scan does not recognise.
-_MOST_HAND_WRITTEN_ATOMICS, _MOST_HAND_WRITTEN_AVX = 2, 20
+_MOST_HAND_WRITTEN_ATOMICS, _MOST_HAND_WRITTEN = 2, 20
 _FEW_INSTRUCTIONS = 4
+# Libraries such as zstd keep a flag for the scalar features in a structure, where the scan cannot follow it.
+_VECTOR_FEATURES = {*_VECTOR_LEVELS, "dotprod", "i8mm", "fp16", "bf16", "sve"}
 
 
 class _Raised(NamedTuple):
@@ -135,15 +138,24 @@ def _evidence(library: Library, others: Sequence[Library]) -> _Raised:
         return _Raised(entries.keys(), f"before any test of the CPU, as in {listing(list(first)[:2])}")
     if "avx" in beyond and not any(each.tests_for_avx for each in linked):
         reason = "and its tests of the CPU do not ask for AVX"
-        if len(scan.avx_exports) > _MOST_HAND_WRITTEN_AVX:
+        if len(scan.avx_exports) > _MOST_HAND_WRITTEN:
             return _Raised(beyond, f"as in {listing(map(_shortened, scan.avx_exports[:2]))}, {reason}")
-        if scan.uses["avx"].functions > _MOST_HAND_WRITTEN_AVX:
+        if scan.uses["avx"].functions > _MOST_HAND_WRITTEN:
             return _Raised({"avx"}, f"{reason} with xgetbv, so they may be for something else", "warning")
     # GCC and Clang guard atomics in helpers, which the scan passes over. MSVC and Go guard them in place.
     guards_in_place = library.binary.format == "PE" or GO_BUILD_INFO in library.texts or _is_runtime(library)
     if "lse" in beyond and scan.uses["lse"].functions > _MOST_HAND_WRITTEN_ATOMICS and not guards_in_place:
-        severity: Severity = "error" if scan.uses["lse"].instructions > _FEW_INSTRUCTIONS else "warning"
+        use = scan.uses["lse"]
+        severity = (
+            _severity(library, use.functions > _MOST_HAND_WRITTEN)
+            if use.instructions > _FEW_INSTRUCTIONS
+            else "warning"
+        )
         return _Raised({"lse"}, "as code that is compiled with a newer -march does", severity)
+    deep = newest_first(library.binary.arch, scan.called_untested.keys() & beyond & _VECTOR_FEATURES)
+    if deep and not is_needed_by_tester:
+        chain = " -> ".join(map(_shortened, scan.called_untested[deep[0]]))
+        return _Raised(set(deep), f"and no test of the CPU is seen on the way there: {chain}", "warning")
     return _Raised(set())
 
 
@@ -158,7 +170,16 @@ def _untested(library: Library, beyond: Set[str], testers: Sequence[Library]) ->
         each.tests_for_avx and jni_symbols(each.binary) for each in testers
     ):
         return _Raised(beyond, "and relies on Java code to test the CPU with another library", "warning")
+    is_spread = any(scan.uses[name].functions > _MOST_HAND_WRITTEN for name in beyond)
+    if _severity(library, is_spread or bool(scan.unguarded or scan.called)) == "warning":
+        return _Raised(
+            beyond, "and never tests the CPU, but only in a few functions that may be unused", "warning"
+        )
     return _Raised(beyond, "and never tests the CPU")
+
+
+def _severity(library: Library, is_proven: bool) -> Severity:
+    return library.claim.severity(is_proven or bool(library.claim.march))
 
 
 def _needs(library: Library, other: Library) -> bool:

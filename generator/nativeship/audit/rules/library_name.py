@@ -2,6 +2,7 @@
 
 An app's package takes only files named `lib*.so`, so the library cannot be found on the device. Build it
 without `VERSION` and `SOVERSION`, as the NDK's toolchain file does by itself, and link its dependants again.
+Without a spec, it is a warning where the package may unpack and load the library by itself.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,13 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             continue
         for needed in filter(is_versioned, library.binary.needed):
             problem = f"needs {needed}, but Android installs only files named lib*.so"
-            yield library.finding(RULE, problem, advice.format(needed))
+            is_proven = not shipment.find(needed, library) and shipment.cannot_do_without([library])
+            yield library.finding(
+                RULE, problem, advice.format(needed), severity=library.claim.severity(is_proven)
+            )
         if is_versioned(library.name):
             problem = "has a version in its name, but Android installs only files named lib*.so"
-            yield library.finding(RULE, problem, advice.format("it"))
+            is_proven = library.is_installed_by_android and shipment.cannot_do_without([library])
+            yield library.finding(
+                RULE, problem, advice.format("it"), severity=library.claim.severity(is_proven)
+            )

@@ -3,7 +3,7 @@
 An OSGi bundle does not resolve on a platform whose `Bundle-NativeCode` entry names a file that the jar
 lacks. That is a warning while some of the named files are there. An app that targets Android 12 or later
 can load a vendor's library, such as `libOpenCL.so`, only if a manifest declares it with
-`uses-native-library`.
+`uses-native-library`. That is a warning, since the app's own manifest may do so.
 """
 
 from collections.abc import Iterator
@@ -39,4 +39,4 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             advice = (
                 f'add <uses-native-library android:name="{name}" android:required="false"/> to <application>'
             )
-            yield Finding(RULE, message, (Place(f"{metadata.path}!/AndroidManifest.xml"),), advice)
+            yield Finding(RULE, message, (Place(f"{metadata.path}!/AndroidManifest.xml"),), advice, "warning")

@@ -6,54 +6,56 @@ library that is named by its path on the build machine, such as Homebrew's. Ship
 statically, or list it under `external` if users install it themselves. A GPU backend's driver needs no
 mention.
 
-These cases are warnings:
+Without a spec, it is an error only where the package surely loads the binary, and nothing else can supply
+the library. These cases are warnings:
 
-- The package depends on one that is named like a missing library, as `torch` is like `libtorch.so`.
-  That never excuses a compiler's runtime.
-- Many machines have the library, from the Linux distribution or from Microsoft's redistributable. In a build
-  and in a manylinux or musllinux wheel, that is still an error.
-- In someone else's jar, only a helper program needs it, or a shipped library with a shorter name has most
-  of its symbols, so that the loader may make a link.
+- Only a plugin, a helper program or one of several alternatives needs it.
+- It may come with another package. A jar or an AAR does not say which libraries its dependencies have, so
+  there only a compiler's runtime is an error. A wheel may depend on a package that is named like the
+  library, as `torch` is like `libtorch.so`, or be named for a GPU toolkit.
+- Many machines have it, from the Linux distribution or from Microsoft's redistributable. In a manylinux or
+  musllinux wheel, that is still an error.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from nativeship.audit.library import Library
+from nativeship.audit.metadata import is_java_archive
 from nativeship.audit.rules.library_name import is_versioned
 from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, Severity, listing
 from nativeship.facts.backends import driver_named
-from nativeship.facts.libraries import split_library_name, without_version
+from nativeship.facts.libraries import without_version
 from nativeship.facts.systems import file_name, matches
 
 RULE = "missing-library"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    missing, usual = [], defaultdict(list)
-    damaged = {without_version(file_name(path)).lower() for path in shipment.damaged}
-    for library in shipment.checked:
-        for needed in library.binary.needed:
-            if _is_supplied(needed, library) or _has_own_rule(needed, library):
-                continue
-            is_shipped = (
-                shipment.find(needed, library) or without_version(file_name(needed)).lower() in damaged
-            )
-            if needed.startswith("/"):
-                yield _absolute_path(needed, library, bool(is_shipped))
-            elif not is_shipped and _is_usual(needed, library):
-                usual[library.facts.usual_libraries["source"]].append((needed, library))
-            elif not is_shipped:
-                missing.append((needed, library))
-    dependencies = shipment.metadata.dependencies
-    is_from_dependency = any(_resembles(needed, name) for needed, _ in missing for name in dependencies)
-    for needed, library in missing:
-        is_runtime = library.facts.way_around_runtime(needed) is not None
-        is_excused = (is_from_dependency and not is_runtime) or _loader_may_cope(needed, library, shipment)
-        yield _not_shipped(needed, library, "warning" if is_excused else "error")
+    usual = defaultdict(list)
+    for libraries in shipment.by_platform.values():
+        users = defaultdict(list)
+        for library in libraries:
+            for needed in _unmet_needs(library, shipment):
+                if _is_usual(needed, library):
+                    usual[library.facts.usual_libraries["source"]].append((needed, library))
+                else:
+                    users[needed].append(library)
+        for needed, affected in users.items():
+            severity = _severity(needed, affected, users.keys(), shipment)
+            yield from (_finding(needed, library, severity) for library in affected)
     yield from (_left_to_users(source, needs) for source, needs in usual.items())
+
+
+def _unmet_needs(library: Library, shipment: Shipment) -> Iterator[str]:
+    damaged = {without_version(file_name(path)).lower() for path in shipment.damaged}
+    for needed in library.binary.needed:
+        is_shipped = shipment.find(needed, library) or without_version(file_name(needed)).lower() in damaged
+        is_met = _is_supplied(needed, library) or (is_shipped and not needed.startswith("/"))
+        if not is_met and not _has_own_rule(needed, library):
+            yield needed
 
 
 def _is_supplied(needed: str, library: Library) -> bool:
@@ -78,7 +80,24 @@ def _has_own_rule(needed: str, library: Library) -> bool:
 
 
 def _is_usual(needed: str, library: Library) -> bool:
-    return not library.claim.is_strict and matches(needed, library.facts.usual_libraries.get("names", ()))
+    may_be_usual = not library.claim.is_strict and not needed.startswith("/")
+    return may_be_usual and matches(needed, library.facts.usual_libraries.get("names", ()))
+
+
+def _severity(needed: str, users: Sequence[Library], missing: Iterable[str], shipment: Shipment) -> Severity:
+    """`missing` is all that the platform lacks. What supplies one of those may supply the others too."""
+    library = users[0]
+    others = [name for name in missing if library.facts.way_around_runtime(name) is None and name[:1] != "/"]
+    is_declared = any(_resembles(name, each) for name in others for each in shipment.metadata.dependencies)
+    if is_declared and needed in others:
+        return "warning"
+    if needed.startswith("/"):
+        # A shipped library that gives itself this name is found, as long as it is loaded first.
+        may_be_there = bool(shipment.find(needed, library))
+    else:
+        may_have_suppliers = is_java_archive(shipment.metadata.path) or library.claim.backend
+        may_be_there = is_declared or bool(others and may_have_suppliers)
+    return library.claim.severity(not may_be_there and shipment.cannot_do_without(users))
 
 
 def _resembles(needed: str, dependency: str) -> bool:
@@ -88,35 +107,18 @@ def _resembles(needed: str, dependency: str) -> bool:
     return any(word in own or (len(own) > 2 and own in word) for word in words)
 
 
-def _loader_may_cope(needed: str, library: Library, shipment: Shipment) -> bool:
-    """JavaCPP, for one, links `libopenblas_nolapack.so.0` to `libopenblas.so.0` when it extracts them."""
-    if library.claim.is_strict or ".jar!/" not in library.path:
-        return False
-    others = [each for each in shipment.by_platform[library.platform] if each is not library]
-    if not library.binary.is_library:
-        return any(each.binary.is_library for each in others)
-    wanted = {symbol.name for symbol in library.binary.imports if not symbol.version}
-    stand_ins = [each for each in others if needed.startswith(split_library_name(each.name)[0])]
-    return any(2 * len(wanted & each.binary.exports) > len(wanted) for each in stand_ins)
-
-
-def _absolute_path(needed: str, library: Library, is_shipped: bool) -> Finding:
-    """A shipped library that gives itself this name is found, as long as it is loaded first."""
-    problem = f"needs {needed}, a path on the machine that built it"
-    relative = f"@rpath/{file_name(needed)}" if library.binary.format == "Mach-O" else file_name(needed)
-    advice = f"name it {relative} and ship it, or list the whole path under `external` if users have it there"
-    return library.finding(
-        RULE, problem, advice, severity="warning" if is_shipped and not library.claim.is_strict else "error"
-    )
-
-
-def _not_shipped(needed: str, library: Library, severity: Severity) -> Finding:
-    way_around = library.facts.way_around_runtime(needed)
-    advice = f"ship it, {way_around or 'link it statically'}, or list it under `external` if users install it"
-    system = library.platform.rpartition(" ")[0]
-    return library.finding(
-        RULE, f"needs {needed}, which is neither shipped nor part of {system}", advice, severity=severity
-    )
+def _finding(needed: str, library: Library, severity: Severity) -> Finding:
+    if needed.startswith("/"):
+        problem = f"needs {needed}, a path on the machine that built it"
+        name = f"@rpath/{file_name(needed)}" if library.binary.format == "Mach-O" else file_name(needed)
+        advice = f"name it {name} and ship it, or list the whole path under `external` if users have it there"
+    else:
+        problem = (
+            f"needs {needed}, which is neither shipped nor part of {library.platform.rpartition(' ')[0]}"
+        )
+        way_around = library.facts.way_around_runtime(needed) or "link it statically"
+        advice = f"ship it, {way_around}, or list it under `external` if users install it"
+    return library.finding(RULE, problem, advice, severity=severity)
 
 
 def _left_to_users(source: str, needs: Sequence[tuple[str, Library]]) -> Finding:

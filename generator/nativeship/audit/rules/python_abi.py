@@ -4,7 +4,7 @@ pip installs the wheel, and the import then fails or crashes. The audit compares
 suffix, with the `python3X.dll` that it needs, and with its symbols: an `abi3` wheel may use only the stable
 ABI of its oldest Python, and a free-threaded Python counts references differently. A `py3-none` wheel is
 installed for every Python, so it can hold no extension module. Build the module for the tag, or correct the
-tag.
+tag. Without a spec, a module in a `py3-none` wheel is a warning if nothing ties it to one Python.
 """
 
 import re
@@ -28,6 +28,7 @@ _SUFFIX = re.compile(r"\.(?:(?:cpython-|cp)3(\d+)(t?)[a-z]*(?:-([^.]+))?|(abi3)(
 _PYTHON_LIBRARY = re.compile(r"(?:lib)?python3\.?(\d+)(t?)\.(?:dll|so)", re.IGNORECASE)
 _FREE_THREADED_SYMBOLS = {"_Py_DecRefShared", "_Py_MergeZeroLocalRefcount"}
 _FIRST_WITH_MUSL_SUFFIX = 11
+_IS_A_MODULE = "is a CPython extension module"
 
 
 class _Tags(NamedTuple):
@@ -69,12 +70,13 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             problem = f"{problems[0]}, but the wheel's tag is {tags.text}"
             advice = "build the module for the Python that the tag names, or correct the tag"
             is_a_set = len(builds) > 1 and (not tags.minors or tags.is_stable)
-            yield library.finding(RULE, problem, advice, severity="warning" if is_a_set else "error")
+            # A library that ctypes loads may have a module in it too, and a stable one runs on any CPython.
+            is_proven = problems[0] != _IS_A_MODULE
+            severity = "warning" if is_a_set else library.claim.severity(is_proven)
+            yield library.finding(RULE, problem, advice, severity=severity)
 
 
 def _problems(library: Library, tags: _Tags) -> Iterator[str]:
-    if not tags.minors:
-        yield "is a CPython extension module"
     if suffix := _SUFFIX.search(library.name):
         if suffix[4] and not suffix[5] and True in tags.threading:
             yield "has the suffix of the stable ABI, which a free-threaded Python does not support"
@@ -92,6 +94,8 @@ def _problems(library: Library, tags: _Tags) -> Iterator[str]:
         yield "was compiled for a Python with the GIL"
     if tags.is_stable and tags.minors:
         yield from _outside_stable_abi(symbols, min(tags.minors))
+    if not tags.minors:
+        yield _IS_A_MODULE
 
 
 def _fits(version: re.Match[str], tags: _Tags) -> bool:

@@ -1,8 +1,8 @@
-"""A file states no oldest glibc, and needs a newer one than the long-term distributions have.
+"""A file states no oldest glibc or macOS, and needs a newer one than many users have.
 
 A jar has no tag that keeps it off older systems, so it fails there when it loads. The usual cause is a
-build on the CI runner's own system. Build in a manylinux container or with the `zig` toolchain, or state
-the floor with `glibc` or `--glibc`. This is a warning.
+build for the CI runner's own system. Build in a manylinux container or with the `zig` toolchain, set
+`MACOSX_DEPLOYMENT_TARGET`, or state the floor with `glibc`, `macos` or their options. This is a warning.
 """
 
 from collections import defaultdict
@@ -30,9 +30,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             library.facts.minimum,
             [f"{each.name} ({each.binary.arch}: {version})" for version, each in found],
         )
-        message = (
-            f"{library.name} needs {versions.title} {floor}, and long-term distributions still have {oldest}"
-        )
+        message = f"{library.name} needs {versions.title} {floor}, and {versions.long_term_users} {oldest}"
         advice = versions.advice.format(claimed=oldest, needed=floor)
         detail = listing(more, limit=12) if len(found) > 1 else ""
         yield Finding(RULE, message, (Place(library.path),), advice, "warning", detail)

@@ -41,30 +41,27 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             if facts.versioned_libraries:
                 yield from _unknown_symbols(library, undefined, shipment)
             else:
-                yield from _unlinked_system_libraries(library, undefined)
+                yield from _unlinked_system_libraries(library, undefined, shipment)
 
 
 def _outside_libraries(library: Library, shipment: Shipment) -> set[str]:
     """The libraries that it needs, itself or through shipped ones, and that are not shipped."""
-    pending, seen, outside = list(library.binary.needed), set(), set()
-    while pending:
-        if (name := pending.pop()) not in seen:
-            seen.add(name)
-            if shipped := shipment.find(name, library):
-                pending += shipped.binary.needed
-            else:
-                outside.add(name)
-    return outside
+    needed = {name for each in shipment.loaded_with(library) for name in each.binary.needed}
+    return {name for name in needed if not shipment.find(name, library)}
 
 
-def _unlinked_system_libraries(library: Library, undefined: list[str]) -> Iterator[Finding]:
+def _unlinked_system_libraries(
+    library: Library, undefined: list[str], shipment: Shipment
+) -> Iterator[Finding]:
     for source, globs in library.facts.symbols_of.items():
         if names := [name for name in undefined if symbol_matches(name, globs)]:
             problem = (
                 f"uses {listing(names, limit=4)}, but does not need {source}, so the linker cannot find that"
             )
             option = source.removeprefix("lib").removesuffix(".so")
-            yield library.finding(RULE, problem, f"link it with -l{option} and -Wl,--no-undefined")
+            severity = library.claim.severity(shipment.cannot_do_without([library]))
+            advice = f"link it with -l{option} and -Wl,--no-undefined"
+            yield library.finding(RULE, problem, advice, severity=severity)
 
 
 def _unknown_symbols(library: Library, undefined: list[str], shipment: Shipment) -> Iterator[Finding]:

@@ -41,8 +41,7 @@ def _name(library: Library) -> tuple[str, ...]:
 
 
 def _loaded_by_name(libraries: Sequence[Library], shipment: Shipment) -> dict[tuple[str, ...], str]:
-    found = (shipment.find(name, each) for each in libraries for name in each.binary.needed)
-    private = {other.path for other in found if other}
+    private = {other.path for other in shipment.needed_by(libraries)}
     return {
         _name(each): each.name
         for each in libraries

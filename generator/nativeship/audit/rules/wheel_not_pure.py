@@ -1,8 +1,8 @@
 """A wheel is tagged `any` and holds native code, so pip installs it where that code cannot run.
 
 Give each platform its own wheel, with that platform's tag. It is only a warning where the binaries may be
-data, or one of a set to choose from: under a folder of tests, built for Linux, macOS and Windows alike, or
-programs for several architectures, as pip's launchers are.
+data, or be used only where they fit: under a folder of tests, built for several platforms, or Windows DLLs
+that stand in for other systems' own libraries.
 """
 
 import re
@@ -16,7 +16,6 @@ from nativeship.core.findings import Finding, Place, Severity, listing
 RULE = "wheel-not-pure"
 _IN_PURE_WHEEL = re.compile(r"(.*-any\.whl)!/(.*)", re.DOTALL)
 TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|test[-_]?data|fixtures)/")
-_EVERY_FORMAT = {"ELF", "Mach-O", "PE"}
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
@@ -37,7 +36,6 @@ def check(shipment: Shipment) -> Iterator[Finding]:
 
 
 def _ties_to_a_platform(libraries: Sequence[Library]) -> bool:
-    binaries = [library.binary for library in libraries]
-    if {binary.format for binary in binaries} == _EVERY_FORMAT:
+    if len({(each.system, each.slices) for each in libraries}) != 1:
         return False
-    return any(binary.is_library for binary in binaries) or len({each.slices for each in libraries}) == 1
+    return any(each.role or each.binary.format != "PE" for each in libraries)

@@ -3,7 +3,10 @@
 An ARM64 DLL in a `windows-x86_64` jar, a glibc library in a musl or Android package, and a thin library
 in a `universal2` wheel all install well and then fail to load. The usual cause is a build that fell back
 to the host's compiler, or two jobs that wrote to one folder. Build with the target's toolchain, or correct
-the label. Where only the end of the file's own name says otherwise, this is a warning.
+the label.
+
+Without a spec, these cases are warnings: an extra binary beside those that fit the label, a folder or
+classifier that may use `x86`, `arm` or `universal` loosely, and a file whose own name alone says otherwise.
 """
 
 from collections.abc import Iterator
@@ -14,13 +17,10 @@ from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place
 from nativeship.facts.libraries import split_library_name
 from nativeship.facts.platforms import SYSTEMS, architecture_named
-from nativeship.facts.systems import machines_of
+from nativeship.facts.systems import family_of, machines_of
 from nativeship.formats.names import platform_in, words_in
 
 RULE = "wrong-platform"
-
-# Names often use the 32-bit architecture for the whole family.
-_FAMILIES = {"x86_64": "x86", "aarch64": "arm"}
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
@@ -28,9 +28,10 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         claim, binary = library.claim, library.binary
         if claim.os not in ("", *SYSTEMS):
             continue
-        if not claim.fits_system(binary) or not _has_every_slice(library):
+        if not _fits(library):
             found = Claim(os=binary.system, libc=binary.libc, arch=" and ".join(library.slices)).platform
-            yield _mismatch(library, f"expected {claim.platform}, found {found} ({binary.format})")
+            is_proven = not _may_be_loose_label(library, shipment) and not _is_extra(library, shipment)
+            yield _mismatch(library, f"expected {claim.platform}, found {found} ({binary.format})", is_proven)
         elif claim.is_strict and binary.float_abi not in (
             "",
             abi := library.facts.float_abis.get(claim.arch, binary.float_abi),
@@ -45,20 +46,36 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             )
 
 
-def _mismatch(library: Library, difference: str) -> Finding:
+def _mismatch(library: Library, difference: str, is_proven: bool = True) -> Finding:
+    message = f"{library.name} is for another platform: {difference}"
     advice = f"build it with a toolchain for {library.claim.platform}, or correct its label"
-    return Finding(
-        RULE, f"{library.name} is for another platform: {difference}", (Place(library.path),), advice
-    )
+    return Finding(RULE, message, (Place(library.path),), advice, library.claim.severity(is_proven))
 
 
-def _has_every_slice(library: Library) -> bool:
-    machines = machines_of(library.claim.arch)
+def _fits(library: Library) -> bool:
+    claim, machines = library.claim, machines_of(library.claim.arch)
+    if not claim.fits_system(library.binary):
+        return False
     if len(machines) > 1:
-        # Outside wheels and builds, `universal` may still mean Intel's two word sizes, or Intel and PowerPC.
-        is_loose = not library.claim.is_strict and ".whl!/" not in library.path
-        return set(machines) <= set(library.slices) or (is_loose and len(library.slices) > 1)
-    return any(map(library.claim.fits_machine, library.slices))
+        # In a name, `universal` may still mean Intel's two word sizes, or Intel and PowerPC.
+        return set(machines) <= set(library.slices) or ("arch" in claim.guessed and len(library.slices) > 1)
+    return any(map(claim.fits_machine, library.slices))
+
+
+def _may_be_loose_label(library: Library, shipment: Shipment) -> bool:
+    """`x86` and `arm` may name the whole family, unless the package has another label for its 64-bit part."""
+    claim, arch = library.claim, library.binary.arch
+    has_fixed_names = library.facts.installs_libraries_from_apps
+    if "arch" not in claim.guessed or has_fixed_names or not claim.fits_system(library.binary):
+        return False
+    has_own_label = any((each.claim.os, each.claim.arch) == (claim.os, arch) for each in shipment.libraries)
+    return claim.fits_machine(arch) or (family_of(arch) == claim.arch and not has_own_label)
+
+
+def _is_extra(library: Library, shipment: Shipment) -> bool:
+    """An archive that holds what its label says may also hold firmware, test data or a 32-bit helper."""
+    fitting = [each for each in shipment.libraries if each.claim == library.claim and _fits(each)]
+    return bool(shipment.metadata.path) and any(library.role in ("", each.role) for each in fitting)
 
 
 def _architecture_in_name(library: Library) -> str:
@@ -74,6 +91,4 @@ def _architecture_in_name(library: Library) -> str:
 
 
 def _is_named_truly(library: Library, named: str) -> bool:
-    return any(
-        Claim(arch=named).fits_machine(arch) or _FAMILIES.get(arch) == named for arch in library.slices
-    )
+    return any(Claim(arch=named).fits_machine(arch) or family_of(arch) == named for arch in library.slices)

@@ -215,9 +215,17 @@ def references(piece: Section) -> Iterator[Addresses]:
     words = _words(piece)
     yield calls(piece)[1]
     yield piece.address + 4 * _targets(words, np.flatnonzero(_ADR.matches(words)))
-    at = np.flatnonzero(_ADRP.matches(words))
-    pages = (piece.address + 4 * at) // _PAGE + ((_targets(words, at) - at) << 2 | words[at] >> 29 & 3)
+    sites, pages = data_references(piece)
+    at = (sites - piece.address) // 4
     for distance in range(1, 2 * _LOOK_AHEAD):
         following = words.take(at + distance, mode="clip")
         adds = _ADD_CONSTANT.matches(following) & (following >> 5 & 31 == words[at] & 31)
-        yield pages[adds] * _PAGE + (following[adds] >> 10 & 0xFFF)
+        yield pages[adds] + (following[adds] >> 10 & 0xFFF)
+
+
+def data_references(piece: Section) -> tuple[Addresses, Addresses]:
+    """The address of each ADRP, and of the page that it points to."""
+    words = _words(piece)
+    at = np.flatnonzero(_ADRP.matches(words))
+    pages = (piece.address + 4 * at) // _PAGE + ((_targets(words, at) - at) << 2 | words[at] >> 29 & 3)
+    return piece.address + 4 * at, pages * _PAGE

@@ -50,6 +50,14 @@ def unguarded_features(walker: Walker, testers: Addresses) -> dict[str, Unguarde
     return {feature: entries for feature, entries in found.items() if any(entries)}
 
 
+def entry_points(walker: Walker) -> Addresses:
+    """The initialisers and the exports. Of a module's exports, only those that Python or the JVM calls."""
+    exports = walker.links.exports
+    callbacks = [at for at, name in exports.items() if name.startswith((*_START_UP_FUNCTIONS, "Java_"))]
+    found = filter(walker.section_of, [*walker.links.initialisers, *(callbacks or exports)])
+    return np.fromiter(found, np.int64)
+
+
 def exports_using(walker: Walker, feature: str) -> tuple[str, ...]:
     """A sample of the exported functions that hold the feature's instructions, guarded or not."""
     exports, users = walker.links.exports, walker.users.get(feature, walker.bounds[:0]).tolist()

@@ -9,6 +9,10 @@ from typing import NamedTuple
 INVALID, CPU_TEST, NO_FEATURE = "invalid", "cpu-test", "none"
 AVX_TEST = "avx-test"
 """`xgetbv`, which asks whether the system saves the AVX registers. A correct test for AVX includes it."""
+CPU_TEST_SYMBOLS = {
+    "aarch64": {"getauxval", "elf_aux_info", "IsProcessorFeaturePresent"},
+    "x86_64": {"__cpu_model", "__cpu_features2"},
+}
 
 
 class Use(NamedTuple):
@@ -42,6 +46,8 @@ class Scan:
     `doubtful` counts what looks like a newer instruction but lies in or beside data.
     `avx_exports` are the exported functions that use AVX and are not named for a CPU.
     `unrelated_imports` look like tests of the CPU, but guard none of the project's code.
+    `called` has, by feature, a chain of direct calls from an entry point to code that uses it.
+    `called_untested` has only chains on which nothing seems to know the result of a test of the CPU.
     """
 
     uses: Mapping[str, Use] = field(default_factory=dict)
@@ -51,6 +57,8 @@ class Scan:
     avx_tests: int = 0
     avx_exports: tuple[str, ...] = ()
     unrelated_imports: tuple[str, ...] = ()
+    called: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    called_untested: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class ControlFlow(Enum):

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from nativeship.audit.scan import aarch64, ndk, windows, x86
+from nativeship.audit.scan.calls import CallGraph
 from nativeship.audit.scan.decoder import Decoder
-from nativeship.audit.scan.entry_points import exports_using, unguarded_features
+from nativeship.audit.scan.entry_points import entry_points, exports_using, unguarded_features
 from nativeship.audit.scan.model import AVX_TEST, CPU_TEST, Scan
 from nativeship.audit.scan.paths import Walker
 from nativeship.audit.scan.tally import Sightings, count, describe, function_bounds, pieces
@@ -50,6 +51,12 @@ def scan(image: Image, binary: Binary, file_size: int, allowed: Set[str]) -> Sca
     walker = Walker(decoder, code, image.links(), bounds, users)
     if decoder is aarch64 and ndk.only_helpers_call_getauxval(walker):
         result = replace(result, unrelated_imports=("getauxval",))
+    graph = CallGraph(walker, entry_points(walker))
     return replace(
-        result, unguarded=unguarded_features(walker, testers), avx_exports=exports_using(walker, "avx")
+        result,
+        unguarded=unguarded_features(walker, testers),
+        avx_exports=exports_using(walker, "avx"),
+        called=graph.chains(),
+        # Only ELF files give the names of the imports that are called.
+        called_untested=graph.untested_chains(testers) if binary.format == "ELF" else {},
     )

@@ -160,3 +160,14 @@ def relative_operands(
             at = at[np.isin(code[at + index], byte_values(ranges))]
         distances = code[at[:, None] + len(pattern) + np.arange(4)].view("<i4").ravel()
         yield piece.address + at, piece.address + at + len(pattern) + 4 + constant + distances
+
+
+def calls(piece: Section) -> tuple[Addresses, Addresses]:
+    """The address of each call or jump, and its target. Bytes inside other instructions may match too."""
+    sites, targets = zip(*relative_operands(piece, CALLS), strict=True)
+    return np.concatenate(sites), np.concatenate(targets)
+
+
+def data_references(piece: Section) -> tuple[Addresses, Addresses]:
+    """Where the code may refer to memory, and to which address, give or take the size of a constant."""
+    return next(relative_operands(piece, [([RIP_RELATIVE], 0)]))

@@ -14,7 +14,7 @@ from nativeship.packagetypes.jvm.ecosystem import MAVEN
 from nativeship.packagetypes.jvm.files import CLASSIFIER, coordinate_of, file_name
 from nativeship.plan.conflicts import clashes
 from nativeship.spec.packages import Package
-from nativeship.spec.shapes import TEXT, key
+from nativeship.spec.shapes import BOOLEAN, TEXT, key
 
 _FROM = Form("from", r"(?!.*(^|/)\.\.(/|$))[^/\\:*?\x00-\x1f][^\\:*?\x00-\x1f]*", "out/mylib-all.jar")
 _FILE = Form("file", FILE_NAME, "mylib-{version}-all.jar")
@@ -30,6 +30,7 @@ class JobFile(Package):
     file: str | None = key(TEXT, "Its name as a download. Default: the name that it has.", None)
     coordinates: str | None = key(TEXT, "Publishes it beside the package with this `group:artifact`.", None)
     classifier: str = key(TEXT, "Its classifier under `coordinates`.", "")
+    audit: bool = key(BOOLEAN, "Whether the libraries and programs in it are audited.", True)
 
     @property
     def made_by_job(self) -> str | None:

@@ -62,6 +62,7 @@ libcs:
       # The oldest glibc among the long-term distributions: RHEL 8's. Ubuntu 20.04 is the first for RISC-V,
       # and LoongArch came with glibc 2.36.
       long-term: {any: 2.28, riscv64: 2.31, loongarch64: 2.36}
+      long-term-users: long-term distributions still have
       # The newest symbol versions of GCC's runtimes that every distribution with at least this glibc has.
       runtime-versions:
         2.5: {GLIBCXX: 3.4.8, CXXABI: 1.3.1, GCC: 4.2.0}

@@ -6,6 +6,9 @@ minimum:
   title: macOS
   advice: build it with MACOSX_DEPLOYMENT_TARGET={claimed}, or claim macOS {needed}
   first: {aarch64: "11.0"}
+  # MACOSX_VERSION_MIN in OpenJDK's make/autoconf/flags.m4, as of JDK 25.
+  long-term: {any: "11.0"}
+  long-term-users: the JDK still runs on
 
 runtimes:
   libomp*: turn OpenMP off
