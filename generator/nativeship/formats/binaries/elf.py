@@ -13,7 +13,7 @@ MAGIC = b"\x7fELF"
 
 ET_EXEC, ET_DYN = 2, 3
 PT_LOAD, PT_DYNAMIC, PT_INTERP, PT_NOTE, PT_GNU_EH_FRAME, PT_GNU_STACK = 1, 2, 3, 4, 0x6474E550, 0x6474E551
-SHT_STRTAB, SHT_NOBITS, SHT_DYNSYM, SHT_ARM_ATTRIBUTES = 3, 8, 11, 0x70000003
+SHT_SYMTAB, SHT_STRTAB, SHT_NOBITS, SHT_DYNSYM, SHT_ARM_ATTRIBUTES = 2, 3, 8, 11, 0x70000003
 DT_NEEDED, DT_HASH, DT_STRTAB, DT_SYMTAB, DT_STRSZ = 1, 4, 5, 6, 10
 DT_SONAME, DT_RPATH, DT_RUNPATH = 14, 15, 29
 DT_GNU_HASH, DT_VERSYM, DT_FLAGS_1, DT_VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFB, 0x6FFFFFFE
@@ -82,6 +82,7 @@ class Elf:
         self.kind, self.machine, _, segments_at, sections_at, self.flags, segments, sections, names = header
         self.segments = list(self._read_segments(segments_at, segments))
         self.sections = list(self._read_sections(sections_at, sections))
+        self._section_names = names
         if self.sections:
             self._check_sections(names, sections_at + sections * (64 if self.bits == 64 else 40))
 
@@ -270,9 +271,16 @@ class Elf:
             minimum=minimum,
             page_size=min(alignments),
             has_executable_stack=self._has_executable_stack(arch),
+            is_stripped=self._is_stripped(),
             arm_version=self._arm_version() if arch == "arm" else 0,
             float_abi=_ARM_FLOAT_ABIS.get(self.flags & 0x600, "") if arch == "arm" else "",
         )
+
+    def _is_stripped(self) -> bool:
+        if not self.sections or any(part.kind == SHT_SYMTAB for part in self.sections):
+            return not self.sections
+        names = self.sections[self._section_names]
+        return self.content.find(b"debug_", names.offset, names.offset + names.size) < 0
 
     def _is_pie(self) -> bool:
         return bool(self.tags.get(DT_FLAGS_1, 0) & DF_1_PIE)

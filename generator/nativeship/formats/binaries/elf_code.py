@@ -7,11 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nativeship.formats.binaries.elf import PF_X, PT_GNU_EH_FRAME, PT_LOAD, SHT_DYNSYM, STB_GLOBAL, Elf
+from nativeship.formats.binaries.elf import (
+    PF_X,
+    PT_GNU_EH_FRAME,
+    PT_LOAD,
+    SHT_DYNSYM,
+    SHT_SYMTAB,
+    STB_GLOBAL,
+    Elf,
+)
 from nativeship.formats.binaries.model import Code, Links, Section
 from nativeship.formats.binaries.view import View
 
-SHT_PROGBITS, SHT_SYMTAB, SHF_EXECINSTR, PF_W = 1, 2, 4, 2
+SHT_PROGBITS, SHF_EXECINSTR, PF_W = 1, 4, 2
 STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_GNU_IFUNC = 0, 1, 2, 10
 DT_PLTRELSZ, DT_RELA, DT_RELASZ, DT_JMPREL, DT_INIT_ARRAY, DT_INIT_ARRAYSZ = 2, 7, 8, 23, 25, 27
 

@@ -33,6 +33,8 @@ class Binary:
     """The system version that it was built for: an Android API level, or a version of macOS or FreeBSD."""
     page_size: int = 0
     has_executable_stack: bool = False
+    is_stripped: bool = False
+    """For ELF: it has no table of symbols, and no debug information."""
     arm_version: int = 0
     """For 32-bit Arm: 7 for Armv7."""
     float_abi: str = ""
