@@ -155,7 +155,7 @@ def test_a_kernel_that_only_a_table_points_to_may_be_unused(tmp_path):
     assert "may be unused" in only_warning("cpu-feature", library).message
     only_error("cpu-feature", library, march="baseline")
     assert rules(built(tmp_path, X86, library)) == ["cpu-feature"]
-    called = f"{AVX2} static void fast{ADD} {ANSWER} {{ if (n) fast(a, b, n); }}"
+    called = f"{AVX2} static void fast{ADD} {ANSWER} {{ if (n) fast(a, b, n); ++*a; }}"
     only_error("cpu-feature", elf(tmp_path / "liba.so", "x86_64", called, ldflags=["-s"]))
 
 
@@ -166,7 +166,7 @@ def test_a_test_that_is_forgotten_deep_inside(tmp_path, dies_on_nehalem, linkage
         {PROBE} volatile int has; void start(void) {{ has = probe(); }}
         {AVX2} {linkage} void fast{ADD}
         __attribute__((noinline)) {linkage}
-        void part(int *a, int *b, int n) {{ if ({condition}) fast(a, b, n); }}
+        void part(int *a, int *b, int n) {{ if ({condition}) fast(a, b, n); ++*a; }}
         {ANSWER} {{ for (int i = 0; i < n; i += 32) part(a + i, b + i, n - i); }}"""
     library = elf(tmp_path / "libdemo.so", "x86_64", source)
     assert dies_on_nehalem(library) != is_guarded
