@@ -1,18 +1,15 @@
 """Take the binaries out of zip and tar.gz files, one at a time and in bounded memory."""
 
-import gzip
 import io
 import mmap
 import shutil
 import stat
 import struct
-import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 import deflate
@@ -32,8 +29,6 @@ _ZIP, _GZIP = b"PK", b"\x1f\x8b"
 _LOCAL_NAME_LENGTHS = 26
 _DAMAGE = (
     zipfile.BadZipFile,
-    gzip.BadGzipFile,
-    tarfile.TarError,
     zlib.error,
     deflate.DeflateError,
     struct.error,
@@ -147,17 +142,21 @@ def _is_file(entry: zipfile.ZipInfo) -> bool:
 
 
 def _tar(file: IO[bytes], wanted: Filter, budget: _Budget) -> Iterator[ArchiveEntry]:
-    with tarfile.open(
-        fileobj=_Metered(gzip.GzipFile(fileobj=file), budget), mode="r:", errors="replace"
-    ) as archive:
-        for entry in archive:
-            budget.spend(entry.size, 1)
-            if entry.isfile() and (member := archive.extractfile(entry)):
-                head = member.read(HEAD_SIZE)
-                if wanted(entry.name, head):
+    import gzip
+    import tarfile
+
+    stream = _Metered(gzip.GzipFile(fileobj=file), budget)
+    try:
+        with tarfile.open(fileobj=stream, mode="r:", errors="replace") as archive:
+            for entry in archive:
+                budget.spend(entry.size, 1)
+                member = archive.extractfile(entry) if entry.isfile() else None
+                if member and wanted(entry.name, head := member.read(HEAD_SIZE)):
                     # Reading it counts its bytes again.
                     budget.spend(-entry.size)
                     yield ArchiveEntry(entry.name, _spill(head, member), entry.mode)
+    except (gzip.BadGzipFile, tarfile.TarError) as error:
+        raise ValueError(error) from None
 
 
 def _inflate(stream: io.BufferedReader, entry: zipfile.ZipInfo) -> Content:
@@ -174,6 +173,8 @@ def _inflate(stream: io.BufferedReader, entry: zipfile.ZipInfo) -> Content:
 
 @contextmanager
 def _copied(head: bytes, rest: IO[bytes]) -> Iterator[IO[bytes]]:
+    from tempfile import TemporaryFile
+
     with TemporaryFile() as copy:
         copy.write(head)
         shutil.copyfileobj(rest, copy)

@@ -121,9 +121,8 @@ def _march(words: list[str]) -> str:
     """As it stands in a variant's id: `x86-64-v3`, or `armv8_2-a-dotprod-fp16`."""
     text = f"-{'-'.join(words)}-"
     for arch in ("aarch64", "x86_64"):
-        levels = [level for level in load("cpus")[arch]["levels"] if not architecture_named(level)]
-        for level in sorted(levels, key=len, reverse=True):
+        for level in sorted(load("cpus")[arch]["levels"], key=len, reverse=True):
             _, found, rest = text.partition(f"-{level.replace('.', '-')}-")
-            if found:
+            if found and not architecture_named(level):
                 return "+".join([level, *takewhile(feature_names(arch).__contains__, rest.split("-"))])
     return ""

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from nativeship.audit.against import compare
 from nativeship.audit.claim import Claim
 from nativeship.audit.files import audit_files
 from nativeship.audit.library import Library
@@ -115,15 +114,15 @@ def command(
     claim = Claim(**{name: value for name, value in claimed.items() if value and value != CPU})
     claim = _checked(claim, minimums)
     audit = audit_files(files, claim, not no_scan, minimums)
-    changes = compare(audit, audit_files(against, claim, not no_scan)) if against else ()
+    findings = [*audit.findings, *_march_of_no_binary(claim, audit.libraries)]
+    if against:
+        from nativeship.audit.against import compare
+
+        findings += compare(audit, audit_files(against, claim, not no_scan))
     if audit.libraries and report_format in ("text", "markdown"):
         say(binaries_table(audit.shipments, report_format) + "\n")
     audited = counted(len({library.path for library in audit.libraries}), "file")
-    conclude(
-        [*audit.findings, *_march_of_no_binary(claim, audit.libraries), *changes],
-        report_format,
-        f"No fault in {audited}.",
-    )
+    conclude(findings, report_format, f"No fault in {audited}.")
 
 
 def _checked(claim: Claim, minimums: Mapping[str, str]) -> Claim:

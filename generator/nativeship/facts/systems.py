@@ -2,52 +2,52 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from fnmatch import translate
+from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from nativeship.facts.load import DATA, load
 from nativeship.facts.platforms import SYSTEMS
 
+_WILDCARD = re.compile(r"(.*?)[*?\[]")
 
-@dataclass(frozen=True, kw_only=True)
-class Versions:
+
+class Versions(NamedTuple):
     """How a system numbers its versions, and which of them a symbol needs."""
 
     option: str = ""
     """The option of `audit` that claims one."""
     title: str = ""
     advice: str = ""
-    first: Mapping[str, str] = field(default_factory=dict)
+    first: Mapping[str, str] = MappingProxyType({})
     """By architecture, the first version that has it."""
-    long_term: Mapping[str, str] = field(default_factory=dict)
+    long_term: Mapping[str, str] = MappingProxyType({})
     long_term_users: str = ""
     family: str = ""
     """Symbol versions with this prefix carry the system's version, as `GLIBC_2.34` does."""
-    versions: Mapping[str, str] = field(default_factory=dict)
-    symbols: Mapping[str, str] = field(default_factory=dict)
+    versions: Mapping[str, str] = MappingProxyType({})
+    symbols: Mapping[str, str] = MappingProxyType({})
     """The version that added a symbol or a library."""
-    runtime_versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    runtime_versions: Mapping[str, Mapping[str, str]] = MappingProxyType({})
     newer_runtimes: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class SystemFacts:
+class SystemFacts(NamedTuple):
     """One system's file in `data/systems/`, which explains the keys. The defaults demand nothing."""
 
     minimum: Versions
     libc: str = ""
     libcs: tuple[str, ...] = ()
     libraries: Iterable[str] = ()
-    usual_libraries: Mapping[str, Any] = field(default_factory=dict)
-    runtimes: Mapping[str, str] = field(default_factory=dict)
+    usual_libraries: Mapping[str, Any] = MappingProxyType({})
+    runtimes: Mapping[str, str] = MappingProxyType({})
     debug_runtimes: Iterable[str] = ()
-    page_size: Mapping[str, Any] = field(default_factory=dict)
-    float_abis: Mapping[str, str] = field(default_factory=dict)
-    refuses_executable_stack: Mapping[str, Any] = field(default_factory=dict)
+    page_size: Mapping[str, Any] = MappingProxyType({})
+    float_abis: Mapping[str, str] = MappingProxyType({})
+    refuses_executable_stack: Mapping[str, Any] = MappingProxyType({})
     installs_libraries_from_apps: bool = False
-    symbols_of: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    symbols_of: Mapping[str, Iterable[str]] = MappingProxyType({})
     self_contained_libraries: Iterable[str] = ()
     versioned_libraries: Iterable[str] = ()
     preloaded_symbols: Iterable[str] = ()
@@ -111,26 +111,36 @@ def file_name(library: str) -> str:
 
 def matches(library: str, globs: Iterable[str]) -> bool:
     """Whether a needed library, by its path or its file name, is among `globs`."""
-    names, patterns = {library.lower(), file_name(library).lower()}, _library_globs(tuple(globs))
-    return not names.isdisjoint(patterns[0]) or any(map(patterns[1].match, names))
-
-
-@cache
-def _library_globs(globs: tuple[str, ...]) -> tuple[frozenset[str], re.Pattern[str]]:
-    lowered = frozenset(map(str.lower, globs))
-    return lowered, _pattern(glob for glob in lowered if re.search(r"[*?\[]", glob))
+    lowered = _library_globs(tuple(globs))
+    return lowered.match(library.lower()) or lowered.match(file_name(library).lower())
 
 
 def symbol_matches(symbol: str, globs: Iterable[str]) -> bool:
     """Among `globs`, `<math>` stands for C's mathematical functions."""
-    return bool(_symbol_globs(tuple(globs)).match(symbol))
+    return _symbol_globs(tuple(globs)).match(symbol)
+
+
+class _Globs:
+    """A set of globs. Each is compiled only when a name starts like it, since most never match."""
+
+    def __init__(self, globs: Iterable[str]) -> None:
+        self._names = frozenset(globs)
+        self._patterns = [(found[1], glob) for glob in self._names if (found := _WILDCARD.match(glob))]
+        self._starts = tuple(start for start, _ in self._patterns)
+
+    def match(self, name: str) -> bool:
+        return name in self._names or (
+            name.startswith(self._starts)
+            and any(name.startswith(start) and fnmatchcase(name, glob) for start, glob in self._patterns)
+        )
 
 
 @cache
-def _symbol_globs(globs: tuple[str, ...]) -> re.Pattern[str]:
-    math = [name + suffix for name in load("systems")["math-functions"] for suffix in ("", "[fl]")]
-    return _pattern([*globs, *(math if "<math>" in globs else ())])
+def _library_globs(globs: tuple[str, ...]) -> _Globs:
+    return _Globs(map(str.lower, globs))
 
 
-def _pattern(globs: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(translate, globs)) or "(?!)")
+@cache
+def _symbol_globs(globs: tuple[str, ...]) -> _Globs:
+    math = (name + suffix for name in load("systems")["math-functions"] for suffix in ("", "f", "l"))
+    return _Globs([*globs, *(math if "<math>" in globs else ())])

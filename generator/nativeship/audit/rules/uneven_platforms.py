@@ -19,7 +19,7 @@ RULE = "uneven-platforms"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    if not shipment.metadata.path or shipment.damaged:
+    if not shipment.metadata.path or shipment.damaged or len(shipment.by_platform) < 2:
         return
     groups = shipment.by_platform
     loaded = {platform: _loaded_by_name(libraries, shipment) for platform, libraries in groups.items()}

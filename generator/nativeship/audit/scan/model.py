@@ -1,8 +1,8 @@
 """What a scan finds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import Enum, auto
+from types import MappingProxyType
 from typing import NamedTuple
 
 # What a decoder may call an instruction, besides the name of the feature that it needs.
@@ -38,8 +38,7 @@ class Unguarded(NamedTuple):
     exports: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(NamedTuple):
     """The features that a binary's code uses.
 
     `cpu_tests` counts the functions that ask the CPU what it has, and `avx_tests` those that ask about AVX.
@@ -50,15 +49,15 @@ class Scan:
     `called_untested` has only chains on which nothing seems to know the result of a test of the CPU.
     """
 
-    uses: Mapping[str, Use] = field(default_factory=dict)
+    uses: Mapping[str, Use] = MappingProxyType({})
     cpu_tests: int = 0
     doubtful: int = 0
-    unguarded: Mapping[str, Unguarded] = field(default_factory=dict)
+    unguarded: Mapping[str, Unguarded] = MappingProxyType({})
     avx_tests: int = 0
     avx_exports: tuple[str, ...] = ()
     unrelated_imports: tuple[str, ...] = ()
-    called: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    called_untested: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    called: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    called_untested: Mapping[str, tuple[str, ...]] = MappingProxyType({})
 
 
 class ControlFlow(Enum):

@@ -1,7 +1,6 @@
 """Scan one binary. Importing this module loads numpy, which takes longer than an audit without the scan."""
 
 from collections.abc import Set
-from dataclasses import replace
 
 import numpy as np
 
@@ -50,10 +49,9 @@ def scan(image: Image, binary: Binary, file_size: int, allowed: Set[str]) -> Sca
         return result
     walker = Walker(decoder, code, image.links(), bounds, users)
     if decoder is aarch64 and ndk.only_helpers_call_getauxval(walker):
-        result = replace(result, unrelated_imports=("getauxval",))
+        result = result._replace(unrelated_imports=("getauxval",))
     graph = CallGraph(walker, entry_points(walker))
-    return replace(
-        result,
+    return result._replace(
         unguarded=unguarded_features(walker, testers),
         avx_exports=exports_using(walker, "avx"),
         called=graph.chains(),
