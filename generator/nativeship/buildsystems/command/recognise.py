@@ -8,20 +8,29 @@ from nativeship.model.build_system import DetectedProject
 
 _AC_INIT = re.compile(r"AC_INIT\(\s*\[?([\w .+-]+)\]?\s*,\s*\[?(\d[\w.+-]*)?")
 _MAKES_A_SHARED_LIBRARY = re.compile(r"-shared\b|-dynamiclib|\.so\b|LT_INIT|PROG_LIBTOOL")
+# Where a Makefile has one of these, its default target may build only a static library or the tests.
+_SHARED_TARGET = re.compile(
+    r"^(?:(?:lib)?[-_]?shared(?:[-_]?lib)?|dynamic|library)(?= *:(?!=))", re.MULTILINE
+)
 # Each script gets the source folder, {build} and {out}. A copy keeps variants from sharing their objects.
 _START = """\
 rm -rf "$2/copy" && mkdir "$2/copy"
 tar -C "$1" --exclude ./dist --exclude .git --exclude '*.o' --exclude '*.so*' -cf - . | tar -C "$2/copy" -xf -
 cd "$2/copy"
-export CFLAGS="-O2 -fPIC $NATIVESHIP_CFLAGS"
-export CXXFLAGS="$CFLAGS" LDFLAGS="$NATIVESHIP_LDFLAGS"
 """
 _CONFIGURE = """\
+export CFLAGS="-O2 -fPIC $NATIVESHIP_CFLAGS"
+export CXXFLAGS="$CFLAGS" LDFLAGS="$NATIVESHIP_LDFLAGS"
 [ -f configure ] || autoreconf --install
 ./configure --host="$NATIVESHIP_HOST" --enable-shared --disable-static
+make -j4
+"""
+# Makefiles often set CC and CFLAGS. An argument overrides them, so ours go in CC and theirs stay in CFLAGS.
+_MAKE = """\
+export CFLAGS=-O2 CXXFLAGS=-O2 LDFLAGS="$NATIVESHIP_LDFLAGS"
+make -j4 CC="${CC:-cc} -fPIC $NATIVESHIP_CFLAGS" CXX="${CXX:-c++} -fPIC $NATIVESHIP_CFLAGS"\
 """
 _END = """\
-make -j4
 find . -type f \\( -name '*.so' -o -name '*.so.*[0-9]' -o -name '*.dylib' -o -name '*.dll' \\) \\
   -exec cp {} "$3" \\;
 """
@@ -37,7 +46,8 @@ def recognise(root: Path, files: Sequence[str]) -> DetectedProject | None:
     source = shared[0].parent
     autoconf = texts.get(source / "configure.ac")
     named = _AC_INIT.search(autoconf or "")
-    script = _START + (_CONFIGURE if autoconf else "") + _END
+    make = " ".join([_MAKE, *_SHARED_TARGET.findall(texts[shared[0]])])
+    script = _START + (_CONFIGURE if autoconf else f"{make}\n") + _END
     return DetectedProject(
         name=named[1].replace(" ", "-") if named else root.resolve().name,
         version=(named and named[2]) or "",

@@ -71,6 +71,9 @@ def _outputs(workspace: Workspace) -> list[Output]:
     )
     outputs = [each._replace(is_public=each.is_public or each.name in declared) for each in outputs]
     asked_for = {name for output in outputs for name in (*output.needed, PurePosixPath(output.name).name)}
+    # Programs ask for libx.so.1.2.3 as libx.so.1, even if the command left no such link.
+    versioned = (each for each in outputs if PurePosixPath(each.name).name.startswith(f"{each.soname}."))
+    asked_for |= {each.soname for each in versioned if each.name not in workspace.variant.settings.libraries}
     return distinct(workspace, (by_soname(each) if _is_alias(each, asked_for) else each for each in outputs))
 
 
