@@ -108,6 +108,18 @@ def test_a_new_file_outside_inputs_counts_only_where_the_build_lists_a_folder(tm
         assert not is_reused_after(root, {path: ""}), path
 
 
+@pytest.mark.parametrize("folder", ["SOURCE", "BINARY"])
+def test_a_build_that_renames_a_tracked_file_is_named_as_the_cause(tmp_path, folder):
+    need("strace")
+    cmake = LIBRARY + "file(WRITE ${CMAKE_BINARY_DIR}/conf.h x)\n"
+    cmake += f"set(old ${{CMAKE_{folder}_DIR}}/conf.h)\n"
+    cmake += "if(EXISTS ${old})\nfile(RENAME ${old} ${old}.old)\nendif()"
+    commit_all(root := project(tmp_path, HOST_TARGET, cmake, {"conf.h": ""}))
+    assert ("warning[edited-checkout]: conf.h, which git" in build(root).stderr) == (folder == "SOURCE")
+    run("git", "restore", "conf.h", cwd=root)
+    assert why_built(root) is None
+
+
 def test_a_page_of_documentation_counts_once_it_is_read(tmp_path, watching):
     commit_all(
         root := project(tmp_path, HOST_TARGET, LIBRARY + "file(READ README.md text)", {"README.md": ""})

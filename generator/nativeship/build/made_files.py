@@ -1,11 +1,13 @@
-"""Tell which of the checkout's untracked files a build made. Only those may ship with a release."""
+"""Tell which files a build wrote into the checkout. No other untracked file may ship with a release."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from nativeship.checkout.content import content_of
-from nativeship.checkout.state import Checkout, with_parents
+from nativeship.checkout.state import Checkout, is_new_checkout, with_parents
+from nativeship.core.findings import Finding, listing
+from nativeship.model.variant import Variant
 
 
 class UntrackedFiles:
@@ -37,3 +39,14 @@ class UntrackedFiles:
             with suppress(FileNotFoundError):
                 times[name] = (self._root / name).lstat().st_mtime_ns
         return times
+
+
+def edited_warning(variant: Variant, names: Sequence[str]) -> Iterator[Finding]:
+    """In the workflow each job has its own checkout, so there it does no harm."""
+    if names and not is_new_checkout():
+        message = f"{listing(names)}, which git tracks, changed during the build of {variant.id}"
+        advice = (
+            "if the build itself does that, turn it off in the project's options, or undo it with"
+            " `git restore` before `nativeship package`. CI is not affected"
+        )
+        yield Finding("edited-checkout", message, help=advice, severity="warning")

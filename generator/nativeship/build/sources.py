@@ -86,6 +86,11 @@ class CurrentSources:
         if sources.history and sources.history != self.history:
             yield "the commit that it asked git about"
 
+    def edited_since(self) -> list[str]:
+        """The tracked files that have changed or gone since this object was made."""
+        now = checkout.tracked if (checkout := Checkout.of(self.root)) else {}
+        return [name for name, state in self.tracked.items() if now.get(name) != state]
+
     def untracked_changes(self, sources: BuildSources) -> Iterator[str]:
         return (name for name, sha256 in sources.untracked.items() if content_of(self.root / name) != sha256)
 

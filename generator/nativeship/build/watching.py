@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from nativeship.build.git_use import LOG_VARIABLE, read_git_use
 from nativeship.build.incremental import BuildHistory
-from nativeship.build.made_files import UntrackedFiles
+from nativeship.build.made_files import UntrackedFiles, edited_warning
 from nativeship.build.sources import BuildSources, CurrentSources
 from nativeship.checkout.content import content_of
 from nativeship.checkout.shippable import refuse_lfs_pointer
@@ -52,6 +52,7 @@ class Watch:
         # Every run copies and tests again, so the build folder does not depend on these.
         self._copied: dict[str, str] = {}
         self._used_by_test: set[str] = set()
+        self._edited: list[str] = []
         self._saw_test = True
         self._tracer: Sequence[str] = ()
         self._files_log, self._git_log = (root / variant.work_dir / name for name in ("files.log", "git.log"))
@@ -91,7 +92,9 @@ class Watch:
         for name in sorted(self._read_now | copied):
             refuse_lfs_pointer(self._root / name, name)
         self._check_inputs(self._read_now | copied)
-        return result
+        concerned = history.read.keys() | history.looked_at | self._written
+        self._edited = [name for name in self._present.edited_since() if name in concerned]
+        return result._replace(warnings=[*result.warnings, *edited_warning(self._variant, self._edited)])
 
     def test(self, workspace: Workspace, run: Callable[[], None]) -> None:
         """What a test reads changes no binary. It counts only so that a changed test runs again in CI."""
@@ -120,7 +123,7 @@ class Watch:
 
     def sources(self) -> BuildSources:
         present, history, settings = self._present, self._history, self._variant.settings
-        used = (*history.read, *self._copied, *self._used_by_test)
+        used = (*history.read, *self._copied, *self._used_by_test, *self._edited)
         read = {each for name in used for each in with_parents(name)}
         looked_at = {each for name in history.looked_at for each in with_parents(name)}
         # Nothing is known of the files in a submodule but its commit.
