@@ -64,6 +64,33 @@ def test_libraries_ship_with_what_they_need_and_find_each_other(tmp_path):
     assert b"hidden" in (root / f"dist/symbols/{HOST}/libzbase.so.1").read_bytes()
 
 
+@pytest.mark.parametrize(("installed_path", "is_edited"), [("$ORIGIN", False), ("/opt/demo/lib", True)])
+def test_the_linker_gives_the_search_path_and_the_project_still_installs(tmp_path, installed_path, is_edited):
+    cmake = f"""
+        add_library(demo SHARED demo.c)
+        add_library(base SHARED base.c)
+        target_link_libraries(demo base)
+        set_target_properties(demo PROPERTIES INSTALL_RPATH {installed_path})
+        install(TARGETS demo base)
+    """
+    root = project(tmp_path / "a b", HOST_TARGET, cmake, SOURCES)
+    assert ("patchelf" in build(root, "--verbose").stderr) == is_edited
+    assert dynamic(root / OUT / "libdemo.so", "RUNPATH") == ["$ORIGIN"]
+    assert call(root / OUT / "libdemo.so", "lib.demo()") == "9"
+    run("cmake", "--install", f"dist/build/{HOST}", "--prefix", tmp_path / "usr", cwd=root)
+    assert dynamic(*tmp_path.glob("usr/*/libdemo.so"), "RUNPATH") == [installed_path]
+
+
+@pytest.mark.parametrize(("flag", "runs_strip"), [("-s", False), ("-g", True)])
+def test_a_library_that_the_linker_stripped_is_left_alone(tmp_path, flag, runs_strip):
+    strip = write_files(tmp_path, {"strip": '#!/bin/sh\ntouch "$0.ran"\n'}) / "strip"
+    strip.chmod(0o755)
+    build(
+        project(tmp_path, f"{HOST_TARGET}build: {{ldflags: [{flag}], defines: {{CMAKE_STRIP: '{strip}'}}}}")
+    )
+    assert (tmp_path / "strip.ran").exists() == runs_strip
+
+
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [

@@ -2,8 +2,10 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from nativeship.core.findings import Finding, listing
+from nativeship.formats.binaries import read_binaries
 from nativeship.workspace.outputs import Output
 from nativeship.workspace.workspace import Workspace
 
@@ -14,7 +16,11 @@ def strip_all(workspace: Workspace, outputs: Sequence[Output], preferred: str) -
         _keep_symbols(workspace, output)
         # MSVC leaves no symbols in a binary.
         is_stripped_here = variant.platform.strip_options and not variant.toolchain.is_msvc_like
-        if is_stripped_here and not _strip(workspace, output, preferred):
+        if (
+            is_stripped_here
+            and _has_symbols(workspace.out / output.name)
+            and not _strip(workspace, output, preferred)
+        ):
             unstripped.append(output.name)
     if unstripped:
         message = (
@@ -29,6 +35,11 @@ def _keep_symbols(workspace: Workspace, output: Output) -> None:
     shutil.copyfile(workspace.out / output.name, kept)
     if (database := output.source.with_suffix(".pdb")).is_file():
         shutil.copy(database, kept.parent)
+
+
+def _has_symbols(file: Path) -> bool:
+    """Every strip program holds a file's largest section in memory, even if it has nothing to remove."""
+    return not all(binary.is_stripped for binary in read_binaries(file))
 
 
 def _strip(workspace: Workspace, output: Output, preferred: str) -> bool:

@@ -63,7 +63,7 @@ def searched_by_gcc(workspace: Workspace, reply: CodeModel, targets: Sequence[st
         return None
     programs = (reply.cache.get(f"CMAKE_{name}", "") for name in ("AR", "RANLIB"))
     tools = "|".join(map(re.escape, filter(None, [*programs, *(str(each.program) for each in compilers)])))
-    launchers = r"(sh \S+/launcher \S+ )?(\S+/ccache )?"
+    launchers = r"(sh \S+/(link-)?launcher \S+ )?(\S+/ccache )?"
     plain = re.compile(rf":|{launchers}({tools}) [^;|`]*|\S+/cmake -E (rm|cmake_symlink_library) [^;|`]*")
     lines = ask_ninja(workspace, reply.cache["CMAKE_MAKE_PROGRAM"], "commands", *targets)
     if not lines or not all(plain.fullmatch(part.strip()) for line in lines for part in line.split("&&")):
