@@ -4,6 +4,7 @@ import struct
 import sys
 import tarfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -82,7 +83,8 @@ def test_a_table_may_end_past_its_segment_within_the_last_page(tmp_path):
 def test_an_elf_file_without_sections_has_the_same_symbols(tmp_path):
     library = elf(tmp_path / "liba.so", source=LONGER + calling("puts"), ldflags=["--hash-style=gnu"])
     run(need("llvm-objcopy"), "--strip-sections", library, tmp_path / "libb.so")
-    assert read_binaries(tmp_path / "libb.so") == read_binaries(library)
+    (original,) = read_binaries(library)
+    assert read_binaries(tmp_path / "libb.so") == (replace(original, is_stripped=True),)
 
 
 def test_a_dll_cut_short_within_its_symbols(tmp_path):
