@@ -47,7 +47,7 @@ def add_packages(spec: Spec, root: Path, names: Collection[str]) -> Packed:
         }
         manifest = manifest._replace(files=files)
         deliver(root, staged, manifest)
-    return Packed(manifest, plan.files, ())
+    return Packed(manifest, plan.files, tuple(materials.warnings))
 
 
 def _kept(root: Path, file: PackageFile, earlier: PackagesManifest) -> Entry:
