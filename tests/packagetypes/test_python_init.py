@@ -5,9 +5,10 @@ import zipfile
 
 import pytest
 
-from nativeship.adopt.python_cibuildwheel import cibuildwheel_targets, default_pythons
-from nativeship.adopt.repository import Repository
+from nativeship.adopt.python_cibuildwheel import CibuildwheelRun
+from nativeship.adopt.python_tags import default_pythons
 from nativeship.core.findings import Failure
+from nativeship.formats.python.project import PythonProject
 from nativeship.plan.make import load_plan
 from tests.support.tools import commit_all, nativeship, run, write_files
 from tests.support.wheels import SETUPTOOLS, pyproject
@@ -87,16 +88,16 @@ def test_a_version_that_cannot_be_read(tmp_path, source, message):
             dynamic("setuptools", 'requires-python = "==3.14.*"\nc = "Python :: Free Threading"'),
             ["cp314", "cp314t"],
         ),
-        (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "py2.py3"'), "py3"),
+        (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "py2.py3"'), ["py3"]),
         (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "cp311"'), ["cp310", "cp311-abi3"]),
-        ({"setup.py": 'setup(options={"bdist_wheel": {"py_limited_api": "cp38"}})'}, "cp38-abi3"),
-        (dynamic("mesonpy", "[tool.meson-python]\nlimited-api = true"), "cp310-abi3"),
-        ({**dynamic("maturin"), "Cargo.toml": CRATE + 'pyo3 = {features = ["abi3-py39"]}'}, "cp39-abi3"),
-        ({**dynamic("maturin"), "Cargo.toml": CRATE}, "py3"),
+        ({"setup.py": 'setup(options={"bdist_wheel": {"py_limited_api": "cp38"}})'}, ["cp38-abi3"]),
+        (dynamic("mesonpy", "[tool.meson-python]\nlimited-api = true"), ["cp310-abi3"]),
+        ({**dynamic("maturin"), "Cargo.toml": CRATE + 'pyo3 = {features = ["abi3-py39"]}'}, ["cp39-abi3"]),
+        ({**dynamic("maturin"), "Cargo.toml": CRATE}, ["py3"]),
     ],
 )
 def test_the_pythons_that_a_project_calls_for(tmp_path, files, expected):
-    assert default_pythons(Repository(write_files(tmp_path, files)), ".") == expected
+    assert default_pythons(PythonProject(write_files(tmp_path, files), ".")) == expected
 
 
 CIBUILDWHEEL = """
@@ -133,8 +134,7 @@ def test_cibuildwheel_s_options_are_carried_over(tmp_path):
         "manylinux_2_17_x86_64",
         "manylinux_2_28_aarch64",
         "musllinux_1_2_x86_64",
-        "macosx_14_0_arm64",
-        "macosx_14_0_x86_64",
+        "macosx_14_0_universal2",
     ]
     assert {file.name for file in plan.files if not file.is_companion} == {
         *(f"demo-1.0.0-{python}-{python}-{tag}.whl" for python in ("cp311", "cp312") for tag in tags),
@@ -149,13 +149,14 @@ def test_cibuildwheel_s_options_are_carried_over(tmp_path):
 
 
 def test_cibuildwheel_s_variables_come_before_its_table(tmp_path):
-    repository = Repository(
-        write_files(tmp_path, {"pyproject.toml": SETUPTOOLS["pyproject.toml"] + CIBUILDWHEEL})
-    )
+    write_files(tmp_path, {"pyproject.toml": SETUPTOOLS["pyproject.toml"] + CIBUILDWHEEL})
     env = {"CIBW_BUILD": "cp313-manylinux*", "CIBW_ARCHS_LINUX": "aarch64 s390x"}
-    targets, notes = cibuildwheel_targets(repository, ".", "linux", "x86_64", env)
-    assert [(each["arch"], each["python"]) for each in targets] == [("aarch64", ["cp313"])]
-    assert any("s390x" in note.message for note in notes)
+    place = {"folder": ".", "platform": "linux", "machine_arch": "x86_64"}
+    targets = CibuildwheelRun(project=PythonProject(tmp_path, "."), env=env, **place).targets()
+    assert [(each["arch"], each["python"], "command" in each) for each in targets] == [
+        ("aarch64", ["cp313"], False),
+        ("s390x", ["cp313"], True),
+    ]
 
 
 def test_a_setup_py_alone_gives_wheels_and_an_sdist(tmp_path):

@@ -10,10 +10,21 @@ from nativeship.adopt.selectors import selector_for
 from nativeship.adopt.variants import DraftVariant, default_axes
 from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
-from nativeship.registry import BACKENDS, PLATFORMS
+from nativeship.platforms.declared import platform_named
+from nativeship.registry import BACKENDS
 
 _STEP_LISTS = ("setup", "after")
-_FIRST_KEYS = ("id", "classifier", "publish", "system", "source", "libraries", "runner", "container")
+_FIRST_KEYS = (
+    "id",
+    "classifier",
+    "publish",
+    "system",
+    "source",
+    "libraries",
+    "python",
+    "runner",
+    "container",
+)
 _LAST_KEYS = ("test", *_STEP_LISTS)
 _NEVER_SHARED = ("id", "exclude", "axes")
 _JOINED_AXES = ("arch", "libc", "march", "backend", "os")
@@ -57,6 +68,10 @@ class _Layers:
         groups: dict[str, list[DraftVariant]] = {}
         for variant, value in values.items():
             groups.setdefault(_identity(value), []).append(variant)
+        # A target's `python` replaces that of `build`, so the usual one can go there.
+        if path == ("python",) and len(values) == len(self.variants):
+            usual = groups.pop(max(groups, key=lambda value: len(groups[value])))
+            self.draft.build["python"] = values[usual[0]]
         for group in groups.values():
             unshared = [self.own[variant] for variant in group]
             for layer in unshared if path[0] in _NEVER_SHARED else self._layers_for(group):
@@ -136,10 +151,10 @@ def _joined(settings: Mapping[DraftVariant, Entry]) -> list[Entry]:
 
 def _target(axes: Mapping[str, list[str]]) -> Entry:
     """Without the axes that have their defaults. A minimum version is stated even so."""
-    platform = PLATFORMS[axes["os"][0]]
+    platform = platform_named(axes["os"][0], dict.fromkeys(axes["os"]))
     defaults = {name: [value] for name, value in default_axes(platform.name).items()}
     defaults.pop(platform.minimum_key, None)
-    arches = [getattr(architectures()[each], platform.arch_axis, each) for each in axes["arch"]]
+    arches = [getattr(architectures().get(each), platform.arch_axis, each) for each in axes["arch"]]
     rest = {name: values for name, values in axes.items() if name not in ("os", "arch")}
     stated = {name: values for name, values in rest.items() if values != defaults.get(name)}
     return as_typed({"os": axes["os"], platform.arch_axis: arches, **stated})

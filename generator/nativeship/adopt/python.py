@@ -8,13 +8,16 @@ from email import message_from_string
 from nativeship.adopt.bindings import DESKTOP_TARGETS, Bindings
 from nativeship.adopt.draft import Entry, Note
 from nativeship.adopt.licences import spdx
-from nativeship.adopt.python_cibuildwheel import cibuildwheel_table, cibuildwheel_targets, default_pythons
+from nativeship.adopt.python_cibuildwheel import CibuildwheelRun
+from nativeship.adopt.python_tags import default_pythons, tidied
 from nativeship.adopt.repository import Repository
+from nativeship.adopt.variants import variants_of
 from nativeship.formats.python.project import PROJECT_FILES, PythonProject, lookup
 from nativeship.formats.versions import read_version
 from nativeship.registry import BUILD_SYSTEMS
 
 _URL_LABELS = ("repository", "source", "source code", "homepage")
+_EMULATED = ("arm", "ppc64le", "s390x", "riscv64")
 _VERSION_MODULES = ("__init__", "_version", "version", "__about__", "__version__", "about")
 _FROM_GIT = re.compile(r"setuptools.scm|hatch-vcs|versioneer|versioningit|git.versioning|use_scm_version")
 
@@ -24,7 +27,7 @@ def find_bindings(repository: Repository) -> Bindings | None:
     for path in repository.files_named(*PROJECT_FILES):
         folder = posixpath.dirname(path) or "."
         project = PythonProject(repository.root, folder)
-        if project.compiles or cibuildwheel_table(project):
+        if project.compiles or project.get("tool.cibuildwheel", dict):
             return _built_by_its_backend(repository, project, folder)
         if project.get("project.name"):
             wheel = {"type": "wheel", "distribution": project.name, "from": path, "loader": True}
@@ -38,23 +41,25 @@ def _built_by_its_backend(repository: Repository, project: PythonProject, folder
     cmake = BUILD_SYSTEMS["cmake"].recognise(repository.root, repository.own_files)
     if cmake and "recipe" in cmake.settings:
         build["recipe"] = cmake.settings["recipe"]
-    targets, notes = _targets(repository, project, folder)
+    targets, notes = _targets(project, folder)
     sdist = {"type": "sdist", **({"from": folder} if folder != "." else {})}
     packages = {"python": {"type": "wheel"}, "sdist": sdist}
     return replace(identity, build=build, targets=targets, packages=packages, notes=notes)
 
 
-def _targets(repository: Repository, project: PythonProject, folder: str) -> tuple[list[Entry], list[Note]]:
+def _targets(project: PythonProject, folder: str) -> tuple[list[Entry], list[Note]]:
     targets: list[Entry] = []
-    notes: list[Note] = []
-    for usual in DESKTOP_TARGETS if cibuildwheel_table(project) else ():
-        for arch in usual["arch"] if isinstance(usual["arch"], list) else [usual["arch"]]:
-            found, more = cibuildwheel_targets(repository, folder, usual["os"], arch, {})
-            targets += (each for each in found if each not in targets)
-            notes += more
-    if not targets:
-        targets = [{**each, "python": default_pythons(repository, folder)} for each in DESKTOP_TARGETS]
-    return targets, list(dict.fromkeys(notes))
+    messages: list[str] = []
+    for machine in variants_of(DESKTOP_TARGETS if project.get("tool.cibuildwheel", dict) else ()):
+        system, arch = machine.axes["os"], machine.axes["arch"]
+        run = CibuildwheelRun(project=project, folder=folder, platform=system, machine_arch=arch)
+        for target in run.targets():
+            if "command" in target and target["arch"] in _EMULATED:
+                target["setup"] = [{"uses": "docker/setup-qemu-action@v3"}]
+            targets += [target] * (target not in targets)
+        messages += run.notes
+    targets = targets or [{**each, "python": default_pythons(project)} for each in DESKTOP_TARGETS]
+    return list(map(tidied, targets)), list(map(Note, dict.fromkeys(messages)))
 
 
 def _identity(repository: Repository, project: PythonProject, folder: str) -> Bindings:

@@ -1,15 +1,21 @@
-"""The `python` setting that a project's own files call for."""
+"""The `python` setting that a project calls for, and which of those wheels nativeship builds itself."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from nativeship.adopt.draft import Entry
+from nativeship.facts.hosts import wheel_glibc
+from nativeship.facts.platforms import systems
 from nativeship.formats.python.project import PythonProject, lookup, supports
-from nativeship.model.pythons import CPYTHON_MINORS, Python
+from nativeship.model.pythons import CPYTHON_MINORS, Python, oldest_minor
+from nativeship.registry import PLATFORMS
 
 CPYTHONS = [
     *(f"cp3{minor}" for minor in CPYTHON_MINORS),
     *(f"cp3{minor}t" for minor in CPYTHON_MINORS if minor >= 14),
 ]
+_IMPLEMENTATIONS = {"pp": "pypy", "gp": "graalpy"}
+_OLDEST_ON_RUNNERS = 8
 
 
 def supported_cpythons(project: PythonProject) -> list[str]:
@@ -25,19 +31,66 @@ def declared_cpythons(project: PythonProject) -> list[str]:
     ]
 
 
-def python_setting(project: PythonProject, cpythons: Sequence[str]) -> str | list[str]:
-    """The wheels that the backend makes when it runs on each of these."""
+def python_setting(project: PythonProject, interpreters: Sequence[str]) -> list[str]:
+    """The wheels that the backend makes when it runs on each of these, such as `cp312` and `pp311`."""
     api = _api(project)
     if "py3" in api.split("."):
-        return "py3"
-    regular = [name for name in cpythons if not Python(name).is_free_threaded]
-    if api == "abi3":  # The tag names the Python that builds it.
-        api = min(regular, default="")
+        return ["py3"]
+    regular = [name for name in interpreters if re.fullmatch(r"cp3\d+", name)]
+    if api == "abi3":  # The tag names the Python that builds it, and nativeship builds it with 3.10 or later.
+        api = f"cp3{max(min((Python(name).minor for name in regular), default=0), CPYTHON_MINORS[0])}"
     stable = [
         name for name in regular if re.fullmatch(r"cp3\d+", api) and Python(name).minor >= Python(api).minor
     ]
-    names = list(dict.fromkeys(f"{api}-abi3" if name in stable else name for name in cpythons))
-    return names[0] if stable and len(names) == 1 else names
+    return list(dict.fromkeys(f"{api}-abi3" if name in stable else name for name in interpreters))
+
+
+def in_order(pythons: Iterable[str]) -> list[str]:
+    return sorted(set(pythons), key=lambda name: (name[:2], Python(name).minor, name))
+
+
+def builds_platform(system: str, arch: str) -> bool:
+    """Whether nativeship builds extension modules for it, which takes a runner of its own kind."""
+    port = systems()[system].ports.get(arch) if system in systems() else None
+    return bool(port and port.runner)
+
+
+def split_by_builder(system: str, arch: str, pythons: Sequence[str]) -> dict[str, list[str]]:
+    """The wheels of one platform, by variant. The key is empty for the main one, and ends the others' ids."""
+    kinds: dict[str, list[str]] = {}
+    for name in pythons:
+        kinds.setdefault(_kind(system, arch, Python(name)), []).append(name)
+    return kinds
+
+
+def _kind(system: str, arch: str, python: Python) -> str:
+    if not builds_platform(system, arch) or python.spans_versions:
+        return ""
+    if kind := _IMPLEMENTATIONS.get(python.name[:2]):
+        return kind
+    # Runners have a few more of the old CPythons than the manylinux images.
+    is_in_images = python.name in ("cp39", *CPYTHONS)
+    first = oldest_minor(system, arch)
+    is_at_hand = is_in_images or (python.minor >= _OLDEST_ON_RUNNERS and "libc" not in PLATFORMS[system].axes)
+    return "" if is_at_hand and (first == CPYTHON_MINORS[0] or python.minor >= first) else "legacy"
+
+
+def id_for(kind: str) -> dict[str, str]:
+    return {"id": f"{{id}}-{kind}"} if kind else {}
+
+
+def default_pythons(project: PythonProject) -> list[str]:
+    """The `python` that the project's own files call for."""
+    return python_setting(project, declared_cpythons(project))
+
+
+def tidied(settings: Entry) -> Entry:
+    """Wheel settings as a person writes them: without defaults, and with no list around one Python."""
+    defaults = {"glibc": wheel_glibc(), "macos": systems()["macos"].ports["aarch64"].minimum}
+    kept = {key: value for key, value in settings.items() if key not in defaults or value != defaults[key]}
+    if settings.get("arch") != "aarch64" and "macos" in settings:
+        kept["macos"] = settings["macos"]
+    return kept | ({"python": kept["python"][0]} if len(kept["python"]) == 1 else {})
 
 
 def _api(project: PythonProject) -> str:

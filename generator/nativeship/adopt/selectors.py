@@ -1,5 +1,6 @@
 """Find a short selector for a set of variants."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
@@ -9,8 +10,8 @@ from nativeship.adopt.edit import as_typed
 
 Ids = frozenset[str]
 
-_AXES = ("backend", "os", "arch", "libc", "march")
-_COST_OF_IDS = 20
+_AXES = ("backend", "os", "arch", "libc", "march", "id")
+_COST_OF_AN_ID = 20
 
 
 def selector_for(chosen: Collection[str], variants: Sequence[Mapping[str, str]]) -> Any:
@@ -35,8 +36,8 @@ class _Search:
         self.all = frozenset(self.order)
         self.having: dict[str, dict[str, Ids]] = {axis: {} for axis in _AXES}
         for axes in variants:
-            for axis in filter(axes.__contains__, _AXES):
-                self.having[axis][axes[axis]] = self.having[axis].get(axes[axis], frozenset()) | {axes["id"]}
+            for axis, value in _values(axes).items():
+                self.having[axis][value] = self.having[axis].get(value, frozenset()) | {axes["id"]}
 
     def union(self, wanted: Ids, among: Ids) -> Any:
         """Clauses that together pick just these of some variants, the widest first, and ids for the rest."""
@@ -80,7 +81,15 @@ class _Search:
         return as_typed({"id": [id for id in self.order if id in ids]})
 
 
+def _values(axes: Mapping[str, str]) -> dict[str, str]:
+    """What clauses can match. An id counts by a word of its own at its end, as the glob `*-pypy`."""
+    values = {axis: axes[axis] for axis in _AXES if axis in axes and axis != "id"}
+    ending = axes["id"].rpartition("-")[2]
+    is_own_word = "-" in axes["id"] and ending.isalpha() and ending not in values.values()
+    return values | ({"id": f"*-{ending}"} if is_own_word else {})
+
+
 def _cost(selector: object) -> int:
     """Its length. Ids cost more, since a selector by axes also fits the variants that are added later."""
     text = str(selector)
-    return len(text) + _COST_OF_IDS * text.count("'id'")
+    return len(text) + _COST_OF_AN_ID * len(re.findall(r"'\w+-[\w-]+'", text))

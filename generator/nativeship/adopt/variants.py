@@ -44,7 +44,7 @@ class DraftVariant:
     @property
     def id(self) -> str:
         """The id that the plan will give it."""
-        return str(self.settings.get("id") or self.default_id)
+        return str(self.settings.get("id") or "{id}").replace("{id}", self.default_id)
 
     @property
     def axes_with_id(self) -> dict[str, str]:

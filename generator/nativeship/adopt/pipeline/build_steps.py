@@ -27,7 +27,7 @@ class BuildSteps:
 
     def __init__(self, job: JobRow, run: ToolRun, in_container: bool) -> None:
         self.job, self.run, self.in_container = job, run, in_container
-        self.is_driven = "command" not in run.settings
+        self.is_driven = "command" not in run.settings or (run.makes_wheels and not run.keeps_step)
 
     def settings(self) -> Entry:
         # The steps of the composite action that builds are taken one by one. Other actions stay whole.
@@ -107,6 +107,8 @@ class BuildSteps:
         named = {name: value for name, value in copier.variables.items() if mentions(text, name)}
         if variables := copier.variables_for(copy) if step is self.run.step else named:
             copy["env"] = variables | uncommented(copy.get("env") or {})
+        if step is self.run.step:
+            copy = Block(self.run.edit_step(copy))
         if lost := lost_references(copy):
             self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
         return copier.commented(copy, step.table)

@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 
 from nativeship.adopt.pipeline.build_steps import BuildSteps
 from nativeship.adopt.pipeline.commands import command_runs
-from nativeship.adopt.pipeline.emulated import keep_its_step, needs_its_own_step
 from nativeship.adopt.pipeline.machine import Machine, job_container
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import (
@@ -46,13 +45,18 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
         variant = _variant(job, run, run.uploads or uploads, flow)
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
         unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
-        build.left_out = run.left_out or ("" if variant.is_supported else unknown)
+        build.left_out = run.left_out or ("" if variant.is_supported or _is_declared(run) else unknown)
         build.is_certain = bool(job.leg.job.matrix.size)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
         builds[build] = (
             run.uploads or [each for each in uploads if may_hold(_name_of(each), variant)] or uploads
         )
     return builds
+
+
+def _is_declared(run: ToolRun) -> bool:
+    """Whether it builds wheels for a system that the spec will declare under `platforms`."""
+    return run.makes_wheels and "runner" in run.settings
 
 
 def may_hold(name: str, variant: DraftVariant) -> bool:
@@ -104,8 +108,6 @@ def _row(job: JobRow) -> list[str]:
 
 def _variant(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Flow) -> DraftVariant:
     variant = DraftVariant(_axes(job, run, uploads, flow), dict(run.settings))
-    if needs_its_own_step(run, variant):
-        keep_its_step(run, variant)
     settings = variant.settings
     # A tool's own options, such as cibuildwheel's, come on top of the job's.
     of_the_job = BuildSteps(job, run, in_container=bool(job_container(job))).settings()

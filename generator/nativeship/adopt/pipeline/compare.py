@@ -7,6 +7,7 @@ from nativeship.adopt.pipeline.model import Build, OldPipeline, PublishedFile
 from nativeship.core.findings import listing
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
+from nativeship.model.pythons import Python
 from nativeship.model.variant import Variant
 from nativeship.model.version import Version
 from nativeship.plan.make import make_plan
@@ -53,7 +54,7 @@ def _matched(old: OldPipeline, plan: Plan) -> dict[Build, Variant]:
 
 def _build_row(build: Build, variant: Variant | None) -> Row:
     axes = build.variant.axes
-    old = build.job if not build.makes_wheels else f"{build.job}: {build.variant.default_id}"
+    old = build.job if not build.makes_wheels else f"{build.job}: {build.variant.id}"
     if not variant:
         return Row("build", f"{build.job}: {axes['os']} {axes['arch']}", build.left_out, "lost")
     minimum = {**axes, **build.variant.settings}.get(variant.platform.minimum_key)
@@ -114,8 +115,8 @@ def _other_rows(build: Build, file: PublishedFile, holding: list[PackageFile], p
     """For a build's wheels, one for each Python, or for its download."""
     pythons = build.variant.settings.get("python", ())
     for python in [pythons] if isinstance(pythons, str) else pythons:
-        name = next((each.name for each in holding if f"-{python}-" in each.name), "")
-        yield Row("file", f"{python} wheel of {build.variant.default_id}", name, "same" if name else "lost")
+        name = next((each.name for each in holding if f"-{Python(python).tag}-" in each.name), "")
+        yield Row("file", f"{python} wheel of {build.variant.id}", name, "same" if name else "lost")
     if not pythons:
         old, new = file.name.replace("{version}", plan.version.maven), holding[0].name if holding else ""
         verdict: Verdict = "lost" if not new else _verdict(old, new) if old else "unknown"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.pipeline.tools.wheels.variants import add_wheels, wheel_identity
 from nativeship.check.wiring.naming import has_word
 from nativeship.formats.holes import without_holes
 from nativeship.formats.names import platform_in, words_in
@@ -20,22 +21,15 @@ def merge_repeats(roles: Roles) -> None:
     for build, its in roles.uploads.items():
         settings = build.variant.settings
         if build.makes_wheels:
-            deciding = [settings.get(key) for key in ("glibc", "macos", "config-settings")]
+            deciding = wheel_identity(build.variant)
         else:
             deciding = [settings, [upload.name for upload in its]]
         first = merged[build] = firsts.setdefault(repr([build.variant.axes, deciding, build.left_out]), build)
         uploads.setdefault(first, []).extend(its)
-        if (ours := first.variant.settings.get("python")) != settings.get("python"):
-            first.variant.settings["python"] = _both(ours or (), settings.get("python", ()))
-            if first.keeps_step and build.keeps_step and "cibuildwheel" not in str(settings["setup"][-1]):
-                first.variant.settings["setup"].append(settings["setup"][-1])
+        if build.makes_wheels:
+            add_wheels(first.variant, build.variant, build.keeps_step)
     roles.uploads = uploads
     roles.builds = {leg: [merged[build] for build in builds] for leg, builds in roles.builds.items()}
-
-
-def _both(*pythons: str | Sequence[str]) -> list[str]:
-    tags = {tag for each in pythons for tag in ([each] if isinstance(each, str) else each)}
-    return sorted(tags, key=lambda tag: (len(tag.rstrip("t")), tag))
 
 
 def tell_apart(uploads: Mapping[Build, Sequence[ArtifactUpload]]) -> None:
@@ -52,7 +46,10 @@ def tell_apart(uploads: Mapping[Build, Sequence[ArtifactUpload]]) -> None:
             each for each in (by_minimum, by_artifact, by_job, by_number) if len(set(each)) == len(group)
         )
         for build, ending in zip(group, endings, strict=True):
-            build.variant.settings |= {"id": f"{id}-{ending}"} if ending else {}
+            # A word such as `pypy` stays at the end, where a glob finds it.
+            template = build.variant.settings.get("id", "")
+            own = template.replace("{id}", f"{{id}}-{ending}") if "{id}" in template else f"{id}-{ending}"
+            build.variant.settings |= {"id": own} if ending else {}
 
 
 def _endings(names: Sequence[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 
-from nativeship.adopt.draft import Commented
 from nativeship.adopt.pipeline.commands import runs_whole_step
 from nativeship.adopt.pipeline.platform import glibc_of, manylinux_glibc, named_platform, runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
@@ -85,20 +84,24 @@ class Machine:
             return
         stays_as_it_was = "container" in self.settings or "command" in self.settings
         # Python needs a machine of the wheel's own architecture.
+        if self.run.makes_wheels and self.platform.facts.ports[self.axes["arch"]].runner:
+            stays_as_it_was = self.run.keeps_step
         fits = not self._is_cross and not (
             self.run.makes_wheels and self.runner_arch[:3] != self.axes["arch"][:3]
         )
         usual = self.platform.facts.ports[self.axes["arch"]].runner or cross_runner()
+        # With no toolchain, an architecture that has no runner gets the cross runner anyway.
+        is_implied = self.settings.get("toolchain") == "none" and usual == cross_runner()
+        must_stay = stays_as_it_was and self._is_cross and not is_implied
         if "-latest" in runner:
-            self.settings |= {"runner": cross_runner()} if stays_as_it_was and self._is_cross else {}
-        elif (runner != usual and (stays_as_it_was or fits)) or (stays_as_it_was and self._is_cross):
+            self.settings |= {"runner": cross_runner()} if must_stay else {}
+        elif (runner != usual and (stays_as_it_was or fits)) or must_stay:
             self.settings["runner"] = runner.split() if " " in runner else runner
 
     def _toolchain(self) -> None:
         is_driven = self.settings.keys().isdisjoint({"container", "command"}) and not self.run.makes_wheels
         if self.starts_containers and self._usual_image:
-            comment = "The command starts its own container. With `host`, it would run inside another."
-            self.settings["toolchain"] = Commented("zig", comment)
+            self.settings["toolchain"] = "none"
         elif self._is_cross and is_driven and not self._usual_image and self.axes.get("libc") == "glibc":
             # The distribution's cross compiler cannot promise an older glibc than its own.
             self.settings.setdefault("toolchain", "zig" if "glibc" in self.settings else "cross")

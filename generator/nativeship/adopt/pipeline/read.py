@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from nativeship.adopt.draft import Note
 from nativeship.adopt.pipeline.builds import read_builds
 from nativeship.adopt.pipeline.contents import Contents
-from nativeship.adopt.pipeline.emulated import collect_wheels
 from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact, names_a_platform
 from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
@@ -14,6 +13,7 @@ from nativeship.adopt.pipeline.model import Build, OldPipeline
 from nativeship.adopt.pipeline.publishing import Publishing
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.run import JobRow
+from nativeship.adopt.pipeline.tools.wheels.variants import tidy
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import default_axes
 from nativeship.check.wiring.trace import Trace
@@ -91,8 +91,7 @@ def _add_builds(old: OldPipeline, roles: Roles, survey: Survey) -> None:
     notes = roles.notes
     merge_repeats(roles)
     for build, uploads in roles.uploads.items():
-        if build.keeps_step:
-            collect_wheels(build, uploads)
+        tidy(build.variant)
         if uploads and not build.makes_wheels:
             staged = best_folder([file.path for file in roles.flow.contents.get(uploads[0], ())], build)
             build.folder = (

@@ -15,6 +15,7 @@ from nativeship.adopt.pipeline.model import (
     has_key,
 )
 from nativeship.adopt.pipeline.names import Names
+from nativeship.adopt.pipeline.tools.wheels.variants import declared_platforms
 from nativeship.adopt.selectors import selector_for
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import DraftVariant
@@ -125,6 +126,7 @@ class _Writer:
                 variant.settings["source"] = found["source"]
         arrange(list(self.variants.values()), self.draft)
         self.draft.names = self.names.entries
+        self.draft.platforms |= declared_platforms(self.variants.values())
 
     def _use_names_in_defines(self) -> None:
         """A define such as `OS_NAME`, which follows an axis, is written once with a placeholder."""

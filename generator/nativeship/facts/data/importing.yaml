@@ -37,11 +37,9 @@ docker-flags: [--rm, -i, -t, -it, -ti, --tty, --interactive, --privileged, --ini
 
 # The glibc of the manylinux policies that have no version in their name (PEPs 513, 571 and 599).
 manylinux: {"1": "2.5", "2010": "2.12", "2014": "2.17"}
-# The default images for some architectures have a newer glibc than the rest. From the tags of wheels on PyPI:
-# rpds-py, nh3 and watchfiles for maturin-action; xxhash and kiwisolver for cibuildwheel.
-oldest-wheel-glibc:
-  maturin: {riscv64: "2.31"}
-  cibuildwheel: {arm: "2.31", riscv64: "2.39"}
+# maturin-action's images for some architectures have a newer glibc than the rest. From the tags of rpds-py's,
+# nh3's and watchfiles' wheels on PyPI.
+oldest-wheel-glibc: {riscv64: "2.31"}
 # The glibc of bare distribution images, which pipelines build in for the sake of that version.
 image-glibc:
   {"ubuntu:16.04": "2.23", "ubuntu:18.04": "2.27", "ubuntu:20.04": "2.31", "ubuntu:22.04": "2.35", "debian:9": "2.24",

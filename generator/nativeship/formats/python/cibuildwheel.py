@@ -15,7 +15,7 @@ class Options:
     """The options of one platform, from a `[tool.cibuildwheel]` table and the `CIBW_*` variables."""
 
     def __init__(self, table: Mapping[str, Any], platform: str, environment: Mapping[str, str]) -> None:
-        self._table, self._platform, self._environment = table, platform, environment
+        self._table, self.platform, self._environment = table, platform, environment
 
     def words(self, name: str, build: str = "") -> list[str]:
         """An option that lists things. `build` is an identifier such as `cp312-manylinux_x86_64`."""
@@ -23,6 +23,16 @@ class Options:
         return [
             str(word) for layer in layers for word in (layer if isinstance(layer, list) else _split(layer))
         ]
+
+    def all_words(self, name: str) -> list[str]:
+        """An option whose variable adds to the table's value, as `enable` does."""
+        values = (value for value, _ in self._values(name, "") if value)
+        return [
+            str(word) for value in values for word in (value if isinstance(value, list) else _split(value))
+        ]
+
+    def is_on(self, name: str) -> bool:
+        return self.command(name).lower() in ("1", "true", "yes", "y", "t", "on")
 
     def command(self, name: str, build: str = "") -> str:
         """An option that is a shell command, or a list of them."""
@@ -57,14 +67,18 @@ class Options:
 
     def _values(self, name: str, build: str) -> Iterator[tuple[Any, str]]:
         yield self._table.get(name), ""
-        yield lookup(self._table, self._platform, dict).get(name), ""
+        yield lookup(self._table, self.platform, dict).get(name), ""
         for override in lookup(self._table, "overrides", list):
             select = lookup(override, "select", list) or _split(lookup(override, "select"))
             if build and matches(select, build):
                 yield override.get(name), lookup(override, "inherit", dict).get(name, "")
-        variable = f"CIBW_{name.upper().replace('-', '_')}"
+        variable = variable_of(name)
         yield self._environment.get(variable), ""
-        yield self._environment.get(f"{variable}_{self._platform.upper()}"), ""
+        yield self._environment.get(f"{variable}_{self.platform.upper()}"), ""
+
+
+def variable_of(option: str) -> str:
+    return f"CIBW_{option.upper().replace('-', '_')}"
 
 
 def matches(patterns: list[str], build: str) -> bool:

@@ -1,11 +1,11 @@
 """What the readers of build tools take and give."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nativeship.adopt.draft import Entry, Note
+from nativeship.adopt.draft import Block, Entry, Note
 from nativeship.adopt.pipeline.calls import ProgramRun, calls_of
 from nativeship.adopt.starter import Survey
 from nativeship.core.findings import Place
@@ -75,6 +75,8 @@ class ToolRun:
     """Why nativeship cannot make this build. Empty if it can."""
     keeps_step: bool = False
     """True if its own step still makes the build."""
+    edit_step: Callable[[Entry], Entry] = Block
+    """Adapts the copy of a step that is kept."""
 
 
 def as_setting(text: str) -> str:

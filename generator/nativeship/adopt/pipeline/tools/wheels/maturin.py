@@ -1,0 +1,155 @@
+"""Read a job's runs of maturin, as an action or from the command line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import takewhile
+
+from nativeship.adopt.draft import Block, Entry, uncommented
+from nativeship.adopt.pipeline.calls import ProgramRun
+from nativeship.adopt.pipeline.platform import manylinux_glibc, named_platform, platform_axes
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.adopt.pipeline.tools.wheels.interpreters import (
+    backend_settings,
+    installed_pythons,
+    interpreter_for,
+    python_named,
+    wheel_runs,
+)
+from nativeship.adopt.python_tags import CPYTHONS, in_order, python_setting
+from nativeship.facts.load import load, numbers
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import glob_of
+from nativeship.formats.python.project import PythonProject
+from nativeship.formats.shell import commands_of
+from nativeship.formats.workflows.model import ActionUse
+from nativeship.model.pythons import Python
+
+# Rust's oldest: https://doc.rust-lang.org/rustc/platform-support/apple-darwin.html
+_OLDEST_INTEL_MACOS = "10.12"
+_FINDS_INTERPRETERS = ("-f", "--find-interpreter")
+_VALUE = r"""\$\{\{.*?\}\}|'[^']*'|"[^"]*"|[^\s&|;\\-][^\s&|;]*"""
+_INTERPRETER_OPTIONS = re.compile(
+    rf"(^|\s+)(-f|--find-interpreter|(-i|--interpreter)([ =]+({_VALUE}))+)(?!\S)"
+)
+
+
+def maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, ProgramRun]]:
+    for use, step in job.uses("pyo3/maturin-action", "messense/maturin-action"):
+        line = f"maturin {use.text('command', 'build')} {' '.join(use.text('args').split())}"
+        for command in commands_of(line, step.env, glob_of(use.text("working-directory")))[:1]:
+            yield use, ProgramRun(command.words, command.folder, step.env, True, step, command)
+
+
+def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
+    for use, call in maturin_actions(job):
+        target, policy = use.text("target"), use.text("manylinux", "auto")
+        for run in _runs(job, call, target, policy, has_script=bool(use.text("before-script-linux").strip())):
+            if (rust := use.text("rust-toolchain", "stable")) != "stable" and not (
+                run.keeps_step or has_hole(rust)
+            ):
+                run.settings["setup"] = [{"run": f"rustup default {rust}"}]
+            yield run
+    for call in job.calls:
+        if call.program == "maturin":
+            yield from _runs(job, call, "", "")
+
+
+def _runs(
+    job: JobRow, call: ProgramRun, target: str, policy: str, has_script: bool = False
+) -> Iterator[ToolRun]:
+    """`has_script` means that the action prepares its Linux container with a script of the project's."""
+    if call.words[1:2] not in (("build",), ("publish",)):
+        return
+    manifest = glob_of(call.option("-m", "--manifest-path") or "Cargo.toml", call.folder)
+    settings = backend_settings(job, manifest[:-1])
+    arguments = [f"--features={each}" for each in call.options("--features", "-F") if not has_hole(each)]
+    arguments += [f"--profile={each}" for each in call.options("--profile") if not has_hole(each)]
+    if arguments := arguments + [word for word in call.words if word == "--no-default-features"]:
+        settings["config-settings"] = {"maturin.build-args": " ".join(arguments)}
+    # maturin-action's README: `auto` is manylinux2014.
+    policy = (call.option("--compatibility", "--manylinux").replace("pypi", "") or policy).replace(
+        "auto", "2014"
+    )
+    policy = f"manylinux{'_' * ('_' in policy)}{policy}" if policy[:1].isdigit() else policy
+    if policy.startswith("musllinux") and policy != "musllinux_1_2":
+        job.note(call.step, f"its `{policy}` wheels are now tagged musllinux_1_2")
+    target = "universal2-apple-darwin" if call.has("--universal2") else call.option("--target") or target
+    hints = [
+        named_platform(policy).libc,
+        target,
+        *(use.text("architecture") for use, _ in job.uses("actions/setup-python")),
+    ]
+    axes = platform_axes(hints, job.leg.runner)
+    settings |= _minimum(call, axes, policy)
+    project = PythonProject(job.survey.repository.root, settings.get("source", "."))
+    named = _named_pythons(call)
+    pythons = _found_pythons(job, call, project) if call.has(*_FINDS_INTERPRETERS) else named
+    pythons = pythons or installed_pythons(job)
+    if must_stay := has_script and axes["os"] == "linux":
+        advice = "to let nativeship build them, move that to a `prepare` script"
+        job.note(
+            call.step, f"this step still builds the Linux wheels, for its `before-script-linux`: {advice}"
+        )
+    output = call.option("-o", "--out") or "target/wheels"
+    for run in wheel_runs(job, call, settings, axes, pythons, output, must_stay):
+        run.axes, run.policy = axes, policy
+        if run.keeps_step:
+            # Wheels for many Pythons need an interpreter too, but any of them will do.
+            regular = [name for name in pythons if re.fullmatch(r"cp3\d+", name)][:1] or CPYTHONS[:1]
+            wanted = [regular[0] if Python(name).spans_versions else name for name in run.settings["python"]]
+            is_whole = not call.has(*_FINDS_INTERPRETERS) and (
+                in_order(python_setting(project, named or pythons[-1:] or wanted)) == run.settings["python"]
+            )
+            run.edit_step = partial(_edited, arch=axes["arch"], pythons=() if is_whole else wanted)
+        yield run
+
+
+def _minimum(call: ProgramRun, axes: dict[str, str], policy: str) -> Entry:
+    if axes["os"] == "macos" and axes["arch"] != "aarch64" and "MACOSX_DEPLOYMENT_TARGET" not in call.env:
+        return {"macos": _OLDEST_INTEL_MACOS}
+    oldest = load("importing")["oldest-wheel-glibc"].get(axes["arch"])
+    if axes["os"] == "linux" and axes["libc"] == "glibc" and oldest:
+        return {"glibc": max(oldest, manylinux_glibc(policy) or oldest, key=numbers)}
+    return {}
+
+
+def _named_pythons(call: ProgramRun) -> list[str]:
+    words = [part for word in call.words for part in word.replace("--interpreter=", "-i ").split()]
+    starts = [index for index, word in enumerate(words) if word in ("-i", "--interpreter")]
+    named = (word for at in starts for word in takewhile(lambda each: each[:1] != "-", words[at + 1 :]))
+    return list(filter(None, map(python_named, named)))
+
+
+def _found_pythons(job: JobRow, call: ProgramRun, project: PythonProject) -> list[str]:
+    """What `--find-interpreter` may find. That changes with the runner and the image, so this errs high."""
+    job.note(call.step, "`--find-interpreter` built for whichever Pythons were at hand: check `python`")
+    is_one_wheel = any(Python(name).spans_versions for name in python_setting(project, CPYTHONS))
+    return [name for name in CPYTHONS if not (is_one_wheel and name.endswith("t"))] + installed_pythons(job)
+
+
+def _edited(step: Entry, arch: str, pythons: Sequence[str]) -> Entry:
+    """The step for just these Pythons, if any are given, in a form that other architectures can share."""
+    option = f"--interpreter {' '.join(map(interpreter_for, pythons))}"
+    if "with" not in step:
+        script = uncommented(step.get("run", ""))
+        script = re.sub(
+            r"(?<=maturin )(build|publish)\b(.*)",
+            lambda call: _as_build(call[2], option if pythons else ""),
+            script,
+        )
+        return Block(step, run=script) if script else step
+    inputs = Block(uncommented(step["with"]))
+    if pythons:
+        inputs["args"] = f"{_INTERPRETER_OPTIONS.sub('', inputs.get('args', '')).strip()} {option}".strip()
+    if inputs.get("target") == arch:
+        inputs["target"] = "{arch}"
+    # nativeship publishes the wheels.
+    inputs.pop("command", None)
+    return Block(step, **{"with": inputs})
+
+
+def _as_build(arguments: str, option: str) -> str:
+    """`maturin build` with these arguments. It must not publish, and `option` names its interpreters."""
+    rest = _INTERPRETER_OPTIONS.sub("", arguments) if option else arguments
+    return f"build {option}{rest}" if option else f"build{rest}"

@@ -1,0 +1,203 @@
+"""Pipelines that build wheels."""
+
+import pytest
+
+from nativeship.model.pythons import pythons_of
+from tests.adopt.pipelines import CMAKE, Imported, workflow
+from tests.support.tools import run, write_files
+
+PYPROJECT = """[build-system]
+requires = ["{backend}"]
+build-backend = "{module}"
+[project]
+name = "tone"
+version = "1.4.0"
+requires-python = ">=3.12"
+"""
+CRATE = {
+    "Cargo.toml": '[package]\nname = "tone"\nversion = "1.4.0"\n[lib]\ncrate-type = ["cdylib"]\n',
+    "src/lib.rs": "",
+}
+PYO3 = CRATE | {"Cargo.toml": CRATE["Cargo.toml"] + '[dependencies]\npyo3 = "0.26"\n'}
+TO_PYPI = """
+publish:
+  needs: [wheels, sdist]
+  runs-on: ubuntu-24.04
+  environment: pypi
+  steps:
+    - {uses: actions/download-artifact@v5, with: {path: dist, merge-multiple: true}}
+    - uses: pypa/gh-action-pypi-publish@release/v1
+"""
+SDIST = """
+sdist:
+  runs-on: ubuntu-24.04
+  steps:
+    - run: pipx run build --sdist
+    - {uses: actions/upload-artifact@v5, with: {name: sdist, path: dist/*.tar.gz}}
+"""
+MATURIN = {"pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"), **PYO3}
+SETUPTOOLS = PYPROJECT.format(backend="setuptools", module="setuptools.build_meta") + "[tool.cibuildwheel]\n"
+
+
+def wheels_job(rows, step):
+    return f"""
+wheels:
+  strategy: {{matrix: {{include: {rows}}}}}
+  runs-on: ${{{{ matrix.os }}}}
+  steps:
+    - uses: actions/checkout@v5
+    - {step}
+    - uses: actions/upload-artifact@v5
+      with: {{name: "wheels-${{{{ strategy.job-index }}}}", path: dist/*.whl}}
+"""
+
+
+def wheel_tags(found):
+    return {
+        name.removeprefix("tone-1.4.0-").removesuffix(".whl") for name in found.files if name.endswith(".whl")
+    }
+
+
+def test_cibuildwheel(tmp_path):
+    env = "{CIBW_BUILD: '${{ matrix.python }}-*', CIBW_SKIP: '*-win32'}"
+    step = f"{{uses: pypa/cibuildwheel@v3, with: {{output-dir: dist}}, env: {env}}}"
+    rows = [{"os": "ubuntu-24.04-arm", "python": python} for python in ("cp312", "cp313")]
+    rows.append({"os": "windows-latest", "python": "cp312"})
+    pyproject = PYPROJECT.format(backend="scikit-build-core", module="scikit_build_core.build")
+    files = {
+        "pyproject.toml": pyproject,
+        "CMakeLists.txt": CMAKE,
+        **workflow(wheels_job(rows, step), SDIST, TO_PYPI),
+    }
+    found = Imported(tmp_path, files)
+    linux = ("manylinux_2_28_aarch64", "musllinux_1_2_aarch64")
+    assert wheel_tags(found) == {
+        "cp312-cp312-win_amd64",
+        *(f"{python}-{python}-{tag}" for python in ("cp312", "cp313") for tag in linux),
+    }
+    assert "tone-1.4.0.tar.gz" in [file.name for file in found.plan.files]
+    assert (found.spec.jobs, found.spec.publish.release.to, found.verdicts) == ({}, ("pypi",), {"same"})
+
+
+def cibuildwheel(tmp_path, rows, env="{}", table="", inputs="{}"):
+    step = f"{{uses: pypa/cibuildwheel@v4.4.0, with: {inputs}, env: {env}}}"
+    job = wheels_job(rows, f"uses: docker/setup-qemu-action@v3\n    - {step}")
+    return Imported(tmp_path, {"pyproject.toml": SETUPTOOLS + table, **workflow(job, SDIST, TO_PYPI)})
+
+
+def test_cibuildwheel_goes_on_building_what_nativeship_cannot(tmp_path):
+    rows = [
+        {"os": "ubuntu-latest", "only": "cp313-manylinux_x86_64"},
+        {"os": "ubuntu-latest", "only": "pp312-manylinux_x86_64"},
+        {"os": "ubuntu-latest", "only": "gp312_250-manylinux_x86_64"},
+        {"os": "ubuntu-latest", "only": "cp313-manylinux_riscv64"},
+        {"os": "ubuntu-latest", "only": "cp313-android_arm64_v8a"},
+        {"os": "ubuntu-latest", "only": "cp314-pyodide_wasm32"},
+        {"os": "macos-15", "only": "cp313-ios_arm64_iphoneos"},
+        {"os": "macos-15", "only": "cp313-macosx_universal2"},
+    ]
+    found = cibuildwheel(tmp_path, rows, inputs="{only: '${{ matrix.only }}'}")
+    assert wheel_tags(found) == {
+        "cp313-cp313-manylinux_2_28_x86_64",
+        "pp312-pypy312_pp80-manylinux_2_28_x86_64",
+        "graalpy312-graalpy250_312_native-manylinux_2_28_x86_64",
+        "cp313-cp313-manylinux_2_39_riscv64",
+        "cp313-cp313-android_24_arm64_v8a",
+        "cp314-cp314-pyemscripten_2026_0_wasm32",
+        "cp313-cp313-ios_13_0_arm64_iphoneos",
+        "cp313-cp313-macosx_10_13_universal2",
+    }
+    assert found.verdicts == {"same"}
+    ours = [id for id, each in found.variants.items() if not each.settings.command]
+    assert ours == ["cpu-linux-x86_64", "cpu-macos-universal2"]
+    assert [id for id, each in found.variants.items() if each.container] == ours[:1]
+    assert [id for id, each in found.variants.items() if each.settings.setup] == ["cpu-linux-riscv64"]
+    assert found.variants["cpu-linux-x86_64-pypy"].settings.env == {"CIBW_ENABLE": "pypy"}
+    assert found.text.count("cibuildwheel==4.4.0") == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "stays"),
+    [
+        ('before-all = "yum install -y zlib-devel"', True),
+        ('before-build = "make codegen"', True),
+        ('repair-wheel-command = "python tools/repair.py {wheel}"', True),
+        ('environment = {SDK = "/project/sdk"}', True),
+        ('before-build = "pip install abi3audit"', False),
+        ('repair-wheel-command = "auditwheel repair --exclude libcuda.so.1 {wheel}"', False),
+    ],
+)
+def test_options_with_no_counterpart_stay_with_cibuildwheel(tmp_path, table, stays):
+    found = cibuildwheel(tmp_path, [{"os": "ubuntu-latest"}], table=table)
+    assert {bool(each.settings.command) for each in found.plan.variants} == {stays}
+    assert ("still builds" in found.notes) == stays
+
+
+def test_its_variables_reach_cibuildwheel_as_typed(tmp_path):
+    env = "{CIBW_ARCHS: i686, CIBW_TEST_COMMAND: 'pytest {project} ${HOME}', CIBW_BEFORE_ALL_MACOS: brew}"
+    found = cibuildwheel(tmp_path, [{"os": "ubuntu-latest"}], env)
+    assert found.variants["cpu-linux-x86"].settings.env == {"CIBW_TEST_COMMAND": "pytest {project} $HOME"}
+
+
+def maturin(tmp_path, rows, inputs):
+    job = wheels_job(rows, f"{{uses: PyO3/maturin-action@v1, with: {{{inputs}}}}}")
+    return Imported(tmp_path, MATURIN | workflow(job, TO_PYPI.replace(", sdist", "")))
+
+
+def test_maturin(tmp_path):
+    rows = [
+        {"os": "ubuntu-latest", "target": "x86_64", "policy": "auto"},
+        {"os": "ubuntu-latest", "target": "aarch64", "policy": "musllinux_1_2"},
+    ]
+    inputs = "target: '${{ matrix.target }}', manylinux: '${{ matrix.policy }}', args: -i 3.9 3.12"
+    found = maturin(tmp_path, rows, f"{inputs}, rust-toolchain: beta")
+    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_17_x86_64", "cp312-cp312-musllinux_1_2_aarch64"}
+    assert not [file for file in found.plan.files if file.name.endswith(".tar.gz")]
+    assert found.spec.build.settings["setup"] == ({"run": "rustup default beta"},)
+
+
+def test_maturin_s_step_is_kept_for_just_the_wheels_that_nativeship_cannot_build(tmp_path):
+    rows = [{"os": "ubuntu-latest", "target": target} for target in ("x86_64", "s390x")]
+    found = maturin(
+        tmp_path, rows, "target: '${{ matrix.target }}', args: -i 3.12 pypy3.12 -o dist, command: publish"
+    )
+    steps = {id: [step["with"] for step in each.settings.setup] for id, each in found.variants.items()}
+    assert steps == {
+        "cpu-linux-x86_64": [],
+        "cpu-linux-x86_64-pypy": [{"target": "x86_64", "args": "-o dist --interpreter pypy3.12"}],
+        "cpu-linux-s390x": [{"target": "s390x", "args": "-i 3.12 pypy3.12 -o dist"}],
+    }
+    kept = found.variants["cpu-linux-s390x"]
+    wheels = [f"tone-1.4.0-{each.tag}-manylinux_2_17_s390x.whl" for each in pythons_of(kept)]
+    write_files(tmp_path, {f"{kept.out_dir}/.keep": "", **{f"dist/{each}": "" for each in wheels}})
+    run(*kept.settings.command, cwd=tmp_path, env={"NATIVESHIP_ROOT": tmp_path})
+    assert sorted(path.name for path in tmp_path.glob("dist/variants/*/*.whl")) == wheels
+
+
+def test_a_kept_step_names_the_pythons_that_it_used_to_find(tmp_path):
+    found = maturin(tmp_path, [{"os": "ubuntu-latest"}], "target: ppc64le, args: --find-interpreter")
+    (variant,) = found.plan.variants
+    assert variant.settings.setup[0]["with"]["args"].split() == [
+        "--interpreter",
+        *(version for python in pythons_of(variant) for version in python.versions),
+    ]
+    assert "`--find-interpreter`" in found.notes
+
+
+def test_free_threaded_wheels_beside_those_for_the_stable_abi(tmp_path):
+    steps = (
+        f"{{uses: PyO3/maturin-action@v1, with: {{args: -o dist -i {each}}}}}" for each in ("3.12", "3.14t")
+    )
+    job = wheels_job(
+        [{"os": "windows-latest"}], "\n    - ".join([*steps, "run: pip install --find-links dist tone"])
+    )
+    crate = CRATE["Cargo.toml"] + '[dependencies]\npyo3 = {version = "0.26", features = ["abi3-py312"]}\n'
+    files = {
+        "pyproject.toml": PYPROJECT.format(backend="maturin", module="maturin"),
+        **CRATE,
+        "Cargo.toml": crate,
+    }
+    found = Imported(tmp_path, files | workflow(job, SDIST, TO_PYPI))
+    assert wheel_tags(found) == {"cp312-abi3-win_amd64", "cp314-cp314t-win_amd64"}
+    put_back, _ = found.plan.variants[0].settings.after
+    assert put_back["run"].endswith("cp dist/variants/cpu-windows-x86_64/*.whl dist")
