@@ -9,7 +9,8 @@ replaced-unless-scripted: ["*/msvc-dev-cmd", "*/setup-msbuild", "*/gha-setup-*",
 # The same, for a job that builds wheels.
 replaced-for-wheels: [actions/setup-python, astral-sh/setup-uv]
 # Globs of variables that only served a compiler cache, a wrapper or a tool that nativeship replaces.
-replaced-variables: ["SCCACHE_*", "CCACHE_*", "DOCKCROSS_*", "CIBW_*", RUSTC_WRAPPER, CARGO_BUILD_TARGET, CARGO_TERM_COLOR]
+replaced-variables: ["SCCACHE_*", "CCACHE_*", "DOCKCROSS_*", "CIBW_*", RUSTC_WRAPPER, CARGO_BUILD_TARGET, CARGO_TERM_COLOR,
+                     "FORCE_JAVASCRIPT_ACTIONS_*", "ACTIONS_*"]
 
 # Programs that change the machine, although they leave the workspace alone.
 installers: [apk, apt, apt-get, brew, choco, dnf, yum, gpg, codesign, strip]
