@@ -1,8 +1,6 @@
 """Pipelines that use other tools than CMake and Maven."""
 
-import pytest
-
-from tests.adopt.pipelines import CMAKE, JAVA, Imported, workflow
+from tests.adopt.pipelines import JAVA, Imported, workflow
 
 CRATE = {
     "Cargo.toml": '[package]\nname = "tone"\nversion = "1.4.0"\n[lib]\ncrate-type = ["cdylib"]\n',
@@ -55,31 +53,9 @@ build:
   steps:
     - run: meson setup out native -Dsimd=enabled && meson compile -C out
     - {uses: actions/upload-artifact@v5, with: {name: lib, path: out/libtone.so}}
+    - run: gh release upload v1 out/libtone.so
 """
     files = {"native/meson.build": "project('tone', 'c', version: '1.4.0')\nshared_library('tone', 'tone.c')"}
     (variant,) = Imported(tmp_path, files | workflow(job)).plan.variants
     assert (variant.build_system.name, variant.settings.source) == ("meson", "native")
     assert variant.settings.defines == {"simd": "enabled"}
-
-
-@pytest.mark.parametrize(("loader", "folder"), [('"/libs/" + os', "libs/linux-x64"), ('"/" + name', None)])
-def test_a_folder_that_gradle_packs_is_a_guess_if_the_loader_names_it(tmp_path, loader, folder):
-    build = """
-build:
-  runs-on: ubuntu-24.04
-  steps:
-    - run: cmake .
-    - {uses: actions/upload-artifact@v5, with: {name: linux-x64, path: libtone.so}}
-publish:
-  needs: build
-  runs-on: ubuntu-24.04
-  steps:
-    - uses: actions/checkout@v5
-    - {uses: actions/download-artifact@v5, with: {name: linux-x64, path: build/libs/linux-x64}}
-    - run: ./gradlew publishToSonatype
-"""
-    files = {"CMakeLists.txt": CMAKE, "build.gradle": "plugins { id 'java'; id 'maven-publish' }"}
-    files["src/main/java/Tone.java"] = f"class Tone {{ native void play(); String path = {loader}; }}"
-    found = Imported(tmp_path, files | workflow(build))
-    assert found.spec.packages["java"].path == folder
-    assert found.verdicts == {"same", "unknown"}

@@ -3,6 +3,7 @@
 import pytest
 
 from nativeship.adopt.draft import uncommented
+from nativeship.adopt.first_spec import first_draft
 from nativeship.adopt.java import find_bindings
 from nativeship.adopt.repository import Repository
 from nativeship.plan.make import load_plan
@@ -75,11 +76,26 @@ def test_a_gradle_build(tmp_path, name, script):
     }
 
 
-def test_a_project_with_its_own_loader_gets_a_note_in_place_of_ours(tmp_path):
-    own = {"src/main/java/Loader.java": "class Loader { { System.load(extracted()); } }"}
-    bindings = find_bindings(Repository(write_files(tmp_path, {"pom.xml": pom("demo"), **NATIVE, **own})))
-    assert "loader" not in bindings.packages["java"]
-    assert [note.place.file for note in bindings.notes] == [*own]
+@pytest.mark.parametrize(
+    ("resource", "path", "note"),
+    [
+        (
+            '"/libs/" + System.getProperty("os.arch") + "/" + System.mapLibraryName("a")',
+            "libs/{ARCH}",
+            "follows",
+        ),
+        ("Elsewhere.path()", None, "set `path`"),
+    ],
+)
+def test_a_project_with_its_own_loader_keeps_it(tmp_path, resource, path, note):
+    loader = f"class Loader {{ void load() {{ System.load(copy(getClass().getResource({resource}))); }} }}"
+    write_files(tmp_path, {"pom.xml": pom("demo"), **NATIVE, **CMAKE, "src/main/java/Loader.java": loader})
+    draft, _ = first_draft(tmp_path, imports=False)
+    assert "loader" not in draft.packages["java"]
+    assert draft.packages["java"].get("path") == path
+    assert [(each.place.file, note in each.message) for each in draft.notes] == [
+        ("src/main/java/Loader.java", True)
+    ]
 
 
 def test_an_android_library(tmp_path):

@@ -36,4 +36,6 @@ class Bindings:
     """By name. An imported pipeline adds `path`, `main` and `variants` to them."""
     registries: Sequence[str] = ()
     """Where releases go if no pipeline says."""
+    is_native: bool = False
+    """True if the code surely calls a native library, even if no build for one is found."""
     notes: Sequence[Note] = ()

@@ -20,9 +20,9 @@ from nativeship.plan.make import make_plan
 from nativeship.spec.load import read_spec
 
 
-def first_draft(root: Path, imports: bool) -> tuple[Draft, OldPipeline]:
+def first_draft(root: Path, imports: bool, workflow: str = "") -> tuple[Draft, OldPipeline]:
     found = survey(Repository(root))
-    old = read_pipeline(found) if imports else OldPipeline()
+    old = read_pipeline(found, workflow) if imports else OldPipeline()
     if old.builds:
         draft = imported_draft(old, found)
     else:

@@ -1,11 +1,20 @@
 """What a repository's Java code calls for."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from nativeship.adopt.bindings import ANDROID_TARGET, DESKTOP_TARGETS, Bindings
 from nativeship.adopt.draft import Commented, Entry, Note
-from nativeship.adopt.java_builds import BuildFiles, JavaModule, ModuleKind, builds_in, read_build
+from nativeship.adopt.java_builds import (
+    PER_PLATFORM,
+    BuildFiles,
+    JavaModule,
+    ModuleKind,
+    builds_in,
+    read_build,
+    unmanaged_build,
+)
 from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Place
 from nativeship.formats.names import platform_in
@@ -14,9 +23,9 @@ from nativeship.formats.names import platform_in
 def find_bindings(repository: Repository) -> Bindings | None:
     """A package for each module that the builds with native methods or Android libraries publish."""
     builds = [build for build in builds_in(repository) if build.modules]
-    wanted = [each for each in builds if any(module.has_native_methods for module in each.modules)] or builds[
-        :1
-    ]
+    builds = builds or list(filter(None, [unmanaged_build(repository)]))
+    with_natives = [each for each in builds if any(module.has_native_methods for module in each.modules)]
+    wanted = with_natives or builds[:1]
     if not wanted:
         return None
     main = wanted[0]
@@ -36,10 +45,16 @@ def find_bindings(repository: Repository) -> Bindings | None:
     targets = [*(platforms or DESKTOP_TARGETS)] * (ModuleKind.LIBRARY in kinds) + [android] * (
         ModuleKind.ANDROID_LIBRARY in kinds
     )
-    notes = [*main.bindings.notes, *_notes(repository, main)]
+    notes = [*main.bindings.notes, *_sbt_notes(repository)]
     name = holder.artifact if holder else main.bindings.name
     return replace(
-        main.bindings, name=name, targets=targets, packages=packages, registries=["central"], notes=notes
+        main.bindings,
+        is_native=bool(with_natives),
+        name=name,
+        targets=targets,
+        packages=packages,
+        registries=["central"],
+        notes=notes,
     )
 
 
@@ -75,6 +90,7 @@ def _platforms(build: BuildFiles) -> dict[str, Entry]:
 
 def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
     platforms = _platforms(build)
+    has_native_modules = platforms or any(PER_PLATFORM in each.artifact for each in build.modules)
     needs_loader = not any(module.loader_file for module in (*build.modules, *filter(None, [holder])))
     packages = {}
     ordered = sorted(build.modules, key=lambda each: (each.artifact not in platforms, each != holder))
@@ -89,25 +105,23 @@ def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
             entry |= {"type": "aar", "min-sdk": module.min_sdk}
         elif module.artifact in platforms:
             entry |= {"type": "jar", "variants": platforms[module.artifact], "classifier": ""}
-        elif module == holder and not platforms:
+        elif PER_PLATFORM in module.artifact:
+            entry |= {"type": "jar", "classifier": ""}
+        elif module == holder and not has_native_modules:
             entry |= {"type": "jar", "main": {"backend": "cpu", "march": "baseline"}}
         if module == holder:
             entry["loader"] = needs_loader
             comment = "nativeship builds the native code, so the Java build must not."
             entry["arguments"] = build.skip_native and Commented(build.skip_native, comment)
-        name = "java" if module == holder and not platforms else module.artifact.replace(".", "-").lower()
+        name = module.artifact.replace(PER_PLATFORM, "").strip("-").replace(".", "-").lower() or "natives"
+        name = "java" if module == holder and not has_native_modules else name
         packages[name] = {key: value for key, value in entry.items() if value or key == "classifier"}
     return packages
 
 
-def _notes(repository: Repository, build: BuildFiles) -> list[Note]:
-    notes = []
-    if loader := next((module.loader_file for module in build.modules if module.loader_file), ""):
-        message = "this code loads the native library: set `path` of each jar to the folder where it looks"
-        notes.append(Note(message, Place(loader)))
+def _sbt_notes(repository: Repository) -> Iterator[Note]:
     for file in repository.files_named("build.sbt")[:1]:
         example = PurePosixPath(file).with_name("target") / "NAME-{version}.jar"
-        notes.append(
-            Note(f"to ship the jar that sbt builds, add a `jar` package with `from: {example}`", Place(file))
+        yield Note(
+            f"to ship the jar that sbt builds, add a `jar` package with `from: {example}`", Place(file)
         )
-    return notes

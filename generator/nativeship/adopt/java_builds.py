@@ -8,19 +8,26 @@ from typing import NamedTuple
 
 from nativeship.adopt.bindings import Bindings
 from nativeship.adopt.draft import Note
+from nativeship.adopt.jvm.loader import LOADS_A_FILE
 from nativeship.adopt.licences import spdx
 from nativeship.adopt.repository import Repository, is_own
 from nativeship.core.findings import Place
+from nativeship.core.git import git
 from nativeship.formats import gradle
+from nativeship.formats.holes import without_holes
+from nativeship.formats.jvm.tokens import index_of, text_of
 from nativeship.formats.maven.pom import Pom
+from nativeship.formats.names import platform_in
+from nativeship.formats.paths import shared_start
 from nativeship.packagetypes.jvm.reactor import coordinate_in, modules_of, packaging_in
 
-_NATIVE_METHOD = re.compile(rb"(?m)^[\w \t@{]*\b(native\s+[\w.<>\[\] ]+\(|external\s+fun\b)")
-_LOADS_A_FILE = re.compile(rb"\b(System|getRuntime\(\))\s*\.\s*load\s*\(|\bNative\.(load|register)\s*\(")
+PER_PLATFORM = "{classifier}"
+"""Ends the artifact id of a module that is published under one id for each platform."""
+
+_NATIVE_METHOD = re.compile(r"(?m)^[\w \t@{]{0,80}\b(native\s[\w.<>\[\] ]++\(|external\s+fun\b)")
 _BUILDS_NATIVE_CODE = re.compile(r"\b(cmake|make|cargo|meson)\b|build[\w-]*\.(sh|bat|ps1)\b")
-_EXEC_TASK = re.compile(
-    r"""task\s+(\w+)\s*\(\s*type:\s*Exec\b|register\s*<Exec>\s*\(\s*"(\w+)"|register\s*\(\s*["'](\w+)["']\s*,\s*Exec\b"""
-)
+_EXEC_TASK = re.compile(r"""(?:task|val) (\w+) |.*?\b(?:register|create|task) [^"']*["'](\w+)["']""")
+_ARTIFACT_ID = re.compile(r"\w[\w.-]*")
 _NOT_DEPLOYED = (
     "properties/maven.deploy.skip",
     "properties/skipPublishing",
@@ -28,7 +35,9 @@ _NOT_DEPLOYED = (
     "build/plugins/plugin[artifactId='central-publishing-maven-plugin']/configuration/skipPublishing",
 )
 _NAMED_FOR_ANDROID = re.compile(r"(^|-)android($|-)")
-_PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish")
+_PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish", "com.vanniktech.maven.publish.base")
+_MULTIPLATFORM_PLUGINS = ("org.jetbrains.kotlin.multiplatform", "multiplatform", "multi-platform")
+_APPLICATION_PLUGINS = ("com.android.application", "android-application")
 
 
 class ModuleKind(Enum):
@@ -70,6 +79,24 @@ def builds_in(repository: Repository) -> Iterator[BuildFiles]:
             build = read_build(repository, file)
             seen.update(build.files)
             yield build
+
+
+def unmanaged_build(repository: Repository) -> BuildFiles | None:
+    """For Java code that neither Maven nor Gradle builds. A script or a template may still hold its POM."""
+    sources = (each for each in repository.own_files if each.endswith(".java") and "src/main/java/" in each)
+    if not (file := next(sources, "")):
+        return None
+    folder = PurePosixPath(file.partition("src/main/java/")[0])
+    if not (code := _scan(repository, folder))[0]:
+        return None
+    found = git(repository.root, "grep", "-IhA1", "-m1", "<groupId>") or ""
+    stated = re.search(r"<groupId>([\w.-]+)</groupId>\s*<artifactId>([\w.-]+)<", found)
+    group, artifact = stated.groups() if stated else ("com.example", "library")
+    module = JavaModule(group, artifact, ModuleKind.LIBRARY, str(folder / "src/main/java"), *code)
+    note = Note(
+        "neither Maven nor Gradle builds this code: check the package's `coordinates`", Place(module.source)
+    )
+    return BuildFiles([module], Bindings(notes=[note]), [], [])
 
 
 def read_build(repository: Repository, file: str) -> BuildFiles:
@@ -119,67 +146,104 @@ def _is_deployed(pom: Pom) -> bool:
 
 def _gradle_build(repository: Repository, file: str) -> BuildFiles:
     projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
-    own = [each for each in projects if is_own(each.file) and "android.application" not in each.script]
+    own = [each for each in projects if is_own(each.file) and not each.applies(*_APPLICATION_PLUGINS)]
     published = [each for each in own if each.applies(*_PUBLISHING_PLUGINS)]
     published = published or [each for each in own if each.is_android or each.applies("java", "java-library")]
-    modules = [module for project in published for module in _gradle_modules(repository, project)]
+    # A root that applies plugins to all projects seldom has anything to publish itself.
+    published = [
+        each for each in published if each.parent or not projects[1:] or _has_content(repository, each)
+    ]
+    notes: list[Note] = []
+    modules = [module for project in published for module in _gradle_modules(repository, project, notes)]
     folder = gradle.root_folder(repository.root, file)
     with_version = (str(folder / "gradle.properties"), *(each.file for each in projects))
-    script = "\n".join(each.script for each in published)
-    main = published[0] if published else None
-    bindings = Bindings(
-        description=main.assigned("description") if main else "",
-        url=_first_in(script, "pom", "url"),
-        license=spdx(_first_in(script, "license", "name")),
-        developers=list(filter(None, [_first_in(script, "developer", "name")])),
-        version_from=next((each for each in with_version if gradle.version_in(repository.root / each)), ""),
-        notes=[
-            Note(
-                "its group or artifact id is computed: correct the package's `coordinates`", Place(each.file)
+
+    def first(block: str, name: str) -> str:
+        values = (
+            each.first_value(
+                call for call in each.calls(name) if index_of(call.block.head, block) is not None
             )
             for each in published
-            if not each.group or None in each.artifacts
-        ],
+        )
+        return next(filter(None, values), "")
+
+    bindings = Bindings(
+        description="".join(each.assigned("description") for each in published[:1])
+        or first("pom", "description"),
+        url=first("pom", "url"),
+        license=spdx(first("license", "name")),
+        developers=list(filter(None, [first("developer", "name")])),
+        version_from=next((each for each in with_version if gradle.version_in(repository.root / each)), ""),
+        notes=notes,
     )
-    tasks = [
-        "".join(found.groups(""))
-        for each in projects
-        for found in _EXEC_TASK.finditer(each.script)
-        if _BUILDS_NATIVE_CODE.search(each.script[found.end() :].partition("\n}")[0])
-    ]
+    tasks = dict.fromkeys(task for each in projects for task in _native_tasks(each))
     files = [*(each.file for each in projects), *(str(folder / name) for name in gradle.SETTINGS_FILES)]
     return BuildFiles(modules, bindings, [f"--exclude-task={task}" for task in tasks], files)
 
 
-def _gradle_modules(repository: Repository, project: gradle.GradleProject) -> Iterator[JavaModule]:
+def _has_content(repository: Repository, project: gradle.GradleProject) -> bool:
+    return (repository.root / project.folder / "src").is_dir() or project.applies("java-platform")
+
+
+def _native_tasks(project: gradle.GradleProject) -> Iterator[str]:
+    """The names of the `Exec` tasks that run a native build."""
+    for block in (each for script in project.scripts for each in script.blocks.values()):
+        found = _EXEC_TASK.match(text_of(block.head))
+        if (
+            found
+            and "Exec" in text_of(block.head).split()
+            and _BUILDS_NATIVE_CODE.search(text_of(block.body))
+        ):
+            yield found[1] or found[2]
+
+
+def _gradle_modules(
+    repository: Repository, project: gradle.GradleProject, notes: list[Note]
+) -> Iterator[JavaModule]:
     code = _scan(repository, project.folder)
-    min_sdk = re.search(r"""\bminSdk(?:Version)?\W{1,4}(\d+)""", project.script)
+    min_sdk = project.first_value(project.calls("minSdk", "minSdkVersion"))
     # The NDK builds for nothing older than API level 21.
-    level = str(max(int(min_sdk[1]), 21)) if min_sdk else ""
+    level = str(max(int(min_sdk), 21)) if min_sdk.isdigit() else ""
     has_sources = (repository.root / project.folder / "src/main/java").is_dir()
-    for artifact in dict.fromkeys(each or project.name for each in project.artifacts):
-        group = project.group or "com.example"
+    written = [_artifact_id(each) for each in project.artifacts(project.strings())]
+    if not project.group or not all(written) or any(PER_PLATFORM in each for each in written):
+        message = "its group or artifact id is computed: check the package's `coordinates`"
+        notes.append(Note(message, Place(project.file)))
+    group = project.group or "com.example"
+    for artifact in dict.fromkeys(each or re.sub(r"[^\w.-]", "-", project.name) for each in written):
+        makes_an_aar = any(re.search(r"\baar\b", text_of(each.top.body)) for each in project.scripts)
         if project.applies("java-platform"):
             yield JavaModule(group, artifact, ModuleKind.POM_ONLY, project.file)
-        elif project.is_android or (
-            _NAMED_FOR_ANDROID.search(artifact) and re.search(r"\baar\b", project.script)
-        ):
+        elif project.applies(*_MULTIPLATFORM_PLUGINS) and _has_a_jvm_target(project):
+            notes.append(Note("of its Kotlin targets, only the JVM's is imported", Place(project.file)))
+            yield JavaModule(group, f"{artifact}-jvm", ModuleKind.LIBRARY, project.file, *code)
+        elif project.is_android or (_NAMED_FOR_ANDROID.search(artifact) and makes_an_aar):
             source = str(project.folder / "src/main/java") if project.is_android else project.file
             yield JavaModule(group, artifact, ModuleKind.ANDROID_LIBRARY, source * has_sources, *code, level)
         else:
             yield JavaModule(group, artifact, ModuleKind.LIBRARY, project.file, *code)
 
 
-def _first_in(script: str, block: str, name: str) -> str:
-    """The first literal that is given to `name` after `block {`."""
-    found = re.search(rf"""(?s)\b{block}\s*\{{.*?\b{name}\s*(?:=|\.set\()\s*["']([^"'$\n]+)["']""", script)
-    return found[1] if found else ""
+def _has_a_jvm_target(project: gradle.GradleProject) -> bool:
+    blocks = (block for script in project.scripts for block in script.blocks.values())
+    return any(text_of(each.head) == "kotlin" and index_of(each.body, "jvm") is not None for each in blocks)
+
+
+def _artifact_id(values: Sequence[str]) -> str:
+    """The id that a publication with these possible ids gets in the spec. Empty if none is known."""
+    known = [each for each in values if _ARTIFACT_ID.fullmatch(each)]
+    if values[1:] and sum(bool(platform_in(without_holes(each)).os) for each in values) > 1:
+        start = "".join(
+            shared_start([tuple(re.findall("[^-]*-", each.partition("«")[0])) for each in values])
+        )
+        return start + PER_PLATFORM if start else ""
+    return known[0] if known and len(known) == len(values) == 1 else ""
 
 
 def _scan(repository: Repository, folder: PurePosixPath) -> tuple[bool, str]:
     """Whether a module's sources declare native methods, and the first of them that loads a library."""
-    start = f"{folder / 'src/main'}/"
-    files = (each for each in repository.files if each.startswith(start) and each.endswith((".java", ".kt")))
-    sources = {file: (repository.root / file).read_bytes() for file in files}
-    loaders = (file for file, text in sources.items() if _LOADS_A_FILE.search(text))
+    sources_folder = re.compile(re.escape(str(folder / "src")) + r"/(main|java|\w+Main)/.*\.(java|kt)")
+    files = filter(sources_folder.fullmatch, repository.files)
+    sources = {file: (repository.root / file).read_text("utf-8", "replace") for file in files}
+    loaders = (file for file, text in sources.items() if LOADS_A_FILE.search(text))
     return any(map(_NATIVE_METHOD.search, sources.values())), next(loaders, "")

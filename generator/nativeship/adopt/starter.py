@@ -7,15 +7,20 @@ from typing import Any
 
 from nativeship.adopt import java, python
 from nativeship.adopt.bindings import Bindings
-from nativeship.adopt.draft import Block, Draft, Entry
+from nativeship.adopt.draft import Block, Draft, Entry, Note
 from nativeship.adopt.identity import CREDITS, project_entry
+from nativeship.adopt.jvm.starter_paths import follow_the_loader
 from nativeship.adopt.layers import arrange
 from nativeship.adopt.repository import Repository
 from nativeship.adopt.variants import DraftVariant, variants_of
 from nativeship.core.findings import Failure, listing
 from nativeship.facts.backends import CPU
+from nativeship.facts.load import load
 from nativeship.model.build_system import DetectedProject
 from nativeship.registry import BUILD_SYSTEMS
+
+NO_COMMAND = ("false",)
+"""Stands for a build that was not found, so that the spec loads and the build fails."""
 
 _LANGUAGES = (java, python)
 _ARCHIVE = Bindings(packages={"downloads": {"type": "archive"}}, registries=["github"])
@@ -35,7 +40,9 @@ class Survey:
         settings = {key: value for each in self.bindings for key, value in each.build.items()}
         if settings.keys() & {"system", "command"}:
             return settings
-        return {**self.native.settings, **settings} if self.native else None
+        if self.native:
+            return {**self.native.settings, **settings}
+        return {"command": list(NO_COMMAND)} if any(each.is_native for each in self.bindings) else None
 
     def empty_draft(self) -> Draft:
         """A draft with `project` alone."""
@@ -70,12 +77,22 @@ def starter_draft(found: Survey) -> Draft:
     draft.backends = (
         {name: dict(each) for name, each in found.native.backends.items()} if found.native else {}
     )
-    arrange(_variants(bindings, found.native.default_backend if found.native else CPU), draft)
+    variants = _variants(bindings, found.native.default_backend if found.native else CPU)
+    if "command" in build and found.native:
+        # A Makefile or a `configure` script needs a POSIX shell and compiler.
+        posix = load("importing")["systems-that-run-scripts"]
+        variants = [each for each in variants if each.axes["os"] in posix or "api" in each.axes]
+    arrange(variants, draft)
     draft.comments["targets"] = (
         "Lists multiply: try `backend: [cpu, opencl]` or `march: [baseline, x86-64-v3]`."
     )
     draft.packages = {name: _block(entry) for each in bindings for name, entry in each.packages.items()}
     draft.notes += [note for each in found.bindings for note in each.notes]
+    follow_the_loader(draft, variants, found.repository)
+    if build.get("command") == list(NO_COMMAND):
+        draft.notes.append(
+            Note("found no native build: write `command`, which leaves its libraries in `{out}`")
+        )
     _publish(draft, found.repository, [name for each in bindings for name in each.registries])
     return draft
 

@@ -15,11 +15,16 @@ from nativeship.core.findings import Failure, counted
 from nativeship.core.tables import table
 from nativeship.plan.make import load_plan
 
+workflow_option = click.option(
+    "--workflow", metavar="FILE", default="", help="The hand-written workflow to read, if several release."
+)
+
 
 @click.command("compare")
 @directory_option
+@workflow_option
 @click.option("--format", "report_format", type=click.Choice(["text", "markdown", "json"]), default="text")
-def command(report_format: str) -> None:
+def command(workflow: str, report_format: str) -> None:
     """Compare matrix.yaml with the hand-written pipeline that it replaces.
 
     Lists the builds, published files, paths inside them and registries of both. Exits with 1 if the spec has
@@ -27,7 +32,7 @@ def command(report_format: str) -> None:
     """
     root = Path.cwd()
     plan = load_plan(root)
-    old = read_pipeline(survey(Repository(root)))
+    old = read_pipeline(survey(Repository(root)), workflow)
     if not old.builds:
         advice = "to compare a package with the last published one, run `nativeship audit NEW --against OLD`"
         raise Failure.of("no-pipeline", "no hand-written workflow here ships native builds", help=advice)

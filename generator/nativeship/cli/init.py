@@ -7,7 +7,7 @@ from nativeship.adopt.first_spec import first_draft
 from nativeship.adopt.pipeline.compare import compare
 from nativeship.adopt.spec_yaml import spec_text
 from nativeship.adopt.tool_source import public_requirement, save_wheel, vendored_wheel
-from nativeship.cli.compare import comparison_text
+from nativeship.cli.compare import comparison_text, workflow_option
 from nativeship.cli.generate import print_changes
 from nativeship.cli.options import directory_option
 from nativeship.cli.report import say
@@ -30,7 +30,8 @@ After an edit, run `nativeship generate`. `nativeship plan` shows what this yiel
 @click.command("init")
 @directory_option
 @click.option("--fresh", is_flag=True, help="Ignore the repository's workflows.")
-def command(fresh: bool) -> None:
+@workflow_option
+def command(fresh: bool, workflow: str) -> None:
     """Write a first matrix.yaml from what the repository holds.
 
     Imports the hand-written release workflow, if there is one, and leaves it untouched. Otherwise it
@@ -42,7 +43,7 @@ def command(fresh: bool) -> None:
         advice = "edit it, or use `nativeship add`; to start again, delete it first"
         raise Failure.of("foreign-file", f"there is already a {SPEC_FILE}", Place(SPEC_FILE), help=advice)
     requirement = public_requirement()
-    draft, old = first_draft(root, imports=not fresh)
+    draft, old = first_draft(root, imports=not fresh, workflow=workflow)
     draft.tool = requirement or vendored_wheel(root)
     draft.comments["tool"] = "How CI runners get nativeship."
     text = spec_text(draft, _HEADING.format(schema=f"{descriptors_dir(root)}/{SCHEMA_FILE}"))

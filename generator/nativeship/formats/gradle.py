@@ -1,22 +1,22 @@
-"""Read what Gradle build files say literally, in Groovy or Kotlin. Only running Gradle could tell more."""
+"""Read Gradle build files, in Groovy or Kotlin, without running them."""
 
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
+
+from nativeship.formats.holes import has_hole
+from nativeship.formats.jvm.code import Block, Call, Code
+from nativeship.formats.jvm.strings import Strings
+from nativeship.formats.jvm.tokens import END, all_in, index_of, split, text_of
+from nativeship.formats.paths import WORKSPACE
 
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
 
-_QUOTED = r"""["']([^"'$\n]+)["'](?![ \t]*\+)"""
-_ARTIFACT_ID = re.compile(
-    r"""\bcoordinates\s*\([^,\n]*,\s*(?:artifactId\s*=\s*)?([^,\n]+)"""
-    r"""|(?<!["'])\bartifactId\b[ \t]*=?[ \t]*([^;}\n]+)"""
-)
-_APPLIED_FILE = re.compile(r"""\bapply\s*\(?\s*from\s*[:=]\s*["'](\$\{?root[\w.]+\}?/)?([^"'$\n]+)["']""")
-_STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
-_STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_BUILD_LOGIC = ("buildSrc", "build-logic", "build-logic/*", "gradle/plugins", "gradle/plugins/*")
+_FOR_SUBPROJECTS = ("allprojects", "subprojects")
 
 
 class GradleProject:
@@ -27,87 +27,180 @@ class GradleProject:
         self.file = _first_file(root, folder, BUILD_FILES)
 
     @cached_property
-    def script(self) -> str:
-        """Its build file, and then the scripts and convention plugins that it applies, without comments."""
-        own = _code(self.root / self.file) if self.file else ""
-        top = self.root / (self.parent or self).folder
-        applied = [
-            (top if at_top else self.root / self.folder) / name for at_top, name in _APPLIED_FILE.findall(own)
-        ]
-        for plugin in re.findall(r"""\bid\s*\(?\s*["']([\w.-]+)["']""", own):
-            applied += sorted(top.glob(f"build*/src/main/*/{plugin}.gradle*"))
-        return "\n".join([own, *map(_code, applied)])
+    def scripts(self) -> list[Code]:
+        """Its build file, and then the scripts and convention plugins that it applies."""
+        found = {self.file: _code(self.root, self.file)} if self.file else {}
+        for script in (pending := list(found.values())):
+            for file in self._applied_by(script):
+                if file not in found and (self.root / file).is_file():
+                    pending.append(found.setdefault(file, _code(self.root, file)))
+        return list(found.values())
+
+    def _applied_by(self, script: Code) -> Iterator[str]:
+        strings = Strings([script], self._given)
+        for call in script.calls.get("apply", ()):
+            if call.arguments and call.arguments[0][0].text == "from":
+                yield from (self.path_of(each) for each in strings.of(call.arguments[0], call.block))
+        plugins = set(_plugins(script, _is_for_itself))
+        for file in (self.parent or self).build_logic:
+            yield from [file] if file.rpartition("/")[2].partition(".gradle")[0] in plugins else []
+
+    @cached_property
+    def build_logic(self) -> list[str]:
+        """The sources of the build's own plugins."""
+        top = self.root / self.folder
+        found = (path for each in _BUILD_LOGIC for path in top.glob(f"{each}/src/main/**/*"))
+        sources = (path for path in found if path.suffix in (".gradle", ".kts", ".kt", ".groovy", ".java"))
+        return sorted(path.relative_to(self.root).as_posix() for path in sources if path.is_file())
+
+    @cached_property
+    def _helpers(self) -> list[Code]:
+        return [_code(self.root, file) for file in self.build_logic if ".gradle" not in file]
 
     @cached_property
     def properties(self) -> dict[str, str]:
         own = read_properties(self.root / self.folder / "gradle.properties")
         return {**(self.parent.properties if self.parent else {}), **own}
 
-    def assigned(self, name: str) -> str:
-        """The literal that its script gives to a property of the project, as in `version = "1.0"`."""
-        found = re.search(rf"(?m)^[ \t]*(?:project\.)?{name}\s*(?:=|\s)\s*{_QUOTED}", self._own_statements)
-        return found[1] if found else ""
-
     @cached_property
-    def _own_statements(self) -> str:
-        """The script without the blocks that configure other things, which have a `version` of their own."""
-        kept, blocks = [], []
-        for token in re.finditer(rf"{_STRING}|(\w*)\s*\{{|\}}|[\w.]+|.", self.script, re.DOTALL):
-            if token[1] is not None:
-                blocks.append(token[1])
-            elif token[0] == "}":
-                blocks[-1:] = []
-            elif set(blocks) <= {"allprojects", "subprojects"}:
-                kept.append(token[0])
-                continue
-            kept.append("\n")
-        return "".join(kept)
-
-    def applies(self, *plugins: str) -> bool:
-        """Whether its script applies one of these plugins, or its parent's does for all subprojects."""
-        names = "|".join(map(re.escape, plugins))
-        # A version catalog's alias is the user's choice, and usually resembles the plugin's id.
-        aliases = "|".join(re.sub(r"\W", r"\\W?", each) for each in plugins if "-" in each)
-        by_alias = rf"alias\(libs\.plugins\.[\w.]*(?i:{aliases or '$'})"
-        pattern = rf"""(["'`]({names})["'`]|^[ \t]*({names})[ \t]*$|{by_alias})"""
-        found = (
-            re.search(rf"{pattern}(?![^\n]*apply\W+false)", each, re.MULTILINE) for each in self._scripts
-        )
-        return any(found)
+    def _given(self) -> dict[str, list[str]]:
+        """Its properties, and the names and folders that Gradle provides."""
+        top = self.parent or self
+        here, root = f"{WORKSPACE}/{self.folder}", f"{WORKSPACE}/{top.folder}"
+        values = {
+            **self.properties,
+            **dict.fromkeys(("project.name", "archivesName", "archivesBaseName"), self.name),
+            **dict.fromkeys(("projectDir", "projectDirectory"), here),
+            **dict.fromkeys(("rootDir", "rootProject.projectDir"), root),
+            **dict.fromkeys(("buildDir", "buildDirectory"), f"{here}/build"),
+            "rootProject.name": top.name,
+            "resourcesDir": f"{here}/build/resources/main",
+        }
+        values |= {f"project.{name}": values[name] for name in ("rootDir", "projectDir", "buildDir")}
+        return {name: [value] for name, value in values.items()}
 
     @property
-    def _scripts(self) -> list[str]:
-        """Its own script, and what its parent's says for all subprojects."""
-        parent = self.parent.script if self.parent else ""
-        return [self.script, *re.split(r"\b(?:sub|all)projects\b", parent, maxsplit=1)[1:]]
+    def code(self) -> list[Code]:
+        """The files whose variables and functions its scripts can use."""
+        top = self.parent or self
+        return [*self.scripts, *(top.scripts if self.parent else ()), *top._helpers]
+
+    def strings(
+        self,
+        given: Mapping[str, Sequence[str]] | None = None,
+        narrow: Callable[[list[str]], list[str]] = list,
+    ) -> Strings:
+        return Strings(self.code, {**self._given, **(given or {})}, narrow)
+
+    def path_of(self, text: str) -> str:
+        """A path in its script, from the repository's root."""
+        return posixpath.relpath(posixpath.join(WORKSPACE, self.folder, text), WORKSPACE)
+
+    def calls(self, *names: str) -> list[Call]:
+        """Where its scripts call or set one of these names, or its parent's do for all subprojects."""
+        shared = (
+            call
+            for script in (self.parent.scripts if self.parent else ())
+            for call in _calls(script, names)
+            if is_inside(call.block, *_FOR_SUBPROJECTS)
+        )
+        own = (call for script in self.scripts for call in _calls(script, names))
+        return [*(call for call in own if _is_for_itself(call.block)), *shared]
+
+    def first_value(self, calls: Iterable[Call]) -> str:
+        """Of the first of these calls whose argument is one known text."""
+        for call in calls:
+            # A literal needs none of the build's other files, and `plan` reads versions this way.
+            is_literal = (
+                len(first := call.arguments[0]) == 1 and first[0].is_string and "$" not in first[0].text
+            )
+            values = (Strings([], {}) if is_literal else self.strings()).of(first, call.block)
+            if len(values) == 1 and not has_hole(values[0]):
+                return values[0]
+        return ""
+
+    def assigned(self, name: str) -> str:
+        """The text of one of the project's own properties, as in `version = "1.0"`."""
+        return self.first_value(
+            call
+            for call in self.calls(name)
+            if all(each.head[-1].text in _FOR_SUBPROJECTS for each in call.block.outwards if each.head)
+        )
+
+    def applies(self, *plugins: str) -> bool:
+        """Whether its scripts apply one of these plugins, or its parent's do for all subprojects."""
+        applied = {name for script in self.scripts for name in _plugins(script, _is_for_itself)}
+        for script in self.parent.scripts if self.parent else ():
+            applied.update(_plugins(script, lambda block: is_inside(block, *_FOR_SUBPROJECTS)))
+        # A version catalog's alias is the user's choice, and usually ends like the plugin's id.
+        aliases = [_letters(each) for each in applied if each.startswith("libs.plugins.")]
+        endings = tuple(_letters(each) for each in plugins if "-" in each)
+        return not applied.isdisjoint(plugins) or any(each.endswith(endings) for each in aliases)
 
     @property
     def is_android(self) -> bool:
-        return bool(re.search(r"(?m)^android\s*\{", self.script))
+        blocks = (block for script in self.scripts for block in script.blocks.values())
+        return any(text_of(each.head) == "android" and each.parent is each.code.top for each in blocks)
 
     @cached_property
     def group(self) -> str:
-        found = re.search(rf"\b(?:coordinates\s*\(|groupId\s*=?)\s*{_QUOTED}", self.script)
-        own = found[1] if found else self.assigned("group")
+        # Tasks have a `group` too, so a publication that refers to the project's is not followed.
+        named = (
+            each for each in self.calls("coordinates", "groupId") if not is_inside(each.block, "withXml")
+        )
+        own = self.first_value(each for each in named if "group" not in text_of(each.arguments[0]).split())
+        own = own or self.assigned("group")
         inherited = self.parent.group if self.parent else ""
         return own or self.properties.get("GROUP") or self.properties.get("group") or inherited
 
-    @property
-    def artifacts(self) -> list[str | None]:
-        """The artifact ids of its publications. None stands for one that the script computes."""
+    def artifacts(self, strings: Strings) -> list[list[str]]:
+        """The artifact ids that each of its publications may have."""
         written = [
-            "".join(found).strip() for script in self._scripts for found in _ARTIFACT_ID.findall(script)
+            (call.arguments[call.name == "coordinates"], call.block)
+            for call in self.calls("artifactId", "coordinates")
+            if call.name == "artifactId" or call.arguments[1:]
         ]
-        archives = re.search(rf"\barchives(?:Base)?Name\s*(?:=|\.set\()\s*{_QUOTED}", self.script)
+        found = [strings.of(*each) for each in written]
+        unique = [values for at, values in enumerate(found) if values and values not in found[:at]]
+        return unique or [[self.properties.get("POM_ARTIFACT_ID", self.name)]]
 
-        def value(expression: str) -> str | None:
-            if literal := re.match(_QUOTED, expression):
-                return literal[1]
-            if re.search(r"\barchives(Base)?Name\b", expression):
-                return archives[1] if archives else self.name
-            return self.name if re.fullmatch(r"(project\.)?name", expression) else None
 
-        return list(dict.fromkeys(map(value, written))) or [self.properties.get("POM_ARTIFACT_ID", self.name)]
+def is_inside(block: Block, *names: str) -> bool:
+    """Whether it, or a block around it, starts with one of these names."""
+    return any(index_of(each.head, *names) is not None for each in block.outwards)
+
+
+def _is_for_itself(block: Block) -> bool:
+    return not is_inside(block, "subprojects")
+
+
+def _calls(script: Code, names: Sequence[str]) -> list[Call]:
+    """To Gradle, `name = x`, `name.set(x)`, `name(x)` and `name x` are the same."""
+    found = [each for name in names for each in script.calls.get(name, ()) if each.arguments]
+    found += (
+        Call(name, [each.value], each.block, each.line, each.before)
+        for name in names
+        for each in script.assignments.get(name, ())
+        if each.value and not each.is_argument and index_of(each.before[-1:], "val", "var", "def") is None
+    )
+    return sorted(found, key=lambda call: call.line)
+
+
+def _plugins(script: Code, counts: Callable[[Block], bool]) -> Iterator[str]:
+    """The ids and aliases of the plugins that it applies in the blocks that count."""
+    for block in (each for each in script.blocks.values() if text_of(each.head) == "plugins"):
+        for statement in split(block.body, END) if counts(block) else ():
+            named = [each for each in all_in(statement) if each.is_string][:1]
+            inside = statement[1].inside if statement[0].text == "alias" and statement[1:] else statement
+            if "apply false" not in text_of(statement).replace("( ", ""):
+                yield named[0].text[1:-1] if named else "".join(each.text for each in inside)
+    for call in (each for name in ("apply", "plugin") for each in script.calls.get(name, ())):
+        texts = (each.text for argument in call.arguments for each in argument if each.is_string)
+        yield from (text[1:-1] for text in texts if counts(call.block))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).lower()
 
 
 def root_folder(root: Path, file: str) -> PurePosixPath:
@@ -119,14 +212,18 @@ def root_folder(root: Path, file: str) -> PurePosixPath:
 def projects_of(root: Path, file: str) -> Iterator[GradleProject]:
     """The root project of a build file's build, and the projects that its settings include."""
     folder = root_folder(root, file)
-    settings_file = _first_file(root, folder, SETTINGS_FILES)
-    settings = _code(root / settings_file) if settings_file else ""
-    named = re.search(rf"rootProject\.name\s*=\s*{_QUOTED}", settings)
-    yield (top := GradleProject(root, folder, named[1] if named else (root / folder).resolve().name, None))
-    for statement in re.finditer(rf"\binclude\b\s*\(?((?:\s*{_QUOTED}\s*,?)+)", settings):
-        for path in re.findall(_QUOTED, statement[1]):
-            parts = path.strip(":").split(":")
-            yield GradleProject(root, folder.joinpath(*parts), parts[-1], top)
+    settings = _code(root, _first_file(root, folder, SETTINGS_FILES))
+    strings = Strings([settings], {})
+
+    def texts(calls: Iterable[Call]) -> list[str]:
+        values = (text for call in calls for each in call.arguments for text in strings.of(each, call.block))
+        return [each for each in dict.fromkeys(values) if not has_hole(each)]
+
+    named = texts(each for each in _calls(settings, ["name"]) if "rootProject" in text_of(each.before))
+    yield (top := GradleProject(root, folder, [*named, (root / folder).resolve().name][0], None))
+    for path in texts(_calls(settings, ["include"])):
+        parts = path.strip(":").split(":")
+        yield GradleProject(root, folder.joinpath(*parts), parts[-1], top)
 
 
 def version_in(path: Path) -> str:
@@ -138,7 +235,8 @@ def version_in(path: Path) -> str:
 
 
 def read_properties(path: Path) -> dict[str, str]:
-    return dict(re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]*[=: \t][ \t]*(.*?)[ \t]*$", _text(path)))
+    pairs = re.findall(r"(?m)^[ \t]*+([\w.-]++)[ \t]*+[=:]?(.*)", _text(path))
+    return {name: value.strip() for name, value in pairs}
 
 
 def _first_file(root: Path, folder: PurePosixPath, names: tuple[str, ...]) -> str:
@@ -149,5 +247,8 @@ def _text(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
 
 
-def _code(path: Path) -> str:
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", _text(path))
+def _code(root: Path, file: str) -> Code:
+    return _parsed(file, _text(root / file))
+
+
+_parsed = lru_cache(maxsize=256)(Code)

@@ -100,6 +100,12 @@ class BuildSteps:
         copy: Block = copier.copy(step.table)
         if step.condition is True:
             copy.pop("if", None)
+        if self.run.settings.get("system") == "cargo" and "toolchain" in str(copy.get("uses")):
+            # nativeship adds each variant's target, so one step serves them all.
+            copy["with"] = Block(
+                {k: v for k, v in copy.get("with", {}).items() if not k.startswith("target")}
+            )
+            copy = Block({key: value for key, value in copy.items() if value != {}})
         for table in (job.table, job.workflow.table) if "run" in copy else ():
             defaults = copier.copy(table_at(table.get("defaults"), "run"))
             copy |= {key: value for key, value in defaults.items() if key not in copy}
@@ -164,7 +170,7 @@ class BuildSteps:
         kept = {}
         for name, value in sorted(values.items()):
             text = re.sub(r"^s?ccache ", "", str(value or "")).replace("${{ github.workspace }}", WORKSPACE)
-            if any(fnmatchcase(name, glob) for glob in load("importing")["replaced-variables"]):
+            if not text or any(fnmatchcase(name, glob) for glob in load("importing")["replaced-variables"]):
                 continue
             if "${{" not in text:
                 kept[name] = text

@@ -9,6 +9,7 @@ from nativeship.adopt.pipeline.calls import WINDOWS_SHELLS, ProgramRun
 from nativeship.adopt.pipeline.platform import named_platform, runner_platform
 from nativeship.adopt.pipeline.tools.cmake import has_rivals
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
+from nativeship.adopt.starter import NO_COMMAND
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE, contents, shown
@@ -41,7 +42,7 @@ def command_runs(
     if packs or not call:
         job.note(step, "found no library that this job builds: write `command`, which leaves it in `{out}`")
     # A command that publishes must never become a build.
-    command = _command(job, call) if call and not publishes(step) else ["false"]
+    command = _command(job, call) if call and not publishes(step) else list(NO_COMMAND)
     facts = runs[0] if len(runs) == 1 else ToolRun(step)
     switches = [name for run in runs for name in run.switches]
     hints = facts.hints if not runs[1:] else []
@@ -58,6 +59,8 @@ def _is_opaque(job: JobRow, runs: Sequence[ToolRun]) -> bool:
         return False
     if call.image and any(each.words[:2] == ("docker", "build") for each in job.calls):
         return True
+    if _builds_a_dependency(runs):
+        return True
     if not call.script:
         return False
     inside = [each for each in job.calls if each.typed is call.typed]
@@ -65,6 +68,13 @@ def _is_opaque(job: JobRow, runs: Sequence[ToolRun]) -> bool:
         return True
     job.note_file(call.script, f"nativeship calls `{call.program}` itself, in place of this script")
     return False
+
+
+def _builds_a_dependency(runs: Sequence[ToolRun]) -> bool:
+    """Whether one step builds in several source folders, so that the last needs the others."""
+    calls = (each.call for each in runs if each.call)
+    sources = {(call.folder, call.option("-S", "--manifest-path")) for call in calls}
+    return len({each.step for each in runs}) == 1 < len(sources)
 
 
 def _is_routine(call: ProgramRun) -> bool:

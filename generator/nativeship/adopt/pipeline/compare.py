@@ -1,15 +1,17 @@
 """Check a plan against the hand-written pipeline that it replaces."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from nativeship.adopt.pipeline.model import Build, OldPipeline, PublishedFile
 from nativeship.core.findings import listing
-from nativeship.model.files import PackageFile
+from nativeship.model.files import Member, PackageFile
 from nativeship.model.plan import Plan
 from nativeship.model.pythons import Python
 from nativeship.model.variant import Variant
 from nativeship.model.version import Version
+from nativeship.plan.conflicts import library_paths
 from nativeship.plan.make import make_plan
 
 Verdict = Literal["same", "changed", "lost", "new", "unknown"]
@@ -85,6 +87,8 @@ def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build,
 def _maven_rows(
     coordinates: str, file: PublishedFile, plan: Plan, variants: dict[Build, Variant]
 ) -> Iterator[Row]:
+    if file.artifact:
+        coordinates = f"{coordinates.partition(':')[0]}:{file.artifact}"
     old = f"{coordinates}:{file.classifier}".rstrip(":")
     found = [
         each
@@ -96,15 +100,22 @@ def _maven_rows(
         yield Row("file", f"{coordinates}:?", new.name if new else "", "unknown")
     else:
         yield Row("file", old, new.name if new else "", "same" if new else "lost")
-    folders = {member.variant.id: member.folder for member in new.members} if new else {}
+    members = {member.variant.id: member for member in new.members} if new else {}
     for build, folder in file.members.items() if new else ():
-        is_known = folder is not None and not file.has_guessed_folders
-        before = f"{old.partition(':')[2]}: {f'{folder}/' if is_known else '?'}"
-        after = folders.get(variants[build].id) if build in variants else None
-        if after is None:
+        member = members.get(variants[build].id) if build in variants else None
+        name = file.library_files.get(build, "").replace("{version}", plan.version.maven)
+        before = f"{old.partition(':')[2]}: {'?' if folder is None else f'{folder}/{name}'}"
+        if member is None:
             yield Row("path", f"{before} ({build.job})", "", "lost")
-        else:
-            yield Row("path", before, f"{after}/", _verdict(folder, after) if is_known else "unknown")
+            continue
+        after = f"{member.folder}/{name and _library_file(member, name)}"
+        yield Row("path", before, after, "unknown" if folder is None else _verdict(f"{folder}/{name}", after))
+
+
+def _library_file(member: Member, old_name: str) -> str:
+    """A variant that names no `libraries` is taken to build its old file."""
+    names = [path.rpartition("/")[2] for path in library_paths(member)]
+    return old_name if any(fnmatchcase(old_name, each) for each in names) else names[0]
 
 
 def _verdict(old: str | None, new: str) -> Verdict:

@@ -45,10 +45,10 @@ class Contents:
         offered = (uncommented(each.packages) for each in self.survey.bindings)
         return {name: entry for each in offered for name, entry in each.items() if entry["type"] in types}
 
-    def file(self, package: str, classifier: str = "") -> PublishedFile:
-        same = (each for each in self.files if (each.package, each.classifier) == (package, classifier))
-        if not (file := next(same, None)):
-            self.files.append(file := PublishedFile(package, classifier))
+    def file(self, package: str, classifier: str = "", artifact: str = "") -> PublishedFile:
+        name = (package, classifier, artifact)
+        if not (file := next((e for e in self.files if (e.package, e.classifier, e.artifact) == name), None)):
+            self.files.append(file := PublishedFile(package, classifier, artifact=artifact))
         return file
 
     def note(self, message: str) -> None:
@@ -86,7 +86,6 @@ def colliding(places: Mapping[Build, str | None]) -> list[Build]:
     """The builds whose files would take each other's place, so that the place cannot be the whole truth."""
     groups: dict[object, list[Build]] = {}
     for build, place in places.items():
-        axes, files = build.variant.axes, build.variant.settings.get("files")
         if place is not None and not build.left_out:
-            groups.setdefault((place, systems()[axes["os"]].binary_format, repr(files)), []).append(build)
+            groups.setdefault((place, systems()[build.variant.axes["os"]].library), []).append(build)
     return [build for group in groups.values() if group[1:] for build in group]

@@ -1,9 +1,15 @@
-"""Which jar each build goes into, and into which folder there."""
+"""Which jar each build goes into, and under which path there."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from nativeship.adopt.jvm.gradle_jars import GradleJars
+from nativeship.adopt.jvm.loader import Loader
+from nativeship.adopt.jvm.maven_names import classifier_in
+from nativeship.adopt.jvm.spellings import Spellings, is_library_name
 from nativeship.adopt.pipeline.builds import may_hold
 from nativeship.adopt.pipeline.folders import below_resources, best_folder, names_a_platform
 from nativeship.adopt.pipeline.model import Build
@@ -13,76 +19,186 @@ from nativeship.adopt.repository import Repository
 from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.files import TrackedFile
 from nativeship.check.wiring.trace.flow import PublishingStep
-from nativeship.core.git import git
-from nativeship.formats.holes import is_literal
+from nativeship.core.findings import Place
+from nativeship.formats import gradle
+from nativeship.formats.holes import has_hole, is_literal
 from nativeship.formats.maven.build import ModuleBuild, ModuleJar
+from nativeship.formats.maven.pom import Pom
 from nativeship.formats.paths import ANYTHING, Glob, shown
 
 _VERSION = re.compile(r"(?:»|\*|\d+(?:\.\d+)+(?:-SNAPSHOT)?)-?")
 _HOLDS_EVERYTHING = re.compile("sources|with-dependencies")
+_PROPERTY = re.compile(r"-[PD]([\w.-]+)=(.+)")
 
 
 class Placement(NamedTuple):
-    """A build in a jar. `pom` is empty if Maven was not followed; the other fields are None if not known."""
+    """A build in a jar. The fields are None or empty where the project's files do not show them."""
 
     classifier: str | None
     folder: str | None
-    pom: str = ""
+    build_file: str = ""
+    """The POM or Gradle script of the module that makes the jar."""
     has_classes: bool = False
-    is_guessed: bool = False
+    library_file: str = ""
+    read_from: Place | None = None
+    """The code that gave the folder, if the workflow did not."""
 
 
-def files_of(build: Build, roles: Roles, shipments: Sequence[PublishingStep]) -> list[TrackedFile]:
-    return [file for each in shipments for file in each.files if file.origin in roles.uploads[build]]
+def files_of(build: Build, roles: Roles, steps: Sequence[PublishingStep]) -> list[TrackedFile]:
+    return [file for each in steps for file in each.files if file.origin in roles.uploads[build]]
 
 
-def traced_placements(build: Build, roles: Roles) -> Iterator[Placement]:
-    """The jars that the wiring analysis follows a build into."""
-    modules = {jar: module for run in roles.flow.runs for module in run.builds for jar in module.jars}
-    traced = [file for file in files_of(build, roles, roles.flow.shipments) if file.jar and not file.anywhere]
-    files = [file for file in traced if not file.uncertain] or traced
-    for jar in dict.fromkeys(file.jar for file in files if file.jar):
-        paths = [_inside(file) for file in files if file.jar is jar]
-        folder = best_folder(paths, build)
-        is_a_jar_itself = any(shown(path).endswith(".jar") for path in paths)
-        is_for_it = may_hold(f"{modules[jar].pom.own('artifactId')} {jar.classifier}", build.variant)
-        if (
-            folder is not None
-            and is_for_it
-            and not (is_a_jar_itself or _HOLDS_EVERYTHING.search(jar.classifier))
-        ):
+class JarLayout:
+    """Finds the placements of builds. `build_files` are those of the modules that are published."""
+
+    def __init__(
+        self,
+        roles: Roles,
+        steps: Sequence[PublishingStep],
+        repository: Repository,
+        build_files: Sequence[str],
+    ) -> None:
+        self.roles, self.steps, self.repository, self.build_files = roles, steps, repository, build_files
+        self.loader = Loader(repository)
+
+    def followed(self, build: Build) -> list[Placement]:
+        """The jars that Maven's or Gradle's build files lead a build into."""
+        found = [each for each in self._by_maven(build) if each.build_file in self.build_files]
+        return [self._checked(each, build) for each in found or self._by_gradle(build)]
+
+    def likely(self, build: Build, build_file: str) -> Placement:
+        """For a build that cannot be followed, in the module that is taken to hold it."""
+        paths = (*self._landed(build), *_committed(build, self.repository))
+        folder = best_folder((path for path in map(below_resources, paths) if path is not None), build)
+        return self._checked(Placement(self._classifier(build, build_file), folder), build)
+
+    def artifact(self, build: Build, build_file: str) -> str:
+        """The artifact id that a Gradle project computes for the build's platform, or empty."""
+        return self._gradle_jars(build, build_file).artifact
+
+    def _checked(self, placement: Placement, build: Build) -> Placement:
+        """With the loader's file name, and its folder unless the one found names the platform as well."""
+        landed = [placement.folder or "", *map(shown, self._landed(build))]
+        platform = Spellings(build.variant.axes)
+        resource = self.loader.resource(platform, landed)
+        if not resource:
+            return placement
+        found = placement.folder or ""
+        says_more = platform.fit(resource.folder) > platform.fit(found) or not names_a_platform(found)
+        if says_more and resource.folder != placement.folder:
+            placement = placement._replace(folder=resource.folder, read_from=resource.place)
+        return placement._replace(library_file=placement.library_file or resource.file)
+
+    def _by_maven(self, build: Build) -> Iterator[Placement]:
+        flow = self.roles.flow
+        modules = {jar: module for run in flow.runs for module in run.builds for jar in module.jars}
+        traced = [
+            each for each in files_of(build, self.roles, flow.shipments) if each.jar and not each.anywhere
+        ]
+        files = [file for file in traced if not file.uncertain] or traced
+        for jar in dict.fromkeys(file.jar for file in files if file.jar):
+            paths, pom = [_inside(file) for file in files if file.jar is jar], modules[jar].pom
+            folder = best_folder(paths, build)
+            holds_jars = any(shown(path).endswith(".jar") for path in paths)
+            is_for_it = may_hold(f"{pom.own('artifactId')} {jar.classifier}", build.variant)
+            if folder is None or holds_jars or not is_for_it or _HOLDS_EVERYTHING.search(jar.classifier):
+                continue
             is_only_possible = not folder and all(file.uncertain for file in files)
             yield Placement(
-                jar.classifier,
+                self._classifier(build, pom.file) if has_hole(jar.classifier) else jar.classifier,
                 None if is_only_possible else folder,
-                modules[jar].pom.file,
+                pom.file,
                 _has_classes(jar, modules[jar]),
+                _library_file(paths, build),
             )
 
+    def _by_gradle(self, build: Build) -> list[Placement]:
+        """A copy that takes the build's own files counts for more than one that only names its platform."""
+        landed = list(filter(None, (best_folder([path], build) for path in self._landed(build))))
+        found = [
+            (each, file) for file in self._projects for each in self._gradle_jars(build, file).packed(landed)
+        ]
+        is_followed = any(each.is_followed for each, _ in found)
+        jars: dict[tuple[str, str], list[Placement]] = {}
+        for each, file in found:
+            if each.is_followed == is_followed and may_hold(each.folder or "", build.variant):
+                classifier = each.classifier or self._classifier(build, file)
+                source = None if each.is_followed else each.place
+                placement = Placement(classifier, each.folder, file, each.has_classes, read_from=source)
+                jars.setdefault((file, each.classifier), []).append(placement)
+        return [_most_exact(each, build) for each in jars.values()]
 
-def likely_placement(
-    build: Build, roles: Roles, shipments: Sequence[PublishingStep], repository: Repository
-) -> Placement:
-    """From the folders where its files land, for a build tool that is not followed."""
-    landed = [file.path for file in files_of(build, roles, shipments) if not file.anywhere]
-    for download in (each for each in roles.flow.deliveries if each.job not in roles.kept):
-        uploads = (each for each in roles.delivered(download) if each in roles.uploads[build])
-        landed += ((*roles.folder_of(download, each), ANYTHING) for each in uploads)
-    uploaded = [(*upload.root, ANYTHING) for upload in roles.uploads[build]]
-    paths = (*landed, *uploaded, *_committed(build, repository))
-    inside = [path for path in map(below_resources, paths) if path is not None]
-    placement = Placement(_classifier(build, roles), best_folder(inside, build))
-    guess = best_folder((_platform_end(path, build) for path in landed), build) or ""
-    if placement.folder is None and names_a_platform(guess) and _is_named_by_code(guess, repository):
-        return placement._replace(folder=guess, is_guessed=True)
-    return placement
+    @cached_property
+    def _projects(self) -> dict[str, gradle.GradleProject]:
+        found: dict[str, gradle.GradleProject] = {}
+        for file in (each for each in self.build_files if each.endswith(gradle.BUILD_FILES)):
+            if file not in found:
+                found |= {each.file: each for each in gradle.projects_of(self.repository.root, file)}
+        return {file: project for file, project in found.items() if file in self.build_files}
+
+    def _gradle_jars(self, build: Build, file: str) -> GradleJars:
+        platform = Spellings(build.variant.axes)
+        return GradleJars(self._projects[file], platform, self._properties(build) | platform.given)
+
+    def _properties(self, build: Build) -> dict[str, list[str]]:
+        """The `-P` and `-D` properties and the environment of the build's job, or else of any other."""
+        own = [self.roles.rows[leg] for leg, builds in self.roles.builds.items() if build in builds]
+        others = [self.roles.rows[each.effect.leg] for each in self.steps]
+        found: dict[str, list[str]] = {}
+        for rows in (others, own):
+            values: dict[str, list[str]] = {}
+            for call in (e for row in rows for e in row.calls if e.runs("gradle", "gradlew", "mvn", "mvnw")):
+                options = (each.groups() for each in map(_PROPERTY.fullmatch, call.words) if each)
+                for name, value in (*options, *call.env.items()):
+                    values.setdefault(name, []).extend([value] * ("$" not in value))
+            found |= {name: each for name, each in values.items() if each}
+        return found
+
+    def _landed(self, build: Build) -> list[Glob]:
+        """Where its files lie when a jar is made: after their download, or else as their job left them."""
+        roles = self.roles
+        landed = [file.path for file in files_of(build, roles, self.steps) if not file.anywhere]
+        for download in (each for each in roles.flow.deliveries if each.job not in roles.kept):
+            uploads = (each for each in roles.delivered(download) if each in roles.uploads[build])
+            landed += ((*roles.folder_of(download, each), ANYTHING) for each in uploads)
+        return [*landed, *((*upload.root, ANYTHING) for upload in roles.uploads[build])]
+
+    def _classifier(self, build: Build, build_file: str) -> str | None:
+        """Empty for the main jar. None if its own job makes a jar whose name the files do not show."""
+        roles = self.roles
+        names = [shown(path).rpartition("/")[2] for upload in roles.uploads[build] for path in upload.paths]
+        stated = [_VERSION.split(name.removesuffix(".jar"))[-1] for name in names if name.endswith(".jar")]
+        legs = [leg for leg, builds in roles.builds.items() if build in builds]
+        modules = (module for run in roles.flow.runs if run.effect.leg in legs for module in run.builds)
+        stated += (jar.classifier for module in modules for jar in module.jars)
+        found = best_folder(
+            [(each,) for each in stated if is_literal(each) and names_a_platform(each)], build
+        )
+        publishes_it = any(each.effect.leg in legs for each in roles.shipments)
+        if (
+            found
+            or len(roles.builds) == 1
+            or not (publishes_it or any(name.endswith(".jar") for name in names))
+        ):
+            return found or ""
+        if build_file in self._projects:
+            found = self._gradle_jars(build, build_file).classifier
+        elif build_file.endswith(".xml"):
+            pom = Pom(self.repository.root, build_file)
+            found = classifier_in(pom, Spellings(build.variant.axes), self._properties(build))
+        return found or (None if publishes_it else "")
 
 
-def _is_named_by_code(folder: str, repository: Repository) -> bool:
-    """Whether a string in the Java code starts with the folder's first segment, as in a loader."""
-    top = folder.partition("/")[0]
-    strings = (word for start in ('"', '"/') for word in ("-e", f"{start}{top}"))
-    return bool(git(repository.root, "grep", "-lF", *strings, "--", "*.java", "*.kt"))
+def _most_exact(placements: Sequence[Placement], build: Build) -> Placement:
+    folder = best_folder((tuple(each.folder.split("/")) for each in placements if each.folder), build)
+    return next((each for each in placements if each.folder == folder), placements[0])
+
+
+def _library_file(paths: Sequence[Glob], build: Build) -> str:
+    """The name of its library, if the paths show just one."""
+    names = (posixpath.basename(shown(path)) for path in paths)
+    found = Spellings(build.variant.axes).best([each for each in names if is_library_name(each)])
+    return found[0] if len(found) == 1 and is_literal(found[0]) else ""
 
 
 def _committed(build: Build, repository: Repository) -> list[Glob]:
@@ -95,28 +211,10 @@ def _committed(build: Build, repository: Repository) -> list[Glob]:
     return next((each for each in (for_its_row, exact, fitting) if len(each) == 1), [])
 
 
-def _classifier(build: Build, roles: Roles) -> str | None:
-    """Empty for the main jar. None if its own job publishes a jar whose name the files do not show."""
-    names = [shown(path).rpartition("/")[2] for upload in roles.uploads[build] for path in upload.paths]
-    stated = [_VERSION.split(name.removesuffix(".jar"))[-1] for name in names if name.endswith(".jar")]
-    legs = [leg for leg, builds in roles.builds.items() if build in builds]
-    modules = (module for run in roles.flow.runs if run.effect.leg in legs for module in run.builds)
-    stated += (jar.classifier for module in modules for jar in module.jars)
-    found = best_folder([(each,) for each in stated if is_literal(each) and names_a_platform(each)], build)
-    return found or (None if any(each.effect.leg in legs for each in roles.shipments) else "")
-
-
 def _inside(file: TrackedFile) -> Glob:
     """A script that merges downloads loops over their folders, which the analysis copies whole."""
     merged = file.origin.name if file.origin and file.uncertain else None
     return tuple(part for part in file.inside if part != merged)
-
-
-def _platform_end(path: Glob, build: Build) -> Glob:
-    """The end of a path, from the folder above the first that names a platform."""
-    folder = tuple((best_folder([path], build) or "").split("/"))
-    first = next((at for at, part in enumerate(folder) if names_a_platform(part)), 0)
-    return folder[max(first - 1, 0) :]
 
 
 def _has_classes(jar: ModuleJar, module: ModuleBuild) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from nativeship.adopt import java
-from nativeship.adopt.draft import Entry, uncommented
+from nativeship.adopt.draft import Entry, Note, uncommented
+from nativeship.adopt.java_builds import PER_PLATFORM
 from nativeship.adopt.pipeline.contents import Contents, colliding
 from nativeship.adopt.pipeline.folders import best_folder, names_a_platform
-from nativeship.adopt.pipeline.jars import Placement, likely_placement, traced_placements
-from nativeship.adopt.pipeline.model import Build, has_key
+from nativeship.adopt.pipeline.jars import JarLayout, Placement
+from nativeship.adopt.pipeline.model import Build, PublishedFile, has_key
 from nativeship.adopt.pipeline.platform import backend_of
 from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import listing
@@ -57,13 +58,16 @@ class MavenPackages:
     def _deployed(self) -> dict[str, Entry]:
         """The packages of the Maven reactors and Gradle builds that the publishing jobs run."""
         packages: dict[str, Entry] = {}
-        for shipment in self.shipments:
-            poms = {pom.file for pom in shipment.poms}
-            for build_file in self._build_files(shipment):
-                for name, entry in uncommented(java.packages_of(self.repository, build_file)).items():
-                    is_new = all(entry["coordinates"] != each["coordinates"] for each in packages.values())
-                    if is_new and (not poms or entry.get("from") in poms):
-                        packages[_artifact(entry) if name in packages else name] = entry
+        runs = (
+            (file, frozenset(pom.file for pom in step.poms))
+            for step in self.shipments
+            for file in self._build_files(step)
+        )
+        for build_file, poms in dict.fromkeys(runs):
+            for name, entry in uncommented(java.packages_of(self.repository, build_file)).items():
+                is_new = all(entry["coordinates"] != each["coordinates"] for each in packages.values())
+                if is_new and (not poms or entry.get("from") in poms):
+                    packages[_artifact(entry) if name in packages else name] = entry
         return packages
 
     def _build_files(self, shipment: PublishingStep) -> Iterator[str]:
@@ -77,40 +81,49 @@ class MavenPackages:
 
     def _fill_jars(self, builds: Sequence[Build]) -> None:
         modules = (name for name, entry in self.packages.items() if "packaging" not in entry)
-        by_pom = {self.packages[name].get("from"): name for name in modules if name not in self.aars}
-        shipments = self.contents.shipments
-        for_maven = self.contents.reaching(self.shipments or shipments) if self.jars else []
-        for build in builds:
-            traced = [each for each in traced_placements(build, self.roles) if each.pom in by_pom]
-            for placement in traced:
-                self._place(build, by_pom[placement.pom], placement)
-            if not traced and build in for_maven:
-                placement = likely_placement(build, self.roles, shipments, self.repository)
-                self._place(build, self._jar_for(build), placement)
-        for members in (file.members for file in self.contents.files if file.package in self.packages):
-            # If other builds have a folder for their platform, one with none was not followed to its end.
-            plain = [build for build, folder in members.items() if not names_a_platform(folder or "")]
-            members |= dict.fromkeys(plain if len(plain) < len(members) else ())
-            members |= dict.fromkeys(colliding(members))
+        by_file = {self._source(name): name for name in modules if name not in self.aars}
+        steps = self.contents.shipments
+        layout = JarLayout(self.roles, steps, self.repository, list(by_file))
+        for_maven = self.contents.reaching(self.shipments or steps) if self.jars else []
+        for build in (each for each in builds if each.variant.is_supported):
+            placed = [(by_file[each.build_file], each) for each in layout.followed(build)]
+            if not placed and build in for_maven:
+                name = self._jar_for(build)
+                placed = [(name, layout.likely(build, self._source(name)))]
+            for name, placement in placed:
+                is_per_platform = PER_PLATFORM in _artifact(self.packages[name])
+                artifact = layout.artifact(build, self._source(name)) if is_per_platform else None
+                self._place(build, name, placement, artifact)
+        for file in (each for each in self.contents.files if each.package in self.packages):
+            _forget_doubtful_folders(file)
+
+    def _source(self, name: str) -> str:
+        return str(self.packages[name].get("from", ""))
 
     def _jar_for(self, build: Build) -> str:
-        """The module that is named for the build's platform, or else the first."""
+        """The module that is named for the build's platform or for each platform, or else the first."""
         by_artifact = {_artifact(self.packages[name]): name for name in self.jars}
         fitting = best_folder([(each,) for each in by_artifact if names_a_platform(each)], build)
-        return by_artifact.get(fitting or "", self.jars[0])
+        per_platform = (name for artifact, name in by_artifact.items() if PER_PLATFORM in artifact)
+        return by_artifact.get(fitting or "") or next(per_platform, self.jars[0])
 
-    def _place(self, build: Build, name: str, placement: Placement) -> None:
-        is_named = placement.classifier is not None or names_a_platform(_artifact(self.packages[name]))
-        classifier = (placement.classifier or "") if is_named else default_classifier(build.variant.id)
+    def _place(self, build: Build, name: str, placement: Placement, artifact: str | None) -> None:
+        """`artifact` is None for a package with one artifact id, and empty if it is not known."""
+        written, default = _artifact(self.packages[name]), default_classifier(build.variant.id)
+        if artifact is None:
+            is_named = placement.classifier is not None or names_a_platform(written)
+            file = self.contents.file(name, (placement.classifier or "") if is_named else default)
+        else:
+            is_named = bool(artifact)
+            file = self.contents.file(name, "", artifact or written.replace(PER_PLATFORM, default))
         if not is_named:
             self.contents.note(f"cannot tell the names under which builds publish `{name}`: check them")
-        if placement.is_guessed:
-            self.contents.note(f"the `path` of `{name}` is a guess from the folders of this job: check it")
-        file = self.contents.file(name, classifier)
+        if placement.read_from:
+            self.roles.notes.append(Note(f"the `path` of `{name}` follows this code", placement.read_from))
         file.members[build] = placement.folder
+        file.library_files |= {build: placement.library_file} if placement.library_file else {}
         file.is_named = is_named
         file.has_classes |= placement.has_classes
-        file.has_guessed_folders |= placement.is_guessed
 
     def _fill_aars(self, builds: Sequence[Build]) -> None:
         """An AAR takes the Android builds of the backend that it is named for."""
@@ -128,9 +141,20 @@ class MavenPackages:
         """A module with the native methods holds no library if other modules do."""
         entry = self.packages[name]
         entry["type"] = "maven"
+        entry["coordinates"] = entry["coordinates"].replace(PER_PLATFORM, "").rstrip("-")
         entry.pop("min-sdk", None)
         if not is_expected or names_a_platform(_artifact(entry)):
             self.contents.note(f"found no build for `{name}`, so it would hold no library: add its target")
+
+
+def _forget_doubtful_folders(file: PublishedFile) -> None:
+    """A folder is not the whole truth if builds would collide there, or if only others name a platform."""
+    names = {build: name for build, name in file.library_files.items() if names_a_platform(name)}
+    paths = {
+        build: None if at is None else f"{at}/{names.get(build, '')}" for build, at in file.members.items()
+    }
+    plain = [build for build, path in paths.items() if not names_a_platform(path or "")]
+    file.members |= dict.fromkeys([*(plain if len(plain) < len(paths) else ()), *colliding(paths)])
 
 
 def _artifact(package: Entry) -> str:

@@ -50,9 +50,12 @@ class PublishedFile:
     is_named: bool = True
     """False if the pipeline does not show its classifier."""
     has_classes: bool = False
-    has_guessed_folders: bool = False
+    artifact: str = ""
+    """Its artifact id, if its package has one for each platform."""
     members: dict[Build, str | None] = field(default_factory=dict)
     """Each build with its folder inside the file, or None if the pipeline does not show that."""
+    library_files: dict[Build, str] = field(default_factory=dict)
+    """The file name of each build's library inside it, where that is known."""
 
 
 @dataclass

@@ -47,7 +47,16 @@ class Names:
         if len(found := set(self.templates(texts, purpose).values())) == 1:
             return found.pop()
         self.entries, self._spellings = saved
-        start = "".join(shared_start([tuple(re.findall("[^/]*/", text)) for text in texts.values()]))
+        return self._by_id(texts, purpose)
+
+    def _by_id(self, texts: Mapping[DraftVariant, str], purpose: str) -> str:
+        """The start that all share, and a name for the rest. An earlier name serves if it fits."""
+        for name, entry in self.entries.items():
+            ends = entry.get("id", {})
+            starts = {text.removesuffix(ends.get(each.id, "")) for each, text in texts.items()}
+            if len(starts) == 1 and all(each.id in ends for each in texts):
+                return f"{starts.pop()}{{{name}}}"
+        start = "".join(shared_start([tuple(re.findall("[^/-]*[/-]", text)) for text in texts.values()]))
         name = self._free(purpose.upper())
         self.entries[name] = {"id": {variant.id: text[len(start) :] for variant, text in texts.items()}}
         return f"{start}{{{name}}}"

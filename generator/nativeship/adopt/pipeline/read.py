@@ -1,11 +1,14 @@
 """Find a repository's release pipeline among its workflows, and read it."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 from nativeship.adopt.draft import Note
 from nativeship.adopt.pipeline.builds import read_builds
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.contents import Contents
 from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact, names_a_platform
+from nativeship.adopt.pipeline.gradle_builds import add_gradle_builds
 from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
 from nativeship.adopt.pipeline.maven_packages import MavenPackages
@@ -18,22 +21,32 @@ from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import default_axes
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import Place
+from nativeship.core.findings import Failure, Place, listing
 from nativeship.formats.paths import glob_of
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactDownload
 from nativeship.model.generated import MARK
 
 
-def read_pipeline(survey: Survey) -> OldPipeline:
-    """Of the hand-written workflows that ship native builds or publish, the one that releases."""
+def read_pipeline(survey: Survey, file: str = "") -> OldPipeline:
+    """Of the hand-written workflows that ship native builds or publish, the one that releases, or `file`."""
     sources = Sources(survey.repository.root)
     flows = [flow for flow in Trace(sources).flows if not _is_generated(flow, sources)]
     workflows = [_with_builds(flow, survey, sources) for flow in flows]
     unread = [Note(f"not read: {each.message}", each.places[0]) for each in dict.fromkeys(sources.findings)]
-    chosen = max((each for each in workflows if each.uploads or each.shipments), key=_rank, default=None)
-    if not chosen:
+    candidates = [each for each in workflows if each.uploads or each.shipments]
+    if file:
+        candidates = [_named(file, candidates)]
+    elif not survey.bindings:
+        # With nothing to pack them into, builds that are never published are only there for tests.
+        message = (
+            "not imported, since it publishes nothing; `init --workflow` imports its builds all the same"
+        )
+        unread += [Note(message, Place(each.file)) for each in candidates if not each.shipments]
+        candidates = [each for each in candidates if each.shipments]
+    if not (chosen := max(candidates, key=_rank, default=None)):
         return OldPipeline(notes=unread)
+    add_gradle_builds(chosen, survey)
     chosen.notes += unread
     others = [each for each in workflows if each is not chosen and each.shipments]
     publishing = _publishing(chosen, others, survey)
@@ -45,6 +58,17 @@ def read_pipeline(survey: Survey) -> OldPipeline:
         chosen.notes.append(Note(message, Place(chosen.file)))
     old.notes = chosen.notes
     return old
+
+
+def _named(file: str, candidates: Sequence[Roles]) -> Roles:
+    for each in candidates:
+        if PurePath(each.file).name == PurePath(file).name:
+            return each
+    others = listing((each.file for each in candidates), limit=len(candidates))
+    advice = f"name one of {others}" if others else "leave out `--workflow`"
+    raise Failure.of(
+        "no-pipeline", f"{file} is no workflow that ships native builds or publishes", help=advice
+    )
 
 
 def _is_generated(flow: Flow, sources: Sources) -> bool:
@@ -82,7 +106,9 @@ def _publishing(roles: Roles, others: Sequence[Roles], survey: Survey) -> Publis
         if not roles.shipments or (only_snapshots and "snapshot" not in publishing.triggers):
             publishing.add(other)
         roles.notes.append(
-            Note("this workflow publishes too, and its jobs are not imported", Place(other.file))
+            Note(
+                "it publishes too, and is not imported; `init --workflow` chooses another", Place(other.file)
+            )
         )
     return publishing
 
@@ -126,11 +152,19 @@ def _contents(roles: Roles, survey: Survey) -> Contents:
 def _copied_to(build: Build, roles: Roles) -> str:
     """The folder inside its upload to which a job copies, in a container or a script that is not traced."""
     upload = roles.uploads[build][0]
-    copies = (call for call in roles.rows[upload.leg].calls if call.runs("cp", "mv", "install"))
+    copies = (
+        call
+        for call in roles.rows[upload.leg].calls
+        if call.runs("cp", "mv", "install") or _is_cmake_copy(call)
+    )
     targets = [glob_of(call.words[-1], call.folder) for call in copies]
     inside = [path[len(upload.root) :] for path in targets if path[: len(upload.root)] == upload.root]
     folder = best_folder(sorted(inside, key=len)[-1:], build) or ""
     return folder if names_a_platform(folder) else ""
+
+
+def _is_cmake_copy(call: ProgramRun) -> bool:
+    return call.runs("cmake") and call.option("-E").startswith("copy")
 
 
 def _fill_in_levels(builds: Iterable[Build], contents: Contents) -> list[Note]:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nativeship.adopt.draft import Block, Commented, Draft, Entry, Note
+from nativeship.adopt.draft import Block, Commented, Draft, Entry, Note, uncommented
 from nativeship.adopt.edit import as_typed
+from nativeship.adopt.jvm.spellings import bare_name, is_made_up
 from nativeship.adopt.layers import arrange
+from nativeship.adopt.pipeline.folders import names_a_platform
 from nativeship.adopt.pipeline.model import (
     SWITCH,
     Build,
@@ -28,10 +30,10 @@ def imported_draft(old: OldPipeline, survey: Survey) -> Draft:
     draft.notes = list(old.notes)
     for build in (each for each in old.builds if each.left_out):
         draft.notes.append(Note(f"`{build.job}` is left out: {build.left_out}", build.place))
-    writer = _Writer(old, draft)
+    writer = _Writer(old, draft, survey)
     for name, entry in old.packages.items():
         draft.packages[name] = Block(entry | writer.package_keys(name, entry))
-    writer.write_variants(survey)
+    writer.write_variants()
     if any("coordinates" in entry for entry in old.packages.values()):
         # Bindings with a build of their own make wheels, and their notes are about that build.
         draft.notes += [note for each in survey.bindings if not each.build for note in each.notes]
@@ -51,7 +53,7 @@ def publish_entry(old: OldPipeline) -> Entry:
 class _Writer:
     """Works on copies of the variants, so that the pipeline still says what was read."""
 
-    def __init__(self, old: OldPipeline, draft: Draft) -> None:
+    def __init__(self, old: OldPipeline, draft: Draft, survey: Survey) -> None:
         self.old, self.draft, self.names = old, draft, Names()
         self.variants = {
             build: DraftVariant(build.variant.axes, dict(build.variant.settings))
@@ -60,6 +62,8 @@ class _Writer:
         }
         self.published = [variant for build, variant in self.variants.items() if build.published]
         self.classifiers: dict[DraftVariant, str] = {}
+        for variant in self.variants.values():
+            _add_what_was_found(variant.settings, survey.build or {})
 
     def package_keys(self, name: str, entry: Entry) -> Entry:
         """The keys that say which variants a package holds, where, and under which names."""
@@ -83,12 +87,20 @@ class _Writer:
         folders = {
             self.variants[b]: at for file in files for b, at in file.members.items() if b in self.variants
         }
-        known = {variant: folder for variant, folder in folders.items() if folder is not None}
-        if known:
-            keys["path"] = self.names.template(known, "folder") or "."
-        if len(known) < len(folders):
-            unknown = listing(f"`{each.id}`" for each in folders if each not in known)
-            self.draft.notes.append(Note(f"cannot tell where `{name}` held {unknown}: check its `path`"))
+        if unknown := [variant for variant, folder in folders.items() if folder is None]:
+            named = listing(f"`{each.id}`" for each in unknown)
+            self.draft.notes.append(Note(f"cannot tell where `{name}` held {named}: check its `path`"))
+        if len(unknown) < len(folders):
+            paths = {each: f"native/{each.id}" if at is None else at for each, at in folders.items()}
+            keys["path"] = self.names.template(paths, "folder") or "."
+        keys |= self._library_name(files)
+        if artifacts := {
+            each: file.artifact for file in files if file.artifact for each in self._members([file])
+        }:
+            group = self.old.packages[name]["coordinates"].partition(":")[0]
+            keys |= {"coordinates": f"{group}:{self.names.template(artifacts, 'artifact')}", "classifier": ""}
+            is_partial = len(artifacts) < len(self.published)
+            return keys | ({"variants": self._selector(list(artifacts))} if is_partial else {})
         attached = [file for file in files if file.classifier]
         if any(file.has_classes for file in attached):
             keys["classes"] = True
@@ -101,6 +113,24 @@ class _Writer:
             )
         return keys
 
+    def _library_name(self, files: Sequence[PublishedFile]) -> Entry:
+        """`library-name`, unless the libraries are likely to be built under the names that they had."""
+        had = {
+            self.variants[b]: file.library_files.get(b, "")
+            for file in files
+            for b in file.members
+            if b in self.variants
+        }
+        names = {variant: bare_name(file, variant.axes["os"]) for variant, file in had.items()}
+        built = {variant: uncommented(variant.settings.get("libraries")) for variant in had}
+        is_renamed = any(
+            name != built[each] if isinstance(built[each], str) else is_made_up(had[each])
+            for each, name in names.items()
+            if name
+        )
+        needs_it = is_renamed or any(map(names_a_platform, had.values()))
+        return {"library-name": self.names.template(names, "library")} if needs_it else {}
+
     def _members(self, files: Sequence[PublishedFile]) -> list[DraftVariant]:
         builds = dict.fromkeys(build for file in files for build in file.members)
         return [self.variants[build] for build in builds if build in self.variants]
@@ -108,22 +138,15 @@ class _Writer:
     def _selector(self, members: Sequence[DraftVariant]) -> Any:
         return selector_for({each.id for each in members}, [each.axes_with_id for each in self.published])
 
-    def write_variants(self, survey: Survey) -> None:
+    def write_variants(self) -> None:
         if any(name != default_classifier(variant.id) for variant, name in self.classifiers.items()):
             for variant, template in self.names.templates(self.classifiers, "classifier").items():
                 variant.settings["classifier"] = template
         self._use_names_in_defines()
-        found = survey.build or {}
         for build, variant in self.variants.items():
             if not build.published:
                 variant.settings["publish"] = False
                 self.draft.notes.append(_not_published(build))
-            is_as_found = all(variant.settings.get(key) == found.get(key) for key in ("system", "source"))
-            # A script may rename what it builds, so `libraries` is only for builds that nativeship drives.
-            if "libraries" in found and is_as_found and not variant.settings.get("files"):
-                variant.settings["libraries"] = found["libraries"]
-            elif "source" in found and variant.settings.get("files"):
-                variant.settings["source"] = found["source"]
         arrange(list(self.variants.values()), self.draft)
         self.draft.names = self.names.entries
         self.draft.platforms |= declared_platforms(self.variants.values())
@@ -138,6 +161,15 @@ class _Writer:
             if len(set(values.values())) > 1 and (placeholder := self.names.placeholder_for(values)):
                 for variant in values:
                     variant.settings["defines"] = {**variant.settings["defines"], name: placeholder}
+
+
+def _add_what_was_found(settings: Entry, found: Entry) -> None:
+    """A script may rename what it builds, so `libraries` is only for builds that nativeship drives."""
+    is_as_found = all(settings.get(key) == found.get(key) for key in ("system", "source"))
+    if "libraries" in found and is_as_found and not settings.get("files"):
+        settings["libraries"] = found["libraries"]
+    elif "source" in found and settings.get("files"):
+        settings["source"] = found["source"]
 
 
 def _not_published(build: Build) -> Note:

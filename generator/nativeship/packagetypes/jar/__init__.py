@@ -1,11 +1,12 @@
 """`type: jar`: a main jar, and a jar for each classifier."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from nativeship.model.files import Member, PackageFile
-from nativeship.model.packages import FilePlanner, PackageType
+from nativeship.model.packages import FilePlanner, Form, PackageType
 from nativeship.model.variant import Variant
 from nativeship.packagetypes.jvm.ecosystem import MAVEN
 from nativeship.packagetypes.jvm.files import CLASSIFIER, maven_files, with_suffix
@@ -13,7 +14,9 @@ from nativeship.packagetypes.jvm.keys import JarPackage
 from nativeship.spec.selector import SELECTOR, Selector
 from nativeship.spec.shapes import BOOLEAN, TEXT, ListOf, key
 
+LIBRARY_EXTENSION = re.compile(r"\.(so|dylib|jnilib|dll)(?![a-z])")
 _DEFAULT_FOLDER = "native/{name}/{id}"
+_LIBRARY_NAME = Form("library-name", r"(\w[\w.+-]*)?", "mylib-{os}-{arch}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,11 @@ class Jar(JarPackage):
     """A main jar, and a jar for each classifier."""
 
     path: str | None = key(TEXT, "The folder of a variant's files inside the jar.", None)
+    library_name: str | None = key(
+        TEXT,
+        "A new name, or whole file name, for a variant's only library or the first of `libraries`.",
+        None,
+    )
     main: Selector | None = key(SELECTOR, "The variants in the main jar, whatever `variants` says.", None)
     classifier: tuple[str, ...] = key(
         ListOf(TEXT, at_least_one=True),
@@ -63,15 +71,19 @@ class JarType(PackageType[Jar]):
 
 
 def _member(jar: Jar, planner: FilePlanner, variant: Variant, keep_out_of_apps: bool) -> Member:
+    name = planner.checked(_LIBRARY_NAME, jar.library_name, variant) if jar.library_name else ""
+    if name and not LIBRARY_EXTENSION.search(name):
+        name = variant.platform.facts.library_file(name)
     if variant.abi:
         # An app's build takes libraries only from lib/<abi>/, and an App Bundle allows nothing else there.
         folder = planner.folder(jar.path or "lib/{abi}", variant)
         data = planner.folder(_DEFAULT_FOLDER, variant) if folder == f"lib/{variant.abi}" else ""
-        return Member(variant, folder, data_folder=data)
+        return Member(variant, folder, data_folder=data, library_file=name)
     # The Android Gradle Plugin copies a jar's files into the app, except from folders that start with `_`.
     default = f"_{_DEFAULT_FOLDER}" if keep_out_of_apps else _DEFAULT_FOLDER
     # A project's own loader extracts libraries by their names, so only ours can find renamed ones.
-    return Member(variant, planner.folder(jar.path or default, variant), private_names=bool(jar.loader))
+    folder = planner.folder(jar.path or default, variant)
+    return Member(variant, folder, private_names=bool(jar.loader), library_file=name)
 
 
 def _with_suffixes(file: PackageFile) -> PackageFile:

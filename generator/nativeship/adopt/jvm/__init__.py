@@ -1,0 +1,1 @@
+"""Read where a Java project expects and packs its native libraries."""
