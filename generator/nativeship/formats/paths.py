@@ -61,6 +61,7 @@ def is_file(path: Glob) -> bool:
     )
 
 
+@cache
 def contents(path: Glob) -> Glob:
     """The files at a path: itself, or whatever lies below it."""
     if is_file(path) or path[-1:] == (ANYTHING,):
@@ -68,6 +69,7 @@ def contents(path: Glob) -> Glob:
     return (*path[:-1], ANYTHING) if path[-1:] == ("*",) else (*path, ANYTHING)
 
 
+@cache
 def fixed_part(path: Glob) -> Glob:
     """The folders before the first wildcard."""
     wild = (index for index, part in enumerate(path) if not is_literal(part) and not has_hole(part))

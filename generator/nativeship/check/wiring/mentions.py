@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from functools import cache
+from itertools import chain, islice
 
 from nativeship.check.wiring.trace.gradle import is_module, resource_folder
 from nativeship.formats.names import platform_in
@@ -68,13 +69,24 @@ def _whole_parent(parent: Glob, sources: Sources) -> list[str]:
     return [] if is_a_module or is_general else [parent[-1]]
 
 
+@cache
+def _parts(name: str) -> list[str]:
+    """A text that has none of these cannot mention the name."""
+    cuts = [found.start() for found in re.finditer("[-_]", name)]
+    starts, ends = (
+        (name[: at + 1] for at in cuts if at >= 3),
+        (name[at:] for at in cuts[::-1] if name[at + 3 :]),
+    )
+    return [next(starts, name), *islice(ends, 1)]
+
+
 def mentions(text: str, *names: str, whole: bool = False) -> bool:
     """Whether the text has one of the names, or builds it from a part, as `natives-$os` and `*-libs` do.
 
     With `whole`, a path that only leads through the folder to a fixed name does not count.
     """
     stop = r"(?![\w-]|[/\\][\w-]+(?![\w-]*[*${]))" if whole else r"(?![\w-])"
-    for name in names:
+    for name in (each for each in names if any(part in text for part in _parts(each))):
         patterns = [rf"(?<![\w-]){re.escape(name)}{stop}"] if name in text else []
         for cut in (found.start() for found in re.finditer("[-_]", name)):
             start, end = name[: cut + 1], name[cut:]

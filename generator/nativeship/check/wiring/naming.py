@@ -74,18 +74,21 @@ class BuildTarget(NamedTuple):
         return f"{self.system} {self.architecture}"
 
 
+@cache
 def words_of(text: str) -> list[str]:
     return words_in(without_holes(text))
 
 
 @cache
 def has_word(text: str, *lists: str) -> bool:
-    return any(not listed("words", name).isdisjoint(_forms(text)) for name in lists)
+    forms = _forms(text)
+    return any(not listed("words", name).isdisjoint(forms) for name in lists)
 
 
 @cache
 def _forms(text: str) -> set[str]:
-    return {form for word in words_of(text) for form in (word, word.rstrip(digits))}
+    words = words_of(text)
+    return {*words, *[word.rstrip(digits) for word in words]}
 
 
 @cache

@@ -75,7 +75,7 @@ class ModuleBuild:
                 if written := text_in(section, f"build/{name}"):
                     self.properties[f"project.build.{name}"] = written
         self.properties |= {"project.artifactId": text_in(pom.element, "artifactId"), **defined}
-        self.executions = executions_in(self.sections)
+        self.executions = executions_in(tuple(self.sections))
 
     @cached_property
     def target(self) -> Glob:
@@ -167,7 +167,7 @@ class ModuleBuild:
         )
 
     def _folders(self, settings: Iterable[Element]) -> set[Glob]:
-        folders = {self._path(setting.text) for setting in settings if (setting.text or "").strip()}
+        folders = set(map(self._path, filter(None, {(setting.text or "").strip() for setting in settings})))
         return folders - {(), self.folder, self.target, self.classes}
 
     def _expand(self, text: str) -> str:

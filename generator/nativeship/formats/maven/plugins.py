@@ -1,6 +1,7 @@
 """The plugin executions of a module, merged over its parents and active profiles as Maven merges them."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -37,6 +38,8 @@ class Execution(NamedTuple):
 
     @property
     def _ant_tasks(self) -> list[Element]:
+        if self.plugin != "maven-antrun-plugin":
+            return []
         lists = (each.findall("target/*") + each.findall("tasks/*") for each in self.configurations)
         return [task for tasks in lists for task in tasks]
 
@@ -71,7 +74,8 @@ class Execution(NamedTuple):
         return True
 
 
-def executions_in(sections: list[Section]) -> list[Execution]:
+@cache
+def executions_in(sections: tuple[Section, ...]) -> list[Execution]:
     """Executions of one id merge, the later section winning. One with the phase `none` is switched off."""
     shared: dict[str, list[Element]] = {}
     merged: dict[object, Execution] = {}
@@ -96,7 +100,7 @@ def executions_in(sections: list[Section]) -> list[Execution]:
     ]
 
 
-def _plugins(sections: list[Section]) -> Iterator[tuple[Element, Profile | None]]:
+def _plugins(sections: tuple[Section, ...]) -> Iterator[tuple[Element, Profile | None]]:
     for section, profile in sections:
         for path in ("build/pluginManagement/plugins/plugin", "build/plugins/plugin"):
             yield from ((plugin, profile) for plugin in section.iterfind(path))

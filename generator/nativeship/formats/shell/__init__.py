@@ -3,14 +3,20 @@
 `bash` and `powershell` turn tree-sitter's trees into the few statements of `syntax`, which `evaluate` walks.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from nativeship.formats.paths import Glob
 from nativeship.formats.shell.evaluate import Command, Evaluator
-from nativeship.formats.shell.syntax import Block
+from nativeship.formats.shell.syntax import Block, call
 
 __all__ = ["Command", "commands_of"]
+
+# One command of plain words, which every shell reads alike. Most scripts are that.
+_PLAIN_COMMAND = re.compile(
+    r"(?!(?i:declare|export|local|rem|set|unset)\b)[\w./-]+( [\w./:=-]+)*\s*", re.ASCII
+)
 
 
 def commands_of(
@@ -32,6 +38,8 @@ def commands_of(
 
 @cache
 def _parse(script: str, posix: bool) -> Block:
+    if _PLAIN_COMMAND.fullmatch(script):
+        return (call(*script.split()),)
     # Each grammar is loaded when its first script is met.
     if posix:
         from nativeship.formats.shell.bash import parse_bash

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from nativeship.formats.shell.grammar import parser_for
 from nativeship.formats.shell.syntax import (
     MAX_DEPTH,
     UNKNOWN,
@@ -26,7 +26,7 @@ from nativeship.formats.shell.syntax import (
     unreadable,
 )
 
-_PARSER = Parser(Language(tree_sitter_bash.language()))
+_PARSER = parser_for("tree_sitter_bash")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])|\\\n')
 # The grammar splits `a/$b/$c.so` after the second `$`, unless that variable has braces.

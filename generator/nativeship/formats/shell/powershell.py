@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-import tree_sitter_powershell
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from nativeship.formats.shell.grammar import parser_for
 from nativeship.formats.shell.syntax import (
     MAX_DEPTH,
     UNKNOWN,
@@ -25,7 +25,7 @@ from nativeship.formats.shell.syntax import (
     unreadable,
 )
 
-_PARSER = Parser(Language(tree_sitter_powershell.language()))
+_PARSER = parser_for("tree_sitter_powershell")
 _QUOTED = r"""'[^'\n]*+'|"(?:`.|[^"`\n])*+\""""
 _TOKEN = re.compile(
     rf"""#.*|@(['"])\n(?s:.*?)\n\1@|(?:{_QUOTED}|\$\{{[^}}\n]*+\}}|[^\s;|&(){{}}<>'"`])++""".encode()

@@ -23,7 +23,7 @@ SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".rb", ".pl", ".bat", ".cmd", ".sh", ".
 E = TypeVar("E", bound="Effect")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Workflow:
     """A file in `.github/workflows/`."""
 
@@ -51,7 +51,7 @@ class Workflow:
         return [each for each in self._mentions[job] if each.reference.path[0] == context]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class WorkflowJob:
     """A job of a pipeline. One in a called workflow has a `caller`, and an id such as `caller/job`.
 
@@ -101,7 +101,7 @@ class WorkflowJob:
         return next((each.place for each in self.table if each == key and isinstance(each, Text)), self.place)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Leg:
     """One row of a job's matrix. `commands` and `actions` are what it runs, with expressions filled in."""
 
@@ -120,7 +120,7 @@ class Leg:
         return [effect for effect in self.effects if isinstance(effect, kind)]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Step:
     """A step of one leg, with the contexts and variables that it sees.
 
@@ -170,7 +170,7 @@ class ActionUse(NamedTuple):
         return [glob_of(line) for line in lines if line and line[0] not in "!#"]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Effect:
     """Something that a step does to files or artifacts.
 
@@ -202,7 +202,7 @@ class Effect:
         return any(isinstance(effect, kind) for effect in self.later)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ArtifactUpload(Effect):
     """An upload of an artifact. Before version 4 of the action, uploads of one name add up."""
 
@@ -220,7 +220,7 @@ class ArtifactUpload(Effect):
         return shared_start(list(folders))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ArtifactDownload(Effect):
     """A download of artifacts. `wanted` is a name or a pattern.
 
@@ -243,7 +243,7 @@ class ArtifactDownload(Effect):
         return any(isinstance(each, Remove) and not each.path for each in self.later)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Copy(Effect):
     """A command that copies, moves, packs or unpacks files.
 
@@ -255,14 +255,14 @@ class Copy(Effect):
     how: Literal["as-cp", "contents", "pack", "unpack"] = "as-cp"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Remove(Effect):
     """Files are deleted. The empty path is the whole workspace."""
 
     path: Glob
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Write(Effect):
     """Files appear that come from no artifact. `built` is for a build whose whole output they are."""
 
@@ -270,7 +270,7 @@ class Write(Effect):
     built: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class PackageCommand(Effect):
     """`nativeship package`, which packs the variants in `folder`'s dist/."""
 
@@ -278,7 +278,7 @@ class PackageCommand(Effect):
     whole: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MavenCommand(Effect):
     """An `mvn` command. `checkout` is where the repository lies in the workspace."""
 
@@ -287,7 +287,7 @@ class MavenCommand(Effect):
     checkout: Glob
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class PublishStep(Effect):
     """A step that publishes. Without `paths`, it may take anything in the workspace."""
 
@@ -296,7 +296,7 @@ class PublishStep(Effect):
     repository: str = ""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Opaque(Effect):
     """A command or an action that may do anything to files, and perhaps to artifacts too.
 
@@ -323,7 +323,7 @@ class Skipped(Opaque):
     """Steps that were not read, because they cannot matter to a release."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class GradleCommand(Opaque):
     """A Gradle build in `folder`, with its `-P` properties. Build files are programs, so it is opaque."""
 
@@ -331,7 +331,7 @@ class GradleCommand(Opaque):
     properties: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class CargoCommand(Opaque):
     """A Cargo command on the package in `folder`. A build writes to `output` below `target/`, if known."""
 
@@ -343,7 +343,7 @@ class ReleaseDownload(Opaque):
     """A download of the assets of this repository's GitHub release."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pipeline:
     """A workflow with those that it calls. Each job comes after the jobs that it needs."""
 

@@ -124,6 +124,7 @@ def allowing(condition: Expression, occasions: frozenset[Occasion]) -> frozenset
     return frozenset(each for each in occasions if decide(on(each, condition)) is not False)
 
 
+@cache
 def on(occasion: Occasion, condition: Expression) -> Expression:
     """What is left of a condition on that occasion."""
     return reduce(condition, _contexts(occasion))
@@ -141,17 +142,20 @@ def assume(expression: Expression, part: Expression, value: Expression) -> Expre
 
 def can_hold(condition: Expression, occasions: Iterable[Occasion]) -> Occasion | None:
     """An occasion on which some inputs, variables and outputs make the condition true, if any is found."""
-    for occasion in releases_first(occasions):
-        pending = [on(occasion, condition)]
-        for _ in range(_MAX_GUESSES):
-            if not pending:
-                break
-            rest = pending.pop()
-            if decide(rest):
-                return occasion
-            if decide(rest) is None:
-                pending += _guesses(rest)
-    return None
+    return next((each for each in releases_first(occasions) if _can_be_true(on(each, condition))), None)
+
+
+@cache
+def _can_be_true(condition: Expression) -> bool:
+    pending = [condition]
+    for _ in range(_MAX_GUESSES):
+        if not pending:
+            break
+        if answer := decide(rest := pending.pop()):
+            return True
+        if answer is None:
+            pending += _guesses(rest)
+    return False
 
 
 def _guesses(condition: Expression) -> list[Expression]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nativeship.core.yamlfile import Node, Table, Text
+from nativeship.core.yamlfile import Table, Text
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE
 from nativeship.formats.sources import Sources
@@ -15,11 +15,12 @@ from nativeship.formats.workflows.evaluate import (
     value_of,
 )
 from nativeship.formats.workflows.expressions import Expression, parse_condition
+from nativeship.formats.workflows.local import called_file
 from nativeship.formats.workflows.matrix import expand_matrix
 from nativeship.formats.workflows.model import Leg, Opaque, Pipeline, Step, Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
 from nativeship.formats.workflows.skimming import StepFilter, may_download, needs_full_reading
-from nativeship.formats.workflows.steps import IN_THIS_REPOSITORY, Walk
+from nativeship.formats.workflows.steps import Walk
 
 _MAX_CALL_DEPTH = 10
 _NEEDS_A_STEP = 10
@@ -32,11 +33,6 @@ def read_workflows(sources: Sources) -> dict[str, Workflow]:
             triggers = table_at(table, "on") or dict.fromkeys(listed_texts(table.get("on")))
             workflows[file] = Workflow(file, text_at(table, "name") or file, table, triggers)
     return workflows
-
-
-def called_file(job: dict[str, Node]) -> str | None:
-    uses = text_at(job, "uses")
-    return uses.strip()[2:] if uses and uses.startswith(IN_THIS_REPOSITORY) else None
 
 
 def awaited_workflows(workflow: Workflow) -> list[Text]:
@@ -53,7 +49,9 @@ def read_pipeline(
         for each in workflows.values()
         if "workflow_run" in each.triggers
     )
-    reader = _Reader(workflows, sources, pipeline, skim, is_awaited or may_download(workflow))
+    reader = _Reader(
+        workflows, sources, pipeline, skim, is_awaited or may_download(workflow, workflows, sources)
+    )
     reader.add(workflow, None, Partial(), ())
     return pipeline
 

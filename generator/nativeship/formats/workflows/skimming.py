@@ -7,10 +7,11 @@ neither get files from another job nor pass any on.
 import re
 from functools import cache
 
-from nativeship.core.yamlfile import Table
+from nativeship.core.yamlfile import Node, Table
 from nativeship.facts.wiring import action_is, listed, mapped
 from nativeship.formats.names import words_in
 from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.local import IN_THIS_REPOSITORY, called_file, composite_action
 from nativeship.formats.workflows.model import Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, tables_in, text_at
 
@@ -30,7 +31,15 @@ _SCRIPT = re.compile(
 _READS_A_VARIABLE = re.compile(r"\b(?:env|outputs)\.([\w-]+)")
 _COPIES = re.compile(r"(?i)\b(?:cp|mv|rsync|copy|move)\b.*")
 _INPUTS = ("actions/checkout", "actions/cache", "actions/download-artifact")
-_KEPT_ACTIONS = ("actions/checkout", "actions/upload-", "pypa/", "pyo3/", "messense/", "gradle/")
+_KEPT_ACTIONS = (
+    "actions/checkout",
+    "actions/download-",
+    "actions/upload-",
+    "pypa/",
+    "pyo3/",
+    "messense/",
+    "gradle/",
+)
 _BUILDERS = ("cibuildwheel", "maturin", "-m build", "nativeship")
 _SHORT_SCRIPT = 200
 _MAX_SCRIPT_DEPTH = 2
@@ -40,32 +49,41 @@ class StepFilter:
     """Says which of a job's steps are read. The others count as opaque."""
 
     def __init__(self, job: WorkflowJob, sources: Sources, *, run_downloads: bool) -> None:
-        steps = tables_in(job.table.get("steps"))
-        uploads = [step for step in steps if "upload-artifact" in _action(step)]
+        steps = _steps_of(job.table, sources)
+        uploads = [step for step in steps if _uploads(step)]
+        callers = [step for step in steps if any(map(_uploads, _inner_steps(step, sources) or ()))]
         values = str(
-            [job.table.get("outputs"), *(step.get(key) for step in uploads for key in ("if", "with"))]
+            [
+                job.table.get("outputs"),
+                *(step.get(key) for step in (*uploads, *callers) for key in ("if", "with")),
+            ]
         )
         variables = _READS_A_VARIABLE.findall(values)
         is_consumed = bool(uploads) and (
             _is_needed(job) or (run_downloads and not _is_named_for(job, "diagnostics"))
         )
+        # Any action may upload what a later job downloads.
+        is_awaited = run_downloads and bool(_is_needed(job) or job.caller or job.needs or uploads)
         names = _uploaded_folders(uploads)
         is_a_publisher = _is_named_for(job, "publishing")
         self.always: set[int] = set()
-        # These only show whether the job publishes, so the first leg that runs one will do.
+        # These only show whether the job publishes or how it runs Maven, so one leg will do.
         self.once: set[int] = set()
         for step in steps:
             script = _script(step)
             may_stage = is_consumed and _may_fill(script, names)
             if (
                 may_stage
-                or (run_downloads and not script)
+                or (is_awaited and not script)
                 or _is_kept_action(_action(step))
                 or _sets(script, variables)
             ):
                 self.always.add(id(step))
-            elif is_a_publisher or _may_publish(_text(script, sources)):
+            elif is_a_publisher or is_worth_following(script, sources):
                 self.once.add(id(step))
+        for step in reversed(steps):
+            if any(each in self for each in _inner_steps(step, sources) or ()):
+                self.always.add(id(step))
 
     def __contains__(self, step: Table) -> bool:
         return id(step) in self.always or id(step) in self.once
@@ -74,27 +92,36 @@ class StepFilter:
         self.once.discard(id(step))
 
 
-def may_download(workflow: Workflow) -> bool:
-    return any(
-        "uses" in job or any(map(_may_download, tables_in(job.get("steps"))))
-        for job in workflow.jobs.values()
-    )
+def may_download(workflow: Workflow, workflows: dict[str, Workflow], sources: Sources) -> bool:
+    """Whether a job of it, or of a workflow that it calls, may download an artifact."""
+    pending = [workflow]
+    for job in (job for each in pending for job in each.jobs.values()):
+        called = workflows.get(called_file(job) or "")
+        if ("uses" in job and not called) or any(
+            _may_download(each, sources) for each in _steps_of(job, sources)
+        ):
+            return True
+        pending += [called] if called and called not in pending else []
+    return False
 
 
 def needs_full_reading(job: WorkflowJob, sources: Sources) -> bool:
     """Whether it may gather files to pass them on, runs Maven, or may be a gate."""
-    steps = tables_in(job.table.get("steps"))
+    steps = _steps_of(job.table, sources)
     texts = [_text(_script(step), sources) for step in steps]
-    if any(map(_runs_maven, texts)) or not any(map(_action, steps)):
+    is_a_test = _is_named_for(job, "diagnostics")
+    if (any(map(_runs_maven, texts)) and not is_a_test) or (job.needs and not any(map(_action, steps))):
         return True
-    if not any(each.uploads_something for each in job.upstream) and not any(map(_may_download, steps)):
+    if not any(each.uploads_something for each in job.upstream) and not any(
+        _may_download(step, sources) for step in steps
+    ):
         return False
     # It gets files. It only tests them, unless it shows a way to pass them on.
     if _is_named_for(job, "publishing") or any(map(_may_publish, texts)):
         return True
-    if _is_named_for(job, "diagnostics") and not _is_needed(job):
+    if is_a_test and not _is_needed(job):
         return False
-    actions = (_action(step).partition("@")[0] for step in steps)
+    actions = (_action(step).partition("@")[0] for step in steps if _inner_steps(step, sources) is None)
     others = (each for each in actions if each and not each.startswith(_INPUTS))
     return job.holds_secrets or not all(action_is("harmless", each) for each in others)
 
@@ -117,9 +144,44 @@ def _script(step: Table) -> str:
     return text_at(step, "run") or ""
 
 
-def _may_download(step: Table) -> bool:
+def _steps_of(job: dict[str, Node], sources: Sources) -> list[Table]:
+    """Its steps, each followed by those of the composite action that it uses."""
+    steps = tables_in(job.get("steps"))
+    return [each for step in steps for each in (step, *(_inner_steps(step, sources) or ()))]
+
+
+def _inner_steps(step: Table, sources: Sources) -> list[Table] | None:
+    uses = step.get("uses")
+    return (
+        _composite_steps(uses, sources)
+        if isinstance(uses, str) and uses.startswith(IN_THIS_REPOSITORY)
+        else None
+    )
+
+
+@cache
+def _composite_steps(action: str, sources: Sources) -> list[Table] | None:
+    """Those of the actions that it uses too, each once. None if one of them cannot be read."""
+    actions, steps = [action], []
+    for each in actions:
+        found = composite_action(each, (), sources)
+        if not found:
+            return None
+        steps += (own := tables_in(table_at(found[1], "runs").get("steps")))
+        used = (text_at(step, "uses") or "" for step in own)
+        actions += (name for name in used if name.startswith(IN_THIS_REPOSITORY) and name not in actions)
+    return steps
+
+
+def _uploads(step: Table) -> bool:
+    return "upload-artifact" in _action(step)
+
+
+def _may_download(step: Table, sources: Sources) -> bool:
     action = _action(step)
-    return "download" in action or "/merge" in action or action.startswith(("./", "$/"))
+    if action.startswith(IN_THIS_REPOSITORY):
+        return _inner_steps(step, sources) is None
+    return "download" in action or "/merge" in action
 
 
 def _is_needed(job: WorkflowJob) -> bool:

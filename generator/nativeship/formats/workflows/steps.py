@@ -23,13 +23,11 @@ from nativeship.formats.workflows.evaluate import (
     value_of,
 )
 from nativeship.formats.workflows.expressions import Expression, parse_condition
+from nativeship.formats.workflows.local import IN_THIS_REPOSITORY, composite_action
 from nativeship.formats.workflows.model import ActionUse, Leg, Opaque, Skipped, Step
 from nativeship.formats.workflows.nodes import table_at, tables_in, text_at
 from nativeship.formats.workflows.scripts import Scripts
 from nativeship.formats.workflows.skimming import StepFilter
-
-# `$/` needs no checkout: https://github.blog/changelog/2026-07-30-reference-same-repository-actions-with-self-repository-syntax/
-IN_THIS_REPOSITORY = ("./", "$/")
 
 _MAX_ACTION_DEPTH = 10
 _STEPS_FOR_AN_ACTION = 10
@@ -56,6 +54,7 @@ class _Frame(NamedTuple):
     defaults: dict[str, Node]
     actions: tuple[str, ...] = ()
     parent: Table | None = None
+    selection: StepFilter | None = None
 
 
 class Walk:
@@ -74,16 +73,16 @@ class Walk:
         for table in (self.leg.job.workflow.table, self.leg.job.table):
             self.env = self.env | _variables(table.get("env"), scope)
             defaults |= table_at(table.get("defaults"), "run")
-        frame = _Frame(scope, Partial(), {}, True, defaults)
-        self._walk(tables_in(self.leg.job.table.get("steps")), frame, selection)
+        frame = _Frame(scope, Partial(), {}, True, defaults, selection=selection)
+        self._walk(tables_in(self.leg.job.table.get("steps")), frame)
         return self._contexts(frame)
 
     def _contexts(self, frame: _Frame) -> Partial:
         env = Partial({name.lower(): value for name, value in (self.env | frame.env).items()})
         return Partial(frame.scope, env=env, steps=frame.outputs)
 
-    def _walk(self, tables: list[Table], frame: _Frame, selection: StepFilter | None = None) -> None:
-        known_env = None
+    def _walk(self, tables: list[Table], frame: _Frame) -> None:
+        known_env, selection = None, frame.selection
         self.sources.spend(self.leg.job.place, len(tables))
         for table in tables:
             if selection and table not in selection:
@@ -147,18 +146,15 @@ class Walk:
 
     def _composite(self, action: str, inputs: dict[str, Node], frame: _Frame) -> Outputs | None:
         """Its outputs, or None if it is not a composite action that can be followed."""
-        folder = relative_to(self.leg.checkout if action[0] == "." else (), glob_of(f".{action[1:]}"))
-        file = self.sources.file((*folder, "action.yml")) or self.sources.file((*folder, "action.yaml"))
-        if not file or file in frame.actions or len(frame.actions) >= _MAX_ACTION_DEPTH:
+        found = composite_action(action, self.leg.checkout, self.sources)
+        if not found or found[0] in frame.actions or len(frame.actions) >= _MAX_ACTION_DEPTH:
             return None
-        definition = self.sources.yaml(file)
-        if table_at(definition, "runs").get("using") != "composite":
-            return None
+        file, definition = found
         self.sources.spend(self.leg.job.place, _STEPS_FOR_AN_ACTION)
         defaults = declared_values(table_at(definition, "inputs"), "default", frame.scope)
         context = Object({name: text_of(value) for name, value in defaults.items()})
         context.update((name, resolved(node, frame.scope) or "") for name, node in inputs.items())
-        path, github = absolute(self.leg.checkout + folder), frame.scope["github"]
+        path, github = absolute(self.leg.checkout + glob_of(file)[:-1]), frame.scope["github"]
         assert isinstance(github, Partial)
         inner = frame._replace(
             scope=Partial(frame.scope, inputs=context, github=Partial(github, action_path=path)),
@@ -166,6 +162,8 @@ class Walk:
             env=frame.env | {"GITHUB_ACTION_PATH": path},
             defaults={},
             actions=(*frame.actions, file),
+            # The filter knows only the actions that it found without the checkout's path.
+            selection=None if self.leg.checkout else frame.selection,
         )
         self._walk(tables_in(table_at(definition, "runs").get("steps")), inner)
         return declared_values(table_at(definition, "outputs"), "value", self._contexts(inner))

@@ -11,8 +11,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.formats.holes import may_match
-from nativeship.formats.paths import ANYTHING, Glob, is_known, shown
+from nativeship.formats.paths import ANYTHING, Glob, is_known, select, shown
 from nativeship.formats.workflows.model import (
     ArtifactUpload,
     CargoCommand,
@@ -29,15 +28,17 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for leg in dict.fromkeys(each.leg for each in flow.pipeline.all(CargoCommand)):
             readers = {
-                each: _folders_read(each) for each in leg.effects if isinstance(each, ArtifactUpload | Copy)
+                each: [*map(_below_target, _paths(each))]
+                for each in leg.effects
+                if isinstance(each, ArtifactUpload | Copy)
             }
-            read = [folder for folders in readers.values() for folder in folders]
+            read = [path for each in readers for path in _paths(each)]
             for reader in (
                 each for each, folders in readers.items() if folders and all(folders) and each.certain
             ):
                 builds = _builds_before(reader)
                 # A job may look in each of the folders that one of its legs writes to.
-                is_found = any(_fits(build.output, folder) for build in builds for folder in read)
+                is_found = any(_reads(path, build.output) for build in builds for path in read)
                 if builds and not is_found and not _is_configured(builds[0], trace):
                     taken, written = (
                         shown(("target", *each)) for each in (readers[reader][0], builds[-1].output)
@@ -52,8 +53,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     )
 
 
-def _folders_read(reader: ArtifactUpload | Copy) -> list[Glob]:
-    return [_below_target(path) for path in ([reader.source] if isinstance(reader, Copy) else reader.paths)]
+def _paths(reader: ArtifactUpload | Copy) -> list[Glob]:
+    return [reader.source] if isinstance(reader, Copy) else reader.paths
 
 
 def _below_target(path: Glob) -> Glob:
@@ -73,8 +74,10 @@ def _builds_before(reader: Effect) -> list[CargoCommand]:
     return [] if is_filled or is_downloaded or len(builds) < len(programs) else builds
 
 
-def _fits(output: Glob, path: Glob) -> bool:
-    return not is_known(output) or (len(output) == len(path) and all(map(may_match, output, path)))
+def _reads(path: Glob, output: Glob) -> bool:
+    return not is_known(output) or (
+        "target" in path and bool(select(path[path.index("target") + 1 :], (*output, ANYTHING)))
+    )
 
 
 def _is_configured(build: CargoCommand, trace: Trace) -> bool:

@@ -14,8 +14,9 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import suggest
 from nativeship.core.yamlfile import places_of
 from nativeship.formats.holes import may_match
+from nativeship.formats.workflows.local import called_file
 from nativeship.formats.workflows.nodes import text_at
-from nativeship.formats.workflows.read import awaited_workflows, called_file
+from nativeship.formats.workflows.read import awaited_workflows
 
 RULE = "unknown-workflow"
 

@@ -6,8 +6,9 @@ from nativeship.check.wiring.trace.flow import Flow
 from nativeship.check.wiring.trace.runner import Runner
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.local import called_file
 from nativeship.formats.workflows.model import ArtifactUpload, Pipeline, WorkflowJob
-from nativeship.formats.workflows.read import awaited_workflows, called_file, read_pipeline, read_workflows
+from nativeship.formats.workflows.read import awaited_workflows, read_pipeline, read_workflows
 
 
 class Trace:

@@ -92,6 +92,8 @@ class RunnerFiles:
 
     def take(self, glob: Glob, *, folders: bool = True) -> Iterator[tuple[TrackedFile, int]]:
         """What the glob may take, each with the number of segments that the glob matched."""
+        if not self.files:
+            return
         wanted = literal_start(glob)
         near = [
             each for each, start in self.files.items() if start.startswith(wanted) or wanted.startswith(start)

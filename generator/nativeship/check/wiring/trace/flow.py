@@ -1,7 +1,7 @@
 """The record of one pipeline: where each uploaded file goes. The rules read it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from nativeship.check.wiring.naming import Kind, has_word
@@ -23,7 +23,7 @@ from nativeship.formats.workflows.model import (
     Pipeline,
     WorkflowJob,
 )
-from nativeship.formats.workflows.occasions import Schedule
+from nativeship.formats.workflows.occasions import Occasion, Schedule
 
 Stage = Literal["snapshot", "release"]
 
@@ -169,13 +169,17 @@ class Flow:
 
     def stages_of(self, effect: Effect) -> frozenset[Stage]:
         """By the job's name, or else by the refs on which the step runs."""
-        title = effect.job.title.lower()
-        if ("release" not in title and has_word(effect.job.id, "snapshots")) or "snapshot" in effect.job.id:
-            return frozenset({"snapshot"})
-        occasions = self.schedule.of_step(effect.step)
-        stages: set[Stage] = {"release"} if any(each.is_release for each in occasions) else set()
-        on_branches = any(each.event in ("push", "schedule") and not each.is_release for each in occasions)
-        is_named_so = not stages and has_word(f"{title} {effect.job.workflow.name}", "snapshots")
-        if (on_branches or is_named_so) and "release" not in effect.job.id:
-            stages.add("snapshot")
-        return frozenset(stages or {"release"})
+        return _stages(effect.job, self.schedule.of_step(effect.step))
+
+
+@cache
+def _stages(job: WorkflowJob, occasions: frozenset[Occasion]) -> frozenset[Stage]:
+    title = job.title.lower()
+    if ("release" not in title and has_word(job.id, "snapshots")) or "snapshot" in job.id:
+        return frozenset({"snapshot"})
+    stages: set[Stage] = {"release"} if any(each.is_release for each in occasions) else set()
+    on_branches = any(each.event in ("push", "schedule") and not each.is_release for each in occasions)
+    is_named_so = not stages and has_word(f"{title} {job.workflow.name}", "snapshots")
+    if (on_branches or is_named_so) and "release" not in job.id:
+        stages.add("snapshot")
+    return frozenset(stages or {"release"})

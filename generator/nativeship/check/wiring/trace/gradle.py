@@ -1,6 +1,6 @@
 """Which downloads a Gradle build packs: those in its usual folders, and those that its build files name."""
 
-from collections.abc import Iterator
+from functools import cache
 
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.formats.paths import ANYTHING, Glob, fixed_part, glob_of, is_file, relative_to
@@ -32,7 +32,9 @@ def packed_by_gradle(command: GradleCommand, workspace: RunnerFiles, sources: So
             packed.append(_in_build_of(usual[:-3], file, file.path[len(usual) :]))
         else:
             downloads.append(file)
-    for module, path, is_source_folder in _named_inputs(command, sources) if downloads else ():
+    properties = tuple(command.properties.items())
+    inputs = _named_inputs(command.folder, command.leg.checkout, properties, sources) if downloads else []
+    for module, path, is_source_folder in inputs:
         # Of a download far above the path, nothing shows that it has such files.
         near = RunnerFiles()
         near.add(
@@ -48,15 +50,21 @@ def _in_build_of(module: Glob, file: TrackedFile, inside: Glob) -> TrackedFile:
     return file._replace(path=(*module, "build", ANYTHING), inside=inside or file.path[-1:])
 
 
-def _named_inputs(command: GradleCommand, sources: Sources) -> Iterator[tuple[Glob, Glob, bool]]:
+@cache
+def _named_inputs(
+    folder: Glob, checkout: Glob, properties: tuple[tuple[str, str], ...], sources: Sources
+) -> list[tuple[Glob, Glob, bool]]:
+    """Each with the project that takes it."""
     from nativeship.check.wiring.trace.gradle_inputs import BuildFile
     from nativeship.formats.gradle import projects_of
 
-    checkout, start = command.leg.checkout, relative_to(command.leg.checkout, command.folder)
+    start = relative_to(checkout, folder)
+    inputs: list[tuple[Glob, Glob, bool]] = []
     projects = (
         list(projects_of(sources.root, "/".join((*start, "build.gradle")))) if sources.locate(start) else []
     )
     for project in (each for each in projects if each.file):
         module, root = (checkout + glob_of(str(each.folder)) for each in (project, projects[0]))
-        build_file = BuildFile(sources.text(project.file), module, root, command.properties)
-        yield from ((module, *each) for each in build_file.inputs())
+        build_file = BuildFile(sources.text(project.file), module, root, dict(properties))
+        inputs += ((module, *each) for each in build_file.inputs())
+    return inputs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nativeship.check.wiring.naming import traits_of
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
 from nativeship.formats.maven.build import FileSet, ModuleBuild, ModuleJar
-from nativeship.formats.paths import ANYTHING, Glob, covers, relative_to, select
+from nativeship.formats.paths import ANYTHING, Glob, covers, fixed_part, relative_to, select
 from nativeship.formats.sources import Sources
 
 
@@ -49,9 +49,10 @@ def pack(
     if not gaps and not any(file.download for file in workspace.files):
         return packed, []
     foreign = build.folders_of_other_plugins()
-    for folder in foreign | build.folders_in_properties():
-        maybe = (file._replace(uncertain=True) for file in workspace.files if covers(folder, file.path))
-        packed += [_in_jar(file, jars[0]) for file in maybe if file.download]
+    named = set(map(fixed_part, foreign | build.folders_in_properties()))
+    for file in (each for each in workspace.files if each.download and not each.anywhere):
+        if any(file.path[:depth] in named for depth in range(1, len(file.path) + 1)):
+            packed.append(_in_jar(file._replace(uncertain=True), jars[0]))
     return packed, [gap for gap in gaps if not any(covers(gap.reading.folder, each) for each in foreign)]
 
 
