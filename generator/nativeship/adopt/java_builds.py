@@ -28,12 +28,15 @@ _NATIVE_METHOD = re.compile(r"(?m)^[\w \t@{]{0,80}\b(native\s[\w.<>\[\] ]++\(|ex
 _BUILDS_NATIVE_CODE = re.compile(r"\b(cmake|make|cargo|meson)\b|build[\w-]*\.(sh|bat|ps1)\b")
 _EXEC_TASK = re.compile(r"""(?:task|val) (\w+) |.*?\b(?:register|create|task) [^"']*["'](\w+)["']""")
 _ARTIFACT_ID = re.compile(r"\w[\w.-]*")
-_NOT_DEPLOYED = (
+_SKIPS_DEPLOY = (
     "properties/maven.deploy.skip",
-    "properties/skipPublishing",
     "build/plugins/plugin[artifactId='maven-deploy-plugin']/configuration/skip",
-    "build/plugins/plugin[artifactId='central-publishing-maven-plugin']/configuration/skipPublishing",
 )
+# Plugins that publish in place of maven-deploy-plugin, and the setting that turns each off.
+_OTHER_PUBLISHERS = {
+    "central-publishing-maven-plugin": "skipPublishing",
+    "nexus-staging-maven-plugin": "skipNexusStagingDeployMojo",
+}
 _NAMED_FOR_ANDROID = re.compile(r"(^|-)android($|-)")
 _PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish", "com.vanniktech.maven.publish.base")
 _MULTIPLATFORM_PLUGINS = ("org.jetbrains.kotlin.multiplatform", "multiplatform", "multi-platform")
@@ -140,8 +143,16 @@ def _maven_build(repository: Repository, file: str) -> BuildFiles:
 
 
 def _is_deployed(pom: Pom) -> bool:
-    is_library = pom.own("packaging") not in ("war", "ear", "maven-plugin")
-    return is_library and not any("true" in pom.inherited(path) for path in _NOT_DEPLOYED)
+    if pom.own("packaging") in ("war", "ear", "maven-plugin"):
+        return False
+    for name, skip in _OTHER_PUBLISHERS.items():
+        plugin = f".//plugin[artifactId='{name}']"
+        if any(each.element.find(plugin) is not None for each in pom.lineage):
+            is_skipped = "true" in (*pom.inherited(f"properties/{skip}"), *pom.inherited(f"{plugin}//{skip}"))
+            # A module with no such plugin of its own that turns deploying off means it.
+            opts_out = pom.element.find(plugin) is None and pom.element.findtext(_SKIPS_DEPLOY[0]) == "true"
+            return not (is_skipped or opts_out)
+    return not any("true" in pom.inherited(path) for path in _SKIPS_DEPLOY)
 
 
 def _gradle_build(repository: Repository, file: str) -> BuildFiles:

@@ -234,6 +234,14 @@ def version_in(path: Path) -> str:
     return properties.get("version") or properties.get("VERSION_NAME", "")
 
 
+def publishing_urls(file: str, text: str) -> Iterator[str]:
+    """The addresses of the repositories that a script publishes to."""
+    script = _parsed(file, text)
+    for call in _calls(script, ("url", "setUrl", "maven")):
+        if is_inside(call.block, "publishing") and is_inside(call.block, "repositories"):
+            yield from Strings([script], {}).of(call.arguments[0], call.block)
+
+
 def read_properties(path: Path) -> dict[str, str]:
     pairs = re.findall(r"(?m)^[ \t]*+([\w.-]++)[ \t]*+[=:]?(.*)", _text(path))
     return {name: value.strip() for name, value in pairs}

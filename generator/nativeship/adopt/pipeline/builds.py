@@ -18,7 +18,7 @@ from nativeship.adopt.pipeline.tools import tool_runs
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.variants import DraftVariant
-from nativeship.check.wiring.naming import is_diagnostic
+from nativeship.check.wiring.naming import is_diagnostic, is_library
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.formats.paths import shown
 from nativeship.formats.workflows.evaluate import scalars_in
@@ -82,8 +82,11 @@ def _ships_a_build(
     leg = job.leg
     if not leg.steps:
         return False
-    # Some pipelines commit their binaries, for another workflow to pack.
+    # Some pipelines commit their binaries, for another workflow to pack, or hand them on in a cache.
     commits = any(call.words[:2] == ("git", "add") for call in job.calls) and bool(leg.row)
+    commits |= any(
+        each.action == "actions/cache/save" and is_library(each.text("path")) for each in leg.actions
+    )
     publishes = commits or any(
         each.effect.leg is leg and each.channel != "elsewhere" for each in flow.publishers
     )

@@ -12,6 +12,7 @@ from nativeship.check.wiring.naming import has_word
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
 from nativeship.facts.load import load
+from nativeship.formats import gradle
 from nativeship.formats.holes import has_hole
 from nativeship.formats.workflows.evaluate import decide, interpolate
 from nativeship.formats.workflows.expressions import Expression, Reference, references_in
@@ -23,9 +24,6 @@ from nativeship.model.publication import Mode
 _URL = re.compile(r"https://[\w.-]+(?::\d+)?[\w./~-]*")
 _STEP_REPOSITORY = re.compile(
     rf"(?i)(?:repository[-_]url|publish-url|deploymentRepository)\b.{{0,60}}?({_URL.pattern})"
-)
-_GRADLE_REPOSITORY = re.compile(
-    rf"(?s)\bpublishing\s*\{{.*?\brepositories\s*\{{.*?\burl\b.{{0,40}}?({_URL.pattern})"
 )
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "gradle.properties")
 _ACTION = Reference(("github", "event", "action"))
@@ -120,7 +118,7 @@ class Publishing:
         for file in () if shipment.run else self.repository.files_named(*_GRADLE_FILES):
             # `mavenCentral()` says where dependencies come from.
             text = (self.repository.root / file).read_text("utf-8", "replace").replace("mavenCentral()", "")
-            yield from _GRADLE_REPOSITORY.findall(text)
+            yield from filter(_URL.fullmatch, gradle.publishing_urls(file, text))
             yield text
         yield from (str(pom.remote_parent or "") for pom in shipment.poms)
 

@@ -133,6 +133,11 @@ class Code:
         self.package = "".join(each.text for each in first[0][1:]) if is_in_a_package else ""
         self._read(self.top)
 
+    def separator_of(self, name: str) -> str:
+        """That of a variable which is a `StringJoiner`. Empty for any other."""
+        made = (each.value for each in self.assignments.get(name, ()) if index_of(each.value, "StringJoiner"))
+        return next((each.text[1:-1] for value in made for each in value[-1].inside[:1]), "")
+
     def _read(self, block: Block) -> None:
         statements = split(block.body, END)
         for statement in statements:
@@ -186,8 +191,11 @@ class Code:
             self.calls[name.text].append(Call(name.text, arguments, block, name.line, before))
             owner = _variable_before(tokens, at)
             if owner and arguments and name.text in (*_SETTERS, "append"):
-                is_an_item = name.text in ("add", "put")
-                self._assign(owner, arguments[-1], block, name.text == "append", is_conditional or is_an_item)
+                appends = name.text == "append" or (
+                    name.text == "add" and self.separator_of(owner.text) != ""
+                )
+                is_an_item = name.text in ("add", "put") and not appends
+                self._assign(owner, arguments[-1], block, appends, is_conditional or is_an_item)
         elif _starts_a_command(before, following):
             arguments = split(tokens[at + 1 :], ",")
             self.calls[name.text].append(Call(name.text, arguments, block, name.line, before))
@@ -226,7 +234,7 @@ def _with_braces(statement: Tokens) -> Tokens:
 
 def _is_type(token: Token) -> bool:
     """Whether a name after this token is being declared, as after `def`, `val` or `String`."""
-    return token.text in ("def", "val", "var", ">") or (token.is_word and token.text[0].isupper())
+    return token.text in ("def", "val", "var", ">", "[") or (token.is_word and token.text[0].isupper())
 
 
 def name_after(tokens: Tokens, *keywords: str) -> str:
@@ -267,7 +275,10 @@ def _signature(head: Tokens) -> tuple[str, list[str]] | None:
     if at is None or index_of(head, "class", "record", "new", "=") is not None:
         return None
     *start, brackets = head[: len(head) - at]
-    if not start or not start[-1].is_word or start[-1].text in _KEYWORDS:
+    after = [each.text for each in head[len(head) - at :][:1]]
+    if after not in ([], [":"], ["throws"]) or not start or not start[-1].is_word:
+        return None
+    if not _KEYWORDS.isdisjoint(each.text for each in start[-2:]):
         return None
     name, modifiers = start[-1].text, start[:-1]
     if name == "get":

@@ -22,7 +22,19 @@ PATHS = ("File", "file", "dir", "resolve", "Path", "StringBuilder", "StringBuffe
 _UNCHANGED = (
     *("get", "getOrElse", "getOrNull", "orElse", "orNull", "value", "values", "first", "name"),
     *("asFile", "getAsFile", "path", "absolutePath", "getPath", "getAbsolutePath", "toFile", "toPath"),
-    *("toString", "toRegex", "trim", "strip", "intern"),
+    *(
+        "toString",
+        "toRegex",
+        "trim",
+        "strip",
+        "intern",
+        "uri",
+        "URI",
+        "create",
+        "toArray",
+        "toList",
+        "requireNonNull",
+    ),
 )
 _CASES = {"toLowerCase": str.lower, "lowercase": str.lower, "toUpperCase": str.upper, "uppercase": str.upper}
 _JOINING = ("append", "concat", "plus")
@@ -49,7 +61,11 @@ def result_of(method: str, text: str, *arguments: str) -> str:
         return "/".join([text, *arguments])
     if method in _FORMATTING:
         rest = iter(arguments)
-        return re.sub(r"%[sd]", lambda _: next(rest, HOLE), text)
+        # `MessageFormat` numbers its arguments.
+        numbered = dict(enumerate(arguments))
+        return re.sub(
+            r"%[sd]|\{(\d)\}", lambda at: numbered.get(int(at[1]), HOLE) if at[1] else next(rest, HOLE), text
+        )
     if method in ("replace", "replaceAll") and len(arguments) == 2 and arguments[0]:
         old, new = (each.replace("\\\\", "\\") for each in arguments)
         # Kotlin's `replace` takes a regular expression too.

@@ -130,14 +130,23 @@ class Strings:
             if not home.is_in_a_function or (each.line <= name.line and not each.is_to_a_field)
         ]
         passed = self._parameter(home, name.text) if name.text in home.parameters else []
-        return self._assigned(own, home, passed) if own or passed else self._field(name.text, [block.code])
+        return (
+            self._assigned(name.text, own, home, passed)
+            if own or passed
+            else self._field(name.text, [block.code])
+        )
 
-    def _assigned(self, assignments: Sequence[Assignment], home: Block, values: list[str]) -> list[str]:
+    def _assigned(
+        self, name: str, assignments: Sequence[Assignment], home: Block, values: list[str]
+    ) -> list[str]:
         """What a variable holds after these assignments. `home` is the block that declares it."""
         for each in assignments:
             new = self._value(each.value, each.block)
-            if new and each.appends:
-                new = self._joined([values, new])
+            if index_of(each.value, "StringJoiner"):
+                new = [""]
+            elif new and each.appends:
+                separator = home.code.separator_of(name) if any(values) else ""
+                new = self._joined([values, new], separator)
             is_certain = each.block is home and not each.is_conditional
             values = new if new and is_certain else self._any([values, new])
         return values
@@ -224,6 +233,10 @@ class Strings:
         if own := [each for each in self._functions(method, len(values), owner, block.code) if each.body]:
             field = method[3:4].lower() + method[4:] if method.startswith("get") else method
             return self._of_constants(field, owner, block) or self._any(self._called(e, values) for e in own)
+        if texts := self._of_an_object(method, block.code):
+            return texts
+        if method in ("join", "joinToString"):
+            return self._list_joined(arguments, owner, block)
         if method == "mapLibraryName" and values:
             patterns = self.given.get(method, [HOLE])
             paths = (each.rpartition("/") for each in values[0])
@@ -242,6 +255,24 @@ class Strings:
         is_static = not owner or bool(_class_named(owner)) or owner[-1].text == "project"
         values = values[1:] if arguments and arguments[0][0].text == "Locale" else values
         return self._standard(method, values if is_static else [self._chain(owner, block) or [HOLE], *values])
+
+    def _of_an_object(self, name: str, code: Code) -> list[str]:
+        """What `toString` gives for an object of the project's own class."""
+        methods = (each for file in self._near(code) for each in file.functions.get("toString", ()))
+        own = (
+            each
+            for each in methods
+            if each.parent and name_after(each.parent.head, "class", "record") == name
+        )
+        return self._any(map(self._results, own))
+
+    def _list_joined(self, arguments: list[Tokens], owner: Tokens, block: Block) -> list[str]:
+        """For `String.join("/", a, b)`, `[a, b].join("/")` and `listOf(a, b).joinToString("/")`."""
+        items = arguments[1:] or split(owner[-1].inside if owner else (), ",")
+        separators = self._value(arguments[0], block) if arguments else []
+        if not items or len(separators) != 1:
+            return [HOLE]
+        return self._joined(filter(None, (self._value(each, block) for each in items)), separators[0])
 
     def _standard(self, method: str, values: list[list[str]]) -> list[str]:
         """A method of the standard library. The first values are those of the string that it is called on."""
