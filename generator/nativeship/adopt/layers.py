@@ -70,7 +70,7 @@ class _Layers:
             groups.setdefault(_identity(value), []).append(variant)
         # A target's `python` replaces that of `build`, so the usual one can go there.
         if path == ("python",) and len(values) == len(self.variants):
-            usual = groups.pop(max(groups, key=lambda value: len(groups[value])))
+            usual = groups.pop(max(groups, key=lambda value: len(groups[value]) * len(value)))
             self.draft.build["python"] = values[usual[0]]
         for group in groups.values():
             unshared = [self.own[variant] for variant in group]

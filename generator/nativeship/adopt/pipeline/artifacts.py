@@ -5,6 +5,7 @@ from shlex import quote
 
 from nativeship.adopt.draft import Block, Note
 from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.formats.paths import Glob, is_known, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, WorkflowJob
 from nativeship.model.layout import PACKAGES_DIR, VARIANTS_DIR
@@ -19,12 +20,16 @@ class ArtifactSteps:
         self.roles = roles
         self.inputs: dict[WorkflowJob, ArtifactUpload] = {}
         for leg, builds in roles.builds.items():
-            downloads = leg.all(ArtifactDownload)
+            downloads = [each for each in leg.all(ArtifactDownload) if not self._is_the_sdist(each)]
             for upload in (each for download in downloads for each in roles.delivered(download)):
                 self._make_input(upload)
             if lines := [line for each in downloads for line in self.copies(each)]:
                 for settings in (build.variant.settings for build in builds):
                     settings["setup"] = [script_step(lines), *settings.get("setup", ())]
+
+    def _is_the_sdist(self, download: ArtifactDownload) -> bool:
+        """Wheels are now built from the checkout."""
+        return any(sdist_steps(self.roles.rows[each.leg]) for each in self.roles.delivered(download))
 
     def _make_input(self, upload: ArtifactUpload) -> None:
         paths = [shown(path) for path in upload.paths]

@@ -93,7 +93,10 @@ class BuildSteps:
         installs_the_tool = builds_wheels and any(map(_installs_wheel_tools, self.job.calls_in(step)))
         is_for_a_cache = "ccache" in str(step.table.get("name")).lower()
         moves_artifacts = any(isinstance(each, ArtifactUpload | ArtifactDownload) for each in effects)
-        return moves_artifacts or installs_the_tool or is_for_a_cache
+        unpacks_the_sdist = (
+            builds_wheels and bool(self.job.leg.all(ArtifactDownload)) and ".tar.gz" in step.text
+        )
+        return moves_artifacts or installs_the_tool or is_for_a_cache or unpacks_the_sdist
 
     def _copy(self, step: Step) -> Any:
         copier, job = self._copier(step), self.job.leg.job

@@ -37,6 +37,9 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
     notes, job.notes = job.notes, []
     runs = tool_runs(job)
     about_the_tool, job.notes = job.notes, notes
+    if runs and runs[0].makes_wheels and not uploads:
+        # The name of an artifact may look like that of a report, as `wheels-pyodide` does.
+        uploads = [each for each in job.leg.all(ArtifactUpload) if re.search("wheel|whl", _name_of(each))]
     if not _ships_a_build(job, flow, uploads, runs):
         return {}
     chosen, builds = command_runs(job, runs, uploads), {}
@@ -46,7 +49,7 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
         unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
         build.left_out = run.left_out or ("" if variant.is_supported or _is_declared(run) else unknown)
-        build.is_certain = bool(job.leg.job.matrix.size)
+        build.is_certain = run.is_certain and bool(job.leg.job.matrix.size)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
         builds[build] = (
             run.uploads or [each for each in uploads if may_hold(_name_of(each), variant)] or uploads
@@ -93,7 +96,10 @@ def _ships_a_build(
     kinds = {flow.binaries.get(each) for each in uploads if each in flow.binaries or each in flow.published}
     if runs:
         return publishes or bool(kinds) or (runs[0].makes_wheels and bool(uploads))
-    if sdist_steps(job):
+    only_writes_files = all(call.is_passive or call.moves_files for call in job.calls)
+    if sdist_steps(job) or (
+        kinds == {"wheel"} and only_writes_files and ".whl" not in " ".join(map(_name_of, uploads))
+    ):
         return False
     texts = [*map(_name_of, uploads), *_row(job), leg.job.id]
     names_a_platform = any(named_platform(text).os or named_platform(text).arch for text in texts)

@@ -12,8 +12,12 @@ from nativeship.check.wiring.naming import has_word
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
 from nativeship.facts.load import load
+<<<<<<< ours
 from nativeship.formats import gradle
 from nativeship.formats.holes import has_hole
+=======
+from nativeship.formats.holes import HOLE, has_hole
+>>>>>>> theirs
 from nativeship.formats.workflows.evaluate import decide, interpolate
 from nativeship.formats.workflows.expressions import Expression, Reference, references_in
 from nativeship.formats.workflows.model import Step
@@ -76,7 +80,15 @@ class Publishing:
         events = {each.event for each in automatic if each.is_release == (mode == "release")}
         trigger.manual = not automatic or events == {"schedule"}
         if mode == "release":
-            trigger.tags = list(map(str, listed_texts(push.get("tags")))) or [self.repository.release_tags]
+            # The workflow may also run for tags on which this step does not.
+            refs = {
+                each.ref.removeprefix("refs/tags/").removesuffix(HOLE)
+                for each in occasions
+                if each.is_release
+            }
+            written = list(map(str, listed_texts(push.get("tags"))))
+            allowed = [each for each in written if each[0] == "!" or each.startswith(tuple(refs))]
+            trigger.tags = allowed or written or [self.repository.release_tags]
         else:
             refs = {each.ref.removeprefix("refs/heads/") for each in occasions}
             written = [str(each) for each in listed_texts(push.get("branches")) if each in refs]

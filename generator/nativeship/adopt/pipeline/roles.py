@@ -74,7 +74,7 @@ class Roles:
     def stage(self, job: WorkflowJob) -> str:
         if not self.publishers.isdisjoint(job.upstream):
             return "after-publish"
-        if any(job in each.upstream for each in self.builders):
+        if any(job in each.upstream for each in self.builders) and self.packagers.isdisjoint(job.upstream):
             return "before-build"
         if (
             self.shipments

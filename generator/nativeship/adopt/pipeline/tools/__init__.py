@@ -19,5 +19,5 @@ def tool_runs(job: JobRow) -> list[ToolRun]:
     """Those of the first tool that the job uses. A job that makes wheels may call CMake on the way."""
     runs = next(filter(None, (list(reader(job)) for reader in _READERS)), [])
     for run in runs:
-        run.sibling_steps = [each.step for each in runs]
+        run.sibling_steps += [each.step for each in runs]
     return runs

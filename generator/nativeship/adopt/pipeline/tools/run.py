@@ -73,6 +73,8 @@ class ToolRun:
     makes_wheels: bool = False
     left_out: str = ""
     """Why nativeship cannot make this build. Empty if it can."""
+    is_certain: bool = True
+    """False if only a run can tell all that it builds."""
     keeps_step: bool = False
     """True if its own step still makes the build."""
     edit_step: Callable[[Entry], Entry] = Block
