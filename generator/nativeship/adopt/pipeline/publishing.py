@@ -12,12 +12,8 @@ from nativeship.check.wiring.naming import has_word
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
 from nativeship.facts.load import load
-<<<<<<< ours
 from nativeship.formats import gradle
-from nativeship.formats.holes import has_hole
-=======
 from nativeship.formats.holes import HOLE, has_hole
->>>>>>> theirs
 from nativeship.formats.workflows.evaluate import decide, interpolate
 from nativeship.formats.workflows.expressions import Expression, Reference, references_in
 from nativeship.formats.workflows.model import Step
