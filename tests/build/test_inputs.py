@@ -36,7 +36,9 @@ def test_every_way_of_reading_is_seen(tmp_path, generator):
 
     [error] = build_errors(with_inputs("CMakeLists.txt", "*.c"))
     assert error["rule"] == "input-undeclared"
-    assert "read VERSION, generate.sh, my headers/seven.h and options.cmake," in error["message"]
+    assert "read VERSION and options.cmake," in error["message"]
+    [error] = build_errors(with_inputs("CMakeLists.txt", "*.c", "VERSION", "*.cmake"))
+    assert "read generate.sh and my headers/seven.h," in error["message"]
     build(with_inputs("CMakeLists.txt", "*.c", "VERSION", "*.sh", "my headers/**", "*.cmake"))
 
 

@@ -1,13 +1,14 @@
 """Build one variant: compile, collect, audit, strip, sign, test, and only then write its manifest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nativeship.audit.variant import audit_compile_commands, audit_variant
+from nativeship.audit.variant import audit_variant
 from nativeship.build.collecting import ShippedFiles, checkout_path_warning, collect, relinked_sets
+from nativeship.build.early_checks import check_before_compiling
 from nativeship.build.helper_libraries import build_helpers
 from nativeship.build.manifest import Manifest, write_manifest
 from nativeship.build.newer_system import excuse_newer_system
@@ -45,7 +46,7 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
     root = root.resolve()
     fingerprint, watch = fingerprints(plan, [variant], root)[variant.id], Watch(plan, variant, root)
     with _workspace(variant, root, progress, watch) as workspace:
-        workspace.before_compiling = partial(_before_compiling, workspace, watch)
+        workspace.before_compiling = partial(check_before_compiling, workspace, watch)
         result = watch.build(workspace)
         progress("audit", "")
         fields: dict[str, Any] = {}
@@ -61,13 +62,6 @@ def build_variant(plan: Plan, variant: Variant, root: Path, progress: Progress) 
                 watch.test(workspace, partial(run_test, workspace, files.folder, files.renamed))
     manifest = write_manifest(root, variant, fingerprint, shipped, sources=watch.sources(), **fields)
     return Built(manifest, [*result.warnings, *findings])
-
-
-def _before_compiling(workspace: Workspace, watch: Watch, commands: Path, targets: Sequence[str]) -> None:
-    """A fault that the compile commands show must not wait for the end of a long build."""
-    watch.note_configured()
-    if commands.is_file():
-        fail_on_errors(audit_compile_commands(workspace.variant, commands, workspace.root, targets))
 
 
 def _finish_libraries(

@@ -28,15 +28,18 @@ def why_unsigned(workspace: Workspace) -> str | None:
     return f"{unset[0]} is not set" if unset and not is_new_checkout() else None
 
 
+def sign_command(workspace: Workspace) -> list[str]:
+    return [expand(word, {**workspace.variables, **_secrets()}) for word in workspace.variant.settings.sign]
+
+
 def sign(workspace: Workspace, files: Iterable[Path]) -> None:
     """Each file's path takes the place of `{file}`, or else is the last argument."""
-    written, secrets = workspace.variant.settings.sign, _secrets()
-    command = [expand(word, {**workspace.variables, **secrets}) for word in written]
+    written, command = workspace.variant.settings.sign, sign_command(workspace)
     if not any(_FILE in word for word in command):
         command.append(_FILE)
     for file in files if written else ():
         arguments = [word.replace(_FILE, str(file)) for word in command]
-        workspace.run("sign", arguments, secrets, places_of(written[0]), on_host=True)
+        workspace.run("sign", arguments, _secrets(), places_of(written[0]), on_host=True)
 
 
 def _secrets() -> dict[str, str]:

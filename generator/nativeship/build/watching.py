@@ -91,7 +91,7 @@ class Watch:
         self._copied = {name: content_of(self._root / name) for name in copied}
         for name in sorted(self._read_now | copied):
             refuse_lfs_pointer(self._root / name, name)
-        self._check_inputs(self._read_now | copied)
+        self.check_inputs(output.source for output in result.outputs)
         concerned = history.read.keys() | history.looked_at | self._written
         self._edited = [name for name in self._present.edited_since() if name in concerned]
         return result._replace(warnings=[*result.warnings, *edited_warning(self._variant, self._edited)])
@@ -219,11 +219,12 @@ class Watch:
     def _is_own_git_ref(self, path: Path) -> bool:
         return is_git_ref(path) and not path.is_relative_to(self._root / "dist")
 
-    def _check_inputs(self, read: Iterable[str]) -> None:
-        """`inputs` is trusted where reads cannot be seen, so it is checked wherever they can."""
+    def check_inputs(self, further: Iterable[Path]) -> None:
+        """Check `inputs` against the files that were read so far, and these `further` ones."""
         variant, tree = self._variant, self._present.tree
         if not variant.settings.inputs:
             return
+        read = self._read_now | {name for name in self._names(further) if (self._root / name).is_file()}
         patterns = declared_inputs(self._plan, variant, self._checkout, tree)
         allowed = {path for pattern in patterns for path in tree.matching(pattern)}
         tracked = {each for name in read for each in with_parents(name)} & tree.files.keys()

@@ -14,13 +14,18 @@ def ask_ninja(workspace: Workspace, ninja: str, *tool: str) -> list[str]:
     return workspace.output(ninja, "-C", str(workspace.build), "-t", *tool) or []
 
 
+def ninja_inputs(workspace: Workspace, ninja: str, targets: Sequence[str]) -> set[Path]:
+    """The files that these targets are declared to be made from. Ninja knows them before it builds."""
+    listed = ask_ninja(workspace, ninja, "inputs", *targets)
+    return {workspace.build / name for name in _words("\n".join(listed))}
+
+
 def known_to_ninja(workspace: Workspace, ninja: str, targets: Sequence[str]) -> tuple[set[Path], set[Path]]:
     """The files whose change starts a build, and those that the build's commands name by their full path."""
     ask = partial(ask_ninja, workspace, ninja)
     headers = {line.strip() for line in ask("deps") if line.startswith(" ")}
-    inputs = _words("\n".join(ask("inputs", *targets)))
     named = paths_in("\n".join(ask("commands", *targets)), workspace.top)
-    return {workspace.build / name for name in headers | inputs}, set(named)
+    return {workspace.build / name for name in headers} | ninja_inputs(workspace, ninja, targets), set(named)
 
 
 def paths_in(text: str, root: Path) -> Iterator[Path]:

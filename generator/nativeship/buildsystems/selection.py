@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -34,6 +34,25 @@ def needs_more_than_libraries(workspace: Workspace) -> bool:
     return bool(settings.test or settings.files or settings.after or not settings.libraries)
 
 
+def check_planned_libraries(
+    workspace: Workspace,
+    planned: Mapping[str, str],
+    how_to_share: str,
+    advise: Callable[[str], str | None] = lambda _: None,
+) -> None:
+    """Fail before compiling if what must ship is not among the `planned` file names, which are by target."""
+    settings, findings = workspace.variant.settings, []
+    for pattern in map(workspace.expand, settings.libraries):
+        # The version in a library's SONAME is known only once it is linked.
+        spellings = (pattern, pattern.partition(".")[0])
+        if not any(matches(target, file, each) for target, file in planned.items() for each in spellings):
+            advice = advise(pattern) or (None if planned else how_to_share)
+            findings.append(_not_yielded(workspace, pattern, planned, advice))
+    fail_on_errors(findings)
+    if not planned and not settings.files:
+        raise _no_library(workspace, how_to_share)
+
+
 def shipped_outputs(
     workspace: Workspace,
     built: Mapping[str, Output],
@@ -53,8 +72,7 @@ def shipped_outputs(
     outputs = [built[name]._replace(is_public=name in declared) for name in names]
     outputs += map(by_soname, further_files(workspace))
     if not outputs:
-        message = f"{workspace.variant.id}: the build yields no shared library"
-        raise Failure.of("missing-library", message, help=how_to_share)
+        raise _no_library(workspace, how_to_share)
     available = {output.name: output for output in built.values()}
     for output in outputs:
         wanted = (available.pop(name) for name in output.needed if name in available)
@@ -71,11 +89,20 @@ def declared_libraries(
         matched = [key for key, each in built.items() if matches(key, each.name, pattern)]
         chosen += matched
         if not matched:
-            message = f"{workspace.variant.id}: the build yields no shared library `{pattern}`"
-            advice = advise(pattern) or f"it yields {listing(built) or 'no shared library at all'}"
-            findings.append(Finding("missing-library", message, places_of(pattern), advice))
+            findings.append(_not_yielded(workspace, pattern, built, advise(pattern)))
     fail_on_errors(findings)
     return chosen
+
+
+def _not_yielded(workspace: Workspace, pattern: str, yielded: Iterable[str], advice: str | None) -> Finding:
+    message = f"{workspace.variant.id}: the build yields no shared library `{pattern}`"
+    advice = advice or f"it yields {listing(yielded) or 'no shared library at all'}"
+    return Finding("missing-library", message, places_of(pattern), advice)
+
+
+def _no_library(workspace: Workspace, advice: str) -> Failure:
+    message = f"{workspace.variant.id}: the build yields no shared library"
+    return Failure.of("missing-library", message, help=advice)
 
 
 def further_files(workspace: Workspace) -> Iterator[Output]:

@@ -8,7 +8,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Failure, Place
@@ -22,6 +22,14 @@ from nativeship.workspace.transcript import Excerpt, secret_hider
 
 Progress = Callable[[str, str], None]
 """Takes the current step, and a line of its output."""
+
+
+class Configured(NamedTuple):
+    """What a build system knows before it compiles. `inputs` are files that the build is sure to read."""
+
+    inputs: Iterable[Path] = ()
+    compile_commands: Path | None = None
+    shipped_targets: Sequence[str] = ()
 
 
 def log_file(variant: Variant) -> str:
@@ -54,8 +62,8 @@ class Workspace:
         """Where `prepare` runs: the spec's folder, or a copy of it that the build system made."""
         self.tracer: Sequence[str] = ()
         """What goes before each step while the files that it reads are being watched."""
-        self.before_compiling: Callable[[Path, Sequence[str]], None] = lambda *_: None
-        """A build system calls it after configuring, with compile_commands.json and the targets that ship."""
+        self.before_compiling: Callable[[Configured], None] = lambda _: None
+        """A build system calls it just before it compiles. It raises the failures that are known by then."""
         self.only_gcc_follows: Callable[[Iterable[Path]], None] = lambda _: None
         """A build system calls it if only GCC will search for files, with the folders to be searched."""
         self._log, self._progress = log, progress

@@ -10,7 +10,7 @@ from typing import Any
 from nativeship.buildsystems.cargo.environment import joined_with_environment, rustc_flags, target_environment
 from nativeship.buildsystems.cargo.options import build_command, rust_target
 from nativeship.buildsystems.cargo.rust import has_target, sysroot_for
-from nativeship.buildsystems.selection import shipped_outputs, source_folder
+from nativeship.buildsystems.selection import check_planned_libraries, shipped_outputs, source_folder
 from nativeship.core.files import named_from
 from nativeship.core.findings import Failure
 from nativeship.core.git import git
@@ -19,7 +19,7 @@ from nativeship.facts.libraries import is_library_name
 from nativeship.facts.machine import in_ci
 from nativeship.model.build_system import BuildResult
 from nativeship.workspace.outputs import output_of
-from nativeship.workspace.workspace import Workspace
+from nativeship.workspace.workspace import Configured, Workspace
 
 _TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
 _MAKE_IT_SHARED = 'put `crate-type = ["cdylib"]` under `[lib]`, or let `source` name the crate that has it'
@@ -31,7 +31,8 @@ def build(workspace: Workspace) -> BuildResult:
     if variant.builtin:
         variant.builtin.stage(workspace)
     workspace.environment = target_environment(workspace) | workspace.environment
-    lock, configs = _lock_file(workspace, source), _config_files(workspace, source)
+    metadata, configs = _metadata(workspace, source / "Cargo.toml"), _config_files(workspace, source)
+    lock = Path(metadata.get("workspace_root", source), "Cargo.lock")
     is_locked = bool(git(lock.parent, "ls-files", "--", lock.name))
     command = [*map(workspace.expand, build_command(variant)), *(["--locked"] if is_locked else [])]
     command += (
@@ -40,6 +41,7 @@ def build(workspace: Workspace) -> BuildResult:
         if path.parents[1] not in (workspace.root, *workspace.root.parents)
     )
     command += _pass_rustc_flags(workspace, configs)
+    _check_before_compiling(workspace, source / "Cargo.toml", metadata.get("packages", ()))
     workspace.run("compile", command)
     # Asked again, Cargo describes what it has built.
     printed = workspace.output(*command, "--message-format=json") or []
@@ -80,17 +82,26 @@ def _use_the_crates_toolchain(workspace: Workspace) -> None:
         raise Failure.of("missing-tool", f"{variant.id}: {workspace.shell.name} has no Cargo", help=advice)
 
 
-def _lock_file(workspace: Workspace, source: Path) -> Path:
-    """Beside the manifest of the crate's workspace."""
-    query = [
-        "locate-project",
-        "--workspace",
-        "--message-format=plain",
-        f"--manifest-path={source / 'Cargo.toml'}",
+def _metadata(workspace: Workspace, manifest: Path) -> dict[str, Any]:
+    """The crates of the manifest's workspace. Empty if Cargo finds a fault, which the build then reports."""
+    query = ["metadata", "--no-deps", "--format-version=1", f"--manifest-path={manifest}"]
+    described = (line for line in workspace.output("cargo", *query) or () if line.startswith("{"))
+    return dict(json.loads(next(described, "{}")))
+
+
+def _check_before_compiling(workspace: Workspace, manifest: Path, crates: Sequence[dict[str, Any]]) -> None:
+    libraries = [
+        (Path(crate["manifest_path"]), target)
+        for crate in crates
+        for target in crate["targets"]
+        if "cdylib" in target["crate_types"]
     ]
-    return Path((workspace.output("cargo", *query) or [str(source / "Cargo.toml")])[-1]).with_name(
-        "Cargo.lock"
-    )
+    file_name = workspace.variant.platform.facts.library_file
+    planned = {target["name"]: file_name(target["name"].replace("-", "_")) for _, target in libraries}
+    if crates:
+        check_planned_libraries(workspace, planned, _MAKE_IT_SHARED)
+    roots = (Path(target["src_path"]) for of_crate, target in libraries if of_crate == manifest)
+    workspace.before_compiling(Configured([manifest, *roots]))
 
 
 def _config_files(workspace: Workspace, source: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nativeship.buildsystems.cmake.file_api import CodeModel
-from nativeship.buildsystems.ninja import ask_ninja, known_to_ninja, paths_in
+from nativeship.buildsystems.ninja import ask_ninja, known_to_ninja, ninja_inputs, paths_in
 from nativeship.workspace.workspace import Workspace
 
 _CALLS = re.compile(
@@ -54,6 +54,12 @@ def dependencies(
 
     tracked, named = known_to_ninja(workspace, reply.cache["CMAKE_MAKE_PROGRAM"], targets)
     return {*reply.cmake_files, *tracked}, named
+
+
+def declared_sources(workspace: Workspace, reply: CodeModel, targets: Sequence[str]) -> Iterator[Path]:
+    yield from reply.cmake_files
+    if "Ninja" in reply.cache["CMAKE_GENERATOR"]:
+        yield from ninja_inputs(workspace, reply.cache["CMAKE_MAKE_PROGRAM"], targets)
 
 
 def searched_by_gcc(workspace: Workspace, reply: CodeModel, targets: Sequence[str]) -> set[Path] | None:

@@ -2,13 +2,18 @@
 
 from nativeship.buildsystems.cmake.launcher import map_paths_in
 from nativeship.buildsystems.cmake.project import CMakeProject
-from nativeship.buildsystems.cmake.reads import dependencies, read_script, searched_by_gcc
-from nativeship.buildsystems.cmake.targets import cmake_outputs, shipped_targets, targets_to_build
+from nativeship.buildsystems.cmake.reads import declared_sources, dependencies, read_script, searched_by_gcc
+from nativeship.buildsystems.cmake.targets import (
+    check_libraries,
+    cmake_outputs,
+    shipped_targets,
+    targets_to_build,
+)
 from nativeship.buildsystems.selection import source_folder
 from nativeship.facts.machine import find_program
 from nativeship.model.build_system import BuildResult
 from nativeship.workspace.host_programs import add_to_build_path
-from nativeship.workspace.workspace import Workspace
+from nativeship.workspace.workspace import Configured, Workspace
 
 
 def build(workspace: Workspace) -> BuildResult:
@@ -27,7 +32,8 @@ def build(workspace: Workspace) -> BuildResult:
         project.trace.unlink(missing_ok=True)  # It holds the value of every variable.
     commands = workspace.build / "compile_commands.json"
     targets, shipped = targets_to_build(workspace, reply), shipped_targets(workspace, reply)
-    workspace.before_compiling(commands, shipped)
+    check_libraries(workspace, reply)
+    workspace.before_compiling(Configured(declared_sources(workspace, reply, targets), commands, shipped))
     map_paths_in(workspace, reply, shipped)
     if (searched := searched_by_gcc(workspace, reply, targets)) is not None:
         workspace.only_gcc_follows(searched)

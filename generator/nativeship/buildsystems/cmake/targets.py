@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from nativeship.buildsystems.cmake import CMakeSettings
 from nativeship.buildsystems.cmake.file_api import CodeModel
 from nativeship.buildsystems.selection import (
+    check_planned_libraries,
     matches,
     needs_more_than_libraries,
     shipped_outputs,
@@ -48,6 +49,11 @@ def shipped_targets(workspace: Workspace, reply: CodeModel) -> list[str]:
         if matches(target.name, target.artifacts[0].name, pattern)
     ]
     return [target.name for target in reply.with_dependencies(chosen)]
+
+
+def check_libraries(workspace: Workspace, reply: CodeModel) -> None:
+    planned = {each.name: each.artifacts[0].name for each in reply.targets.values() if each.is_loadable}
+    check_planned_libraries(workspace, planned, _MAKE_IT_SHARED, partial(_advice, reply))
 
 
 def cmake_outputs(workspace: Workspace, reply: CodeModel, targets: Sequence[str]) -> list[Output]:

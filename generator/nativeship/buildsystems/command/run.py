@@ -18,7 +18,7 @@ from nativeship.model.variant import Variant
 from nativeship.workspace.host_programs import add_to_build_path
 from nativeship.workspace.interpreters import host_uv
 from nativeship.workspace.outputs import Output, by_soname, distinct, output_of
-from nativeship.workspace.workspace import Workspace
+from nativeship.workspace.workspace import Configured, Workspace
 
 
 def build(workspace: Workspace) -> BuildResult:
@@ -37,6 +37,7 @@ def build(workspace: Workspace) -> BuildResult:
         add_to_build_path(workspace, "uv", host_uv())
     workspace.out.mkdir(parents=True, exist_ok=True)
     command = workspace.expand_command(settings.command)
+    workspace.before_compiling(Configured())
     workspace.run("command", command, places=places_of(settings.command[0]))
     warnings = []
     if settings.inputs and not workspace.tracer:

@@ -12,9 +12,10 @@ from typing import Any
 
 from nativeship.buildsystems.meson.options import machine_file, machine_file_path, setup_command
 from nativeship.buildsystems.meson.wraps import record_patches, refuse_outdated
-from nativeship.buildsystems.ninja import known_to_ninja
+from nativeship.buildsystems.ninja import known_to_ninja, ninja_inputs
 from nativeship.buildsystems.paths import path_map_flags
 from nativeship.buildsystems.selection import (
+    check_planned_libraries,
     matches,
     needs_more_than_libraries,
     shipped_outputs,
@@ -25,7 +26,7 @@ from nativeship.model.build_system import BuildResult
 from nativeship.workspace.host_programs import add_to_build_path
 from nativeship.workspace.outputs import by_soname, output_of
 from nativeship.workspace.qemu import emulator
-from nativeship.workspace.workspace import Workspace, remove_folder, write_if_changed
+from nativeship.workspace.workspace import Configured, Workspace, remove_folder, write_if_changed
 
 _MAKE_IT_SHARED = "use `library()` or `shared_library()`, and leave `default_library` at `shared`"
 _FILES_WITH_DEFAULTS = ("meson.build", "meson.options", "meson_options.txt")
@@ -45,16 +46,18 @@ def build(workspace: Workspace) -> BuildResult:
     finally:
         record_patches(source)
     commands = workspace.build / "compile_commands.json"
-    workspace.before_compiling(commands, ())
     libraries = {
         target["name"]: Path(target["filename"][0])
         for target in _introspect(workspace, "targets")
         if target["type"] in ("shared library", "shared module")
     }
-    targets = _targets(workspace, libraries)
+    check_planned_libraries(workspace, {name: path.name for name, path in libraries.items()}, _MAKE_IT_SHARED)
+    targets, scripts = _targets(workspace, libraries), _introspect(workspace, "buildsystem_files")
+    inputs = [*map(Path, scripts), *ninja_inputs(workspace, "ninja", targets)]
+    workspace.before_compiling(Configured(inputs, commands))
     workspace.run("compile", ["ninja", "-C", variant.build_dir, *targets])
     tracked, named = known_to_ninja(workspace, "ninja", targets)
-    tracked |= set(map(Path, _introspect(workspace, "buildsystem_files")))
+    tracked |= set(map(Path, scripts))
     built = {
         name: by_soname(output_of(path, path.name)) for name, path in libraries.items() if path.is_file()
     }
