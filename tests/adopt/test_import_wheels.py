@@ -201,3 +201,73 @@ def test_free_threaded_wheels_beside_those_for_the_stable_abi(tmp_path):
     assert wheel_tags(found) == {"cp312-abi3-win_amd64", "cp314-cp314t-win_amd64"}
     put_back, _ = found.plan.variants[0].settings.after
     assert put_back["run"].endswith("cp dist/variants/cpu-windows-x86_64/*.whl dist")
+
+
+@pytest.mark.parametrize(
+    ("selection", "pythons", "verdicts"),
+    [
+        ("startsWith(github.ref, 'refs/tags/') && 'cp31[23]-*' || 'cp312-*'", 2, {"same"}),
+        ("github.event_name == 'pull_request' && 'cp312-*' || 'cp31[234]-*'", 3, {"same"}),
+        ("vars.PYTHONS", 6, {"same", "unknown"}),
+    ],
+)
+def test_the_selection_is_that_of_a_release(tmp_path, selection, pythons, verdicts):
+    found = cibuildwheel(tmp_path, [{"os": "macos-15"}], f'{{CIBW_BUILD: "${{{{ {selection} }}}}"}}')
+    assert (len(wheel_tags(found)), found.verdicts) == (pythons, verdicts)
+
+
+def test_wheels_that_were_built_from_the_sdist_are_built_from_the_checkout(tmp_path):
+    steps = "{uses: actions/download-artifact@v5, with: {name: sdist}}\n    - run: tar xf tone.tar.gz"
+    job = wheels_job([{"os": "macos-15"}], f"{steps}\n    - uses: pypa/cibuildwheel@v4.4.0")
+    sdist = SDIST.replace("pipx run build --sdist", "pixi run build-sdist")
+    jobs = workflow(job.replace("  runs-on", "  needs: sdist\n  runs-on"), sdist, TO_PYPI)
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs})
+    assert [(each.id, each.settings.setup) for each in found.plan.variants] == [("cpu-macos-aarch64", ())]
+    assert (list(found.spec.packages), found.spec.jobs) == (["python", "sdist"], {})
+
+
+def test_a_tag_that_only_built_does_not_publish(tmp_path):
+    job = wheels_job([{"os": "macos-15"}], "uses: pypa/cibuildwheel@v4.4.0")
+    publish = TO_PYPI.replace("  runs-on", "  if: startsWith(github.ref, 'refs/tags/v')\n  runs-on")
+    jobs = workflow(job, SDIST, publish, on="on: {push: {tags: ['v*', 'try-*']}}\n")
+    assert Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs}).spec.publish.release.tags == ("v*",)
+
+
+def test_the_build_that_gathers_a_profile_is_never_published(tmp_path):
+    build = "{uses: PyO3/maturin-action@v1, with: {args: -i 3.12}, env: {RUSTFLAGS: -Cprofile-%s=profdata}}"
+    steps = [build % "generate", "run: llvm-profdata merge profdata", build % "use"]
+    job = wheels_job([{"os": "macos-15"}], "\n    - ".join(steps))
+    found = Imported(tmp_path, MATURIN | workflow(job, SDIST, TO_PYPI))
+    assert "prof" not in found.text.partition("# To review")[0]
+    assert "profile-guided" in found.notes and "unknown" in found.verdicts
+
+
+def test_a_workspace_is_not_the_project(tmp_path):
+    files = {f"crates/tone/{name}": text for name, text in MATURIN.items()}
+    files["pyproject.toml"] = '[project]\nname = "all"\nversion = "0"\n[tool.uv]\npackage = false\n'
+    assert "tone-1.4.0-cp312-cp312-win_amd64.whl" in Imported(tmp_path, files).files
+
+
+def test_a_pure_wheel_beside_the_compiled_ones_is_kept(tmp_path):
+    pure = SDIST.replace("pipx run build --sdist", "{run: uv build, env: {TONE_NO_EXTENSIONS: 1}}").replace(
+        "- run: {", "- {"
+    )
+    job = wheels_job([{"os": "macos-15"}], "{uses: a-fork/cibuildwheel@v4.4.0, env: {CIBW_BUILD: cp312-*}}")
+    jobs = workflow(job, pure.replace("dist/*.tar.gz", "dist"), TO_PYPI)
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs})
+    assert (wheel_tags(found), found.verdicts) == (
+        {"cp312-cp312-macosx_11_0_arm64", "py3-none-any"},
+        {"same"},
+    )
+    assert found.variants["cpu-any-noarch"].settings.setup[0]["env"] == {"TONE_NO_EXTENSIONS": "1"}
+
+
+@pytest.mark.parametrize(
+    ("removal", "wheels"), [("find dist -name '*wasm32.whl' -delete", 1), ("rm -f old/*.whl", 2)]
+)
+def test_wheels_that_were_removed_before_publishing_stay_unpublished(tmp_path, removal, wheels):
+    rows = [{"os": "macos-15", "only": each} for each in ("cp313-macosx_arm64", "cp313-pyodide_wasm32")]
+    job = wheels_job(rows, "{uses: pypa/cibuildwheel@v4.4.0, with: {only: '${{ matrix.only }}'}}")
+    publish = TO_PYPI.replace("- uses: pypa", f"- run: {removal}\n    - uses: pypa")
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(job, SDIST, publish)})
+    assert (len(found.variants), len(wheel_tags(found))) == (2, wheels)

@@ -107,9 +107,8 @@ skip = ["*-musllinux_aarch64", "cp311-win*"]
 test-command = "pytest {project}/tests"
 test-requires = "pytest"
 test-skip = "*-musllinux*"
-environment = {CFLAGS = "$CFLAGS -DA", SDK = "$(xcrun)"}
+environment = {CFLAGS = "$CFLAGS -DA"}
 manylinux-x86_64-image = "manylinux2014"
-before-build = "make"
 [tool.cibuildwheel.macos]
 archs = ["universal2"]
 environment = "MACOSX_DEPLOYMENT_TARGET=14.0"
@@ -127,8 +126,7 @@ def test_cibuildwheel_s_options_are_carried_over(tmp_path):
         "tests/test_it.py": "",
     }
     commit_all(write_files(tmp_path, files))
-    said = nativeship("init", cwd=tmp_path).stdout
-    assert "`before-build`" in said and "SDK" in said
+    nativeship("init", cwd=tmp_path)
     plan = load_plan(tmp_path)
     tags = [
         "manylinux_2_17_x86_64",
@@ -159,10 +157,11 @@ def test_cibuildwheel_s_variables_come_before_its_table(tmp_path):
     ]
 
 
-def test_a_setup_py_alone_gives_wheels_and_an_sdist(tmp_path):
+@pytest.mark.parametrize("call", ["setup({})", "more = dict({})\nsetup(**more)"])
+def test_a_setup_py_alone_gives_wheels_and_an_sdist(tmp_path, call):
     files = {
         **MODULE,
-        "setup.py": "setup(name='Demo', version=read(), ext_modules=[], python_requires='>=3.15')",
+        "setup.py": call.format("name='Demo', version=read(), ext_modules=[], python_requires='>=3.15'"),
     }
     commit_all(write_files(tmp_path, files))
     nativeship("init", cwd=tmp_path)

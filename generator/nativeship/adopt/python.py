@@ -29,7 +29,7 @@ def find_bindings(repository: Repository) -> Bindings | None:
         project = PythonProject(repository.root, folder)
         if project.compiles or project.get("tool.cibuildwheel", dict):
             return _built_by_its_backend(repository, project, folder)
-        if project.get("project.name"):
+        if project.get("project.name") and not project.is_only_a_workspace:
             wheel = {"type": "wheel", "distribution": project.name, "from": path, "loader": True}
             return replace(_identity(repository, project, folder), packages={"python": wheel})
     return None

@@ -22,15 +22,12 @@ from nativeship.registry import PLATFORMS
 
 _LEGACY_GLIBC = "2.17"
 _OLDEST_ARM_MACOS = "11.0"
-_SELECTORS = re.compile(r"CIBW_(PLATFORM|ARCHS(_\w+)?|BUILD|SKIP|ENABLE|CONFIG_FILE)")
+SELECTING_VARIABLE = re.compile(r"CIBW_(PLATFORM|ARCHS(_\w+)?|BUILD|SKIP|ENABLE|CONFIG_FILE)")
 
 
 @dataclass(kw_only=True)
 class CibuildwheelRun:
-    """A run on a machine of `machine_arch`, for the project in `folder`. `env` has the `CIBW_*` variables.
-
-    If it `ran_before`, it keeps the builds whose options nativeship cannot carry over.
-    """
+    """A run on a machine of `machine_arch`, for the project in `folder`. `env` has the `CIBW_*` variables."""
 
     project: PythonProject
     folder: str
@@ -39,7 +36,6 @@ class CibuildwheelRun:
     env: Mapping[str, str] = field(default_factory=dict)
     release: Release = field(default_factory=Release)
     only: str = ""
-    ran_before: bool = False
     notes: list[str] = field(default_factory=list)
 
     @cached_property
@@ -87,16 +83,13 @@ class CibuildwheelRun:
         """The settings with which nativeship makes these builds. None if they stay with cibuildwheel."""
         found = [Translation(self.project, self.folder, self._options, str(each)) for each in builds]
         untranslated = {name: advice for each in found for name, advice in each.untranslated.items()}
-        if untranslated and self.ran_before:
+        if untranslated:
             self.notes.append(
-                f"cibuildwheel still builds the CPython wheels for {self.platform}, because of its"
+                f"cibuildwheel still builds some CPython wheels, because of its"
                 f" {listing(untranslated)}. To let nativeship build them, drop their `command` and"
                 f" `toolchain`, and {'; '.join(dict.fromkeys(untranslated.values()))}"
             )
             return None
-        self.notes += (
-            f"cibuildwheel's {name} is not carried over: {how}" for name, how in untranslated.items()
-        )
         self.notes += found[0].notes
         if any(each.settings != found[0].settings for each in found):
             self.notes.append(
@@ -149,7 +142,7 @@ class CibuildwheelRun:
             for name, value in self.env.items()
             if not name.endswith(others)
             and (not name.endswith("_IMAGE") or name in images)
-            and (not _SELECTORS.fullmatch(name) or (name == "CIBW_SKIP" and "skip" in self._table))
+            and (not SELECTING_VARIABLE.fullmatch(name) or (name == "CIBW_SKIP" and "skip" in self._table))
         }
         configured = enabled_groups(Options(self._table, self.platform, env))
         if "all" not in configured and (groups := {each.group for each in builds} - {"", *configured}):

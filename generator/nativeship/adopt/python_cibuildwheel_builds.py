@@ -51,6 +51,8 @@ def selected_builds(
     facts = load("cibuildwheel")["platforms"][options.platform]
     archs = facts["archs"] if only else _archs(release, options, machine_arch, facts)
     existing = (each for arch in archs for each in _builds(release, facts, arch))
+    if machine_arch == "x86_64":  # An Intel Mac cross-compiles for CPython only.
+        existing = (each for each in existing if not matches(["[pg]p*-macosx_arm64"], str(each)))
     if only:
         return [each for each in existing if str(each) == only]
     enabled = enabled_groups(options)

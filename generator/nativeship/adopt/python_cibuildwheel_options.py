@@ -5,6 +5,7 @@ import re
 import shlex
 
 from nativeship.adopt.draft import Entry
+from nativeship.formats.paths import WORKSPACE
 from nativeship.formats.python.cibuildwheel import Options, matches
 from nativeship.formats.python.project import PythonProject
 from nativeship.model.layout import ROOT_VARIABLE
@@ -81,8 +82,6 @@ class Translation:
         sources, requires = options.words("test-sources", build), options.words("test-requires", build)
         if (installed := _installed_by(options.command("before-test", build))) is None:
             self.untranslated["`before-test`"] = "put it in `test`, or its packages in `test-requires`"
-        if options.command("test-environment", build):
-            self.untranslated["`test-environment`"] = "put it in `env`"
         requires += installed or ()
         named = [
             *(
@@ -94,7 +93,9 @@ class Translation:
         if missing := [path for path in named if not (self.project.root / path).exists()]:
             self.notes.append(f"cibuildwheel's `test-command` is not carried over: there is no {missing[0]}")
             return {}
-        command = self._paths(command)
+        variables = options.assignments("test-environment", build)
+        exports = [f'export {name}="{value}"' for name, value in variables.items()]
+        command = self._paths(" && ".join([*exports, command]))
         is_simple = (
             not re.search(r"[&|;<>*`\n\\]|\$(?!\{)|^\w+=", command)
             and command.count("'") % 2 == command.count('"') % 2 == 0
@@ -112,6 +113,7 @@ class Translation:
     def _paths(self, text: str) -> str:
         """With nativeship's spelling of cibuildwheel's placeholders."""
         root = f"${{{ROOT_VARIABLE}}}"
+        text = re.sub(rf"(?<![\w/]){WORKSPACE}\b", "{project}", text)
         return text.replace("{project}", root).replace(
             "{package}", root if self.folder == "." else f"{root}/{self.folder}"
         )
@@ -120,7 +122,7 @@ class Translation:
 def image_option(build: str) -> str:
     """The name of the option that gives a build's image. Empty for a build outside a container."""
     found = re.search(r"(many|musl)linux_(\w+)", build)
-    return f"{found[1]}linux-{'pypy_' * build.startswith('pp')}{found[2]}-image" if found else ""
+    return f"{found[1]}linux-{found[2]}-image" if found else ""
 
 
 def image_of(options: Options, build: str) -> str:

@@ -82,6 +82,12 @@ class PythonProject:
         return not is_told and not (self.folder / "src").is_dir()
 
     @property
+    def is_only_a_workspace(self) -> bool:
+        """Whether it only gathers other projects: https://docs.astral.sh/uv/concepts/projects/workspaces/"""
+        uv = self.get("tool.uv", dict)
+        return uv.get("package") is False or ("workspace" in uv and "build-system" not in self.pyproject)
+
+    @property
     def uses_rust(self) -> bool:
         return self.backend == "maturin" or not {"maturin", "setuptools-rust"}.isdisjoint(
             self.build_requirements
@@ -111,10 +117,8 @@ class PythonProject:
         tree = parse_python(self.text("setup.py"))
         known = dict(text_assignments(tree))
         calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
-        keywords = [
-            each for call in calls if ast.unparse(call.func).endswith("setup") for each in call.keywords
-        ]
-        values = {each.arg: _text(each.value, known) for each in keywords}
+        setups = (call for call in calls if ast.unparse(call.func).endswith("setup"))
+        values = {name: _text(value, known) for call in setups for name, value in _keywords(call, tree)}
         return {name: value for name, value in values.items() if name and value}
 
     def field(self, key: str, in_setuptools: str = "", section: str = "metadata") -> str:
@@ -181,3 +185,18 @@ def _text(node: ast.expr | None, known: dict[str, str]) -> str:
     if isinstance(node, ast.Name):
         return known.get(node.id, "")
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def _keywords(node: ast.expr, tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
+    """The keyword arguments of a call or the items of a dictionary, through one `**name`."""
+    if isinstance(node, ast.Dict):
+        yield from ((_text(key, {}), value) for key, value in zip(node.keys, node.values, strict=True))
+    for each in node.keywords if isinstance(node, ast.Call) else ():
+        if each.arg:
+            yield each.arg, each.value
+            continue
+        for assignment in ast.walk(tree):
+            if isinstance(assignment, ast.Assign) and ast.unparse(assignment.targets[0]) == ast.unparse(
+                each.value
+            ):
+                yield from _keywords(assignment.value, ast.Module([], []))

@@ -8,8 +8,9 @@ from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.steps import Copier
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
+from nativeship.adopt.pipeline.tools.wheels.at_release import may_run_at_release, variables_at_release
 from nativeship.adopt.pipeline.tools.wheels.interpreters import backend_settings
-from nativeship.adopt.python_cibuildwheel import CibuildwheelRun
+from nativeship.adopt.python_cibuildwheel import SELECTING_VARIABLE, CibuildwheelRun
 from nativeship.adopt.python_cibuildwheel_builds import Release
 from nativeship.adopt.python_tags import builds_platform
 from nativeship.adopt.variants import DraftVariant, variants_of
@@ -34,7 +35,15 @@ _COMPATIBLE = re.compile(rf"cibuildwheel(?:\[[\w,]*\])?\s*~=\s*{_VERSION}\.\d+")
 
 
 def cibuildwheel_runs(job: JobRow) -> Iterator[ToolRun]:
-    for use, step in job.uses("pypa/cibuildwheel", "joerick/cibuildwheel"):
+    runs = list(_all_runs(job))
+    yield from [each for each in runs if may_run_at_release(each.step)] or runs
+
+
+def _all_runs(job: JobRow) -> Iterator[ToolRun]:
+    # Some projects use a fork of the action.
+    for use, step in job.uses(
+        *(each.action for each in job.leg.actions if each.action.endswith("/cibuildwheel"))
+    ):
         options: dict[str, str] = {f"--{name}": use.text(name) for name in ("only", "config-file")}
         if not (found := re.fullmatch(_VERSION, use.version)):
             job.note(step, f"cannot tell this release of cibuildwheel, so {Release().requirement} is assumed")
@@ -70,7 +79,12 @@ def _runs(
     options: Mapping[str, str],
     release: Release,
 ) -> Iterator[ToolRun]:
-    env = _variables(job, step, call, options)
+    env = _variables(step, call, options)
+    unknown = [name for name, value in env.items() if has_hole(value)]
+    for name in unknown:
+        job.note(step, f"`{name}` is taken to be unset: only a run can tell its value")
+        del env[name]
+    is_certain = not (has_hole(options["--only"]) or any(map(SELECTING_VARIABLE.fullmatch, unknown)))
     system, arch = runner_platform(job.leg.runner)
     only = "" if has_hole(options["--only"]) else options["--only"]
     platform = env.get("CIBW_PLATFORM", "auto").replace("auto", system)
@@ -89,14 +103,13 @@ def _runs(
         env=env,
         release=release,
         only=only,
-        ran_before=True,
     )
     variants = list(variants_of(list(run.targets())))
     for variant in variants:
         settings = (
             backend | variant.settings | (_for_command(job, variant) if "command" in variant.settings else {})
         )
-        yield ToolRun(step, call, settings, dict(variant.axes), makes_wheels=True)
+        yield ToolRun(step, call, settings, dict(variant.axes), makes_wheels=True, is_certain=is_certain)
     if not variants:
         reason = "its `build`, `skip` and `archs` select no wheel that is known"
         yield ToolRun(step, call, hints=[platform], makes_wheels=True, left_out=reason)
@@ -104,22 +117,21 @@ def _runs(
         job.note(step, message)
 
 
-def _variables(
-    job: JobRow, step: Step, call: ProgramRun | None, options: Mapping[str, str]
-) -> dict[str, str]:
-    given = {**step.env, **(call.env if call else {})}
+def _variables(step: Step, call: ProgramRun | None, options: Mapping[str, str]) -> dict[str, str]:
+    of_the_call = {
+        name: value for name, value in (call.env if call else {}).items() if value != step.env.get(name)
+    }
+    given = variables_at_release(step) | {
+        name: value for name, value in of_the_call.items() if name in _MINIMUMS or name.startswith("CIBW_")
+    }
     given |= {_OPTIONS[name]: value for name, value in options.items() if value and name in _OPTIONS}
     if options.get("--archs"):
         given = {name: value for name, value in given.items() if not name.startswith("CIBW_ARCHS_")}
-    env = {
+    return {
         name: value
         for name, value in given.items()
         if (name.startswith("CIBW_") or name in _MINIMUMS) and value
     }
-    for name in [name for name, value in env.items() if has_hole(value)]:
-        job.note(step, f"`{name}` is taken to be unset: only a run can tell its value")
-        del env[name]
-    return env
 
 
 def _for_command(job: JobRow, variant: DraftVariant) -> Entry:

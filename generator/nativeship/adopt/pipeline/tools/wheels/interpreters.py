@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from shlex import quote
 
 from nativeship.adopt.draft import Entry
 from nativeship.adopt.pipeline.calls import ProgramRun
@@ -55,6 +56,12 @@ def installed_pythons(job: JobRow) -> list[str]:
     return list(filter(None, map(python_named, versions)))
 
 
+def collecting(call: ProgramRun, output: str) -> Entry:
+    """The settings of a variant whose wheels a kept step has left in the folder `output`."""
+    folder = quote(shown(glob_of(output, call.folder)))
+    return {"toolchain": "none", "command": ["bash", "-ec", f'cp {folder}/*.whl "{{out}}"']}
+
+
 def wheel_runs(
     job: JobRow,
     call: ProgramRun,
@@ -75,10 +82,9 @@ def wheel_runs(
     for kind, names in kinds.items():
         run = ToolRun(call.step, call, {**settings, **id_for(kind), "python": names}, makes_wheels=True)
         if must_stay or kind or not builds_platform(axes["os"], axes["arch"]):
-            folder = shown(glob_of(output, call.folder))
             run.keeps_step = True
             run.settings.pop("config-settings", None)
-            run.settings |= {"toolchain": "none", "command": ["bash", "-ec", f'cp {folder}/*.whl "{{out}}"']}
+            run.settings |= collecting(call, output)
             if (
                 builds_platform(axes["os"], axes["arch"])
                 and runner_platform(job.leg.runner)[1] != axes["arch"]

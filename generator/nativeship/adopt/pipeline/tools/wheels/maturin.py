@@ -1,7 +1,7 @@
 """Read a job's runs of maturin, as an action or from the command line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import takewhile
 
@@ -42,67 +42,77 @@ def maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, ProgramRun]]:
 
 
 def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
-    for use, call in maturin_actions(job):
-        target, policy = use.text("target"), use.text("manylinux", "auto")
-        for run in _runs(job, call, target, policy, has_script=bool(use.text("before-script-linux").strip())):
-            if (rust := use.text("rust-toolchain", "stable")) != "stable" and not (
-                run.keeps_step or has_hole(rust)
-            ):
-                run.settings["setup"] = [{"run": f"rustup default {rust}"}]
+    calls = [(call, _inputs(use)) for use, call in maturin_actions(job)]
+    calls += ((call, {}) for call in job.calls if call.program == "maturin")
+    calls = [(call, inputs) for call, inputs in calls if call.words[1:2] in (("build",), ("publish",))]
+    # With profile-guided optimisation, a first build only gathers the profile for the last.
+    profiling = [call.step for call, _ in calls if "profile-generate" in call.env.get("RUSTFLAGS", "")]
+    for call, inputs in (each for each in calls if each[0].step not in profiling):
+        for run in _runs(job, call, inputs):
+            if profiling and not run.keeps_step:
+                job.note(call.step, "these wheels are now built once, without profile-guided optimisation")
+                run.is_certain = False
+                run.sibling_steps = [each for each in job.leg.steps if re.search("pgo|profdata", each.text)]
             yield run
-    for call in job.calls:
-        if call.program == "maturin":
-            yield from _runs(job, call, "", "")
 
 
-def _runs(
-    job: JobRow, call: ProgramRun, target: str, policy: str, has_script: bool = False
-) -> Iterator[ToolRun]:
-    """`has_script` means that the action prepares its Linux container with a script of the project's."""
-    if call.words[1:2] not in (("build",), ("publish",)):
-        return
-    manifest = glob_of(call.option("-m", "--manifest-path") or "Cargo.toml", call.folder)
-    settings = backend_settings(job, manifest[:-1])
-    arguments = [f"--features={each}" for each in call.options("--features", "-F") if not has_hole(each)]
-    arguments += [f"--profile={each}" for each in call.options("--profile") if not has_hole(each)]
-    if arguments := arguments + [word for word in call.words if word == "--no-default-features"]:
-        settings["config-settings"] = {"maturin.build-args": " ".join(arguments)}
-    # maturin-action's README: `auto` is manylinux2014.
-    policy = (call.option("--compatibility", "--manylinux").replace("pypi", "") or policy).replace(
-        "auto", "2014"
-    )
-    policy = f"manylinux{'_' * ('_' in policy)}{policy}" if policy[:1].isdigit() else policy
-    if policy.startswith("musllinux") and policy != "musllinux_1_2":
-        job.note(call.step, f"its `{policy}` wheels are now tagged musllinux_1_2")
-    target = "universal2-apple-darwin" if call.has("--universal2") else call.option("--target") or target
-    hints = [
-        named_platform(policy).libc,
-        target,
-        *(use.text("architecture") for use, _ in job.uses("actions/setup-python")),
-    ]
+def _inputs(use: ActionUse) -> dict[str, str]:
+    """Those of the action that are known. maturin-action's README: `manylinux` is `auto` by default."""
+    given = {name: str(use.text(name)) for name in use.inputs}
+    known = {name: value for name, value in given.items() if value and not has_hole(value)}
+    return {"manylinux": "auto", **known}
+
+
+def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[ToolRun]:
+    policy = _policy(job, call, inputs)
+    target = call.option("--target") or inputs.get("target", "")
+    hints = [named_platform(policy).libc, "universal2-apple-darwin" if call.has("--universal2") else target]
+    hints += (use.text("architecture") for use, _ in job.uses("actions/setup-python"))
     axes = platform_axes(hints, job.leg.runner)
-    settings |= _minimum(call, axes, policy)
+    settings = _settings(job, call) | _minimum(call, axes, policy)
     project = PythonProject(job.survey.repository.root, settings.get("source", "."))
     named = _named_pythons(call)
     pythons = _found_pythons(job, call, project) if call.has(*_FINDS_INTERPRETERS) else named
     pythons = pythons or installed_pythons(job)
-    if must_stay := has_script and axes["os"] == "linux":
+    if has_script := "before-script-linux" in inputs and axes["os"] == "linux":
         advice = "to let nativeship build them, move that to a `prepare` script"
-        job.note(
-            call.step, f"this step still builds the Linux wheels, for its `before-script-linux`: {advice}"
-        )
+        job.note(call.step, f"this step still builds Linux wheels, for its `before-script-linux`: {advice}")
     output = call.option("-o", "--out") or "target/wheels"
-    for run in wheel_runs(job, call, settings, axes, pythons, output, must_stay):
-        run.axes, run.policy = axes, policy
+    for run in wheel_runs(job, call, settings, axes, pythons, output, must_stay=has_script):
+        run.axes, run.policy, run.is_certain = dict(axes), policy, not call.has(*_FINDS_INTERPRETERS)
         if run.keeps_step:
             # Wheels for many Pythons need an interpreter too, but any of them will do.
             regular = [name for name in pythons if re.fullmatch(r"cp3\d+", name)][:1] or CPYTHONS[:1]
             wanted = [regular[0] if Python(name).spans_versions else name for name in run.settings["python"]]
-            is_whole = not call.has(*_FINDS_INTERPRETERS) and (
-                in_order(python_setting(project, named or pythons[-1:] or wanted)) == run.settings["python"]
-            )
+            built = in_order(python_setting(project, named or pythons[-1:] or wanted))
+            is_whole = run.is_certain and built == run.settings["python"]
             run.edit_step = partial(_edited, arch=axes["arch"], pythons=() if is_whole else wanted)
+        elif inputs.get("rust-toolchain", "stable") != "stable":
+            run.settings["setup"] = [{"run": f"rustup default {inputs['rust-toolchain']}"}]
+        if axes["os"] == "pyodide":
+            run.axes["pyodide"] = load("cibuildwheel")["pyodide"].get(pythons[-1] if pythons else "", "")
         yield run
+
+
+def _settings(job: JobRow, call: ProgramRun) -> Entry:
+    manifest = glob_of(call.option("-m", "--manifest-path") or "Cargo.toml", call.folder)
+    options = {"--features": call.options("--features", "-F"), "--profile": call.options("--profile")}
+    arguments = [
+        f"{name}={each}" for name, values in options.items() for each in values if not has_hole(each)
+    ]
+    arguments += (word for word in call.words if word in ("--no-default-features", "--all-features"))
+    config = {"config-settings": {"maturin.build-args": " ".join(arguments)}} if arguments else {}
+    return backend_settings(job, manifest[:-1]) | config
+
+
+def _policy(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> str:
+    """Such as `manylinux_2_28`. With `auto`, it is that of the image, which by default is manylinux2014."""
+    policy = call.option("--compatibility", "--manylinux").replace("pypi", "") or inputs.get("manylinux", "")
+    if policy == "auto":
+        policy = manylinux_glibc(inputs.get("container", "")).replace(".", "_") or "2014"
+    if policy.startswith("musllinux") and policy != "musllinux_1_2":
+        job.note(call.step, f"its `{policy}` wheels are now tagged musllinux_1_2")
+    return f"manylinux{'_' * ('_' in policy)}{policy}" if policy[:1].isdigit() else policy
 
 
 def _minimum(call: ProgramRun, axes: dict[str, str], policy: str) -> Entry:

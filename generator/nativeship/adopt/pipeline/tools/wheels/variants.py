@@ -1,12 +1,16 @@
 """Put a pipeline's wheel builds together as variants."""
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from nativeship.adopt.draft import Block, Entry, uncommented
+from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.python_tags import in_order, tidied
 from nativeship.adopt.variants import DraftVariant
 from nativeship.facts.load import load, numbers
 
+ANY_PLATFORM = {"os": "any", "arch": "noarch"}
+"""The axes of a wheel without native code."""
 _NEWEST_DEFAULT_MACOS = (10, 15)
 
 
@@ -16,7 +20,9 @@ def wheel_identity(variant: DraftVariant) -> object:
     # By default the oldest macOS depends on the Python, and one variant for the oldest of them serves all.
     is_default = "command" not in settings and numbers(settings.get("macos", "99")) <= _NEWEST_DEFAULT_MACOS
     keys = ("id", "glibc", "config-settings", "command", *(() if is_default else ("macos",)))
-    return [settings.get(key) for key in keys]
+    # Kept steps cannot share a job if their ids would clash.
+    has_ids = "command" in settings and any("id" in step for step in uncommented(settings.get("setup", ())))
+    return [settings.get(key) for key in (*keys, *(("python",) if has_ids else ()))]
 
 
 def add_wheels(variant: DraftVariant, other: DraftVariant, keeps_step: bool) -> None:
@@ -41,14 +47,35 @@ def tidy(variant: DraftVariant) -> None:
     if "python" in variant.settings:
         variant.settings = tidied({"arch": variant.axes["arch"], **variant.settings})
         del variant.settings["arch"]
+        if "profile-use" in (env := variant.settings.get("env", {})).get("RUSTFLAGS", ""):
+            del env["RUSTFLAGS"]  # The steps that made the profile are not carried over.
 
 
 def declared_platforms(variants: Iterable[DraftVariant]) -> Entry:
-    """The spec's `platforms`, for cibuildwheel's iOS wheels. Their tags follow PEP 730."""
-    tags = {}
-    for variant in (each for each in variants if each.axes["os"] == "ios"):
+    """The spec's `platforms`, for iOS wheels and for wheels without native code."""
+    tags: dict[str, dict[str, str]] = {}
+    for variant in (each for each in variants if "python" in each.settings and not each.is_supported):
+        system, arch = variant.axes["os"], variant.axes["arch"]
         oldest = variant.settings.get("env", {}).get(
             "IPHONEOS_DEPLOYMENT_TARGET", load("cibuildwheel")["ios"]
         )
-        tags[variant.axes["arch"]] = "ios_{}_{}_".format(*numbers(oldest)) + variant.axes["arch"]
-    return {"ios": Block({"architectures": list(tags), "wheel-tags": Block(tags)})} if tags else {}
+        # https://peps.python.org/pep-0730/#packaging
+        tag = "any" if system == ANY_PLATFORM["os"] else "ios_{}_{}_".format(*numbers(oldest)) + arch
+        tags.setdefault(system, {})[arch] = tag
+    return {
+        name: Block({"architectures": list(each), "wheel-tags": Block(each)}) for name, each in tags.items()
+    }
+
+
+def is_removed(variant: DraftVariant, calls: Iterable[ProgramRun]) -> bool:
+    """Whether a job deletes a platform's wheels before it publishes, as `rm dist/*wasm32.whl` does."""
+    system, arch = variant.axes["os"], variant.axes["arch"]
+    prefixes = {"pyodide": ["pyodide", "pyemscripten"], "android": ["android"], "ios": ["ios"]}.get(
+        system, []
+    )
+    names = [f"name-1-cp3-cp3-{prefix}_1_0_{arch}.whl" for prefix in prefixes]
+    removals = (call for call in calls if call.runs("rm") or (call.runs("find") and call.has("-delete")))
+    globs = [word.rpartition("/")[2] for call in removals for word in call.words[1:]]
+    # A glob that takes every wheel only clears a folder.
+    narrow = [glob for glob in globs if not fnmatchcase("name-1-cp3-cp3-win32.whl", glob)]
+    return any(fnmatchcase(name, glob) for name in names for glob in narrow)
