@@ -67,14 +67,16 @@ class CibuildwheelRun:
         for count, build in enumerate(builds, 1):
             for name in python_setting(self.project, [self._python(each) for each in builds[:count]]):
                 wheels.setdefault(name, build)
-        for kind, names in split_by_builder(self.platform, arch, list(wheels)).items():
-            chosen = {name: wheels[name] for name in names}
-            is_ours = not kind and builds_platform(self.platform, arch)
-            if is_ours and (settings := self._translated(list(chosen.values()))) is not None:
-                minimum = min(map(self._minimum, chosen.values()), key=_oldest_first)
-                yield {**axes, **minimum, "python": names, **settings}
+        kinds = split_by_builder(self.platform, arch, list(wheels))
+        if "" in kinds and builds_platform(self.platform, arch):
+            names = kinds.pop("")
+            if (settings := self._translated([wheels[name] for name in names])) is None:
+                kinds = {"": list(wheels)}
             else:
-                yield from self._with_command(axes, kind, chosen)
+                minimum = min((self._minimum(wheels[name]) for name in names), key=_oldest_first)
+                yield {**axes, **minimum, "python": names, **settings}
+        for kind, names in kinds.items():
+            yield from self._with_command(axes, kind, {name: wheels[name] for name in names})
 
     def _python(self, build: Identifier) -> str:
         return self.release.pick(load("cibuildwheel")["renamed"].get(build.python, {})) or build.python
@@ -86,8 +88,8 @@ class CibuildwheelRun:
         if untranslated:
             self.notes.append(
                 f"cibuildwheel still builds some CPython wheels, because of its"
-                f" {listing(untranslated)}. To let nativeship build them, drop their `command` and"
-                f" `toolchain`, and {'; '.join(dict.fromkeys(untranslated.values()))}"
+                f" {listing(untranslated)}. To let nativeship build them:"
+                f" {'; '.join(dict.fromkeys(untranslated.values()))}; then drop `command` and `toolchain`"
             )
             return None
         self.notes += found[0].notes
