@@ -22,7 +22,7 @@ def wheels_by_python(variant: Variant, wheels: Sequence[Path]) -> dict[Python, P
         _check_version(variant, name)
         tags = {f"{python}-{abi}" for python in name.python.split(".") for abi in name.abi.split(".")}
         python = next((each for each in pythons if each.tag in tags), None)
-        if not python or name.platform == "any":
+        if not python or (name.platform == "any" and variant.platform.wheel_tag(variant) != "any"):
             raise _unplanned(variant, name, pythons)
         _check_platform(variant, name)
         if (first := found.setdefault(python, wheel)) != wheel:
