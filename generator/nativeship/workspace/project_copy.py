@@ -24,7 +24,7 @@ def project_files(shippable: Shippable) -> list[str]:
     """The files and links of the whole repository that may ship, from the spec's folder."""
     root, checkout = shippable.root, shippable.checkout
     if checkout:
-        names = {*checkout.committed_or_staged, *checkout.others(OUTPUT_FOLDER)}
+        names = {*checkout.committed_or_staged, *checkout.others()}
     else:
         names = {path.relative_to(root).as_posix() for path in root.rglob("*")}
 
