@@ -24,6 +24,10 @@ def pom(extra=""):
 </distributionManagement>{extra}</project>"""
 
 
+CRATE = {
+    "Cargo.toml": '[package]\nname = "tone"\nversion = "1.4.0"\n[lib]\ncrate-type = ["cdylib"]\n',
+    "src/lib.rs": "",
+}
 JAVA = {
     "CMakeLists.txt": CMAKE,
     "tone.c": "int Java_org_tone_Tone_tone(void) { return 440; }\n",

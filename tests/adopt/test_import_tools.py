@@ -1,11 +1,7 @@
 """Pipelines that use other tools than CMake and Maven."""
 
-from tests.adopt.pipelines import JAVA, Imported, workflow
+from tests.adopt.pipelines import CRATE, JAVA, Imported, workflow
 
-CRATE = {
-    "Cargo.toml": '[package]\nname = "tone"\nversion = "1.4.0"\n[lib]\ncrate-type = ["cdylib"]\n',
-    "src/lib.rs": "",
-}
 
 
 def test_rust_targets_in_a_jar_that_gradle_publishes(tmp_path):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.adopt.pipelines import JAVA, Imported, pom, workflow
+from nativeship.buildsystems.cargo import CargoSettings
+from tests.adopt.pipelines import CRATE, JAVA, Imported, pom, workflow
 
 PLATFORMS = {
     ("linux", "x86_64"): ("ubuntu-22.04", ""),
@@ -21,6 +22,20 @@ PLATFORMS = {
     ("macos", "x86_64"): ("macos-latest", "-DCMAKE_OSX_ARCHITECTURES=x86_64"),
     ("windows", "x86_64"): ("windows-2022", "-A x64"),
     ("windows", "x86"): ("windows-latest", "-A Win32"),
+}
+RUST_TARGETS = {
+    ("linux", "x86_64"): "x86_64-unknown-linux-gnu",
+    ("linux", "aarch64"): "aarch64-unknown-linux-gnu",
+    ("linux", "s390x"): "s390x-unknown-linux-gnu",
+    ("android", "aarch64"): "aarch64-linux-android",
+    ("macos", "aarch64"): "aarch64-apple-darwin",
+    ("macos", "x86_64"): "x86_64-apple-darwin",
+    ("windows", "x86_64"): "x86_64-pc-windows-msvc",
+    ("windows", "x86"): "i686-pc-windows-msvc",
+}
+TOOLS = {
+    "cmake": ("cmake -B build {}", "cmake --build build", "build"),
+    "cargo": ("cargo build --release {}", "true", "target/*/release"),
 }
 SPELLINGS = [
     {},
@@ -44,6 +59,8 @@ class Style(NamedTuple):
     as_matrix: bool
     by_script: bool
     cpu_in_main: bool
+    native_tool: str
+    java_file: str
 
     def say(self, template, build):
         return template.format(
@@ -73,6 +90,8 @@ styles = st.builds(
     st.booleans(),
     st.booleans(),
     st.booleans(),
+    st.sampled_from(list(TOOLS)),
+    st.sampled_from(["pom.xml", "build.gradle", "build.gradle.kts"]),
 )
 
 
@@ -81,18 +100,27 @@ def defines(build):
     return {**switch, "TONE_LEVEL": build.level}
 
 
+def features(build):
+    return (*([] if build.backend == "cpu" else [build.backend]), f"level{build.level}")
+
+
+def flags(build, style):
+    if style.native_tool == "cargo":
+        return f"--target {RUST_TARGETS[build[:2]]} --features {','.join(features(build))}"
+    return " ".join([PLATFORMS[build[:2]][1], *(f"-D{name}={value}" for name, value in defines(build).items())])
+
+
 def build_jobs(builds, style):
     rows = [
         {
             "runner": PLATFORMS[build[:2]][0],
             "name": style.say("{os}-{arch}-{backend}", build),
-            "flags": " ".join([PLATFORMS[build[:2]][1], *(f"-D{k}={v}" for k, v in defines(build).items())]),
+            "flags": flags(build, style),
         }
         for build in builds
     ]
-    script = (
-        "bash ci/build.sh {flags}" if style.by_script else "cmake -B build {flags} && cmake --build build"
-    )
+    first, then, output = TOOLS[style.native_tool]
+    script = "bash ci/build.sh {flags}" if style.by_script else f"{first.format('{flags}')} && {then}"
     job = f"""
 {{id}}:{{strategy}}
   runs-on: {{runner}}
@@ -101,7 +129,7 @@ def build_jobs(builds, style):
     - run: {script}
       shell: bash
     - uses: actions/upload-artifact@v5
-      with: {{{{name: "lib-{{name}}", path: build/*tone.*}}}}
+      with: {{{{name: "lib-{{name}}", path: {output}/*tone.*}}}}
 """
     if not style.as_matrix:
         return {
@@ -116,8 +144,36 @@ def build_jobs(builds, style):
     }
 
 
+def maven_files(classifiers):
+    executions = "".join(
+        f"""<execution><id>{each}</id><goals><goal>jar</goal></goals><configuration>
+<classifier>{each}</classifier><classesDirectory>stage/{each}</classesDirectory></configuration></execution>"""
+        for each in classifiers
+    )
+    plugin = f"<plugin><artifactId>maven-jar-plugin</artifactId><executions>{executions}</executions></plugin>"
+    return {"pom.xml": pom(f"<build><plugins>{plugin}</plugins></build>")}
+
+
+def gradle_files(classifiers, file):
+    """The Groovy script has a task for each classifier, and the Kotlin one a loop."""
+    if file.endswith(".kts"):
+        script = f"""plugins {{ `java-library`; `maven-publish` }}
+listOf({json.dumps(classifiers)[1:-1]}).forEach {{ name ->
+    tasks.register<Jar>("jar-$name") {{
+        archiveClassifier.set(name)
+        from(layout.projectDirectory.dir("stage/$name"))
+    }}
+}}"""
+    else:
+        script = "plugins { id 'java-library'; id 'maven-publish' }\n" + "".join(
+            f"task jar{number}(type: Jar) {{\n  archiveClassifier = '{each}'\n  from 'stage/{each}'\n}}\n"
+            for number, each in enumerate(classifiers)
+        )
+    return {file: f'{script}\ngroup = "org.tone"\n', "settings.gradle": "rootProject.name = 'tone'"}
+
+
 def repository(builds, style):
-    jobs, downloads, executions = build_jobs(builds, style), "", ""
+    jobs, downloads = build_jobs(builds, style), ""
     for build in builds:
         classifier = style.classifier(build)
         base = f"stage/{classifier}" if classifier else "src/main/resources"
@@ -125,38 +181,38 @@ def repository(builds, style):
         downloads += (
             f"    - {{uses: actions/download-artifact@v5, with: {{name: {name}, path: {base}/{folder}}}}}\n"
         )
-        if classifier:
-            executions += f"""<execution><id>{classifier}</id><goals><goal>jar</goal></goals><configuration>
-<classifier>{classifier}</classifier><classesDirectory>{base}</classesDirectory></configuration></execution>"""
-    plugin = (
-        f"<plugin><artifactId>maven-jar-plugin</artifactId><executions>{executions}</executions></plugin>"
-    )
+    classifiers, is_maven = list(filter(None, map(style.classifier, builds))), style.java_file == "pom.xml"
     publish = f"""
 publish:
   needs: [{", ".join(jobs)}]
   runs-on: ubuntu-latest
   steps:
     - uses: actions/checkout@v5
-{downloads}    - run: mvn deploy
+{downloads}    - run: {"mvn deploy" if is_maven else "./gradlew publishToSonatype"}
 """
+    first, then, _ = TOOLS[style.native_tool]
     return {
-        **JAVA,
-        "pom.xml": pom(f"<build><plugins>{plugin}</plugins></build>"),
-        "ci/build.sh": 'set -e\ncmake -B build "$@"\ncmake --build build\n',
+        **{name: text for name, text in JAVA.items() if name.endswith(".java")},
+        **(CRATE if style.native_tool == "cargo" else {"CMakeLists.txt": JAVA["CMakeLists.txt"]}),
+        **(maven_files(classifiers) if is_maven else gradle_files(classifiers, style.java_file)),
+        "ci/build.sh": "\n".join(["set -e", first.format('"$@"'), then, ""]),
         **workflow(*jobs.values(), publish),
     }
 
 
-@settings(max_examples=30, deadline=None, derandomize=True, database=None)
+@settings(max_examples=50, deadline=None, derandomize=True, database=None)
 @given(builds, styles)
 def test_the_imported_spec_plans_the_same_builds_and_files(tmp_path_factory, builds, style):
     imported = Imported(tmp_path_factory.mktemp("repository"), repository(builds, style))
     variants = {(each.os, each.arch, each.backend): each for each in imported.plan.variants}
-    assert {key: dict(each.settings.defines) for key, each in variants.items()} == {
-        build[:3]: defines(build) for build in builds
-    }
-    minimums = {("android", "aarch64"): "26", ("macos", "aarch64"): "12.0"}
-    assert all(minimums.get(key[:2], each.minimum) == each.minimum for key, each in variants.items())
+    if style.native_tool == "cargo":
+        planned = {key: tuple(each.settings.of(CargoSettings).features) for key, each in variants.items()}
+        assert planned == {build[:3]: features(build) for build in builds}
+    else:
+        planned = {key: dict(each.settings.defines) for key, each in variants.items()}
+        assert planned == {build[:3]: defines(build) for build in builds}
+        minimums = {("android", "aarch64"): "26", ("macos", "aarch64"): "12.0"}
+        assert all(minimums.get(key[:2], each.minimum) == each.minimum for key, each in variants.items())
     packed = {
         (name, member.variant.id, member.folder)
         for name, file in imported.files.items()

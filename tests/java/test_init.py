@@ -122,5 +122,5 @@ def test_coordinates_in_applied_scripts_are_read_and_computed_ones_get_a_note(tm
     }
     bindings = find_bindings(Repository(write_files(tmp_path, files)))
     names = [entry["coordinates"] for entry in bindings.packages.values()]
-    assert names == ["com.example.shared:first", "com.example.shared:two"]
+    assert names == ["com.example.shared:first", "com.example.shared:jni-{classifier}"]
     assert [note.place.file for note in bindings.notes] == ["two/build.gradle"]

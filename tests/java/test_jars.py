@@ -181,6 +181,14 @@ def test_a_prebuilt_jar_keeps_its_classes_and_pom_and_loses_its_libraries(tmp_pa
     assert dependencies_in((folder / "demo-1.0.0.pom").read_text()) == ["a:b:1"]
 
 
+def test_libraries_of_several_variants_share_a_folder_under_new_names(tmp_path):
+    jar = "packages: {jars: {type: jar, coordinates: com.example:demo, path: lib, classifier: ''%s}}"
+    assert [each.rule for each in findings_of(LINUX + jar % "")] == ["duplicate-path"]
+    body = LINUX + "build: {libraries: demo}\n" + jar % ", library-name: 'demo-{march}'"
+    names = unzipped(packaged(tmp_path, body) / "demo-1.0.0.jar")
+    assert {name for name in names if "libdemo" in name} == {"lib/libdemo-baseline.so", "lib/libdemo-x86-64-v2.so"}
+
+
 def test_packages_share_a_coordinate_and_a_variant_has_several_classifiers():
     plan = plan_of("""
         targets: [{os: linux, arch: [x86_64, aarch64]}, {os: android, abi: x86_64}]

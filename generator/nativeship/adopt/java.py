@@ -22,8 +22,8 @@ from nativeship.formats.names import platform_in
 
 def find_bindings(repository: Repository) -> Bindings | None:
     """A package for each module that the builds with native methods or Android libraries publish."""
-    builds = [build for build in builds_in(repository) if build.modules]
-    builds = builds or list(filter(None, [unmanaged_build(repository)]))
+    found = list(builds_in(repository)) or [unmanaged_build(repository)]
+    builds = [each for each in found if each and each.modules]
     with_natives = [each for each in builds if any(module.has_native_methods for module in each.modules)]
     wanted = with_natives or builds[:1]
     if not wanted:

@@ -24,10 +24,12 @@ from nativeship.packagetypes.jvm.reactor import coordinate_in, modules_of, packa
 PER_PLATFORM = "{classifier}"
 """Ends the artifact id of a module that is published under one id for each platform."""
 
-_NATIVE_METHOD = re.compile(r"(?m)^[\w \t@{]{0,80}\b(native\s[\w.<>\[\] ]++\(|external\s+fun\b)")
+_NATIVE_METHOD = re.compile(r"(?m)(^|[;{])[\w \t@]{0,80}\b(native\s[\w.<>\[\] ]++\(|external\s+fun\b)")
 _BUILDS_NATIVE_CODE = re.compile(r"\b(cmake|make|cargo|meson)\b|build[\w-]*\.(sh|bat|ps1)\b")
 _EXEC_TASK = re.compile(r"""(?:task|val) (\w+) |.*?\b(?:register|create|task) [^"']*["'](\w+)["']""")
+_UNKNOWN_PLATFORM = re.compile(r"«([^»]*(?i:platform|target|classifier|arch\b)|os|[^»]*O[sS])[^»]*»")
 _ARTIFACT_ID = re.compile(r"\w[\w.-]*")
+_NO_LIBRARIES = ("war", "ear", "maven-plugin")
 _SKIPS_DEPLOY = (
     "properties/maven.deploy.skip",
     "build/plugins/plugin[artifactId='maven-deploy-plugin']/configuration/skip",
@@ -108,7 +110,9 @@ def read_build(repository: Repository, file: str) -> BuildFiles:
 
 def _maven_build(repository: Repository, file: str) -> BuildFiles:
     poms = modules_of(Pom(repository.root, file))
-    published = [each for each in poms if is_own(each.file) and _is_deployed(each)]
+    own = [each for each in poms if is_own(each.file) and each.own("packaging") not in _NO_LIBRARIES]
+    # If all modules skip publishing, a release turns it on from the command line.
+    published = list(filter(_is_deployed, own)) or own
     modules = [
         JavaModule(
             *coordinate_in(pom),
@@ -143,14 +147,12 @@ def _maven_build(repository: Repository, file: str) -> BuildFiles:
 
 
 def _is_deployed(pom: Pom) -> bool:
-    if pom.own("packaging") in ("war", "ear", "maven-plugin"):
-        return False
     for name, skip in _OTHER_PUBLISHERS.items():
-        plugin = f".//plugin[artifactId='{name}']"
-        if any(each.element.find(plugin) is not None for each in pom.lineage):
-            is_skipped = "true" in (*pom.inherited(f"properties/{skip}"), *pom.inherited(f"{plugin}//{skip}"))
+        plugin = f"plugin[artifactId='{name}']"
+        if any(each.element.find(f".//{plugin}") is not None for each in pom.lineage):
+            is_skipped = "true" in (*pom.inherited(f"properties/{skip}"), *pom.inherited(f"build/plugins/{plugin}//{skip}"))
             # A module with no such plugin of its own that turns deploying off means it.
-            opts_out = pom.element.find(plugin) is None and pom.element.findtext(_SKIPS_DEPLOY[0]) == "true"
+            opts_out = pom.element.find(f".//{plugin}") is None and pom.element.findtext(_SKIPS_DEPLOY[0]) == "true"
             return not (is_skipped or opts_out)
     return not any("true" in pom.inherited(path) for path in _SKIPS_DEPLOY)
 
@@ -243,7 +245,8 @@ def _has_a_jvm_target(project: gradle.GradleProject) -> bool:
 def _artifact_id(values: Sequence[str]) -> str:
     """The id that a publication with these possible ids gets in the spec. Empty if none is known."""
     known = [each for each in values if _ARTIFACT_ID.fullmatch(each)]
-    if values[1:] and sum(bool(platform_in(without_holes(each)).os) for each in values) > 1:
+    named = [each for each in values if platform_in(without_holes(each)).os]
+    if named[1:] or any(map(_UNKNOWN_PLATFORM.search, values)):
         start = "".join(
             shared_start([tuple(re.findall("[^-]*-", each.partition("«")[0])) for each in values])
         )

@@ -213,7 +213,7 @@ def projects_of(root: Path, file: str) -> Iterator[GradleProject]:
     """The root project of a build file's build, and the projects that its settings include."""
     folder = root_folder(root, file)
     settings = _code(root, _first_file(root, folder, SETTINGS_FILES))
-    strings = Strings([settings], {})
+    strings = Strings([settings], dict.fromkeys(("rootDir", "settingsDir"), ["."]))
 
     def texts(calls: Iterable[Call]) -> list[str]:
         values = (text for call in calls for each in call.arguments for text in strings.of(each, call.block))
@@ -221,9 +221,15 @@ def projects_of(root: Path, file: str) -> Iterator[GradleProject]:
 
     named = texts(each for each in _calls(settings, ["name"]) if "rootProject" in text_of(each.before))
     yield (top := GradleProject(root, folder, [*named, (root / folder).resolve().name][0], None))
-    for path in texts(_calls(settings, ["include"])):
-        parts = path.strip(":").split(":")
-        yield GradleProject(root, folder.joinpath(*parts), parts[-1], top)
+    for path in (each.strip(":") for each in texts(_calls(settings, ["include"]))):
+        # As in `project(":core").projectDir = file("modules/core")`.
+        is_it = re.compile(rf"""project \( ["']:?{re.escape(path)}["']""").search
+        folders, names = (
+            texts(each for each in _calls(settings, [key]) if is_it(text_of(each.before)))
+            for key in ("projectDir", "name")
+        )
+        own = PurePosixPath(posixpath.normpath(folder / [*folders, path.replace(":", "/")][0]))
+        yield GradleProject(root, own, [*names, path.rpartition(":")[2]][0], top)
 
 
 def version_in(path: Path) -> str:

@@ -56,7 +56,7 @@ class Spellings:
         stated: list[tuple[Sequence[str], str]] = [
             (named.systems, self.axes["os"]),
             (named.architectures, self.axes["arch"]),
-            ([named.libc] * (named.libc != "" and named.os != "windows"), self.axes.get("libc", named.libc)),
+            ([named.libc] * bool(named.libc), self.axes.get("libc", "glibc")),
             ([backend] * bool(backend), self.axes["backend"]),
             (load("jvm-platforms")["extensions"][extension[1]] if extension else (), self.axes["os"]),
         ]

@@ -77,7 +77,11 @@ class ArtifactSteps:
 
 
 def script_step(lines: list[str]) -> Block:
-    return Block(shell="bash", run="\n".join([*lines, ""]))
+    return Block(shell="bash", run="\n".join([*_without_repeats(lines), ""]))
+
+
+def _without_repeats(lines: list[str]) -> list[str]:
+    return [line for at, line in enumerate(lines) if not line.startswith("mkdir") or line not in lines[:at]]
 
 
 def _copy(sources: str, folder: str) -> list[str]:

@@ -49,6 +49,7 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
         unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
         build.left_out = run.left_out or ("" if variant.is_supported or _is_declared(run) else unknown)
+        build.folder = run.folder
         build.is_certain = run.is_certain and bool(job.leg.job.matrix.size)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
         builds[build] = (
@@ -150,7 +151,11 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
         if each.by_name and any(each.wanted == one.name for one in uploads)
     )
     backend = backend_of([*names, job.leg.job.id], run.switches)
-    return {**platform_axes(hints, job.leg.runner), **run.axes, **({"backend": backend} if backend else {})}
+    axes = platform_axes(hints, job.leg.runner)
+    joins_architectures = any(call.runs("lipo") and call.has("-create") and call.certain for call in job.calls)
+    if joins_architectures and "command" in run.settings and axes["os"] == "macos":
+        axes["arch"] = "universal2"
+    return {**axes, **run.axes, **({"backend": backend} if backend else {})}
 
 
 def _take_march(variant: DraftVariant) -> None:

@@ -12,7 +12,7 @@ from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.adopt.starter import NO_COMMAND
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import WORKSPACE, contents, shown
+from nativeship.formats.paths import WORKSPACE, Glob, contents, glob_of, shown
 from nativeship.formats.workflows.evaluate import interpolate
 from nativeship.formats.workflows.model import ArtifactUpload, MavenCommand, PublishStep, Step
 from nativeship.formats.workflows.nodes import text_at
@@ -46,6 +46,9 @@ def command_runs(
     facts = runs[0] if len(runs) == 1 else ToolRun(step)
     switches = [name for run in runs for name in run.switches]
     hints = facts.hints if not runs[1:] else []
+    if folders := _platform_folders(job, uploads):
+        files = {name: {"files": [_rooted((*path, "*"))]} for name, path in folders.items()}
+        return [ToolRun(step, call, {"command": command, **each}, hints=[name], folder=name) for name, each in files.items()]
     return [
         ToolRun(step, call, {"command": command, **_files(each)}, facts.axes, hints, switches, uploads=each)
         for each in _by_platform(uploads)
@@ -122,6 +125,16 @@ def _by_platform(uploads: Sequence[ArtifactUpload]) -> list[list[ArtifactUpload]
     return [each for key, each in groups.items() if key != ("", "", "")] or [list(uploads)]
 
 
+def _platform_folders(job: JobRow, uploads: Sequence[ArtifactUpload]) -> dict[str, Glob]:
+    """The folders in a job's one upload that its commands name, if they are for several platforms."""
+    if len(uploads) != 1 or not (root := uploads[0].root) or named_platform(uploads[0].name).arch:
+        return {}
+    paths = (glob_of(word, call.folder) for call in job.calls if call.certain or not call.script for word in call.words[1:])
+    names = (path[len(root)] for path in paths if path[: len(root)] == root and path[len(root) + 1 :])
+    found = {named_platform(name)[:2]: name for name in names if named_platform(name).os and named_platform(name).arch}
+    return {name: (*root, name) for name in found.values()} if len(found) > 1 else {}
+
+
 def _command(job: JobRow, call: ProgramRun) -> list[str]:
     """The call alone if that is enough. Otherwise its whole step, and the steps that then move its files."""
     later = job.leg.steps[job.leg.steps.index(call.step) + 1 :]
@@ -186,7 +199,10 @@ def _lines(step: Step) -> list[str]:
 
 
 def _files(uploads: Sequence[ArtifactUpload]) -> Entry:
-    paths = (contents(path) for each in uploads for path in each.paths)
+    return {"files": [_rooted(contents(path)) for each in uploads for path in each.paths]}
+
+
+def _rooted(path: Glob) -> str:
     # nativeship's own folders lie below dist/.
-    globs = (re.sub("«.*?»", "*", "/".join(path)).replace("dist/**", "dist/*") for path in paths)
-    return {"files": [posixpath.join(f"${{{ROOT_VARIABLE}}}", as_setting(glob)) for glob in globs]}
+    glob = re.sub("«.*?»", "*", "/".join(path)).replace("dist/**", "dist/*")
+    return posixpath.join(f"${{{ROOT_VARIABLE}}}", as_setting(glob))

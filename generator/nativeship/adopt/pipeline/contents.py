@@ -8,6 +8,7 @@ from nativeship.adopt.pipeline.jars import files_of
 from nativeship.adopt.pipeline.model import Build, PublishedFile
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.pipeline.tools.wheels.variants import is_removed
 from nativeship.adopt.starter import Survey
 from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import Place
@@ -58,7 +59,8 @@ class Contents:
     def add_wheels(self, builds: Sequence[Build]) -> None:
         # The builds yield finished wheels, so the package has nothing to add to them.
         self.packages[_WHEELS] = {"type": "wheel"}
-        self.file(_WHEELS).members |= dict.fromkeys(builds)
+        calls = [call for each in self.roles.shipments for call in self.roles.rows[each.effect.leg].calls]
+        self.file(_WHEELS).members |= {each: None for each in builds if not is_removed(each.variant, calls)}
         if any(map(sdist_steps, self.roles.rows.values())):
             self.packages |= self.offered("sdist") or {"sdist": {"type": "sdist"}}
 
@@ -66,7 +68,7 @@ class Contents:
         """Archives, for libraries that a GitHub release gets as built, or that nothing else holds."""
         releases = [each for each in self.shipments if each.channel == "GitHub Releases"]
         names: dict[Build, str] = {}
-        for build in builds:
+        for build in (each for each in builds if not each.left_out):
             sure = (
                 each for each in files_of(build, self.roles, releases) if not (each.jar or each.uncertain)
             )

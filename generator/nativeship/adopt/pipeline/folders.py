@@ -38,7 +38,7 @@ def best_folder(paths: Iterable[Glob], build: Build) -> str | None:
 def _completed(path: Glob, build: Build) -> str:
     """Where the analysis does not know what lies in a folder, the build's own folder may."""
     folder = "/".join(folder_of(path))
-    is_open = path[-1:] == (ANYTHING,) and not folder.endswith(build.folder)
+    is_open = path[-1:] == (ANYTHING,) and not folder.endswith(build.folder) and not all(_traits(folder)[:2])
     return f"{folder}/{build.folder}".lstrip("/") if is_open else folder
 
 
@@ -87,7 +87,7 @@ def _readings(written: str, build: Build, repository: Repository) -> list[tuple[
 def _is_folder_for(folder: str, build: Build) -> bool:
     named, axes = named_platform(folder), build.variant.axes
     has_its_libc = (named.libc == "musl") == (axes.get("libc") == "musl")
-    is_plain = not named.rest and "$" not in folder
+    is_plain = not named.rest and "$" not in folder and folder[-1:].isalnum()
     return is_plain and named.os == axes["os"] and has_its_libc and may_hold(folder, build.variant)
 
 

@@ -16,6 +16,7 @@ from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.repository import Repository
+from nativeship.adopt.starter import Survey
 from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.files import TrackedFile
 from nativeship.check.wiring.trace.flow import PublishingStep
@@ -25,6 +26,7 @@ from nativeship.formats.holes import has_hole, is_literal
 from nativeship.formats.maven.build import ModuleBuild, ModuleJar
 from nativeship.formats.maven.pom import Pom
 from nativeship.formats.paths import ANYTHING, Glob, shown
+from nativeship.plan.version import version_in
 
 _VERSION = re.compile(r"(?:»|\*|\d+(?:\.\d+)+(?:-SNAPSHOT)?)-?")
 _HOLDS_EVERYTHING = re.compile("sources|with-dependencies")
@@ -55,11 +57,11 @@ class JarLayout:
         self,
         roles: Roles,
         steps: Sequence[PublishingStep],
-        repository: Repository,
+        survey: Survey,
         build_files: Sequence[str],
     ) -> None:
-        self.roles, self.steps, self.repository, self.build_files = roles, steps, repository, build_files
-        self.loader = Loader(repository)
+        self.roles, self.steps, self.survey, self.build_files = roles, steps, survey, build_files
+        self.repository, self.loader = survey.repository, Loader(survey.repository)
 
     def followed(self, build: Build) -> list[Placement]:
         """The jars that Maven's or Gradle's build files lead a build into."""
@@ -87,7 +89,13 @@ class JarLayout:
         says_more = platform.fit(resource.folder) > platform.fit(found) or not names_a_platform(found)
         if says_more and resource.folder != placement.folder:
             placement = placement._replace(folder=resource.folder, read_from=resource.place)
-        return placement._replace(library_file=placement.library_file or resource.file)
+        return placement._replace(library_file=placement.library_file or self._with_version(resource.file))
+
+    def _with_version(self, name: str) -> str:
+        """A loader may spell out today's version."""
+        stated = self.survey.empty_draft().project["version"] if re.search(r"\d\.\d", name) else ""
+        file = stated["from"] if isinstance(stated, dict) else "git"
+        return name if file == "git" else name.replace(version_in(self.repository.root, file), "{version}")
 
     def _by_maven(self, build: Build) -> Iterator[Placement]:
         flow = self.roles.flow
@@ -161,7 +169,8 @@ class JarLayout:
         for download in (each for each in roles.flow.deliveries if each.job not in roles.kept):
             uploads = (each for each in roles.delivered(download) if each in roles.uploads[build])
             landed += ((*roles.folder_of(download, each), ANYTHING) for each in uploads)
-        return [*landed, *((*upload.root, ANYTHING) for upload in roles.uploads[build])]
+        uploaded = (path for upload in roles.uploads[build] for path in ((*upload.root, ANYTHING), *upload.paths))
+        return [*landed, *uploaded]
 
     def _classifier(self, build: Build, build_file: str) -> str | None:
         """Empty for the main jar. None if its own job makes a jar whose name the files do not show."""

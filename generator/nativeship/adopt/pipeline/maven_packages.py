@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from nativeship.adopt import java
 from nativeship.adopt.draft import Entry, Note, uncommented
 from nativeship.adopt.java_builds import PER_PLATFORM
+from nativeship.adopt.pipeline.builds import may_hold
+from nativeship.check.wiring.naming import is_library
 from nativeship.adopt.pipeline.contents import Contents, colliding
-from nativeship.adopt.pipeline.folders import best_folder, names_a_platform
+from nativeship.adopt.pipeline.folders import below_resources, best_folder, names_a_platform
 from nativeship.adopt.pipeline.jars import JarLayout, Placement
 from nativeship.adopt.pipeline.model import Build, PublishedFile, has_key
 from nativeship.adopt.pipeline.platform import backend_of
 from nativeship.check.wiring.trace.flow import PublishingStep
-from nativeship.core.findings import listing
+from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
 from nativeship.formats.paths import glob_of, shown
@@ -47,6 +49,14 @@ class MavenPackages:
             elif has_natives and name not in filled:
                 self._empty(name, is_expected=bool(filled) and name in self.jars[:1])
         self.contents.packages |= self.packages
+        self.roles.notes += self._committed_libraries(builds) if filled else ()
+
+    def _committed_libraries(self, builds: Sequence[Build]) -> Iterator[Note]:
+        """Libraries among the resources for which there is no build. Packaging leaves them out."""
+        for file in filter(is_library, self.repository.own_files):
+            inside = "/".join(below_resources(tuple(file.split("/"))) or ())
+            if names_a_platform(inside) and not any(may_hold(inside, build.variant) for build in builds):
+                yield Note("no imported build makes this library: add its target, or it is lost", Place(file))
 
     def _uses_java(self) -> bool:
         tools = {call.program for row in self.roles.rows.values() for call in row.calls}
@@ -83,19 +93,27 @@ class MavenPackages:
         modules = (name for name, entry in self.packages.items() if "packaging" not in entry)
         by_file = {self._source(name): name for name in modules if name not in self.aars}
         steps = self.contents.shipments
-        layout = JarLayout(self.roles, steps, self.repository, list(by_file))
+        layout = JarLayout(self.roles, steps, self.contents.survey, list(by_file))
         for_maven = self.contents.reaching(self.shipments or steps) if self.jars else []
         for build in (each for each in builds if each.variant.is_supported):
             placed = [(by_file[each.build_file], each) for each in layout.followed(build)]
             if not placed and build in for_maven:
-                name = self._jar_for(build)
-                placed = [(name, layout.likely(build, self._source(name)))]
+                placed = [self._likely(build, layout, list(by_file.values()))]
             for name, placement in placed:
                 is_per_platform = PER_PLATFORM in _artifact(self.packages[name])
                 artifact = layout.artifact(build, self._source(name)) if is_per_platform else None
                 self._place(build, name, placement, artifact)
         for file in (each for each in self.contents.files if each.package in self.packages):
             _forget_doubtful_folders(file)
+
+    def _likely(self, build: Build, layout: JarLayout, modules: Sequence[str]) -> tuple[str, Placement]:
+        """If the likeliest module leaves a build's classifier unknown, one that names it takes the build."""
+        name = self._jar_for(build)
+        placement, artifact = layout.likely(build, self._source(name)), _artifact(self.packages[name])
+        if placement.classifier is not None or PER_PLATFORM in artifact or names_a_platform(artifact):
+            return name, placement
+        others = ((each, layout.likely(build, self._source(each))) for each in modules)
+        return next((each for each in others if each[1].classifier), (name, placement))
 
     def _source(self, name: str) -> str:
         return str(self.packages[name].get("from", ""))

@@ -118,7 +118,7 @@ def _add_builds(old: OldPipeline, roles: Roles, survey: Survey) -> None:
     merge_repeats(roles)
     for build, uploads in roles.uploads.items():
         tidy(build.variant)
-        if uploads and not build.makes_wheels:
+        if uploads and not (build.makes_wheels or build.folder):
             staged = best_folder([file.path for file in roles.flow.contents.get(uploads[0], ())], build)
             build.folder = (
                 staged

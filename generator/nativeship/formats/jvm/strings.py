@@ -11,7 +11,8 @@ from itertools import islice, product
 from nativeship.formats.holes import HOLE, bounded, has_hole, hole, without_holes
 from nativeship.formats.jvm.code import Assignment, Block, Code, name_after
 from nativeship.formats.jvm.methods import LOOKUPS, PATHS, STANDARD, result_of
-from nativeship.formats.jvm.tokens import END, Token, Tokens, index_of, split, tokens_of
+from nativeship.formats.jvm.program import Expression, Program, class_named, results, to_a_field, to_a_variable
+from nativeship.formats.jvm.tokens import Token, Tokens, index_of, split, tokens_of
 
 _INTERPOLATION = re.compile(r"(?<!\\)\$(?:\{([^}]*)\}|([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*))")
 _CHOICES = ("if", "when", "switch", "try", "lazy", "run", "provider")
@@ -32,7 +33,7 @@ class Strings:
         given: Mapping[str, Sequence[str]],
         narrow: Callable[[list[str]], list[str]] = list,
     ) -> None:
-        self.files, self.given, self.narrow = files, given, narrow
+        self.program, self.given, self.narrow = Program(files), given, narrow
         self._arguments: dict[Block, Mapping[str, list[str]]] = {}
         self._open: list[object] = []
         self._known: dict[object, list[str]] = {}
@@ -62,6 +63,9 @@ class Strings:
     def _any(self, options: Iterable[Iterable[str]]) -> list[str]:
         return self.narrow(list(dict.fromkeys(each for values in options for each in values)))[:_MAX_VALUES]
 
+    def _any_of(self, expressions: Iterable[Expression]) -> list[str]:
+        return self._any(self._value(*each) for each in expressions)
+
     def _joined(self, parts: Iterable[list[str]], separator: str = "") -> list[str]:
         combinations = islice(product(*(each or [HOLE] for each in parts)), _MAX_VALUES)
         return [bounded(separator.join(each)) for each in combinations]
@@ -88,7 +92,7 @@ class Strings:
         """A term such as `a.b(c).d`, from its end."""
         *before, last = tokens or [Token("", 0)]
         if last.text == "{":
-            return self._results(block.code.blocks[last]) if last in block.code.blocks else [HOLE]
+            return self._any_of(results(block.code.blocks[last])) if last in block.code.blocks else [HOLE]
         if last.is_string:
             return self._string(last, block)
         if last.text == "[" and before:
@@ -121,20 +125,11 @@ class Strings:
 
     def _variable(self, name: Token, block: Block) -> list[str]:
         home = block.home_of(name.text)
-        if not home or not (home.is_in_a_function or home.head or _is_a_script(block.code)):
-            return self._field(name.text, self._near(block.code))
-        own = [
-            each
-            for each in block.code.assignments.get(name.text, ())
-            if each.block.home_of(name.text) is home and not each.is_argument
-            if not home.is_in_a_function or (each.line <= name.line and not each.is_to_a_field)
-        ]
+        if not home or not (home.head or ".gradle" in block.code.file):
+            return self._field(name.text, self.program.near(block.code))
         passed = self._parameter(home, name.text) if name.text in home.parameters else []
-        return (
-            self._assigned(name.text, own, home, passed)
-            if own or passed
-            else self._field(name.text, [block.code])
-        )
+        values = self._assigned(name.text, to_a_variable(name, home), home, passed)
+        return values or self._field(name.text, [block.code])
 
     def _assigned(
         self, name: str, assignments: Sequence[Assignment], home: Block, values: list[str]
@@ -158,82 +153,41 @@ class Strings:
         if name.text in ("name", "packageName") and _is_a_package(name, owner):
             return [block.code.package]
         values = self._of_constants(name.text, owner, block)
-        values = values or self._field(name.text, self._near(block.code, owner))
+        values = values or self._field(name.text, self.program.near(block.code, owner))
         return self._call(name, [], owner, block) if all(map(_is_unknown, values)) else values
 
     def _of_constants(self, field: str, owner: Tokens, block: Block) -> list[str]:
         """A field of the enum constants that `owner` may be. A constant's own value is its name."""
-        having = [
-            (constants, constructor)
-            for code in self.files
-            for enum, constants in code.enums.items()
-            for constructor in code.functions[enum]
-            if field in constructor.parameters
-        ]
-        names = self._chain(owner, block) if having and owner else []
-        is_any = all(map(_is_unknown, names))
-        return self._any(
-            self._value(argument, constructor.parent or constructor)
-            for constants, constructor in having
-            for name, arguments in constants.items()
-            for argument in arguments[constructor.parameters.index(field) :][:1]
-            if is_any or name in names
-        )
+        if not (fields := self.program.enum_fields(field)):
+            return []
+        names = self._chain(owner, block) if owner else []
+        return self._any_of(each for name, each in fields if name in names or all(map(_is_unknown, names)))
 
     def _field(self, name: str, files: Sequence[Code]) -> list[str]:
         """What the first file that sets a field of this name gives it, on any object."""
         for code in files:
             if any(name in constants for constants in code.enums.values()):
                 return [name]
-            values = [
-                self._value(each.value, each.block)
-                for each in code.assignments.get(name, ())
-                if each.is_to_a_field or each.is_argument or not _is_local(name, each.block)
-            ]
+            values = [self._value(each.value, each.block) for each in to_a_field(name, code)]
             constructors = (each for found in code.functions.values() for each in found if not each.body)
             values += [self._parameter(each, name) for each in constructors if name in each.parameters]
             if found := self._any(values):
                 return found
         return self._any([self.given.get(name, [HOLE])])
 
-    def _near(self, code: Code, owner: Tokens = ()) -> list[Code]:
-        """The files that may have a member: those of the class that `owner` names, or all, this one first."""
-        if name := _class_named(owner):
-            return [each for each in self.files if name in each.names]
-        return sorted(self.files, key=lambda each: each is not code)
-
     def _parameter(self, function: Block, name: str) -> list[str]:
         if function in self._arguments:
             return self._arguments[function].get(name) or [HOLE]
-        at, constants = function.parameters.index(name), function.code.enums.get(function.function, {})
-        calls = [
-            (each.arguments, each.block)
-            for code in self.files
-            for each in code.calls.get(function.function, ())
-            if function in self._functions(each.name, len(each.arguments), each.owner, code)
-            if each.arguments and not _is_declaration(each.arguments)
-        ]
-        calls += ((arguments, function.parent or function) for arguments in constants.values())
-        return self._any(self._value(each[at], block) for each, block in calls if each[at:]) or [HOLE]
-
-    def _functions(self, name: str, count: int, owner: Tokens, code: Code) -> list[Block]:
-        """The project's own functions that a call with so many arguments may mean."""
-        if name in STANDARD and owner and not _class_named(owner):
-            return []
-        for each in self._near(code, owner):
-            if found := [one for one in each.functions.get(name, ()) if len(one.parameters) >= count]:
-                fewest = min(len(one.parameters) for one in found)
-                return [one for one in found if len(one.parameters) == fewest]
-        return []
+        return self._any_of(self.program.arguments(function, name)) or [HOLE]
 
     def _call(self, name: Token, arguments: list[Tokens], owner: Tokens, block: Block) -> list[str]:
         method, values = name.text, [self._value(each, block) or [HOLE] for each in arguments]
         if method in LOOKUPS and values and (found := self._looked_up(values[0])):
             return found
-        if own := [each for each in self._functions(method, len(values), owner, block.code) if each.body]:
-            field = method[3:4].lower() + method[4:] if method.startswith("get") else method
+        if own := [e for e in self.program.functions(method, len(values), owner, block.code) if e.body]:
+            field = _field_read_by(method) or method
             return self._of_constants(field, owner, block) or self._any(self._called(e, values) for e in own)
-        if texts := self._of_an_object(method, block.code):
+        if texts := self._any_of(one for each in self.program.texts_of_class(method) for one in results(each)):
             return texts
         if method in ("join", "joinToString"):
             return self._list_joined(arguments, owner, block)
@@ -241,30 +195,20 @@ class Strings:
             patterns = self.given.get(method, [HOLE])
             paths = (each.rpartition("/") for each in values[0])
             return [at + slash + one.replace("{name}", name) for at, slash, name in paths for one in patterns]
-        if method in LOOKUPS and values[1:]:
-            return values[1]
+        if method in LOOKUPS and values and method != "get":
+            return values[1] if values[1:] else [hole(values[0][0])]
         if method.endswith(("Of", "of", "asList")) and values:
             return self._any(values) if method != "valueOf" else [HOLE]
         if method in ("getName", "getPackageName") and _is_a_package(name, owner):
             return [block.code.package]
-        if method.startswith("get") and method[3:4].isupper() and not values and method not in STANDARD:
-            return self._property(Token(method[3].lower() + method[4:], name.line), owner, block)
+        if _field_read_by(method) and not values and method not in STANDARD:
+            return self._property(Token(_field_read_by(method), name.line), owner, block)
         if method in ("name", "toString") and (not owner or owner[-1].text in ("this", "super")):
             enums = (block.code.enums.get(name_after(each.head, "enum"), ()) for each in block.outwards)
             return self._any(enums) or [HOLE]
-        is_static = not owner or bool(_class_named(owner)) or owner[-1].text == "project"
+        is_static = not owner or bool(class_named(owner)) or owner[-1].text == "project"
         values = values[1:] if arguments and arguments[0][0].text == "Locale" else values
         return self._standard(method, values if is_static else [self._chain(owner, block) or [HOLE], *values])
-
-    def _of_an_object(self, name: str, code: Code) -> list[str]:
-        """What `toString` gives for an object of the project's own class."""
-        methods = (each for file in self._near(code) for each in file.functions.get("toString", ()))
-        own = (
-            each
-            for each in methods
-            if each.parent and name_after(each.parent.head, "class", "record") == name
-        )
-        return self._any(map(self._results, own))
 
     def _list_joined(self, arguments: list[Tokens], owner: Tokens, block: Block) -> list[str]:
         """For `String.join("/", a, b)`, `[a, b].join("/")` and `listOf(a, b).joinToString("/")`."""
@@ -288,45 +232,24 @@ class Strings:
     def _called(self, function: Block, arguments: list[list[str]]) -> list[str]:
         outer = self._arguments
         self._arguments = {**outer, function: dict(zip(function.parameters, arguments, strict=False))}
-        values = self._results(function)
+        values = self._any_of(results(function))
         self._arguments = outer
         return values
-
-    def _results(self, block: Block) -> list[str]:
-        """The value of braces: what they return, and their last statement or each branch of a `when`."""
-        statements = split(block.body, END)
-        if index_of(block.head, "when", "switch") is not None:
-            ends = [
-                each[at + 1 :] for each in statements if (at := index_of(each, "->", "yield")) is not None
-            ]
-        else:
-            ends = [] if block.code.file.endswith(".java") else statements[-1:]
-        returned = _returned(block) if block.function else ()
-        return self._any(self._value(*each) for each in (*returned, *((end, block) for end in ends)))
 
 
 def _named(name: Token, values: list[str]) -> list[str]:
     """A value that is wholly unknown is a hole with the name of its variable or function."""
-    return [hole(name.text)] if values and all(map(_is_unknown, values)) else values
+    is_unknown = values and all(map(_is_unknown, values))
+    return [hole(name.text)] if is_unknown and name.text not in LOOKUPS else values
 
 
 def _is_unknown(text: str) -> bool:
     return has_hole(text) and not without_holes(text).strip()
 
 
-def _is_a_script(code: Code) -> bool:
-    return ".gradle" in code.file
-
-
-def _is_local(name: str, block: Block) -> bool:
-    home = block.home_of(name)
-    return bool(home and home.is_in_a_function)
-
-
-def _class_named(owner: Tokens) -> str:
-    """`Paths` for what stands before the dot in `java.nio.Paths.get()`. A constant has no small letters."""
-    name = owner[-1].text if owner and owner[-1].is_word else ""
-    return name if name[:1].isupper() and not name.isupper() else ""
+def _field_read_by(method: str) -> str:
+    """`name` for `getName`. Empty for a method that is no getter."""
+    return method[3].lower() + method[4:] if re.match("get[A-Z]", method) else ""
 
 
 def _is_a_package(name: Token, owner: Tokens) -> bool:
@@ -347,21 +270,3 @@ def _results_of_ternary(tokens: Tokens) -> list[Tokens]:
     return [split(each, "?")[-1] for each in split(tokens, ":") if split(each, "?")]
 
 
-def _returned(block: Block) -> Iterator[tuple[Tokens, Block]]:
-    for statement in split(block.body, END):
-        for branch in split(statement, "else") if index_of(statement[:1], "return") is None else [statement]:
-            if (at := index_of(branch, "return")) is not None:
-                yield branch[at + 1 :], block
-        for inner in (block.code.blocks[each] for each in statement if each in block.code.blocks):
-            yield from _returned(inner)
-
-
-def _is_declaration(arguments: Sequence[Tokens]) -> bool:
-    """Whether these are a function's own parameters, such as `String name` or `name: String`."""
-    first = arguments[0]
-    return (
-        len(first) > 1
-        and first[0].is_word
-        and first[0].text != "new"
-        and (first[1].is_word or first[1].text == ":")
-    )

@@ -68,6 +68,8 @@ class ToolRun:
     """Those of the job's uploads that hold it, if they are known."""
     sibling_steps: list[Step] = field(default_factory=list)
     """The steps in which the job runs the tool, for this build and for others."""
+    folder: str = ""
+    """Where its files lie inside the upload, if the job makes several builds for that."""
     policy: str = ""
     """The manylinux or musllinux policy that it builds for."""
     makes_wheels: bool = False

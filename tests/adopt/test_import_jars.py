@@ -1,0 +1,195 @@
+"""Where an imported pipeline's libraries lie in its jars, if the workflow alone does not show it."""
+
+import pytest
+
+from tests.adopt.pipelines import CMAKE, JAVA, WORKFLOW, Imported, pom, workflow
+from tests.support.tools import nativeship
+
+PLUGINS = "plugins { id 'java-library'; id 'maven-publish' }\ngroup = 'org.tone'\n"
+NATIVE = {name: text for name, text in JAVA.items() if name != "pom.xml"}
+ROWS = "[{os: ubuntu-24.04, name: linux-x64}, {os: ubuntu-24.04-arm, name: linux-arm64}, {os: macos-15, name: mac-arm64}]"
+BUILD = f"""
+build:
+  strategy: {{matrix: {{include: {ROWS}}}}}
+  runs-on: ${{{{ matrix.os }}}}
+  steps:
+    - run: cmake -B build && cmake --build build
+    - uses: actions/upload-artifact@v5
+      with: {{name: "${{{{ matrix.name }}}}", path: "build/libtone.*"}}
+"""
+PUBLISH = """
+publish:
+  needs: build
+  runs-on: ubuntu-24.04
+  steps:
+    - uses: actions/checkout@v5
+    - {uses: actions/download-artifact@v5, with: {path: downloads}}
+    - run: ./gradlew publishToSonatype
+"""
+EACH_PUBLISHES = BUILD.partition("    - run:")[0] + "    - run: {}\n"
+IDS = ("cpu-linux-x86_64", "cpu-linux-aarch64", "cpu-macos-aarch64")
+
+
+def gradle(script, **more):
+    return NATIVE | {"build.gradle": PLUGINS + script, "settings.gradle": "rootProject.name = 'tone'", **more}
+
+
+def loader(resource):
+    return {
+        "src/main/java/org/tone/Loader.java": f"""package org.tone;
+class Loader {{
+  static String os() {{
+    if (System.getProperty("os.name").startsWith("Mac")) return "darwin";
+    return "linux";
+  }}
+  static void load() {{ System.load(extract(Loader.class.getResourceAsStream({resource}))); }}
+}}"""
+    }
+
+
+def paths(found):
+    """The jar and the path of each variant's library."""
+    members = {each.variant.id: (name, each) for name, file in found.files.items() for each in file.members}
+    return [
+        f"{name}!{member.path_of(member.variant.platform.facts.library_file('tone'))}"
+        for name, member in map(members.get, IDS)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("script", "top"),
+    [
+        ("jar { from('downloads') { into 'libs' } }", "libs/"),
+        ("sourceSets.main.resources.srcDir 'downloads'", ""),
+        ("processResources {\n into('a') { from \"$projectDir/downloads\" }\n}", "a/"),
+        (
+            """def staged = layout.buildDirectory.dir('staged')
+            sourceSets { main { resources { srcDirs += [staged] } } }
+            tasks.register('stage', Copy) {
+                from 'downloads'
+                into staged.get().dir('jni')
+            }""",
+            "jni/",
+        ),
+    ],
+)
+def test_gradles_copies_are_followed(tmp_path, script, top):
+    found = Imported(tmp_path, gradle(script) | workflow(BUILD, PUBLISH))
+    assert paths(found) == [
+        f"tone-1.4.0.jar!{top}{each}"
+        for each in ("linux-x64/libtone.so", "linux-arm64/libtone.so", "mac-arm64/libtone.dylib")
+    ]
+    assert found.verdicts == {"same"}
+
+
+def test_a_copy_that_takes_no_libraries_leaves_the_path_unknown(tmp_path):
+    script = "jar { from('downloads') { include 'LICENSE'\n into 'META-INF' } }"
+    found = Imported(tmp_path, gradle(script) | workflow(BUILD, PUBLISH))
+    assert found.spec.packages["java"].path is None
+    assert "cannot tell where" in found.notes
+    assert "unknown" in found.verdicts
+
+
+@pytest.mark.parametrize(
+    ("resource", "expected"),
+    [
+        (
+            'os() + "/" + System.getProperty("os.arch") + "/" + System.mapLibraryName("tone")',
+            "org/tone/linux/amd64/libtone.so org/tone/linux/aarch64/libtone.so org/tone/darwin/aarch64/libtone.dylib",
+        ),
+        (
+            '"/" + System.mapLibraryName("tone-1.4.0-" + os() + "-" + System.getProperty("os.arch"))',
+            "libtone-1.4.0-linux-amd64.so libtone-1.4.0-linux-aarch64.so libtone-1.4.0-darwin-aarch64.dylib",
+        ),
+    ],
+)
+def test_the_loader_gives_the_path(tmp_path, resource, expected):
+    files = gradle("version = '1.4.0'") | loader(resource)
+    found = Imported(tmp_path, files | workflow(BUILD, PUBLISH))
+    assert [each.partition("!")[2] for each in paths(found)] == expected.split()
+    assert "src/main/java/org/tone/Loader.java:7: the `path`" in found.notes
+    assert "1.4.0" not in found.text
+    assert found.verdicts == {"same"}
+
+
+def test_builds_that_the_loader_cannot_tell_apart_still_plan(tmp_path):
+    files = gradle("") | loader('"/libs/" + System.mapLibraryName("tone")')
+    found = Imported(tmp_path, files | workflow(BUILD, PUBLISH))
+    assert len(set(paths(found))) == len(IDS)
+    assert "cannot tell where `java` held `cpu-linux-x86_64` and `cpu-linux-aarch64`" in found.notes
+
+
+def test_jna_has_folders_of_its_own(tmp_path):
+    code = {"src/main/java/Api.java": 'import com.sun.jna.Native; class Api { { Native.load("tone", I.class); } }'}
+    found = Imported(tmp_path, gradle("") | code | workflow(BUILD, PUBLISH))
+    folders = [each.partition("!")[2].partition("/")[0] for each in paths(found)]
+    assert folders == ["linux-x86-64", "linux-aarch64", "darwin-aarch64"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "names"),
+    [
+        ("artifactId = \"tone-${findProperty('platform')}\"", "tone-linux-x64-1.4.0 tone-linux-arm64-1.4.0"),
+        ("artifact(jar) { classifier = osdetector.classifier }", "tone-1.4.0-linux-x86_64 tone-1.4.0-linux-aarch_64"),
+    ],
+)
+def test_names_that_gradle_computes_for_each_platform(tmp_path, setting, names):
+    script = f"publishing {{ publications {{ main(MavenPublication) {{ {setting} }} }} }}"
+    job = EACH_PUBLISHES.replace("{}", "./gradlew publishToSonatype -Pplatform=${{ matrix.name }}")
+    found = Imported(tmp_path, gradle(script) | workflow(job))
+    assert [each.partition(".jar")[0] for each in paths(found)[:2]] == names.split()
+
+
+def test_a_classifier_that_maven_detects(tmp_path):
+    plugin = """<build><plugins><plugin><artifactId>maven-jar-plugin</artifactId><configuration>
+    <classifier>${os.detected.classifier}</classifier></configuration></plugin></plugins></build>"""
+    found = Imported(tmp_path, JAVA | {"pom.xml": pom(plugin)} | workflow(EACH_PUBLISHES.replace("{}", "mvn deploy")))
+    assert paths(found)[2].startswith("tone-1.4.0-osx-aarch_64.jar!")
+
+
+def test_one_run_of_gradle_that_builds_for_all_platforms(tmp_path):
+    script = """['linux-x64', 'linux-arm64', 'mac-arm64'].each { name ->
+        tasks.register("copy$name", Copy) {
+            from "build/$name"
+            into "src/main/resources/natives/$name"
+        }
+    }"""
+    job = "publish:\n  runs-on: ubuntu-24.04\n  steps: [{run: ./gradlew publishToSonatype}]"
+    found = Imported(tmp_path, gradle(script) | workflow(job))
+    assert set(found.variants) == set(IDS)
+    assert paths(found)[2] == "tone-1.4.0.jar!natives/mac-arm64/libtone.dylib"
+    assert "build.gradle:5: the targets are those that this code packs" in found.notes
+
+
+def test_a_script_that_fills_the_folders_of_two_platforms(tmp_path):
+    job = """
+build:
+  runs-on: macos-15
+  steps:
+    - run: make && ls out/darwin-x64/libtone.dylib out/darwin-arm64/libtone.dylib
+    - {uses: actions/upload-artifact@v5, with: {name: native-macos, path: out/}}
+"""
+    found = Imported(tmp_path, gradle("jar { from 'downloads/native-macos' }") | workflow(job, PUBLISH))
+    members = found.files["tone-1.4.0.jar"].members
+    assert {each.variant.arch: each.folder for each in members} == {"x86_64": "darwin-x64", "aarch64": "darwin-arm64"}
+
+
+def test_a_committed_library_that_no_build_makes_is_listed(tmp_path):
+    committed = {f"src/main/resources/{each}": "" for each in ("win-x64/tone.dll", "linux-x64/libtone.so")}
+    found = Imported(tmp_path, gradle("jar { from 'downloads' }") | committed | workflow(BUILD, PUBLISH))
+    assert [line.partition(":")[0] for line in found.notes.splitlines() if "is lost" in line] == [*committed][:1]
+
+
+def test_java_code_that_a_script_packs(tmp_path):
+    script = {"deploy.py": 'POM = """\n<groupId>org.tone</groupId>\n<artifactId>tone_jdbc</artifactId>"""'}
+    found = Imported(tmp_path, NATIVE | script | workflow(BUILD.replace("libtone.*", "tone.jar")))
+    assert "tone_jdbc-1.4.0.jar" in found.files
+    assert "neither Maven nor Gradle" in found.notes
+
+
+def test_a_workflow_that_publishes_nothing_is_imported_only_when_named(tmp_path):
+    found = Imported(tmp_path, {"CMakeLists.txt": CMAKE, "tone.c": ""} | workflow(BUILD))
+    assert not found.old.builds
+    assert f"{WORKFLOW}: not imported, since it publishes nothing" in found.notes
+    assert "no-pipeline" in nativeship("compare", cwd=tmp_path, expect=None).stderr
+    assert "3 builds" in nativeship("compare", "--workflow", "release.yml", cwd=tmp_path, expect=None).stdout
