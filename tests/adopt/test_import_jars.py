@@ -7,7 +7,11 @@ from tests.support.tools import nativeship
 
 PLUGINS = "plugins { id 'java-library'; id 'maven-publish' }\ngroup = 'org.tone'\n"
 NATIVE = {name: text for name, text in JAVA.items() if name != "pom.xml"}
-ROWS = "[{os: ubuntu-24.04, name: linux-x64}, {os: ubuntu-24.04-arm, name: linux-arm64}, {os: macos-15, name: mac-arm64}]"
+ROWS = [
+    {"os": "ubuntu-24.04", "name": "linux-x64"},
+    {"os": "ubuntu-24.04-arm", "name": "linux-arm64"},
+    {"os": "macos-15", "name": "mac-arm64"},
+]
 BUILD = f"""
 build:
   strategy: {{matrix: {{include: {ROWS}}}}}
@@ -95,7 +99,8 @@ def test_a_copy_that_takes_no_libraries_leaves_the_path_unknown(tmp_path):
     [
         (
             'os() + "/" + System.getProperty("os.arch") + "/" + System.mapLibraryName("tone")',
-            "org/tone/linux/amd64/libtone.so org/tone/linux/aarch64/libtone.so org/tone/darwin/aarch64/libtone.dylib",
+            "org/tone/linux/amd64/libtone.so org/tone/linux/aarch64/libtone.so "
+            "org/tone/darwin/aarch64/libtone.dylib",
         ),
         (
             '"/" + System.mapLibraryName("tone-1.4.0-" + os() + "-" + System.getProperty("os.arch"))',
@@ -120,7 +125,9 @@ def test_builds_that_the_loader_cannot_tell_apart_still_plan(tmp_path):
 
 
 def test_jna_has_folders_of_its_own(tmp_path):
-    code = {"src/main/java/Api.java": 'import com.sun.jna.Native; class Api { { Native.load("tone", I.class); } }'}
+    code = {
+        "src/main/java/Api.java": 'import com.sun.jna.Native; class Api { { Native.load("tone", I.class); } }'
+    }
     found = Imported(tmp_path, gradle("") | code | workflow(BUILD, PUBLISH))
     folders = [each.partition("!")[2].partition("/")[0] for each in paths(found)]
     assert folders == ["linux-x86-64", "linux-aarch64", "darwin-aarch64"]
@@ -130,7 +137,10 @@ def test_jna_has_folders_of_its_own(tmp_path):
     ("setting", "names"),
     [
         ("artifactId = \"tone-${findProperty('platform')}\"", "tone-linux-x64-1.4.0 tone-linux-arm64-1.4.0"),
-        ("artifact(jar) { classifier = osdetector.classifier }", "tone-1.4.0-linux-x86_64 tone-1.4.0-linux-aarch_64"),
+        (
+            "artifact(jar) { classifier = osdetector.classifier }",
+            "tone-1.4.0-linux-x86_64 tone-1.4.0-linux-aarch_64",
+        ),
     ],
 )
 def test_names_that_gradle_computes_for_each_platform(tmp_path, setting, names):
@@ -143,7 +153,9 @@ def test_names_that_gradle_computes_for_each_platform(tmp_path, setting, names):
 def test_a_classifier_that_maven_detects(tmp_path):
     plugin = """<build><plugins><plugin><artifactId>maven-jar-plugin</artifactId><configuration>
     <classifier>${os.detected.classifier}</classifier></configuration></plugin></plugins></build>"""
-    found = Imported(tmp_path, JAVA | {"pom.xml": pom(plugin)} | workflow(EACH_PUBLISHES.replace("{}", "mvn deploy")))
+    found = Imported(
+        tmp_path, JAVA | {"pom.xml": pom(plugin)} | workflow(EACH_PUBLISHES.replace("{}", "mvn deploy"))
+    )
     assert paths(found)[2].startswith("tone-1.4.0-osx-aarch_64.jar!")
 
 
@@ -169,15 +181,20 @@ build:
     - run: make && ls out/darwin-x64/libtone.dylib out/darwin-arm64/libtone.dylib
     - {uses: actions/upload-artifact@v5, with: {name: native-macos, path: out/}}
 """
-    found = Imported(tmp_path, gradle("jar { from 'downloads/native-macos' }") | workflow(job, PUBLISH))
+    found = Imported(tmp_path, gradle("jar { from 'downloads' }") | workflow(job, PUBLISH))
     members = found.files["tone-1.4.0.jar"].members
-    assert {each.variant.arch: each.folder for each in members} == {"x86_64": "darwin-x64", "aarch64": "darwin-arm64"}
+    assert {each.variant.arch: each.folder for each in members} == {
+        "x86_64": "darwin-x64",
+        "aarch64": "darwin-arm64",
+    }
 
 
 def test_a_committed_library_that_no_build_makes_is_listed(tmp_path):
     committed = {f"src/main/resources/{each}": "" for each in ("win-x64/tone.dll", "linux-x64/libtone.so")}
     found = Imported(tmp_path, gradle("jar { from 'downloads' }") | committed | workflow(BUILD, PUBLISH))
-    assert [line.partition(":")[0] for line in found.notes.splitlines() if "is lost" in line] == [*committed][:1]
+    assert [line.partition(":")[0] for line in found.notes.splitlines() if "is lost" in line] == [*committed][
+        :1
+    ]
 
 
 def test_java_code_that_a_script_packs(tmp_path):

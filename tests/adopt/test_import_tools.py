@@ -3,7 +3,6 @@
 from tests.adopt.pipelines import CRATE, JAVA, Imported, workflow
 
 
-
 def test_rust_targets_in_a_jar_that_gradle_publishes(tmp_path):
     build = """
 build:

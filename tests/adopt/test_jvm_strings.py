@@ -12,7 +12,9 @@ def values(file, text, **others):
     files = [Code(file, text), *(Code(f"{name}.java", each) for name, each in others.items())]
     strings = Strings(files, {"os.arch": ["amd64"], "mapLibraryName": ["lib{name}.so"]})
     calls = files[0].calls["use"]
-    return {each for call in calls for argument in call.arguments for each in strings.of(argument, call.block)}
+    return {
+        each for call in calls for argument in call.arguments for each in strings.of(argument, call.block)
+    }
 
 
 @pytest.mark.parametrize(
@@ -26,9 +28,12 @@ def values(file, text, **others):
         ('use(String.format(Locale.ROOT, "%s/%s", "a", System.getProperty("os.arch")));', {"a/amd64"}),
         ('use(MessageFormat.format("{1}-{0}", "a", "b"));', {"b-a"}),
         ('use(System.getProperty("own", "a") + System.mapLibraryName("b"));', {"alibb.so"}),
-        ('StringBuilder b = new StringBuilder("a");\nb.append("b").append("c");\nuse(b.toString());', {"abc"}),
+        (
+            'StringBuilder b = new StringBuilder("a");\nb.append("b").append("c");\nuse(b.toString());',
+            {"abc"},
+        ),
         ('StringJoiner j = new StringJoiner("/");\nj.add("a");\nj.add("b");\nuse(j.toString());', {"a/b"}),
-        ('use(A.class.getPackage().getName().replace(\'.\', \'/\'));', {"org/a"}),
+        ("use(A.class.getPackage().getName().replace('.', '/'));", {"org/a"}),
         ('use("Mac OS".toLowerCase().replaceAll("\\\\s+", "_"));', {"mac_os"}),
         ('use(switch (x) { case "p" -> "a"; default -> throw new E("b"); });', {"a"}),
         ('use("a/" + unknown());', {"a/«unknown»"}),
@@ -44,11 +49,16 @@ def test_calls_are_followed_both_ways_and_across_files():
           throws IOException { use(Paths.folder("x") + name); }
       static { load("one"); load("two"); Other.load("three"); }
     }"""
-    paths = 'class Paths { static final String TOP = "/top/"; static String folder(String s) { return TOP + s; } }'
+    paths = """class Paths {
+      static final String TOP = "/top/";
+      static String folder(String s) { return TOP + s; }
+    }"""
     assert values("A.java", code, Paths=paths) == {"/top/xone", "/top/xtwo"}
 
 
-@pytest.mark.parametrize("constructor", ["Os(String dir, String end) { this.dir = dir; this.end = end; }", ""])
+@pytest.mark.parametrize(
+    "constructor", ["Os(String dir, String end) { this.dir = dir; this.end = end; }", ""]
+)
 def test_fields_of_enum_constants(constructor):
     code = f"""class A {{
       enum Os {{ ONE("a", "1"), TWO("b", "2"); final String dir; final String end; {constructor} }}
@@ -88,7 +98,22 @@ def test_code_that_multiplies_or_recurses_is_cut_short():
     assert values("A.java", 'class A { String f() { return f(); } { use(f() + "a"); } }') == {"«?»a"}
 
 
-PIECES = ['"a"', '"$a${', "a", "use", "get", "if", "else", "when", "enum", "class", "fun", "val", "for", "return"]
+PIECES = [
+    '"a"',
+    '"$a${',
+    "a",
+    "use",
+    "get",
+    "if",
+    "else",
+    "when",
+    "enum",
+    "class",
+    "fun",
+    "val",
+    "for",
+    "return",
+]
 PIECES += ["append", "join", "each", "new StringJoiner", "->", "?:", "/*", "\n", *"(){}[].,;:?=+'"]
 
 

@@ -107,7 +107,9 @@ def features(build):
 def flags(build, style):
     if style.native_tool == "cargo":
         return f"--target {RUST_TARGETS[build[:2]]} --features {','.join(features(build))}"
-    return " ".join([PLATFORMS[build[:2]][1], *(f"-D{name}={value}" for name, value in defines(build).items())])
+    return " ".join(
+        [PLATFORMS[build[:2]][1], *(f"-D{name}={value}" for name, value in defines(build).items())]
+    )
 
 
 def build_jobs(builds, style):
@@ -150,7 +152,9 @@ def maven_files(classifiers):
 <classifier>{each}</classifier><classesDirectory>stage/{each}</classesDirectory></configuration></execution>"""
         for each in classifiers
     )
-    plugin = f"<plugin><artifactId>maven-jar-plugin</artifactId><executions>{executions}</executions></plugin>"
+    plugin = (
+        f"<plugin><artifactId>maven-jar-plugin</artifactId><executions>{executions}</executions></plugin>"
+    )
     return {"pom.xml": pom(f"<build><plugins>{plugin}</plugins></build>")}
 
 

@@ -186,7 +186,10 @@ def test_libraries_of_several_variants_share_a_folder_under_new_names(tmp_path):
     assert [each.rule for each in findings_of(LINUX + jar % "")] == ["duplicate-path"]
     body = LINUX + "build: {libraries: demo}\n" + jar % ", library-name: 'demo-{march}'"
     names = unzipped(packaged(tmp_path, body) / "demo-1.0.0.jar")
-    assert {name for name in names if "libdemo" in name} == {"lib/libdemo-baseline.so", "lib/libdemo-x86-64-v2.so"}
+    assert {name for name in names if "libdemo" in name} == {
+        "lib/libdemo-baseline.so",
+        "lib/libdemo-x86-64-v2.so",
+    }
 
 
 def test_packages_share_a_coordinate_and_a_variant_has_several_classifiers():

@@ -13,7 +13,7 @@ from nativeship.adopt.java_builds import (
     ModuleKind,
     builds_in,
     read_build,
-    unmanaged_build,
+    unmanaged_builds,
 )
 from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Place
@@ -22,8 +22,8 @@ from nativeship.formats.names import platform_in
 
 def find_bindings(repository: Repository) -> Bindings | None:
     """A package for each module that the builds with native methods or Android libraries publish."""
-    found = list(builds_in(repository)) or [unmanaged_build(repository)]
-    builds = [each for each in found if each and each.modules]
+    found = list(builds_in(repository)) or list(unmanaged_builds(repository))
+    builds = [each for each in found if each.modules]
     with_natives = [each for each in builds if any(module.has_native_methods for module in each.modules)]
     wanted = with_natives or builds[:1]
     if not wanted:

@@ -86,14 +86,14 @@ def builds_in(repository: Repository) -> Iterator[BuildFiles]:
             yield build
 
 
-def unmanaged_build(repository: Repository) -> BuildFiles | None:
+def unmanaged_builds(repository: Repository) -> Iterator[BuildFiles]:
     """For Java code that neither Maven nor Gradle builds. A script or a template may still hold its POM."""
     sources = (each for each in repository.own_files if each.endswith(".java") and "src/main/java/" in each)
     if not (file := next(sources, "")):
-        return None
+        return
     folder = PurePosixPath(file.partition("src/main/java/")[0])
     if not (code := _scan(repository, folder))[0]:
-        return None
+        return
     found = git(repository.root, "grep", "-IhA1", "-m1", "<groupId>") or ""
     stated = re.search(r"<groupId>([\w.-]+)</groupId>\s*<artifactId>([\w.-]+)<", found)
     group, artifact = stated.groups() if stated else ("com.example", "library")
@@ -101,7 +101,7 @@ def unmanaged_build(repository: Repository) -> BuildFiles | None:
     note = Note(
         "neither Maven nor Gradle builds this code: check the package's `coordinates`", Place(module.source)
     )
-    return BuildFiles([module], Bindings(notes=[note]), [], [])
+    yield BuildFiles([module], Bindings(notes=[note]), [], [])
 
 
 def read_build(repository: Repository, file: str) -> BuildFiles:
@@ -150,9 +150,14 @@ def _is_deployed(pom: Pom) -> bool:
     for name, skip in _OTHER_PUBLISHERS.items():
         plugin = f"plugin[artifactId='{name}']"
         if any(each.element.find(f".//{plugin}") is not None for each in pom.lineage):
-            is_skipped = "true" in (*pom.inherited(f"properties/{skip}"), *pom.inherited(f"build/plugins/{plugin}//{skip}"))
+            is_skipped = "true" in (
+                *pom.inherited(f"properties/{skip}"),
+                *pom.inherited(f"build/plugins/{plugin}//{skip}"),
+            )
             # A module with no such plugin of its own that turns deploying off means it.
-            opts_out = pom.element.find(f".//{plugin}") is None and pom.element.findtext(_SKIPS_DEPLOY[0]) == "true"
+            opts_out = (
+                pom.element.find(f".//{plugin}") is None and pom.element.findtext(_SKIPS_DEPLOY[0]) == "true"
+            )
             return not (is_skipped or opts_out)
     return not any("true" in pom.inherited(path) for path in _SKIPS_DEPLOY)
 

@@ -213,7 +213,7 @@ def projects_of(root: Path, file: str) -> Iterator[GradleProject]:
     """The root project of a build file's build, and the projects that its settings include."""
     folder = root_folder(root, file)
     settings = _code(root, _first_file(root, folder, SETTINGS_FILES))
-    strings = Strings([settings], dict.fromkeys(("rootDir", "settingsDir"), ["."]))
+    strings = Strings([settings], dict.fromkeys(("rootDir", "settingsDir"), (".",)))
 
     def texts(calls: Iterable[Call]) -> list[str]:
         values = (text for call in calls for each in call.arguments for text in strings.of(each, call.block))

@@ -152,7 +152,9 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
     )
     backend = backend_of([*names, job.leg.job.id], run.switches)
     axes = platform_axes(hints, job.leg.runner)
-    joins_architectures = any(call.runs("lipo") and call.has("-create") and call.certain for call in job.calls)
+    joins_architectures = any(
+        call.runs("lipo") and call.has("-create") and call.certain for call in job.calls
+    )
     if joins_architectures and "command" in run.settings and axes["os"] == "macos":
         axes["arch"] = "universal2"
     return {**axes, **run.axes, **({"backend": backend} if backend else {})}

@@ -48,7 +48,10 @@ def command_runs(
     hints = facts.hints if not runs[1:] else []
     if folders := _platform_folders(job, uploads):
         files = {name: {"files": [_rooted((*path, "*"))]} for name, path in folders.items()}
-        return [ToolRun(step, call, {"command": command, **each}, hints=[name], folder=name) for name, each in files.items()]
+        return [
+            ToolRun(step, call, {"command": command, **each}, hints=[name], folder=name)
+            for name, each in files.items()
+        ]
     return [
         ToolRun(step, call, {"command": command, **_files(each)}, facts.axes, hints, switches, uploads=each)
         for each in _by_platform(uploads)
@@ -129,9 +132,18 @@ def _platform_folders(job: JobRow, uploads: Sequence[ArtifactUpload]) -> dict[st
     """The folders in a job's one upload that its commands name, if they are for several platforms."""
     if len(uploads) != 1 or not (root := uploads[0].root) or named_platform(uploads[0].name).arch:
         return {}
-    paths = (glob_of(word, call.folder) for call in job.calls if call.certain or not call.script for word in call.words[1:])
+    paths = (
+        glob_of(word, call.folder)
+        for call in job.calls
+        if call.certain or not call.script
+        for word in call.words[1:]
+    )
     names = (path[len(root)] for path in paths if path[: len(root)] == root and path[len(root) + 1 :])
-    found = {named_platform(name)[:2]: name for name in names if named_platform(name).os and named_platform(name).arch}
+    found = {
+        named_platform(name)[:2]: name
+        for name in names
+        if named_platform(name).os and named_platform(name).arch
+    }
     return {name: (*root, name) for name in found.values()} if len(found) > 1 else {}
 
 

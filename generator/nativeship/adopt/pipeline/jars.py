@@ -169,7 +169,9 @@ class JarLayout:
         for download in (each for each in roles.flow.deliveries if each.job not in roles.kept):
             uploads = (each for each in roles.delivered(download) if each in roles.uploads[build])
             landed += ((*roles.folder_of(download, each), ANYTHING) for each in uploads)
-        uploaded = (path for upload in roles.uploads[build] for path in ((*upload.root, ANYTHING), *upload.paths))
+        uploaded = (
+            path for upload in roles.uploads[build] for path in ((*upload.root, ANYTHING), *upload.paths)
+        )
         return [*landed, *uploaded]
 
     def _classifier(self, build: Build, build_file: str) -> str | None:

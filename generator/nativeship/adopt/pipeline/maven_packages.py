@@ -6,12 +6,12 @@ from nativeship.adopt import java
 from nativeship.adopt.draft import Entry, Note, uncommented
 from nativeship.adopt.java_builds import PER_PLATFORM
 from nativeship.adopt.pipeline.builds import may_hold
-from nativeship.check.wiring.naming import is_library
 from nativeship.adopt.pipeline.contents import Contents, colliding
 from nativeship.adopt.pipeline.folders import below_resources, best_folder, names_a_platform
 from nativeship.adopt.pipeline.jars import JarLayout, Placement
 from nativeship.adopt.pipeline.model import Build, PublishedFile, has_key
 from nativeship.adopt.pipeline.platform import backend_of
+from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU

@@ -46,7 +46,9 @@ class Program:
     def enum_fields(self, field: str) -> list[tuple[str, Expression]]:
         """Each enum constant that has this field, with its value."""
         constructors = (each for code in self.files for enum in code.enums for each in code.functions[enum])
-        return [found for each in constructors if field in each.parameters for found in _of_constants(each, field)]
+        return [
+            found for each in constructors if field in each.parameters for found in _of_constants(each, field)
+        ]
 
     def texts_of_class(self, name: str) -> Iterator[Block]:
         """The `toString` method of a class."""

@@ -11,7 +11,14 @@ from itertools import islice, product
 from nativeship.formats.holes import HOLE, bounded, has_hole, hole, without_holes
 from nativeship.formats.jvm.code import Assignment, Block, Code, name_after
 from nativeship.formats.jvm.methods import LOOKUPS, PATHS, STANDARD, result_of
-from nativeship.formats.jvm.program import Expression, Program, class_named, results, to_a_field, to_a_variable
+from nativeship.formats.jvm.program import (
+    Expression,
+    Program,
+    class_named,
+    results,
+    to_a_field,
+    to_a_variable,
+)
 from nativeship.formats.jvm.tokens import Token, Tokens, index_of, split, tokens_of
 
 _INTERPOLATION = re.compile(r"(?<!\\)\$(?:\{([^}]*)\}|([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*))")
@@ -187,7 +194,9 @@ class Strings:
         if own := [e for e in self.program.functions(method, len(values), owner, block.code) if e.body]:
             field = _field_read_by(method) or method
             return self._of_constants(field, owner, block) or self._any(self._called(e, values) for e in own)
-        if texts := self._any_of(one for each in self.program.texts_of_class(method) for one in results(each)):
+        if texts := self._any_of(
+            one for each in self.program.texts_of_class(method) for one in results(each)
+        ):
             return texts
         if method in ("join", "joinToString"):
             return self._list_joined(arguments, owner, block)
@@ -268,5 +277,3 @@ def _branches(tokens: Tokens) -> Iterator[Tokens]:
 def _results_of_ternary(tokens: Tokens) -> list[Tokens]:
     """`b`, `d` and `e` of `a ? b : c ? d : e`."""
     return [split(each, "?")[-1] for each in split(tokens, ":") if split(each, "?")]
-
-
