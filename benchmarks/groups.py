@@ -1,16 +1,22 @@
-"""Four backends with Brotli as their common core: in one group, and in four separate builds."""
+"""Four backends with Brotli as their common core: in one group, and in four separate builds.
+
+`python -m benchmarks.groups` does the same locally with a C++ core, Debian's yaml-cpp.
+"""
 
 import shlex
 import shutil
 import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 
 from benchmarks import cpu_time
 from benchmarks.harness import Comparison
 from nativeship.core.files import sha256_of
 from tests.support.act import Act
 from tests.support.plans import spec_text
-from tests.support.tools import commit_all, nativeship, run, write_files
+from tests.support.sources import from_debian
+from tests.support.tools import commit_all, nativeship, put_tools_on_path, run, write_files
 
 GOAL = 1 / 0.4
 # Every bash reads this first, and then logs the CPU time of each build command.
@@ -58,20 +64,21 @@ def measure(scratch):
     )
     shutil.unpack_archive(next(scratch.glob("*.tar.gz")), scratch / "sdist")
     (core,) = scratch.glob("sdist/*/c")
-    comparisons = []
-    for where, build in (("locally", build_locally), ("in a release under act", release_under_act)):
-        roots = (project(scratch / f"{build.__name__}-{group}", core, group) for group in ("all", "null"))
-        (grouped, ours), (separate, theirs) = map(partial(timed, build), roots)
-        assert len(ours) == 4 and ours == theirs, "the libraries differ"
-        note = f"CPU time of the build commands: {grouped / separate:.0%}. The same bytes"
-        work = f"Build four backends {where}"
-        comparisons.append(Comparison(work, grouped, "Without `group`", separate, GOAL, note))
-    return comparisons
+    ways = {"locally": build_locally, "in a release under act": release_under_act}
+    return [compare(scratch, where, build, core, SOURCES) for where, build in ways.items()]
 
 
-def project(root, core, group):
+def compare(scratch, where, build, core, files):
+    roots = (project(scratch / f"{build.__name__}-{group}", core, files, group) for group in ("all", "null"))
+    (grouped, ours), (separate, theirs) = map(partial(timed, build), roots)
+    assert len(ours) == 4 and ours == theirs, "the libraries differ"
+    note = f"CPU time of the build commands: {grouped / separate:.1%}. The same bytes"
+    return Comparison(f"Build four backends {where}", grouped, "Without `group`", separate, GOAL, note)
+
+
+def project(root, core, files, group):
     shutil.copytree(core, root / "c")
-    write_files(root, {**SOURCES, "matrix.yaml": spec_text(SPEC.replace("GROUP", group))})
+    write_files(root, {**files, "matrix.yaml": spec_text(SPEC.replace("GROUP", group))})
     nativeship("generate", cwd=root)
     commit_all(root)
     run("git", "tag", "v1.0.0", cwd=root)
@@ -100,3 +107,11 @@ def build_locally(root, folder, env):
 
 def release_under_act(root, folder, env):
     return Act(root, folder, env=env).push("refs/tags/v1.0.0").expect(publish_release="success").artifacts
+
+
+if __name__ == "__main__":
+    put_tools_on_path()
+    cmake = SOURCES["CMakeLists.txt"].replace("demo C)", "demo C CXX)").replace("c/common/*.c", "c/src/*.cpp")
+    with tempfile.TemporaryDirectory() as folder:
+        yaml_cpp = from_debian(Path(folder), "yaml-cpp")
+        print(compare(Path(folder), "locally", build_locally, yaml_cpp, SOURCES | {"CMakeLists.txt": cmake}))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -71,7 +71,7 @@ class BuildHistory:
         return {name for name in added if nearest[name] in listed} | added.intersection(self.looked_at)
 
     def save(self, root: Path, variant: Variant) -> None:
-        write_atomically(_path(root, variant), json.dumps(asdict(self)))
+        write_atomically(_path(root, variant), json.dumps(vars(self)))
 
 
 def _touch_if_older(root: Path, names: Iterable[str], time: int) -> None:

@@ -96,9 +96,12 @@ class CurrentSources:
 
 
 def children_by_folder(paths: Iterable[str]) -> dict[str, list[str]]:
-    children = defaultdict(set)
+    children: dict[str, set[str]] = defaultdict(set)
     for path in paths:
         while posixpath.basename(path) not in (".", ".."):
-            children[folder := posixpath.dirname(path) or "."].add(path)
+            is_known = (folder := posixpath.dirname(path) or ".") in children
+            children[folder].add(path)
+            if is_known:
+                break
             path = folder
     return {folder: sorted(names) for folder, names in children.items()}

@@ -90,7 +90,7 @@ class Watch:
         copied = self._names(output.source for output in result.outputs)
         self._copied = {name: content_of(self._root / name) for name in copied}
         for name in sorted(self._read_now | copied):
-            refuse_lfs_pointer(self._root / name, name)
+            refuse_lfs_pointer(self._root, self._root / name)
         self.check_inputs(output.source for output in result.outputs)
         concerned = history.read.keys() | history.looked_at | self._written
         self._edited = [name for name in self._present.edited_since() if name in concerned]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nativeship.checkout.state import Checkout, is_new_checkout
+from nativeship.checkout.state import Checkout, is_new_checkout, with_parents
 from nativeship.core.files import named_from
 from nativeship.core.findings import Failure, Place
 
@@ -31,13 +31,13 @@ class Shippable:
         """Whether to pack this file. `named` means that the spec names this very file."""
         is_admitted = not self.checkout or self._judge(self.checkout, path.resolve(), named)
         if is_admitted:
-            refuse_lfs_pointer(path, named_from(self.root, path))
+            refuse_lfs_pointer(self.root, path)
         return is_admitted
 
     def _judge(self, checkout: Checkout, path: Path, named: bool) -> bool:
         name = checkout.name_of(path)
         if name in checkout.committed_or_staged:
-            self.edited |= checkout.uncommitted & {name, *map(Path.as_posix, Path(str(name)).parents)}
+            self.edited |= checkout.uncommitted.intersection(with_parents(str(name)))
             return True
         if named or is_new_checkout() or not self.made.isdisjoint((path, *path.parents)):
             return True
@@ -48,11 +48,12 @@ class Shippable:
         return True
 
 
-def refuse_lfs_pointer(path: Path, name: str) -> None:
+def refuse_lfs_pointer(root: Path, path: Path) -> None:
     if (
         path.is_file()
         and path.stat().st_size < _LARGEST_LFS_POINTER
         and path.read_bytes().startswith(_LFS_POINTER)
     ):
+        name = named_from(root, path)
         message = f"{name} is a Git LFS pointer, not the file that it stands for"
         raise Failure.of("lfs-pointer", message, Place(name), help="install Git LFS, and run `git lfs pull`")
