@@ -9,7 +9,7 @@ from pathlib import Path
 from nativeship.core.tables import markdown_table
 from tests.support.tools import REPOSITORY, put_tools_on_path
 
-TOPICS = ("commands", "wiring", "audit", "groups", "wheels", "loaders", "package", "publish")
+TOPICS = ("commands", "wiring", "audit", "groups", "wheels", "loaders", "package", "publish", "features")
 
 
 def row(comparison):
