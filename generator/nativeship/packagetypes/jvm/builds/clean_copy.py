@@ -40,7 +40,7 @@ def shaded_libraries(entries: Sequence[Entry], copy: Path) -> frozenset[str]:
 def _names(checkout: Checkout, materials: Materials, project: PurePosixPath) -> Iterator[str]:
     """The tracked files, what jobs and steps made, and the project's new sources."""
     artifacts = [job.restores_at for job in materials.plan.jobs if job.restores_at]
-    for name in (*checkout.committed_or_staged, *checkout.others("dist")):
+    for name in (*checkout.committed_or_staged, *checkout.others()):
         path = PurePosixPath(name)
         is_inside = path.is_relative_to(project) and ".." not in path.relative_to(project).parts
         if is_inside and (_is_source(path.relative_to(project)) or name in checkout.uncommitted):
