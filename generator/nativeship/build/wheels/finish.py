@@ -1,6 +1,5 @@
 """Take a build's wheels to the variant's folder, with the tags that the plan gave them."""
 
-import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,6 +7,9 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
+from nativeship.audit.claim import Claim
+from nativeship.audit.files import audit_files
+from nativeship.audit.floors import floor_of
 from nativeship.audit.rules import missing_library, system_too_new
 from nativeship.audit.variant import audit_wheel
 from nativeship.build.manifest import BuiltFile, describe
@@ -77,15 +79,15 @@ def _repaired(workspace: Workspace, info: Path, name: WheelName, warnings: list[
     variant = workspace.variant
     wheel = _pack(info, name, variant)
     findings = audit_wheel(variant, wheel, workspace.root)
-    may_raise_glibc = not (workspace.in_container or in_ci()) and bool(_glibc_in(wheel.name))
-    repairable = {missing_library.RULE, *([system_too_new.RULE] if may_raise_glibc else [])}
-    if any(finding.rule in repairable for finding in findings):
-        repaired = repair(workspace, wheel, WheelName.of(wheel.name).platform)
-        needed = _glibc_in(repaired.name)
-        if may_raise_glibc and needed > numbers(str(variant.minimum)):
-            warnings.append(_needs_newer_glibc(variant, ".".join(map(str, needed))))
-            variant = replace(variant, minimum=".".join(map(str, needed)))
-        info = unpack(repaired, info.parent)
+    if any(finding.rule == missing_library.RULE for finding in findings):
+        info = unpack(repair(workspace, wheel, WheelName.of(wheel.name).platform), info.parent)
+        wheel = _pack(info, name, variant)
+        findings = audit_wheel(variant, wheel, workspace.root)
+    may_raise_glibc = variant.libc == "glibc" and not (workspace.in_container or in_ci())
+    if may_raise_glibc and any(finding.rule == system_too_new.RULE for finding in findings):
+        needed = _oldest_glibc(wheel)
+        warnings.append(_needs_newer_glibc(variant, needed))
+        variant, info = replace(variant, minimum=needed), unpack(wheel, info.parent)
         wheel.unlink()
         wheel = _pack(info, name, variant)
         findings = audit_wheel(variant, wheel, workspace.root)
@@ -111,10 +113,12 @@ def _pack(info: Path, name: WheelName, variant: Variant) -> Path:
     return wheel
 
 
-def _glibc_in(name: str) -> tuple[int, ...]:
-    """The newest glibc in a wheel's tags, since auditwheel adds its own to ours. Empty for other systems."""
-    found = re.findall(r"manylinux_(\d+)_(\d+)", WheelName.of(name).platform)
-    return max((tuple(map(int, each)) for each in found), default=())
+def _oldest_glibc(wheel: Path) -> str:
+    """The oldest glibc on which all of the wheel's binaries load."""
+    shipments = audit_files([wheel], Claim(), with_scan=False).shipments
+    return max(
+        (floor_of(each, shipment) or "0" for shipment in shipments for each in shipment.checked), key=numbers
+    )
 
 
 def _needs_newer_glibc(variant: Variant, needed: str) -> Finding:
