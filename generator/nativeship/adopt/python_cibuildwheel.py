@@ -65,7 +65,11 @@ class CibuildwheelRun:
         # Several builds may give one wheel for the stable ABI. The first makes it.
         wheels: dict[str, Identifier] = {}
         for count, build in enumerate(builds, 1):
-            for name in python_setting(self.project, [self._python(each) for each in builds[:count]]):
+            options = [
+                self._options.assignments(name, str(build)) for name in ("config-settings", "environment")
+            ]
+            names = [self._python(each) for each in builds[:count]]
+            for name in python_setting(self.project, names, str(options))[-1:]:
                 wheels.setdefault(name, build)
         kinds = split_by_builder(self.platform, arch, list(wheels))
         if "" in kinds and builds_platform(self.platform, arch):

@@ -31,9 +31,12 @@ def declared_cpythons(project: PythonProject) -> list[str]:
     ]
 
 
-def python_setting(project: PythonProject, interpreters: Sequence[str]) -> list[str]:
-    """The wheels that the backend makes when it runs on each of these, such as `cp312` and `pp311`."""
-    api = _api(project)
+def python_setting(project: PythonProject, interpreters: Sequence[str], options: str = "") -> list[str]:
+    """The wheels that the backend makes when it runs on each of these, such as `cp312` and `pp311`.
+
+    `options` has the build's own arguments or settings, which may choose the stable ABI.
+    """
+    api = chosen_api(options) or _api(project)
     if "py3" in api.split("."):
         return ["py3"]
     regular = [name for name in interpreters if re.fullmatch(r"cp3\d+", name)]
@@ -43,6 +46,11 @@ def python_setting(project: PythonProject, interpreters: Sequence[str]) -> list[
         name for name in regular if re.fullmatch(r"cp3\d+", api) and Python(name).minor >= Python(api).minor
     ]
     return list(dict.fromkeys(f"{api}-abi3" if name in stable else name for name in interpreters))
+
+
+def chosen_api(options: str) -> str:
+    found = re.search(r"(?i)(?:py.limited.api|py.api)\W+cp(3\d+)|abi3-py(3\d+)", options)
+    return f"cp{found[1] or found[2]}" if found else ""
 
 
 def in_order(pythons: Iterable[str]) -> list[str]:

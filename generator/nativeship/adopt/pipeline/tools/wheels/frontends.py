@@ -1,11 +1,11 @@
 """Read a job's runs of build front ends, such as `python -m build`, `uv build` and `pip wheel`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.platform import platform_axes
-from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.adopt.pipeline.tools.wheels.interpreters import (
     backend_settings,
     collecting,
@@ -15,29 +15,72 @@ from nativeship.adopt.pipeline.tools.wheels.interpreters import (
 )
 from nativeship.adopt.pipeline.tools.wheels.maturin import maturin_actions
 from nativeship.adopt.pipeline.tools.wheels.variants import ANY_PLATFORM
-from nativeship.formats.workflows.model import Step
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import fixed_part, shown
+from nativeship.formats.workflows.evaluate import scalars_in
+from nativeship.formats.workflows.model import ArtifactUpload, Step
 from nativeship.formats.workflows.nodes import text_at
 
 _PURE = re.compile(
     r"(?<!no-)pure(?![\w-]*=(false|0))|(no|disable)_(\w+_)?(ext|extensions?|speedups)\b", re.IGNORECASE
 )
+_IMAGE = re.compile(r"(many|musl)linux[\d_]")
+_REPAIR_TOOLS = ("auditwheel", "delocate-wheel", "delvewheel")
 _TASK_RUNNERS = ("hatch", "invoke", "just", "make", "nox", "pixi", "poe", "spin", "task", "tox")
 
 
 def frontend_runs(job: JobRow) -> Iterator[ToolRun]:
-    for call in job.calls:
-        is_build = _is_frontend(call) and (call.has("--wheel", "-w") or not _asks_for_sdist(call))
-        if not (is_build or _is_pip(call) or "bdist_wheel" in call.words):
-            continue
+    if not (calls := list(filter(_builds_a_wheel, job.calls))):
+        yield from _script_runs(job)
+    for call in calls:
         if _is_pure(job, call):
             yield _pure_run(job, call)
-            continue
-        hints = [call.image, *(use.text("architecture") for use, _ in job.uses("actions/setup-python"))]
-        named = list(filter(None, map(python_named, (call.typed.words[0], call.option("--python")))))
-        axes, settings = platform_axes(hints, job.leg.runner), backend_settings(job, call.folder)
-        for run in wheel_runs(job, call, settings, axes, named or installed_pythons(job), _output(call)):
-            run.hints = hints
+        else:
+            yield from _runs(job, call, _pythons(job, call), _output(call))
+
+
+def _script_runs(job: JobRow) -> Iterator[ToolRun]:
+    """For a job that uploads wheels which no known tool made, as when a script starts a container."""
+    paths = [
+        path for each in job.leg.all(ArtifactUpload) for path in each.paths if shown(path).endswith("whl")
+    ]
+    calls = [
+        call for call in job.calls if not (call.is_passive or call.moves_files or call.runs("pip", "twine"))
+    ]
+    if paths and calls and (job.survey.build or {}).get("system") == "pep517":
+        job.note(calls[-1].step, "cannot tell how this step builds its wheels: check their `python`")
+        for run in _runs(job, calls[-1]._replace(folder=()), (), shown(fixed_part(paths[0]))):
+            run.is_certain, run.call = False, None
             yield run
+
+
+def _builds_a_wheel(call: ProgramRun) -> bool:
+    is_build = _is_frontend(call) and (call.has("--wheel", "-w") or not _asks_for_sdist(call))
+    return is_build or _is_pip(call) or "bdist_wheel" in call.words
+
+
+def _runs(job: JobRow, call: ProgramRun, pythons: Sequence[str], output: str) -> Iterator[ToolRun]:
+    images = [call.image, *(value for value in scalars_in(job.leg.row) if _IMAGE.search(value))]
+    hints = [*images, *(use.text("architecture") for use, _ in job.uses("actions/setup-python"))]
+    if len(mac_archs := re.findall(r"-arch (\w+)", call.env.get("ARCHFLAGS", ""))) > 1:
+        mac_archs = ["universal2"]
+    axes = platform_axes(hints := [*mac_archs, *hints], job.leg.runner)
+    settings = backend_settings(job, call.folder)
+    options = [each.partition("=") for each in call.options("-C", "--config-setting", "--config-settings")]
+    if config := {name: as_setting(value) for name, _, value in options if not has_hole(name + value)}:
+        settings["config-settings"] = config
+    for run in wheel_runs(job, call, settings, axes, pythons, output):
+        run.hints, run.policy = hints, next(filter(None, images), "")
+        # nativeship repairs the wheels itself.
+        run.sibling_steps = [each.step for each in job.calls if each.runs(*_REPAIR_TOOLS)]
+        yield run
+
+
+def _pythons(job: JobRow, call: ProgramRun) -> list[str]:
+    """The interpreter that runs the call, or the one that made its environment, or those that were set up."""
+    makers = (each.typed.words[0] for each in job.calls if each.runs("venv", "virtualenv"))
+    named = filter(None, map(python_named, (call.option("--python"), call.typed.words[0], *makers)))
+    return list(named)[:1] or installed_pythons(job)
 
 
 def _is_pip(call: ProgramRun) -> bool:

@@ -10,6 +10,7 @@ from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.python_tags import (
     builds_platform,
+    chosen_api,
     default_pythons,
     id_for,
     in_order,
@@ -22,7 +23,7 @@ from nativeship.formats.python.project import PythonProject, supports
 from nativeship.model.pythons import Python
 
 _INTERPRETER = re.compile(r"(?:.*/)?(?:(pypy|graalpy)-?|c?python-?)?3\.(\d+)(?:\.\w+?)??(t?)(?:-\w[\w.]*)?")
-_IN_MANYLINUX = re.compile(r"/opt/python/(?:cp3\d+-)?([cp]p3\d+t?)\b")
+_IN_MANYLINUX = re.compile(r"/opt/python/(?:cp3\d+-)?([cp]p3\d+t?)(?![\dt])")
 
 
 def backend_settings(job: JobRow, folder: Glob) -> Entry:
@@ -77,7 +78,10 @@ def wheel_runs(
     """
     project = PythonProject(job.survey.repository.root, settings.get("source", "."))
     supported = [name for name in pythons if supports(project.requires_python, f"3.{Python(name).minor}")]
-    wheels = in_order(python_setting(project, supported) if supported else default_pythons(project))
+    options = " ".join(call.words)
+    if chosen_api(options) and not supported:
+        supported = [chosen_api(options)]
+    wheels = in_order(python_setting(project, supported, options) if supported else default_pythons(project))
     kinds = {"": wheels} if must_stay else split_by_builder(axes["os"], axes["arch"], wheels)
     for kind, names in kinds.items():
         run = ToolRun(call.step, call, {**settings, **id_for(kind), "python": names}, makes_wheels=True)

@@ -84,7 +84,7 @@ def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[
             # Wheels for many Pythons need an interpreter too, but any of them will do.
             regular = [name for name in pythons if re.fullmatch(r"cp3\d+", name)][:1] or CPYTHONS[:1]
             wanted = [regular[0] if Python(name).spans_versions else name for name in run.settings["python"]]
-            built = in_order(python_setting(project, named or pythons[-1:] or wanted))
+            built = in_order(python_setting(project, named or pythons[-1:] or wanted, " ".join(call.words)))
             is_whole = run.is_certain and built == run.settings["python"]
             run.edit_step = partial(_edited, arch=axes["arch"], pythons=() if is_whole else wanted)
         elif inputs.get("rust-toolchain", "stable") != "stable":
