@@ -105,3 +105,22 @@ def test_a_second_deploy_of_the_same_modules_has_no_binaries(twins):
     twins(
         correct, edited(correct, f"{download}, ", ""), "publishes-no-binary", "`mirror`", severity="warning"
     )
+
+
+@pytest.mark.parametrize("build", ["cargo build --release", "uv sync; uv run maturin build"])
+def test_an_artifact_is_named_for_an_architecture_that_is_not_built(build, twins, check):
+    upload = f"{{UP, with: {{name: lib-linux-aarch64, path: out, {STRICT}}}}}"
+    steps = f"[{{run: {build}}}, {upload}]"
+    correct = workflow(f"\nbuild: {{runs-on: ubuntu-24.04-arm, steps: {steps}}}\nuse: {{needs: build}}")
+    faulty = edited(correct, "24.04-arm", "24.04")
+    twins(correct, faulty, "wrong-architecture", "aarch64", "x86_64", severity="warning")
+    assert check(edited(faulty, build, f"{build} --target $TRIPLE")) == []
+
+
+def test_jars_are_published_with_only_placeholders(twins, check):
+    folder = "lib/src/main/resources/native"
+    faulty = workflow("\nrelease: {steps: [{run: gradle publish}]}") | {"settings.gradle": "include 'lib'"}
+    faulty |= {f"{folder}/{each}/.gitkeep": "" for each in ("linux-x64", "windows-x64")}
+    correct = faulty | {f"{folder}/linux-x64/libtone.so": "", f"{folder}/windows-x64/tone.dll": ""}
+    twins(correct, faulty, "only-placeholders", f"{folder}/linux-x64", severity="warning")
+    assert check(faulty | {"lib/build.gradle": "task natives(type: Exec)"}) == []

@@ -219,3 +219,13 @@ def test_a_matrix_that_a_script_prints_is_expanded(value, twins):
     """.replace("VALUE", value)
     ) | {"ci/rows.json": '{\n  "os": ["a", "b"]\n}'}
     twins(correct, edited(correct, "part-b", "part-c"), "artifact-missing", "part-c")
+
+
+def test_a_call_of_the_repositorys_own_workflow_by_its_full_name_is_followed(twins):
+    files = workflow("\ninner: {steps: [{UP, with: {name: part-a}}]}", "workflow_call", CALLED) | workflow("""
+        make: {uses: example/tone/.github/workflows/build.yml@main}
+        use: {needs: make, steps: [{DOWN, with: {name: other}}]}
+    """)
+    clone_of = '[remote "origin"]\n\turl = git@example.com:example/%s.git\n'
+    correct, faulty = (files | {".git/config": clone_of % name} for name in ("else", "tone"))
+    twins(correct, faulty, "artifact-missing", "other")

@@ -96,3 +96,13 @@ def test_a_workflow_past_the_limit_does_not_stop_the_others(tmp_path):
         ("input-limit", "warning"),
         ("artifact-missing", "warning"),
     }
+
+
+def test_a_package_may_leave_out_one_of_a_jobs_libraries(check):
+    download = "{DOWN, with: {name: lib-linux-x64, path: src/tone}}"
+    found = check(
+        releasing(download, "run: python -m build; twine upload dist/*") | {"src/tone/__init__.py": ""}
+    )
+    assert [(each.rule, each.severity, each.message[:17]) for each in found] == [
+        ("binary-not-published", "warning", "`lib-linux-arm64`")
+    ]

@@ -238,3 +238,28 @@ def test_an_artifacts_name_says_more_about_its_libc_than_the_build_flags(twins):
     correct = edited(edited(correct, "x64, arm64", "glibc-x64, musl-x64"), "out/libtone.so", "out")
     correct = edited(correct, "run: make", "run: make TARGETS=glibc,musl")
     twins(correct, edited(correct, "glibc-x64", "alpine-x64"), "merge-collision", "musl", severity="warning")
+
+
+def test_the_workflow_does_not_start_on_the_tags_that_publishing_asks_for(twins):
+    correct = edited(WHEELS, "success()", "github.ref_type == 'tag'")
+    faulty = edited(correct, "tags: [v*]", "branches: [main]")
+    twins(correct, faulty, "publishing-skipped", "never publishes", severity="warning")
+
+
+def test_old_uploads_of_one_name_add_up_even_if_a_build_fails(check):
+    files = edited(edited(WHEELS, "wheels-${{ matrix.os }}", "wheels"), "pattern: wheels-*", "name: wheels")
+    files = edited(edited(files, "artifact@v7", "artifact@v3"), "artifact@v8", "artifact@v3")
+    rules = [{each.rule for each in check(each)} for each in (files, edited(files, "success()", "always()"))]
+    assert rules[1] - rules[0] == {"publishes-after-failure"}
+
+
+def test_the_sdist_that_the_wheels_are_built_from_is_not_published(twins):
+    upload = "{uses: actions/upload-artifact@v7, with: {name: sdist, path: dist, if-no-files-found: error}}"
+    download = "- {uses: actions/download-artifact@v8, with: {name: sdist, path: in}}\n      "
+    files = edited(
+        WHEELS, "wheels:", f"source: {{steps: [{{run: make}}, {upload}]}}\n  wheels:\n    needs: source"
+    )
+    faulty = edited(files, "- {uses: PyO3", f"{download}- {{uses: PyO3")
+    faulty = edited(faulty, "--release", "-m in/Cargo.toml")
+    correct = edited(faulty, "pattern: wheels-*, ", "")
+    twins(correct, faulty, "binary-not-published", "`sdist`", severity="warning")

@@ -13,7 +13,7 @@ _STAGES = (
     ("download-unused", "download-too-high"),
     ("release-incomplete",),
     ("binary-not-published",),
-    ("empty-folder", "publishes-no-binary", "script-omits-binary"),
+    ("empty-folder", "only-placeholders", "publishes-no-binary", "script-omits-binary"),
 )
 """A finding explains those of later stages in its own job, and in the jobs that wait for it."""
 

@@ -40,6 +40,7 @@ def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, Unused]
     for download, uploads in flow.deliveries.items():
         consumer = by_leg.get(download.leg)
         holds_binaries = any(upload in flow.binaries or kind_of(upload) for upload in uploads)
+        holds_binaries |= not flow.origins_in(download).isdisjoint(flow.binaries)
         if not consumer or download in flow.surely_used or not holds_binaries:
             continue
         if download.wanted == HOLE and not download.folder:

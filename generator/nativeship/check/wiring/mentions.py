@@ -15,7 +15,9 @@ _ROOTS = ("", "..", "~", "tmp", "temp")
 _BUILD_FOLDERS = ("build", "target")
 _READ_BY_DEFAULT = ("classes", "dist", "lib", "libs", "resources")
 _MODULE_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "Cargo.toml")
-_SEARCHES_EVERYWHERE = re.compile(r"""\bfind\s+(?:\.|/workspace)/?\s|(?<![\w/}*-])(?:\./)?\*\*?/""")
+_SEARCHES_EVERYWHERE = re.compile(
+    r"""\b(?:find|git add)\s+(?:\.|/workspace|-A|--all)/?\s|(?<![\w/}*-])(?:\./)?\*\*?/"""
+)
 
 
 def runs_a_program(effect: Effect) -> bool:

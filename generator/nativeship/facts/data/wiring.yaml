@@ -116,6 +116,7 @@ words:
   file-names: abi cp java jdk node php py python ruby static
   libraries: binaries binary dll dlls dylib jni jnilibs lib libraries library libs native natives prebuilt prebuilds so variant
   programs: binaries binary bin cli
+  sdists: sdist sdists
   jars: aar aars jar jars
   packages: aar aars jar jars package packages
   outputs: bin build compile crosscompile dist install out output release resources target

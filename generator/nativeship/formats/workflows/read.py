@@ -15,7 +15,7 @@ from nativeship.formats.workflows.evaluate import (
     value_of,
 )
 from nativeship.formats.workflows.expressions import Expression, parse_condition
-from nativeship.formats.workflows.local import called_file
+from nativeship.formats.workflows.local import called_file, shorten_own_call
 from nativeship.formats.workflows.matrix import expand_matrix
 from nativeship.formats.workflows.model import Leg, Opaque, Pipeline, Step, Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
@@ -32,6 +32,8 @@ def read_workflows(sources: Sources) -> dict[str, Workflow]:
         if table := sources.yaml(file):
             triggers = table_at(table, "on") or dict.fromkeys(listed_texts(table.get("on")))
             workflows[file] = Workflow(file, text_at(table, "name") or file, table, triggers)
+            for job in workflows[file].jobs.values():
+                shorten_own_call(job, sources)
     return workflows
 
 

@@ -105,7 +105,7 @@ def _uv(call: Invocation) -> Iterator[Effect]:
     operands = call.operands(*listed("valued-options", "pypi"))
     if operands[:1] == ["publish"]:
         yield _to_pypi(call, operands[1:])
-    elif operands[:1] not in (["pip"], ["venv"], ["python"]):
+    elif operands[:1] not in (["lock"], ["pip"], ["python"], ["sync"], ["venv"]):
         yield call.opaque()
 
 

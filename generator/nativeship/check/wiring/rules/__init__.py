@@ -18,6 +18,7 @@ from nativeship.check.wiring.rules import (
     matrix_too_large,
     merge_collision,
     misplaced_binary,
+    only_placeholders,
     profile_not_deployed,
     publishes_after_failure,
     publishes_no_binary,
@@ -35,6 +36,7 @@ from nativeship.check.wiring.rules import (
     unquoted_version,
     upload_may_be_empty,
     weak_gate,
+    wrong_architecture,
 )
 
 RULES = (
@@ -46,6 +48,7 @@ RULES = (
     unquoted_version,
     build_not_uploaded,
     cargo_output,
+    wrong_architecture,
     upload_may_be_empty,
     artifact_clash,
     artifact_missing,
@@ -62,6 +65,7 @@ RULES = (
     unknown_pom,
     unknown_profile,
     empty_folder,
+    only_placeholders,
     profile_not_deployed,
     binary_not_published,
     publishes_no_binary,

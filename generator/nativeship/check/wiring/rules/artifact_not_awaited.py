@@ -30,6 +30,8 @@ RULE = "artifact-not-awaited"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
+        # One entry in `needs` fixes every download from that job.
+        reported = set()
         for download, uploads in flow.deliveries.items():
             late = [
                 each
@@ -39,7 +41,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             if late and not download.run:
                 awaits_others = len(late) < len(uploads)
                 for upload, is_needed in (_among_others if awaits_others else _alone)(flow, download, late):
-                    if _can_race(flow, download, upload):
+                    if (download.job, upload.job) not in reported and _can_race(flow, download, upload):
+                        reported.add((download.job, upload.job))
                         # An earlier step may wait for the artifact.
                         proof = Proof(download.job, steps=(download, upload), meanwhile=download.earlier)
                         yield _suspicion(download, upload, proof if is_needed else None)
@@ -81,7 +84,11 @@ def _among_others(
 
 def _is_for_another_job(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:
     """A job that takes every artifact also gets what it has no use for."""
-    if upload not in flow.binaries or traits_of(download.job.id).names_a_build:
+    is_a_build = traits_of(download.job.id).names_a_build or any(
+        each.job is download.job for each in flow.binaries
+    )
+    channels = {each.channel for each in flow.publishers if each.job is download.job}
+    if upload not in flow.binaries or is_a_build or (channels == {"PyPI"} and kind_of(upload) != Kind.WHEEL):
         return True
     copies = (each for each in download.later if isinstance(each, Copy))
     picks_files = any(covers(download.folder, each.source[:-1]) for each in copies)

@@ -24,8 +24,15 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import nearest
 from nativeship.facts.libraries import split_library_name
+from nativeship.formats.holes import has_hole, may_match
 from nativeship.formats.paths import fixed_part, shown
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PackageCommand, PublishStep
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    PackageCommand,
+    PublishStep,
+    Write,
+)
 
 RULE = "binary-not-published"
 
@@ -43,7 +50,17 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         }
         shipped = trace.published.union(*(each.origins for each in ends))
         for upload, kind in flow.binaries.items():
-            if upload not in explained and (kind != Kind.PACKAGE or traits_of(upload.name).names_a_build):
+            # Steps that upload one name are alternatives, such as a build and its cached copy.
+            is_replaced = (
+                upload not in shipped
+                and has_hole(upload.name)
+                and any(may_match(upload.name, each.name) for each in shipped if each.job is not upload.job)
+            )
+            if (
+                upload not in explained
+                and not is_replaced
+                and (kind != Kind.PACKAGE or traits_of(upload.name).names_a_build)
+            ):
                 yield from _not_on_pypi(flow, upload) if upload in shipped else _unshipped(flow, upload, ends)
         yield from _empty_handed(flow)
 
@@ -65,7 +82,7 @@ def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[PublishingStep]) -
         siblings = [other for other in end.origins if _alike(flow, upload, other, end)]
         if is_tested and _stays_in_tests(upload, siblings, end, flow):
             return
-        if siblings or (not is_tested and _is_expected(flow, upload, end)):
+        if siblings or ((not is_tested or _lacks_the_sdist(upload, end)) and _is_expected(flow, upload, end)):
             yield _suspicion(flow, upload, end, _proof(flow, upload, end))
             return
     waiting = [
@@ -77,18 +94,29 @@ def _unshipped(flow: Flow, upload: ArtifactUpload, ends: list[PublishingStep]) -
 
 def _proof(flow: Flow, upload: ArtifactUpload, end: PublishingStep) -> Proof | None:
     """Waiting for a build shows that its files are wanted, unless they have another use."""
-    if end.channel == "PyPI":
-        is_wanted = not _is_special(upload)
-    else:
-        takers = (download.job for download, uploads in flow.deliveries.items() if upload in uploads)
-        is_idle = not any(origin.job is upload.job for origin in end.origins)
-        is_wanted = is_idle and all(job is end.job or has_word(job.id, "diagnostics") for job in takers)
+    takers = (download.job for download, uploads in flow.deliveries.items() if upload in uploads)
+    has_no_other_use = all(job is end.job or has_word(job.id, "diagnostics") for job in takers)
+    # Of a job's libraries, a project may well publish only some. A wheel is made for nothing else.
+    is_for_pypi = (
+        end.channel == "PyPI" and flow.binaries.get(upload) == Kind.WHEEL and not _is_special(upload)
+    )
+    is_wanted = has_no_other_use and (
+        is_for_pypi or not any(origin.job is upload.job for origin in end.origins)
+    )
     return proof_of_loss(flow, upload, end) if is_wanted else None
 
 
 def _is_special(upload: ArtifactUpload) -> bool:
     """Wheels for a GPU, or for a platform that PyPI refuses, are published elsewhere on purpose."""
     return bool(traits_of(upload.name).backends - {"cpu"}) or is_unusual_platform(upload.name)
+
+
+def _lacks_the_sdist(upload: ArtifactUpload, end: PublishingStep) -> bool:
+    """Wheels are often built from the sdist, so a download of it does not show that it is only an input."""
+    may_have_one = (
+        end.open or end.effect.leg.all(Write) or any(has_word(each.name, "sdists") for each in end.origins)
+    )
+    return has_word(upload.name, "sdists") and not may_have_one
 
 
 def _may_be_a_by_product(flow: Flow, upload: ArtifactUpload) -> bool:
@@ -111,7 +139,11 @@ def _stays_in_tests(
 
 def _not_on_pypi(flow: Flow, upload: ArtifactUpload) -> Iterator[Suspicion]:
     pypi = [each for each in flow.publishers if each.channel == "PyPI"]
-    if not _is_special(upload) and not any(upload in each.origins for each in pypi):
+    if (
+        flow.binaries[upload] == Kind.WHEEL
+        and not _is_special(upload)
+        and not any(upload in each.origins for each in pypi)
+    ):
         ends = (each for each in pypi if any(_alike(flow, upload, other, each) for other in each.origins))
         if end := next(ends, None):
             yield _suspicion(flow, upload, end, _proof(flow, upload, end))

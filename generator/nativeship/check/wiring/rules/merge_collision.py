@@ -126,6 +126,8 @@ def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
 def _may_collide(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> bool:
     if reason.startswith("hold"):
         return True
+    if one.download is not other.download:
+        return False  # Whoever names two artifacts for one folder knows what they hold.
     ours, theirs = traits_of(one.upload.name), traits_of(other.upload.name)
     backends_differ = ours.backends != theirs.backends
     if Kind.WHEEL in (flow.binaries[one.upload], flow.binaries[other.upload]):

@@ -46,8 +46,12 @@ def _tests_results_itself(job: WorkflowJob) -> bool:
 
 
 def _builds(flow: Flow, publisher: PublishingStep) -> list[WorkflowJob]:
-    """The jobs in its `needs` whose binaries it takes by pattern, which passes if some are missing."""
-    files = (each for each in publisher.files if each.download and not each.download.by_name)
+    """The jobs in its `needs` whose binaries it takes by a download that passes if some are missing."""
+    files = (
+        each
+        for each in publisher.files
+        if each.download and (not each.download.by_name or each.download.is_before_v4)
+    )
     jobs = {
         job
         for each in files

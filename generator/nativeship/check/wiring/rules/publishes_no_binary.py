@@ -8,12 +8,25 @@ Download the builds' artifacts in that job.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import Kind, has_word, is_for_one_platform, is_named_for_publishing
+from nativeship.check.wiring.naming import (
+    Kind,
+    has_word,
+    is_diagnostic,
+    is_for_one_platform,
+    is_named_for_publishing,
+)
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow
+from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Place, listing
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Channel, Opaque, WorkflowJob
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Channel,
+    GradleCommand,
+    Opaque,
+    WorkflowJob,
+)
 
 RULE = "publishes-no-binary"
 
@@ -46,8 +59,18 @@ def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
     for job in flow.pipeline.jobs:
         if len({leg.runner for leg in job.legs}) != 1 or has_word(job.id, "diagnostics"):
             continue
-        if job.legs[1:] and any(upload.job is job for upload in flow.binaries):
+        builds = [upload for upload in flow.binaries if upload.job is job]
+        if builds and (job.legs[1:] or not flow.downloaded.isdisjoint(builds)):
             continue  # It is one of several builds that each publish their own files.
+        uploads = [
+            each for download in job.legs[0].all(ArtifactDownload) for each in flow.deliveries[download]
+        ]
+        if (
+            uploads
+            and all(map(is_diagnostic, uploads))
+            and not any(each.job is job and each.channel != "elsewhere" for each in flow.publishers)
+        ):
+            continue  # It publishes reports.
         own = [each for each in flow.publishers if each.job is job]
         if own:
             yield from ((job, each.channel, each.effect.step.place) for each in own[:1] if each.channel)
@@ -71,15 +94,14 @@ def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Chan
 
 
 def _twin_has(flow: Flow, job: WorkflowJob, upload: ArtifactUpload) -> bool:
-    """Whether another job deploys the same modules with it, to a second repository for example."""
-    own = [each for each in flow.publishers if each.job is job and each.poms]
-    twins = (
-        other
-        for each in own
-        for other in flow.publishers
-        if (other.poms, other.stages) == (each.poms, each.stages)
-    )
-    return any(upload in each.origins for each in twins)
+    """Whether another job deploys the same build with it, to a second repository for example."""
+
+    def build_of(step: PublishingStep) -> object:
+        return step.stages, step.poms or {each.folder for each in step.effect.leg.all(GradleCommand)} or step
+
+    deploys = [each for each in flow.publishers if each.channel == "Maven"]
+    own = [build_of(each) for each in deploys if each.job is job]
+    return any(upload in each.origins and build_of(each) in own for each in deploys)
 
 
 def _takes_none(flow: Flow, job: WorkflowJob, built: list[ArtifactUpload]) -> bool:

@@ -4,6 +4,8 @@ A skip spreads through `needs`, however many jobs lie between, unless a job's ow
 function. The run is green and nothing is published. It is an error if the two conditions can never hold
 together, and a warning if it takes an input, a variable or an output to cause the skip.
 
+A publishing step is also reported if its own `if` asks for a tag or an event that `on` lacks.
+
 Start the publishing job's `if` with `!cancelled() && !contains(needs.*.result, 'failure')`, or remove the
 other job's condition. A job that exists to say when to publish is fine.
 """
@@ -29,6 +31,7 @@ _OCCASION_KEYS = ("event_name", "ref", "ref_name", "ref_type")
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
+    yield from _never_started(trace)
     for flow in trace.flows:
         publishers = {
             each.job
@@ -44,6 +47,22 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 if victims[other].isdisjoint(job.upstream):
                     yield _suspicion(job, other, is_always, occasion)
                 victims[other].add(job)
+
+
+def _never_started(trace: Trace) -> Iterator[Suspicion]:
+    """A publishing step asks for an event or a ref on which its workflow does not start."""
+    steps = [(flow, each) for flow in trace.flows for each in flow.publishers if each.channel != "elsewhere"]
+    running = {each.effect.step.place for flow, each in steps if flow.schedule.of_step(each.effect.step)}
+    for flow, publisher in steps:
+        job, step = publisher.job, publisher.effect.step
+        own = apply("&&", (job.condition, step.condition))
+        is_dead = step.place not in running and not job.caller and not allowing(own, flow.schedule.all)
+        if is_dead and _tells_when(own) and decide(own) is None:
+            yield Suspicion(
+                f"job `{job.id}` never publishes: its `if` holds on no event that starts the workflow",
+                (step.place.labelled("never runs"),),
+                "add that event, branch or tag to `on`",
+            )
 
 
 def _causes(

@@ -47,13 +47,15 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Suspicion]
     for release in (each for each in flow.publishers if each.channel == "Maven" and "release" in each.stages):
         packed = [each.origin for each in release.files if each.origin and each.inside and not each.uncertain]
         libraries = [each for each in packed if flow.binaries.get(each) == Kind.LIBRARY]
-        others = (each for other in trace.flows if other is not flow for each in other.publishers)
+        others = {
+            each.job: each
+            for other in trace.flows
+            if other is not flow
+            for each in other.publishers
+            if each.channel == "Maven"
+        }.values()
         for snapshot in others if libraries else ():
-            is_same = (
-                snapshot.channel == "Maven"
-                and snapshot.stages == {"snapshot"}
-                and snapshot.poms == release.poms
-            )
+            is_same = snapshot.stages == {"snapshot"} and snapshot.poms == release.poms
             if is_same and snapshot.traced and not snapshot.origins and len(snapshot.job.legs) == 1:
                 yield Suspicion(
                     f"`{libraries[0].name}`, which `{libraries[0].job.id}` builds, is wired into "

@@ -56,15 +56,23 @@ def _named_inputs(
 ) -> list[tuple[Glob, Glob, bool]]:
     """Each with the project that takes it."""
     from nativeship.check.wiring.trace.gradle_inputs import BuildFile
+
+    inputs: list[tuple[Glob, Glob, bool]] = []
+    modules = modules_of(folder, checkout, sources)
+    for module in modules:
+        if file := sources.file((*module, "build.gradle")) or sources.file((*module, "build.gradle.kts")):
+            build_file = BuildFile(
+                sources.text(file), checkout + module, checkout + modules[0], dict(properties)
+            )
+            inputs += ((checkout + module, *each) for each in build_file.inputs())
+    return inputs
+
+
+@cache
+def modules_of(folder: Glob, checkout: Glob, sources: Sources) -> list[Glob]:
+    """The projects that Gradle builds from a folder, as folders of the repository, the root first."""
     from nativeship.formats.gradle import projects_of
 
     start = relative_to(checkout, folder)
-    inputs: list[tuple[Glob, Glob, bool]] = []
-    projects = (
-        list(projects_of(sources.root, "/".join((*start, "build.gradle")))) if sources.locate(start) else []
-    )
-    for project in (each for each in projects if each.file):
-        module, root = (checkout + glob_of(str(each.folder)) for each in (project, projects[0]))
-        build_file = BuildFile(sources.text(project.file), module, root, dict(properties))
-        inputs += ((module, *each) for each in build_file.inputs())
-    return inputs
+    projects = projects_of(sources.root, "/".join((*start, "build.gradle"))) if sources.locate(start) else ()
+    return [glob_of(str(each.folder)) for each in projects]

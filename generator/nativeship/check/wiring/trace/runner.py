@@ -101,8 +101,11 @@ class Runner:
         path = contents(write.path)
         self.workspace.add([TrackedFile(path, staged_by=write if write.built else None)])
         if write.built:
-            # A wheel may hold whatever its job has downloaded.
-            self.workspace.add([file.at(path) for file in self.workspace.moved_anywhere()])
+            # A wheel may hold whatever its job has downloaded, except other wheels and sdists.
+            inputs = self.workspace.moved_anywhere()
+            self.workspace.add(
+                [each.at(path) for each in inputs if not each.origin or kind_of(each.origin) != Kind.WHEEL]
+            )
 
     def _take(self, globs: list[Glob], *, folders: bool = True) -> list[TrackedFile]:
         taken = [file for glob in globs for file, _ in self.workspace.take(glob, folders=folders)]
