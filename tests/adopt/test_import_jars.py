@@ -170,7 +170,7 @@ def test_one_run_of_gradle_that_builds_for_all_platforms(tmp_path):
     found = Imported(tmp_path, gradle(script) | workflow(job))
     assert set(found.variants) == set(IDS)
     assert paths(found)[2] == "tone-1.4.0.jar!natives/mac-arm64/libtone.dylib"
-    assert "build.gradle:5: the targets are those that this code packs" in found.notes
+    assert "build.gradle:5: the targets follow" in found.notes
 
 
 def test_a_script_that_fills_the_folders_of_two_platforms(tmp_path):
@@ -210,3 +210,28 @@ def test_a_workflow_that_publishes_nothing_is_imported_only_when_named(tmp_path)
     assert f"{WORKFLOW}: not imported, since it publishes nothing" in found.notes
     assert "no-pipeline" in nativeship("compare", cwd=tmp_path, expect=None).stderr
     assert "3 builds" in nativeship("compare", "--workflow", "release.yml", cwd=tmp_path, expect=None).stdout
+
+
+def test_committed_libraries_give_the_targets_if_no_workflow_builds_them(tmp_path):
+    inside = ("Linux/x86_64/libtone.so", "Linux/aarch64/libtone.so", "Mac/aarch64/libtone.dylib")
+    committed = {f"src/main/resources/{each}": "" for each in inside}
+    job = "publish:\n  runs-on: ubuntu-24.04\n  steps: [{run: mvn deploy}]"
+    found = Imported(tmp_path, JAVA | committed | workflow(job))
+    assert paths(found) == [f"tone-1.4.0.jar!{each}" for each in inside]
+
+
+def test_each_module_gets_the_builds_that_are_named_like_it(tmp_path):
+    files = {"settings.gradle": "file('modules.txt').eachLine { include it }", "CMakeLists.txt": CMAKE}
+    jobs = [
+        BUILD.replace("build:", f"{each}:").replace('name: "', f'name: "{each}-') for each in ("jni", "ffm")
+    ]
+    for each in ("jni", "ffm"):
+        resource = (
+            f'"/{each}/" + os() + "-" + System.getProperty("os.arch") + "/" + System.mapLibraryName("tone")'
+        )
+        module = {"build.gradle": PLUGINS, **loader(resource)}
+        files |= {f"tone-{each}/{name}": text for name, text in module.items()}
+    found = Imported(tmp_path, files | workflow(*jobs, PUBLISH.replace("needs: build", "needs: [jni, ffm]")))
+    for each in ("jni", "ffm"):
+        folders = {member.folder for member in found.files[f"tone-{each}-1.4.0.jar"].members}
+        assert folders == {f"{each}/{one}" for one in ("linux-amd64", "linux-aarch64", "darwin-aarch64")}

@@ -166,7 +166,11 @@ def _gradle_build(repository: Repository, file: str) -> BuildFiles:
     projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
     own = [each for each in projects if is_own(each.file) and not each.applies(*_APPLICATION_PLUGINS)]
     published = [each for each in own if each.applies(*_PUBLISHING_PLUGINS)]
-    published = published or [each for each in own if each.is_android or each.applies("java", "java-library")]
+    published = published or [
+        each
+        for each in own
+        if each.is_android or _has_content(repository, each) or each.applies("java", "java-library")
+    ]
     # A root that applies plugins to all projects seldom has anything to publish itself.
     published = [
         each for each in published if each.parent or not projects[1:] or _has_content(repository, each)

@@ -33,6 +33,10 @@ class DraftVariant:
         return self.axes["os"] in systems() and self.axes["arch"] in systems()[self.axes["os"]].ports
 
     @property
+    def why_unsupported(self) -> str:
+        return "" if self.is_supported else f"{self.axes['os']} on {self.axes['arch']} is not built in"
+
+    @property
     def default_id(self) -> str:
         axes = self.axes
         parts = [axes["backend"], axes["os"], axes["arch"]]

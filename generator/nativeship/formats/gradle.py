@@ -160,7 +160,8 @@ class GradleProject:
             for call in self.calls("artifactId", "coordinates")
             if call.name == "artifactId" or call.arguments[1:]
         ]
-        found = [strings.of(*each) for each in written]
+        # Other things have a `name` too, but here it is the project's.
+        found = [[self.name] if text_of(each) == "name" else strings.of(each, at) for each, at in written]
         unique = [values for at, values in enumerate(found) if values and values not in found[:at]]
         return unique or [[self.properties.get("POM_ARTIFACT_ID", self.name)]]
 
@@ -221,7 +222,13 @@ def projects_of(root: Path, file: str) -> Iterator[GradleProject]:
 
     named = texts(each for each in _calls(settings, ["name"]) if "rootProject" in text_of(each.before))
     yield (top := GradleProject(root, folder, [*named, (root / folder).resolve().name][0], None))
-    for path in (each.strip(":") for each in texts(_calls(settings, ["include"]))):
+    includes = _calls(settings, ["include"])
+    paths = [each.strip(":") for each in texts(includes)]
+    if not all(texts([each]) for each in includes):
+        # Some are computed, so any folder with a build file may be one.
+        found = (path for name in BUILD_FILES for path in sorted((root / folder).glob(f"*/{name}")))
+        paths += (each.parent.name for each in found if each.parent.name not in _BUILD_LOGIC)
+    for path in dict.fromkeys(paths):
         # As in `project(":core").projectDir = file("modules/core")`.
         is_it = re.compile(rf"""project \( ["']:?{re.escape(path)}["']""").search
         folders, names = (

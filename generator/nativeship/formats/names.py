@@ -10,6 +10,7 @@ from nativeship.facts.load import load
 from nativeship.facts.platforms import architectures, system_named
 
 _MAX_WORDS_IN_A_SPELLING = 3
+_LONGEST_SYSTEM = len("windows")
 
 
 class NamedPlatform(NamedTuple):
@@ -43,7 +44,7 @@ def platform_in(name: str) -> NamedPlatform:
     """For `libfoo-linux-musl-arm64` that is linux, aarch64 and musl. What it does not name is empty."""
     known = load("names")
     systems, implied, spellings, libc, rest = [], [], {}, "", []
-    for word in _joined(words_in(name)):
+    for word in _joined([part for each in words_in(name) for part in _split(each)]):
         stem = word.rstrip(digits)
         libc = libc or known["libc"].get(stem, "")
         if architecture := _architectures().get(word):
@@ -68,6 +69,12 @@ def platform_in(name: str) -> NamedPlatform:
         libc,
         tuple(rest),
     )
+
+
+def _split(word: str) -> tuple[str, ...]:
+    """`linuxarm64` as its system and its architecture."""
+    pairs = ((word[:at], word[at:]) for at in range(3, min(len(word), _LONGEST_SYSTEM + 1)))
+    return next((each for each in pairs if each[1] in _architectures() and system_named(each[0])), (word,))
 
 
 def _joined(words: list[str]) -> Iterator[str]:

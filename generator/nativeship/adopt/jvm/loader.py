@@ -15,7 +15,9 @@ from nativeship.formats.holes import has_hole
 from nativeship.formats.jvm.code import Call, Code
 from nativeship.formats.jvm.strings import Strings
 
-LOADS_A_FILE = re.compile(r"\b(System|getRuntime\(\))\s*\.\s*load\s*\(|\bNative\.(load|register)\s*\(")
+LOADS_A_FILE = re.compile(
+    r"\b(System|getRuntime\(\))\s*\.\s*load\s*\(|\bNative\.(load|register)\s*\(|\blibraryLookup\s*\("
+)
 
 _ABOUT_LOADING = re.compile(
     r"os\.(name|arch)|(System|Runtime\(\))\s*\.\s*load|oadLibrary|oadNative|mapLibraryName|dylib|libraryLookup"
@@ -36,15 +38,19 @@ class Resource(NamedTuple):
 
 
 class Loader:
-    """The code of a repository that has to do with loading."""
+    """The code that has to do with loading, in a repository or below one of its folders."""
 
-    def __init__(self, repository: Repository) -> None:
-        self.repository = repository
+    def __init__(self, repository: Repository, folder: str = "") -> None:
+        self.repository, self.folder = repository, folder and f"{folder}/"
         self._found: dict[str, dict[str, Place]] = {}
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        files = (each for each in self.repository.own_files if each.endswith((".java", ".kt")))
+        files = (
+            each
+            for each in self.repository.own_files
+            if each.endswith((".java", ".kt")) and each.startswith(self.folder)
+        )
         paths = {file: self.repository.root / file for file in files if not _TESTS.search(file)}
         small = (file for file, path in paths.items() if path.stat().st_size < _MAX_LENGTH)
         return {file: paths[file].read_text("utf-8-sig", "replace") for file in small}

@@ -15,7 +15,7 @@ from nativeship.adopt.pipeline.platform import (
     runner_platform,
 )
 from nativeship.adopt.pipeline.tools import tool_runs
-from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, turned_on
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.variants import DraftVariant
 from nativeship.check.wiring.naming import is_diagnostic, is_library
@@ -47,8 +47,7 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
     for run in chosen:
         variant = _variant(job, run, run.uploads or uploads, flow)
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
-        unknown = f"{variant.axes['os']} on {variant.axes['arch']} is not built in"
-        build.left_out = run.left_out or ("" if variant.is_supported or _is_declared(run) else unknown)
+        build.left_out = run.left_out or ("" if _is_declared(run) else variant.why_unsupported)
         build.folder = run.folder
         build.is_certain = run.is_certain and bool(job.leg.job.matrix.size)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
@@ -150,7 +149,7 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
         for each in flow.deliveries
         if each.by_name and any(each.wanted == one.name for one in uploads)
     )
-    backend = backend_of([*names, job.leg.job.id], run.switches)
+    backend = backend_of([*names, job.leg.job.id], [*run.switches, *turned_on(run.step.env)])
     axes = platform_axes(hints, job.leg.runner)
     joins_architectures = any(
         call.runs("lipo") and call.has("-create") and call.certain for call in job.calls

@@ -11,13 +11,15 @@ from nativeship.adopt.pipeline.tools.cmake import has_rivals
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.adopt.starter import NO_COMMAND
 from nativeship.facts.load import load
-from nativeship.formats.holes import has_hole
+from nativeship.formats.holes import has_hole, is_literal
 from nativeship.formats.paths import WORKSPACE, Glob, contents, glob_of, shown
 from nativeship.formats.workflows.evaluate import interpolate
 from nativeship.formats.workflows.model import ArtifactUpload, MavenCommand, PublishStep, Step
 from nativeship.formats.workflows.nodes import text_at
 from nativeship.model.layout import ROOT_VARIABLE
 
+_PLAIN = "x86_64"
+"""Beside `macos-arm64`, a plain `macos` is for this architecture."""
 _WHOLE_WORKSPACE = re.compile(r"\.|(/home/runner/work|/Users/runner/work|\w:/a)(/[^/]+){0,2}")
 
 
@@ -47,10 +49,15 @@ def command_runs(
     switches = [name for run in runs for name in run.switches]
     hints = facts.hints if not runs[1:] else []
     if folders := _platform_folders(job, uploads):
-        files = {name: {"files": [_rooted((*path, "*"))]} for name, path in folders.items()}
         return [
-            ToolRun(step, call, {"command": command, **each}, hints=[name], folder=name)
-            for name, each in files.items()
+            ToolRun(
+                step,
+                call,
+                {"command": command, "files": [_rooted((*path, "*"))]},
+                hints=[name, _PLAIN],
+                folder=name * is_literal(name),
+            )
+            for name, path in folders.items()
         ]
     return [
         ToolRun(step, call, {"command": command, **_files(each)}, facts.axes, hints, switches, uploads=each)
@@ -129,22 +136,23 @@ def _by_platform(uploads: Sequence[ArtifactUpload]) -> list[list[ArtifactUpload]
 
 
 def _platform_folders(job: JobRow, uploads: Sequence[ArtifactUpload]) -> dict[str, Glob]:
-    """The folders in a job's one upload that its commands name, if they are for several platforms."""
-    if len(uploads) != 1 or not (root := uploads[0].root) or named_platform(uploads[0].name).arch:
+    """The folders that a job's one upload or its commands name, if they are for several platforms."""
+    if len(uploads) != 1 or named_platform(uploads[0].name).arch:
         return {}
-    paths = (
-        glob_of(word, call.folder)
-        for call in job.calls
-        if call.certain or not call.script
-        for word in call.words[1:]
-    )
-    names = (path[len(root)] for path in paths if path[: len(root)] == root and path[len(root) + 1 :])
-    found = {
-        named_platform(name)[:2]: name
-        for name in names
-        if named_platform(name).os and named_platform(name).arch
-    }
-    return {name: (*root, name) for name in found.values()} if len(found) > 1 else {}
+    root, calls = uploads[0].root, (call for call in job.calls if call.certain or not call.script)
+    typed = (glob_of(word, call.folder) for call in calls for word in call.words[1:])
+    below = [
+        path[: len(root) + 1]
+        for path in typed
+        if root and path[: len(root)] == root and path[len(root) + 1 :]
+    ]
+    folders = [
+        *(contents(path)[:-1] for path in uploads[0].paths),
+        *(each for each in below if named_platform(each[-1]).arch),
+    ]
+    named = {"/".join(folder[len(root) :]): folder for folder in folders}
+    found = {named_platform(name)[:2]: name for name in named if named_platform(name).os}
+    return {name: named[name] for name in found.values()} if len(found) > 1 else {}
 
 
 def _command(job: JobRow, call: ProgramRun) -> list[str]:

@@ -9,6 +9,7 @@ from nativeship.adopt.pipeline.builds import may_hold
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.repository import Repository
+from nativeship.check.wiring.naming import is_library
 from nativeship.core.findings import Place
 from nativeship.core.git import git
 from nativeship.formats.paths import ANYTHING, Glob, fixed_part, is_file, is_known
@@ -26,6 +27,14 @@ def below_resources(path: Glob) -> Glob | None:
     """The part of a path that Maven and Gradle would make a path inside the jar."""
     marks = [at for at, part in enumerate(path) if part.startswith("resources")]
     return path[marks[-1] + 1 :] if marks else None
+
+
+def committed_libraries(repository: Repository) -> dict[str, str]:
+    """The path inside the jar of each library among the repository's resources."""
+    inside = {
+        file: below_resources(tuple(file.split("/"))) for file in filter(is_library, repository.own_files)
+    }
+    return {file: "/".join(path) for file, path in inside.items() if path}
 
 
 def best_folder(paths: Iterable[Glob], build: Build) -> str | None:

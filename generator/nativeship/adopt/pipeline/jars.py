@@ -11,13 +11,17 @@ from nativeship.adopt.jvm.loader import Loader
 from nativeship.adopt.jvm.maven_names import classifier_in
 from nativeship.adopt.jvm.spellings import Spellings, is_library_name
 from nativeship.adopt.pipeline.builds import may_hold
-from nativeship.adopt.pipeline.folders import below_resources, best_folder, names_a_platform
+from nativeship.adopt.pipeline.folders import (
+    below_resources,
+    best_folder,
+    committed_libraries,
+    names_a_platform,
+)
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.repository import Repository
 from nativeship.adopt.starter import Survey
-from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.files import TrackedFile
 from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import Place
@@ -61,7 +65,8 @@ class JarLayout:
         build_files: Sequence[str],
     ) -> None:
         self.roles, self.steps, self.survey, self.build_files = roles, steps, survey, build_files
-        self.repository, self.loader = survey.repository, Loader(survey.repository)
+        self.repository = survey.repository
+        self._loaders: dict[str, Loader] = {}
 
     def followed(self, build: Build) -> list[Placement]:
         """The jars that Maven's or Gradle's build files lead a build into."""
@@ -72,18 +77,31 @@ class JarLayout:
         """For a build that cannot be followed, in the module that is taken to hold it."""
         paths = (*self._landed(build), *_committed(build, self.repository))
         folder = best_folder((path for path in map(below_resources, paths) if path is not None), build)
-        return self._checked(Placement(self._classifier(build, build_file), folder), build)
+        classifier = self._classifier(build, build_file)
+        sources = posixpath.join(posixpath.dirname(build_file), "src/")
+        is_a_resource = any(
+            each.startswith(sources) for each in (*map(shown, paths), *committed_libraries(self.repository))
+        )
+        if classifier == "" and build_file in self._projects and not is_a_resource:
+            classifier = self._gradle_jars(build, build_file).classifier
+        return self._checked(Placement(classifier, folder, build_file), build)
 
     def artifact(self, build: Build, build_file: str) -> str:
         """The artifact id that a Gradle project computes for the build's platform, or empty."""
         return self._gradle_jars(build, build_file).artifact
 
+    def has_own_loader(self, build_file: str) -> bool:
+        return bool(self._loader(posixpath.dirname(build_file)).file)
+
+    def _loader(self, folder: str) -> Loader:
+        return self._loaders.setdefault(folder, Loader(self.repository, folder))
+
     def _checked(self, placement: Placement, build: Build) -> Placement:
         """With the loader's file name, and its folder unless the one found names the platform as well."""
         landed = [placement.folder or "", *map(shown, self._landed(build))]
         platform = Spellings(build.variant.axes)
-        resource = self.loader.resource(platform, landed)
-        if not resource:
+        loaders = (self._loader(posixpath.dirname(placement.build_file)), self._loader(""))
+        if not (resource := next(filter(None, (each.resource(platform, landed) for each in loaders)), None)):
             return placement
         found = placement.folder or ""
         says_more = platform.fit(resource.folder) > platform.fit(found) or not names_a_platform(found)
@@ -214,7 +232,7 @@ def _library_file(paths: Sequence[Glob], build: Build) -> str:
 
 def _committed(build: Build, repository: Repository) -> list[Glob]:
     """The folder of the libraries that were committed for its platform, if just one fits."""
-    folders = {file.rpartition("/")[0] for file in repository.own_files if is_library(file)}
+    folders = {posixpath.dirname(file) for file in committed_libraries(repository)}
     named = {each for each in folders if named_platform(each).os == build.variant.axes["os"]}
     fitting = [tuple(each.split("/")) for each in named if may_hold(each, build.variant)]
     for_its_row = [each for each in fitting if each[-1] in re.findall(r"[\w.-]+", build.job)]

@@ -1,5 +1,6 @@
 """The jars, AARs and other modules that a pipeline publishes, and the builds in each."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
 from nativeship.adopt import java
@@ -7,15 +8,15 @@ from nativeship.adopt.draft import Entry, Note, uncommented
 from nativeship.adopt.java_builds import PER_PLATFORM
 from nativeship.adopt.pipeline.builds import may_hold
 from nativeship.adopt.pipeline.contents import Contents, colliding
-from nativeship.adopt.pipeline.folders import below_resources, best_folder, names_a_platform
+from nativeship.adopt.pipeline.folders import best_folder, committed_libraries, names_a_platform
 from nativeship.adopt.pipeline.jars import JarLayout, Placement
 from nativeship.adopt.pipeline.model import Build, PublishedFile, has_key
 from nativeship.adopt.pipeline.platform import backend_of
-from nativeship.check.wiring.naming import is_library
 from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
+from nativeship.formats.names import words_in
 from nativeship.formats.paths import glob_of, shown
 from nativeship.plan.axes import default_classifier
 
@@ -37,6 +38,12 @@ class MavenPackages:
         }
         self.jars = [name for name, entry in self.packages.items() if has_key(entry, "main")]
         self.aars = [name for name, entry in self.packages.items() if has_key(entry, "min-sdk")]
+        with_jars = (
+            name for name in self.packages if name not in self.aars and "packaging" not in found[name]
+        )
+        self.modules = {found[name].get("from", ""): name for name in with_jars}
+        """The packages that have a jar, by their build files."""
+        self.layout = JarLayout(self.roles, contents.shipments, contents.survey, list(self.modules))
 
     def add(self, builds: Sequence[Build]) -> None:
         self._fill_jars(builds)
@@ -53,8 +60,7 @@ class MavenPackages:
 
     def _committed_libraries(self, builds: Sequence[Build]) -> Iterator[Note]:
         """Libraries among the resources for which there is no build. Packaging leaves them out."""
-        for file in filter(is_library, self.repository.own_files):
-            inside = "/".join(below_resources(tuple(file.split("/"))) or ())
+        for file, inside in committed_libraries(self.repository).items():
             if names_a_platform(inside) and not any(may_hold(inside, build.variant) for build in builds):
                 yield Note("no imported build makes this library: add its target, or it is lost", Place(file))
 
@@ -90,33 +96,30 @@ class MavenPackages:
             yield from list(filter(None, (row.sources.file((*folder, name)) for name in _GRADLE_FILES)))[:1]
 
     def _fill_jars(self, builds: Sequence[Build]) -> None:
-        modules = (name for name, entry in self.packages.items() if "packaging" not in entry)
-        by_file = {self._source(name): name for name in modules if name not in self.aars}
-        steps = self.contents.shipments
-        layout = JarLayout(self.roles, steps, self.contents.survey, list(by_file))
-        for_maven = self.contents.reaching(self.shipments or steps) if self.jars else []
+        for_maven = self.contents.reaching(self.shipments or self.contents.shipments) if self.jars else []
         for build in (each for each in builds if each.variant.is_supported):
-            placed = [(by_file[each.build_file], each) for each in layout.followed(build)]
+            placed = [(self.modules[each.build_file], each) for each in self.layout.followed(build)]
+            named = self._named_like(build)
+            placed = [each for each in placed if each[0] == named] or placed
             if not placed and build in for_maven:
-                placed = [self._likely(build, layout, list(by_file.values()))]
+                placed = [self._likely(build, named or self._jar_for(build))]
             for name, placement in placed:
-                is_per_platform = PER_PLATFORM in _artifact(self.packages[name])
-                artifact = layout.artifact(build, self._source(name)) if is_per_platform else None
-                self._place(build, name, placement, artifact)
+                self._place(build, name, placement)
         for file in (each for each in self.contents.files if each.package in self.packages):
             _forget_doubtful_folders(file)
 
-    def _likely(self, build: Build, layout: JarLayout, modules: Sequence[str]) -> tuple[str, Placement]:
-        """If the likeliest module leaves a build's classifier unknown, one that names it takes the build."""
-        name = self._jar_for(build)
-        placement, artifact = layout.likely(build, self._source(name)), _artifact(self.packages[name])
-        if placement.classifier is not None or PER_PLATFORM in artifact or names_a_platform(artifact):
-            return name, placement
-        others = ((each, layout.likely(build, self._source(each))) for each in modules)
-        return next((each for each in others if each[1].classifier), (name, placement))
-
-    def _source(self, name: str) -> str:
-        return str(self.packages[name].get("from", ""))
+    def _named_like(self, build: Build) -> str:
+        """Of the modules that have a loader, the one that has a word to itself that the build's name has."""
+        words = {
+            name: set(words_in(f"{_artifact(self.packages[name])} {posixpath.dirname(file)}"))
+            for file, name in self.modules.items()
+            if self.layout.has_own_loader(file)
+        }
+        shared = set.intersection(*words.values()) if words else set()
+        for text in (" ".join(each.name for each in self.roles.uploads[build]), build.job):
+            if len(named := [name for name, its in words.items() if (its - shared) & {*words_in(text)}]) == 1:
+                return named[0]
+        return ""
 
     def _jar_for(self, build: Build) -> str:
         """The module that is named for the build's platform or for each platform, or else the first."""
@@ -125,15 +128,24 @@ class MavenPackages:
         per_platform = (name for artifact, name in by_artifact.items() if PER_PLATFORM in artifact)
         return by_artifact.get(fitting or "") or next(per_platform, self.jars[0])
 
-    def _place(self, build: Build, name: str, placement: Placement, artifact: str | None) -> None:
-        """`artifact` is None for a package with one artifact id, and empty if it is not known."""
+    def _likely(self, build: Build, name: str) -> tuple[str, Placement]:
+        """If this module leaves the build's classifier unknown, one that names it takes the build."""
+        entry = self.packages[name]
+        placement, artifact = self.layout.likely(build, entry.get("from", "")), _artifact(entry)
+        if placement.classifier is not None or PER_PLATFORM in artifact or names_a_platform(artifact):
+            return name, placement
+        others = ((other, self.layout.likely(build, file)) for file, other in self.modules.items())
+        return next((each for each in others if each[1].classifier), (name, placement))
+
+    def _place(self, build: Build, name: str, placement: Placement) -> None:
         written, default = _artifact(self.packages[name]), default_classifier(build.variant.id)
-        if artifact is None:
-            is_named = placement.classifier is not None or names_a_platform(written)
-            file = self.contents.file(name, (placement.classifier or "") if is_named else default)
-        else:
+        if PER_PLATFORM in written:
+            artifact = self.layout.artifact(build, placement.build_file)
             is_named = bool(artifact)
             file = self.contents.file(name, "", artifact or written.replace(PER_PLATFORM, default))
+        else:
+            is_named = placement.classifier is not None or names_a_platform(written)
+            file = self.contents.file(name, (placement.classifier or "") if is_named else default)
         if not is_named:
             self.contents.note(f"cannot tell the names under which builds publish `{name}`: check them")
         if placement.read_from:

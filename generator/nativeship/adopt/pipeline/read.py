@@ -8,7 +8,6 @@ from nativeship.adopt.pipeline.builds import read_builds
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.contents import Contents
 from nativeship.adopt.pipeline.folders import best_folder, folder_in_artifact, names_a_platform
-from nativeship.adopt.pipeline.gradle_builds import add_gradle_builds
 from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
 from nativeship.adopt.pipeline.maven_packages import MavenPackages
@@ -17,6 +16,7 @@ from nativeship.adopt.pipeline.publishing import Publishing
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.adopt.pipeline.tools.wheels.variants import tidy
+from nativeship.adopt.pipeline.unseen_builds import add_unseen_builds
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import default_axes
 from nativeship.check.wiring.trace import Trace
@@ -46,7 +46,7 @@ def read_pipeline(survey: Survey, file: str = "") -> OldPipeline:
         candidates = [each for each in candidates if each.shipments]
     if not (chosen := max(candidates, key=_rank, default=None)):
         return OldPipeline(notes=unread)
-    add_gradle_builds(chosen, survey)
+    add_unseen_builds(chosen, survey)
     chosen.notes += unread
     others = [each for each in workflows if each is not chosen and each.shipments]
     publishing = _publishing(chosen, others, survey)

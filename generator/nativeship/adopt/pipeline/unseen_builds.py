@@ -1,0 +1,59 @@
+"""The builds that a workflow does not show, because one run of Gradle makes them or they are committed."""
+
+import posixpath
+from collections.abc import Iterator
+
+from nativeship.adopt.draft import Note
+from nativeship.adopt.jvm.gradle_jars import GradleJars
+from nativeship.adopt.jvm.spellings import Spellings
+from nativeship.adopt.pipeline.folders import committed_libraries
+from nativeship.adopt.pipeline.model import Build
+from nativeship.adopt.pipeline.platform import named_platform, platform_axes
+from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.starter import Survey
+from nativeship.adopt.variants import DraftVariant
+from nativeship.core.findings import Place
+from nativeship.facts.platforms import systems
+from nativeship.formats import gradle
+
+
+def add_unseen_builds(roles: Roles, survey: Survey) -> None:
+    """If the workflow shows one build at most, and the jar has a path for each of several platforms."""
+    legs = [*roles.builds] or [each.effect.leg for each in roles.shipments if each.channel == "Maven"]
+    if len(roles.uploads) > 1 or not legs:
+        return
+    paths = dict(_packed_by_gradle(survey)) or dict(_committed(survey))
+    found = {
+        key: value for key, value in (survey.build or {}).items() if key in ("system", "source", "command")
+    }
+    variants = {path: DraftVariant(platform_axes([path], ""), dict(found)) for path in paths}
+    by_id = {variant.id: path for path, variant in variants.items()}
+    if len(by_id) < 2:
+        return
+    leg, uploads, builds = legs[0], [each for its in roles.uploads.values() for each in its], []
+    for path, variant in ((each, variants[each]) for each in by_id.values()):
+        builds.append(build := Build(variant, f"{leg.label}: {path}", leg.job.place, is_certain=False))
+        build.left_out = variant.why_unsupported
+    roles.builds, roles.uploads = {leg: builds}, dict.fromkeys(builds, uploads)
+    message = "the targets follow the jar's folders, such as this one: check how nativeship builds each"
+    roles.notes.append(Note(message, next(iter(paths.values()))))
+
+
+def _packed_by_gradle(survey: Survey) -> Iterator[tuple[str, Place]]:
+    """The folders that a script spells out. What it asks of the machine that it runs on does not count."""
+    root = survey.repository.root
+    files = survey.repository.files_named(*gradle.SETTINGS_FILES, *gradle.BUILD_FILES)
+    projects = [each for file in files[:1] for each in gradle.projects_of(root, file) if each.calls("into")]
+    for system, arch in ((name, arch) for name, each in systems().items() for arch in each.ports):
+        platform = Spellings(DraftVariant({"os": system, "arch": arch}, {}).axes)
+        for packed in (each for project in projects for each in GradleJars(project, platform, {}).packed(())):
+            named = named_platform(packed.folder or "")
+            if packed.folder and (named.os, named.arch) == (system, arch):
+                yield packed.folder, packed.place
+
+
+def _committed(survey: Survey) -> Iterator[tuple[str, Place]]:
+    """Each library's folder, or its whole path if only that names a platform."""
+    for file, path in committed_libraries(survey.repository).items():
+        for named in [each for each in (posixpath.dirname(path), path) if named_platform(each).os][:1]:
+            yield named, Place(file)
