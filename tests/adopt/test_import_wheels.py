@@ -242,6 +242,21 @@ def test_the_build_that_gathers_a_profile_is_never_published(tmp_path):
     assert "profile-guided" in found.notes and "unknown" in found.verdicts
 
 
+def test_features_on_the_command_line_choose_the_stable_abi(tmp_path):
+    features = '[features]\ndefault = ["pyo3/abi3-py312"]\nany-build = ["pyo3/abi3t-py315"]\n'
+    arguments = ("--release", "--no-default-features --features any-build")
+    steps = (f"{{uses: PyO3/maturin-action@v1, with: {{args: {each}}}}}" for each in arguments)
+    job = wheels_job(
+        [{"os": "macos-15"}],
+        "\n    - ".join(["{uses: actions/setup-python@v6, with: {python-version: 3.14}}", *steps]),
+    )
+    sdist = SDIST.replace("pipx run build --sdist", "python -mbuild -s")
+    files = MATURIN | {"Cargo.toml": PYO3["Cargo.toml"] + features} | workflow(job, sdist, TO_PYPI)
+    found = Imported(tmp_path, files)
+    assert wheel_tags(found) == {"cp312-abi3-macosx_11_0_arm64", "cp315-abi3.abi3t-macosx_11_0_arm64"}
+    assert (list(found.spec.packages), found.verdicts) == (["python", "sdist"], {"same"})
+
+
 def test_a_workspace_is_not_the_project(tmp_path):
     files = {f"crates/tone/{name}": text for name, text in MATURIN.items()}
     files["pyproject.toml"] = '[project]\nname = "all"\nversion = "0"\n[tool.uv]\npackage = false\n'
@@ -249,8 +264,10 @@ def test_a_workspace_is_not_the_project(tmp_path):
 
 
 def test_a_pure_wheel_beside_the_compiled_ones_is_kept(tmp_path):
-    pure = SDIST.replace("pipx run build --sdist", "{run: uv build, env: {TONE_NO_EXTENSIONS: 1}}").replace(
-        "- run: {", "- {"
+    pure = (
+        SDIST.replace("name: sdist", "name: pure")
+        .replace("pipx run build --sdist", "{run: uv build, env: {TONE_NO_EXTENSIONS: 1}}")
+        .replace("- run: {", "- {")
     )
     job = wheels_job([{"os": "macos-15"}], "{uses: a-fork/cibuildwheel@v4.4.0, env: {CIBW_BUILD: cp312-*}}")
     jobs = workflow(job, pure.replace("dist/*.tar.gz", "dist"), TO_PYPI)
@@ -271,3 +288,63 @@ def test_wheels_that_were_removed_before_publishing_stay_unpublished(tmp_path, r
     publish = TO_PYPI.replace("- uses: pypa", f"- run: {removal}\n    - uses: pypa")
     found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(job, SDIST, publish)})
     assert (len(found.variants), len(wheel_tags(found))) == (2, wheels)
+
+
+@pytest.mark.parametrize(
+    "launcher", ["uvx -p 3.13", "uv tool run --from cibuildwheel", "venv/bin/python -m", "pipx run --spec x"]
+)
+def test_cibuildwheel_behind_a_launcher(tmp_path, launcher):
+    job = wheels_job([{"os": "macos-15"}], f"run: {launcher} cibuildwheel --only cp313-macosx_arm64")
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(job, SDIST, TO_PYPI)})
+    assert wheel_tags(found) == {"cp313-cp313-macosx_11_0_arm64"}
+
+
+@pytest.mark.parametrize(
+    ("row", "step", "tags", "verdict"),
+    [
+        (
+            {"os": "macos-15"},
+            "{run: python3.13 -m pip wheel -w dist ., env: {ARCHFLAGS: -arch arm64 -arch x86_64}}",
+            ["cp313-cp313-macosx_11_0_universal2"],
+            "same",
+        ),
+        (
+            {"os": "ubuntu-24.04-arm", "image": "musllinux_1_2_aarch64"},
+            "run: /opt/python/cp314-cp314t/bin/python -m build -w\n    - run: auditwheel repair dist/*.whl",
+            ["cp314-cp314t-musllinux_1_2_aarch64"],
+            "same",
+        ),
+        (
+            {"os": "windows-latest"},
+            "run: pip wheel -w dist --config-settings=--build-option=--py-limited-api=cp312 .",
+            ["cp312-abi3-win_amd64"],
+            "same",
+        ),
+        (
+            {"os": "ubuntu-latest", "image": "manylinux_2_34_x86_64"},
+            "run: make wheels",
+            [f"cp3{minor}-cp3{minor}-manylinux_2_34_x86_64" for minor in range(12, 16)],
+            "unknown",
+        ),
+    ],
+)
+def test_front_ends_and_scripts(tmp_path, row, step, tags, verdict):
+    found = Imported(tmp_path, MATURIN | workflow(wheels_job([row], step), SDIST, TO_PYPI))
+    assert (wheel_tags(found), found.verdicts) == (set(tags), {"same", verdict})
+    assert not found.plan.variants[0].settings.after
+
+
+def test_a_trial_upload_does_not_join_every_release(tmp_path):
+    trial = "{uses: pypa/gh-action-pypi-publish@v1, if: inputs.trial, with: {repository-url: testpypi}}"
+    job = wheels_job([{"os": "macos-15"}], "uses: pypa/cibuildwheel@v4.4.0")
+    on = "on: {push: {tags: ['v*']}, workflow_dispatch: {inputs: {trial: {type: boolean}}}}\n"
+    found = Imported(
+        tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(job, SDIST, f"{TO_PYPI}    - {trial}", on=on)}
+    )
+    assert (found.spec.publish.release.to, found.spec.publish.snapshot) == (("pypi",), None)
+
+
+def test_the_stable_abi_that_an_option_chooses(tmp_path):
+    table = 'build = "cp31[234]-*"\nconfig-settings = {"wheel.py-api" = "cp313"}'
+    found = cibuildwheel(tmp_path, [{"os": "macos-15"}], table=table)
+    assert wheel_tags(found) == {"cp312-cp312-macosx_11_0_arm64", "cp313-abi3-macosx_11_0_arm64"}

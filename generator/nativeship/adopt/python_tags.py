@@ -36,9 +36,11 @@ def python_setting(project: PythonProject, interpreters: Sequence[str], options:
 
     `options` has the build's own arguments or settings, which may choose the stable ABI.
     """
-    api = chosen_api(options) or _api(project)
+    api = chosen_api(options) or _api(project, options)
     if "py3" in api.split("."):
         return ["py3"]
+    if api.endswith("-abi3t"):
+        return [api]
     regular = [name for name in interpreters if re.fullmatch(r"cp3\d+", name)]
     if api == "abi3":  # The tag names the Python that builds it, and nativeship builds it with 3.10 or later.
         api = f"cp3{max(min((Python(name).minor for name in regular), default=0), CPYTHON_MINORS[0])}"
@@ -74,6 +76,8 @@ def split_by_builder(system: str, arch: str, pythons: Sequence[str]) -> dict[str
 def _kind(system: str, arch: str, python: Python) -> str:
     if not builds_platform(system, arch) or python.spans_versions:
         return ""
+    if python.name.endswith("-abi3t"):
+        return "abi3t"
     if kind := _IMPLEMENTATIONS.get(python.name[:2]):
         return kind
     # Runners have a few more of the old CPythons than the manylinux images.
@@ -101,10 +105,10 @@ def tidied(settings: Entry) -> Entry:
     return kept | ({"python": kept["python"][0]} if len(kept["python"]) == 1 else {})
 
 
-def _api(project: PythonProject) -> str:
+def _api(project: PythonProject, options: str) -> str:
     """`py3` for no extension module, `cp39` or `abi3` for the stable ABI, and otherwise nothing."""
     if project.backend == "maturin":
-        return _api_of_crate(project)
+        return _api_of_crate(project, options)
     if project.get("tool.meson-python.limited-api", bool):
         return "abi3"
     setup = project.text("setup.py")
@@ -120,7 +124,7 @@ def _api(project: PythonProject) -> str:
     )
 
 
-def _api_of_crate(project: PythonProject) -> str:
+def _api_of_crate(project: PythonProject, options: str) -> str:
     manifest = project.toml(project.get("tool.maturin.manifest-path") or "Cargo.toml")
     workspace = lookup(project.toml("Cargo.toml"), "workspace.dependencies", dict)
     dependencies = lookup(manifest, "dependencies", dict)
@@ -134,11 +138,16 @@ def _api_of_crate(project: PythonProject) -> str:
         for table in (dependencies, workspace)
         for each in lookup(table, f"{name}.features", list)
     ]
-    enabled = ["default", *project.get("tool.maturin.features", list)]
+    enabled = ["default"] * ("--no-default-features" not in options) + project.get(
+        "tool.maturin.features", list
+    )
+    enabled += ",".join(re.findall(r"(?:--features|-F)[= ](\S+)", options)).split(",")
     for feature in enabled:  # The list grows with the features that each one enables.
         enabled += (
             each for each in lookup(manifest, "features", dict).get(feature, ()) if each not in enabled
         )
     text = " ".join(map(str, [*features, *enabled]))
+    if found := re.search(r"abi3t-py(3\d+)", text):
+        return f"cp{found[1]}-abi3t"
     minors = [int(each) for each in re.findall(r"abi3-py3(\d+)", text)]
     return f"cp3{min(minors)}" if minors else "abi3" if re.search(r"\babi3\b", text) else ""

@@ -14,7 +14,7 @@ CPYTHON_MINORS = range(10, 16)
 """The releases of CPython 3 that wheels are built and tested with."""
 _FIRST_RELEASES = {("windows", "aarch64"): 11}
 """Where CPython came later: https://github.com/actions/setup-python/issues/715"""
-_NAME = r"py3|cp3\d{1,2}(-abi3)?|cp31[3-9]t|pp3\d{1,2}(-pp\d\d)?|gp3\d\d_\d{3}"
+_NAME = r"py3|cp3\d{1,2}(-abi3t?)?|cp31[3-9]t|pp3\d{1,2}(-pp\d\d)?|gp3\d\d_\d{3}"
 
 
 class Python(NamedTuple):
@@ -33,7 +33,7 @@ class Python(NamedTuple):
 
     @property
     def is_free_threaded(self) -> bool:
-        return self.name.endswith("t")
+        return self.name.endswith("t") and "-" not in self.name
 
     @property
     def spans_versions(self) -> bool:
@@ -53,6 +53,8 @@ class Python(NamedTuple):
             )
         if self.name.startswith("gp"):
             return f"graalpy{self.name.partition('_')[2]}_3{self.minor}_native"
+        if self.name.endswith("-abi3t"):  # PEP 803
+            return "abi3.abi3t"
         if self.name in ("cp36", "cp37"):
             return f"{self.name}m"
         return "none" if self.name == "py3" else self.name.rpartition("-")[2]
@@ -66,7 +68,7 @@ class Python(NamedTuple):
         """The CPythons that can build and test it, oldest first, spelled as `3.12` or `3.14t`."""
         if self.spans_versions:
             return [f"3.{minor}" for minor in CPYTHON_MINORS if minor >= self.minor]
-        return [f"3.{self.name[3:]}"] if self.name.startswith("cp") else []
+        return [f"3.{self.name[3:]}"] if self.name.startswith("cp") and "-" not in self.name else []
 
 
 @dataclass(frozen=True, kw_only=True)

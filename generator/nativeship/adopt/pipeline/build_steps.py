@@ -133,7 +133,9 @@ class BuildSteps:
         sourced = [
             call
             for call in self._calls_before_the_tool()
-            if call.runs(*_SOURCING) and call.words[1:] and "vcvars" not in call.words[1].lower()
+            if call.runs(*_SOURCING)
+            and call.words[1:]
+            and not re.search("(?i)vcvars|/activate$", call.words[1])
         ]
         for call in (each for each in sourced if each is not sourced[0] or each.words[2:]):
             self.job.note(call.step, f"`prepare` takes one script and no arguments: `{' '.join(call.words)}`")

@@ -75,7 +75,10 @@ def _name_of(upload: ArtifactUpload) -> str:
 
 
 def _is_sdist(upload: ArtifactUpload, job: JobRow) -> bool:
-    return bool(sdist_steps(job)) and all(fnmatchcase(shown(path), _SDIST) for path in upload.paths)
+    is_named_so = "sdist" in upload.name and "wheel" not in upload.name
+    return bool(sdist_steps(job)) and (
+        is_named_so or all(fnmatchcase(shown(path), _SDIST) for path in upload.paths)
+    )
 
 
 def _ships_a_build(

@@ -20,7 +20,9 @@ WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
 _MAX_SCRIPT_DEPTH = 4
 _SHELLS = {".sh": "bash", ".bash": "bash", ".bat": "cmd", ".cmd": "cmd", ".ps1": "pwsh"}
 _VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%")
-_LAUNCHERS = re.compile(r"(python[\d.]*|py) -m|(pipx|uv|poetry) run")
+_LAUNCHERS = re.compile(r"(python[\d.]*t?|py) -m|(pipx|uv|poetry) run")
+_VALUE_OPTIONS = ("-p", "--python", "--from", "--spec", "--with", "--group", "--only-group", "--extra")
+"""The options of uv and pipx that take the next word."""
 
 
 class ProgramRun(NamedTuple):
@@ -104,7 +106,11 @@ def _unfolded(call: ProgramRun, sources: Sources, depth: int) -> Iterator[Progra
         yield from _inside(call, code, (), sources, depth)
     elif call.program in ("source", ".", "call") and not _script(call._replace(words=words[1:]), sources):
         yield call
-    elif _LAUNCHERS.fullmatch(" ".join(words[:2])):
+    elif _LAUNCHERS.fullmatch(f"{call.program} -m") and re.fullmatch(r"-m\w+", "".join(words[1:2])):
+        yield from _unfolded(call._replace(words=(words[1][2:], *words[2:])), sources, depth)
+    elif words[:3] == ("uv", "tool", "run"):
+        yield from _unfolded(call._replace(words=_from_program(words[3:])), sources, depth)
+    elif _LAUNCHERS.fullmatch(" ".join([call.program, *words[1:2]])):
         yield from _unfolded(call._replace(words=_from_program(words[2:])), sources, depth)
     elif call.program in listed("commands", "wrappers") and words[1:2] != ("-v",):
         yield from _unfolded(call._replace(words=_from_program(words[1:])), sources, depth)
@@ -145,9 +151,13 @@ def _script(call: ProgramRun, sources: Sources) -> str | None:
 
 def _from_program(words: tuple[str, ...]) -> tuple[str, ...]:
     """Without a wrapper's options and assignments."""
-    starts = (index for index, word in enumerate(words) if word[:1] != "-" and "=" not in word.split("==")[0])
+    starts = (
+        index
+        for index, word in enumerate(words)
+        if word[:1] != "-" and "=" not in word.split("==")[0] and ("", *words)[index] not in _VALUE_OPTIONS
+    )
     first, *rest = words[next(starts, len(words)) :] or ("",)
-    return (re.sub(r"(==|@).*", "", first), *rest) if first else ()
+    return (re.sub(r"(\[[\w,]+\]|[=~>]=|@).*", "", first), *rest) if first else ()
 
 
 def _after_docker_options(words: tuple[str, ...]) -> tuple[str, ...]:

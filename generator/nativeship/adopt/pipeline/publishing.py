@@ -52,6 +52,16 @@ class Publishing:
             return
         conditions = _conditions(flow, step)
         occasions = sorted(conditions)
+        if (
+            registry == "testpypi"
+            and occasions
+            and all(each.event == "workflow_dispatch" for each in occasions)
+            and len(flow.publishers) > 1
+        ):
+            self.notes.append(
+                Note("this trial upload, which a person started, is not carried over", step.place)
+            )
+            return
         used = {str(reference) for each in conditions.values() for reference in references_in(each)}
         unknowns = sorted(each for each in used if not _COVERED.match(each))
         if unknowns:

@@ -20,6 +20,8 @@ from nativeship.formats.workflows.nodes import table_at
 
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
 _REFERENCE = re.compile(r"'[^']*'|(?<![\w.])(?:matrix|inputs|strategy|env)(?:\.[\w-]+)+")
+_ENDS_IN_ZERO = re.compile(r"\d+\.\d*0")
+"""A version such as 3.10, which GitHub would read as 3.1 without quotes."""
 _RULE = re.compile(r"[-=#*─ ]*")
 
 
@@ -59,7 +61,9 @@ class Copier:
 
     def text(self, text: Text) -> Text:
         filled = _EXPRESSION.sub(self._expression, text)
-        return text if filled == text else Text.at(filled, text.place, plain=True)
+        return (
+            text if filled == text else Text.at(filled, text.place, plain=not _ENDS_IN_ZERO.fullmatch(filled))
+        )
 
     def variables_for(self, part: object) -> Entry:
         """The workflow's and the job's variables that this part of the job may need.

@@ -21,6 +21,7 @@ def wheels_by_python(variant: Variant, wheels: Sequence[Path]) -> dict[Python, P
         name = WheelName.of(wheel.name)
         _check_version(variant, name)
         tags = {f"{python}-{abi}" for python in name.python.split(".") for abi in name.abi.split(".")}
+        tags.add(f"{name.python}-{name.abi}")
         python = next((each for each in pythons if each.tag in tags), None)
         if not python or (name.platform == "any" and variant.platform.wheel_tag(variant) != "any"):
             raise _unplanned(variant, name, pythons)

@@ -71,13 +71,15 @@ def files_in(folder: Path) -> dict[str, Path]:
 def pack(info: Path, wheel: Path) -> None:
     """Pack the unpacked wheel that has this `.dist-info` folder, with the tag in the name of `wheel`."""
     description = info / "WHEEL"
-    description.write_bytes(with_fields(description.read_bytes(), [("Tag", WheelName.of(wheel.name).tag)]))
+    name = WheelName.of(wheel.name)
+    first, *others = (("Tag", name._replace(abi=abi).tag) for abi in name.abi.split("."))
+    description.write_bytes(with_fields(description.read_bytes(), [first], others))
     files = files_in(info.parent)
-    rows = [(name, sha256_of(path), path.stat().st_size) for name, path in files.items()]
+    rows = [(each, sha256_of(path), path.stat().st_size) for each, path in files.items()]
     # `package` compresses it again, and harder.
     with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, path in files.items():
-            archive.write(path, name)
+        for each, path in files.items():
+            archive.write(path, each)
         archive.writestr(f"{info.name}/RECORD", record(rows, info.name))
 
 

@@ -80,7 +80,7 @@ def _pythons(job: JobRow, call: ProgramRun) -> list[str]:
     """The interpreter that runs the call, or the one that made its environment, or those that were set up."""
     makers = (each.typed.words[0] for each in job.calls if each.runs("venv", "virtualenv"))
     named = filter(None, map(python_named, (call.option("--python"), call.typed.words[0], *makers)))
-    return list(named)[:1] or installed_pythons(job)
+    return list(named)[:1] or installed_pythons(job, call.step)[-1:]
 
 
 def _is_pip(call: ProgramRun) -> bool:

@@ -20,6 +20,7 @@ from nativeship.adopt.python_tags import (
 from nativeship.facts.load import load
 from nativeship.formats.paths import Glob, glob_of, shown
 from nativeship.formats.python.project import PythonProject, supports
+from nativeship.formats.workflows.model import Step
 from nativeship.model.pythons import Python
 
 _INTERPRETER = re.compile(r"(?:.*/)?(?:(pypy|graalpy)-?|c?python-?)?3\.(\d+)(?:\.\w+?)??(t?)(?:-\w[\w.]*)?")
@@ -50,9 +51,10 @@ def interpreter_for(python: str) -> str:
     return f"{prefix}3.{Python(python).minor}{'t' * Python(python).is_free_threaded}"
 
 
-def installed_pythons(job: JobRow) -> list[str]:
-    """Those that the job's steps set up."""
-    setups = job.uses("actions/setup-python", "astral-sh/setup-uv")
+def installed_pythons(job: JobRow, step: Step) -> list[str]:
+    """Those that the job sets up before a step. The last is the one that `python` runs."""
+    earlier = job.leg.steps[: job.leg.steps.index(step)]
+    setups = (each for each in job.uses("actions/setup-python", "astral-sh/setup-uv") if each[1] in earlier)
     versions = (version for use, _ in setups for version in use.text("python-version").split())
     return list(filter(None, map(python_named, versions)))
 

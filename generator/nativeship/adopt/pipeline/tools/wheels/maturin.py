@@ -73,7 +73,9 @@ def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[
     project = PythonProject(job.survey.repository.root, settings.get("source", "."))
     named = _named_pythons(call)
     pythons = _found_pythons(job, call, project) if call.has(*_FINDS_INTERPRETERS) else named
-    pythons = pythons or installed_pythons(job)
+    # Paths from the steps that set up several Pythons are known only in a run.
+    installed = installed_pythons(job, call.step)
+    pythons = pythons or (installed if has_hole(call.option("-i", "--interpreter")) else installed[-1:])
     if has_script := "before-script-linux" in inputs and axes["os"] == "linux":
         advice = "to let nativeship build them, move that to a `prepare` script"
         job.note(call.step, f"this step still builds Linux wheels, for its `before-script-linux`: {advice}")
@@ -135,7 +137,9 @@ def _found_pythons(job: JobRow, call: ProgramRun, project: PythonProject) -> lis
     """What `--find-interpreter` may find. That changes with the runner and the image, so this errs high."""
     job.note(call.step, "`--find-interpreter` built for whichever Pythons were at hand: check `python`")
     is_one_wheel = any(Python(name).spans_versions for name in python_setting(project, CPYTHONS))
-    return [name for name in CPYTHONS if not (is_one_wheel and name.endswith("t"))] + installed_pythons(job)
+    return [name for name in CPYTHONS if not (is_one_wheel and name.endswith("t"))] + installed_pythons(
+        job, call.step
+    )
 
 
 def _edited(step: Entry, arch: str, pythons: Sequence[str]) -> Entry:
