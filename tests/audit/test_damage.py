@@ -80,6 +80,15 @@ def test_a_table_may_end_past_its_segment_within_the_last_page(tmp_path):
     assert findings(library) == []
 
 
+def test_a_table_of_names_that_is_longer_than_its_stated_size(tmp_path):
+    library = elf(tmp_path / "liba.so", source=calling("puts"))
+    content = library.read_bytes()
+    tags = Elf(content).tags
+    stated = struct.pack("<QQ", DT_STRSZ, tags[DT_STRSZ])
+    write_files(tmp_path, {"libb.so": content.replace(stated, struct.pack("<QQ", DT_STRSZ, 2))})
+    assert stated in content and read_binaries(tmp_path / "libb.so") == read_binaries(library)
+
+
 def test_an_elf_file_without_sections_has_the_same_symbols(tmp_path):
     library = elf(tmp_path / "liba.so", source=LONGER + calling("puts"), ldflags=["--hash-style=gnu"])
     run(need("llvm-objcopy"), "--strip-sections", library, tmp_path / "libb.so")

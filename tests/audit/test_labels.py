@@ -46,6 +46,7 @@ MEMBERS = {
     "Linux/armv8_32/liba.so": Claim(os="linux"),
     "demo/cuda/driver/_helper.so": Claim(),
     "natives/linux/x86_64/cuda/liba.so": Claim(os="linux", arch="x86_64", backend="cuda"),
+    "lib/win32-x86-amd64/a.dll": Claim(os="windows", arch="x86_64"),
     "emulator/libarm.so": Claim(),
 }
 

@@ -154,7 +154,8 @@ def test_other_packages_may_get_a_library_from_their_dependencies(tmp_path, memb
     ("broken", "sound", "severity"),
     [
         (JNI, defining("plugin"), "error"),
-        (defining("PyInit_demo"), defining("PyInit_other"), "error"),
+        (defining("PyInit_demo"), defining("plugin"), "error"),
+        (defining("PyInit_demo"), defining("PyInit_other"), "warning"),
         (defining("plugin"), JNI, "warning"),
         (JNI, JNI, "warning"),
     ],
@@ -183,7 +184,8 @@ def test_an_aar_may_get_libraries_from_other_aars(tmp_path):
         return zipped(tmp_path / "demo.aar", {"jni/arm64-v8a/libdemo.so": library})
 
     only_error("missing-library", aar("libc++_shared.so"))
-    assert rules(findings(aar("libc++_shared.so", "libfbjni.so"))) == ["(missing-library)"] * 2
+    finding = only_warning("missing-library", aar("libc++_shared.so", "libfbjni.so"))
+    assert "libc++_shared.so and libfbjni.so, from other packages" in finding.message
 
 
 def test_a_debug_build_beside_a_release_build(tmp_path):
@@ -197,6 +199,27 @@ def test_a_driver_s_stub_that_nothing_in_the_package_needs(tmp_path):
     library, stub = needing(tmp_path, "libcuda.so.1", elf)
     only_warning("bundled-driver", zipped(tmp_path / "sdk.zip", {"stubs/libcuda.so.1": stub}))
     only_error("bundled-driver", zipped(tmp_path / "sdk.zip", {"libcuda.so.1": stub, "libdemo.so": library}))
+
+
+def test_a_desktop_package_may_bring_the_opencl_loader(tmp_path):
+    files = needing(tmp_path, "libOpenCL.so.1", elf)
+    only_warning("bundled-driver", *files)
+    assert rules(built(tmp_path, "os: linux, arch: aarch64", *files)) == ["bundled-driver"]
+
+
+def test_a_symbol_that_dynamic_lookup_let_through_on_macos(tmp_path):
+    def module(*symbols):
+        source = calling(*symbols) + defining("PyInit_demo")
+        return macho(tmp_path / "demo.so", source=source, ldflags=["-undefined", "dynamic_lookup"])
+
+    assert findings(module("PyLong_FromLong")) == []
+    assert "uses helper," in only_warning("undefined-symbol", module("PyLong_FromLong", "helper")).message
+    assert findings(module("helper"), macho(tmp_path / "libhelper.dylib", source=defining("helper"))) == []
+
+
+def test_a_package_whose_binaries_may_be_in_a_file_that_is_not_read(tmp_path):
+    jar = zipped(tmp_path / "demo-1.0-linux-x86_64.jar", {"server.txz": "packed"})
+    assert "server.txz" in only_warning("no-binary", jar).detail
 
 
 def test_a_backend_in_a_project_s_name_is_only_a_guess(tmp_path):
@@ -244,7 +267,13 @@ def test_an_android_library_that_does_not_need_the_library_of_its_symbols(tmp_pa
 
 @pytest.mark.parametrize(
     ("symbol", "severity"),
-    [("_ZN4demo3runEv", "error"), ("demo_run", "warning"), ("PyLong_FromLong", None), ("pow", None)],
+    [
+        ("_ZN4demo3runEv", "error"),
+        ("demo_run", "warning"),
+        ("shm_open", "warning"),
+        ("PyLong_FromLong", None),
+        ("pow", None),
+    ],
 )
 def test_a_python_module_with_a_symbol_that_nothing_defines(tmp_path, symbol, severity):
     libc = versioned(tmp_path / "system/libc.so.6", "aarch64", {"puts": "GLIBC_2.17"})

@@ -101,6 +101,12 @@ def test_a_name_may_use_x86_for_the_family_unless_another_names_x86_64(tmp_path)
     only_error("wrong-platform", library, arch="x86")
 
 
+def test_windows_on_arm_runs_an_x86_program_but_loads_no_such_library(tmp_path):
+    jar = tmp_path / "demo-1.0-windows-aarch64.jar"
+    only_warning("wrong-platform", zipped(jar, {"tool.exe": exe(tmp_path / "tool.exe")}))
+    only_error("wrong-platform", zipped(jar, {"demo.dll": dll(tmp_path / "demo.dll")}))
+
+
 def test_a_jar_that_needs_a_newer_macos_than_the_jdk(tmp_path):
     def jar(version):
         return zipped(tmp_path / "demo.jar", {"liba.dylib": macho(tmp_path / "liba.dylib", macos=version)})

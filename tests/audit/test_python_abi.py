@@ -50,6 +50,12 @@ def test_a_suffix_against_the_tag(tmp_path, plain, suffix, right, wrong, problem
     assert problem in only_error("python-abi", wheel(tmp_path, wrong, modules)).message
 
 
+def test_a_name_like_python_s_may_come_from_another_library(tmp_path):
+    shim = elf(tmp_path / "libshim.so", source=defining("PyMethod_New"))
+    core = elf(tmp_path / "core.so", source=calling("PyMethod_New") + defining("PyInit_core"), ldflags=[shim])
+    only_warning("python-abi", wheel(tmp_path, "cp39-abi3", {"core.so": core, "libshim.so": shim}))
+
+
 @pytest.mark.parametrize("name", ["core.abi3.so", "core.so"])
 def test_a_module_that_any_python_may_import_in_a_wheel_for_every_python(tmp_path, plain, name):
     assert findings(wheel(tmp_path, "cp39-abi3", {name: plain})) == []

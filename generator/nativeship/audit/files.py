@@ -15,7 +15,7 @@ from nativeship.audit.metadata import Metadata, is_java_archive, is_metadata
 from nativeship.audit.native_methods import jni_methods
 from nativeship.audit.rules import check_shipment
 from nativeship.audit.shipment import Neighbour, Shipment
-from nativeship.core.findings import Failure, Finding, Place
+from nativeship.core.findings import Failure, Finding, Place, listing
 from nativeship.facts.libraries import is_library_name
 from nativeship.facts.platforms import SYSTEMS
 from nativeship.facts.systems import file_name, system_facts
@@ -24,6 +24,8 @@ from nativeship.formats.binaries.view import Content, mapped
 
 _LINKER_SCRIPT = re.compile(rb"\s*(/\*|INPUT|GROUP|OUTPUT_FORMAT)")
 _ARCHIVES = (".jar", ".aar", ".apk", ".whl", ".zip", ".tar.gz", ".tgz")
+# Static libraries, and files that the package unpacks by itself.
+_UNREAD = re.compile(r"\.(a|lib|7z|br|t?bz2?|t?gz|lz4|lzma|tar|t?xz|zst)$")
 _LARGEST_METADATA = 8 << 20
 
 
@@ -87,7 +89,9 @@ class Audit:
         is_empty = not self.shipments[-1].libraries and len(self.findings) == findings_before
         label = options.over(archive_claim(file_name(name)))
         if is_empty and label.arch and label.os in ("", *SYSTEMS):
-            self.findings.append(no_binary(name))
+            unread = sorted(filter(_UNREAD.search, self.shipments[-1].metadata.members))
+            detail = f"not looked into: {listing(unread)}" if unread else ""
+            self.findings.append(replace(no_binary(name), severity=label.severity(not unread), detail=detail))
 
 
 def audit_files(

@@ -12,7 +12,7 @@ from nativeship.facts.backends import CPU, builtin_backends
 from nativeship.facts.cpus import feature_names
 from nativeship.facts.load import load, numbers
 from nativeship.facts.platforms import SYSTEMS, architecture_named, system_named
-from nativeship.facts.systems import machines_of, system_facts
+from nativeship.facts.systems import family_of, machines_of, system_facts
 from nativeship.formats.names import platform_in, words_in
 
 _BACKEND = frozenset({"backend"})
@@ -103,11 +103,13 @@ def _is_label(folder: str) -> bool:
 @cache
 def _words_claim(text: str) -> Claim:
     named, words = platform_in(text), words_in(text)
+    # In `x86-amd64`, the first word is the family.
+    arch = next((each for each in named.architectures[1:] if family_of(each) == named.arch), named.arch)
     api = re.search(r"(?<![a-z])api(\d\d)(?!\d)", text.lower())
     backends = [name for word in words if (name := word.rstrip("0123456789")) in builtin_backends()]
     return Claim(
         os=named.os,
-        arch=named.arch if architecture_named(named.arch) else "",
+        arch=arch if architecture_named(arch) else "",
         libc=named.libc,
         minimum=api[1] if api and system_facts(named.os).minimum.option == "api" else "",
         march=_march(words),

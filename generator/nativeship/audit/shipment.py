@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nativeship.audit.compile_commands import CompileCommand
 from nativeship.audit.library import Library
 from nativeship.audit.metadata import Metadata
+from nativeship.audit.python_modules import is_extension_module
 from nativeship.facts.systems import file_name, is_audited
 from nativeship.formats.binaries.model import Binary
 
@@ -69,9 +70,9 @@ class Shipment:
     def cannot_do_without(self, libraries: Sequence[Library]) -> bool:
         """Whether the package surely loads one of `libraries`, which are for one platform.
 
-        An archive may hold plugins, helpers and alternatives that few users ever load. Sure are only the
-        libraries behind a JNI library or a Python module that has no working alternative, and those that
-        all its binaries need. Loose files were named by the user, so each of them counts.
+        An archive may hold plugins, helpers and alternatives that few users ever load. Sure is only what all
+        its binaries need, or all its Python modules, or a JNI library and all its alternatives.
+        Loose files were named by the user, so each of them counts.
         """
         if not self.metadata.path:
             return True
@@ -79,7 +80,7 @@ class Shipment:
         others = self.by_platform[libraries[0].platform]
         needed = {each.path for each in self.needed_by(others)}
         for each in others:
-            roles[each.role].append(each)
+            roles["Python" if is_extension_module(each.binary) else each.role].append(each)
         roles[""] = [each for each in others if each.path not in needed]
         return any(
             all(not paths.isdisjoint(one.path for one in self.loaded_with(each)) for each in alternatives)

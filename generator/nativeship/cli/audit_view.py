@@ -48,8 +48,11 @@ def _instructions(library: Library, shipment: Shipment) -> str:
     arch, scan = library.binary.arch, library.scan
     if not is_audited(library.system):
         return f"not judged: a {library.system} binary"
+    if not scan and arch in SCANNED_ARCHITECTURES:
+        return "not scanned"
     if not scan:
-        return "not scanned" if arch in SCANNED_ARCHITECTURES else f"not judged: no scan for {arch}"
+        recorded = f"Armv{library.binary.arm_version}; " if library.binary.arm_version else ""
+        return f"{recorded}not judged: no scan for {arch}"
     guarded = beyond_claim(library) - required_features(library, shipment)
     seen = [name for name in feature_names(arch) if name in scan.uses]
     parts = [" ".join(name for name in seen if name not in guarded) or "baseline"]

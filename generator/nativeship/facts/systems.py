@@ -46,6 +46,7 @@ class SystemFacts(NamedTuple):
     page_size: Mapping[str, Any] = MappingProxyType({})
     float_abis: Mapping[str, str] = MappingProxyType({})
     refuses_executable_stack: Mapping[str, Any] = MappingProxyType({})
+    runs_programs_of: Mapping[str, Iterable[str]] = MappingProxyType({})
     installs_libraries_from_apps: bool = False
     symbols_of: Mapping[str, Iterable[str]] = MappingProxyType({})
     self_contained_libraries: Iterable[str] = ()

@@ -5,8 +5,8 @@ hides the real one, and no GPU is found. The same goes for Android's own librari
 loader linked statically on Android, where vendors do not register with it. Needing these libraries is
 fine: link against the shared one, and leave it out of `libraries` and `files`.
 
-Without a spec, it is an error only where another shipped library needs it, or Android installs it in a
-driver's place. An archive may also hold such a file for users to link against.
+Without a spec, it is a warning where the file may be a working copy, as of the OpenCL and Vulkan loaders on
+a desktop, or where nothing in the package loads it.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,6 @@ from nativeship.core.findings import Finding
 from nativeship.facts.backends import BuiltinBackend, builtin_backends, driver_named
 
 RULE = "bundled-driver"
-_SYSTEM = "the system"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
@@ -25,11 +24,8 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         if supplier := _supplier(library):
             problem = f"is shipped, and would hide the one that {supplier} supplies"
             advice = "link against it, but leave it out of the package"
-            is_needed = any(each.path == library.path for each in shipment.needed_by(shipment.checked))
-            is_in_use = is_needed or library.is_installed_by_android or not shipment.metadata.path
-            # An app's own copy of one of Android's libraries, such as libz.so, works unless it is a stub.
-            is_proven = is_in_use and (supplier != _SYSTEM or not library.binary.imports)
-            yield library.finding(RULE, problem, advice, severity=library.claim.severity(is_proven))
+            severity = library.claim.severity(_hides_the_real_one(library, shipment))
+            yield library.finding(RULE, problem, advice, severity=severity)
             continue
         for backend in _linked_loaders(library):
             problem = f"has the {backend.title} ICD loader linked in, which finds no driver on Android"
@@ -44,8 +40,18 @@ def _supplier(library: Library) -> str | None:
         if backend and library.system not in backend.ships_on:
             return f"the user's {backend.title} driver"
         if library.facts.installs_libraries_from_apps and name in library.facts.libraries:
-            return _SYSTEM
+            return "the system"
     return None
+
+
+def _hides_the_real_one(library: Library, shipment: Shipment) -> bool:
+    backend = driver_named(library.name) or driver_named(library.binary.soname)
+    if library.facts.installs_libraries_from_apps:
+        # An app's own copy of one of Android's libraries, such as libz.so, works unless it is a stub.
+        return library.is_installed_by_android and bool(backend or not library.binary.imports)
+    has_loader = backend and (backend.loader_traces or backend.ships_on)
+    is_needed = any(each.path == library.path for each in shipment.needed_by(shipment.checked))
+    return not has_loader and (is_needed or not shipment.metadata.path)
 
 
 def _linked_loaders(library: Library) -> Iterator[BuiltinBackend]:

@@ -9,7 +9,7 @@ mention.
 Without a spec, it is an error only where the package surely loads the binary, and nothing else can supply
 the library. These cases are warnings:
 
-- Only a plugin, a helper program or one of several alternatives needs it.
+- Only a plugin, a helper program, some of the Python modules or one of several alternatives needs it.
 - It may come with another package. A jar or an AAR does not say which libraries its dependencies have, so
   there only a compiler's runtime is an error. A wheel may depend on a package that is named like the
   library, as `torch` is like `libtorch.so`, or be named for a GPU toolkit.
@@ -43,9 +43,16 @@ def check(shipment: Shipment) -> Iterator[Finding]:
                     usual[library.facts.usual_libraries["source"]].append((needed, library))
                 else:
                     users[needed].append(library)
+        doubtful = []
         for needed, affected in users.items():
-            severity = _severity(needed, affected, users.keys(), shipment)
-            yield from (_finding(needed, library, severity) for library in affected)
+            if _severity(needed, affected, users.keys(), shipment) == "error":
+                yield from (_finding(needed, library, "error") for library in affected)
+            else:
+                doubtful += [(needed, library) for library in affected]
+        if len(doubtful) > 1:
+            yield _left_to_users(f"other packages for {libraries[0].platform}", doubtful)
+        elif doubtful:
+            yield _finding(*doubtful[0], "warning")
     yield from (_left_to_users(source, needs) for source, needs in usual.items())
 
 

@@ -4,7 +4,8 @@ pip installs the wheel, and the import then fails or crashes. The audit compares
 suffix, with the `python3X.dll` that it needs, and with its symbols: an `abi3` wheel may use only the stable
 ABI of its oldest Python, and a free-threaded Python counts references differently. A `py3-none` wheel is
 installed for every Python, so it can hold no extension module. Build the module for the tag, or correct the
-tag. Without a spec, a module in a `py3-none` wheel is a warning if nothing ties it to one Python.
+tag. Without a spec, a module in a `py3-none` wheel is a warning if nothing ties it to one Python, and so
+is a symbol that another library may define.
 """
 
 import re
@@ -71,7 +72,9 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             advice = "build the module for the Python that the tag names, or correct the tag"
             is_a_set = len(builds) > 1 and (not tags.minors or tags.is_stable)
             # A library that ctypes loads may have a module in it too, and a stable one runs on any CPython.
-            is_proven = problems[0] != _IS_A_MODULE
+            # Another library may define names like Python's, as Qt's bindings do.
+            is_alone = all(map(library.facts.supplies, library.binary.needed))
+            is_proven = problems[0] != _IS_A_MODULE and (is_alone or not problems[0].startswith("uses "))
             severity = "warning" if is_a_set else library.claim.severity(is_proven)
             yield library.finding(RULE, problem, advice, severity=severity)
 

@@ -7,16 +7,15 @@ usual cause is a missing `-lm` or `-llog`, or a source file left out of the buil
 On Android the audit knows the symbols of the commonest system libraries. With glibc it checks Python
 modules and JNI libraries that need only the C and C++ runtimes and what is shipped. That is a warning where
 the symbol is looked up only when it is called, or may come from a newer glibc or a package that is loaded
-first.
+first. On macOS it warns of what `-undefined dynamic_lookup` let through in such a library.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nativeship.audit.library import Library
-from nativeship.audit.native_methods import jni_symbols
 from nativeship.audit.python_modules import is_extension_module
 from nativeship.audit.shipment import Shipment
-from nativeship.core.findings import Finding, listing
+from nativeship.core.findings import Finding, Severity, listing
 from nativeship.facts.load import load
 from nativeship.facts.systems import matches, symbol_matches
 
@@ -24,24 +23,29 @@ RULE = "undefined-symbol"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    for library in shipment.checked:
-        facts = library.facts
-        if not facts.symbols_of or shipment.damaged:
+    for library in () if shipment.damaged else shipment.checked:
+        facts, binary, outside = library.facts, library.binary, _outside_libraries(library, shipment)
+        if binary.unlinked and library.role and all(map(facts.supplies, outside)):
+            yield from _unknown_symbols(library, _not_shipped(binary.unlinked, library, shipment), "warning")
+        known = facts.self_contained_libraries or facts.versioned_libraries
+        if not facts.symbols_of or not all(matches(name, known) for name in outside):
             continue
-        outside = _outside_libraries(library, shipment)
-        if all(
-            matches(name, facts.self_contained_libraries or facts.versioned_libraries) for name in outside
-        ):
-            others = [each.binary.exports for each in shipment.by_platform[library.platform]]
-            others += [each.binary.exports for each in shipment.neighbours]
-            unbound = (symbol.name for symbol in library.binary.imports if symbol.name and not symbol.version)
-            undefined = [name for name in unbound if not any(name in exports for exports in others)]
-            linked = [glob for source in outside for glob in facts.symbols_of.get(source, ())]
-            undefined = [name for name in undefined if not symbol_matches(name, linked)]
-            if facts.versioned_libraries:
-                yield from _unknown_symbols(library, undefined, shipment)
-            else:
-                yield from _unlinked_system_libraries(library, undefined, shipment)
+        linked = [glob for source in outside for glob in facts.symbols_of.get(source, ())]
+        unbound = (symbol.name for symbol in binary.imports if symbol.name and not symbol.version)
+        names = [
+            name for name in _not_shipped(unbound, library, shipment) if not symbol_matches(name, linked)
+        ]
+        if not facts.versioned_libraries:
+            yield from _unlinked_system_libraries(library, names, shipment)
+        # A library that was linked against stubs of the C library has no versions to go by.
+        elif library.role and any(symbol.version for symbol in binary.imports):
+            yield from _unknown_symbols(library, names, _severity(library, names, shipment))
+
+
+def _not_shipped(symbols: Iterable[str], library: Library, shipment: Shipment) -> list[str]:
+    others = [each.binary.exports for each in shipment.by_platform[library.platform]]
+    others += [each.binary.exports for each in shipment.neighbours]
+    return [name for name in symbols if not any(name in exports for exports in others)]
 
 
 def _outside_libraries(library: Library, shipment: Shipment) -> set[str]:
@@ -64,18 +68,17 @@ def _unlinked_system_libraries(
             yield library.finding(RULE, problem, advice, severity=severity)
 
 
-def _unknown_symbols(library: Library, undefined: list[str], shipment: Shipment) -> Iterator[Finding]:
-    binary, is_module = library.binary, is_extension_module(library.binary)
-    # A library that was linked against stubs of the C library has no versions to go by.
-    has_versions = any(symbol.version for symbol in binary.imports)
-    if has_versions and (is_module or jni_symbols(binary)):
-        known = [*library.facts.preloaded_symbols, *load("systems")["host-symbols"]]
-        if names := [name for name in undefined if not symbol_matches(name, known)]:
-            problem = f"uses {listing(names, limit=4)}, which no library that it needs defines"
-            advice = "add the source file or the library that defines it to the build"
-            # Python looks up every symbol when it imports a module. A C name may be a newer glibc's.
-            is_cxx = any(name.startswith("_Z") for name in names)
-            is_fatal = (
-                is_module and is_cxx and not shipment.metadata.dependencies and not library.claim.external
-            )
-            yield library.finding(RULE, problem, advice, severity="error" if is_fatal else "warning")
+def _severity(library: Library, undefined: list[str], shipment: Shipment) -> Severity:
+    """Python looks up every symbol when it imports a module. A C name may be a newer glibc's."""
+    is_fatal = is_extension_module(library.binary) and any(name.startswith("_Z") for name in undefined)
+    if not is_fatal or shipment.metadata.dependencies or library.claim.external:
+        return "warning"
+    return library.claim.severity(shipment.cannot_do_without([library]))
+
+
+def _unknown_symbols(library: Library, undefined: list[str], severity: Severity) -> Iterator[Finding]:
+    known = [*library.facts.preloaded_symbols, *load("systems")["host-symbols"]]
+    if names := [name for name in undefined if not symbol_matches(name, known)]:
+        problem = f"uses {listing(names, limit=4)}, which no library that it needs defines"
+        advice = "add the source file or the library that defines it to the build"
+        yield library.finding(RULE, problem, advice, severity=severity)

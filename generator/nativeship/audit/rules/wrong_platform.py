@@ -5,8 +5,9 @@ in a `universal2` wheel all install well and then fail to load. The usual cause 
 to the host's compiler, or two jobs that wrote to one folder. Build with the target's toolchain, or correct
 the label.
 
-Without a spec, these cases are warnings: an extra binary beside those that fit the label, a folder or
-classifier that may use `x86`, `arm` or `universal` loosely, and a file whose own name alone says otherwise.
+Without a spec, these cases are warnings: an extra binary beside those that fit the label, an x86
+program that the system can still run, a folder or classifier that may use `x86`, `arm` or `universal`
+loosely, and a file whose own name alone says otherwise.
 """
 
 from collections.abc import Iterator
@@ -30,7 +31,9 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             continue
         if not _fits(library):
             found = Claim(os=binary.system, libc=binary.libc, arch=" and ".join(library.slices)).platform
-            is_proven = not _may_be_loose_label(library, shipment) and not _is_extra(library, shipment)
+            is_proven = not (
+                _may_be_loose_label(library, shipment) or _is_extra(library, shipment) or _may_run(library)
+            )
             yield _mismatch(library, f"expected {claim.platform}, found {found} ({binary.format})", is_proven)
         elif claim.is_strict and binary.float_abi not in (
             "",
@@ -70,6 +73,13 @@ def _may_be_loose_label(library: Library, shipment: Shipment) -> bool:
         return False
     has_own_label = any((each.claim.os, each.claim.arch) == (claim.os, arch) for each in shipment.libraries)
     return claim.fits_machine(arch) or (family_of(arch) == claim.arch and not has_own_label)
+
+
+def _may_run(library: Library) -> bool:
+    """Unlike a library, a program need not match the process that uses it."""
+    claim, binary = library.claim, library.binary
+    also_runs = library.facts.runs_programs_of.get(claim.arch, ())
+    return not binary.is_library and claim.fits_system(binary) and binary.arch in also_runs
 
 
 def _is_extra(library: Library, shipment: Shipment) -> bool:

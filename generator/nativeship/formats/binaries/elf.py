@@ -145,9 +145,11 @@ class Elf:
 
     @cached_property
     def strings(self) -> View:
-        strings = self.at(self.tags[DT_STRTAB]).part(0, self.tags[DT_STRSZ], "the table of names")
-        require(strings.read("B") == (0,), "its table of names is not valid")
-        return strings
+        """Loaders do not stop at DT_STRSZ, and some linkers and editors leave it too small."""
+        rest = self.at(self.tags[DT_STRTAB])
+        first = rest.part(0, self.tags[DT_STRSZ], "the table of names").read("B")
+        require(first == (0,), "its table of names is not valid")
+        return rest.part(0, len(rest), "the table of names")
 
     def _texts(self, *wanted: int) -> list[str]:
         texts = [self.strings.text(value) for tag, value in self._dynamic if tag in wanted]

@@ -12,7 +12,7 @@ LC_SEGMENT, LC_SYMTAB, LC_LOAD_DYLIB, LC_ID_DYLIB, LC_SEGMENT_64, LC_CODE_SIGNAT
 LC_VERSION_MIN_MACOSX, LC_VERSION_MIN_IPHONEOS, LC_FUNCTION_STARTS, LC_DATA_IN_CODE = 36, 37, 38, 41
 LC_BUILD_VERSION, LC_RPATH, LC_REEXPORT_DYLIB, LC_LOAD_UPWARD_DYLIB = 50, 0x8000001C, 0x8000001F, 0x80000023
 N_UNDEFINED_EXTERNAL, N_SECT, N_DEFINED_EXTERNAL, N_STAB_AND_TYPE = 0x01, 0x0E, 0x0F, 0xEE
-N_WEAK_DEF = 0x80
+N_WEAK_REF, N_WEAK_DEF, DYNAMIC_LOOKUP_ORDINAL = 0x40, 0x80, 0xFE
 S_MOD_INIT_FUNC_POINTERS, S_INIT_FUNC_OFFSETS, S_ATTR_PURE_INSTRUCTIONS = 0x09, 0x16, 0x80000000
 CS_SUPERBLOB, CS_CODE_DIRECTORY = 0xFADE0CC0, 0xFADE0C02
 
@@ -108,6 +108,16 @@ class _MachO:
             if kind == wanted and own & flags == flags
         )
 
+    def _unlinked(self) -> Iterator[str]:
+        symbols, names = self._symbols()
+        for name, kind, flags, _ in symbols:
+            if (
+                kind == N_UNDEFINED_EXTERNAL
+                and flags >> 8 == DYNAMIC_LOOKUP_ORDINAL
+                and not flags & N_WEAK_REF
+            ):
+                yield names.text(name)[1:]
+
     def _symbols(self) -> tuple[Iterator[tuple[int, int, int, int]], View]:
         """Each one's name, type, flags and address, and the names."""
         place = next((command.read("4I", 8) for command in self._all(LC_SYMTAB)), (0, 0, 0, 0))
@@ -162,6 +172,7 @@ class _MachO:
             needed=self._texts(LC_LOAD_DYLIB, LC_REEXPORT_DYLIB, LC_LOAD_UPWARD_DYLIB),
             rpaths=self._texts(LC_RPATH),
             imports=tuple(islice(imports, MAX_ENTRIES)),
+            unlinked=tuple(islice(self._unlinked(), MAX_ENTRIES)),
             exports=frozenset(name for name, _ in self._named_symbols(N_DEFINED_EXTERNAL)),
             weak_exports=frozenset(name for name, _ in self._named_symbols(N_DEFINED_EXTERNAL, N_WEAK_DEF)),
             minimum=oldest,

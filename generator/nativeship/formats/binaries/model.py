@@ -26,6 +26,8 @@ class Binary:
     needed: tuple[str, ...] = ()
     rpaths: tuple[str, ...] = ()
     imports: tuple[Import, ...] = ()
+    unlinked: tuple[str, ...] = ()
+    """For Mach-O: the imports that the linker found in no library, and left to `-undefined dynamic_lookup`."""
     exports: frozenset[str] = frozenset()
     weak_exports: frozenset[str] = frozenset()
     libc: str = ""

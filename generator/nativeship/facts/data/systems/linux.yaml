@@ -49,9 +49,9 @@ libcs:
     # A link against an older libstdc++ leaves these without a version, and a newer one supplies them.
     symbols-of:
       libstdc++.so.6: [_Z*St*, "_Z*S[asbiod]*", _Zd*, _Zn*, _Z*__cxxabiv1*, _Z*__gnu_cxx*, __cxa_*, __gxx_*, _Unwind_*]
-    # Python and the JVM have loaded the parts of glibc that define these.
+    # Python and the JVM have loaded the parts of glibc that define these. They need not have loaded librt.
     preloaded-symbols:
-      [<math>, __*_finite, pthread_*, __pthread_*, sem_*, dl*, clock_*, timer_*, shm_*, aio_*, mq_*, openpty, forkpty,
+      [<math>, __*_finite, pthread_*, __pthread_*, sem_*, dl*, clock_*, openpty, forkpty,
        login_tty, fe*except, __tls_get_addr]
     minimum:
       option: glibc

@@ -10,6 +10,9 @@ minimum:
   long-term: {any: "11.0"}
   long-term-users: the JDK still runs on
 
+# Through Rosetta.
+runs-programs-of: {aarch64: [x86_64], universal2: [x86_64]}
+
 runtimes:
   libomp*: turn OpenMP off
   libgomp*: turn OpenMP off

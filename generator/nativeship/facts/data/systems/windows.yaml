@@ -49,6 +49,9 @@ runtimes:
   libgcc_s_*.dll: link with -static-libgcc
   libwinpthread-1.dll: link with -static
 
+# By architecture, the others whose programs it runs, through WOW64 or emulation.
+runs-programs-of: {x86_64: [x86], aarch64: [x86, x86_64]}
+
 debug-runtimes:
   [ucrtbased.dll, msvcrtd.dll, vcruntime*0d.dll, "vcruntime*_[0-9]d.dll", vcruntime*_threadsd.dll, "msvc[pr]*0d.dll",
    msvcp*0d_*.dll, "msvcp*_[0-9]d.dll", vcomp*0d.dll, concrt*0d.dll, libomp*0d.*.dll]
