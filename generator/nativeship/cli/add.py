@@ -1,3 +1,5 @@
+"""The `add` command."""
+
 from collections.abc import Callable
 from difflib import unified_diff
 from pathlib import Path

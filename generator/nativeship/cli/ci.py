@@ -1,3 +1,5 @@
+"""The `ci` command."""
+
 import json
 import os
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The `generate` command."""
+
 from collections.abc import Sequence
 from pathlib import Path
 

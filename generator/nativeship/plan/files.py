@@ -105,6 +105,8 @@ def _merged(files: Iterable[PackageFile]) -> Iterator[PackageFile]:
 
 
 class _Planner(FilePlanner):
+    """A maker of one package's files."""
+
     def __init__(
         self, spec: Spec, name: str, version: Version, published: list[Variant], findings: list[Finding]
     ) -> None:

@@ -92,7 +92,7 @@ class CustomNames:
         findings += reading.findings
 
     def added_to(self, values: Mapping[str, str]) -> dict[str, str]:
-        """`values`, and every own name that they suffice for. The others are errors only if used."""
+        """`values`, and every custom name that they suffice for. The others are errors only if used."""
         known = dict(values)
         for name, (axis, spellings) in self.names.items():
             if axis in known:

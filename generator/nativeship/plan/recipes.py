@@ -1,6 +1,6 @@
 """The settings that a recipe gives one variant."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from nativeship.core.yamlfile import respelled
 from nativeship.facts.cpus import NATIVE, March
@@ -27,22 +27,22 @@ def recipe_layers(
         return
     if cpu.level == NATIVE:
         axes = {**axes, "march": NATIVE}
+    as_each_backend = [{**axes, "backend": backend} for backend in lineage]
     for rule in recipe_named(user["recipe"]).rules:
-        if _applies(rule, user.get("defines", {}), axes, lineage) and _is_old_enough(rule, user, axes):
+        if _applies(rule, user.get("defines", {}), as_each_backend) and _is_old_enough(rule, user, axes):
             switches = {
                 define: respelled(define, "ON" if cpu.features.issuperset(features) else "OFF")
                 for define, features in rule.switches.items()
             }
-            yield {"defines": switches}
+            if switches:
+                yield {"defines": switches}
             yield rule.settings
 
 
-def _applies(
-    rule: RecipeRule, defines: Mapping[str, str], axes: Mapping[str, str], lineage: tuple[str, ...]
-) -> bool:
-    if (rule.when and not is_on(defines, rule.when)) or (rule.unless and is_on(defines, rule.unless)):
+def _applies(rule: RecipeRule, defines: Mapping[str, str], candidates: Iterable[Mapping[str, str]]) -> bool:
+    if rule.match and not any(map(rule.match.matches, candidates)):
         return False
-    return not rule.match or any(rule.match.matches({**axes, "backend": backend}) for backend in lineage)
+    return (not rule.when or is_on(defines, rule.when)) and not (rule.unless and is_on(defines, rule.unless))
 
 
 def _is_old_enough(rule: RecipeRule, user: Layer, axes: Mapping[str, str]) -> bool:

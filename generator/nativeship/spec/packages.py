@@ -14,6 +14,8 @@ _TYPES = [f"`{name}`" for name in PACKAGE_TYPES]
 
 @dataclass(frozen=True, kw_only=True)
 class Package:
+    """An entry of `packages`."""
+
     place: Place
     type: str = key(TEXT, f"{', '.join(_TYPES[:-1])} or {_TYPES[-1]}.")
     variants: Selector | None = key(SELECTOR, "The variants that it ships. Default: all that fit.", None)

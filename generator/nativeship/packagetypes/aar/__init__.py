@@ -30,6 +30,8 @@ class Aar(MavenPackage):
 
 
 class AarType(PackageType[Aar]):
+    """The package type that plans an AAR and its POM for each coordinate."""
+
     keys = Aar
     ecosystem = MAVEN
     packer = f"{__name__}.packing:PACKER"

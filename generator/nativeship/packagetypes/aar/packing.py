@@ -22,6 +22,8 @@ _NOT_FOR_ANDROID = re.compile(
 
 
 class AarPacker(MavenPacker):
+    """The packer of AARs."""
+
     def artifact(self, file: PackageFile, materials: Materials) -> list[Entry]:
         entries = [
             _classes(file, materials),

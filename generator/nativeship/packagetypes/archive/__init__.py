@@ -20,6 +20,8 @@ class Archive(Package):
 
 
 class ArchiveType(PackageType[Archive]):
+    """The package type that plans zips and tarballs."""
+
     keys = Archive
     ecosystem = DOWNLOADS
     packer = f"{__name__}.packing:PACKER"

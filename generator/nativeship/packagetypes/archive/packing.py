@@ -8,6 +8,8 @@ from nativeship.package.sources import extra_files
 
 
 class ArchivePacker(Packer):
+    """The packer of zips and tarballs."""
+
     def contents(self, file: PackageFile, materials: Materials) -> list[Entry]:
         entries = [*materials.natives(file.members), *extra_files(materials, file)]
         return arranged(entries, file, defaults=materials.licences)

@@ -38,6 +38,8 @@ class JobFile(Package):
 
 
 class JobFileType(PackageType[JobFile]):
+    """The package type that plans a custom job's file."""
+
     keys = JobFile
     ecosystem = MAVEN
     packer = f"{__name__}.packing:PACKER"

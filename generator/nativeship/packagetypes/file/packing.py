@@ -13,6 +13,8 @@ from nativeship.packagetypes.file import JobFile
 
 
 class JobFilePacker(Packer):
+    """The packer that copies a custom job's file as it is."""
+
     def contents(self, file: PackageFile, materials: Materials) -> Entry:
         path = materials.root / file.source
         if not path.is_file() or not materials.shippable.admits(path, named=True):

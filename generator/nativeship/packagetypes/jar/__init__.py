@@ -46,6 +46,8 @@ class Jar(JarPackage):
 
 
 class JarType(PackageType[Jar]):
+    """The package type that plans jars and their POM."""
+
     keys = Jar
     ecosystem = MAVEN
     packer = f"{__name__}.packing:PACKER"

@@ -22,6 +22,8 @@ _SIGNATURE = re.compile(r"META-INF/[^/]+\.(SF|RSA|DSA|EC)")
 
 
 class JarPacker(MavenPacker):
+    """The packer of jars."""
+
     def contents(self, file: PackageFile, materials: Materials) -> Contents:
         if file.kind == "module":
             return made(file.name, gradle_metadata(file, materials, self.artifact))

@@ -23,6 +23,8 @@ from nativeship.plan.conflicts import clashes
 
 
 class Maven(Ecosystem):
+    """The ecosystem of jars, AARs and POMs."""
+
     name = "maven"
     descriptor_globs = ("maven/*/*/pom.xml", "maven/*/*/AndroidManifest.xml", f"java/**/{LOADER_CLASS}.java")
 

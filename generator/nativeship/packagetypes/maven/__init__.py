@@ -27,6 +27,8 @@ class Module(JarPackage):
 
 
 class ModuleType(PackageType[Module]):
+    """The package type that plans a POM, and a jar if the module has one."""
+
     keys = Module
     ecosystem = MAVEN
     packer = "nativeship.packagetypes.jar.packing:PACKER"

@@ -24,6 +24,8 @@ from nativeship.render.templating import NOTICE
 
 
 class PythonEcosystem(Ecosystem):
+    """The ecosystem of wheels and sdists."""
+
     name = "python"
     descriptor_globs = ("python/*/METADATA", f"python/*/{LOADER_MODULE}")
 

@@ -25,6 +25,8 @@ class Sdist(Package):
 
 
 class SdistType(PackageType[Sdist]):
+    """The package type that plans one sdist for a release."""
+
     keys = Sdist
     ecosystem = PYTHON
     packer = f"{__name__}.packing:PACKER"

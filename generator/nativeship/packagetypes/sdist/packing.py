@@ -21,6 +21,8 @@ from nativeship.packagetypes.python.source_files import check_link, source_files
 
 
 class SdistPacker(Packer):
+    """The packer of sdists."""
+
     def contents(self, file: PackageFile, materials: Materials) -> list[Entry]:
         if any(map(has_loader, distributions(materials.plan.files).get(file.distribution, ()))):
             message = f"pip could not install {file.name}: the project's backend does not add the loader"

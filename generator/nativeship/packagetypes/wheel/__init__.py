@@ -20,6 +20,8 @@ _LOCAL_VERSION = Form("local-version", r"([a-z0-9]+([._-][a-z0-9]+)*)?", "cu124"
 
 
 class WheelType(PackageType[Wheel]):
+    """The package type that plans a wheel for each distribution and tag."""
+
     keys = Wheel
     ecosystem = PYTHON
     packer = f"{__name__}.packing:PACKER"

@@ -19,6 +19,8 @@ from nativeship.packagetypes.wheel.importing import check_imports
 
 
 class WheelPacker(Packer):
+    """The packer of finished wheels, and of those that it assembles."""
+
     def built_name(self, file: PackageFile, manifests: Mapping[str, Manifest]) -> str:
         return finished.built_name(file, manifests) if details_of(file).python else file.name
 
