@@ -111,12 +111,10 @@ class _MachO:
     def _unlinked(self) -> Iterator[str]:
         symbols, names = self._symbols()
         for name, kind, flags, _ in symbols:
-            if (
-                kind == N_UNDEFINED_EXTERNAL
-                and flags >> 8 == DYNAMIC_LOOKUP_ORDINAL
-                and not flags & N_WEAK_REF
-            ):
-                yield names.text(name)[1:]
+            is_unlinked = kind == N_UNDEFINED_EXTERNAL and flags >> 8 == DYNAMIC_LOOKUP_ORDINAL
+            # A name without the underscore is the loader's own, as `dyld_stub_binder` is.
+            if is_unlinked and not flags & N_WEAK_REF and (text := names.text(name)).startswith("_"):
+                yield text[1:]
 
     def _symbols(self) -> tuple[Iterator[tuple[int, int, int, int]], View]:
         """Each one's name, type, flags and address, and the names."""

@@ -27,7 +27,7 @@ class Binary:
     rpaths: tuple[str, ...] = ()
     imports: tuple[Import, ...] = ()
     unlinked: tuple[str, ...] = ()
-    """For Mach-O: the imports that the linker found in no library, and left to `-undefined dynamic_lookup`."""
+    """For Mach-O: the imports that the linker found nowhere, and left to `-undefined dynamic_lookup`."""
     exports: frozenset[str] = frozenset()
     weak_exports: frozenset[str] = frozenset()
     libc: str = ""
