@@ -15,6 +15,8 @@ from tests.support.wheels import SETUPTOOLS, pyproject
 
 MODULE = {"src/demo/__init__.py": '\ufeffraise SystemExit\r\n__version__: str = "2.1"\r\n'}
 CRATE = '[package]\nname = "demo"\nversion = "2.1"\n[dependencies]\n'
+FROM_3_11 = "sys.version_info >= (3,11)"
+COMPUTED_TAG = "setup(options={'bdist_wheel': {'py_limited_api': tag()}} if USE_ABI3 else {})"
 
 
 def dynamic(backend, more=""):
@@ -35,6 +37,7 @@ def version_of(root, source, files):
     [
         ("src/demo/__init__.py", MODULE),
         ("VERSION", {"VERSION": "2.1\n"}),
+        ("pyproject.toml", {"pyproject.toml": '[project]\nversion = "v2.1"'}),
         ("demo.h, pattern: 'DEMO \"(.+)\"'", {"demo.h": '#define OTHER "1"\n#define DEMO "2.1"\n'}),
         ("setup.py", {"setup.py": "V = '2.1'\nsetuptools.setup(version=V)"}),
         ("setup.cfg", {**MODULE, "setup.cfg": "[metadata]\nversion = attr: demo.__version__"}),
@@ -91,6 +94,11 @@ def test_a_version_that_cannot_be_read(tmp_path, source, message):
         (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "py2.py3"'), ["py3"]),
         (dynamic("sk", '[tool.scikit-build]\nwheel.py-api = "cp311"'), ["cp310", "cp311-abi3"]),
         ({"setup.py": 'setup(options={"bdist_wheel": {"py_limited_api": "cp38"}})'}, ["cp38-abi3"]),
+        ({"setup.py": f"USE_ABI3 = {FROM_3_11}\n{COMPUTED_TAG}"}, ["cp310", "cp311-abi3"]),
+        (
+            {"setup.py": f"USE_ABI3 = {FROM_3_11} and os.getenv('ABI3')\n{COMPUTED_TAG}"},
+            ["cp310", "cp311", "cp312", "cp313", "cp314", "cp315"],
+        ),
         (dynamic("mesonpy", "[tool.meson-python]\nlimited-api = true"), ["cp310-abi3"]),
         ({**dynamic("maturin"), "Cargo.toml": CRATE + 'pyo3 = {features = ["abi3-py39"]}'}, ["cp39-abi3"]),
         ({**dynamic("maturin"), "Cargo.toml": CRATE}, ["py3"]),

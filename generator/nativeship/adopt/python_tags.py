@@ -120,7 +120,7 @@ def _api(project: PythonProject, options: str) -> str:
         project.get("tool.scikit-build.wheel.py-api")
         or project.get("tool.distutils.bdist_wheel.py-limited-api")
         or project.setup_cfg.get("bdist_wheel", "py_limited_api", fallback="")
-        or (in_setup[1] or in_setup[2] if in_setup else "")
+        or (in_setup[1] or in_setup[2] if in_setup else project.stable_abi_from)
     )
 
 

@@ -34,7 +34,7 @@ class CudaSettings:
 
 
 class Cuda(Backend):
-    """CUDA, whose toolkit the build uses where it is installed."""
+    """The CUDA backend, whose toolkit the build uses where it is installed."""
 
     settings = CudaSettings
     compiler_cache_megabytes = 3000

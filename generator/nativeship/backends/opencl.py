@@ -18,7 +18,7 @@ _VCPKG_ARCHITECTURES = {"x86_64": "x64", "aarch64": "arm64"}
 
 
 class OpenCl(StagedBackend):
-    """OpenCL. On macOS it is part of the system."""
+    """The OpenCL backend. On macOS its SDK is part of the system."""
 
     main_header = "CL/cl_gl.h"
 

@@ -19,7 +19,7 @@ _LINK_SUFFIXES = {"ELF": ".so", "Mach-O": ".dylib", "PE": ".lib"}
 
 
 class StagedBackend(Backend, ABC):
-    """The build gets the SDK's headers, and a library that is linked against and never shipped."""
+    """A backend that gives the build its headers, and a library to link against that never ships."""
 
     main_header: str
 

@@ -27,7 +27,7 @@ _SHORT_PATHS = b'set_property(DIRECTORY PROPERTY EP_BASE "${CMAKE_BINARY_DIR}/ep
 
 
 class Vulkan(StagedBackend):
-    """Vulkan. With MSVC on x86-64, the build uses the installed SDK as it is."""
+    """The Vulkan backend. With MSVC on x86-64, the build uses the installed SDK as it is."""
 
     main_header = _CORE_HEADER
 

@@ -18,6 +18,13 @@ def read_version(root: Path, name: str, pattern: str = "") -> str:
 
     With a `pattern`, it is the group `version` or `value` of the first match, or else the first group.
     """
+    if not pattern and Path(name).suffix in (".properties", ".gradle", ".kts"):
+        return gradle.version_in(root / name)
+    # https://peps.python.org/pep-0440/#preceding-v-character
+    return re.sub(r"^[vV](?=\d)", "", _as_written(root, name, pattern))
+
+
+def _as_written(root: Path, name: str, pattern: str) -> str:
     path = root / name
     project = PythonProject(root, named_from(root, path.parent))
     if pattern:
@@ -36,8 +43,6 @@ def read_version(root: Path, name: str, pattern: str = "") -> str:
             return next(filter(None, _of_setuptools(project)), "")
         case "PKG-INFO", _:
             return read_version(root, name, r"^Version: (\S+)")
-        case _, ".properties" | ".gradle" | ".kts":
-            return gradle.version_in(path)
         case _, ".toml":
             return next(filter(None, _of_pyproject(project, project.toml(path.name))), "")
         case _, ".py" | ".pyx" | ".pyi":

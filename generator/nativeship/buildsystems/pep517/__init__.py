@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Pep517(BuildSystem):
-    """Builds a wheel for each Python through `uv build`."""
+    """The build system that runs `uv build` for each Python."""
 
     name = "pep517"
     settings = PythonSettings

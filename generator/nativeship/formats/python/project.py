@@ -17,7 +17,7 @@ _LEGACY_BACKEND = "setuptools.build_meta:__legacy__"
 
 
 class PythonProject:
-    """The project in `folder`. Messages name its files from `root`."""
+    """A Python project in `folder`, as its files describe it. Messages name them from `root`."""
 
     def __init__(self, root: Path, folder: str) -> None:
         self.root, self.folder = root, root / folder
@@ -120,6 +120,20 @@ class PythonProject:
         setups = (call for call in calls if ast.unparse(call.func).endswith("setup"))
         values = {name: _text(value, known) for call in setups for name, value in _keywords(call, tree)}
         return {name: value for name, value in values.items() if name and value}
+
+    @property
+    def stable_abi_from(self) -> str:
+        """The first Python, such as `cp311`, on which setup.py itself switches to an abi3 wheel, if any."""
+        source = self.text("setup.py")
+        if not re.search(r"""["']py_limited_api["']\s*:|["']abi3["']""", source):
+            return ""
+        for node in ast.walk(parse_python(source)):
+            if isinstance(node, ast.Assign) and re.search("(?i)limited|abi3", ast.unparse(node.targets[0])):
+                condition = ast.unparse(node.value)
+                found = re.search(r"version_info(?:\[:2\])? >= \(3, (\d+)", condition)
+                if found and not re.search("environ|getenv", condition):
+                    return f"cp3{found[1]}"
+        return ""
 
     def field(self, key: str, in_setuptools: str = "", section: str = "metadata") -> str:
         """A text from `[project]`, setup.cfg or setup.py."""

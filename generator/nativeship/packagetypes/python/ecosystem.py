@@ -24,7 +24,7 @@ from nativeship.render.templating import NOTICE
 
 
 class PythonEcosystem(Ecosystem):
-    """The ecosystem of wheels and sdists."""
+    """Python's versions, descriptors and install instructions, which wheels and sdists share."""
 
     name = "python"
     descriptor_globs = ("python/*/METADATA", f"python/*/{LOADER_MODULE}")

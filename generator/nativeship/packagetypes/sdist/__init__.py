@@ -25,7 +25,7 @@ class Sdist(Package):
 
 
 class SdistType(PackageType[Sdist]):
-    """The package type that plans one sdist for a release."""
+    """The package type `sdist`."""
 
     keys = Sdist
     ecosystem = PYTHON

@@ -21,7 +21,7 @@ from nativeship.packagetypes.python.source_files import check_link, source_files
 
 
 class SdistPacker(Packer):
-    """The packer of sdists."""
+    """The packer of the sdist that the project's own backend makes."""
 
     def contents(self, file: PackageFile, materials: Materials) -> list[Entry]:
         if any(map(has_loader, distributions(materials.plan.files).get(file.distribution, ()))):

@@ -20,7 +20,7 @@ _LOCAL_VERSION = Form("local-version", r"([a-z0-9]+([._-][a-z0-9]+)*)?", "cu124"
 
 
 class WheelType(PackageType[Wheel]):
-    """The package type that plans a wheel for each distribution and tag."""
+    """The package type `wheel`."""
 
     keys = Wheel
     ecosystem = PYTHON

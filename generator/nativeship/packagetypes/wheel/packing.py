@@ -19,7 +19,7 @@ from nativeship.packagetypes.wheel.importing import check_imports
 
 
 class WheelPacker(Packer):
-    """The packer of finished wheels, and of those that it assembles."""
+    """The packer of wheels: finished ones, those assembled from libraries, and the sdist of the latter."""
 
     def built_name(self, file: PackageFile, manifests: Mapping[str, Manifest]) -> str:
         return finished.built_name(file, manifests) if details_of(file).python else file.name
