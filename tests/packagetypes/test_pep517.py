@@ -9,6 +9,7 @@ import tarfile
 
 import pytest
 
+from nativeship.buildsystems.pep517.cache import has_core
 from tests.support.builds import on_x86_linux
 from tests.support.docker import path_with, stand_in_docker
 from tests.support.packages import unzipped
@@ -27,6 +28,7 @@ from tests.support.wheels import (
 )
 
 pytestmark = [pytest.mark.slow, on_x86_linux]
+LONG = "\n" * 10_000
 
 
 def ship(root, expect=0, command="ship", **env):
@@ -78,7 +80,7 @@ def test_pythons_that_build_at_once_share_a_core_and_give_the_same_bytes(tmp_pat
         pytest.skip("needs three Pythons")
     files = {
         **SCIKIT_BUILD,
-        **{f"core/{name}.c": f"const char *{name}(void) {{ return __FILE__; }}" for name in "ab"},
+        **{f"core/{name}.c": f"const char *{name}(void) {{ return __FILE__; }}{LONG}" for name in "ab"},
         "CMakeLists.txt": SCIKIT_BUILD["CMakeLists.txt"]
         + "target_sources(_native PRIVATE core/a.c core/b.c)",
     }
@@ -92,6 +94,19 @@ def test_pythons_that_build_at_once_share_a_core_and_give_the_same_bytes(tmp_pat
     ship(alone := project(tmp_path / "alone", files, python=pythons[-1]), command="build")
     (wheel,) = alone.glob("dist/variants/*/*.whl")
     assert unzipped(wheel) == unzipped(root / wheel.relative_to(alone))
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"binding.c": MODULE, "amalgamation.c": LONG * 2}, True),
+        ({"binding.c": MODULE, "CMakeLists.txt": "include(FetchContent)"}, True),
+        ({"binding.c": MODULE, "a.c": "int a;", "b.c": "int b;"}, False),
+        ({f"{name}.c": MODULE + LONG for name in "abc"}, False),
+    ],
+)
+def test_only_a_sizeable_core_without_python_is_shared(tmp_path, files, expected):
+    assert has_core(write_files(tmp_path, files)) == expected
 
 
 def test_what_prepare_makes_ships_and_what_is_saved_meanwhile_does_not(tmp_path):

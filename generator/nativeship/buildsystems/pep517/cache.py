@@ -11,18 +11,20 @@ from nativeship.workspace.host_programs import add_to_build_path
 from nativeship.workspace.workspace import Workspace
 
 _COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".m", ".mm", ".s", ".S")
-_MAX_BINDING_FILES = 2
+_MIN_CORE_BYTES = 16_000
+_USES_PYTHON = re.compile(rb"Python\.h|PyObject|pybind11|nanobind|boost/python")
 _CMAKE_DOWNLOAD = re.compile(rb"FetchContent|ExternalProject|CPMAddPackage", re.IGNORECASE)
 
 
 def has_core(sources: Path) -> bool:
-    """Whether the project compiles more than a binding. If not, a cache would only preprocess in vain."""
-    compiled = 0
-    for path in sources.rglob("*"):
-        compiled += path.suffix in _COMPILED_SUFFIXES
-        is_cmake = (path.name == "CMakeLists.txt" or path.suffix == ".cmake") and path.is_file()
+    """Whether enough of its code needs no Python that the other Pythons should wait for the first."""
+    size = 0
+    for path in filter(Path.is_file, sources.rglob("*")):
+        if path.suffix in _COMPILED_SUFFIXES and not _USES_PYTHON.search(code := path.read_bytes()):
+            size += len(code)
+        is_cmake = path.name == "CMakeLists.txt" or path.suffix == ".cmake"
         downloads = path.suffix == ".wrap" or (is_cmake and _CMAKE_DOWNLOAD.search(path.read_bytes()))
-        if downloads or compiled > _MAX_BINDING_FILES:
+        if downloads or size >= _MIN_CORE_BYTES:
             return True
     return False
 
