@@ -7,6 +7,7 @@ from nativeship.adopt.draft import Commented, Draft, merged
 from nativeship.adopt.pipeline.model import OldPipeline
 from nativeship.adopt.pipeline.read import read_pipeline
 from nativeship.adopt.pipeline.spec import imported_draft, publish_entry
+from nativeship.adopt.pipeline.tools.wheels.packages import survey_of_wheels
 from nativeship.adopt.repository import Repository
 from nativeship.adopt.selectors import selector_for
 from nativeship.adopt.spec_yaml import spec_text
@@ -24,7 +25,7 @@ def first_draft(root: Path, imports: bool, workflow: str = "") -> tuple[Draft, O
     found = survey(Repository(root))
     old = read_pipeline(found, workflow) if imports else OldPipeline()
     if old.builds:
-        draft = imported_draft(old, found)
+        draft = imported_draft(old, survey_of_wheels(old.builds, found))
     else:
         draft = starter_draft(found)
         draft.notes += old.notes

@@ -28,14 +28,16 @@ def find_bindings(repository: Repository) -> Bindings | None:
         folder = posixpath.dirname(path) or "."
         project = PythonProject(repository.root, folder)
         if project.compiles or project.get("tool.cibuildwheel", dict):
-            return _built_by_its_backend(repository, project, folder)
+            return compiled_bindings(repository, folder)
         if project.get("project.name") and not project.is_only_a_workspace:
             wheel = {"type": "wheel", "distribution": project.name, "from": path, "loader": True}
             return replace(_identity(repository, project, folder), packages={"python": wheel})
     return None
 
 
-def _built_by_its_backend(repository: Repository, project: PythonProject, folder: str) -> Bindings:
+def compiled_bindings(repository: Repository, folder: str) -> Bindings:
+    """The wheels of the project in a folder, as its own backend builds them."""
+    project = PythonProject(repository.root, folder)
     identity = _identity(repository, project, folder)
     build: Entry = {"system": "pep517", **({"source": folder} if folder != "." else {})}
     cmake = BUILD_SYSTEMS["cmake"].recognise(repository.root, repository.own_files)

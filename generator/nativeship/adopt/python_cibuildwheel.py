@@ -12,7 +12,13 @@ from functools import cached_property
 from nativeship.adopt.draft import Entry
 from nativeship.adopt.python_cibuildwheel_builds import Identifier, Release, enabled_groups, selected_builds
 from nativeship.adopt.python_cibuildwheel_options import Translation, image_of, image_option
-from nativeship.adopt.python_tags import builds_platform, id_for, python_setting, split_by_builder
+from nativeship.adopt.python_tags import (
+    builds_platform,
+    id_for,
+    python_setting,
+    split_by_builder,
+    supported_cpythons,
+)
 from nativeship.core.findings import listing
 from nativeship.facts.android import default_api
 from nativeship.facts.load import load, numbers
@@ -27,7 +33,10 @@ SELECTING_VARIABLE = re.compile(r"CIBW_(PLATFORM|ARCHS(_\w+)?|BUILD|SKIP|ENABLE|
 
 @dataclass(kw_only=True)
 class CibuildwheelRun:
-    """A run on a machine of `machine_arch`, for the project in `folder`. `env` has the `CIBW_*` variables."""
+    """One run of cibuildwheel, on a machine of `machine_arch`, for the project in `folder`.
+
+    `env` has its `CIBW_*` variables.
+    """
 
     project: PythonProject
     folder: str
@@ -72,15 +81,24 @@ class CibuildwheelRun:
             for name in python_setting(self.project, names, str(options))[-1:]:
                 wheels.setdefault(name, build)
         kinds = split_by_builder(self.platform, arch, list(wheels))
-        if "" in kinds and builds_platform(self.platform, arch):
-            names = kinds.pop("")
-            if (settings := self._translated([wheels[name] for name in names])) is None:
-                kinds = {"": list(wheels)}
-            else:
-                minimum = min((self._minimum(wheels[name]) for name in names), key=_oldest_first)
-                yield {**axes, **minimum, "python": names, **settings}
+        is_ours = "" in kinds and builds_platform(self.platform, arch)
+        settings = self._translated([wheels[name] for name in kinds[""]]) if is_ours else None
+        if is_ours and settings is None:
+            kinds = {"": list(wheels)}
         for kind, names in kinds.items():
-            yield from self._with_command(axes, kind, {name: wheels[name] for name in names})
+            # cibuildwheel chooses the oldest system by Python, and a variant has only one.
+            groups: dict[tuple[tuple[str, str], ...], list[str]] = {}
+            for name in names:
+                groups.setdefault(tuple(self._minimum(wheels[name]).items()), []).append(name)
+            for minimum, group in groups.items():
+                chosen = [wheels[name] for name in group]
+                yield {
+                    **axes,
+                    **dict(minimum),
+                    **id_for(kind or self._telling_minimum(chosen[0])),
+                    "python": group,
+                    **(self._command(chosen) if kind or settings is None else settings),
+                }
 
     def _python(self, build: Identifier) -> str:
         return self.release.pick(load("cibuildwheel")["renamed"].get(build.python, {})) or build.python
@@ -103,38 +121,18 @@ class CibuildwheelRun:
             )
         return found[0].settings
 
-    def _with_command(self, axes: Entry, kind: str, wheels: Mapping[str, Identifier]) -> Iterator[Entry]:
-        """One target for each oldest system, since cibuildwheel chooses that by Python."""
-        groups: dict[tuple[tuple[str, str], ...], list[str]] = {}
-        for name, build in wheels.items():
-            groups.setdefault(tuple(self._minimum(build).items()), []).append(name)
-        for minimum, names in groups.items():
-            builds = [wheels[name] for name in names]
-            folder = [self.folder] * (self.folder != ".")
-            config = [f"--config-file={file}"] if (file := self.env.get("CIBW_CONFIG_FILE")) else []
-            command = [
-                "uv",
-                "tool",
-                "run",
-                self.release.requirement,
-                *folder,
-                *config,
-                "--output-dir",
-                "{out}",
-            ]
-            yield {
-                **axes,
-                **dict(minimum),
-                **id_for(kind or self._telling_minimum(builds[0])),
-                "python": names,
-                "toolchain": "none",
-                "command": command,
-                **({"env": env} if (env := self._variables(builds)) else {}),
-            }
+    def _command(self, builds: Sequence[Identifier]) -> Entry:
+        """The settings with which cibuildwheel goes on making these builds."""
+        folder = [self.folder] * (self.folder != ".")
+        config = [f"--config-file={file}"] if (file := self.env.get("CIBW_CONFIG_FILE")) else []
+        command = ["uv", "tool", "run", self.release.requirement, *folder, *config, "--output-dir", "{out}"]
+        env = self._variables(builds)
+        return {"toolchain": "none", "command": command, **({"env": env} if env else {})}
 
     def _telling_minimum(self, build: Identifier) -> str:
-        """The oldest system, as part of an id, if it is not that of the platform's oldest CPython."""
-        minimum, usual = self._minimum(build), self._minimum(build._replace(python="cp39"))
+        """The oldest system, as part of an id, if it is not that of the project's oldest CPython."""
+        oldest = [*supported_cpythons(self.project), build.python][0]
+        minimum, usual = self._minimum(build), self._minimum(build._replace(python=oldest))
         return "".join(value.replace(".", "_") for key, value in minimum.items() if value != usual.get(key))
 
     def _variables(self, builds: Sequence[Identifier]) -> dict[str, str]:
@@ -177,7 +175,3 @@ class CibuildwheelRun:
             usual = self.release.pick(known["android-api"].get(build.python, {})) or str(default_api())
             return {"api": stated.get("ANDROID_API_LEVEL", usual)}
         return {"pyodide": known["pyodide"].get(build.python, "")} if family == "pyodide" else {}
-
-
-def _oldest_first(minimum: Mapping[str, str]) -> list[tuple[int, ...]]:
-    return [numbers(version) for version in minimum.values()]

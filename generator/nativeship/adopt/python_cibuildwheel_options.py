@@ -15,7 +15,7 @@ _PIP_INSTALL = re.compile(r"(?:python3? -m |uv )?pip3? install((?: [^\s&;|]+)+)"
 
 
 class Translation:
-    """The `settings` for one build identifier.
+    """cibuildwheel's options for one build identifier, as nativeship's `settings`.
 
     `untranslated` has the options that have no counterpart, each with what a user can do in its place.
     """

@@ -12,18 +12,20 @@ from nativeship.adopt.pipeline.commands import publishes, runs_whole_step, stage
 from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.pipeline.tools.wheels.tooling import is_tooling
+from nativeship.core.findings import listing
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE, fixed_part, shown
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Step
+from nativeship.formats.python.project import PythonProject
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PublishStep, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
 
 _SOURCING = ("source", ".", "call")
-_WHEEL_TOOLS = {"cibuildwheel", "maturin", "build", "twine", "auditwheel", "delocate", "delvewheel"}
 
 
 class BuildSteps:
-    """Reads the steps around one run of a tool. With `in_container`, the whole job ran in a container."""
+    """The steps around one run of a tool. With `in_container`, the whole job ran in a container."""
 
     def __init__(self, job: JobRow, run: ToolRun, in_container: bool) -> None:
         self.job, self.run, self.in_container = job, run, in_container
@@ -40,8 +42,15 @@ class BuildSteps:
         later = [step for step in steps[at + 1 :] if not self._finishes(step) and self._is_kept(step)]
         for step in later if self.is_driven and not self.run.makes_wheels else ():
             self.job.note(step, "this step is now under `after`: the build is in `{build}` and `{out}`")
+        if self.run.makes_wheels:
+            self._note_what_is_lost()
         if self.run.keeps_step:
-            return {"setup": [*map(self._copy, earlier), self._copy(self.run.step)]}
+            # The job's tests are for its usual Pythons, and not for those that got a variant of their own.
+            after = [] if "id" in self.run.settings else later
+            return {
+                "setup": list(map(self._copy, [*earlier, self.run.step])),
+                "after": list(map(self._copy, after)),
+            }
         return {
             "env": self._environment(),
             "prepare": self._sourced_script(),
@@ -49,6 +58,28 @@ class BuildSteps:
             "setup": [*map(self._copy, earlier), *self._lines_before_the_tool()],
             "after": [*(self._wheels_in_place() if later else ()), *map(self._copy, later)],
         }
+
+    def _note_what_is_lost(self) -> None:
+        """What a job for wheels also published, and what the tool's own step went on to do."""
+        for effect in self.job.leg.all(PublishStep):
+            extra = [path for path in map(shown, effect.paths or ()) if not re.search(r"(whl|/\*+)$", path)]
+            if effect.channel != "PyPI" and (extra or effect.channel != "GitHub Releases"):
+                self.job.note(effect.step, "this step published more than wheels, and is not carried over")
+        if not (self.is_driven and self.run.call):
+            return
+        rest = self.job.calls_in(self.run.step)[len(self._calls_before_the_tool()) :]
+        others = (
+            each for each in rest if each.program != self.run.call.program and not self._is_tooling(each)
+        )
+        active = (each for each in others if not (each.is_passive or each.moves_files))
+        if programs := listing(dict.fromkeys(f"`{each.program}`" for each in active)):
+            self.job.note(
+                self.run.step, f"this step also ran {programs}: if still needed, use `prepare` or `test`"
+            )
+
+    def _is_tooling(self, call: ProgramRun) -> bool:
+        project = PythonProject(self.job.survey.repository.root, self.run.settings.get("source", "."))
+        return self.run.makes_wheels and is_tooling(call, project)
 
     def _wheels_in_place(self) -> Iterator[Entry]:
         """A step that puts the wheels where the job's later steps look for them."""
@@ -90,12 +121,15 @@ class BuildSteps:
         if any(fnmatchcase(action, glob) for glob in globs):
             return "repository" not in table_at(step.table.get("with"))
         effects = (each for each in self.job.leg.effects if each.step is step)
-        installs_the_tool = builds_wheels and any(map(_installs_wheel_tools, self.job.calls_in(step)))
+        active = [call for call in self.job.calls_in(step) if not call.is_passive]
+        installs_the_tool = builds_wheels and bool(active) and all(map(self._is_tooling, active))
         is_for_a_cache = "ccache" in str(step.table.get("name")).lower()
         moves_artifacts = any(isinstance(each, ArtifactUpload | ArtifactDownload) for each in effects)
         unpacks_the_sdist = (
             builds_wheels and bool(self.job.leg.all(ArtifactDownload)) and ".tar.gz" in step.text
         )
+        adds_targets = bool(active) and all(call.words[:2] == ("rustup", "target") for call in active)
+        installs_the_tool |= adds_targets and self.is_driven and not self.run.makes_wheels
         return moves_artifacts or installs_the_tool or is_for_a_cache or unpacks_the_sdist
 
     def _copy(self, step: Step) -> Any:
@@ -144,7 +178,7 @@ class BuildSteps:
     def _lines_before_the_tool(self) -> Iterator[Entry]:
         """What the tool's own step does first, as steps of their own."""
         step, skipped = self.run.step, (*_SOURCING, *load("importing")["finishers"])
-        calls = (each for each in self._calls_before_the_tool() if not _installs_wheel_tools(each))
+        calls = (each for each in self._calls_before_the_tool() if not self._is_tooling(each))
         commands = {
             id(each.typed): each.typed
             for each in calls
@@ -200,8 +234,3 @@ class BuildSteps:
             "{build}" if self.is_driven else folder or shown(call.folder),
             *map(as_setting, known),
         ]
-
-
-def _installs_wheel_tools(call: ProgramRun) -> bool:
-    is_install = call.program in ("pip", "pip3", "pipx", "uv") and "install" in call.words
-    return is_install and not _WHEEL_TOOLS.isdisjoint(re.split(r"[=<>~\[]", word)[0] for word in call.words)

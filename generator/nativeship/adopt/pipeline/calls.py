@@ -21,6 +21,10 @@ _MAX_SCRIPT_DEPTH = 4
 _SHELLS = {".sh": "bash", ".bash": "bash", ".bat": "cmd", ".cmd": "cmd", ".ps1": "pwsh"}
 _VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%")
 _LAUNCHERS = re.compile(r"(python[\d.]*t?|py) -m|(pipx|uv|poetry) run")
+_CHANGING_CALL = re.compile(
+    r"sed( .*)? -i|rustup (default|override|target|toolchain|update)|xcode-select --?s"
+)
+"""Calls that change something, of programs that are otherwise harmless."""
 _VALUE_OPTIONS = ("-p", "--python", "--from", "--spec", "--with", "--group", "--only-group", "--extra")
 """The options of uv and pipx that take the next word."""
 
@@ -47,7 +51,7 @@ class ProgramRun(NamedTuple):
         """Whether it only prints or checks something."""
         known = listed("commands", "harmless") | set(load("importing")["reporters"])
         asks_for_version = self.words[1:] in (("--version",), ("-version",))
-        edits = self.program == "sed" and any(word.startswith("-i") for word in self.words)
+        edits = bool(_CHANGING_CALL.match(" ".join([self.program, *self.words[1:]])))
         return asks_for_version or (
             not edits and self.program in known - set(load("importing")["installers"])
         )

@@ -74,7 +74,8 @@ def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build,
             yield from _maven_rows(entry["coordinates"], file, plan, variants)
         return
     if not files:
-        found = [each.name for each in plan.files if each.package.type == entry["type"] and each.package_name]
+        alike = [each for each in plan.files if each.package.type == entry["type"] and each.package_name]
+        found = [each.name for each in [each for each in alike if each.package_name == name] or alike]
         yield Row("file", entry["type"], listing(found), "same" if found else "lost")
     for file in files:
         for build in (each for each in file.members if each in variants):

@@ -8,6 +8,7 @@ from nativeship.adopt.pipeline.jars import files_of
 from nativeship.adopt.pipeline.model import Build, PublishedFile
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.pipeline.tools.wheels.packages import wheel_packages
 from nativeship.adopt.pipeline.tools.wheels.variants import is_removed
 from nativeship.adopt.starter import Survey
 from nativeship.check.wiring.trace.flow import PublishingStep
@@ -17,7 +18,6 @@ from nativeship.formats.paths import shown
 
 _ARCHIVE = re.compile(r"[^*«]+\.(zip|tar\.gz)")
 _VERSION_HOLE = re.compile(r"«[^»]*(version|ref|tag)[^»]*»")
-_WHEELS = "python"
 _DOWNLOADS = "downloads"
 
 
@@ -57,12 +57,12 @@ class Contents:
         self.roles.notes.append(Note(message, place))
 
     def add_wheels(self, builds: Sequence[Build]) -> None:
-        # The builds yield finished wheels, so the package has nothing to add to them.
-        self.packages[_WHEELS] = {"type": "wheel"}
         calls = [call for each in self.roles.shipments for call in self.roles.rows[each.effect.leg].calls]
-        self.file(_WHEELS).members |= {each: None for each in builds if not is_removed(each.variant, calls)}
-        if any(map(sdist_steps, self.roles.rows.values())):
-            self.packages |= self.offered("sdist") or {"sdist": {"type": "sdist"}}
+        has_sdist = any(map(sdist_steps, self.roles.rows.values()))
+        for name, entry, members in wheel_packages(builds, self.survey, has_sdist):
+            self.packages[name] = entry
+            for build in (each for each in members if not is_removed(each.variant, calls)):
+                self.file(name).members[build] = None
 
     def add_downloads(self, builds: Sequence[Build]) -> None:
         """Archives, for libraries that a GitHub release gets as built, or that nothing else holds."""

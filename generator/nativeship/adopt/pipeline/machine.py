@@ -93,7 +93,9 @@ class Machine:
         # With no toolchain, an architecture that has no runner gets the cross runner anyway.
         is_implied = self.settings.get("toolchain") == "none" and usual == cross_runner()
         must_stay = stays_as_it_was and self._is_cross and not is_implied
-        if "-latest" in runner:
+        # In a manylinux image, the release of Ubuntu around it does not matter.
+        is_in_image = self.run.makes_wheels and bool(self._usual_image or self.run.policy)
+        if "-latest" in runner or (is_in_image and re.fullmatch(r"ubuntu-[\d.]+(-arm)?", runner)):
             self.settings |= {"runner": cross_runner()} if must_stay else {}
         elif (runner != usual and (stays_as_it_was or fits)) or must_stay:
             self.settings["runner"] = runner.split() if " " in runner else runner

@@ -12,7 +12,7 @@ from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
 from nativeship.adopt.pipeline.maven_packages import MavenPackages
 from nativeship.adopt.pipeline.model import Build, OldPipeline
-from nativeship.adopt.pipeline.publishing import Publishing
+from nativeship.adopt.pipeline.publishing import Publishing, only_uploads_wheels
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.adopt.pipeline.tools.wheels.variants import tidy
@@ -103,6 +103,11 @@ def _publishing(roles: Roles, others: Sequence[Roles], survey: Survey) -> Publis
     for other in others:
         # Snapshots often have a workflow of their own, and some pipelines publish from a second workflow.
         only_snapshots = all(each.stages == {"snapshot"} for each in other.shipments)
+        if only_uploads_wheels(other):
+            publishing.add(other)
+            message = "its upload to PyPI is imported too: delete this file as well when you switch"
+            roles.notes.append(Note(message, Place(other.file)))
+            continue
         if not roles.shipments or (only_snapshots and "snapshot" not in publishing.triggers):
             publishing.add(other)
         roles.notes.append(

@@ -17,7 +17,7 @@ from nativeship.adopt.pipeline.model import (
     has_key,
 )
 from nativeship.adopt.pipeline.names import Names
-from nativeship.adopt.pipeline.tools.wheels.variants import declared_platforms
+from nativeship.adopt.pipeline.tools.wheels.variants import declared_platforms, explanations
 from nativeship.adopt.selectors import selector_for
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import DraftVariant
@@ -150,6 +150,7 @@ class _Writer:
         arrange(list(self.variants.values()), self.draft)
         self.draft.names = self.names.entries
         self.draft.platforms |= declared_platforms(self.variants.values())
+        self.draft.comments |= explanations(self.variants.values())
 
     def _use_names_in_defines(self) -> None:
         """A define such as `OS_NAME`, which follows an axis, is written once with a placeholder."""

@@ -26,7 +26,7 @@ _RULE = re.compile(r"[-=#*─ ]*")
 
 
 class Copier:
-    """Copies from one job, and fills in the inputs of a reusable workflow or a composite action."""
+    """A copier of one job's parts. It fills in the inputs of a reusable workflow or a composite action."""
 
     def __init__(self, row: JobRow, scope: Mapping[str, Expression], fills_matrix: bool) -> None:
         job, contexts = row.leg.job, ("inputs", "matrix", "strategy") if fills_matrix else ("inputs",)

@@ -54,6 +54,10 @@ def _script_runs(job: JobRow) -> Iterator[ToolRun]:
             yield run
 
 
+def builds_a_distribution(job: JobRow) -> bool:
+    return bool(sdist_steps(job)) or any(map(_builds_a_wheel, job.calls))
+
+
 def _builds_a_wheel(call: ProgramRun) -> bool:
     is_build = _is_frontend(call) and (call.has("--wheel", "-w") or not _asks_for_sdist(call))
     return is_build or _is_pip(call) or "bdist_wheel" in call.words

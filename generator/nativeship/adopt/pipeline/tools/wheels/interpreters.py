@@ -84,6 +84,8 @@ def wheel_runs(
     if chosen_api(options) and not supported:
         supported = [chosen_api(options)]
     wheels = in_order(python_setting(project, supported, options) if supported else default_pythons(project))
+    # maturin also builds a crate that has no pyproject.toml.
+    must_stay |= call.program == "maturin" and not project.exists
     kinds = {"": wheels} if must_stay else split_by_builder(axes["os"], axes["arch"], wheels)
     for kind, names in kinds.items():
         run = ToolRun(call.step, call, {**settings, **id_for(kind), "python": names}, makes_wheels=True)

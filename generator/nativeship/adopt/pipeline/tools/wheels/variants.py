@@ -11,15 +11,12 @@ from nativeship.facts.load import load, numbers
 
 ANY_PLATFORM = {"os": "any", "arch": "noarch"}
 """The axes of a wheel without native code."""
-_NEWEST_DEFAULT_MACOS = (10, 15)
 
 
 def wheel_identity(variant: DraftVariant) -> object:
     """Equal for the builds of one platform that can be one variant, whatever their Pythons."""
     settings = variant.settings
-    # By default the oldest macOS depends on the Python, and one variant for the oldest of them serves all.
-    is_default = "command" not in settings and numbers(settings.get("macos", "99")) <= _NEWEST_DEFAULT_MACOS
-    keys = ("id", "glibc", "config-settings", "command", *(() if is_default else ("macos",)))
+    keys = ("id", "source", "glibc", "macos", "config-settings", "command")
     # Kept steps cannot share a job if their ids would clash.
     has_ids = "command" in settings and any("id" in step for step in uncommented(settings.get("setup", ())))
     return [settings.get(key) for key in (*keys, *(("python",) if has_ids else ()))]
@@ -31,8 +28,6 @@ def add_wheels(variant: DraftVariant, other: DraftVariant, keeps_step: bool) -> 
     if not set(theirs.get("python", ())) - set(ours.get("python", ())):
         return
     ours["python"] = in_order([*ours["python"], *theirs["python"]])
-    if "macos" in ours:
-        ours["macos"] = min(ours["macos"], theirs["macos"], key=numbers)
     if groups := " ".join(each.get("env", {}).get("CIBW_ENABLE", "") for each in (ours, theirs)).split():
         ours["env"] = {**ours.get("env", {}), "CIBW_ENABLE": " ".join(sorted(set(groups)))}
     if keeps_step:
@@ -49,6 +44,15 @@ def tidy(variant: DraftVariant) -> None:
         del variant.settings["arch"]
         if "profile-use" in (env := variant.settings.get("env", {})).get("RUSTFLAGS", ""):
             del env["RUSTFLAGS"]  # The steps that made the profile are not carried over.
+
+
+def explanations(variants: Iterable[DraftVariant]) -> dict[str, str]:
+    """Comments for the spec, by top-level key."""
+    if not any({"python", "command"} <= each.settings.keys() for each in variants):
+        return {}
+    return {
+        "targets": "Variants with a `command` keep your own tool, for wheels that nativeship does not build."
+    }
 
 
 def declared_platforms(variants: Iterable[DraftVariant]) -> Entry:
