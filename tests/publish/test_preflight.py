@@ -49,6 +49,17 @@ def test_every_problem_is_reported_at_once(tmp_path, everywhere, refused, enviro
     assert sorted(rules(refused())) == expected
 
 
+def test_a_wheel_that_cannot_be_unpacked_any_more_is_reported_as_changed(tmp_path, everywhere, refused):
+    packed(tmp_path, everywhere)
+    content = bytearray((tmp_path / WHEEL).read_bytes())
+    with zipfile.ZipFile(tmp_path / WHEEL) as wheel:
+        entry = wheel.getinfo("demo-1.0.0.dist-info/METADATA")
+    content[entry.header_offset + 30 + len(entry.filename)] = 0xFF
+    content[content.rindex(entry.filename.encode()) - 36] = zipfile.ZIP_DEFLATED
+    (tmp_path / WHEEL).write_bytes(content)
+    assert rules(refused()) == ["package-changed"]
+
+
 def test_partial_packages_go_to_local_only(tmp_path, everywhere, refused, publish):
     packed(tmp_path, everywhere, BODY.replace("[x86_64, aarch64]", "x86_64"), left_out=("cpu-linux-aarch64",))
     spec = tmp_path / "matrix.yaml"

@@ -57,9 +57,13 @@ def publish(
     with TemporaryDirectory(prefix="nativeship-") as scratch:
         run = Run(root, plan, manifest, tag, wait, progress or Progress(), Path(scratch))
         # Hashing large files takes about as long as asking the registries, and neither sends anything.
-        with in_background(lambda: findings.extend(changed_files(uploads))):
-            destinations = destinations_of(registries, uploads, run)
-            deliveries, found = preflight(destinations)
+        try:
+            with in_background(lambda: findings.extend(changed_files(uploads))):
+                destinations = destinations_of(registries, uploads, run)
+                deliveries, found = preflight(destinations)
+        except Exception:  # The checks open the packages, and a damaged one can fail them in any way.
+            fail_on_errors(changed_files(uploads))
+            raise
         return _deliver(destinations, deliveries, [*findings, *found], until)
 
 
