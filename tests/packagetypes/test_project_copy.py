@@ -18,7 +18,8 @@ def git(folder, *arguments):
 @pytest.mark.parametrize("is_linked", [False, True], ids=["clone", "worktree"])
 def test_git_works_in_the_copy_and_leaves_the_checkout_alone(tmp_path, is_linked):
     commit_all(write_files(tmp_path / "library", {"core.c": ""}))
-    commit_all(root := write_files(tmp_path / "project", {"setup.py": ""}))
+    files = {"setup.py": "", "vendor/nativeship-0.2.0-py3-none-any.whl": "is not copied"}
+    commit_all(root := write_files(tmp_path / "project", files))
     git(root, "submodule", "add", tmp_path / "library", "vendor/library")
     commit_all(root)
     git(root, "tag", "v1.0")

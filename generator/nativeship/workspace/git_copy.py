@@ -34,5 +34,12 @@ def copy_git_folder(repository: Path, copy: Path, git_folder: Path) -> None:
         (copy / ".git").write_bytes(os.fsencode(f"gitdir: {_relative(git_folder, copy)}\n"))
 
 
+def hide_left_out(repository: Path, copy: Path) -> None:
+    """Have git overlook the tracked files that were not copied, or `git describe` would say `-dirty`."""
+    deleted = git_output(copy, "ls-files", "-z", "--deleted").split("\0")[:-1]
+    if left_out := "".join(f"{name}\0" for name in deleted if (repository / name).is_file()):
+        git_output(copy, "update-index", "--skip-worktree", "-z", "--stdin", paths=os.fsencode(left_out))
+
+
 def _relative(path: Path, start: Path) -> str:
     return Path(os.path.relpath(path, start)).as_posix()

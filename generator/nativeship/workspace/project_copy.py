@@ -14,7 +14,7 @@ from nativeship.checkout.shippable import Shippable
 from nativeship.core.git import repository_of
 from nativeship.model.generated import is_generated
 from nativeship.model.layout import BUILD_DIR, DESCRIPTORS_DIRS
-from nativeship.workspace.git_copy import copy_git_folder
+from nativeship.workspace.git_copy import copy_git_folder, hide_left_out
 from nativeship.workspace.workspace import remove_folder
 
 OUTPUT_FOLDER = posixpath.dirname(BUILD_DIR)
@@ -58,6 +58,7 @@ def copy_project(root: Path, files: Iterable[str], target: Path) -> Path:
         folders.update(Path(os.path.normpath(copy / name)).relative_to(target).parents[:-1])
     if top:
         copy_git_folder(top, target, target / ".git")
+        hide_left_out(top, target)
         for number, folder in enumerate(each for each in sorted(folders) if (top / each / ".git").exists()):
             copy_git_folder(top / folder, target / folder, target / ".git" / "modules" / str(number))
     return copy
