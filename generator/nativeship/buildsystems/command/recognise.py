@@ -15,7 +15,8 @@ _SHARED_TARGET = re.compile(
 # Each script gets the source folder, {build} and {out}. A copy keeps variants from sharing their objects.
 _START = """\
 rm -rf "$2/copy" && mkdir "$2/copy"
-tar -C "$1" --exclude ./dist --exclude .git --exclude '*.o' --exclude '*.so*' -cf - . | tar -C "$2/copy" -xf -
+tar -C "$1" --exclude ./dist --exclude .git --exclude '*.o' --exclude '*.lo' --exclude '*.so' \\
+  --exclude '*.so.*[0-9]' --exclude '*.dylib' --exclude '*.dll' -cf - . | tar -C "$2/copy" -xf -
 cd "$2/copy"
 """
 _CONFIGURE = """\
@@ -25,10 +26,11 @@ export CXXFLAGS="$CFLAGS" LDFLAGS="$NATIVESHIP_LDFLAGS"
 ./configure --host="$NATIVESHIP_HOST" --enable-shared --disable-static
 make -j4
 """
-# Makefiles often set CC and CFLAGS. An argument overrides them, so ours go in CC and theirs stay in CFLAGS.
+# CFLAGS and LDFLAGS would replace a Makefile's own, or be replaced by them. So our flags go in CC.
 _MAKE = """\
-export CFLAGS=-O2 CXXFLAGS=-O2 LDFLAGS="$NATIVESHIP_LDFLAGS"
-make -j4 CC="${CC:-cc} -fPIC $NATIVESHIP_CFLAGS" CXX="${CXX:-c++} -fPIC $NATIVESHIP_CFLAGS"\
+flags="-O2 -fPIC -Wno-unused-command-line-argument $NATIVESHIP_CFLAGS $NATIVESHIP_LDFLAGS"
+flags=$(printf %s "$flags" | sed 's/[$]/$$/g') # or make would expand $ORIGIN
+make -j4 CC="${CC:-cc} $flags" CXX="${CXX:-c++} $flags"\
 """
 _END = """\
 find . -type f \\( -name '*.so' -o -name '*.so.*[0-9]' -o -name '*.dylib' -o -name '*.dll' \\) \\

@@ -1,6 +1,7 @@
 """Build a variant with the spec's own `command`."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -72,8 +73,10 @@ def _outputs(workspace: Workspace) -> list[Output]:
     )
     outputs = [each._replace(is_public=each.is_public or each.name in declared) for each in outputs]
     asked_for = {name for output in outputs for name in (*output.needed, PurePosixPath(output.name).name)}
-    # Programs ask for libx.so.1.2.3 as libx.so.1, even if the command left no such link.
-    versioned = (each for each in outputs if PurePosixPath(each.name).name.startswith(f"{each.soname}."))
+    # Programs ask for libx.so.1.2.3 as libx.so.1. If the command also left libx.so, they may load that.
+    names = Counter(each.soname for each in outputs)
+    lone = (each for each in outputs if names[each.soname] == 1)
+    versioned = (each for each in lone if PurePosixPath(each.name).name.startswith(f"{each.soname}."))
     asked_for |= {each.soname for each in versioned if each.name not in workspace.variant.settings.libraries}
     return distinct(workspace, (by_soname(each) if _is_alias(each, asked_for) else each for each in outputs))
 
