@@ -192,6 +192,14 @@ def test_libraries_of_several_variants_share_a_folder_under_new_names(tmp_path):
     }
 
 
+def test_library_name_finds_a_versioned_library_and_fails_if_it_finds_none(tmp_path):
+    body = LINUX + "packages: {jars: {type: jar, coordinates: a:demo, path: lib, library-name: renamed}}\n"
+    folder = packaged(tmp_path / "found", body + "build: {libraries: [helper, demo]}", build=compiled)
+    assert "lib/librenamed.so" in unzipped(folder / "demo-1.0.0-linux-x86_64.jar")
+    with pytest.raises(Failure, match=r"which of libhelper\.so\.1 and libdemo\.so gets"):
+        packaged(tmp_path / "lost", body + "build: {libraries: a_target}", build=compiled)
+
+
 def test_packages_share_a_coordinate_and_a_variant_has_several_classifiers():
     plan = plan_of("""
         targets: [{os: linux, arch: [x86_64, aarch64]}, {os: android, abi: x86_64}]

@@ -9,7 +9,8 @@ from pathlib import Path
 from nativeship.core.files import named_from
 from nativeship.core.findings import Failure, Finding, fail_on_errors, listing
 from nativeship.core.yamlfile import places_of
-from nativeship.workspace.outputs import Output, by_soname, distinct, is_external, is_named, output_of
+from nativeship.facts.libraries import is_named
+from nativeship.workspace.outputs import Output, by_soname, distinct, is_external, output_of
 from nativeship.workspace.workspace import Workspace
 
 

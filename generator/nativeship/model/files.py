@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from nativeship.facts.libraries import is_named
 from nativeship.facts.registries import Registry
 from nativeship.model.layout import PACKAGES_DIR
 from nativeship.model.variant import Variant
@@ -40,12 +40,17 @@ class Member(NamedTuple):
     library_file: str = ""
     """A new name for the first of its `libraries`, or for its only one."""
 
+    def renames(self, library: str) -> bool:
+        """Whether this library gets the name `library_file`."""
+        if not self.library_file:
+            return False
+        first = [*self.variant.settings.libraries, "*"][0]
+        return is_named(library, first) or library == self.variant.platform.facts.library_file(first)
+
     def path_of(self, name: str, library: bool = True) -> str:
         """Where one of the variant's files goes."""
-        if library and self.library_file:
-            first = [*(self.variant.settings.libraries or ()), ""][0]
-            is_first = not first or fnmatchcase(name, self.variant.platform.facts.library_file(first))
-            name = self.library_file if is_first else name
+        if library and self.renames(name):
+            name = self.library_file
         if not library and self.data_folder:
             return f"{self.data_folder}/{name}"
         if library and self.folder in (f"jni/{self.variant.abi}", f"lib/{self.variant.abi}"):

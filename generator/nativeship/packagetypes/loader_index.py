@@ -17,11 +17,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from nativeship.build.manifest import BuiltFile
+from nativeship.facts.libraries import is_named
 from nativeship.formats.binaries import read_binaries
 from nativeship.formats.binaries.view import mapped
 from nativeship.model.files import Member
 from nativeship.package.materials import Materials
-from nativeship.workspace.outputs import is_named
 
 
 def loader_index(member: Member, materials: Materials) -> str:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from nativeship.core.findings import Failure, Finding
 from nativeship.facts.backends import driver_named
 from nativeship.facts.cpus import BASELINE
+from nativeship.facts.libraries import is_named
 from nativeship.model.variant import Variant
-from nativeship.workspace.outputs import is_named
 from nativeship.workspace.workspace import remove_folder
 
 _ILLEGAL_INSTRUCTION = (128 + signal.SIGILL, 0xC000001D)

@@ -2,12 +2,11 @@
 
 import filecmp
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nativeship.core.findings import Failure
-from nativeship.facts.libraries import split_library_name, without_version
+from nativeship.facts.libraries import is_named
 from nativeship.formats.binaries import read_binaries
 from nativeship.model.layout import MANIFEST_FILE
 from nativeship.workspace.workspace import Workspace
@@ -38,14 +37,6 @@ def output_of(path: Path, name: str) -> Output:
 
 def is_external(workspace: Workspace, name: str) -> bool:
     return any(is_named(name.lower(), each.lower()) for each in workspace.variant.settings.external)
-
-
-def is_named(file: str, pattern: str) -> bool:
-    """`ggml`, `libggml`, `libggml.so` and `ggml*` all name libggml.so.0."""
-    file = PurePosixPath(file).name
-    stem = split_library_name(file)[0]
-    spellings = (file, stem, stem.removeprefix("lib"), without_version(file))
-    return any(fnmatchcase(spelling, pattern) for spelling in spellings)
 
 
 def by_soname(output: Output) -> Output:

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from nativeship.core.findings import Finding, fail_on_errors, listing
+from nativeship.core.yamlfile import places_of
 from nativeship.model.files import PackageFile
 from nativeship.package.entries import Entry, made
 from nativeship.package.materials import Materials
@@ -31,6 +33,7 @@ class JarPacker(MavenPacker):
 
     def artifact(self, file: PackageFile, materials: Materials) -> list[Entry]:
         assert isinstance(file.package, JarPackage)
+        fail_on_errors(_renaming_faults(file, materials))
         natives = [*materials.natives(file.members), *loader_files(file, materials)]
         classes = list(_classes(file, materials)) if file.package.has_classes(file.classifier) else []
         own = [*classes, *_extra_files(file, materials)]
@@ -38,6 +41,15 @@ class JarPacker(MavenPacker):
         generated = [manifest, *_graalvm_resources(file, natives, own), *_r8_rules(file, own, materials)]
         entries = [*(each for each in own if each.path != MANIFEST), *natives]
         return as_jar(entries, file, [*generated, *licences(file, materials)])
+
+
+def _renaming_faults(file: PackageFile, materials: Materials) -> Iterator[Finding]:
+    for member in (each for each in file.members if each.library_file):
+        libraries = [each.path for each in materials.built_files(member) if each.library]
+        if sum(map(member.renames, libraries)) != 1:
+            message = f"{member.variant.id}: which of {listing(libraries)} gets the `library-name`?"
+            advice = "put that library's file name first in `libraries`"
+            yield Finding("missing-library", message, places_of(file.package_name), advice)
 
 
 def _classes(file: PackageFile, materials: Materials) -> Iterator[Entry]:
