@@ -9,6 +9,7 @@ from nativeship.facts.load import DATA
 from nativeship.facts.registries import ATTESTATION_TOOL
 
 PINNED = DATA / "requirements"
+_PIN = r"(?m)^[\w.-]+==.*\n(?: +--hash=.*\n)*"
 
 
 def pin(requirements: list[str], *options: str) -> str:
@@ -23,8 +24,8 @@ wanted = [*project["project"]["dependencies"], *project["build-system"]["require
 for_builds = pin([each for each in wanted if not each.startswith("twine")])
 (PINNED / "build.txt").write_text(for_builds, "utf-8")
 
-already = [f"--no-emit-package={name}" for name in re.findall(r"(?m)^([\w.-]+)==", for_builds)]
-further = pin([*wanted, ATTESTATION_TOOL], f"--constraints={PINNED / 'build.txt'}", *already)
-(PINNED / "publish.txt").write_text(
-    "--requirement build.txt\n" + re.sub(r"(?m)^(#.*)?\n", "", further), "utf-8"
-)
+# A pin that builds need only under some marker may be needed everywhere for publishing.
+in_both = set(re.findall(_PIN, for_builds))
+for_publishing = pin([*wanted, ATTESTATION_TOOL], f"--constraints={PINNED / 'build.txt'}")
+further = (each for each in re.findall(_PIN, for_publishing) if each not in in_both)
+(PINNED / "publish.txt").write_text("".join(["--requirement build.txt\n", *further]), "utf-8")
