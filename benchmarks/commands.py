@@ -13,7 +13,7 @@ GOALS = {"plan": 1 / 0.6, "plan --format json": 1 / 0.6, "generate": 1, "check":
 
 
 def times_ten(spec):
-    """Each variant ten times over, on a custom axis. The job for each variant stays with the first of them."""
+    """Each variant ten times over, on a custom axis. Only the first of them gets its custom job."""
     axis = f"axes: {{n: {list(range(10))}}}, os: "
     spec = spec.replace("backend: cpu}, {os: macos}]", "backend: cpu, n: 0}, {os: macos, n: 0}]")
     spec = spec.replace("  - {os: ", f"  - {{{axis}").replace("id: metal-newest", 'id: "newest{n}"')
