@@ -235,3 +235,39 @@ def test_each_module_gets_the_builds_that_are_named_like_it(tmp_path):
     for each in ("jni", "ffm"):
         folders = {member.folder for member in found.files[f"tone-{each}-1.4.0.jar"].members}
         assert folders == {f"{each}/{one}" for one in ("linux-amd64", "linux-aarch64", "darwin-aarch64")}
+
+
+def test_a_loader_that_extracts_a_folder_which_only_the_cpu_build_is_in(tmp_path):
+    gpu = BUILD.replace("build:", "gpu:").replace("-B build", "-B build -DUSE_VULKAN=ON")
+    gpu = gpu.replace('name: "', 'name: "gpu-')
+    publish = PUBLISH.replace("needs: build", "needs: [build, gpu]") + "    - run: gh release upload v1 *.zip"
+    code = loader('"/" + os() + "-" + System.getProperty("os.arch")')
+    found = Imported(tmp_path, gradle("") | code | workflow(BUILD, gpu, publish))
+    assert paths(found)[2] == "tone-1.4.0.jar!darwin-aarch64/libtone.dylib"
+    assert {each.variant.id for each in found.files["tone-1.4.0.jar"].members} == set(IDS)
+    assert "tone-1.4.0-vulkan-macos-aarch64.zip" in found.files
+    assert "holds the CPU build" in found.notes
+
+
+def test_a_loader_that_looks_elsewhere_than_the_jar_is_listed(tmp_path):
+    code = loader('"/natives/" + os() + "-" + System.getProperty("os.arch") + "/libtone.so"')
+    found = Imported(tmp_path, gradle("jar { from 'downloads' }") | code | workflow(BUILD, PUBLISH))
+    assert paths(found)[0] == "tone-1.4.0.jar!linux-x64/libtone.so"
+    assert "looks for a library in another folder" in found.notes
+
+
+def test_jars_and_an_aar_that_builds_upload_under_unknown_names(tmp_path):
+    job = BUILD.replace("cmake -B build && cmake --build build", "./gradlew build -Pandroid=true")
+    job = job.replace("build/libtone.*", r"lib/*.jar\nlib/*.aar")
+    script = "publishing { publications { main(MavenPublication) { artifact(f) { classifier = of(f) } } } }"
+    found = Imported(tmp_path, gradle(script) | workflow(job, PUBLISH))
+    assert set(found.variants) == set(IDS)
+    assert "cannot tell the names" in found.notes
+    assert "found no build for this AAR" in found.notes
+
+
+def test_the_version_is_not_that_of_an_unpublished_project(tmp_path):
+    files = {"settings.gradle": "include 'app', 'tone'", "build.gradle": "", "CMakeLists.txt": CMAKE}
+    files |= {"app/build.gradle": "version = '9.0'", "tone/build.gradle": PLUGINS}
+    files |= {"tone/version.properties": "version=2.1.0"}
+    assert "tone-2.1.0.jar" in Imported(tmp_path, files | workflow(BUILD, PUBLISH)).files

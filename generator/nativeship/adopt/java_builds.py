@@ -1,7 +1,7 @@
 """The modules that a repository's Maven and Gradle builds publish, as far as their files say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -39,6 +39,8 @@ _OTHER_PUBLISHERS = {
     "central-publishing-maven-plugin": "skipPublishing",
     "nexus-staging-maven-plugin": "skipNexusStagingDeployMojo",
 }
+_OLDEST_API = 21
+"""The NDK builds for nothing older."""
 _NAMED_FOR_ANDROID = re.compile(r"(^|-)android($|-)")
 _PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish", "com.vanniktech.maven.publish.base")
 _MULTIPLATFORM_PLUGINS = ("org.jetbrains.kotlin.multiplatform", "multiplatform", "multi-platform")
@@ -162,7 +164,8 @@ def _is_deployed(pom: Pom) -> bool:
     return not any("true" in pom.inherited(path) for path in _SKIPS_DEPLOY)
 
 
-def _gradle_build(repository: Repository, file: str) -> BuildFiles:
+def published_projects(repository: Repository, file: str) -> list[gradle.GradleProject]:
+    """The libraries of the Gradle build that a file belongs to."""
     projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
     own = [each for each in projects if is_own(each.file) and not each.applies(*_APPLICATION_PLUGINS)]
     published = [each for each in own if each.applies(*_PUBLISHING_PLUGINS)]
@@ -172,13 +175,23 @@ def _gradle_build(repository: Repository, file: str) -> BuildFiles:
         if each.is_android or _has_content(repository, each) or each.applies("java", "java-library")
     ]
     # A root that applies plugins to all projects seldom has anything to publish itself.
-    published = [
-        each for each in published if each.parent or not projects[1:] or _has_content(repository, each)
-    ]
+    return [each for each in published if each.parent or not projects[1:] or _has_content(repository, each)]
+
+
+def _gradle_build(repository: Repository, file: str) -> BuildFiles:
+    projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
+    published = published_projects(repository, file)
     notes: list[Note] = []
     modules = [module for project in published for module in _gradle_modules(repository, project, notes)]
     folder = gradle.root_folder(repository.root, file)
-    with_version = (str(folder / "gradle.properties"), *(each.file for each in projects))
+    holders_first = sorted(published, key=lambda each: not _scan(repository, each.folder)[0])
+    candidates = [str(folder / "gradle.properties")]
+    for each in (*projects[:1], *holders_first):
+        candidates += (each.file, str(each.folder / "version.properties"))
+    versions = {file: text for file in candidates if (text := gradle.version_in(repository.root / file))}
+    notes += _other_versions(versions)
+    if not versions and any(each.calls("version") for each in projects[:1]):
+        notes.append(Note("its version is computed: check `project.version`", Place(projects[0].file)))
 
     def first(block: str, name: str) -> str:
         values = (
@@ -195,12 +208,19 @@ def _gradle_build(repository: Repository, file: str) -> BuildFiles:
         url=first("pom", "url"),
         license=spdx(first("license", "name")),
         developers=list(filter(None, [first("developer", "name")])),
-        version_from=next((each for each in with_version if gradle.version_in(repository.root / each)), ""),
+        version_from=next(iter(versions), ""),
         notes=notes,
     )
     tasks = dict.fromkeys(task for each in projects for task in _native_tasks(each))
     files = [*(each.file for each in projects), *(str(folder / name) for name in gradle.SETTINGS_FILES)]
     return BuildFiles(modules, bindings, [f"--exclude-task={task}" for task in tasks], files)
+
+
+def _other_versions(versions: Mapping[str, str]) -> list[Note]:
+    """`versions` are by file, and the first becomes the project's."""
+    others = [file for file, version in versions.items() if version != next(iter(versions.values()))]
+    message = "all modules now get the project's one version, and this file has another"
+    return [Note(message, Place(file)) for file in others[:1]]
 
 
 def _has_content(repository: Repository, project: gradle.GradleProject) -> bool:
@@ -223,14 +243,15 @@ def _gradle_modules(
     repository: Repository, project: gradle.GradleProject, notes: list[Note]
 ) -> Iterator[JavaModule]:
     code = _scan(repository, project.folder)
-    min_sdk = project.first_value(project.calls("minSdk", "minSdkVersion"))
-    # The NDK builds for nothing older than API level 21.
-    level = str(max(int(min_sdk), 21)) if min_sdk.isdigit() else ""
+    level = min_sdk(project)
     has_sources = (repository.root / project.folder / "src/main/java").is_dir()
     written = [_artifact_id(each) for each in project.artifacts(project.strings())]
     if not project.group or not all(written) or any(PER_PLATFORM in each for each in written):
         message = "its group or artifact id is computed: check the package's `coordinates`"
         notes.append(Note(message, Place(project.file)))
+    for call in (each for each in project.calls("artifact") if "project (" in text_of(each.arguments[0])):
+        message = "this attaches another project's jar: the new one has its libraries, but not its classes"
+        notes.append(Note(message, call.place))
     group = project.group or "com.example"
     for artifact in dict.fromkeys(each or re.sub(r"[^\w.-]", "-", project.name) for each in written):
         makes_an_aar = any(re.search(r"\baar\b", text_of(each.top.body)) for each in project.scripts)
@@ -241,9 +262,21 @@ def _gradle_modules(
             yield JavaModule(group, f"{artifact}-jvm", ModuleKind.LIBRARY, project.file, *code)
         elif project.is_android or (_NAMED_FOR_ANDROID.search(artifact) and makes_an_aar):
             source = str(project.folder / "src/main/java") if project.is_android else project.file
+            if project.is_android:
+                message = "the AAR gets only the Java code in `from`: for more, name a jar that Gradle built"
+                notes.append(Note(message, Place(project.file)))
             yield JavaModule(group, artifact, ModuleKind.ANDROID_LIBRARY, source * has_sources, *code, level)
         else:
             yield JavaModule(group, artifact, ModuleKind.LIBRARY, project.file, *code)
+
+
+def min_sdk(project: gradle.GradleProject) -> str:
+    """The API level that its script or its manifest states. Empty if neither does."""
+    level = project.first_value(project.calls("minSdk", "minSdkVersion"))
+    manifest = project.root / project.folder / "src/main/AndroidManifest.xml"
+    if not level and manifest.is_file():
+        level = "".join(re.findall(r'minSdkVersion="(\d+)"', manifest.read_text("utf-8", "replace"))[:1])
+    return str(max(int(level), _OLDEST_API)) if level.isdigit() else ""
 
 
 def _has_a_jvm_target(project: gradle.GradleProject) -> bool:

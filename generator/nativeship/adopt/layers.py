@@ -51,7 +51,7 @@ def arrange(variants: Sequence[DraftVariant], draft: Draft) -> None:
 
 
 class _Layers:
-    """Puts each setting in the widest layer that gives it to exactly the variants that have it."""
+    """A draft's layers. Each setting goes in the widest that gives it to just the variants that have it."""
 
     def __init__(self, variants: Sequence[DraftVariant], draft: Draft) -> None:
         self.variants, self.draft = variants, draft

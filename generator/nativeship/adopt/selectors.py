@@ -31,6 +31,8 @@ def selector_for(chosen: Collection[str], variants: Sequence[Mapping[str, str]])
 
 
 class _Search:
+    """A search for the shortest selector that picks some of these variants."""
+
     def __init__(self, variants: Sequence[Mapping[str, str]]) -> None:
         self.order = [axes["id"] for axes in variants]
         self.all = frozenset(self.order)

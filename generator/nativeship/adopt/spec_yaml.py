@@ -22,7 +22,7 @@ _SPECIAL_IN_BRACKETS = re.compile(r"[?:]")
 
 
 class _TextResolver(VersionedResolver):
-    """nativeship reads every scalar as text, so `ON` and `2.30` need no quotes and keep their spelling."""
+    """A resolver that takes scalars for text, as nativeship does, so `ON` and `2.30` need no quotes."""
 
     def add_version_implicit_resolver(self, version: Any, tag: Any, regexp: Any, first: Any) -> None:
         if str(tag).endswith((":null", ":merge")):

@@ -1,3 +1,5 @@
+"""The `compare` command."""
+
 import json
 from collections import Counter
 from collections.abc import Sequence

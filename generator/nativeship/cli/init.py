@@ -1,3 +1,5 @@
+"""The `init` command."""
+
 import os
 from pathlib import Path
 

@@ -121,11 +121,7 @@ class GradleProject:
 
     def assigned(self, name: str) -> str:
         """The text of one of the project's own properties, as in `version = "1.0"`."""
-        return self.first_value(
-            call
-            for call in self.calls(name)
-            if all(each.head[-1].text in _FOR_SUBPROJECTS for each in call.block.outwards if each.head)
-        )
+        return self.first_value(filter(_is_about_a_project, self.calls(name)))
 
     def applies(self, *plugins: str) -> bool:
         """Whether its scripts apply one of these plugins, or its parent's do for all subprojects."""
@@ -169,6 +165,11 @@ class GradleProject:
 def is_inside(block: Block, *names: str) -> bool:
     """Whether it, or a block around it, starts with one of these names."""
     return any(index_of(each.head, *names) is not None for each in block.outwards)
+
+
+def _is_about_a_project(call: Call) -> bool:
+    """Tasks and plugins have a `version` or a `group` too."""
+    return all(each.head[-1].text in _FOR_SUBPROJECTS for each in call.block.outwards if each.head)
 
 
 def _is_for_itself(block: Block) -> bool:
@@ -242,7 +243,9 @@ def projects_of(root: Path, file: str) -> Iterator[GradleProject]:
 def version_in(path: Path) -> str:
     """The version in a gradle.properties or a build file. Empty if none is written there."""
     if path.name in BUILD_FILES:
-        return GradleProject(path.parent, PurePosixPath(), "", None).assigned("version")
+        project = GradleProject(path.parent, PurePosixPath(), "", None)
+        calls = (call for script in project.scripts[:1] for call in _calls(script, ["version"]))
+        return project.assigned("version") or project.first_value(filter(_is_about_a_project, calls))
     properties = read_properties(path)
     return properties.get("version") or properties.get("VERSION_NAME", "")
 

@@ -54,6 +54,10 @@ class GradleJars:
         """The classifier that names the platform. Empty if there is not exactly one."""
         return self._naming_the_platform(self.project.calls("archiveClassifier", "classifier"))
 
+    @property
+    def computes_a_classifier(self) -> bool:
+        return any(map(has_hole, self._values(self.project.calls("archiveClassifier", "classifier"))))
+
     def packed(self, landed: Sequence[str]) -> list[Packed]:
         """`landed` are the folders of the workspace in which the workflow puts the library."""
         direct = (self._in_resources(each) for each in landed)

@@ -11,7 +11,7 @@ from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Place
 from nativeship.facts.load import load
 from nativeship.facts.platforms import library_file
-from nativeship.formats.holes import has_hole
+from nativeship.formats.holes import HOLE, has_hole
 from nativeship.formats.jvm.code import Call, Code
 from nativeship.formats.jvm.strings import Strings
 
@@ -105,6 +105,9 @@ class Loader:
                 folder, name = posixpath.split(text)
                 if is_library_name(name) or (loads and name.endswith("»") and folder):
                     yield _from_the_top(text, call), call.place
+                elif "." not in name and platform.fit(name) > 2:
+                    # The code extracts the platform's whole folder.
+                    yield f"{_from_the_top(text, call)}/{HOLE}", call.place
 
     def _by_a_library(self, platform: Spellings) -> Resource | None:
         """The folder in which a library such as JNA looks, if the code calls one."""

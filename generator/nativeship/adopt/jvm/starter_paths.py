@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from nativeship.adopt.draft import Draft, Note
 from nativeship.adopt.jvm.loader import Loader
 from nativeship.adopt.jvm.spellings import Spellings, bare_name, is_made_up
+from nativeship.adopt.pipeline.model import has_key
 from nativeship.adopt.pipeline.names import Names
 from nativeship.adopt.repository import Repository
 from nativeship.adopt.variants import DraftVariant
@@ -13,7 +14,7 @@ from nativeship.core.findings import Place
 
 def follow_the_loader(draft: Draft, variants: Sequence[DraftVariant], repository: Repository) -> None:
     """Sets `path` and `library-name`, or adds a note if the code does not show a place for every variant."""
-    jars = [entry for entry in draft.packages.values() if isinstance(entry, dict) and entry["type"] == "jar"]
+    jars = [entry for entry in draft.packages.values() if isinstance(entry, dict) and has_key(entry, "main")]
     loader, names = Loader(repository), Names()
     if not jars or not loader.file:
         return

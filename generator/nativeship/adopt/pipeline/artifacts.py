@@ -14,7 +14,10 @@ _EXTENSION = re.compile(r"(\.tar)?\.[a-z]+$")
 
 
 class ArtifactSteps:
-    """`inputs` has the upload of each custom job that builds download. It becomes that job's `artifact`."""
+    """The artifact steps of custom jobs, rewired for the generated workflow.
+
+    `inputs` has the upload of each custom job that builds download. It becomes that job's `artifact`.
+    """
 
     def __init__(self, roles: Roles) -> None:
         self.roles = roles

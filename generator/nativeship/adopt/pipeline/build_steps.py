@@ -14,6 +14,7 @@ from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, kno
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.pipeline.tools.wheels.tooling import is_tooling
 from nativeship.core.findings import listing
+from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE, fixed_part, shown
@@ -117,7 +118,10 @@ class BuildSteps:
         action = (text_at(step.table, "uses") or "").partition("@")[0].lower()
         builds_wheels = self.run.makes_wheels and self.is_driven
         globs = [*known["replaced-actions"], *(known["replaced-for-wheels"] if builds_wheels else ())]
-        globs += known["replaced-unless-scripted"] if self.is_driven else ()
+        outputs = f"steps.{text_at(step.table, 'id')}.outputs"
+        others = [each.table for each in self.job.leg.steps if each is not self.run.step]
+        is_needed = any(outputs in text for text in texts_in(others))
+        globs += known["replaced-unless-scripted"] if self.is_driven and not is_needed else ()
         if any(fnmatchcase(action, glob) for glob in globs):
             return "repository" not in table_at(step.table.get("with"))
         effects = (each for each in self.job.leg.effects if each.step is step)

@@ -12,6 +12,7 @@ from nativeship.adopt.pipeline.platform import (
     backend_of,
     named_platform,
     platform_axes,
+    ports_of,
     runner_platform,
 )
 from nativeship.adopt.pipeline.tools import tool_runs
@@ -26,6 +27,7 @@ from nativeship.formats.workflows.model import ArtifactUpload
 from nativeship.formats.workflows.nodes import text_at
 
 _MARCH = re.compile(r"\s*(?:-march=|-C\s*target-cpu=)(?!native)([\w.+-]+)")
+_SWITCH = re.compile(r"-P[\w.-]+=(true|false)")
 _SDIST = "*.tar.gz"
 
 
@@ -146,7 +148,9 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
         (run.call and run.call.image) or job_container(job),
     ]
     hints += (shown(path) for each in uploads for path in each.paths)
-    hints += (job.leg.job.id, " ".join(run.call.typed.words[1:] if run.call else ()))
+    # A switch such as `-Pandroid=true` adds to what a job builds, and does not replace it.
+    words = (word for word in (run.call.typed.words[1:] if run.call else ()) if not _SWITCH.fullmatch(word))
+    hints += (job.leg.job.id, " ".join(words))
     hints += (
         shown(each.folder)
         for each in flow.deliveries
@@ -157,7 +161,7 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
     joins_architectures = any(
         call.runs("lipo") and call.has("-create") and call.certain for call in job.calls
     )
-    if joins_architectures and "command" in run.settings and axes["os"] == "macos":
+    if joins_architectures and "command" in run.settings and "universal2" in ports_of(axes["os"]):
         axes["arch"] = "universal2"
     return {**axes, **run.axes, **({"backend": backend} if backend else {})}
 

@@ -18,17 +18,23 @@ from nativeship.formats.paths import shown
 
 _ARCHIVE = re.compile(r"[^*«]+\.(zip|tar\.gz)")
 _VERSION_HOLE = re.compile(r"«[^»]*(version|ref|tag)[^»]*»")
+_PACKED = (".jar", ".aar", "build/libs")
 _DOWNLOADS = "downloads"
 
 
 class Contents:
-    """Collects `packages` and `files`. `shipments` are the steps that publish, or else those that pack."""
+    """The `packages` and `files` found so far. `shipments` are the steps that publish, or else that pack."""
 
     def __init__(self, survey: Survey, roles: Roles) -> None:
         self.survey, self.roles = survey, roles
         self.packages: dict[str, Entry] = {}
         self.files: list[PublishedFile] = []
+        self.beside_the_jar: list[Build] = []
+        """The builds that a publishing job gets, and for which its jar has no place."""
         self.shipments = roles.shipments or roles.flow.shipments
+        if {each.channel for each in roles.shipments} == {"PyPI"}:
+            # A person deploys the jars, as after a vote.
+            self.shipments = [*self.shipments, *roles.flow.packers]
 
     def reaching(self, shipments: Sequence[PublishingStep]) -> list[Build]:
         """The builds that get to these steps. All do if a person publishes, or if none can be followed."""
@@ -36,6 +42,7 @@ class Contents:
         if not roles.shipments or any(not each.traced for each in shipments):
             return list(roles.uploads)
         own = {build for each in shipments for build in roles.builds.get(each.effect.leg, ())}
+        own |= {build for build in roles.uploads if build.module}
         if found := [each for each in roles.uploads if each in own or files_of(each, roles, shipments)]:
             return found
         self.note("cannot follow any build to this step, so all are taken to be published")
@@ -72,8 +79,8 @@ class Contents:
             sure = (
                 each for each in files_of(build, self.roles, releases) if not (each.jar or each.uncertain)
             )
-            attached = [each.path for each in sure if not shown(each.path).endswith((".jar", ".aar"))]
-            if attached or not self.packages:
+            attached = [each.path for each in sure if not shown(each.path).endswith(_PACKED)]
+            if attached or not self.packages or (releases and build in self.beside_the_jar):
                 paths = [*attached, *(path for upload in self.roles.uploads[build] for path in upload.paths)]
                 found = (_VERSION_HOLE.sub("{version}", shown(path).rpartition("/")[2]) for path in paths)
                 names[build] = next(filter(_ARCHIVE.fullmatch, found), "")

@@ -41,10 +41,10 @@ def tell_apart(uploads: Mapping[Build, Sequence[ArtifactUpload]]) -> None:
         by_artifact = _endings(["".join(each.name for each in uploads[build][:1]) for build in group])
         by_job = _endings([build.job for build in group])
         by_minimum = [each.variant.settings.get("glibc", "").replace(".", "_") for each in group]
+        by_kind = ["wheels" * each.makes_wheels for each in group]
         by_number = ["", *map(str, range(2, len(group) + 1))]
-        endings = next(
-            each for each in (by_minimum, by_artifact, by_job, by_number) if len(set(each)) == len(group)
-        )
+        options = (by_kind, by_minimum, by_artifact, by_job, by_number)
+        endings = next(each for each in options if len(set(each)) == len(group))
         for build, ending in zip(group, endings, strict=True):
             # A word such as `pypy` stays at the end, where a glob finds it.
             template = build.variant.settings.get("id", "")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from nativeship.adopt.draft import Note
 from nativeship.adopt.jvm.gradle_jars import GradleJars
 from nativeship.adopt.jvm.loader import Loader
 from nativeship.adopt.jvm.maven_names import classifier_in
@@ -55,7 +56,7 @@ def files_of(build: Build, roles: Roles, steps: Sequence[PublishingStep]) -> lis
 
 
 class JarLayout:
-    """Finds the placements of builds. `build_files` are those of the modules that are published."""
+    """The places of builds in a project's jars. `build_files` are those of its published modules."""
 
     def __init__(
         self,
@@ -84,7 +85,11 @@ class JarLayout:
         )
         if classifier == "" and build_file in self._projects and not is_a_resource:
             classifier = self._gradle_jars(build, build_file).classifier
-        return self._checked(Placement(classifier, folder, build_file), build)
+        modules = (each for run in self.roles.flow.runs for each in run.builds if each.pom.file == build_file)
+        has_classes = any(
+            _has_classes(jar, e) for e in modules for jar in e.jars if jar.classifier == classifier
+        )
+        return self._checked(Placement(classifier, folder, build_file, has_classes), build)
 
     def artifact(self, build: Build, build_file: str) -> str:
         """The artifact id that a Gradle project computes for the build's platform, or empty."""
@@ -107,6 +112,9 @@ class JarLayout:
         says_more = platform.fit(resource.folder) > platform.fit(found) or not names_a_platform(found)
         if says_more and resource.folder != placement.folder:
             placement = placement._replace(folder=resource.folder, read_from=resource.place)
+        elif resource.folder != found and platform.fit(resource.folder) == platform.fit(found):
+            message = "this code looks for a library in another folder than the old jar's: check `path`"
+            self.roles.notes.append(Note(message, resource.place))
         return placement._replace(library_file=placement.library_file or self._with_version(resource.file))
 
     def _with_version(self, name: str) -> str:
@@ -211,7 +219,8 @@ class JarLayout:
         ):
             return found or ""
         if build_file in self._projects:
-            found = self._gradle_jars(build, build_file).classifier
+            jars = self._gradle_jars(build, build_file)
+            found, publishes_it = jars.classifier, publishes_it or jars.computes_a_classifier
         elif build_file.endswith(".xml"):
             pom = Pom(self.repository.root, build_file)
             found = classifier_in(pom, Spellings(build.variant.axes), self._properties(build))

@@ -24,6 +24,8 @@ def custom_jobs(roles: Roles) -> Entry:
 
 
 class _Writer:
+    """The writer of the custom jobs that stand for a workflow's other jobs."""
+
     def __init__(self, roles: Roles) -> None:
         self.roles, self.artifacts = roles, ArtifactSteps(roles)
         self.names = {job: self._names(job) for job in roles.kept}

@@ -22,7 +22,7 @@ def job_container(job: JobRow) -> str:
 
 
 class Machine:
-    """Adds to a variant's settings only what nativeship would not choose as well by itself."""
+    """The machine of one build. It gives settings only where nativeship would not choose as well itself."""
 
     def __init__(self, job: JobRow, run: ToolRun, variant: DraftVariant) -> None:
         self.job, self.run, self.axes, self.settings = job, run, variant.axes, variant.settings
@@ -50,9 +50,8 @@ class Machine:
     def _minimum(self) -> None:
         key, run = self.platform.minimum_key, self.run
         self.settings.get("env", {}).pop("MACOSX_DEPLOYMENT_TARGET", None)
-        compiler = _NDK_COMPILER.search(
-            " ".join(text_at(each.table, "run") or "" for each in self.job.leg.steps)
-        )
+        scripts = (text_at(each.table, "run") or "" for each in self.job.leg.steps)
+        compiler = _NDK_COMPILER.search(" ".join([*run.step.env.values(), *scripts]))
         stated = {
             "glibc": self.axes.get("libc") == "glibc"
             and (manylinux_glibc(run.policy) or glibc_of(self.image)),

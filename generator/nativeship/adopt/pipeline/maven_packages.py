@@ -16,6 +16,7 @@ from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
+from nativeship.facts.registries import LOCAL
 from nativeship.formats.names import words_in
 from nativeship.formats.paths import glob_of, shown
 from nativeship.plan.axes import default_classifier
@@ -26,7 +27,7 @@ _DECIDED_BY_THE_PIPELINE = ("loader", "main", "variants", "classifier")
 
 
 class MavenPackages:
-    """Adds the repository's Java packages to the contents, if the pipeline has to do with Java."""
+    """The Java packages of a pipeline, which `add` fills with builds and adds to the contents."""
 
     def __init__(self, contents: Contents) -> None:
         self.contents, self.roles, self.repository = contents, contents.roles, contents.survey.repository
@@ -48,7 +49,7 @@ class MavenPackages:
     def add(self, builds: Sequence[Build]) -> None:
         self._fill_jars(builds)
         self._fill_aars(builds)
-        filled = {file.package for file in self.contents.files}
+        filled = {file.package for file in self.contents.files} & self.packages.keys()
         for name, entry in self.packages.items():
             has_natives = name in self.jars or name in self.aars
             if name in filled and not has_natives:
@@ -56,6 +57,11 @@ class MavenPackages:
             elif has_natives and name not in filled:
                 self._empty(name, is_expected=bool(filled) and name in self.jars[:1])
         self.contents.packages |= self.packages
+        if filled and {each.channel for each in self.roles.shipments} == {"PyPI"}:
+            for entry in self.packages.values():
+                entry["to"] = LOCAL
+            message = "no step here publishes the jars: add their registry, and delete their `to`"
+            self.roles.notes.append(Note(message, Place(self.roles.file)))
         self.roles.notes += self._committed_libraries(builds) if filled else ()
 
     def _committed_libraries(self, builds: Sequence[Build]) -> Iterator[Note]:
@@ -97,7 +103,7 @@ class MavenPackages:
 
     def _fill_jars(self, builds: Sequence[Build]) -> None:
         for_maven = self.contents.reaching(self.shipments or self.contents.shipments) if self.jars else []
-        for build in (each for each in builds if each.variant.is_supported):
+        for build in (each for each in builds if each.variant.is_supported and not each.module):
             placed = [(self.modules[each.build_file], each) for each in self.layout.followed(build)]
             named = self._named_like(build)
             placed = [each for each in placed if each[0] == named] or placed
@@ -106,7 +112,21 @@ class MavenPackages:
             for name, placement in placed:
                 self._place(build, name, placement)
         for file in (each for each in self.contents.files if each.package in self.packages):
+            self._keep_the_cpu_builds(file)
             _forget_doubtful_folders(file)
+
+    def _keep_the_cpu_builds(self, file: PublishedFile) -> None:
+        """A folder that is named for a platform has room for one of its backends."""
+        named = {build: at for build, at in file.members.items() if at and names_a_platform(at)}
+        taken = {at for build, at in named.items() if build.variant.axes["backend"] == CPU}
+        for build in colliding(named):
+            if build.variant.axes["backend"] != CPU and named[build] in taken:
+                del file.members[build]
+                self.contents.beside_the_jar.append(build)
+                message = (
+                    "the jar's folder for this platform holds the CPU build, so this one is left out of it"
+                )
+                self.roles.notes.append(Note(message, build.place))
 
     def _named_like(self, build: Build) -> str:
         """Of the modules that have a loader, the one that has a word to itself that the build's name has."""
@@ -160,9 +180,16 @@ class MavenPackages:
         android = [build for build in builds if "api" in build.variant.axes and not build.left_out]
         for name in self.aars:
             backend = backend_of([_artifact(self.packages[name])], ()) or CPU
-            for build in (each for each in android if each.variant.axes["backend"] == backend):
+            source = self.packages[name].get("from", "")
+            own = [each for each in android if each.module and source.startswith(_sources_of(each.module))]
+            others = (each for each in android if not each.module and each.variant.axes["backend"] == backend)
+            for build in own or others:
                 abi = architectures()[build.variant.axes["arch"]].abi
                 self.contents.file(name).members[build] = f"jni/{abi}"
+        for upload in () if self.aars else (each for its in self.roles.uploads.values() for each in its):
+            if any(shown(path).endswith(".aar") for path in upload.paths):
+                message = "found no build for this AAR: add its targets and an `aar` package, or it is lost"
+                self.roles.notes.append(Note(message, upload.name.place))
         if self.aars[1:]:
             names = listing(f"`{each}`" for each in self.aars)
             self.contents.note(f"{names} are taken to hold the backend of their names")
@@ -189,3 +216,7 @@ def _forget_doubtful_folders(file: PublishedFile) -> None:
 
 def _artifact(package: Entry) -> str:
     return str(package["coordinates"]).partition(":")[2]
+
+
+def _sources_of(module: str) -> str:
+    return posixpath.normpath(f"{module}/src")

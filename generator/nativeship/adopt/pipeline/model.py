@@ -34,6 +34,8 @@ class Build:
     published: bool = True
     folder: str = ""
     """Where its files lie inside the artifact that the job uploads."""
+    module: str = ""
+    """The folder of the Android library whose Gradle build makes it, if no step of the workflow does."""
     passed: dict[str, str] = field(default_factory=dict)
     """The `-D` variables that the job passes to its own script."""
 

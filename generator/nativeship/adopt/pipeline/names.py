@@ -14,7 +14,7 @@ _AXES = ("os", "arch")
 
 
 class Names:
-    """Collects the spec's `names` in `entries`, as templates come to need them."""
+    """The spec's `names`, which `entries` collects as templates come to need them."""
 
     def __init__(self) -> None:
         self.entries: Entry = {}

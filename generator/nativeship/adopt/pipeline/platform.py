@@ -1,7 +1,7 @@
 """Work out a build's system, architecture and backend from the texts around it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from nativeship.facts.load import load
 from nativeship.facts.platforms import systems
@@ -26,6 +26,11 @@ def runner_platform(labels: str) -> tuple[str, str]:
     return platform_in(labels).os or "linux", "aarch64" if is_arm else "x86_64"
 
 
+def ports_of(system: str) -> Collection[str]:
+    """Its architectures. Empty for a system that is not built in."""
+    return systems()[system].ports if system in systems() else ()
+
+
 def platform_axes(hints: Sequence[str], runner: str) -> dict[str, str]:
     """`os`, `arch` and `libc`, each from the first hint that names just one, or else from the runner."""
     named = [named_platform(hint) for hint in hints]
@@ -37,7 +42,7 @@ def platform_axes(hints: Sequence[str], runner: str) -> dict[str, str]:
         (each for each in stated if platform_in(f"{system} {each}").systems == (each,) != (system,)), system
     )
     arches = [each.arch for each in named if len(each.architectures) == 1]
-    ports = systems()[system].ports if system in systems() else ()
+    ports = ports_of(system)
     # People write `arm` and `ppc` for the 64-bit kinds too.
     arch = [*arches, arch][0]
     arch = arch if arch in ports or _WIDER.get(arch) not in ports else _WIDER[arch]

@@ -106,8 +106,9 @@ class Roles:
             yield Note(
                 f"publishing now also waits for {named}; `continue-on-error` undoes that", free[0].place
             )
+        later = [job for job in self.kept if self.stage(job) != "before-build"]
         for download in (each for each in self.flow.deliveries if each.job in self.publishers):
-            for upload in (each for each in self.delivered(download) if each.job in self.kept):
+            for upload in (each for each in self.delivered(download) if each.job in later):
                 message = (
                     f"`{upload.name}` is no longer published: name its files in a package of `type: file`"
                 )

@@ -51,7 +51,7 @@ def publish_entry(old: OldPipeline) -> Entry:
 
 
 class _Writer:
-    """Works on copies of the variants, so that the pipeline still says what was read."""
+    """The writer of variants and packages. It works on copies, so the pipeline still says what was read."""
 
     def __init__(self, old: OldPipeline, draft: Draft, survey: Survey) -> None:
         self.old, self.draft, self.names = old, draft, Names()

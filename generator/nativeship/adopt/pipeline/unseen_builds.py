@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Iterator
 
 from nativeship.adopt.draft import Note
+from nativeship.adopt.java_builds import published_projects
+from nativeship.adopt.jvm.android import AndroidBuild
 from nativeship.adopt.jvm.gradle_jars import GradleJars
 from nativeship.adopt.jvm.spellings import Spellings
 from nativeship.adopt.pipeline.folders import committed_libraries
@@ -13,11 +15,29 @@ from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import DraftVariant
 from nativeship.core.findings import Place
-from nativeship.facts.platforms import systems
+from nativeship.facts.platforms import architectures, systems
 from nativeship.formats import gradle
 
 
 def add_unseen_builds(roles: Roles, survey: Survey) -> None:
+    _add_for_a_jar(roles, survey)
+    if not any("api" in each.variant.axes for each in roles.uploads):
+        roles.uploads = {**roles.uploads, **{each: [] for each in _for_aars(roles, survey)}}
+
+
+def _for_aars(roles: Roles, survey: Survey) -> Iterator[Build]:
+    """The builds that Gradle makes as it publishes an Android library."""
+    repository = survey.repository
+    if not any(each.channel == "Maven" and not each.run for each in roles.shipments):
+        return
+    for file in repository.files_named(*gradle.SETTINGS_FILES):
+        for project in (each for each in published_projects(repository, file) if each.is_android):
+            for variant in AndroidBuild(project, roles.notes).variants():
+                job = f"{project.name} ({architectures()[variant.axes['arch']].abi})"
+                yield Build(variant, job, Place(project.file), module=str(project.folder))
+
+
+def _add_for_a_jar(roles: Roles, survey: Survey) -> None:
     """If the workflow shows one build at most, and the jar has a path for each of several platforms."""
     legs = [*roles.builds] or [each.effect.leg for each in roles.shipments if each.channel == "Maven"]
     if len(roles.uploads) > 1 or not legs:

@@ -29,7 +29,7 @@ _MAX_DEPTH = 60
 
 
 class Strings:
-    """Evaluates expressions in a set of files.
+    """An evaluator of the expressions in a set of files.
 
     `given` has the values of names that the files do not set, such as `os.name` or a `-P` property.
     """

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from nativeship.adopt.draft import Entry
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.buildsystems.cargo.recognise import recognise
+from nativeship.core.findings import listing
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import glob_of
+from nativeship.formats.paths import glob_of, shown
 from nativeship.formats.shell import commands_of
+from nativeship.formats.workflows.model import ArtifactUpload
 
 
 def runs(job: JobRow) -> Iterator[ToolRun]:
@@ -19,9 +22,8 @@ def runs(job: JobRow) -> Iterator[ToolRun]:
     if len(by_target) > 1 and any(call.runs("lipo") for call in job.calls):
         by_target = {"universal2-macos": by_target.popitem()[1]}
     for target, call in by_target.items():
-        manifest = glob_of(call.option("--manifest-path") or "Cargo.toml", call.folder)
-        source = job.source(manifest[:-1], "Cargo.toml")
-        run = ToolRun(call.step, call, {"system": "cargo", **source, **features(call)}, hints=[target])
+        settings = {"system": "cargo", **_crate(job, call), **features(call)}
+        run = ToolRun(call.step, call, settings, hints=[target])
         run.switches = run.settings["features"]
         if (profile := call.option("--profile")) not in ("", "release"):
             run.settings["profile"] = profile
@@ -34,6 +36,33 @@ def runs(job: JobRow) -> Iterator[ToolRun]:
             if (level := call.option("--platform", "-P", "-p")).isdigit():
                 run.axes["api"] = level
         yield run
+
+
+def _crate(job: JobRow, call: ProgramRun) -> Entry:
+    """`source` and `libraries`: of the crate that the call names, or whose library the job handles."""
+    folder = glob_of(call.option("--manifest-path") or "Cargo.toml", call.folder)[:-1]
+    repository, named = job.survey.repository, call.options("--package", "-p")
+    recognised = (recognise(repository.root, [file]) for file in repository.files_named("Cargo.toml"))
+    crates = list(filter(None, recognised))
+    fitting = [each for each in crates if each.name in named]
+    if not named:
+        start = "".join(f"{each}/" for each in folder)
+        below = [each for each in crates if each.version_from.startswith(start)]
+        handled = " ".join(
+            [
+                *(word for each in job.calls if each.moves_files for word in each.words),
+                *(shown(path) for each in job.leg.all(ArtifactUpload) for path in each.paths),
+            ]
+        )
+        fitting = [each for each in below if each.version_from == f"{start}Cargo.toml"]
+        fitting = fitting or [e for e in below if re.search(rf"\b(lib)?{e.settings['libraries']}\.", handled)]
+    if len(fitting) != 1:
+        if named and not call.has("ndk"):
+            job.note(
+                call.step, f"`source` must be the folder of the crate {listing(f'`{e}`' for e in named)}"
+            )
+        return job.source(folder, "Cargo.toml")
+    return {key: value for key, value in fitting[0].settings.items() if key in ("source", "libraries")}
 
 
 def is_build(call: ProgramRun) -> bool:

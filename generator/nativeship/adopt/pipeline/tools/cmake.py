@@ -29,10 +29,14 @@ _CROSS_COMPILER = re.compile(r"[\w-]+-(linux-gnu\w*|w64-mingw32)-(gcc|g\+\+)")
 def runs(job: JobRow) -> Iterator[ToolRun]:
     """One for each platform that the job configures."""
     firsts: dict[tuple[str, ...], ProgramRun] = {}
-    for call in filter(_is_configure, job.calls):
+    calls = list(filter(_is_configure, job.calls))
+    # A step that builds only what is not in the repository installs a tool or a dependency.
+    own = {each.step for each in calls if job.sources.file((*_folders(each)[0], "CMakeLists.txt"))}
+    calls = [each for each in calls if each.step in own] or calls
+    for call in calls:
         firsts.setdefault(_platform(call), call)
     for call in firsts.values():
-        if not call.script and has_rivals(call, job.calls):
+        if not call.script and has_rivals(call, calls):
             job.note(
                 call.step, "the job configures several builds for one platform; only this one is imported"
             )

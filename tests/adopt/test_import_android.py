@@ -1,0 +1,71 @@
+"""Android libraries whose native code Gradle itself builds."""
+
+import pytest
+
+from tests.adopt.pipelines import CMAKE, CRATE, JAVA, Imported, workflow
+
+PUBLISH = "publish:\n  runs-on: ubuntu-24.04\n  steps: [{run: ./gradlew publishToSonatype}]"
+CODE = JAVA["src/main/java/org/tone/Tone.java"]
+
+
+def library(tmp_path, script, file="build.gradle", **more):
+    files = {
+        "settings.gradle": "include ':tone'",
+        f"tone/{file}": f'plugins {{ id("maven-publish") }}\ngroup = "org.tone"\nversion = "1.4.0"\n{script}',
+        "tone/src/main/java/org/tone/Tone.java": CODE,
+        "tone/src/main/cpp/CMakeLists.txt": CMAKE,
+    }
+    return Imported(tmp_path, files | more | workflow(PUBLISH))
+
+
+def abis(found):
+    return {member.variant.abi for member in found.files["tone-1.4.0.aar"].members}
+
+
+@pytest.mark.parametrize(
+    ("file", "filters", "arguments"),
+    [
+        ("build.gradle", "abiFilters 'arm64-v8a', 'x86_64'", "arguments '-DFAST=ON', '-DANDROID_STL=none'"),
+        (
+            "build.gradle.kts",
+            'abiFilters += listOf("arm64-v8a", "x86_64")',
+            'arguments.addAll(listOf("-DFAST=ON", "-DANDROID_STL=none"))',
+        ),
+    ],
+)
+def test_cmake_with_its_abis_and_options(tmp_path, file, filters, arguments):
+    script = f"""android {{
+        defaultConfig {{
+            minSdk = 26
+            ndk {{ {filters} }}
+            externalNativeBuild {{ cmake {{ {arguments} }} }}
+        }}
+        buildTypes {{ debug {{ externalNativeBuild {{ cmake {{ arguments("-DCHECKS=ON") }} }} }} }}
+        externalNativeBuild {{ cmake {{ path = file("src/main/cpp/CMakeLists.txt") }} }}
+    }}"""
+    found = library(tmp_path, script, file)
+    assert abis(found) == {"arm64-v8a", "x86_64"}
+    variant = found.variants["cpu-android-aarch64"]
+    assert (variant.minimum, variant.settings.source) == ("26", "tone/src/main/cpp")
+    assert variant.settings.defines == {"FAST": "ON"}
+    assert "stl: none" in found.text
+
+
+def test_without_filters_all_abis_are_built_for_the_manifests_level(tmp_path):
+    manifest = {"tone/src/main/AndroidManifest.xml": '<uses-sdk android:minSdkVersion="28"/>'}
+    script = "android { externalNativeBuild { cmake { path 'src/main/cpp/CMakeLists.txt' } } }"
+    found = library(tmp_path, script, **manifest)
+    assert abis(found) == {"armeabi-v7a", "arm64-v8a", "x86", "x86_64"}
+    assert {each.minimum for each in found.plan.variants} == {"28"}
+
+
+def test_the_cargo_plugin(tmp_path):
+    script = "android { minSdk 24 }\ncargo {\n module = '..'\n targets = ['arm', 'arm64']\n}"
+    found = library(tmp_path, script, **CRATE)
+    assert abis(found) == {"armeabi-v7a", "arm64-v8a"}
+    assert {each.build_system.name for each in found.plan.variants} == {"cargo"}
+
+
+def test_ndk_build_is_listed(tmp_path):
+    found = library(tmp_path, "android { externalNativeBuild { ndkBuild { path 'Android.mk' } } }")
+    assert "tone/build.gradle:4: nativeship does not drive ndk-build" in found.notes
