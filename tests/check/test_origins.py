@@ -30,7 +30,7 @@ SPEC = spec_text("""
         steps:
           - run: |
               echo {version} {id}
-              echo {id} ${{ matrix.runer }}
+              echo {id} ${{ needs.reprot.result }}
 """)
 
 
@@ -40,7 +40,7 @@ def generated(root, spec=SPEC):
 
 
 def findings_in(root):
-    return nativeship_json("check", "-C", root, expect=1)["findings"]
+    return nativeship_json("check", "-C", root)["findings"]
 
 
 def marked(finding):
@@ -56,14 +56,17 @@ def test_each_fault_is_shown_once_where_it_was_written(tmp_path, bump):
     assert [(finding["rule"], marked(finding)) for finding in findings] == [
         ("unknown-matrix-key", "echo {id} ${{ matrix.flavour }}"),
         ("artifact-not-awaited", "report}"),
-        ("unknown-matrix-key", "matrix.runer }}"),
+        ("unknown-job", "needs.reprot.result }}"),
     ]
 
 
 def test_a_comment_in_the_spec_silences_a_finding(tmp_path):
     spec = SPEC.replace("  early:", "  # nativeship: ignore[artifact-not-awaited] It polls\n  early:")
-    assert {each["rule"] for each in findings_in(generated(tmp_path, spec))} == {"unknown-matrix-key"}
+    assert {each["rule"] for each in findings_in(generated(tmp_path, spec))} == {
+        "unknown-matrix-key",
+        "unknown-job",
+    }
 
 
 def test_the_graph_still_links_a_finding_to_its_job(tmp_path):
-    assert "-.-x" in nativeship("check", "--graph", "-C", generated(tmp_path), expect=1).stdout
+    assert "-.-x" in nativeship("check", "--graph", "-C", generated(tmp_path)).stdout

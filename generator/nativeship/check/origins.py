@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
 
 class Origins:
-    """Maps places in the generated workflow to the places in the spec that they were copied from."""
+    """A map from places in the generated workflow to those in the spec that they were copied from."""
 
     def __init__(self, spec: Spec, sources: Sources) -> None:
         self.spec, self.sources = spec, sources

@@ -1,3 +1,5 @@
+"""The `check` command."""
+
 import json
 import sys
 from pathlib import Path

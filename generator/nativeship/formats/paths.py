@@ -14,6 +14,10 @@ Glob: TypeAlias = tuple[str, ...]
 WORKSPACE = "/workspace"
 ANYTHING = "**"
 
+# Some scripts spell out where GitHub's own runners have it.
+_IN_WORKSPACE = re.compile(
+    rf"(?:{WORKSPACE}|(?:/home/runner/work|/Users/runner/work|D:/a)/([^/]+)/\1)(?:/|$)"
+)
 _EXTENSION = re.compile(r"\.([a-z0-9]*?)\*?(\.[\d*]+)*$")
 
 
@@ -31,8 +35,8 @@ def glob_of(text: str, folder: Glob = ()) -> Glob:
     if text.startswith(("~", "«")) or text[1:2] == ":":
         folder = ()
     path = posixpath.normpath(posixpath.join("/".join(folder), text))
-    if path == WORKSPACE or path.startswith(WORKSPACE + "/"):
-        path = path[len(WORKSPACE) + 1 :] or "."
+    if start := _IN_WORKSPACE.match(path):
+        path = path[start.end() :] or "."
     return () if path == "." else tuple(path.split("/"))
 
 

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 
 from nativeship.core.findings import Failure, Finding, Place
 from nativeship.core.xmlfile import read_xml
-from nativeship.core.yamlfile import MAX_BYTES, Table, decoded, read_yaml
+from nativeship.core.yamlfile import MAX_BYTES, Node, Table, decoded, parse_yaml
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
 from nativeship.formats.paths import ANYTHING, Glob, glob_of, select
@@ -24,6 +24,8 @@ MAX_STEPS = 200_000
 _MAX_LISTED = 200
 _MAX_SEARCHED = 256 * 1024
 _PLACEHOLDERS = (".gitkeep", ".gitignore", ".keep", "readme", "readme.md", "readme.txt")
+# libyaml refuses a backspace or an escape character in a script, but workflows that have one are in use.
+_WITHOUT_CONTROLS = bytes.maketrans(b"\x08\x1b", b"??")
 
 
 class Sources:
@@ -121,7 +123,7 @@ class Sources:
         return self._texts[name]
 
     def yaml(self, name: str) -> Table | None:
-        document = self.parsed(read_yaml, name)
+        document = self.parsed(_read_yaml, name)
         return document if isinstance(document, Table) else None
 
     def xml(self, name: str) -> Element | None:
@@ -157,9 +159,17 @@ def _files_in(located: Path) -> Iterator[Glob]:
         yield from ((*folder, name) for name in names if name.lower() not in _PLACEHOLDERS)
 
 
-def _read_text(path: Path, name: str) -> str:
+def _content(path: Path) -> bytes:
     with path.open("rb") as stream:
-        content = stream.read(4 * MAX_BYTES)
+        return stream.read(4 * MAX_BYTES).translate(_WITHOUT_CONTROLS)
+
+
+def _read_yaml(path: Path, name: str) -> Node:
+    return parse_yaml(_content(path), name)
+
+
+def _read_text(path: Path, name: str) -> str:
+    content = _content(path)
     if name.endswith((".yml", ".yaml")):
         return decoded(content, name)
     return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -220,3 +220,8 @@ def test_a_gate_that_lets_a_failure_through(old, new, word, twins):
 def test_a_gate_that_passes_on_a_skipped_need(old, new, twins):
     correct = edited(GATE, STRICT, LAX)
     twins(correct, edited(correct, old, new), "weak-gate", "`test` is skipped", severity="warning")
+
+
+def test_a_gate_that_does_not_look_at_the_job_which_skips_the_other(twins):
+    faulty = edited(GATE, STRICT, "needs.test.result == 'failure'")
+    twins(GATE, faulty, "weak-gate", "because `build` failed", severity="warning")

@@ -193,3 +193,7 @@ def test_each_rule_is_named_for_its_module_and_explains_itself():
     for rule in RULES:
         assert rule.__name__.endswith(rule.RULE.replace("-", "_"))
         assert len(rule.__doc__.split("\n\n")) >= 3
+
+
+def test_a_script_may_hold_a_control_character(check):
+    assert check(workflow('\nbuild: {steps: [{run: "echo \x1b[1m tools\x08in"}]}')) == []

@@ -263,3 +263,105 @@ def test_the_sdist_that_the_wheels_are_built_from_is_not_published(twins):
     faulty = edited(faulty, "--release", "-m in/Cargo.toml")
     correct = edited(faulty, "pattern: wheels-*, ", "")
     twins(correct, faulty, "binary-not-published", "`sdist`", severity="warning")
+
+
+def test_the_pypi_action_runs_on_macos(twins):
+    job = """
+        wheels:
+          strategy: {matrix: {os: [ubuntu-24.04, macos-15]}}
+          runs-on: ${{ matrix.os }}
+          steps:
+            - run: cibuildwheel --output-dir dist
+            - {if: runner.os == 'Linux', uses: pypa/gh-action-pypi-publish@release/v1}
+    """
+    correct = workflow(job, TAGS)
+    twins(correct, edited(correct, "if: runner.os == 'Linux', ", ""), "linux-only-action", "macos-15")
+
+
+def test_a_pattern_sends_to_pypi_what_the_job_does_not_wait_for(twins):
+    upload = "{uses: actions/upload-artifact@v7, with: {name: pyodide, path: web, if-no-files-found: error}}"
+    correct = edited(WHEELS, "release:", f"web: {{steps: [{{run: make}}, {upload}]}}\n  release:")
+    faulty = edited(correct, "name: pyodide", "name: wheels-pyodide")
+    assert "narrow" in twins(correct, faulty, "artifact-not-awaited", "`web`").help
+
+
+def test_a_release_attaches_files_that_another_job_built(twins):
+    jobs = """
+        build: {steps: [{run: ./gradlew build}]}
+        release:
+          needs: build
+          steps:
+            - uses: actions/checkout@v7
+            - uses: ffurrer2/extract-release-notes@v1
+            - {uses: softprops/action-gh-release@v2, with: {files: build/libs/*}}
+    """
+    faulty = workflow(jobs, TAGS)
+    for correct in (
+        faulty | {"build/libs/tone.jar": ""},
+        edited(faulty, "uses: actions/checkout@v7", "run: touch build/libs/tone.txt"),
+    ):
+        twins(correct, faulty, "copy-finds-nothing", "build/libs/*", severity="warning")
+
+
+def test_the_maven_action_deploys_from_a_folder_with_no_pom(twins):
+    correct = releasing(
+        "{DOWN, with: {path: java/src/main/resources}}",
+        "{uses: samuelmeuli/action-maven-publish@v1, with: {directory: java}}",
+    ) | {"java/pom.xml": pom("")}
+    twins(correct, edited(correct, "directory: java", "directory: jvm"), "unknown-pom", "jvm")
+
+
+def test_a_called_job_that_never_runs_builds_nothing(check):
+    called = """
+        jni:
+          if: inputs.kind == 'jni'
+          steps: [{run: make}, {UP, with: {name: lib-jni-linux, path: a.so, if-no-files-found: error}}]
+        ffm:
+          if: inputs.kind == 'ffm'
+          steps: [{run: make}, {UP, with: {name: lib-ffm-linux, path: a.so, if-no-files-found: error}}]
+    """
+    jobs = """
+        build: {uses: ./.github/workflows/build.yml, with: {kind: jni}}
+        release:
+          needs: build
+          steps: [{DOWN, with: {path: src/main/resources}}, {run: ./gradlew publish}]
+    """
+    assert (
+        check(workflow(jobs, TAGS) | workflow(called, "workflow_call", ".github/workflows/build.yml")) == []
+    )
+
+
+def test_a_generated_source_file_is_no_library(check):
+    upload = "{uses: actions/upload-artifact@v3, with: {name: schemas-ruby, path: ruby/lib/schemas.rb}}"
+    files = releasing("{DOWN, with: {path: in}}", "run: twine upload in/lib-*/*")
+    files = edited(files, "  release:", f"  schemas: {{steps: [{{run: make}}, {upload}]}}\n  release:")
+    found = check(edited(files, "needs: build", "needs: [build, schemas]"))
+    assert [(each.rule, each.severity) for each in found] == [("artifact-version", "warning")]
+
+
+def test_jna_looks_in_a_folder_of_another_name(twins):
+    faulty = releasing(
+        "{DOWN, with: {name: lib-linux-x64, path: src/main/resources/linux-x64}}",
+        "{DOWN, with: {name: lib-linux-arm64, path: src/main/resources/linux-aarch64}}",
+        "run: ./gradlew publish",
+    ) | {"Tone.java": "import com.sun.jna.Native;"}
+    for correct in (
+        edited(faulty, "resources/linux-x64", "resources/linux-x86-64"),
+        edited(faulty, ";", "; Tone.class.getResource(path);", file="Tone.java"),
+    ):
+        twins(correct, faulty, "loader-path", "JNA looks in linux-x86-64", severity="warning")
+
+
+@pytest.mark.parametrize("workspace", ["/home/runner/work/tone/tone", "/Users/runner/work/tone/tone"])
+def test_a_script_spells_out_the_workspace(workspace, twins):
+    correct = releasing(
+        "{DOWN, with: {pattern: lib-*}}",
+        f"run: cp -r {workspace}/lib-linux-x64 {workspace}/lib-linux-arm64 src/main/resources",
+        "run: ./gradlew publish",
+    )
+    twins(
+        correct,
+        edited(correct, "{pattern: lib-*}", "{path: in}"),
+        "copy-finds-nothing",
+        "reads lib-linux-x64",
+    )

@@ -19,7 +19,7 @@ from nativeship.formats.workflows.model import ArtifactUpload, Effect, Opaque, W
 
 
 class Kind(StrEnum):
-    """What an artifact holds. A package is any other file for users, such as a jar or a program."""
+    """The kind of files in an artifact. A package is any other file for users, such as a jar or a program."""
 
     LIBRARY = "library"
     WHEEL = "wheel"

@@ -14,7 +14,7 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import Glob, is_known, relative_to, shown
+from nativeship.formats.paths import Glob, is_known, is_outside, relative_to, shown
 from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
 from nativeship.formats.workflows.expressions import references_in
 from nativeship.formats.workflows.model import Copy, Effect, MavenCommand, Opaque, Remove, WorkflowJob
@@ -22,7 +22,7 @@ from nativeship.formats.workflows.occasions import can_hold, when_all_succeeds
 
 
 class Proof(NamedTuple):
-    """What the files must show for a suspected fault to be real."""
+    """The facts that the files must show for a suspected fault to be real."""
 
     # Where the fault does its harm, or None if GitHub refuses the whole workflow.
     job: WorkflowJob | None
@@ -135,6 +135,8 @@ def _unknown_part(effect: Effect, flow: Flow) -> str:
 
 def _about_the_checkout(path: Glob, job: WorkflowJob, trace: Trace) -> Iterator[str]:
     leg = job.legs[0]
+    if is_outside(path):
+        yield f"{shown(path)} may be outside the workspace"
     if submodule := trace.sources.submodule_at(relative_to(leg.checkout, path)):
         yield f"the submodule {submodule} may have it"
     for use in leg.actions:

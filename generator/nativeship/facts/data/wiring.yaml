@@ -34,7 +34,7 @@ commands:
     sbt publishSigned: Maven
     yarn publish: npm
   # A Gradle task publishes if its name starts with one of the first words, and has none of the second.
-  gradle-publishing: artifactorypublish bintrayupload jreleaserdeploy jreleaserfullrelease publish sonatypecentralupload uploadarchives
+  gradle-publishing: artifactorypublish bintrayupload jreleaserdeploy jreleaserfullrelease nmcppublish publish sonatypecentralupload uploadarchives
   gradle-not-publishing: local doc pages plugins
 
 # Options whose value is the next word, in lower case.
@@ -51,6 +51,7 @@ actions:
   harmless: >-
     */setup-* */*-setup */*-setup-* */*ccache* */*-toolchain */*import-gpg* */*maven-settings* */*free-disk-space* */harden-runner
     */*login* */*slack* */paths-filter */changed-files */get-cmake */gha-setup-* */msvc-dev-cmd */rust-cache */alls-green */wrapper-validation*
+    */*changelog* */*release-notes*
     actions/attest* actions/create-github-app-token actions/configure-pages aws-actions/configure-aws-credentials codecov/* coverallsapp/*
     github/codeql-action/* gradle/actions/* jimver/cuda-toolkit sigstore/*
   # They may write files, but upload no artifact.
@@ -93,8 +94,8 @@ maven:
 words:
   # A path's last segment with another extension may well be a folder, such as `com.example`.
   extensions: >-
-    7z a aar apk appimage asc bz2 crate csv deb dll dmg dump dylib exe gz h html jar jnilib json lib log md msi node nupkg pdb pdf png pom
-    rpm sarif sha256 so tar tgz txt wasm whl xml xz yaml yml zip zst
+    7z a aar apk appimage asc bz2 crate cs csv deb dll dmg dump dylib exe gz h hpp html jar jnilib json lib log md msi node nupkg pdb pdf png
+    pom py pyi rb rpm rs sarif sha256 so tar tgz ts txt wasm whl xml xz yaml yml zip zst
   # Projects that build for both mean two platforms by these, although each is a spelling of `arm`.
   distinct-architectures: armhf armv7
   # They count in a name that has no other architecture.

@@ -26,7 +26,7 @@ _PROPERTIES = {
 
 
 class FileSet(NamedTuple):
-    """Files that Maven takes from a folder. `profile` is None outside profiles."""
+    """A set of files that Maven takes from a folder. `profile` is None outside profiles."""
 
     folder: Glob
     includes: list[Glob]
@@ -41,7 +41,7 @@ class FileSet(NamedTuple):
 
 
 class Resource(NamedTuple):
-    """Files that Maven copies to a folder before it packs."""
+    """A set of files that Maven copies to a folder before it packs."""
 
     reading: FileSet
     target: Glob

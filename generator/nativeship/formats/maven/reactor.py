@@ -10,7 +10,7 @@ from nativeship.formats.sources import Sources
 
 
 class Poms:
-    """Reads each POM once. One that cannot be parsed becomes a finding of `sources`."""
+    """A repository's POMs, each read once. One that cannot be parsed becomes a finding of `sources`."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources

@@ -45,7 +45,10 @@ class Command(NamedTuple):
 
 
 class Evaluator:
-    """Collects `commands`. What only a run can tell becomes a hole. `read` gives a committed file's text."""
+    """A model of a shell, which collects in `commands` what a script would run.
+
+    What only a run can tell becomes a hole. `read` gives a committed file's text.
+    """
 
     def __init__(
         self,

@@ -72,7 +72,7 @@ def _variable_name(written: str) -> str:
 
 
 class _Reader:
-    """Takes the structure from the tree, and the text from the unmasked source."""
+    """A reader of one script. It takes the structure from the tree, and the text from the unmasked source."""
 
     def __init__(self, source: bytes) -> None:
         self.source = source

@@ -9,12 +9,14 @@ MAX_DEPTH = 60
 
 
 class Literal(NamedTuple):
+    """A part of a word that is plain text."""
+
     text: str
     quoted: bool = False
 
 
 class Variable(NamedTuple):
-    """`$name`, or `${name<operator><operand>}`. The operator `@` stands for all items of an array."""
+    """A variable: `$name` or `${name<operator><operand>}`. The operator `@` takes all items of an array."""
 
     name: str
     quoted: bool
@@ -23,7 +25,7 @@ class Variable(NamedTuple):
 
 
 class Substitution(NamedTuple):
-    """`$(...)`: what some commands print."""
+    """A `$(...)`, which stands for what its commands print."""
 
     body: "Block"
     quoted: bool
@@ -34,7 +36,7 @@ UNKNOWN: Word = (Literal(HOLE, True),)
 
 
 class Assign(NamedTuple):
-    """Sets a variable. An array has any number of words, and other values have one."""
+    """An assignment. An array has any number of words, and other values have one."""
 
     name: str
     words: tuple[Word, ...]
@@ -51,14 +53,14 @@ class Call(NamedTuple):
 
 
 class Redirect(NamedTuple):
-    """Statements whose output goes to a file. `target` is as typed."""
+    """A block whose output goes to a file. `target` is as typed."""
 
     body: "Block"
     target: str
 
 
 class If(NamedTuple):
-    """Runs `test`, and then one of two blocks. With no test, only a run can tell which."""
+    """A choice between two blocks by `test`. With no test, only a run can tell which."""
 
     test: "Block"
     then: "Block"
@@ -66,7 +68,7 @@ class If(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """Runs the body with the variable set to each of the words."""
+    """A loop, which runs the body with the variable set to each of the words."""
 
     name: str
     words: tuple[Word, ...]
@@ -74,11 +76,15 @@ class Loop(NamedTuple):
 
 
 class Function(NamedTuple):
+    """The definition of a function."""
+
     name: str
     body: "Block"
 
 
 class Subshell(NamedTuple):
+    """A block whose variables and working directory are its own."""
+
     body: "Block"
 
 

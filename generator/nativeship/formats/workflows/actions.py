@@ -35,7 +35,7 @@ def effects_of_action(use: ActionUse) -> list[Effect]:
         paths = use.paths(files, ",")
         return [PublishStep(use.step, "GitHub Releases", paths)] if paths else []
     if use.action.startswith("gradle/") and (arguments := use.text("arguments")):
-        return _commands_in(use, "gradle " + " ".join(arguments.split()))
+        return _commands_in(use, f"gradle {arguments}")
     if action_is("harmless", use.action):
         return []
     if action_is("release-downloads", use.action) and use.text("repository")[:1] + use.text("repo")[:1] in (
@@ -51,15 +51,19 @@ def effects_of_action(use: ActionUse) -> list[Effect]:
 
 def _commands_in(use: ActionUse, script: str) -> list[Effect]:
     """The effects of an action that runs a command line."""
-    folder = glob_of(use.text("working-directory") or use.text("build-root-directory"))
-    commands = commands_of(script, use.step.env, folder)
+    folder = use.text("working-directory") or use.text("build-root-directory") or use.text("directory")
+    commands = commands_of(" ".join(script.split()), use.step.env, glob_of(folder))
     return [effect for command in commands for effect in effects_of_command(use.step, command)]
 
 
 def _maturin(use: ActionUse) -> Iterator[Effect]:
-    yield from _commands_in(
-        use, " ".join(["maturin", use.text("command", "build"), *use.text("args").split()])
-    )
+    yield from _commands_in(use, f"maturin {use.text('command', 'build')} {use.text('args')}")
+
+
+def _maven(use: ActionUse) -> Iterator[Effect]:
+    """https://github.com/samuelmeuli/action-maven-publish/blob/master/index.js"""
+    goals, profiles = use.text("maven_goals_phases", "clean deploy"), use.text("maven_profiles", "?deploy")
+    yield from _commands_in(use, f"mvn {goals} -P '{profiles}' {use.text('maven_args')}")
 
 
 def checkout_folder(use: ActionUse) -> Glob | None:
@@ -180,4 +184,5 @@ _READERS: dict[str, Callable[[ActionUse], Iterator[Effect]]] = {
     "pyo3/maturin-action": _maturin,
     "pypa/cibuildwheel": _cibuildwheel,
     "pypa/gh-action-pypi-publish": _pypi,
+    "samuelmeuli/action-maven-publish": _maven,
 }

@@ -257,14 +257,14 @@ class Copy(Effect):
 
 @dataclass(eq=False, repr=False)
 class Remove(Effect):
-    """Files are deleted. The empty path is the whole workspace."""
+    """A deletion of files. The empty path is the whole workspace."""
 
     path: Glob
 
 
 @dataclass(eq=False, repr=False)
 class Write(Effect):
-    """Files appear that come from no artifact. `built` is for a build whose whole output they are."""
+    """A step that makes or restores files. `built` is for a build whose whole output they are."""
 
     path: Glob
     built: bool = False
@@ -272,7 +272,7 @@ class Write(Effect):
 
 @dataclass(eq=False, repr=False)
 class PackageCommand(Effect):
-    """`nativeship package`, which packs the variants in `folder`'s dist/."""
+    """A run of `nativeship package`, which packs the variants in `folder`'s dist/."""
 
     folder: Glob
     whole: bool
@@ -320,7 +320,7 @@ class Opaque(Effect):
 
 
 class Skipped(Opaque):
-    """Steps that were not read, because they cannot matter to a release."""
+    """A row of steps that were not read, because they cannot matter to a release."""
 
 
 @dataclass(eq=False, repr=False)

@@ -80,7 +80,7 @@ def in_order(jobs: dict[Text, Table]) -> list[Text]:
 
 @dataclass
 class _Reader:
-    """Builds one pipeline. `skim` and `has_download` decide which steps are read."""
+    """A reader of one pipeline. `skim` and `has_download` decide which steps are read."""
 
     workflows: dict[str, Workflow]
     sources: Sources

@@ -14,7 +14,7 @@ _MAX_COMMANDS = 400
 
 
 class Scripts:
-    """Adds commands and their effects to a leg.
+    """A reader of one leg's scripts, which adds their commands and effects to the leg.
 
     With `skim`, a script is only followed after a download, or if it may run Maven or publish.
     """

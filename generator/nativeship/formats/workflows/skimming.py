@@ -39,6 +39,7 @@ _KEPT_ACTIONS = (
     "pyo3/",
     "messense/",
     "gradle/",
+    "samuelmeuli/",
 )
 _BUILDERS = ("cibuildwheel", "maturin", "-m build", "nativeship")
 _SHORT_SCRIPT = 200
@@ -46,7 +47,7 @@ _MAX_SCRIPT_DEPTH = 2
 
 
 class StepFilter:
-    """Says which of a job's steps are read. The others count as opaque."""
+    """The set of a job's steps that are read. The others count as opaque."""
 
     def __init__(self, job: WorkflowJob, sources: Sources, *, run_downloads: bool) -> None:
         steps = _steps_of(job.table, sources)

@@ -45,7 +45,7 @@ Outputs = dict[str, Expression]
 
 
 class _Frame(NamedTuple):
-    """What steps inherit from their job, or from the step that uses their composite action."""
+    """The settings that steps inherit from their job, or from the step that uses their composite action."""
 
     scope: Partial
     outputs: Partial
@@ -58,7 +58,7 @@ class _Frame(NamedTuple):
 
 
 class Walk:
-    """Fills in a leg's steps, commands, actions and effects."""
+    """A pass over one leg, which fills in its steps, commands, actions and effects."""
 
     def __init__(self, leg: Leg, sources: Sources, skim: bool) -> None:
         self.leg, self.sources = leg, sources

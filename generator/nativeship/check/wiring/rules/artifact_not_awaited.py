@@ -10,7 +10,7 @@ Add the uploading job to `needs`.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import Kind, has_word, kind_of, traits_of
+from nativeship.check.wiring.naming import Kind, has_word, is_diagnostic, kind_of, traits_of
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.artifacts import surely_asks_for
@@ -66,16 +66,13 @@ def _among_others(
     lists = [each.files for each in steps]
     lists += (flow.taken[each] for each in download.leg.all(ArtifactUpload) if each in flow.downloaded)
     files = [file for each in lists for file in each if file.download is download]
+    on_pypi = {file.origin for each in steps if each.channel == "PyPI" for file in each.files}
     for upload in late:
         origins = {file.origin for file in flow.contents.get(upload, ())}
         used = [file for file in files if file.origin in origins]
         is_asked_for = surely_asks_for(download, upload) and (upload.is_before_v4 or not download.by_name)
-        if (
-            used
-            and is_asked_for
-            and upload.job is not download.job
-            and (kind_of(upload) or upload in flow.binaries)
-        ):
+        holds_binaries = kind_of(upload) or upload in flow.binaries or upload in on_pypi
+        if used and is_asked_for and upload.job is not download.job and holds_binaries:
             is_sure = not all(file.uncertain for file in used)
             is_wanted = download.wanted != "*" or (is_sure and kind_of(upload) == Kind.WHEEL)
             if is_wanted or not _is_for_another_job(flow, download, upload):
@@ -116,6 +113,8 @@ def _peers(waiter: WorkflowJob, producer: WorkflowJob) -> tuple[WorkflowJob, Wor
 def _suspicion(download: ArtifactDownload, upload: ArtifactUpload, proof: Proof | None) -> Suspicion:
     waiter, producer = _peers(download.job, upload.job)
     advice = f"add `{producer.id.rpartition('/')[2]}` to the `needs` of `{waiter.id}`"
+    if is_diagnostic(upload) and not download.by_name:
+        advice += ", or narrow the download's `pattern`"
     return Suspicion(
         f"job `{download.job.id}` downloads `{upload.name}`, "
         f"but does not wait for `{upload.job.id}`, which uploads it",

@@ -26,11 +26,14 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 is_needed = download.wanted != "*" or upload in flow.binaries
                 if is_needed and upload.is_before_v4 != download.is_before_v4:
                     reported |= {upload.step.place, download.step.place}
-                    old, new = (upload, download) if upload.is_before_v4 else (download, upload)
+                    steps = (
+                        each.step.place.labelled("before version 4" if each.is_before_v4 else "4 or newer")
+                        for each in (download, upload)
+                    )
                     yield Suspicion(
                         f"job `{download.job.id}` cannot see `{upload.name}`, because the upload and the "
                         "download use incompatible versions of the actions",
-                        (old.step.place.labelled("before version 4"), new.step.place.labelled("4 or newer")),
+                        tuple(steps),
                         _ADVICE,
                         Proof(download.job, True, (download, upload)),
                     )

@@ -49,6 +49,10 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             origin for download in unused_downloads(trace, flow) for origin in flow.origins_in(download)
         }
         shipped = trace.published.union(*(each.origins for each in ends))
+        if all(each.channel == "elsewhere" for each in ends):
+            # A called workflow may build more than this caller needs.
+            steps = {each.step.place for each in trace.published}
+            shipped |= {each for each in flow.binaries if each.job.caller and each.step.place in steps}
         for upload, kind in flow.binaries.items():
             # Steps that upload one name are alternatives, such as a build and its cached copy.
             is_replaced = (

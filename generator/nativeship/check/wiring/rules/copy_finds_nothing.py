@@ -1,7 +1,7 @@
-"""A job that gathers binaries copies, moves, packs or unpacks them from a folder that nothing has filled.
+"""A job copies, moves, packs, unpacks or publishes binaries from a folder that nothing has filled.
 
-The command fails, often in a job that runs only for a release. Usually the download is missing, or puts the
-files somewhere else.
+The command fails, often in a job that runs only for a release, or the release goes out with no files.
+Usually the download is missing, or puts the files somewhere else. Each job starts with an empty workspace.
 
 Download the artifact to that folder, or correct the command.
 """
@@ -14,7 +14,15 @@ from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.formats.paths import fixed_part, is_file, is_known, is_outside, relative_to, shown
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, MavenCommand, Opaque
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Copy,
+    MavenCommand,
+    Opaque,
+    PublishStep,
+    Remove,
+)
 
 RULE = "copy-finds-nothing"
 
@@ -34,6 +42,27 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             if awaited and _is_suspect(trace, copy, named):
                 reported.add(copy.leg)
                 yield _suspicion(flow, copy, named)
+        for step in (each.effect for each in flow.publishers if not each.files):
+            if (
+                isinstance(step, PublishStep)
+                and step.job.upstream
+                and step.paths
+                and _has_no_files(trace, step)
+            ):
+                yield Suspicion(
+                    f"job `{step.job.id}` publishes {shown(step.paths[0])}, where no step has put anything",
+                    (step.step.place,),
+                    "upload the files as an artifact in the job that builds them, and download them here",
+                )
+
+
+def _has_no_files(trace: Trace, step: PublishStep) -> bool:
+    """Whether a job that only checks out the repository looks in folders that it does not have."""
+    folders = [fixed_part(relative_to(step.leg.checkout, path))[:1] for path in step.paths or ()]
+    is_idle = all(isinstance(each, Remove) for each in step.earlier) and not any(
+        each.place < step.step.place for each, _ in step.leg.commands
+    )
+    return is_idle and all(is_known(each) and not trace.sources.locate(each) for each in folders)
 
 
 def _is_suspect(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:

@@ -1,8 +1,9 @@
 """A library is packed into a folder of the jar that the project's Java or Kotlin sources never look in.
 
 Either the sources spell the platform differently, as in `linux-aarch64` for `linux-arm64`, or the folder's
-name has a word that is in no source or build file. The jar is published, and the library fails to load. It
-is a warning, because the sources are only searched as text.
+name has a word that is in no source or build file, or they leave loading to JNA, which has names of its own.
+The jar is published, and the library fails to load. It is a warning, because the sources are only searched
+as text.
 
 Download the library to the folder that the loader reads.
 """
@@ -23,6 +24,10 @@ from nativeship.formats.workflows.model import ArtifactDownload
 
 RULE = "loader-path"
 
+# https://github.com/java-native-access/jna/blob/master/src/com/sun/jna/Platform.java
+_JNA_SYSTEMS = {"linux": "linux", "macos": "darwin", "windows": "win32"}
+_JNA_ARCHITECTURES = {"aarch64": "aarch64", "x86_64": "x86-64"}
+
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     folders: dict[tuple[Glob, ArtifactDownload], None] = {}
@@ -42,6 +47,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 path, place = other
                 message = f"{opening}, but {place.file} names {path}"
                 yield Suspicion(message, (here, place), f"download them to {path}")
+            elif name := _name_for_jna(folder, trace.sources):
+                yield Suspicion(f"{opening}, but JNA looks in {name}", (here,), f"download them to {name}")
             elif word := _unknown_word(folder, download, trace.sources):
                 message = f"{opening}, but no source or build file has the word `{word}`"
                 yield Suspicion(message, (here,), "download them to where the loader looks")
@@ -65,6 +72,19 @@ def _other_spelling(folder: Glob, sources: Sources) -> tuple[str, Place] | None:
             ):
                 return found[1], Place(file, text.count("\n", 0, found.start()) + 1, label="read from here")
     return None
+
+
+def _name_for_jna(folder: Glob, sources: Sources) -> str | None:
+    """JNA's name for a folder at the top of the jar, if it is another and no source reads the jar itself."""
+    ours = platform_in(folder[0])
+    if folder[1:] or ours.os not in _JNA_SYSTEMS or ours.arch not in _JNA_ARCHITECTURES:
+        return None
+    name = f"{_JNA_SYSTEMS[ours.os]}-{_JNA_ARCHITECTURES[ours.arch]}"
+    if folder[0].startswith(name):
+        return None
+    text = "".join(text for _, text in sources.texts("jvm"))
+    reads_it = any(each in text for each in ("getResource", "jna.prefix", "extractFromResourcePath"))
+    return name if "com.sun.jna" in text and not reads_it else None
 
 
 def _unknown_word(folder: Glob, download: ArtifactDownload, sources: Sources) -> str | None:

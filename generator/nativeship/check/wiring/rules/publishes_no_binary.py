@@ -17,13 +17,12 @@ from nativeship.check.wiring.naming import (
 )
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.check.wiring.trace.flow import Flow, PublishingStep
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Place, listing
 from nativeship.formats.workflows.model import (
     ArtifactDownload,
     ArtifactUpload,
     Channel,
-    GradleCommand,
     Opaque,
     WorkflowJob,
 )
@@ -95,13 +94,9 @@ def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Chan
 
 def _twin_has(flow: Flow, job: WorkflowJob, upload: ArtifactUpload) -> bool:
     """Whether another job deploys the same build with it, to a second repository for example."""
-
-    def build_of(step: PublishingStep) -> object:
-        return step.stages, step.poms or {each.folder for each in step.effect.leg.all(GradleCommand)} or step
-
     deploys = [each for each in flow.publishers if each.channel == "Maven"]
-    own = [build_of(each) for each in deploys if each.job is job]
-    return any(upload in each.origins and build_of(each) in own for each in deploys)
+    own = [(each.stages, each.project) for each in deploys if each.job is job]
+    return any(upload in each.origins and (each.stages, each.project) in own for each in deploys)
 
 
 def _takes_none(flow: Flow, job: WorkflowJob, built: list[ArtifactUpload]) -> bool:

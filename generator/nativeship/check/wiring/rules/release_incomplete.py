@@ -55,7 +55,7 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Suspicion]
             if each.channel == "Maven"
         }.values()
         for snapshot in others if libraries else ():
-            is_same = snapshot.stages == {"snapshot"} and snapshot.poms == release.poms
+            is_same = snapshot.stages == {"snapshot"} and snapshot.project == release.project
             if is_same and snapshot.traced and not snapshot.origins and len(snapshot.job.legs) == 1:
                 yield Suspicion(
                     f"`{libraries[0].name}`, which `{libraries[0].job.id}` builds, is wired into "

@@ -19,15 +19,17 @@ RULE = "unknown-pom"
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
-    # With no POM at all, these are more likely a project's workflows without the project.
-    for run in (run for flow in trace.flows for run in flow.runs if trace.poms.read):
+    for run in (run for flow in trace.flows for run in flow.runs if run.line.packs):
         path = relative_to(run.effect.checkout, run.project)
         exists = trace.sources.file(path) or trace.sources.file((*path, "pom.xml"))
-        if run.line.packs and not exists and not is_outside(path) and not _may_be_made(run):
+        if exists or is_outside(path) or _may_be_made(run):
+            continue
+        # With no POM at all, these are more likely a project's workflows without the project.
+        if poms := [name for name, _ in trace.sources.texts("build") if name.endswith("pom.xml")]:
             message = f"job `{run.effect.job.id}` runs Maven on {shown(path)}, where there is no POM"
             effect = run.effect
             proof = Proof(effect.job, True, (effect,), (path,), effect.earlier, absent=run.project)
-            yield Suspicion(message, (effect.step.place,), suggest(shown(path), trace.poms.read), proof)
+            yield Suspicion(message, (effect.step.place,), suggest(shown(path), poms), proof)
 
 
 def _may_be_made(run: MavenRun) -> bool:

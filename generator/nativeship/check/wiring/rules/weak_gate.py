@@ -60,27 +60,23 @@ def _weakness(flow: Flow, job: WorkflowJob) -> str | None:
     if "needs" not in tests:
         fails = "exit 1" in tests or "false" in tests
         return None if fails else "passes whatever became of the jobs that it needs"
-    if not re.search(r"(?i)needs\.\*|json\(needs\)", tests) and (unread := _unread(flow, job, tests)):
-        return f"never looks at the result of `{unread.id}`"
+    reads_all = re.search(r"(?i)needs\.\*|json\(needs\)", tests)
+    watched = [need for name, need in job.needs.items() if reads_all or name in tests.lower()]
+    # The failure of a job shows as a skip of those that require it.
+    implied = {each for need in job.needs.values() for each in flow.schedule.required(need)}
+    if unread := [need for need in job.needs.values() if need not in watched and need not in implied]:
+        return f"never looks at the result of `{unread[0].id}`"
     if "failure" not in tests or re.search(r"skipped|(=|-ne|-eq)\W*success(?!\()", tests):
         return None
-    if skip := _possible_skip(flow, job):
+    if skip := _possible_skip(flow, job, watched):
         return f"passes when {skip}"
     sees_cancels = "cancelled" in tests.replace("!cancelled()", "")
     return None if sees_cancels else "passes when a job that it needs is skipped or cancelled"
 
 
-def _unread(flow: Flow, job: WorkflowJob, tests: str) -> WorkflowJob | None:
-    """A need whose result is not tested, and whose failure does not show in another's."""
-    implied = {each for need in job.needs.values() for each in flow.schedule.required(need)}
-    unread = (need for name, need in job.needs.items() if name not in tests.lower())
-    return next((need for need in unread if need not in implied), None)
-
-
-def _possible_skip(flow: Flow, job: WorkflowJob) -> str | None:
-    watched = {*job.needs.values(), *job.callers}
-    for need in job.needs.values():
-        if unwatched := sorted(each.id for each in flow.schedule.required(need) - watched):
+def _possible_skip(flow: Flow, job: WorkflowJob, watched: list[WorkflowJob]) -> str | None:
+    for need in watched:
+        if unwatched := sorted(each.id for each in flow.schedule.required(need) - {*watched, *job.callers}):
             return f"`{need.id}` is skipped because `{unwatched[0]}` failed"
         if decide(need.condition) is not True:
             return f"`{need.id}` is skipped"

@@ -18,6 +18,7 @@ from nativeship.formats.workflows.model import (
     Channel,
     Copy,
     Effect,
+    GradleCommand,
     Leg,
     Opaque,
     Pipeline,
@@ -53,6 +54,11 @@ class PublishingStep:
         """Those of the modules that it builds, and their parents."""
         return [pom for build in (self.run.builds if self.run else ()) for pom in build.pom.lineage]
 
+    @property
+    def project(self) -> object:
+        """A value that is equal for the steps that publish one Maven or Gradle build."""
+        return self.poms or {each.folder for each in self.effect.leg.all(GradleCommand)} or self
+
     @cached_property
     def origins(self) -> set[ArtifactUpload]:
         return {file.origin for file in self.files if file.origin}
@@ -71,7 +77,7 @@ class EmptyFolder(NamedTuple):
 
 
 class Flow:
-    """Where the files of one pipeline go. `earlier` holds the flows whose end starts this one."""
+    """A record of where one pipeline's files go. `earlier` holds the flows whose end starts this one."""
 
     def __init__(self, pipeline: Pipeline, earlier: list["Flow"]) -> None:
         self.pipeline, self.earlier = pipeline, earlier

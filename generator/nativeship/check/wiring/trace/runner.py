@@ -159,7 +159,7 @@ class Runner:
         self.flow.taken[upload] = taken
         self.flow.contents[upload] = list(dict.fromkeys(carried + own))
         is_repacked = not holds_a_whole_build and any(file.origin in self.flow.binaries for file in carried)
-        if own and not is_repacked and (kind := kind_of(upload)):
+        if own and not is_repacked and self.flow.schedule.of_step(upload.step) and (kind := kind_of(upload)):
             self.flow.binaries[upload] = kind
 
     def _maven(self, run: MavenRun) -> None:
