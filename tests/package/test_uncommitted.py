@@ -12,6 +12,7 @@ from nativeship.core.lock import locked_dist
 from nativeship.package.manifest import read_packages_manifest
 from tests.support.builds import HOST, HOST_TARGET, LIBRARY, build, call, on_x86_linux, project
 from tests.support.tools import commit_all, nativeship, need, run, write_files
+from tests.support.wheels import LAPTOP, SETUPTOOLS, THIS_PYTHON
 
 pytestmark = on_x86_linux
 
@@ -61,6 +62,21 @@ def test_only_files_that_feed_the_packages_count_as_uncommitted(root):
     assert list(packaged(root).uncommitted) == read
     assert list(packaged(root, GITHUB_ACTIONS="true").uncommitted) == read
     assert packaged(root, GITHUB_ACTIONS="true", NATIVESHIP_TOOL=".").uncommitted == ()
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        "command: [sh, -c, 'cc -shared core/*.c -o $0/libdemo.so', '{out}']",
+        pytest.param(f"system: pep517, python: {THIS_PYTHON}", marks=pytest.mark.slow),
+    ],
+)
+def test_an_untracked_file_outside_source_counts_where_reads_are_not_seen(tmp_path, how):
+    spec = f"{HOST_TARGET}build: {{source: python, {how}}}\npackages: {{python: {{type: wheel}}}}"
+    files = {f"python/{name}": text for name, text in SETUPTOOLS.items()}
+    commit_all(project(tmp_path, spec, files=files))
+    build(write_files(tmp_path, {"core/new.c": "int new;"}), env=LAPTOP)
+    assert packaged(tmp_path, **LAPTOP).uncommitted == ("core/new.c",)
 
 
 def test_an_edit_that_git_is_told_to_overlook_counts(root):

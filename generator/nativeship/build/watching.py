@@ -168,7 +168,9 @@ class Watch:
         read = history.read | self._copied
         names = set(read) - (checkout.committed_or_staged if checkout else set())
         if checkout and not history.saw_all:
-            folder = PurePosixPath(self._variant.settings.source)
+            # A wheel's backend or a command may reach out of that folder, and tells nothing of what it read.
+            settings = self._variant.settings
+            folder = PurePosixPath("." if pythons_of(self._variant) or settings.command else settings.source)
             names |= {name for name in checkout.untracked if PurePosixPath(name).is_relative_to(folder)}
         for name in sorted(names - history.made.keys()):
             if self._is_projects(name) and (sha256 := read.get(name) or content_of(self._root / name)):
