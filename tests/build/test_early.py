@@ -1,10 +1,11 @@
 """What can be known before compiling is reported before compiling, and a changed claim compiles nothing."""
 
+import os
 import re
 
 import pytest
 
-from tests.support.builds import HOST, LIBRARY, build, on_x86_linux, project
+from tests.support.builds import HOST, HOST_TARGET, LIBRARY, build, on_x86_linux, project, shipped
 from tests.support.plans import spec_text
 from tests.support.tools import commit_all, need, write_files
 
@@ -46,3 +47,10 @@ def test_faults_come_before_compiling_and_claims_compile_nothing(tmp_path, syste
     assert attempt(tmp_path, system, correct) == (True, [])
     claims = "baseline: x86-64-v2, dispatch: [avx2], external: [libother.so], inputs: ['*']"
     assert attempt(tmp_path, system, f"{correct}, {claims}") == (False, [])
+
+
+def test_a_command_may_install_the_program_that_tests(tmp_path):
+    script = 'cc -shared demo.c -o "$0/libdemo.so"; mkdir bin; cp /bin/true bin/check-demo'
+    spec = f"{HOST_TARGET}build: {{command: [sh, -ec, '{script}', '{{out}}'], test: [check-demo]}}"
+    build(project(tmp_path, spec), env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
+    assert shipped(tmp_path) == ["libdemo.so"]

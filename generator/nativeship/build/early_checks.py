@@ -22,7 +22,9 @@ def check_before_compiling(workspace: Workspace, watch: Watch, configured: Confi
         fail_on_errors(audit_compile_commands(variant, commands, workspace.root, configured.shipped_targets))
     watch.check_inputs(configured.inputs)
     if not pythons_of(variant):  # A wheel's test has variables and programs of its own.
-        fail_on_errors(list(_missing_programs(workspace)))
+        missing = list(_missing_programs(workspace))
+        if not variant.settings.command:  # A command may yet install them.
+            fail_on_errors(missing)
 
 
 def _missing_programs(workspace: Workspace) -> Iterator[Finding]:
