@@ -159,13 +159,19 @@ def test_maturin(tmp_path):
 def test_maturin_s_step_is_kept_for_just_the_wheels_that_nativeship_cannot_build(tmp_path):
     rows = [{"os": "ubuntu-latest", "target": target} for target in ("x86_64", "s390x")]
     found = maturin(
-        tmp_path, rows, "target: '${{ matrix.target }}', args: -i 3.12 pypy3.12 -o dist, command: publish"
+        tmp_path,
+        rows,
+        "target: '${{ matrix.target }}', args: -i 3.12 pypy3.12 -o dist -u me --no-sdist, command: publish",
     )
     steps = {id: [step["with"] for step in each.settings.setup] for id, each in found.variants.items()}
     assert steps == {
         "cpu-linux-x86_64": [],
-        "cpu-linux-x86_64-pypy": [{"target": "x86_64", "args": "-o dist --interpreter pypy3.12"}],
-        "cpu-linux-s390x": [{"target": "s390x", "args": "-i 3.12 pypy3.12 -o dist"}],
+        "cpu-linux-x86_64-pypy": [
+            {"target": "x86_64", "args": "--release --interpreter pypy3.12 -o dist", "manylinux": "auto"}
+        ],
+        "cpu-linux-s390x": [
+            {"target": "s390x", "args": "--release -i 3.12 pypy3.12 -o dist", "manylinux": "auto"}
+        ],
     }
     kept = found.variants["cpu-linux-s390x"]
     wheels = [f"tone-1.4.0-{each.tag}-manylinux_2_17_s390x.whl" for each in pythons_of(kept)]
@@ -306,7 +312,7 @@ def test_cibuildwheel_behind_a_launcher(tmp_path, launcher):
             {"os": "macos-15"},
             "{run: python3.13 -m pip wheel -w dist ., env: {ARCHFLAGS: -arch arm64 -arch x86_64}}",
             ["cp313-cp313-macosx_11_0_universal2"],
-            "same",
+            "unknown",
         ),
         (
             {"os": "ubuntu-24.04-arm", "image": "musllinux_1_2_aarch64"},

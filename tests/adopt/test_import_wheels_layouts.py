@@ -2,7 +2,7 @@
 
 import json
 
-from tests.adopt.pipelines import ON_TAGS, Imported, workflow
+from tests.adopt.pipelines import ON_TAGS, WORKFLOW, Imported, workflow
 from tests.adopt.test_import_wheels import (
     MATURIN,
     SDIST,
@@ -74,7 +74,7 @@ def test_a_second_workflow_that_sends_the_release_to_pypi(tmp_path):
     files = {"pyproject.toml": SETUPTOOLS, ".github/workflows/pypi.yml": json.dumps(upload)}
     found = Imported(tmp_path, files | workflow(wheels_job(MAC, CIBUILDWHEEL), SDIST, to_github, on=ON_TAGS))
     assert found.spec.publish.release.to == ("github", "pypi")
-    assert "pypi.yml: its upload to PyPI is imported too" in found.notes
+    assert "pypi.yml: imported too" in found.notes
 
 
 def test_only_steps_that_install_nothing_but_the_tools_are_dropped(tmp_path):
@@ -101,3 +101,91 @@ def test_the_choice_of_a_toolchain_is_kept(tmp_path):
     steps = ("rustup show", "rustup default nightly", "sudo xcode-select -s /Applications/Xcode_16.app")
     found = with_steps(tmp_path, *(f"run: {each}" for each in steps), maturin_step(), files=MATURIN)
     assert scripts(found.plan.variants[0].settings.setup) == list(steps[1:])
+
+
+def test_a_workflow_for_each_system(tmp_path):
+    def for_runner(runner):
+        job = wheels_job([{"os": runner}], "{uses: pypa/cibuildwheel@v4.4.0, env: {CIBW_BUILD: cp312-*64}}")
+        return workflow(job, TO_PYPI.replace(", sdist", ""))[WORKFLOW]
+
+    files = {f".github/workflows/{each}.yml": for_runner(each) for each in ("macos-15", "windows-2025")}
+    files[".github/workflows/other-macos.yml"] = for_runner("macos-14")
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **files})
+    assert wheel_tags(found) == {"cp312-cp312-macosx_11_0_arm64", "cp312-cp312-win_amd64"}
+    assert "windows-2025.yml: imported too" in found.notes
+    assert "other-macos.yml: it publishes too, and is not imported" in found.notes
+
+
+def test_a_matrix_that_cibuildwheel_lists(tmp_path):
+    lister = """
+    list:
+      runs-on: ubuntu-latest
+      outputs: {rows: "${{ steps.list.outputs.rows }}"}
+      steps:
+        - id: list
+          env: {CIBW_BUILD: cp312-*}
+          run: |
+            ROWS=$( { cibuildwheel --print-build-identifiers --archs x86_64 | grep -v musl | jq -nRc . &&
+              cibuildwheel --print-build-identifiers --platform macos --archs arm64 | jq -nRc . ; } | jq -sc)
+            echo "rows=$ROWS" >> $GITHUB_OUTPUT
+    """
+    step = "{uses: pypa/cibuildwheel@v4.4.0, with: {only: '${{ matrix.only }}'}}"
+    job = wheels_job("'${{ fromJson(needs.list.outputs.rows) }}'", step)
+    jobs = workflow(lister, job.replace("  runs-on", "  needs: list\n  runs-on"), SDIST, TO_PYPI)
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs})
+    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_28_x86_64", "cp312-cp312-macosx_11_0_arm64"}
+    assert found.spec.jobs == {}
+
+
+def test_a_project_folder_that_a_step_makes(tmp_path):
+    found = with_steps(tmp_path, "run: cmake -B gen", "run: cibuildwheel gen --only cp312-macosx_arm64")
+    assert "gen" in found.plan.variants[0].settings.command
+
+
+def test_a_prepared_job_container_goes_on_building(tmp_path):
+    rows = [{"os": "ubuntu-latest", "python": each} for each in ("cp312-cp312", "cp313-cp313")]
+    build = "/opt/python/${{ matrix.python }}/bin/pip wheel . -w raw && auditwheel repair raw/* -w dist"
+    job = wheels_job(rows, f"run: yum install -y fftw-devel\n    - run: {build} && twine upload dist/*")
+    job = job.replace("  runs-on", "  container: quay.io/pypa/manylinux_2_34_x86_64\n  runs-on")
+    (variant,) = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(job)}).plan.variants
+    assert (variant.container, variant.settings.setup) == ("quay.io/pypa/manylinux_2_34_x86_64", ())
+    *lines, collect = variant.settings.command[-1].splitlines()
+    builds = [build.replace("${{ matrix.python }}", row["python"]) for row in rows]
+    assert [line.strip() for line in lines] == ["yum install -y fftw-devel", *builds]
+    assert collect.startswith("cp dist/*.whl")
+
+
+def test_a_kept_step_no_longer_publishes(tmp_path):
+    script = "python setup.py bdist_wheel\npython -m twine upload \\\n  dist/*\n"
+    step = json.dumps({"run": script, "env": {"TWINE_PASSWORD": "${{ secrets.PYPI }}"}})
+    setup = {"setup.py": "from setuptools import setup\nsetup(name='tone', version='1.4.0', ext_modules=[])"}
+    job = wheels_job(MAC, f"run: pip install cython\n    - {step}")
+    found = Imported(tmp_path, setup | workflow(job))
+    assert found.plan.variants[0].settings.setup == (
+        {"run": "pip install cython"},
+        {"run": "python setup.py bdist_wheel"},
+    )
+    assert found.spec.publish.release.to == ("pypi",)
+
+
+def test_a_script_that_builds_in_a_container(tmp_path):
+    script = "yum install -y nettle-devel\ncd /io\nmaturin build -i 3.12\ncp target/wheels/* dist/\n"
+    step = "run: docker run -v $PWD:/io quay.io/pypa/manylinux_2_34_x86_64 /io/wheels.sh"
+    found = with_steps(tmp_path, step, files=MATURIN | {"wheels.sh": script}, rows=[{"os": "ubuntu-latest"}])
+    (variant,) = found.plan.variants
+    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_34_x86_64"}
+    assert scripts(variant.settings.setup) == [step.removeprefix("run: ")]
+    assert variant.settings.command[-1].startswith("cp dist/*.whl")
+
+
+def test_what_served_only_the_old_way_of_building_is_dropped(tmp_path):
+    env = "{PYO3_CROSS_LIB_DIR: /opt/python, PATH: /usr/bin, TONE: 1}"
+    step = f"{{uses: PyO3/maturin-action@v1, with: {{target: aarch64, args: -i 3.12}}, env: {env}}}"
+    found = with_steps(tmp_path, step, files=MATURIN, rows=[{"os": "ubuntu-latest"}])
+    assert (found.plan.variants[0].settings.env, found.verdicts) == ({"TONE": "1"}, {"same"})
+
+
+def test_the_glibc_of_wheels_built_on_the_runner_is_not_known(tmp_path):
+    found = with_steps(tmp_path, maturin_step(), files=MATURIN, rows=[{"os": "ubuntu-latest"}])
+    assert wheel_tags(found) == {"cp312-cp312-manylinux_2_28_x86_64"}
+    assert "unknown" in found.verdicts and "outside a manylinux image" in found.notes

@@ -45,6 +45,10 @@ class CibuildwheelRun:
     env: Mapping[str, str] = field(default_factory=dict)
     release: Release = field(default_factory=Release)
     only: str = ""
+    pattern: str = ""
+    """A regular expression that the builds' identifiers must also match."""
+    generated_folder: str = ""
+    """The folder that it builds in place of `folder`, if earlier steps make one."""
     notes: list[str] = field(default_factory=list)
 
     @cached_property
@@ -62,7 +66,8 @@ class CibuildwheelRun:
         requires = self._options.command("project-requires-python") or self.project.requires_python
         by_ending: dict[str, list[Identifier]] = {}
         for build in selected_builds(self.release, self._options, self.machine_arch, requires, self.only):
-            by_ending.setdefault(build.ending, []).append(build)
+            if re.match(self.pattern, str(build)):
+                by_ending.setdefault(build.ending, []).append(build)
         for builds in by_ending.values():
             yield from self._targets_of_platform(builds)
 
@@ -107,11 +112,13 @@ class CibuildwheelRun:
         """The settings with which nativeship makes these builds. None if they stay with cibuildwheel."""
         found = [Translation(self.project, self.folder, self._options, str(each)) for each in builds]
         untranslated = {name: advice for each in found for name, advice in each.untranslated.items()}
+        if self.generated_folder:
+            untranslated["generated project folder"] = "make that in a `prepare` script, and set `source`"
         if untranslated:
             self.notes.append(
-                f"cibuildwheel still builds some CPython wheels, because of its"
-                f" {listing(untranslated)}. To let nativeship build them:"
-                f" {'; '.join(dict.fromkeys(untranslated.values()))}; then drop `command` and `toolchain`"
+                f"cibuildwheel still builds some CPython wheels, because of its {listing(untranslated)}."
+                f" To let nativeship build them, {'; '.join(dict.fromkeys(untranslated.values()))};"
+                " then drop `command` and `toolchain`"
             )
             return None
         self.notes += found[0].notes
@@ -123,7 +130,7 @@ class CibuildwheelRun:
 
     def _command(self, builds: Sequence[Identifier]) -> Entry:
         """The settings with which cibuildwheel goes on making these builds."""
-        folder = [self.folder] * (self.folder != ".")
+        folder = [each for each in [self.generated_folder or self.folder] if each != "."]
         config = [f"--config-file={file}"] if (file := self.env.get("CIBW_CONFIG_FILE")) else []
         command = ["uv", "tool", "run", self.release.requirement, *folder, *config, "--output-dir", "{out}"]
         env = self._variables(builds)

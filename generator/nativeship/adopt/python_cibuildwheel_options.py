@@ -11,6 +11,8 @@ from nativeship.formats.python.project import PythonProject
 from nativeship.model.layout import ROOT_VARIABLE
 
 _REPAIR_TOOLS = r"(auditwheel|delocate|delvewheel|abi3audit|twine)"
+_TO_PREPARE = "move the commands and variables to a `prepare` script"
+_TO_REQUIRES = "list the build's dependencies in pyproject.toml"
 _PIP_INSTALL = re.compile(r"(?:python3? -m |uv )?pip3? install((?: [^\s&;|]+)+)")
 
 
@@ -56,7 +58,7 @@ class Translation:
             unknown = set(re.findall(r"\$\{(\w+)", value)) - {"HOME", "PATH", *env}
             # cibuildwheel's container has the project at /project, and the machine's files at /host.
             if unknown or re.search(r"\$\(|(?<![\w./}])/(project|host)\b", value) or not name.isidentifier():
-                self.untranslated[f"variable {name}"] = "set it in a `prepare` script"
+                self.untranslated["`environment`"] = _TO_PREPARE
             elif name != "MACOSX_DEPLOYMENT_TARGET":
                 env[name] = self._paths(value)
         return env
@@ -64,13 +66,11 @@ class Translation:
     def _before_building(self, build: str) -> list[Entry]:
         installed = _installed_by(self.options.command("before-build", build))
         if installed is None or not all(re.match(f"-|{_REPAIR_TOOLS}", each) for each in installed):
-            self.untranslated["`before-build`"] = (
-                "list build dependencies in pyproject.toml, and put other commands in a `prepare` script"
-            )
+            self.untranslated["`before-build`"] = _TO_PREPARE if installed is None else _TO_REQUIRES
         if not (command := self.options.command("before-all", build)):
             return []
         if image_option(build):
-            self.untranslated["`before-all`"] = "put it in a `prepare` script, which runs in the container"
+            self.untranslated["`before-all`"] = _TO_PREPARE
             return []
         return [{"run": command.replace("{project}", ".").replace("{package}", self.folder)}]
 
@@ -81,7 +81,7 @@ class Translation:
             return {}
         sources, requires = options.words("test-sources", build), options.words("test-requires", build)
         if (installed := _installed_by(options.command("before-test", build))) is None:
-            self.untranslated["`before-test`"] = "put it in `test`, or its packages in `test-requires`"
+            self.untranslated["`before-test`"] = "move `before-test` to `test` or `test-requires`"
         requires += installed or ()
         named = [
             *(

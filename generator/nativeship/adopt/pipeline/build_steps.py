@@ -12,17 +12,19 @@ from nativeship.adopt.pipeline.commands import publishes, runs_whole_step, stage
 from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.pipeline.tools.wheels.kept_steps import upload_folder
 from nativeship.adopt.pipeline.tools.wheels.tooling import is_tooling
 from nativeship.core.findings import listing
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import WORKSPACE, fixed_part, shown
+from nativeship.formats.paths import WORKSPACE, shown
 from nativeship.formats.python.project import PythonProject
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PublishStep, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
 
 _SOURCING = ("source", ".", "call")
+_READS_THE_TAG = re.compile(r"github\.ref|GITHUB_REF")
 
 
 class BuildSteps:
@@ -38,6 +40,10 @@ class BuildSteps:
         steps = [
             each for each in self.job.leg.steps if each.table is not outer and (each.parent or outer) is outer
         ]
+        if self.run.keeps_step and self.in_container and "run" in self.run.step.table:
+            steps = [each for each in steps if "run" not in each.table or each is self.run.step]
+            actions = filter(self._is_kept, steps[: steps.index(self.run.step)])
+            return {"env": self._environment(), "setup": list(map(self._copy, actions))}
         at = steps.index(self.run.step)
         earlier = [step for step in steps[:at] if not self._builds(step) and self._is_kept(step)]
         later = [step for step in steps[at + 1 :] if not self._finishes(step) and self._is_kept(step)]
@@ -84,9 +90,8 @@ class BuildSteps:
 
     def _wheels_in_place(self) -> Iterator[Entry]:
         """A step that puts the wheels where the job's later steps look for them."""
-        uploads = self.job.leg.all(ArtifactUpload) if self.run.makes_wheels else ()
-        for path in [path for each in uploads for path in each.paths][:1]:
-            folder = quote(shown(fixed_part(path)))
+        if self.run.makes_wheels and (uploaded := upload_folder(self.job)):
+            folder = quote(shown(uploaded))
             yield Block(run=f"mkdir -p {folder} && cp {{out}}/*.whl {folder}", shell="bash")
 
     def _copier(self, step: Step) -> Copier:
@@ -156,6 +161,12 @@ class BuildSteps:
             copy["env"] = variables | uncommented(copy.get("env") or {})
         if step is self.run.step:
             copy = Block(self.run.edit_step(copy))
+        if (
+            self.run.makes_wheels
+            and _READS_THE_TAG.search(str(uncommented(copy.get("run"))))
+            and "if" not in copy
+        ):
+            self.job.note(step, "this step reads the tag, but builds now also run for pull requests")
         if lost := lost_references(copy):
             self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
         return copier.commented(copy, step.table)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from nativeship.adopt.pipeline.build_steps import BuildSteps
 from nativeship.adopt.pipeline.commands import command_runs
-from nativeship.adopt.pipeline.machine import Machine, job_container
+from nativeship.adopt.pipeline.machine import Machine
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import (
     backend_of,
@@ -124,7 +124,7 @@ def _variant(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow:
     variant = DraftVariant(_axes(job, run, uploads, flow), dict(run.settings))
     settings = variant.settings
     # A tool's own options, such as cibuildwheel's, come on top of the job's.
-    of_the_job = BuildSteps(job, run, in_container=bool(job_container(job))).settings()
+    of_the_job = BuildSteps(job, run, in_container=bool(job.container)).settings()
     settings["env"] = {**of_the_job.pop("env", {}), **settings.get("env", {})}
     settings["setup"] = [*of_the_job.pop("setup"), *settings.get("setup", ())]
     settings |= {key: value for key, value in of_the_job.items() if key not in settings}
@@ -145,7 +145,7 @@ def _axes(job: JobRow, run: ToolRun, uploads: Sequence[ArtifactUpload], flow: Fl
         *run.hints,
         *names,
         named_platform(run.policy).libc,
-        (run.call and run.call.image) or job_container(job),
+        (run.call and run.call.image) or job.container,
     ]
     hints += (shown(path) for each in uploads for path in each.paths)
     # A switch such as `-Pandroid=true` adds to what a job builds, and does not replace it.

@@ -150,7 +150,9 @@ def _script(call: ProgramRun, sources: Sources) -> str | None:
     """The repository's shell script that the call runs. Build tools' wrappers do not count."""
     if not call.words or not call.words[0].endswith(tuple(_SHELLS)) or call.program in ("gradlew", "mvnw"):
         return None
-    return sources.file(glob_of(call.words[0], call.folder)) or sources.file(glob_of(call.words[0]))
+    # A container has the repository in a folder of its own, such as /io.
+    path = re.sub(r"^/[^/]+/", "", call.words[0]) if call.image else call.words[0]
+    return sources.file(glob_of(call.words[0], call.folder)) or sources.file(glob_of(path))
 
 
 def _from_program(words: tuple[str, ...]) -> tuple[str, ...]:

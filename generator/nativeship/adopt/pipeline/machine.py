@@ -8,17 +8,10 @@ from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.variants import DraftVariant
 from nativeship.facts.hosts import cross_runner
 from nativeship.formats.holes import has_hole
-from nativeship.formats.workflows.evaluate import interpolate
-from nativeship.formats.workflows.nodes import table_at, text_at
+from nativeship.formats.workflows.nodes import text_at
 from nativeship.registry import PLATFORMS
 
 _NDK_COMPILER = re.compile(r"android(?:eabi)?(\d\d)-clang")
-
-
-def job_container(job: JobRow) -> str:
-    table = job.leg.job.table
-    image = text_at(table, "container") or text_at(table_at(table.get("container")), "image") or ""
-    return interpolate(image, job.leg.steps[0].scope)
 
 
 class Machine:
@@ -31,7 +24,7 @@ class Machine:
         self.starts_containers = runs_whole_step(self.settings) and (
             run.keeps_step or any(call.image or call.runs("docker") for call in job.calls_in(run.step))
         )
-        self.image = (not self.starts_containers and run.call and run.call.image) or job_container(job)
+        self.image = (not self.starts_containers and run.call and run.call.image) or job.container
 
     def describe(self) -> None:
         self._minimum()
@@ -78,6 +71,8 @@ class Machine:
 
     def _runner(self) -> None:
         runner = self.job.leg.runner
+        if has_hole(runner) and self.run.makes_wheels:
+            return  # A wheel's platform implies its runner.
         if has_hole(runner):
             self.job.note(self.run.step, "its runner is left out: only a run can tell the label")
             return

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from nativeship.adopt.draft import Entry, Note
 from nativeship.adopt.pipeline.model import ImportedTrigger
 from nativeship.adopt.pipeline.roles import Roles
-from nativeship.adopt.pipeline.tools.wheels.frontends import builds_a_distribution
 from nativeship.adopt.repository import Repository
 from nativeship.check.wiring.naming import has_word
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
@@ -140,12 +139,6 @@ class Publishing:
             yield from filter(_URL.fullmatch, gradle.publishing_urls(file, text))
             yield text
         yield from (str(pom.remote_parent or "") for pom in shipment.poms)
-
-
-def only_uploads_wheels(roles: Roles) -> bool:
-    """Whether a workflow builds nothing, and sends to PyPI what another left in a release or in its run."""
-    builds = any(builds_a_distribution(row) for row in roles.rows.values())
-    return not (builds or roles.uploads) and all(each.channel == "PyPI" for each in roles.shipments)
 
 
 def _in_step(step: Step) -> Iterator[str]:

@@ -12,8 +12,9 @@ from nativeship.adopt.pipeline.identities import merge_repeats, tell_apart
 from nativeship.adopt.pipeline.jobs import custom_jobs
 from nativeship.adopt.pipeline.maven_packages import MavenPackages
 from nativeship.adopt.pipeline.model import Build, OldPipeline
-from nativeship.adopt.pipeline.publishing import Publishing, only_uploads_wheels
+from nativeship.adopt.pipeline.publishing import Publishing
 from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.pipeline.split_workflows import join_workflows
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.adopt.pipeline.tools.wheels.variants import tidy
 from nativeship.adopt.pipeline.unseen_builds import add_unseen_builds
@@ -48,8 +49,9 @@ def read_pipeline(survey: Survey, file: str = "") -> OldPipeline:
         return OldPipeline(notes=unread)
     add_unseen_builds(chosen, survey)
     chosen.notes += unread
-    others = [each for each in workflows if each is not chosen and each.shipments]
-    publishing = _publishing(chosen, others, survey)
+    joined = join_workflows(chosen, workflows)
+    others = [each for each in workflows if each not in (chosen, *joined) and each.shipments]
+    publishing = _publishing(chosen, joined, others, survey)
     old = OldPipeline(file=chosen.file, triggers=publishing.triggers, registries=publishing.registries)
     if any(not build.left_out for build in chosen.uploads):
         _add_builds(old, chosen, survey)
@@ -97,17 +99,13 @@ def _with_builds(flow: Flow, survey: Survey, sources: Sources) -> Roles:
     return roles
 
 
-def _publishing(roles: Roles, others: Sequence[Roles], survey: Survey) -> Publishing:
+def _publishing(roles: Roles, joined: Sequence[Roles], others: Sequence[Roles], survey: Survey) -> Publishing:
     publishing = Publishing(survey.repository, roles.notes)
-    publishing.add(roles)
+    for each in (roles, *joined):
+        publishing.add(each)
     for other in others:
         # Snapshots often have a workflow of their own, and some pipelines publish from a second workflow.
         only_snapshots = all(each.stages == {"snapshot"} for each in other.shipments)
-        if only_uploads_wheels(other):
-            publishing.add(other)
-            message = "its upload to PyPI is imported too: delete this file as well when you switch"
-            roles.notes.append(Note(message, Place(other.file)))
-            continue
         if not roles.shipments or (only_snapshots and "snapshot" not in publishing.triggers):
             publishing.add(other)
         roles.notes.append(
@@ -144,7 +142,7 @@ def _contents(roles: Roles, survey: Survey) -> Contents:
     """Also marks the builds that are in no file as not published."""
     contents = Contents(survey, roles)
     shipped = contents.reaching(contents.shipments)
-    if wheels := [build for build in shipped if build.makes_wheels]:
+    if wheels := [each for each in roles.uploads if each.makes_wheels and each in (*shipped, *roles.joined)]:
         contents.add_wheels(wheels)
     if libraries := [build for build in shipped if not build.makes_wheels]:
         MavenPackages(contents).add(libraries)

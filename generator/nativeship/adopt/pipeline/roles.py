@@ -10,7 +10,7 @@ from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.steps import only_prints
 from nativeship.adopt.pipeline.tools.run import JobRow
-from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.pipeline.tools.wheels import lists_builds, sdist_steps
 from nativeship.check.wiring.naming import has_word, is_diagnostic
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
@@ -31,6 +31,8 @@ class Roles:
     builds: dict[Leg, Sequence[Build]] = field(default_factory=dict)
     uploads: Mapping[Build, Sequence[ArtifactUpload]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    joined: list[Build] = field(default_factory=list)
+    """Those of its builds that another workflow makes and publishes."""
 
     @property
     def file(self) -> str:
@@ -142,6 +144,8 @@ class Roles:
 
     def _is_a_gate(self, job: WorkflowJob) -> bool:
         """Whether it only sums up other jobs or decides when to publish, as the generated jobs now do."""
+        if any(map(lists_builds, self._calls(job))):
+            return True
         if job.table.keys() & {"environment", "outputs", "uses"}:
             return False
         text, calls = " ".join(texts_in(job.table)), self._calls(job)

@@ -12,7 +12,9 @@ from nativeship.core.findings import Place
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE, Glob
 from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.evaluate import interpolate
 from nativeship.formats.workflows.model import ActionUse, ArtifactUpload, Leg, Step
+from nativeship.formats.workflows.nodes import table_at, text_at
 from nativeship.model.layout import ROOT_VARIABLE
 from nativeship.spec.placeholders import TOKEN
 
@@ -29,6 +31,13 @@ class JobRow:
     @cached_property
     def calls(self) -> list[ProgramRun]:
         return [call for step in self.leg.steps for call in calls_of(step, self.sources)]
+
+    @property
+    def container(self) -> str:
+        """The image in which the whole job runs. Empty if there is none."""
+        table = self.leg.job.table
+        image = text_at(table, "container") or text_at(table_at(table.get("container")), "image") or ""
+        return interpolate(image, self.leg.steps[0].scope)
 
     def calls_in(self, step: Step) -> list[ProgramRun]:
         """With those of the steps inside it, if it uses a composite action."""

@@ -9,6 +9,7 @@ from nativeship.adopt.pipeline.platform import runner_platform
 from nativeship.adopt.pipeline.steps import Copier
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.adopt.pipeline.tools.wheels.at_release import may_run_at_release, variables_at_release
+from nativeship.adopt.pipeline.tools.wheels.frontends import sdist_steps
 from nativeship.adopt.pipeline.tools.wheels.interpreters import backend_settings
 from nativeship.adopt.python_cibuildwheel import SELECTING_VARIABLE, CibuildwheelRun
 from nativeship.adopt.python_cibuildwheel_builds import Release
@@ -17,10 +18,10 @@ from nativeship.adopt.variants import DraftVariant, variants_of
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import Glob, glob_of
+from nativeship.formats.paths import Glob, glob_of, shown
 from nativeship.formats.python.cibuildwheel import platform_of_tag
 from nativeship.formats.python.project import PythonProject
-from nativeship.formats.workflows.model import Step
+from nativeship.formats.workflows.model import ArtifactDownload, Step
 
 _OPTIONS = {
     "--platform": "CIBW_PLATFORM",
@@ -48,16 +49,58 @@ def _all_runs(job: JobRow) -> Iterator[ToolRun]:
         if not (found := re.fullmatch(_VERSION, use.version)):
             job.note(step, f"cannot tell this release of cibuildwheel, so {Release().requirement} is assumed")
         release = Release(found[1] if found else "")
-        yield from _runs(job, step, None, glob_of(use.text("package-dir")), options, release)
+        for each in _with_listed_builds(job, options):
+            yield from _runs(job, step, None, glob_of(use.text("package-dir")), each, release)
     for call in job.calls:
         if call.program == "cibuildwheel" and not call.has("--print-build-identifiers", "--version"):
             pairs = zip(call.words, call.words[1:], strict=False)
             operands = [
                 word for before, word in pairs if word[0] != "-" and (before[0] != "-" or "=" in before)
             ]
-            options = {name: " ".join(call.options(name)) for name in (*_OPTIONS, "--only")}
             folder = glob_of([*operands, "."][0], call.folder)
-            yield from _runs(job, call.step, call, folder, options, _installed_release(job))
+            for each in _with_listed_builds(job, _options(call)):
+                yield from _runs(job, call.step, call, folder, each, _installed_release(job))
+
+
+def _options(call: ProgramRun) -> dict[str, str]:
+    return {name: " ".join(call.options(name)) for name in (*_OPTIONS, "--only")}
+
+
+def lists_builds(call: ProgramRun) -> bool:
+    return call.runs("cibuildwheel") and call.has("--print-build-identifiers")
+
+
+def _with_listed_builds(job: JobRow, options: Mapping[str, str]) -> list[Mapping[str, str]]:
+    """The options, or else those of each run with which an earlier job lists the builds for the matrix."""
+    if job.leg.job.matrix.size:
+        return [options]
+    found: list[Mapping[str, str]] = []
+    for leg in (leg for each in job.leg.job.needs.values() for leg in each.legs):
+        calls = JobRow(leg, job.survey, job.sources, []).calls
+        for call, following in zip(calls, [*calls[1:], None], strict=False):
+            if lists_builds(call):
+                listed = {name: value for name, value in _options(call).items() if value}
+                variables = {
+                    name: value for name, value in call.env.items() if SELECTING_VARIABLE.fullmatch(name)
+                }
+                found.append(
+                    {
+                        **options,
+                        "--only": "",
+                        "--platform": "linux",
+                        **variables,
+                        **listed,
+                        **_filter(following),
+                    }
+                )
+    return found or [options]
+
+
+def _filter(call: ProgramRun | None) -> dict[str, str]:
+    """A `grep` that narrows the list, as a regular expression under `grep`."""
+    if not call or not call.runs("grep") or not re.fullmatch(r"[\w|-]+", call.words[-1]):
+        return {}
+    return {"grep": f"(?!.*({call.words[-1]}))" if call.has("-v") else f".*({call.words[-1]})"}
 
 
 def _installed_release(job: JobRow) -> Release:
@@ -92,8 +135,11 @@ def _runs(
     if platform not in load("cibuildwheel")["platforms"]:
         yield ToolRun(step, call, hints=[platform], makes_wheels=True, left_out="its platform is not known")
         return
-    folder = folder if job.sources.locate(folder) and not job.sources.file(folder) else ()
-    backend = backend_settings(job, folder)
+    is_tracked = bool(job.sources.locate(folder)) and not job.sources.file(folder)
+    # Any other folder is the unpacked sdist, or else one that the job's steps make.
+    is_generated = not (is_tracked or has_hole(shown(folder)) or job.leg.all(ArtifactDownload))
+    is_generated &= bool(folder) and not sdist_steps(job)
+    backend = backend_settings(job, folder if is_tracked else ())
     source = backend.get("source", ".")
     run = CibuildwheelRun(
         project=PythonProject(job.survey.repository.root, source),
@@ -103,6 +149,8 @@ def _runs(
         env=env,
         release=release,
         only=only,
+        pattern=options.get("grep", ""),
+        generated_folder=shown(folder) * is_generated,
     )
     variants = list(variants_of(list(run.targets())))
     for variant in variants:
@@ -125,6 +173,7 @@ def _variables(step: Step, call: ProgramRun | None, options: Mapping[str, str]) 
         name: value for name, value in of_the_call.items() if name in _MINIMUMS or name.startswith("CIBW_")
     }
     given |= {_OPTIONS[name]: value for name, value in options.items() if value and name in _OPTIONS}
+    given |= {name: value for name, value in options.items() if name.startswith("CIBW_")}
     if options.get("--archs"):
         given = {name: value for name, value in given.items() if not name.startswith("CIBW_ARCHS_")}
     return {
@@ -142,7 +191,9 @@ def _for_command(job: JobRow, variant: DraftVariant) -> Entry:
         "env": {name: as_setting(re.sub(r"\$\{(\w+)\}(?!\w)", r"$\1", text)) for name, text in env.items()}
     }
     system, arch = runner_platform(job.leg.runner)
-    if variant.axes["os"] != system and (system != "linux" or arch != "x86_64"):
+    if has_hole(job.leg.runner):
+        system = variant.axes["os"]
+    elif variant.axes["os"] != system and (system != "linux" or arch != "x86_64"):
         settings["runner"] = job.leg.runner
     is_emulated = variant.axes["os"] == system and not builds_platform(system, variant.axes["arch"])
     if is_emulated and variant.axes["arch"] != "x86":

@@ -8,12 +8,14 @@ from nativeship.adopt.pipeline.platform import platform_axes
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.adopt.pipeline.tools.wheels.interpreters import (
     backend_settings,
-    collecting,
     installed_pythons,
+    note_unknown_glibc,
     python_named,
     wheel_runs,
 )
+from nativeship.adopt.pipeline.tools.wheels.kept_steps import collecting, reason_on_linux, without_upload
 from nativeship.adopt.pipeline.tools.wheels.maturin import maturin_actions
+from nativeship.adopt.pipeline.tools.wheels.tooling import REPAIR_TOOLS
 from nativeship.adopt.pipeline.tools.wheels.variants import ANY_PLATFORM
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import fixed_part, shown
@@ -25,7 +27,6 @@ _PURE = re.compile(
     r"(?<!no-)pure(?![\w-]*=(false|0))|(no|disable)_(\w+_)?(ext|extensions?|speedups)\b", re.IGNORECASE
 )
 _IMAGE = re.compile(r"(many|musl)linux[\d_]")
-_REPAIR_TOOLS = ("auditwheel", "delocate-wheel", "delvewheel")
 _TASK_RUNNERS = ("hatch", "invoke", "just", "make", "nox", "pixi", "poe", "spin", "task", "tox")
 
 
@@ -48,8 +49,10 @@ def _script_runs(job: JobRow) -> Iterator[ToolRun]:
         call for call in job.calls if not (call.is_passive or call.moves_files or call.runs("pip", "twine"))
     ]
     if paths and calls and (job.survey.build or {}).get("system") == "pep517":
-        job.note(calls[-1].step, "cannot tell how this step builds its wheels: check their `python`")
-        for run in _runs(job, calls[-1]._replace(folder=()), (), shown(fixed_part(paths[0]))):
+        # Tests and checks follow the build, so the last call is only the second choice.
+        call = max(reversed(calls), key=lambda each: bool(re.search("(?i)build|wheel", each.step.text)))
+        reason = "it is not known how: check their `python`, and move the rest to a `prepare` script"
+        for run in _runs(job, call._replace(folder=()), (), shown(fixed_part(paths[0])), reason):
             run.is_certain, run.call = False, None
             yield run
 
@@ -63,8 +66,14 @@ def _builds_a_wheel(call: ProgramRun) -> bool:
     return is_build or _is_pip(call) or "bdist_wheel" in call.words
 
 
-def _runs(job: JobRow, call: ProgramRun, pythons: Sequence[str], output: str) -> Iterator[ToolRun]:
-    images = [call.image, *(value for value in scalars_in(job.leg.row) if _IMAGE.search(value))]
+def _runs(
+    job: JobRow, call: ProgramRun, pythons: Sequence[str], output: str, reason: str = ""
+) -> Iterator[ToolRun]:
+    images = [
+        call.image,
+        job.container,
+        *(value for value in scalars_in(job.leg.row) if _IMAGE.search(value)),
+    ]
     hints = [*images, *(use.text("architecture") for use, _ in job.uses("actions/setup-python"))]
     if len(mac_archs := re.findall(r"-arch (\w+)", call.env.get("ARCHFLAGS", ""))) > 1:
         mac_archs = ["universal2"]
@@ -73,10 +82,16 @@ def _runs(job: JobRow, call: ProgramRun, pythons: Sequence[str], output: str) ->
     options = [each.partition("=") for each in call.options("-C", "--config-setting", "--config-settings")]
     if config := {name: as_setting(value) for name, _, value in options if not has_hole(name + value)}:
         settings["config-settings"] = config
-    for run in wheel_runs(job, call, settings, axes, pythons, output):
+    reason = reason or reason_on_linux(job, call) * (axes["os"] == "linux")
+    for run in wheel_runs(job, call, settings, axes, pythons, output, reason):
         run.hints, run.policy = hints, next(filter(None, images), "")
+        if axes["os"] == "linux" and not run.policy:
+            note_unknown_glibc(job, run)
+        elif axes["os"] == "macos" and "MACOSX_DEPLOYMENT_TARGET" not in call.env:
+            job.note(call.step, "its wheels' tag came from the runner or its Python: compare `macos` with it")
+            run.is_certain = False
         # nativeship repairs the wheels itself.
-        run.sibling_steps = [each.step for each in job.calls if each.runs(*_REPAIR_TOOLS)]
+        run.sibling_steps = [each.step for each in job.calls if each.runs(*REPAIR_TOOLS)]
         yield run
 
 
@@ -99,14 +114,18 @@ def _output(call: ProgramRun) -> str:
 
 def _is_pure(job: JobRow, call: ProgramRun) -> bool:
     """Whether it builds the fallback without native code, as its names or its switches say."""
-    names = [job.leg.job.id, text_at(call.step.table, "name") or "", *call.step.env, *call.words]
+    names = [job.leg.job.id, text_at(call.step.table, "name") or "", *call.words]
+    names += (name for name, value in call.env.items() if value != f"${{{name}}}")
     return len(job.leg.job.legs) == 1 and bool(_PURE.search(" ".join(names)))
 
 
 def _pure_run(job: JobRow, call: ProgramRun) -> ToolRun:
-    settings = backend_settings(job, call.folder) | collecting(call, _output(call))
+    settings = backend_settings(job, call.folder) | collecting(job, call, _output(call))
     settings |= {"python": ["py3"], "runner": job.leg.runner}
-    return ToolRun(call.step, call, settings, dict(ANY_PLATFORM), makes_wheels=True, keeps_step=True)
+    axes = dict(ANY_PLATFORM)
+    return ToolRun(
+        call.step, call, settings, axes, makes_wheels=True, keeps_step=True, edit_step=without_upload
+    )
 
 
 def sdist_steps(job: JobRow) -> list[Step]:

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from shlex import quote
 
 from nativeship.adopt.draft import Entry
 from nativeship.adopt.pipeline.calls import ProgramRun
-from nativeship.adopt.pipeline.platform import runner_platform
+from nativeship.adopt.pipeline.platform import glibc_of, runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
+from nativeship.adopt.pipeline.tools.wheels.kept_steps import (
+    collecting,
+    reason_to_keep,
+    script_uploads,
+    without_upload,
+)
 from nativeship.adopt.python_tags import (
     builds_platform,
     chosen_api,
@@ -18,12 +23,13 @@ from nativeship.adopt.python_tags import (
     split_by_builder,
 )
 from nativeship.facts.load import load
-from nativeship.formats.paths import Glob, glob_of, shown
+from nativeship.formats.paths import Glob
 from nativeship.formats.python.project import PythonProject, supports
 from nativeship.formats.workflows.model import Step
 from nativeship.model.pythons import Python
 
 _INTERPRETER = re.compile(r"(?:.*/)?(?:(pypy|graalpy)-?|c?python-?)?3\.(\d+)(?:\.\w+?)??(t?)(?:-\w[\w.]*)?")
+_NEWEST_RUNNER_GLIBC = "2.39"  # Ubuntu 24.04
 _IN_MANYLINUX = re.compile(r"/opt/python/(?:cp3\d+-)?([cp]p3\d+t?)(?![\dt])")
 
 
@@ -59,12 +65,6 @@ def installed_pythons(job: JobRow, step: Step) -> list[str]:
     return list(filter(None, map(python_named, versions)))
 
 
-def collecting(call: ProgramRun, output: str) -> Entry:
-    """The settings of a variant whose wheels a kept step has left in the folder `output`."""
-    folder = quote(shown(glob_of(output, call.folder)))
-    return {"toolchain": "none", "command": ["bash", "-ec", f'cp {folder}/*.whl "{{out}}"']}
-
-
 def wheel_runs(
     job: JobRow,
     call: ProgramRun,
@@ -72,11 +72,11 @@ def wheel_runs(
     axes: Mapping[str, str],
     pythons: Sequence[str],
     output: str,
-    must_stay: bool = False,
+    reason: str = "",
 ) -> Iterator[ToolRun]:
     """One for the wheels that nativeship can build, and others for which the job's step is kept.
 
-    A kept step runs under `setup`, and the `command` collects the wheels from its folder `output`.
+    `output` is the folder in which the call leaves its wheels. With a `reason`, the step is kept for all.
     """
     project = PythonProject(job.survey.repository.root, settings.get("source", "."))
     supported = [name for name in pythons if supports(project.requires_python, f"3.{Python(name).minor}")]
@@ -84,18 +84,32 @@ def wheel_runs(
     if chosen_api(options) and not supported:
         supported = [chosen_api(options)]
     wheels = in_order(python_setting(project, supported, options) if supported else default_pythons(project))
-    # maturin also builds a crate that has no pyproject.toml.
-    must_stay |= call.program == "maturin" and not project.exists
-    kinds = {"": wheels} if must_stay else split_by_builder(axes["os"], axes["arch"], wheels)
-    for kind, names in kinds.items():
+    reason = reason or reason_to_keep(job, call, project)
+    if script_uploads(job, call):
+        job.note(call.step, "its script also publishes, so nativeship builds the wheels without it")
+        reason = ""
+    elif reason:
+        job.note(call.step, f"this step still builds its wheels, since {reason}; then drop `command`")
+    is_native = builds_platform(axes["os"], axes["arch"])
+    for kind, names in (
+        {"": wheels} if reason else split_by_builder(axes["os"], axes["arch"], wheels)
+    ).items():
         run = ToolRun(call.step, call, {**settings, **id_for(kind), "python": names}, makes_wheels=True)
-        if must_stay or kind or not builds_platform(axes["os"], axes["arch"]):
-            run.keeps_step = True
+        if reason or kind or not is_native:
+            run.keeps_step, run.edit_step = True, without_upload
             run.settings.pop("config-settings", None)
-            run.settings |= collecting(call, output)
-            if (
-                builds_platform(axes["os"], axes["arch"])
-                and runner_platform(job.leg.runner)[1] != axes["arch"]
-            ):
+            run.settings |= collecting(job, call, output)
+            if is_native and runner_platform(job.leg.runner)[1] != axes["arch"]:
                 run.settings["runner"] = job.leg.runner
+            if script_uploads(job, call):
+                run.left_out = "the script that builds these wheels also publishes them"
         yield run
+
+
+def note_unknown_glibc(job: JobRow, run: ToolRun) -> None:
+    """For Linux wheels that were built on the runner, and tagged for the symbols that they came to use."""
+    job.note(run.step, "its wheels were built outside a manylinux image: compare `glibc` with their old tag")
+    run.is_certain = False
+    if run.keeps_step:
+        release = job.leg.runner.removesuffix("-arm").replace("-", ":")
+        run.settings["glibc"] = glibc_of(release) or _NEWEST_RUNNER_GLIBC

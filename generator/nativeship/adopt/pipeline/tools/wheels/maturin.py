@@ -7,15 +7,17 @@ from itertools import takewhile
 
 from nativeship.adopt.draft import Block, Entry, uncommented
 from nativeship.adopt.pipeline.calls import ProgramRun
-from nativeship.adopt.pipeline.platform import manylinux_glibc, named_platform, platform_axes
+from nativeship.adopt.pipeline.platform import manylinux_glibc, named_platform, platform_axes, runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.pipeline.tools.wheels.interpreters import (
     backend_settings,
     installed_pythons,
     interpreter_for,
+    note_unknown_glibc,
     python_named,
     wheel_runs,
 )
+from nativeship.adopt.pipeline.tools.wheels.kept_steps import reason_on_linux, without_upload
 from nativeship.adopt.python_tags import CPYTHONS, in_order, python_setting
 from nativeship.facts.load import load, numbers
 from nativeship.formats.holes import has_hole
@@ -32,6 +34,11 @@ _VALUE = r"""\$\{\{.*?\}\}|'[^']*'|"[^"]*"|[^\s&|;\\-][^\s&|;]*"""
 _INTERPRETER_OPTIONS = re.compile(
     rf"(^|\s+)(-f|--find-interpreter|(-i|--interpreter)([ =]+({_VALUE}))+)(?!\S)"
 )
+_PUBLISHING_OPTIONS = re.compile(
+    rf"(^|\s+)(--(skip-existing|non-interactive|no-sdist|no-strip|debug)"
+    rf"|(-[upr]|--(username|password|repository|repository-url))[ =]+({_VALUE}))(?!\S)"
+)
+_CALL = re.compile(r"(?<=maturin )(build|publish)\b((?:\\\n|.)*)")
 
 
 def maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, ProgramRun]]:
@@ -57,10 +64,13 @@ def maturin_runs(job: JobRow) -> Iterator[ToolRun]:
 
 
 def _inputs(use: ActionUse) -> dict[str, str]:
-    """Those of the action that are known. maturin-action's README: `manylinux` is `auto` by default."""
+    """Those of the action that are known, with the default of `manylinux` from its src/index.ts."""
     given = {name: str(use.text(name)) for name in use.inputs}
     known = {name: value for name, value in given.items() if value and not has_hole(value)}
-    return {"manylinux": "auto", **known}
+    is_cross = not re.search(r"^$|x86|x64|i686", known.get("target", ""))
+    is_cross &= runner_platform(use.step.leg.runner)[1] == "x86_64"
+    in_image = is_cross or known.get("command") == "publish" or known.get("container", "off") != "off"
+    return {"manylinux": "auto" if in_image or has_hole(given.get("manylinux", "")) else "off", **known}
 
 
 def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[ToolRun]:
@@ -76,11 +86,9 @@ def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[
     # Paths from the steps that set up several Pythons are known only in a run.
     installed = installed_pythons(job, call.step)
     pythons = pythons or (installed if has_hole(call.option("-i", "--interpreter")) else installed[-1:])
-    if has_script := "before-script-linux" in inputs and axes["os"] == "linux":
-        advice = "to let nativeship build them, move that to a `prepare` script"
-        job.note(call.step, f"this step still builds Linux wheels, for its `before-script-linux`: {advice}")
+    reason = _reason_on_linux(job, call, inputs) * (axes["os"] == "linux")
     output = call.option("-o", "--out") or "target/wheels"
-    for run in wheel_runs(job, call, settings, axes, pythons, output, must_stay=has_script):
+    for run in wheel_runs(job, call, settings, axes, pythons, output, reason):
         run.axes, run.policy, run.is_certain = dict(axes), policy, not call.has(*_FINDS_INTERPRETERS)
         if run.keeps_step:
             # Wheels for many Pythons need an interpreter too, but any of them will do.
@@ -89,11 +97,28 @@ def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[
             built = in_order(python_setting(project, named or pythons[-1:] or wanted, " ".join(call.words)))
             is_whole = run.is_certain and built == run.settings["python"]
             run.edit_step = partial(_edited, arch=axes["arch"], pythons=() if is_whole else wanted)
-        elif inputs.get("rust-toolchain", "stable") != "stable":
-            run.settings["setup"] = [{"run": f"rustup default {inputs['rust-toolchain']}"}]
+        else:
+            run.settings["setup"] = [{"run": each} for each in _rustup_commands(inputs, axes)]
+        if axes.get("libc") == "glibc" and axes["os"] == "linux" and not policy:
+            note_unknown_glibc(job, run)
         if axes["os"] == "pyodide":
             run.axes["pyodide"] = load("cibuildwheel")["pyodide"].get(pythons[-1] if pythons else "", "")
         yield run
+
+
+def _reason_on_linux(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> str:
+    if "before-script-linux" in inputs:
+        return "it has a `before-script-linux`: move that to a `prepare` script"
+    is_in_own_image = inputs.get("manylinux", "off") != "off" and inputs.get("container") != "off"
+    return "" if is_in_own_image else reason_on_linux(job, call)
+
+
+def _rustup_commands(inputs: Mapping[str, str], axes: Mapping[str, str]) -> Iterator[str]:
+    """What the action did to Rust, and nativeship does not."""
+    if inputs.get("rust-toolchain", "stable") != "stable":
+        yield f"rustup default {inputs['rust-toolchain']}"
+    if inputs and axes["arch"] == "universal2":
+        yield "rustup target add aarch64-apple-darwin x86_64-apple-darwin"
 
 
 def _settings(job: JobRow, call: ProgramRun) -> Entry:
@@ -108,10 +133,13 @@ def _settings(job: JobRow, call: ProgramRun) -> Entry:
 
 
 def _policy(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> str:
-    """Such as `manylinux_2_28`. With `auto`, it is that of the image, which by default is manylinux2014."""
-    policy = call.option("--compatibility", "--manylinux").replace("pypi", "") or inputs.get("manylinux", "")
-    if policy == "auto":
-        policy = manylinux_glibc(inputs.get("container", "")).replace(".", "_") or "2014"
+    """Such as `manylinux_2_28`. Empty for a build on the runner that names none."""
+    stated = call.option("--compatibility", "--manylinux")
+    policy = stated if re.match(r"\d|m\w+linux", stated) else inputs.get("manylinux", "off")
+    if policy in ("auto", "off"):
+        glibc = manylinux_glibc(inputs.get("container") or call.image or job.container)
+        # The action's images, and zig, build for manylinux2014.
+        policy = glibc.replace(".", "_") or ("2014" if policy == "auto" or call.has("--zig") else "")
     if policy.startswith("musllinux") and policy != "musllinux_1_2":
         job.note(call.step, f"its `{policy}` wheels are now tagged musllinux_1_2")
     return f"manylinux{'_' * ('_' in policy)}{policy}" if policy[:1].isdigit() else policy
@@ -144,26 +172,25 @@ def _found_pythons(job: JobRow, call: ProgramRun, project: PythonProject) -> lis
 
 def _edited(step: Entry, arch: str, pythons: Sequence[str]) -> Entry:
     """The step for just these Pythons, if any are given, in a form that other architectures can share."""
-    option = f"--interpreter {' '.join(map(interpreter_for, pythons))}"
-    if "with" not in step:
-        script = uncommented(step.get("run", ""))
-        script = re.sub(
-            r"(?<=maturin )(build|publish)\b(.*)",
-            lambda call: _as_build(call[2], option if pythons else ""),
-            script,
-        )
-        return Block(step, run=script) if script else step
-    inputs = Block(uncommented(step["with"]))
-    if pythons:
-        inputs["args"] = f"{_INTERPRETER_OPTIONS.sub('', inputs.get('args', '')).strip()} {option}".strip()
+    option = f"--interpreter {' '.join(map(interpreter_for, pythons))}" * bool(pythons)
+    step = without_upload(step)
+    if "run" in step:
+        edit = partial(_as_build, interpreters=option)
+        return Block(step, run=_CALL.sub(lambda call: f"build {edit(call[1], call[2])}".strip(), step["run"]))
+    inputs = Block(uncommented(step.get("with", {})))
+    if (command := inputs.pop("command", "build")) == "publish":
+        inputs.setdefault("manylinux", "auto")  # That is the default for `publish` only.
+    inputs["args"] = _as_build(command, inputs.get("args", ""), option)
     if inputs.get("target") == arch:
         inputs["target"] = "{arch}"
-    # nativeship publishes the wheels.
-    inputs.pop("command", None)
     return Block(step, **{"with": inputs})
 
 
-def _as_build(arguments: str, option: str) -> str:
-    """`maturin build` with these arguments. It must not publish, and `option` names its interpreters."""
-    rest = _INTERPRETER_OPTIONS.sub("", arguments) if option else arguments
-    return f"build {option}{rest}" if option else f"build{rest}"
+def _as_build(command: str, arguments: str, interpreters: str) -> str:
+    """The arguments with which `maturin build` makes the same wheels as `build` or `publish` did."""
+    if interpreters:
+        arguments = f"{interpreters} {_INTERPRETER_OPTIONS.sub('', arguments).strip()}"
+    if command == "publish":
+        optimised = "--release " * (not re.search("--(debug|profile)", arguments))
+        arguments = optimised + _PUBLISHING_OPTIONS.sub("", arguments).strip()
+    return arguments.strip()

@@ -5,21 +5,34 @@ import re
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.formats.python.project import PythonProject
 
+REPAIR_TOOLS = ("auditwheel", "delocate-wheel", "delvewheel")
+
 _TOOLS = {
-    *("cibuildwheel", "maturin", "build", "twine", "auditwheel", "delocate", "delocate-wheel", "delvewheel"),
-    *("patchelf", "setuptools", "wheel"),
+    *REPAIR_TOOLS,
+    "build",
+    "cibuildwheel",
+    "delocate",
+    "maturin",
+    "patchelf",
+    "setuptools",
+    "twine",
+    "wheel",
 }
 _INSTALLERS = {"pip", "pip3", "pipx", "uv"}
 
 
 def is_tooling(call: ProgramRun, project: PythonProject) -> bool:
     """Whether it runs a packaging tool, or installs only such tools and the project's build requirements."""
-    if call.program in _INSTALLERS and call.has("install"):
-        return not installed_by(call) - {*_TOOLS, *_INSTALLERS, *project.build_requirements}
+    if is_pip_install(call):
+        return not _installed_by(call) - {*_TOOLS, *_INSTALLERS, *project.build_requirements}
     return call.program in _TOOLS or call.has("sdist", "--sdist")
 
 
-def installed_by(call: ProgramRun) -> set[str]:
+def is_pip_install(call: ProgramRun) -> bool:
+    return call.program in _INSTALLERS and call.has("install")
+
+
+def _installed_by(call: ProgramRun) -> set[str]:
     """The normalised names of the packages, and the files, that an `install` command names."""
     words = call.words[call.words.index("install") + 1 :]
     names = (re.split(r"[=<>~!@\[ ]", word)[0] for word in words if not word.startswith("-"))

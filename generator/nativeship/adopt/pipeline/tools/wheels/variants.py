@@ -1,5 +1,6 @@
 """Put a pipeline's wheel builds together as variants."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -11,12 +12,18 @@ from nativeship.facts.load import load, numbers
 
 ANY_PLATFORM = {"os": "any", "arch": "noarch"}
 """The axes of a wheel without native code."""
+_LONGEST_JOB_MINUTES = 360
+_OBSOLETE_VARIABLE = re.compile(
+    r"PYO3_CROSS\w*=|UV_SYSTEM_PYTHON=|RUSTFLAGS=.*profile-use|PATH=(?!.*\$\{PATH\})"
+)
+"""What served cross-compiling, the runner's Python or a dropped profile, or would hide nativeship's tools."""
 
 
 def wheel_identity(variant: DraftVariant) -> object:
     """Equal for the builds of one platform that can be one variant, whatever their Pythons."""
     settings = variant.settings
-    keys = ("id", "source", "glibc", "macos", "config-settings", "command")
+    keys = ["id", "source", "glibc", "macos", "config-settings"]
+    keys.append("container" if _has_script_in_container(settings) else "command")
     # Kept steps cannot share a job if their ids would clash.
     has_ids = "command" in settings and any("id" in step for step in uncommented(settings.get("setup", ())))
     return [settings.get(key) for key in (*keys, *(("python",) if has_ids else ()))]
@@ -30,7 +37,14 @@ def add_wheels(variant: DraftVariant, other: DraftVariant, keeps_step: bool) -> 
     ours["python"] = in_order([*ours["python"], *theirs["python"]])
     if groups := " ".join(each.get("env", {}).get("CIBW_ENABLE", "") for each in (ours, theirs)).split():
         ours["env"] = {**ours.get("env", {}), "CIBW_ENABLE": " ".join(sorted(set(groups)))}
-    if keeps_step:
+    if "timeout-minutes" in ours and "timeout-minutes" in theirs:
+        minutes = int(ours["timeout-minutes"]) + int(theirs["timeout-minutes"])
+        ours["timeout-minutes"] = str(min(minutes, _LONGEST_JOB_MINUTES))
+    if _has_script_in_container(ours):
+        (*first, _), second = (each["command"][-1].splitlines() for each in (ours, theirs))
+        shared = next((at for at, line in enumerate(first) if second[at : at + 1] != [line]), len(first))
+        ours["command"] = [*ours["command"][:-1], "\n".join([*first, *second[shared:]])]
+    elif keeps_step:
         *before, last = theirs["setup"]
         ours["setup"] += [
             *(step for step in before if uncommented(step) not in uncommented(ours["setup"])),
@@ -38,12 +52,18 @@ def add_wheels(variant: DraftVariant, other: DraftVariant, keeps_step: bool) -> 
         ]
 
 
+def _has_script_in_container(settings: Entry) -> bool:
+    return "container" in settings and "\n" in "".join(settings.get("command", ()))
+
+
 def tidy(variant: DraftVariant) -> None:
     if "python" in variant.settings:
         variant.settings = tidied({"arch": variant.axes["arch"], **variant.settings})
         del variant.settings["arch"]
-        if "profile-use" in (env := variant.settings.get("env", {})).get("RUSTFLAGS", ""):
-            del env["RUSTFLAGS"]  # The steps that made the profile are not carried over.
+        env = variant.settings.get("env", {})
+        for name in [name for name, value in env.items() if _OBSOLETE_VARIABLE.match(f"{name}={value}")]:
+            del env[name]
+        variant.settings = {key: value for key, value in variant.settings.items() if value != {}}
 
 
 def explanations(variants: Iterable[DraftVariant]) -> dict[str, str]:
