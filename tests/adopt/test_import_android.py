@@ -69,3 +69,13 @@ def test_the_cargo_plugin(tmp_path):
 def test_ndk_build_is_listed(tmp_path):
     found = library(tmp_path, "android { externalNativeBuild { ndkBuild { path 'Android.mk' } } }")
     assert "tone/build.gradle:4: nativeship does not drive ndk-build" in found.notes
+
+
+def test_the_level_in_a_version_catalog(tmp_path):
+    script = """android {
+        defaultConfig { minSdk = libs.versions.android.minSdk.get().toInt() }
+        externalNativeBuild { cmake { path = file("src/main/cpp/CMakeLists.txt") } }
+    }"""
+    catalog = {"gradle/libs.versions.toml": '[versions]\nandroid-minSdk = "27"'}
+    found = library(tmp_path, script, "build.gradle.kts", **catalog)
+    assert {each.minimum for each in found.plan.variants} == {"27"}

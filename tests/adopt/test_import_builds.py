@@ -44,3 +44,10 @@ def test_an_ndk_step_stays_if_another_uses_its_outputs(tmp_path):
     variant, found = only_variant(tmp_path, CRATE, *steps)
     assert "nttld/setup-ndk" in found.text
     assert variant.minimum == "26"
+
+
+def test_later_steps_find_the_library_among_the_resources(tmp_path):
+    build = "run: cmake -B out && cmake --build out"
+    stage = "run: cp out/libtone.so src/main/resources/linux/"
+    _, found = only_variant(tmp_path, JAVA, build, stage, "run: mvn test")
+    assert found.text.index("cp -R {out}/. src/main/resources/linux") < found.text.index("mvn test")

@@ -271,3 +271,53 @@ def test_the_version_is_not_that_of_an_unpublished_project(tmp_path):
     files |= {"app/build.gradle": "version = '9.0'", "tone/build.gradle": PLUGINS}
     files |= {"tone/version.properties": "version=2.1.0"}
     assert "tone-2.1.0.jar" in Imported(tmp_path, files | workflow(BUILD, PUBLISH)).files
+
+
+def test_classifier_jars_for_a_filtered_list(tmp_path):
+    script = """['linux-x64', 'linux-arm64', 'mac-arm64'].findAll { isStaged(it) }.each { name ->
+        tasks.register("jar$name", Jar) {
+            archiveClassifier = name
+            from("downloads/$name") { into 'lib' }
+        }
+    }"""
+    found = Imported(tmp_path, gradle(script) | workflow(BUILD, PUBLISH))
+    assert paths(found)[2] == "tone-1.4.0-mac-arm64.jar!lib/libtone.dylib"
+
+
+def test_the_platform_that_the_publishing_job_compiles_itself(tmp_path):
+    plugin = """<build><plugins><plugin><artifactId>rust-maven-plugin</artifactId><executions><execution>
+    <goals><goal>build</goal></goals></execution></executions></plugin></plugins></build>"""
+    code = {"src/main/java/Jni.java": 'class Jni { { JarJniLoader.loadLib(Jni.class, "/libs", "tone"); } }'}
+    build = BUILD.replace(str(ROWS), str(ROWS[:2]))
+    publish = PUBLISH.replace("ubuntu-24.04", "macos-15").replace("./gradlew publishToSonatype", "mvn deploy")
+    found = Imported(tmp_path, JAVA | code | {"pom.xml": pom(plugin)} | workflow(build, publish))
+    assert paths(found)[2] == "tone-1.4.0.jar!libs/darwin-aarch64/libtone.dylib"
+    assert "this plugin compiles `cpu-macos-aarch64`" in found.notes
+
+
+def test_a_loader_that_lists_its_jar_and_calls_an_architecture_64(tmp_path):
+    code = """class Loader { static void load() {
+        String os = System.getProperty("os.name").startsWith("Mac") ? "mac" : "linux";
+        String arch = isArm() ? "arm64" : os.equals("mac") ? "x64" : "64";
+        for (String name : names(new JarFile(self()))) {
+            if (name.startsWith("natives/" + os + "_" + arch + "/")) System.load(extract(name));
+        } } }"""
+    jobs = workflow(BUILD.replace("linux-x64", "linux_64"), PUBLISH)
+    found = Imported(tmp_path, gradle("") | {"src/main/java/Loader.java": code} | jobs)
+    assert [each.split("/")[1] for each in paths(found)] == ["linux_64", "linux_arm64", "mac_arm64"]
+
+
+def test_kotlin_multiplatform_with_a_publication_for_each_platform(tmp_path):
+    script = """apply plugin: 'org.jetbrains.kotlin.multiplatform'
+    kotlin { jvm() }
+    ['linux-x64', 'linux-arm64', 'mac-arm64'].each { name ->
+        publishing { publications { create(name, MavenPublication) { artifactId = "tone-jni-$name" } } }
+    }"""
+    static = BUILD.replace("build:", "static:").replace("libtone.*", "libtone.a").replace('e: "', 'e: "kn-')
+    found = Imported(tmp_path, gradle(script) | workflow(BUILD, static, PUBLISH))
+    assert {name.removesuffix("-1.4.0.jar") for name in found.files} == {
+        "tone-jvm",
+        *(f"tone-jni-{row['name']}" for row in ROWS),
+    }
+    assert set(found.variants) == set(IDS)
+    assert "a jar cannot load a static library" in found.notes

@@ -46,7 +46,7 @@ def find_bindings(repository: Repository) -> Bindings | None:
         ModuleKind.ANDROID_LIBRARY in kinds
     )
     notes = [*main.bindings.notes, *_sbt_notes(repository)]
-    name = holder.artifact if holder else main.bindings.name
+    name = holder.artifact.replace(PER_PLATFORM, "") if holder else main.bindings.name
     return replace(
         main.bindings,
         is_native=bool(with_natives),
@@ -114,6 +114,7 @@ def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
             comment = "nativeship builds the native code, so the Java build must not."
             entry["arguments"] = build.skip_native and Commented(build.skip_native, comment)
         name = module.artifact.replace(PER_PLATFORM, "").strip("-").replace(".", "-").lower() or "natives"
+        name += "-natives" * (PER_PLATFORM in module.artifact and any(e.artifact == name for e in ordered))
         name = "java" if module == holder and not has_native_modules else name
         packages[name] = {key: value for key, value in entry.items() if value or key == "classifier"}
     return packages

@@ -13,6 +13,8 @@ from nativeship.adopt.licences import spdx
 from nativeship.adopt.repository import Repository, is_own
 from nativeship.core.findings import Place
 from nativeship.core.git import git
+from nativeship.core.xmlfile import place_of
+from nativeship.facts.load import load
 from nativeship.formats import gradle
 from nativeship.formats.holes import without_holes
 from nativeship.formats.jvm.tokens import index_of, text_of
@@ -131,7 +133,11 @@ def _maven_build(repository: Repository, file: str) -> BuildFiles:
     def first(element: str) -> str:
         return next(iter(main.inherited(element)), "")
 
+    plugins = load("importing")["compiling-plugins"]
+    compiling = (e for pom in poms for e in pom.element.iterfind(".//plugin/artifactId") if e.text in plugins)
+    message = "nativeship builds the native code: skip this plugin with the package's `arguments`"
     bindings = Bindings(
+        notes=[Note(message, place_of(each)) for each in compiling][:1],
         name=main.own("artifactId"),
         description=first("description"),
         url=first("url"),
@@ -253,13 +259,19 @@ def _gradle_modules(
         message = "this attaches another project's jar: the new one has its libraries, but not its classes"
         notes.append(Note(message, call.place))
     group = project.group or "com.example"
+    is_multiplatform = project.applies(*_MULTIPLATFORM_PLUGINS) and _has_a_jvm_target(project)
+    if is_multiplatform:
+        notes.append(Note("of its Kotlin targets, only the JVM's is imported", Place(project.file)))
+        # The plugin has a publication of its own for each target. Those that a script creates come on top.
+        created = [_artifact_id(each) for each in project.artifacts(project.strings(), "create", "register")]
+        own = next((each for each in written if each not in created), project.name)
+        written = [f"{own}-jvm", *created]
     for artifact in dict.fromkeys(each or re.sub(r"[^\w.-]", "-", project.name) for each in written):
         makes_an_aar = any(re.search(r"\baar\b", text_of(each.top.body)) for each in project.scripts)
         if project.applies("java-platform"):
             yield JavaModule(group, artifact, ModuleKind.POM_ONLY, project.file)
-        elif project.applies(*_MULTIPLATFORM_PLUGINS) and _has_a_jvm_target(project):
-            notes.append(Note("of its Kotlin targets, only the JVM's is imported", Place(project.file)))
-            yield JavaModule(group, f"{artifact}-jvm", ModuleKind.LIBRARY, project.file, *code)
+        elif is_multiplatform:
+            yield JavaModule(group, artifact, ModuleKind.LIBRARY, project.file, *code)
         elif project.is_android or (_NAMED_FOR_ANDROID.search(artifact) and makes_an_aar):
             source = str(project.folder / "src/main/java") if project.is_android else project.file
             if project.is_android:
@@ -272,7 +284,8 @@ def _gradle_modules(
 
 def min_sdk(project: gradle.GradleProject) -> str:
     """The API level that its script or its manifest states. Empty if neither does."""
-    level = project.first_value(project.calls("minSdk", "minSdkVersion"))
+    calls = project.calls("minSdk", "minSdkVersion")
+    level = project.first_value(calls) or "".join(map(project.catalog_version, calls[:1]))
     manifest = project.root / project.folder / "src/main/AndroidManifest.xml"
     if not level and manifest.is_file():
         level = "".join(re.findall(r'minSdkVersion="(\d+)"', manifest.read_text("utf-8", "replace"))[:1])

@@ -119,6 +119,13 @@ class GradleProject:
                 return values[0]
         return ""
 
+    def catalog_version(self, call: Call) -> str:
+        """The value of an argument such as `libs.versions.android.minSdk.get()`."""
+        used = re.match(r"libs\.versions\.([\w.]+?)\.get\(", "".join(each.text for each in call.arguments[0]))
+        file = str((self.parent or self).folder / "gradle/libs.versions.toml")
+        lines = re.findall(r'(?m)^([\w.-]+) *= *"([^"]*)"', _text(self.root / file)) if used else []
+        return next((value for name, value in lines if used and _letters(name) == _letters(used[1])), "")
+
     def assigned(self, name: str) -> str:
         """The text of one of the project's own properties, as in `version = "1.0"`."""
         return self.first_value(filter(_is_about_a_project, self.calls(name)))
@@ -149,17 +156,18 @@ class GradleProject:
         inherited = self.parent.group if self.parent else ""
         return own or self.properties.get("GROUP") or self.properties.get("group") or inherited
 
-    def artifacts(self, strings: Strings) -> list[list[str]]:
-        """The artifact ids that each of its publications may have."""
+    def artifacts(self, strings: Strings, *inside: str) -> list[list[str]]:
+        """The artifact ids that each of its publications may have, or those `inside` such blocks."""
         written = [
             (call.arguments[call.name == "coordinates"], call.block)
             for call in self.calls("artifactId", "coordinates")
             if call.name == "artifactId" or call.arguments[1:]
+            if not inside or is_inside(call.block, *inside)
         ]
         # Other things have a `name` too, but here it is the project's.
         found = [[self.name] if text_of(each) == "name" else strings.of(each, at) for each, at in written]
         unique = [values for at, values in enumerate(found) if values and values not in found[:at]]
-        return unique or [[self.properties.get("POM_ARTIFACT_ID", self.name)]]
+        return unique if unique or inside else [[self.properties.get("POM_ARTIFACT_ID", self.name)]]
 
 
 def is_inside(block: Block, *names: str) -> bool:
@@ -202,7 +210,7 @@ def _plugins(script: Code, counts: Callable[[Block], bool]) -> Iterator[str]:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text).lower()
+    return re.sub(r"[\W_]", "", text).lower()
 
 
 def root_folder(root: Path, file: str) -> PurePosixPath:

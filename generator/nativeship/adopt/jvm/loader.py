@@ -73,7 +73,7 @@ class Loader:
 
     def resource(self, platform: Spellings, landed: Sequence[str] = ()) -> Resource | None:
         """None unless the code leads to one folder. Of several, the one that a build `landed` in counts."""
-        if (key := str(platform.axes)) not in self._found:
+        if (key := f"{platform.axes} {platform.bits}") not in self._found:
             self._found[key] = dict(self._paths(platform))
         paths = self._found[key]
         known = platform.best([each for each in paths if not has_hole(posixpath.dirname(each))])
@@ -93,7 +93,8 @@ class Loader:
         return [
             (call, bool(LOADS_A_FILE.search(self._texts[code.file])))
             for code in about_loading
-            for name in _READS_A_RESOURCE
+            # Code that lists its own jar picks the entries by their start.
+            for name in (*_READS_A_RESOURCE, *["startsWith"] * ("JarFile" in code.calls))
             for call in code.calls.get(name, ())
             if call.arguments
         ]
@@ -102,10 +103,10 @@ class Loader:
         strings = Strings(self._code, platform.given, platform.narrow)
         for call, loads in self._reads:
             for text in strings.of(call.arguments[0], call.block):
-                folder, name = posixpath.split(text)
+                folder, name = posixpath.split(text.rstrip("/"))
                 if is_library_name(name) or (loads and name.endswith("»") and folder):
                     yield _from_the_top(text, call), call.place
-                elif "." not in name and platform.fit(name) > 2:
+                elif "." not in name and platform.fit(name) + bool(platform.bits) > 2:
                     # The code extracts the platform's whole folder.
                     yield f"{_from_the_top(text, call)}/{HOLE}", call.place
 
@@ -115,7 +116,7 @@ class Loader:
             for file, text in self._texts.items():
                 if found := re.search(pattern, text):
                     place = Place(file, text.count("\n", 0, found.end()) + 1)
-                    return Resource(platform.spelled(spelling, template), "", place)
+                    return Resource(platform.spelled(spelling, found.expand(template)).lstrip("/"), "", place)
         return None
 
 

@@ -15,10 +15,12 @@ _EXTENSION = re.compile(r"(?:^|\.)(so|dylib|jnilib|dll)(?:\.\d+)*$")
 
 
 class Spellings:
-    """The names of one variant's platform."""
+    """The names of one variant's platform. `label` is what the workflow calls its build, if anything."""
 
-    def __init__(self, axes: Mapping[str, str]) -> None:
+    def __init__(self, axes: Mapping[str, str], label: str = "") -> None:
         self.axes = axes
+        # In `linux_64`, the number stands for the architecture.
+        self.bits = "" if named_platform(label).arch else "".join(re.findall(r"[-_](32|64)$", label))
 
     def spelled(self, spelling: str, template: str) -> str:
         """A template with `{os}` and `{arch}`, in one of the spellings of `jvm-platforms.yaml`."""
@@ -38,6 +40,8 @@ class Spellings:
 
         Code that spells a name out does so to replace the system's own spelling, so that counts for less.
         """
+        if self.bits and self.bits in texts:
+            return [self.bits]
         ranks = {
             text: (fit, not has_hole(text), -text.count(RAW)) for text in texts if (fit := self.fit(text))
         }

@@ -1,7 +1,7 @@
 """The settings that stand for the rest of a build job: its environment, its other steps and its tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from shlex import quote
 from typing import Any
@@ -18,7 +18,7 @@ from nativeship.core.findings import listing
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import WORKSPACE, shown
+from nativeship.formats.paths import WORKSPACE, glob_of, is_file, is_known, shown
 from nativeship.formats.python.project import PythonProject
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PublishStep, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
@@ -63,7 +63,7 @@ class BuildSteps:
             "prepare": self._sourced_script(),
             "test": self._test(),
             "setup": [*map(self._copy, earlier), *self._lines_before_the_tool()],
-            "after": [*(self._wheels_in_place() if later else ()), *map(self._copy, later)],
+            "after": [*(self._files_in_place(steps[at + 1 :]) if later else ()), *map(self._copy, later)],
         }
 
     def _note_what_is_lost(self) -> None:
@@ -88,8 +88,13 @@ class BuildSteps:
         project = PythonProject(self.job.survey.repository.root, self.run.settings.get("source", "."))
         return self.run.makes_wheels and is_tooling(call, project)
 
-    def _wheels_in_place(self) -> Iterator[Entry]:
-        """A step that puts the wheels where the job's later steps look for them."""
+    def _files_in_place(self, steps: Sequence[Step]) -> Iterator[Entry]:
+        """A step that puts the wheels or libraries where the job's later steps look for them."""
+        calls = (call for step in filter(self._finishes, steps) for call in self.job.calls_in(step))
+        targets = (glob_of(call.words[-1], call.folder) for call in calls if call.runs("cp", "mv"))
+        for path in [each for each in targets if "resources" in each and is_known(each)][:1]:
+            folder = quote(shown(path[:-1] if is_file(path) else path))
+            yield Block(run=f"mkdir -p {folder} && cp -R {{out}}/. {folder}", shell="bash")
         if self.run.makes_wheels and (uploaded := upload_folder(self.job)):
             folder = quote(shown(uploaded))
             yield Block(run=f"mkdir -p {folder} && cp {{out}}/*.whl {folder}", shell="bash")

@@ -46,10 +46,13 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
         return {}
     chosen, builds = command_runs(job, runs, uploads), {}
     notes += about_the_tool if chosen is runs else []
+    paths = [shown(path) for each in uploads for path in each.paths]
     for run in chosen:
         variant = _variant(job, run, run.uploads or uploads, flow)
         build = Build(variant, job.leg.label, job.leg.job.place, run.makes_wheels, keeps_step=run.keeps_step)
         build.left_out = run.left_out or ("" if _is_declared(run) else variant.why_unsupported)
+        if paths and all(each.endswith(".a") for each in paths) and _packs_with_java(flow):
+            build.left_out = build.left_out or "a jar cannot load a static library"
         build.folder = run.folder
         build.is_certain = run.is_certain and bool(job.leg.job.matrix.size)
         build.passed = dict(re.findall(r"-D(\w+)=(\S+)", " ".join(run.call.typed.words if run.call else ())))
@@ -57,6 +60,10 @@ def read_builds(job: JobRow, flow: Flow) -> dict[Build, list[ArtifactUpload]]:
             run.uploads or [each for each in uploads if may_hold(_name_of(each), variant)] or uploads
         )
     return builds
+
+
+def _packs_with_java(flow: Flow) -> bool:
+    return {each.channel for each in flow.publishers} == {"Maven"}
 
 
 def _is_declared(run: ToolRun) -> bool:

@@ -42,7 +42,7 @@ class Contents:
         if not roles.shipments or any(not each.traced for each in shipments):
             return list(roles.uploads)
         own = {build for each in shipments for build in roles.builds.get(each.effect.leg, ())}
-        own |= {build for build in roles.uploads if build.module}
+        own |= {build for build in roles.uploads if build.by_publisher}
         if found := [each for each in roles.uploads if each in own or files_of(each, roles, shipments)]:
             return found
         self.note("cannot follow any build to this step, so all are taken to be published")

@@ -84,12 +84,20 @@ class JarLayout:
             each.startswith(sources) for each in (*map(shown, paths), *committed_libraries(self.repository))
         )
         if classifier == "" and build_file in self._projects and not is_a_resource:
-            classifier = self._gradle_jars(build, build_file).classifier
+            jars = self._gradle_jars(build, build_file)
+            classifier = jars.classifier or (None if jars.computes_a_classifier else "")
         modules = (each for run in self.roles.flow.runs for each in run.builds if each.pom.file == build_file)
         has_classes = any(
             _has_classes(jar, e) for e in modules for jar in e.jars if jar.classifier == classifier
         )
         return self._checked(Placement(classifier, folder, build_file, has_classes), build)
+
+    def is_for_an_aar(self, build: Build) -> bool:
+        """Whether a step puts it in `jniLibs`, the folder that Android's Gradle plugin packs."""
+        rows = (self.roles.rows[each.effect.leg] for each in self.steps)
+        words = (word for row in rows for call in row.calls if call.moves_files for word in call.words)
+        paths = (*words, *map(shown, self._landed(build)))
+        return "api" in build.variant.axes and any("jniLibs" in each for each in paths)
 
     def artifact(self, build: Build, build_file: str) -> str:
         """The artifact id that a Gradle project computes for the build's platform, or empty."""
@@ -104,7 +112,7 @@ class JarLayout:
     def _checked(self, placement: Placement, build: Build) -> Placement:
         """With the loader's file name, and its folder unless the one found names the platform as well."""
         landed = [placement.folder or "", *map(shown, self._landed(build))]
-        platform = Spellings(build.variant.axes)
+        platform = Spellings(build.variant.axes, "".join(each.name for each in self.roles.uploads[build][:1]))
         loaders = (self._loader(posixpath.dirname(placement.build_file)), self._loader(""))
         if not (resource := next(filter(None, (each.resource(platform, landed) for each in loaders)), None)):
             return placement

@@ -7,6 +7,7 @@ from nativeship.adopt.pipeline.platform import glibc_of, manylinux_glibc, named_
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.variants import DraftVariant
 from nativeship.facts.hosts import cross_runner
+from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.workflows.nodes import text_at
 from nativeship.registry import PLATFORMS
@@ -67,7 +68,11 @@ class Machine:
         ):
             self.settings |= {"container": image} if image else {}
         elif image and not self.run.makes_wheels:
-            self.job.note(self.run.step, f"nativeship's own image or toolchain replaces `{image}`")
+            installs = any(
+                call.image and call.runs(*load("importing")["installers"]) for call in self.job.calls
+            )
+            advice = ": put what was installed there in a `prepare` script" * installs
+            self.job.note(self.run.step, f"nativeship's own image or toolchain replaces `{image}`{advice}")
 
     def _runner(self) -> None:
         runner = self.job.leg.runner

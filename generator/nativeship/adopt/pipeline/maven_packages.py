@@ -42,8 +42,9 @@ class MavenPackages:
         with_jars = (
             name for name in self.packages if name not in self.aars and "packaging" not in found[name]
         )
-        self.modules = {found[name].get("from", ""): name for name in with_jars}
-        """The packages that have a jar, by their build files."""
+        ordered = sorted(with_jars, key=lambda name: name in self.jars)
+        self.modules = {found[name].get("from", ""): name for name in ordered}
+        """The packages that have a jar, by their build files. Of a file's several, the one for libraries."""
         self.layout = JarLayout(self.roles, contents.shipments, contents.survey, list(self.modules))
 
     def add(self, builds: Sequence[Build]) -> None:
@@ -103,11 +104,13 @@ class MavenPackages:
 
     def _fill_jars(self, builds: Sequence[Build]) -> None:
         for_maven = self.contents.reaching(self.shipments or self.contents.shipments) if self.jars else []
-        for build in (each for each in builds if each.variant.is_supported and not each.module):
+        for build in (each for each in builds if not each.left_out and not each.module):
             placed = [(self.modules[each.build_file], each) for each in self.layout.followed(build)]
             named = self._named_like(build)
             placed = [each for each in placed if each[0] == named] or placed
-            if not placed and build in for_maven:
+            if self.layout.is_for_an_aar(build):
+                placed = [each for each in placed if each[1].folder and not each[1].read_from]
+            elif not placed and build in for_maven:
                 placed = [self._likely(build, named or self._jar_for(build))]
             for name, placement in placed:
                 self._place(build, name, placement)
@@ -211,7 +214,8 @@ def _forget_doubtful_folders(file: PublishedFile) -> None:
         build: None if at is None else f"{at}/{names.get(build, '')}" for build, at in file.members.items()
     }
     plain = [build for build, path in paths.items() if not names_a_platform(path or "")]
-    file.members |= dict.fromkeys([*(plain if len(plain) < len(paths) else ()), *colliding(paths)])
+    is_mixed = len(plain) < len(paths) or None in paths.values()
+    file.members |= dict.fromkeys([*(plain if is_mixed else ()), *colliding(paths)])
 
 
 def _artifact(package: Entry) -> str:

@@ -34,8 +34,10 @@ class Build:
     published: bool = True
     folder: str = ""
     """Where its files lie inside the artifact that the job uploads."""
+    by_publisher: bool = False
+    """True if Maven or Gradle compiles it while publishing, so that it is in no artifact."""
     module: str = ""
-    """The folder of the Android library whose Gradle build makes it, if no step of the workflow does."""
+    """The folder of the Android library whose Gradle build makes it."""
     passed: dict[str, str] = field(default_factory=dict)
     """The `-D` variables that the job passes to its own script."""
 

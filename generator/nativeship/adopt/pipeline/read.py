@@ -23,7 +23,7 @@ from nativeship.adopt.variants import default_axes
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Failure, Place, listing
-from nativeship.formats.paths import glob_of
+from nativeship.formats.paths import glob_of, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactDownload
 from nativeship.model.generated import MARK
@@ -77,11 +77,15 @@ def _is_generated(flow: Flow, sources: Sources) -> bool:
     return MARK in "".join(sources.lines(flow.pipeline.workflow.file)[:3])
 
 
-def _rank(roles: Roles) -> tuple[bool, bool, bool, bool, int]:
+def _rank(roles: Roles) -> tuple[int, ...]:
     """Of workflows with builds, one that releases to a package registry comes first, then the largest."""
     to_registries = any(each.channel in ("Maven", "PyPI") for each in roles.shipments)
     releases = any("release" in each.stages for each in roles.shipments)
-    return bool(roles.uploads), to_registries, releases, bool(roles.shipments), len(roles.uploads)
+    paths = (shown(path) for each in roles.flow.uploads for path in each.paths)
+    packs = any(each.makes_wheels for each in roles.uploads) or any(
+        e.endswith((".jar", ".aar")) for e in paths
+    )
+    return bool(roles.uploads), to_registries, releases, bool(roles.shipments), packs, len(roles.uploads)
 
 
 def _with_builds(flow: Flow, survey: Survey, sources: Sources) -> Roles:

@@ -16,7 +16,7 @@ from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import listing
 from nativeship.core.yamlfile import texts_in
 from nativeship.facts.load import load
-from nativeship.formats.paths import Glob
+from nativeship.formats.paths import Glob, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg, PublishStep, WorkflowJob
 
 _PUBLISHING_VERBS = {"publish", "push", "deploy"}
@@ -140,7 +140,9 @@ class Roles:
         downloads = (each for leg in job.legs for each in leg.all(ArtifactDownload))
         takes_builds = any(self.builds_in(upload) for each in downloads for upload in self.delivered(each))
         is_merged = any(use.action.endswith("/merge") for leg in job.legs for use in leg.actions)
-        return takes_builds and (is_merged or not self.flow.downloaded.isdisjoint(uploads))
+        is_passed_on = not self.flow.downloaded.isdisjoint(uploads)
+        jars = (path for each in uploads for path in each.paths if shown(path).endswith(".jar"))
+        return takes_builds and (is_merged or is_passed_on or (not self.shipments and any(jars)))
 
     def _is_a_gate(self, job: WorkflowJob) -> bool:
         """Whether it only sums up other jobs or decides when to publish, as the generated jobs now do."""

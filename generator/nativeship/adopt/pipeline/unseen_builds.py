@@ -10,19 +10,41 @@ from nativeship.adopt.jvm.gradle_jars import GradleJars
 from nativeship.adopt.jvm.spellings import Spellings
 from nativeship.adopt.pipeline.folders import committed_libraries
 from nativeship.adopt.pipeline.model import Build
-from nativeship.adopt.pipeline.platform import named_platform, platform_axes
+from nativeship.adopt.pipeline.platform import named_platform, platform_axes, runner_platform
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import DraftVariant
 from nativeship.core.findings import Place
+from nativeship.facts.load import load
 from nativeship.facts.platforms import architectures, systems
 from nativeship.formats import gradle
 
 
 def add_unseen_builds(roles: Roles, survey: Survey) -> None:
     _add_for_a_jar(roles, survey)
+    _add_of_the_publisher(roles, survey)
     if not any("api" in each.variant.axes for each in roles.uploads):
         roles.uploads = {**roles.uploads, **{each: [] for each in _for_aars(roles, survey)}}
+
+
+def _add_of_the_publisher(roles: Roles, survey: Survey) -> None:
+    """The job that deploys may let Maven compile for its own platform, and download the others."""
+    for step in (each for each in roles.shipments if each.run and each.effect.leg not in roles.builds):
+        leg, (system, arch) = step.effect.leg, runner_platform(step.effect.leg.runner)
+        builds = [each for each in roles.uploads if not each.makes_wheels]
+        has_it = any(
+            (each.variant.axes["os"], each.variant.axes["arch"]) == (system, arch) for each in builds
+        )
+        executions = (each for module in (step.run.builds if step.run else ()) for each in module.executions)
+        plugins = [e for e in executions if e.goals and e.plugin in load("importing")["compiling-plugins"]]
+        if builds and plugins and not has_it:
+            shared = ("system", "source", "libraries", "features")
+            settings = {key: value for key, value in builds[0].variant.settings.items() if key in shared}
+            variant = DraftVariant({"os": system, "arch": arch}, settings)
+            build = Build(variant, leg.label, leg.job.place, is_certain=False, by_publisher=True)
+            roles.uploads = {**roles.uploads, build: []}
+            message = f"this plugin compiles `{variant.id}` in `{leg.job.id}`: compare the options and tools"
+            roles.notes.append(Note(message, plugins[0].place))
 
 
 def _for_aars(roles: Roles, survey: Survey) -> Iterator[Build]:
@@ -34,7 +56,7 @@ def _for_aars(roles: Roles, survey: Survey) -> Iterator[Build]:
         for project in (each for each in published_projects(repository, file) if each.is_android):
             for variant in AndroidBuild(project, roles.notes).variants():
                 job = f"{project.name} ({architectures()[variant.axes['arch']].abi})"
-                yield Build(variant, job, Place(project.file), module=str(project.folder))
+                yield Build(variant, job, Place(project.file), by_publisher=True, module=str(project.folder))
 
 
 def _add_for_a_jar(roles: Roles, survey: Survey) -> None:

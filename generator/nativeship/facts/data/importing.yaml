@@ -21,9 +21,11 @@ reporters: [system_profiler, systeminfo, get-ciminstance, get-computerinfo, form
 # Harmless programs whose step is still worth keeping, since it makes a folder or can fail.
 checkers: [mkdir, mktemp, chmod, sed, tee, touch, new-item, test, "[", "[[", exit, grep, "false", ulimit, sha256sum, sha512sum, shasum]
 # Programs that pack or remove files, beyond those of wiring.yaml.
-movers: [tar, zip, 7z, find, compress-archive, rmdir]
+movers: [tar, jar, zip, 7z, find, compress-archive, rmdir]
 # Programs that most likely compile the library, if a job calls no tool that is read.
 builders: [make, gmake, nmake, ninja, msbuild, mvn, mvnw, gradle, gradlew, sbt, ant, bazel, go, zig, xmake, scons, ndk-build]
+# Maven plugins that compile native code for the machine that they run on.
+compiling-plugins: [rust-maven-plugin, cmake-maven-plugin, nar-maven-plugin, native-maven-plugin, hawtjni-maven-plugin]
 # Programs that finish what a configure step began.
 finishers: [cmake, make, ninja, msbuild, nmake, ctest, cargo, rustup, lipo, meson, strip]
 

@@ -32,9 +32,11 @@ values:
   Platform.RESOURCE_PREFIX: [jna, "{os}-{arch}"]
   Platform.ARCH: [jna, "{arch}"]
 
-# Libraries that load from a jar: a regular expression for code that calls each, its spelling, and its folder.
+# Libraries that load from a jar: a regular expression for code that calls each, its spelling, and its folder,
+# which may use the expression's groups.
 loaders:
   - ['com\.sun\.jna\b[^\0]*\bNative\s*\.\s*(load|register|extractFromResourcePath)', jna, "{os}-{arch}"]
+  - ['JarJniLoader\s*\.\s*loadLib\s*\([^,()]*,\s*"/?([\w/.-]*?)/?"', jna, '\1/{os}-{arch}']  # org.questdb:jar-jni 1.1.1
   - ['org\.scijava\.nativelib\b', scijava, "natives/{os}_{arch}"]
   - ['io\.netty\.util\.internal\.NativeLibraryLoader\b', detector, META-INF/native]
 

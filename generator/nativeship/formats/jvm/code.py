@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from nativeship.core.findings import Place
-from nativeship.formats.jvm.tokens import END, Token, Tokens, index_of, split, tokens_of
+from nativeship.formats.jvm.tokens import END, Token, Tokens, index_of, split, text_of, tokens_of
 
 _KEYWORDS = frozenset(
     [
@@ -69,9 +69,6 @@ class Block:
     @property
     def is_in_a_function(self) -> bool:
         return any(each.function for each in self.outwards)
-
-    def is_in(self, other: "Block") -> bool:
-        return other in self.outwards
 
 
 class Assignment(NamedTuple):
@@ -204,7 +201,12 @@ class Code:
         self.assignments[name.text].append(Assignment(value, block, name.line, *traits))
 
     def _read_block(self, brace: Token, before: Tokens, parent: Block) -> None:
-        ends = [at for at, each in enumerate(before) if each.text == "{"]
+        # Braces that a dot follows, as in `filter { ... }.each`, end nothing.
+        ends = [
+            at
+            for at, each in enumerate(before)
+            if each.text == "{" and text_of(before[at + 1 : at + 2]) != "."
+        ]
         head = before[ends[-1] + 1 :] if ends else before
         block = self.blocks[brace] = Block(self, brace.inside, head, parent)
         names = _closure_parameters(brace.inside) if index_of(head, "when", "switch") is None else []

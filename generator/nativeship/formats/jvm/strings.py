@@ -23,6 +23,7 @@ from nativeship.formats.jvm.tokens import Token, Tokens, index_of, split, tokens
 
 _INTERPOLATION = re.compile(r"(?<!\\)\$(?:\{([^}]*)\}|([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*))")
 _CHOICES = ("if", "when", "switch", "try", "lazy", "run", "provider")
+_FILTERS = ("filter", "filterNot", "findAll", "sortedBy")
 _MAX_VALUES = 64
 _MAX_STEPS = 3000
 _MAX_DEPTH = 60
@@ -98,6 +99,8 @@ class Strings:
     def _chain(self, tokens: Tokens, block: Block) -> list[str]:
         """A term such as `a.b(c).d`, from its end."""
         *before, last = tokens or [Token("", 0)]
+        if last.text == "{" and before[2:] and before[-1].text in _FILTERS:
+            return self._chain(before[:-2], block)
         if last.text == "{":
             return self._any_of(results(block.code.blocks[last])) if last in block.code.blocks else [HOLE]
         if last.is_string:
