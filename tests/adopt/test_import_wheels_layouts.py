@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.adopt.pipelines import ON_TAGS, WORKFLOW, Imported, workflow
 from tests.adopt.test_import_wheels import (
     MATURIN,
@@ -189,3 +191,38 @@ def test_the_glibc_of_wheels_built_on_the_runner_is_not_known(tmp_path):
     found = with_steps(tmp_path, maturin_step(), files=MATURIN, rows=[{"os": "ubuntu-latest"}])
     assert wheel_tags(found) == {"cp312-cp312-manylinux_2_28_x86_64"}
     assert "unknown" in found.verdicts and "outside a manylinux image" in found.notes
+
+
+@pytest.mark.parametrize(("release", "oldest"), [("3.2.0", "10_13"), ("3.2.1", "10_15")])
+def test_the_oldest_macos_is_that_of_the_release_of_cibuildwheel(tmp_path, release, oldest):
+    found = with_steps(tmp_path, f"run: pipx run cibuildwheel=={release} --only cp314-macosx_x86_64")
+    assert wheel_tags(found) == {f"cp314-cp314-macosx_{oldest}_x86_64"}
+
+
+def test_release_candidates_that_went_to_testpypi_do_not_reach_pypi(tmp_path):
+    upload = "uses: pypa/gh-action-pypi-publish@release/v1"
+    trial = f"{upload}\n      if: contains(github.ref, 'rc')\n      with: {{repository-url: testpypi}}"
+    real = f"{upload}\n      if: ${{{{ !contains(github.ref, 'rc') }}}}"
+    jobs = workflow(wheels_job(MAC, CIBUILDWHEEL), SDIST, TO_PYPI.replace(upload, f"{trial}\n    - {real}"))
+    release = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs}).spec.publish.release
+    assert (release.to, release.tags) == (("pypi",), ("v*", "!*rc*"))
+
+
+def test_a_front_end_builds_for_its_runner_whatever_the_job_is_called(tmp_path):
+    step = "{run: python3.12 -m build -w, env: {ARCHFLAGS: -arch x86_64 -arch arm64}}"
+    job = wheels_job([{"os": "windows-latest"}], step).replace("wheels:", "non-linux:")
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(job)})
+    assert wheel_tags(found) == {"cp312-cp312-win_amd64"}
+
+
+def test_an_unknown_action_goes_on_building(tmp_path):
+    step = "uses: someone/wheels-build@v1-manylinux2014_x86_64"
+    found = with_steps(tmp_path, "run: ./fetch-data", step, files=MATURIN, rows=[{"os": "ubuntu-latest"}])
+    assert found.plan.variants[0].settings.setup[-1] == {"uses": step.removeprefix("uses: ")}
+    assert "cp312-cp312-manylinux_2_17_x86_64" in wheel_tags(found)
+
+
+def test_a_replaced_action_stays_if_a_kept_step_reads_its_outputs(tmp_path):
+    setup = "{uses: actions/setup-python@v6, id: python, with: {python-version: '3.12'}}"
+    found = with_steps(tmp_path, setup, "run: ${{ steps.python.outputs.python-path }} gen.py", CIBUILDWHEEL)
+    assert found.plan.variants[0].settings.setup[0]["id"] == "python"

@@ -171,12 +171,12 @@ class CibuildwheelRun:
         stated = {name: value for name, value in stated.items() if re.fullmatch(r"\d+(\.\d+)*", value)}
         if family == "manylinux":
             image = image_of(self._options, str(build))
-            if named := re.search(r"manylinux(?:_(\d+)_(\d+)|2014|2010|1)", image):
+            if named := re.search(r"manylinux(?:[-_:](2)_(\d+)|2014|2010|1)", image):
                 return {"glibc": f"{named[1]}.{named[2]}" if named[1] else _LEGACY_GLIBC}
             return {"glibc": self.release.pick(known["glibc"].get(build.arch, known["glibc"]["any"]))}
         if family == "macosx":
             usual = next(value for key, value in known["macos"].items() if matches([key], build.python))
-            usual = _OLDEST_ARM_MACOS if build.arch == "arm64" else usual
+            usual = _OLDEST_ARM_MACOS if build.arch == "arm64" else self.release.pick(usual)
             return {"macos": max(usual, stated.get("MACOSX_DEPLOYMENT_TARGET", usual), key=numbers)}
         if family == "android":
             usual = self.release.pick(known["android-api"].get(build.python, {})) or str(default_api())

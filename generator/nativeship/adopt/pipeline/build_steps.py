@@ -115,12 +115,25 @@ class BuildSteps:
         return is_routine or stages_files(calls) or self._builds(step)
 
     def _is_kept(self, step: Step) -> bool:
+        if self._is_read_later(step) and not publishes(step):
+            return True
         if self._is_replaced(step) or publishes(step) or only_prints(self.job.calls_in(step)):
             return False
         if self.in_container and "run" in step.table:
             self.job.note(step, "this step ran in the job's container: if still needed, move it to `prepare`")
             return False
         return True
+
+    def _is_read_later(self, step: Step) -> bool:
+        """Whether it is an action whose outputs a step that is kept reads."""
+        if not ("uses" in step.table and (id := text_at(step.table, "id"))):
+            return False
+        later = self.job.leg.steps[self.job.leg.steps.index(step) + 1 :]
+        readers = (each for each in later if f"steps.{id}." in " ".join(texts_in(each.table)))
+        return any(
+            self.run.keeps_step if each is self.run.step else not self._builds(each) and self._is_kept(each)
+            for each in readers
+        )
 
     def _is_replaced(self, step: Step) -> bool:
         """Whether the generated job has a step of its own for this, as for the checkout or a cache."""

@@ -21,6 +21,7 @@ from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.variants import DraftVariant
 from nativeship.check.wiring.naming import is_diagnostic, is_library
 from nativeship.check.wiring.trace.flow import Flow
+from nativeship.facts.platforms import systems
 from nativeship.formats.paths import shown
 from nativeship.formats.workflows.evaluate import scalars_in
 from nativeship.formats.workflows.model import ArtifactUpload
@@ -68,7 +69,7 @@ def _packs_with_java(flow: Flow) -> bool:
 
 def _is_declared(run: ToolRun) -> bool:
     """Whether it builds wheels for a system that the spec will declare under `platforms`."""
-    return run.makes_wheels and "runner" in run.settings
+    return run.makes_wheels and "runner" in run.settings and run.axes.get("os") not in systems()
 
 
 def may_hold(name: str, variant: DraftVariant) -> bool:

@@ -27,6 +27,9 @@ _STEP_REPOSITORY = re.compile(
 )
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "gradle.properties")
 _ACTION = Reference(("github", "event", "action"))
+_TAG_TEST = re.compile(
+    r"(!?)\s*contains\(\s*github\.ref(?:_name)?\s*,\s*'(rc|dev|alpha|beta|pre|test|-[\w.-]*)'"
+)
 _COVERED = re.compile(
     r"inputs\b|github\.(repository|event\.(inputs|repository|action)|ref)|needs\..*\.result"
 )
@@ -52,15 +55,11 @@ class Publishing:
             return
         conditions = _conditions(flow, step)
         occasions = sorted(conditions)
-        if (
-            registry == "testpypi"
-            and occasions
-            and all(each.event == "workflow_dispatch" for each in occasions)
-            and len(flow.publishers) > 1
-        ):
-            self.notes.append(
-                Note("this trial upload, which a person started, is not carried over", step.place)
-            )
+        wanted, unwanted = _words_in_tag(step)
+        is_on_request = bool(occasions) and all(each.event == "workflow_dispatch" for each in occasions)
+        if registry == "testpypi" and len(flow.publishers) > 1 and (is_on_request or wanted):
+            message = "this trial upload, which only some runs made, is not carried over"
+            self.notes.append(Note(message, step.place))
             return
         used = {str(reference) for each in conditions.values() for reference in references_in(each)}
         unknowns = sorted(each for each in used if not _COVERED.match(each))
@@ -73,6 +72,10 @@ class Publishing:
             if mode not in self.triggers:
                 self.triggers[mode] = self._trigger(mode, flow, shipment, occasions)
             trigger = self.triggers[mode]
+            if mode == "release" and not trigger.registries:
+                trigger.tags += (f"!*{word}*" for word in unwanted)
+            elif mode == "release" and any(f"!*{word}*" not in trigger.tags for word in unwanted):
+                self.notes.append(Note(f"this now also publishes tags with {listing(unwanted)}", step.place))
             trigger.registries += [registry] * (registry not in trigger.registries)
             trigger.environment = trigger.environment or _environment(shipment)
 
@@ -154,6 +157,13 @@ def _in_step(step: Step) -> Iterator[str]:
     lines += (f"{name} {value}" for name, value in given.items() if "repository" in name.lower())
     yield from _STEP_REPOSITORY.findall("\n".join(lines))
     yield from lines
+
+
+def _words_in_tag(step: Step) -> tuple[list[str], list[str]]:
+    """The words that a step's conditions want in the tag, such as `rc`, and those that they refuse."""
+    tables = (step.table, *(job.table for job in step.leg.job.callers))
+    found = [each for table in tables for each in _TAG_TEST.findall(text_at(table, "if") or "")]
+    return [word for negated, word in found if not negated], [word for negated, word in found if negated]
 
 
 def _conditions(flow: Flow, step: Step) -> dict[Occasion, Expression]:

@@ -78,7 +78,12 @@ glibc:
   armv7l: {0: 2.31}
   riscv64: {0: 2.39}
 # The oldest macOS on Intel, by the first selector that matches. GraalPy's is that of its Python version.
-macos: {"cp31[4-9]* pp39* pp31*": 10.15, "?p31[23]*": 10.13, "*": 10.9}
+macos:
+  "cp31[4-9]*": {0: 10.13, 3.2.1: 10.15}
+  "pp39* pp31*": {0: 10.9, 2.19: 10.15}
+  "?p313*": {0: 10.13}
+  "?p312*": {0: 10.9, 2.21: 10.13}
+  "*": {0: 10.9}
 android-api: {cp313: {0: 21, 4.0: 24}}
 ios: 13.0
 pyodide: {cp312: 2024_0, cp313: 2025_0, cp314: 2026_0, cp315: 2026_5}

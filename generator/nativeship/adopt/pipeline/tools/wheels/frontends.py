@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from nativeship.adopt.pipeline.calls import ProgramRun
-from nativeship.adopt.pipeline.platform import platform_axes
+from nativeship.adopt.pipeline.platform import platform_axes, runner_platform
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting
 from nativeship.adopt.pipeline.tools.wheels.interpreters import (
     backend_settings,
@@ -19,14 +19,16 @@ from nativeship.adopt.pipeline.tools.wheels.tooling import REPAIR_TOOLS
 from nativeship.adopt.pipeline.tools.wheels.variants import ANY_PLATFORM
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import fixed_part, shown
+from nativeship.formats.shell import commands_of
 from nativeship.formats.workflows.evaluate import scalars_in
-from nativeship.formats.workflows.model import ArtifactUpload, Step
+from nativeship.formats.workflows.model import ActionUse, ArtifactUpload, Step
 from nativeship.formats.workflows.nodes import text_at
 
 _PURE = re.compile(
     r"(?<!no-)pure(?![\w-]*=(false|0))|(no|disable)_(\w+_)?(ext|extensions?|speedups)\b", re.IGNORECASE
 )
 _IMAGE = re.compile(r"(many|musl)linux[\d_]")
+_WHEELS = re.compile(r"whl$|manylinux|wheelhouse")
 _TASK_RUNNERS = ("hatch", "invoke", "just", "make", "nox", "pixi", "poe", "spin", "task", "tox")
 
 
@@ -43,18 +45,29 @@ def frontend_runs(job: JobRow) -> Iterator[ToolRun]:
 def _script_runs(job: JobRow) -> Iterator[ToolRun]:
     """For a job that uploads wheels which no known tool made, as when a script starts a container."""
     paths = [
-        path for each in job.leg.all(ArtifactUpload) for path in each.paths if shown(path).endswith("whl")
+        path for each in job.leg.all(ArtifactUpload) for path in each.paths if _WHEELS.search(shown(path))
     ]
     calls = [
         call for call in job.calls if not (call.is_passive or call.moves_files or call.runs("pip", "twine"))
     ]
+    calls += (_as_call(use) for use in job.leg.actions if re.search("manylinux|wheel", use.action))
     if paths and calls and (job.survey.build or {}).get("system") == "pep517":
         # Tests and checks follow the build, so the last call is only the second choice.
         call = max(reversed(calls), key=lambda each: bool(re.search("(?i)build|wheel", each.step.text)))
         reason = "it is not known how: check their `python`, and move the rest to a `prepare` script"
         for run in _runs(job, call._replace(folder=()), (), shown(fixed_part(paths[0])), reason):
             run.is_certain, run.call = False, None
+            # A script may build for another architecture than its runner's.
+            run.axes.pop("arch")
             yield run
+
+
+def _as_call(use: ActionUse) -> ProgramRun:
+    """An action that builds wheels. Its name or its version often tells its image."""
+    words = (use.action,)
+    image = next(filter(_IMAGE.search, (use.version, use.action, *map(use.text, use.inputs))), "")
+    command = next(iter(commands_of(use.action, {}, ())))
+    return ProgramRun(words, (), use.step.env, True, use.step, command, image=str(image))
 
 
 def builds_a_distribution(job: JobRow) -> bool:
@@ -75,9 +88,10 @@ def _runs(
         *(value for value in scalars_in(job.leg.row) if _IMAGE.search(value)),
     ]
     hints = [*images, *(use.text("architecture") for use, _ in job.uses("actions/setup-python"))]
-    if len(mac_archs := re.findall(r"-arch (\w+)", call.env.get("ARCHFLAGS", ""))) > 1:
-        mac_archs = ["universal2"]
-    axes = platform_axes(hints := [*mac_archs, *hints], job.leg.runner)
+    if runner_platform(job.leg.runner)[0] == "macos":
+        archs = re.findall(r"-arch (\w+)", call.env.get("ARCHFLAGS", ""))
+        hints[:0] = ["universal2"] if archs[1:] else archs
+    axes = platform_axes(hints, job.leg.runner)
     settings = backend_settings(job, call.folder)
     options = [each.partition("=") for each in call.options("-C", "--config-setting", "--config-settings")]
     if config := {name: as_setting(value) for name, _, value in options if not has_hole(name + value)}:
@@ -85,6 +99,7 @@ def _runs(
     reason = reason or reason_on_linux(job, call) * (axes["os"] == "linux")
     for run in wheel_runs(job, call, settings, axes, pythons, output, reason):
         run.hints, run.policy = hints, next(filter(None, images), "")
+        run.axes = {"os": axes["os"], "arch": axes["arch"]}
         if axes["os"] == "linux" and not run.policy:
             note_unknown_glibc(job, run)
         elif axes["os"] == "macos" and "MACOSX_DEPLOYMENT_TARGET" not in call.env:

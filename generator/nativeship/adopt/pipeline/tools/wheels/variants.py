@@ -14,7 +14,7 @@ ANY_PLATFORM = {"os": "any", "arch": "noarch"}
 """The axes of a wheel without native code."""
 _LONGEST_JOB_MINUTES = 360
 _OBSOLETE_VARIABLE = re.compile(
-    r"PYO3_CROSS\w*=|UV_SYSTEM_PYTHON=|RUSTFLAGS=.*profile-use|PATH=(?!.*\$\{PATH\})"
+    r"ARCHFLAGS=|PYO3_CROSS\w*=|UV_SYSTEM_PYTHON=|RUSTFLAGS=.*profile-use|PATH=(?!.*\$\{PATH\})"
 )
 """What served cross-compiling, the runner's Python or a dropped profile, or would hide nativeship's tools."""
 
