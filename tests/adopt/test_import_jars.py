@@ -321,3 +321,32 @@ def test_kotlin_multiplatform_with_a_publication_for_each_platform(tmp_path):
     }
     assert set(found.variants) == set(IDS)
     assert "a jar cannot load a static library" in found.notes
+
+
+def test_a_jar_with_all_platforms_beside_one_for_each(tmp_path):
+    includes = {"all": "", "win-x64": "win-x64/**", **{row["name"]: f"{row['name']}/**" for row in ROWS}}
+    executions = "".join(
+        f"<execution><id>{name}</id><goals><goal>jar</goal></goals><configuration><classifier>{name}"
+        f"</classifier>{glob and f'<includes><include>{glob}</include></includes>'}"
+        "</configuration></execution>"
+        for name, glob in includes.items()
+    )
+    plugin = (
+        f"<plugin><artifactId>maven-jar-plugin</artifactId><executions>{executions}</executions></plugin>"
+    )
+    publish = PUBLISH.replace("downloads", "src/main/resources").replace(
+        "./gradlew publishToSonatype", "mvn deploy"
+    )
+    files = JAVA | {"pom.xml": pom(f"<build><plugins>{plugin}</plugins></build>")}
+    found = Imported(tmp_path, files | workflow(BUILD, publish))
+    assert {each.variant.id for each in found.files["tone-1.4.0-all.jar"].members} == set(IDS)
+    assert [each.variant.id for each in found.files["tone-1.4.0-mac-arm64.jar"].members] == [IDS[2]]
+    assert found.verdicts == {"same"}
+    assert found.notes.count("found no build for this jar") == 1
+
+
+def test_a_jar_that_gradle_does_not_publish_keeps_its_archive_name(tmp_path):
+    script = "plugins { id 'java' }\nbase { archivesName = 'tone-java' }\njar { from 'downloads' }"
+    release = PUBLISH.replace("publishToSonatype", "jar && gh release upload v1 build/libs/*")
+    found = Imported(tmp_path, gradle("") | {"build.gradle": script} | workflow(BUILD, release))
+    assert list(found.files) == ["tone-java-1.4.0.jar"]

@@ -44,7 +44,6 @@ _OTHER_PUBLISHERS = {
 _OLDEST_API = 21
 """The NDK builds for nothing older."""
 _NAMED_FOR_ANDROID = re.compile(r"(^|-)android($|-)")
-_PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish", "com.vanniktech.maven.publish.base")
 _MULTIPLATFORM_PLUGINS = ("org.jetbrains.kotlin.multiplatform", "multiplatform", "multi-platform")
 _APPLICATION_PLUGINS = ("com.android.application", "android-application")
 
@@ -174,7 +173,7 @@ def published_projects(repository: Repository, file: str) -> list[gradle.GradleP
     """The libraries of the Gradle build that a file belongs to."""
     projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
     own = [each for each in projects if is_own(each.file) and not each.applies(*_APPLICATION_PLUGINS)]
-    published = [each for each in own if each.applies(*_PUBLISHING_PLUGINS)]
+    published = [each for each in own if each.applies(*gradle.PUBLISHING_PLUGINS)]
     published = published or [
         each
         for each in own

@@ -14,7 +14,9 @@ from nativeship.formats.paths import WORKSPACE
 
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
+PUBLISHING_PLUGINS = ("maven-publish", "com.vanniktech.maven.publish", "com.vanniktech.maven.publish.base")
 
+_ARCHIVE_NAMES = ("archivesName", "archivesBaseName")
 _BUILD_LOGIC = ("buildSrc", "build-logic", "build-logic/*", "gradle/plugins", "gradle/plugins/*")
 _FOR_SUBPROJECTS = ("allprojects", "subprojects")
 
@@ -69,7 +71,7 @@ class GradleProject:
         here, root = f"{WORKSPACE}/{self.folder}", f"{WORKSPACE}/{top.folder}"
         values = {
             **self.properties,
-            **dict.fromkeys(("project.name", "archivesName", "archivesBaseName"), self.name),
+            **dict.fromkeys(("project.name", *_ARCHIVE_NAMES), self.name),
             **dict.fromkeys(("projectDir", "projectDirectory"), here),
             **dict.fromkeys(("rootDir", "rootProject.projectDir"), root),
             **dict.fromkeys(("buildDir", "buildDirectory"), f"{here}/build"),
@@ -167,7 +169,11 @@ class GradleProject:
         # Other things have a `name` too, but here it is the project's.
         found = [[self.name] if text_of(each) == "name" else strings.of(each, at) for each, at in written]
         unique = [values for at, values in enumerate(found) if values and values not in found[:at]]
-        return unique if unique or inside else [[self.properties.get("POM_ARTIFACT_ID", self.name)]]
+        if unique or inside:
+            return unique
+        # With no publication, its jar keeps the name that it is built under.
+        archive = "" if self.applies(*PUBLISHING_PLUGINS) else self.first_value(self.calls(*_ARCHIVE_NAMES))
+        return [[self.properties.get("POM_ARTIFACT_ID", archive or self.name)]]
 
 
 def is_inside(block: Block, *names: str) -> bool:

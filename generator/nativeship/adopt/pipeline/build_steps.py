@@ -112,6 +112,9 @@ class BuildSteps:
         finishers = load("importing")["finishers"] if self.is_driven else ["ctest"]
         rest = [call for call in calls if call.program not in finishers]
         is_routine = len(rest) < len(calls) and all(call.is_passive or call.moves_files for call in rest)
+        if calls and all(call.runs("mkdir") for call in calls):
+            following = self.job.leg.steps[self.job.leg.steps.index(step) + 1 :][:1]
+            return any(stages_files(self.job.calls_in(each)) for each in following)
         return is_routine or stages_files(calls) or self._builds(step)
 
     def _is_kept(self, step: Step) -> bool:

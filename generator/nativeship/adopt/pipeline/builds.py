@@ -75,7 +75,9 @@ def _is_declared(run: ToolRun) -> bool:
 def may_hold(name: str, variant: DraftVariant) -> bool:
     """Whether a name says nothing against a variant's platform."""
     named = named_platform(name)
-    pairs = ((named.systems, variant.axes["os"]), (named.architectures, variant.axes["arch"]))
+    # A feature may be named like a system, as `wasi-nn` is.
+    others = [each for each in named.systems if each == variant.axes["os"] or f"-{each}-" not in variant.id]
+    pairs = ((others, variant.axes["os"]), (named.architectures, variant.axes["arch"]))
     is_for_musl_only = named.libc == "musl" and variant.axes.get("libc") != "musl"
     return not is_for_musl_only and all(value in values for values, value in pairs if values)
 

@@ -120,10 +120,15 @@ def _main_call(job: JobRow, steps: Sequence[Step]) -> ProgramRun | None:
 def _uploads_libraries(uploads: Sequence[ArtifactUpload]) -> bool:
     """Not if the job uploads jars, or the whole workspace."""
     paths = [path for each in uploads for path in each.paths]
-    is_packed = any(shown(path).endswith((".jar", ".aar")) for path in paths)
+    is_packed = any(holds_packages(shown(path)) for path in paths)
     return (
         bool(paths) and not is_packed and not any(_WHOLE_WORKSPACE.fullmatch(shown(path)) for path in paths)
     )
+
+
+def holds_packages(path: str) -> bool:
+    """Whether it names jars or AARs, or the folder where Gradle puts them."""
+    return path.rstrip("/*").endswith((".jar", ".aar", "build/libs"))
 
 
 def _by_platform(uploads: Sequence[ArtifactUpload]) -> list[list[ArtifactUpload]]:

@@ -68,7 +68,7 @@ def _build_row(build: Build, variant: Variant | None) -> Row:
 def _package_rows(old: OldPipeline, name: str, plan: Plan, variants: dict[Build, Variant]) -> Iterator[Row]:
     entry, files = old.packages[name], [file for file in old.files if file.package == name]
     if "coordinates" in entry:
-        if not any(not file.classifier for file in files):
+        if all(file.classifier for file in files) and not entry.get("classifier"):
             files.insert(0, PublishedFile(name))
         for file in files:
             yield from _maven_rows(entry["coordinates"], file, plan, variants)

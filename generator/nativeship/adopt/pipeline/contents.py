@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from nativeship.adopt.draft import Entry, Note, uncommented
+from nativeship.adopt.pipeline.commands import holds_packages
 from nativeship.adopt.pipeline.jars import files_of
 from nativeship.adopt.pipeline.model import Build, PublishedFile
 from nativeship.adopt.pipeline.roles import Roles
@@ -18,7 +19,6 @@ from nativeship.formats.paths import shown
 
 _ARCHIVE = re.compile(r"[^*«]+\.(zip|tar\.gz)")
 _VERSION_HOLE = re.compile(r"«[^»]*(version|ref|tag)[^»]*»")
-_PACKED = (".jar", ".aar", "build/libs")
 _DOWNLOADS = "downloads"
 
 
@@ -79,7 +79,7 @@ class Contents:
             sure = (
                 each for each in files_of(build, self.roles, releases) if not (each.jar or each.uncertain)
             )
-            attached = [each.path for each in sure if not shown(each.path).endswith(_PACKED)]
+            attached = [each.path for each in sure if not holds_packages(shown(each.path))]
             if attached or not self.packages or (releases and build in self.beside_the_jar):
                 paths = [*attached, *(path for upload in self.roles.uploads[build] for path in upload.paths)]
                 found = (_VERSION_HOLE.sub("{version}", shown(path).rpartition("/")[2]) for path in paths)

@@ -1,6 +1,7 @@
 """The jars, AARs and other modules that a pipeline publishes, and the builds in each."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from nativeship.adopt import java
@@ -17,6 +18,7 @@ from nativeship.core.findings import Place, listing
 from nativeship.facts.backends import CPU
 from nativeship.facts.platforms import architectures
 from nativeship.facts.registries import LOCAL
+from nativeship.formats.holes import has_hole
 from nativeship.formats.names import words_in
 from nativeship.formats.paths import glob_of, shown
 from nativeship.plan.axes import default_classifier
@@ -50,6 +52,8 @@ class MavenPackages:
     def add(self, builds: Sequence[Build]) -> None:
         self._fill_jars(builds)
         self._fill_aars(builds)
+        self._split_off_collections()
+        self.roles.notes += self._other_classifiers()
         filled = {file.package for file in self.contents.files} & self.packages.keys()
         for name, entry in self.packages.items():
             has_natives = name in self.jars or name in self.aars
@@ -64,6 +68,31 @@ class MavenPackages:
             message = "no step here publishes the jars: add their registry, and delete their `to`"
             self.roles.notes.append(Note(message, Place(self.roles.file)))
         self.roles.notes += self._committed_libraries(builds) if filled else ()
+
+    def _split_off_collections(self) -> None:
+        """A variant has one classifier, so a further jar that holds it is a package of its own."""
+        attached = [each for each in self.contents.files if each.classifier and each.package in self.packages]
+        seen: set[tuple[str, Build]] = set()
+        for file in sorted(attached, key=lambda each: len(each.members)):
+            members = {(file.package, build) for build in file.members}
+            if not seen.isdisjoint(members):
+                entry = self.packages[file.package]
+                file.package = re.sub(r"[^a-z0-9]+", "-", f"{file.package}-{file.classifier}".lower())
+                shared = {key: entry[key] for key in ("coordinates", "from") if key in entry}
+                self.packages[file.package] = {"type": "jar", **shared, "classifier": file.classifier}
+            seen |= members
+
+    def _other_classifiers(self) -> Iterator[Note]:
+        """The jars that Maven attaches, and in which no build was found."""
+        filled = {"", "sources", "javadoc", *(each.classifier for each in self.contents.files)}
+        runs = (each.run for each in self.shipments if each.run)
+        modules = (each for run in runs for each in run.builds if each.pom.file in self.modules)
+        for jar in (jar for each in modules for jar in each.jars):
+            if jar.classifier not in filled and not has_hole(jar.classifier):
+                message = (
+                    "found no build for this jar, so it is no longer published: add one, or `type: file`"
+                )
+                yield Note(message, jar.reading.place)
 
     def _committed_libraries(self, builds: Sequence[Build]) -> Iterator[Note]:
         """Libraries among the resources for which there is no build. Packaging leaves them out."""

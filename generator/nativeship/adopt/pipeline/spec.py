@@ -106,7 +106,8 @@ class _Writer:
             keys["classes"] = True
         if in_main := self._members([file for file in files if not file.classifier]):
             keys["main"] = self._selector(in_main)
-        self.classifiers |= {each: file.classifier for file in attached for each in self._members([file])}
+        for file in attached if "classifier" not in self.old.packages[name] else ():
+            self.classifiers |= dict.fromkeys(self._members([file]), file.classifier)
         if len(members := self._members(attached)) < len(self.published):
             keys["variants"] = (
                 self._selector(members) if members else Commented([], "No jars with classifiers.")

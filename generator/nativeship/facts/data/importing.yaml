@@ -10,7 +10,7 @@ replaced-unless-scripted: ["*/msvc-dev-cmd", "*/setup-msbuild", "*/gha-setup-*",
 replaced-for-wheels: [actions/setup-python, astral-sh/setup-uv, re-actors/checkout-python-sdist]
 # Globs of variables that only served a compiler cache, a wrapper or a tool that nativeship replaces.
 replaced-variables: ["SCCACHE_*", "CCACHE_*", "DOCKCROSS_*", "CIBW_*", RUSTC_WRAPPER, CARGO_BUILD_TARGET, CARGO_TERM_COLOR,
-                     "FORCE_JAVASCRIPT_ACTIONS_*", "ACTIONS_*",
+                     CARGO_TARGET_DIR, "FORCE_JAVASCRIPT_ACTIONS_*", "ACTIONS_*",
                      "SETUPTOOLS_SCM_PRETEND_VERSION*"]
 
 # Programs that change the machine, although they leave the workspace alone.
