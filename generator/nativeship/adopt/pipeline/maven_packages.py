@@ -78,7 +78,7 @@ class MavenPackages:
             if not seen.isdisjoint(members):
                 entry = self.packages[file.package]
                 file.package = re.sub(r"[^a-z0-9]+", "-", f"{file.package}-{file.classifier}".lower())
-                shared = {key: entry[key] for key in ("coordinates", "from") if key in entry}
+                shared: Entry = {key: entry[key] for key in ("coordinates", "from") if key in entry}
                 self.packages[file.package] = {"type": "jar", **shared, "classifier": file.classifier}
             seen |= members
 
