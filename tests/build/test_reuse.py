@@ -229,3 +229,17 @@ def test_a_test_with_a_sanitizer_passes_although_it_cannot_be_watched(tmp_path):
     commit_all(root := project(tmp_path, spec, cmake, {"check.c": "int main(void) {}", "java/A.java": ""}))
     build(root)
     assert not is_reused_after(root, {"java/A.java": "new"})
+
+
+def test_a_new_header_that_hides_another_is_compiled_in_despite_ninja_and_ccache(tmp_path):
+    need("ccache", "strace")
+    cmake = LIBRARY + "target_include_directories(demo PRIVATE first second)"
+    files = {"demo.c": '#include "n.h"\nint demo(void) { return N; }', "second/n.h": "#define N 1"}
+    commit_all(root := project(tmp_path / "project", HOST_TARGET, cmake, files | {"first/other.h": ""}))
+    for path in root.rglob("*.[ch]"):
+        os.utime(path, (1e9, 1e9))  # ccache uses no direct mode for a file that has just been written.
+    env = {"CCACHE_DIR": tmp_path / "cache", "CCACHE_SLOPPINESS": "include_file_ctime"}
+    build(root, env=env)
+    commit_all(write_files(root, {"first/n.h": "#define N 2"}))
+    build(root, env=env)
+    assert call(root / f"dist/variants/{HOST}/libdemo.so", "lib.demo()") == "2"

@@ -50,12 +50,14 @@ class BuildHistory:
             edits = {name for name, _ in history.tracked.items() ^ tracked.items()}
             changed |= {name for name in edits if not is_documentation(name)}
         _touch_if_older(root, changed, ended)
-        changed |= history.newly_in_reach(tracked)
+        changed |= (reached := history.newly_in_reach(tracked))
         is_other_commit = history.commit_when_compiled not in ("", commit)
-        if history.tracked_by_tool is not None and (
+        # A script may have read it, and the tool would not run that script again.
+        misses_a_script = history.tracked_by_tool is not None and (
             is_other_commit or not changed <= set(history.tracked_by_tool)
-        ):
-            # A script may have read it, and the tool would not run that script again.
+        )
+        # No tool notices a new header that comes earlier in the search path than the one that it used.
+        if misses_a_script or not reached.isdisjoint(history.looked_at):
             remove_folder(root / variant.build_dir)
             history = cls(made=history.made)
         history.tracked = dict(tracked)

@@ -1,5 +1,6 @@
 """Build a variant with CMake."""
 
+from nativeship.buildsystems.ccache import prepare_ccache
 from nativeship.buildsystems.cmake.launcher import map_paths_in
 from nativeship.buildsystems.cmake.project import CMakeProject
 from nativeship.buildsystems.cmake.reads import declared_sources, dependencies, read_script, searched_by_gcc
@@ -19,8 +20,7 @@ from nativeship.workspace.workspace import Configured, Workspace
 def build(workspace: Workspace) -> BuildResult:
     variant = workspace.variant
     add_to_build_path(workspace, "ninja", find_program("ninja"))
-    if "CCACHE_DIR" in workspace.environment:
-        add_to_build_path(workspace, "ccache", find_program("ccache"))
+    prepare_ccache(workspace)
     if variant.builtin:
         variant.builtin.stage(workspace)
     project = CMakeProject(workspace, variant, source_folder(workspace, "CMakeLists.txt"), workspace.build)

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from nativeship.buildsystems.ccache import prepare_ccache
 from nativeship.buildsystems.meson.options import machine_file, machine_file_path, setup_command
 from nativeship.buildsystems.meson.wraps import record_patches, refuse_outdated
 from nativeship.buildsystems.ninja import known_to_ninja, ninja_inputs
@@ -36,8 +37,7 @@ _RUN_MESON = b"import sys\nfrom mesonbuild.mesonmain import main\nsys.exit(main(
 def build(workspace: Workspace) -> BuildResult:
     variant, source = workspace.variant, source_folder(workspace, "meson.build")
     add_to_build_path(workspace, "ninja", find_program("ninja"))
-    if "CCACHE_DIR" in workspace.environment:
-        add_to_build_path(workspace, "ccache", find_program("ccache"))
+    prepare_ccache(workspace)
     if variant.builtin:
         variant.builtin.stage(workspace)
     refuse_outdated(workspace.root, source)
