@@ -5,7 +5,6 @@ generated file, change matrix.yaml: `setup`, `after` and `jobs` take custom step
 """
 
 from collections.abc import Iterator
-from difflib import unified_diff
 from itertools import islice
 from pathlib import Path
 
@@ -32,6 +31,8 @@ def check(spec: Spec, root: Path) -> Iterator[Finding]:
 
 
 def _differs(change: Change, old: list[str], new: list[str]) -> Finding:
+    from difflib import unified_diff
+
     first = next((index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), 0)
     diff = unified_diff(old, new, change.path, f"{change.path} (from matrix.yaml)", n=2, lineterm="")
     shown = list(islice(diff, _DIFF_LINES))

@@ -1,7 +1,6 @@
 """Guess a platform from the name of a file, a folder, a classifier or an artifact."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from string import digits
 from typing import NamedTuple
@@ -9,7 +8,6 @@ from typing import NamedTuple
 from nativeship.facts.load import load
 from nativeship.facts.platforms import architectures, system_named
 
-_MAX_WORDS_IN_A_SPELLING = 3
 _LONGEST_SYSTEM = len("windows")
 
 
@@ -50,7 +48,7 @@ def platform_in(name: str) -> NamedPlatform:
         if architecture := _architectures().get(word):
             spellings[word] = architecture
             systems += ["android"] if word in known["android-abis"] else []
-        elif system := system_named(stem) or (stem in known["other-systems"] and stem):
+        elif system := _system(stem):
             systems.append(system)
         elif stem in known["implied-systems"]:
             implied.append(known["implied-systems"][stem])
@@ -71,20 +69,27 @@ def platform_in(name: str) -> NamedPlatform:
     )
 
 
+@cache
+def _system(word: str) -> str:
+    return system_named(word) or (word if word in load("names")["other-systems"] else "")
+
+
+@cache
 def _split(word: str) -> tuple[str, ...]:
     """`linuxarm64` as its system and its architecture."""
     pairs = ((word[:at], word[at:]) for at in range(3, min(len(word), _LONGEST_SYSTEM + 1)))
     return next((each for each in pairs if each[1] in _architectures() and system_named(each[0])), (word,))
 
 
-def _joined(words: list[str]) -> Iterator[str]:
+def _joined(words: list[str]) -> list[str]:
     """The words, with those that spell one architecture, such as `x86` and `64`, joined by `-`."""
-    start = 0
-    while start < len(words):
-        runs = ("-".join(words[start : start + length]) for length in range(_MAX_WORDS_IN_A_SPELLING, 1, -1))
-        word = next(filter(_architectures().__contains__, runs), words[start])
-        yield word
-        start += word.count("-") + 1
+    return _words_and_spellings().findall("-".join(words))
+
+
+@cache
+def _words_and_spellings() -> re.Pattern[str]:
+    long = sorted((each for each in _architectures() if "-" in each), key=len, reverse=True)
+    return re.compile(rf"(?:{'|'.join(long)})\b|\w+")
 
 
 @cache

@@ -73,8 +73,8 @@ class Sources:
         """The file or folder at a path of the repository, if there is one."""
         if path not in self._located:
             is_inside = path[:1] not in (("",), ("..",)) and all(map(is_literal, path))
-            located = self.root / "/".join(path) if is_inside else None
-            self._located[path] = located if located and os.access(located, os.F_OK) else None
+            name = "/".join((str(self.root), *path))
+            self._located[path] = Path(name) if is_inside and os.access(name, os.F_OK) else None
         return self._located[path]
 
     def file(self, path: Glob) -> str | None:
@@ -161,7 +161,8 @@ def _files_in(located: Path) -> Iterator[Glob]:
 
 def _content(path: Path) -> bytes:
     with path.open("rb") as stream:
-        return stream.read(4 * MAX_BYTES).translate(_WITHOUT_CONTROLS)
+        size = min(os.fstat(stream.fileno()).st_size, 4 * MAX_BYTES)
+        return stream.read(size).translate(_WITHOUT_CONTROLS)
 
 
 def _read_yaml(path: Path, name: str) -> Node:

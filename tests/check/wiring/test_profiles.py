@@ -223,3 +223,8 @@ def test_antrun_copies_are_followed(twins):
 def test_a_classifier_of_compiled_classes_is_left_alone(active, check):
     profiles = jar_profile("cuda", "natives/cuda") + jar_profile("jdk11", "target/classes-11")
     assert check(deploying(f"mvn -P {active} deploy", profiles)) == []
+
+
+def test_a_script_writes_the_pom(twins):
+    faulty = deploying("mvn -f java/pom.xml deploy")
+    twins(deploying("sed s/a/b/ pom.in > java/pom.xml; mvn -f java/pom.xml deploy"), faulty, "unknown-pom")

@@ -31,6 +31,8 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])|\\\n')
 # The grammar splits `a/$b/$c.so` after the second `$`, unless that variable has braces.
 _LATER_VARIABLE = re.compile(r"""'[^'\n]*'|([^\s"'\\$])\$([A-Za-z_]\w*|\d)""")
+# Most commands are only these, and splitting them is quicker than asking the tree for each word.
+_PLAIN_WORDS = re.compile(r"[\w./-]+(?: [\w./:=*+-]+)*", re.ASCII)
 _GROUPS = (
     "program",
     "compound_statement",
@@ -85,6 +87,8 @@ def _while(node: Node, depth: int) -> Block:
 
 
 def _command(node: Node, depth: int) -> Call:
+    if _PLAIN_WORDS.fullmatch(text := _text(node)):
+        return call(*text.split())
     words, env = [], []
     for child in node.named_children:
         kind = child.type

@@ -93,7 +93,7 @@ Block: TypeAlias = tuple[Statement, ...]
 
 
 def call(*words: str | Word) -> Call:
-    return Call(tuple((Literal(word, True),) if isinstance(word, str) else word for word in words))
+    return Call(tuple([(Literal(word, True),) if isinstance(word, str) else word for word in words]))
 
 
 def unreadable(text: str) -> Call:

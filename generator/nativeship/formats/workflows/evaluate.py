@@ -58,10 +58,8 @@ def declared_values(declarations: dict[str, Node], key: str, scope: Partial) -> 
 def interpolate(text: str, scope: Partial) -> str:
     if "${{" not in text:
         return text
-    return "".join(
-        bounded(text_of(reduce(piece, scope))) if index % 2 else str(piece)
-        for index, piece in enumerate(parse_template(text))
-    )
+    pieces = enumerate(parse_template(text))
+    return "".join([bounded(text_of(reduce(each, scope))) if at % 2 else str(each) for at, each in pieces])
 
 
 def resolved(node: Node, scope: Partial) -> Text | None:
@@ -93,7 +91,7 @@ def truth(value: Expression) -> bool | None:
     """None if only a run can tell."""
     if not is_known(value) or (isinstance(value, str) and value.startswith("«") and value.endswith("»")):
         return None
-    return isinstance(value, tuple | Object) or bool(value)
+    return bool(value) or isinstance(value, tuple | Object)
 
 
 def reduce(expression: Expression, scope: Partial) -> Expression:
@@ -103,7 +101,7 @@ def reduce(expression: Expression, scope: Partial) -> Expression:
         return expression
     if not expression.arguments:
         return scope.get(f"{expression.name}()", expression)
-    return apply(expression.name, tuple(reduce(argument, scope) for argument in expression.arguments))
+    return apply(expression.name, tuple([reduce(argument, scope) for argument in expression.arguments]))
 
 
 def apply(name: str, arguments: tuple[Expression, ...]) -> Expression:

@@ -1,7 +1,6 @@
 """Parse GitHub's `${{ }}` expressions."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -23,7 +22,7 @@ class Operation(NamedTuple):
 
 
 Expression: TypeAlias = object
-"""A `Reference`, a `Call`, or a value: None, a bool, a float, a str, a tuple or a mapping."""
+"""A `Reference`, an `Operation`, or a value: None, a bool, a float, a str, a tuple or a mapping."""
 
 UNKNOWN = Operation("unknown")
 
@@ -35,14 +34,15 @@ _MAX_DEPTH = 50
 
 
 def is_known(expression: Expression) -> bool:
-    return not isinstance(expression, Reference | Operation)
+    return type(expression) is not Reference and type(expression) is not Operation
 
 
-def parts_of(expression: Expression) -> Iterator[Expression]:
-    yield expression
-    if isinstance(expression, Operation):
-        for argument in expression.arguments:
-            yield from parts_of(argument)
+def parts_of(expression: Expression) -> list[Expression]:
+    """The expression, and then the parts of each operand in turn."""
+    parts = [expression]
+    for argument in expression.arguments if isinstance(expression, Operation) else ():
+        parts += parts_of(argument)
+    return parts
 
 
 def references_in(expression: Expression) -> list[Reference]:

@@ -90,6 +90,7 @@ class Schedule:
         )
 
 
+@cache
 def asks_for_status(condition: Expression) -> bool:
     """Without a status function, GitHub puts `success() &&` before a condition."""
     return any(part in _STATUS_FUNCTIONS for part in parts_of(condition))
@@ -160,7 +161,7 @@ def _can_be_true(condition: Expression) -> bool:
 
 def _guesses(condition: Expression) -> list[Expression]:
     """The condition for each value of its first unknown that could change the result."""
-    parts = list(parts_of(condition))
+    parts = parts_of(condition)
     unknown = next((part for part in parts if isinstance(part, Reference)), None)
     if unknown:
         compared = (

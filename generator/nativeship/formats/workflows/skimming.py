@@ -124,7 +124,7 @@ def needs_full_reading(job: WorkflowJob, sources: Sources) -> bool:
         return False
     actions = (_action(step).partition("@")[0] for step in steps if _inner_steps(step, sources) is None)
     others = (each for each in actions if each and not each.startswith(_INPUTS))
-    return job.holds_secrets or not all(action_is("harmless", each) for each in others)
+    return not all(action_is("harmless", each) for each in others) or job.holds_secrets
 
 
 def is_worth_following(script: str, sources: Sources) -> bool:
@@ -186,8 +186,12 @@ def _may_download(step: Table, sources: Sources) -> bool:
 
 
 def _is_needed(job: WorkflowJob) -> bool:
-    needs = (need for other in job.workflow.jobs.values() for need in listed_texts(other.get("needs")))
-    return any(need.lower() == job.id.lower() for need in needs)
+    return job.id.lower() in _needed_jobs(job.workflow)
+
+
+@cache
+def _needed_jobs(workflow: Workflow) -> set[str]:
+    return {need.lower() for job in workflow.jobs.values() for need in listed_texts(job.get("needs"))}
 
 
 def _is_kept_action(action: str) -> bool:
@@ -222,13 +226,16 @@ def _may_publish(text: str) -> bool:
 
 
 @cache
+def _scripts_in(line: str) -> list[str]:
+    return [name.lstrip("/").removeprefix("./") for name in _SCRIPT.findall(line)]
+
+
+@cache
 def _text(script: str, sources: Sources, depth: int = 0) -> str:
     """A script with those of the repository that it runs."""
     if depth >= _MAX_SCRIPT_DEPTH or (".sh" not in script and ".ps1" not in script):
         return script
     lines = (line for line in script.split("\n") if ".sh" in line or ".ps1" in line)
-    names = dict.fromkeys(
-        name.lstrip("/").removeprefix("./") for line in lines for name in _SCRIPT.findall(line)
-    )
+    names = dict.fromkeys(name for line in lines for name in _scripts_in(line))
     files = filter(None, (sources.file(tuple(name.split("/"))) for name in names))
     return "\n".join([script, *(_text(sources.text(file), sources, depth + 1) for file in files)])

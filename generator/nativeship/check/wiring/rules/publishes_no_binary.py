@@ -36,13 +36,14 @@ _KINDS = {"Maven": (Kind.LIBRARY,), "PyPI": (Kind.WHEEL,)}
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in (each for each in trace.flows if each.binaries):
         for job, channel, place in _publishers(flow):
-            built = [each for each in flow.binaries if each.job in job.upstream and is_for_one_platform(each)]
+            awaited = [each for each in flow.binaries if each.job in job.upstream]
             missed = [
                 each
-                for each in built
+                for each in awaited
                 if _is_expected(trace, flow, each, channel) or _twin_has(flow, job, each)
+                if is_for_one_platform(each)
             ]
-            if missed and _takes_none(flow, job, built):
+            if missed and _takes_none(flow, job, list(filter(is_for_one_platform, awaited))):
                 builders = listing(dict.fromkeys(f"`{each.job.id}`" for each in missed), 3)
                 names = listing(dict.fromkeys(f"`{each.name}`" for each in missed), 3)
                 to = "" if channel == "elsewhere" else f" to {channel}"

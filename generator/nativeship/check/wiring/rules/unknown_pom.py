@@ -38,6 +38,6 @@ def _may_be_made(run: MavenRun) -> bool:
     filled += [each.target for each in earlier if isinstance(each, Copy)]
     if any(isinstance(each, MavenCommand) for each in earlier) and "target" in run.project:
         return True
-    return any(isinstance(each, Opaque) for each in earlier) or any(
-        covers(folder, run.project) for folder in filled
-    )
+    is_written = any(".xml" in command.output for _, command in run.effect.leg.commands)
+    has_a_program = any(isinstance(each, Opaque) for each in earlier)
+    return is_written or has_a_program or any(covers(folder, run.project) for folder in filled)

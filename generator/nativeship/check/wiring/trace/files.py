@@ -103,9 +103,11 @@ class RunnerFiles:
             if found := select(glob, file.path, folders):
                 yield (file if is_sure else file._replace(uncertain=True)).at(found.path), found.depth
 
-    def copy(self, copy: Copy, *, source_exists: bool) -> None:
+    def copy(self, copy: Copy, *, source_exists: bool) -> list[TrackedFile]:
+        """Returns the files that it reads."""
+        read = list(self.take(copy.source))
         # A source that only a run can tell would fit every file. Its command also counts as opaque.
-        taken = [] if copy.source[:1] == (HOLE,) else list(self.take(copy.source))
+        taken = [] if copy.source[:1] == (HOLE,) else read
         is_placed = any(not file.uncertain for file, _ in taken)
         # What may be anywhere already need not be followed.
         taken = [(file, depth) for file, depth in taken if not file.anywhere]
@@ -114,6 +116,7 @@ class RunnerFiles:
         for file, depth in taken:
             moved = file._replace(staged_by=copy) if file.staged_by else file
             self.add([moved.at(path) for path in _destinations(copy, file.path, depth)])
+        return [file for file, _ in read]
 
 
 def _destinations(copy: Copy, path: Glob, depth: int) -> list[Glob]:

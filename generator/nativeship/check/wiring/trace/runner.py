@@ -62,11 +62,11 @@ class Runner:
             case ArtifactUpload():
                 self._upload(effect)
             case Copy(source=source):
-                self.flow.copied[effect] = self._take([source])
                 exists = is_outside(source) or self.poms.sources.locate(
                     relative_to(self.leg.checkout, fixed_part(source))
                 )
-                self.workspace.copy(effect, source_exists=bool(exists))
+                read = self.workspace.copy(effect, source_exists=bool(exists))
+                self.flow.copied[effect] = self._collect(read)
             case Remove():
                 self._remove(effect.path)
             case Write():
@@ -108,7 +108,11 @@ class Runner:
             )
 
     def _take(self, globs: list[Glob], *, folders: bool = True) -> list[TrackedFile]:
-        taken = [file for glob in globs for file, _ in self.workspace.take(glob, folders=folders)]
+        return self._collect(
+            [file for glob in globs for file, _ in self.workspace.take(glob, folders=folders)]
+        )
+
+    def _collect(self, taken: list[TrackedFile]) -> list[TrackedFile]:
         self.collected.update(file.staged_by for file in taken)
         self._spend(taken)
         return taken
