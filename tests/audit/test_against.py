@@ -64,3 +64,21 @@ def test_an_old_release_that_cannot_be_read(tmp_path, old):
     (tmp_path / "cut.jar").write_bytes(old[0].read_bytes()[:100])
     found = nativeship_json("audit", old[0], "--against", tmp_path / "cut.jar", expect=1)["findings"]
     assert found[-1]["rule"] == "archive-damaged"
+
+
+def test_a_module_may_lose_what_is_no_entry_point(tmp_path):
+    def against_both(*symbols, expect):
+        old = elf(tmp_path / "old/libdemo.so", source=defining("Java_Demo_a", "Java_Demo_b", "helper"))
+        new = elf(tmp_path / "libdemo.so", source=defining(*symbols))
+        (finding,) = nativeship_json("audit", new, "--against", old, expect=expect)["findings"]
+        return finding["rule"]
+
+    assert against_both("Java_Demo_a", "Java_Demo_b", expect=0) == "lost-symbol"
+    assert against_both("Java_Demo_a", "helper", expect=1) == "lost-symbol"
+
+
+def test_a_new_library_that_the_loader_of_a_jar_must_unpack(tmp_path, old):
+    added = elf(tmp_path / "libadded.so", "x86_64")
+    extra = elf(tmp_path / "libextra.so", "x86_64", ldflags=[added])
+    replaced = {"linux-x86_64/libextra.so": extra, "linux-x86_64/libadded.so": added}
+    assert "now needs libadded.so" in changes(tmp_path, old, replaced, expect=0)["new-dependency"]

@@ -146,3 +146,21 @@ def test_a_mangled_class_never_raises(classes, at, replacement, is_cut):
     at %= len(content)
     mangled = content[:at] + replacement + (b"" if is_cut else content[at + len(replacement) :])
     assert all(method.symbols for method in jni_methods([mangled]))
+
+
+def test_a_bundled_project_may_support_more_platforms(tmp_path, classes):
+    members = {DEMO: classes / DEMO}
+    for arch in ("x86_64", "aarch64"):
+        members[f"linux-{arch}/libdemo.so"] = elf(tmp_path / f"{arch}.so", arch, defining(ADD, CLOSE))
+    members["linux-i686/libbundled.so"] = elf(tmp_path / "bundled.so", "i686", defining("Java_Other_run"))
+    assert findings(zipped(tmp_path / "demo.jar", members)) == []
+
+
+def test_leftovers_of_another_class_do_not_make_a_library_stale(tmp_path, classes):
+    port = defining(ADD, *(f"Java_org_my_1lib_Gone_run{number}" for number in range(3)))
+    only_warning("jni-symbol", jar(tmp_path, classes, defining(ADD, CLOSE), port))
+
+
+def test_a_class_that_shading_has_moved(tmp_path, classes):
+    original = defining("JNI_OnLoad", "Java_com_origin_Demo_add", "Java_com_origin_Demo_close")
+    assert "Demo.add" in only_warning("jni-symbol", jar(tmp_path, classes, original, original)).message

@@ -14,6 +14,7 @@ from tests.support.binaries import (
     macho,
     only_error,
     only_warning,
+    rules,
     versioned,
     zipped,
 )
@@ -265,3 +266,21 @@ def test_a_newer_macos(tmp_path):
     )
     assert "built for macOS 13.3, but claims macOS 13.0" in finding.message
     assert findings(zipped(tmp_path / "demo-1-py3-none-macosx_14_0_arm64.whl", members)) == []
+
+
+def test_the_ndk_raises_old_targets_by_itself(tmp_path):
+    only_warning("system-too-new", android(tmp_path / "liba.so", "i686", api=16), api=15)
+
+
+def test_a_musl_library_in_a_jar(tmp_path):
+    libgcc = versioned(tmp_path / "system/libgcc_s.so.1", "aarch64", {"__register_frame_info": "GLIBC_2.0"})
+    link = [libgcc, elf(tmp_path / "system/libc.so")]
+    musl = elf(tmp_path / "liba.so", source=calling("__register_frame_info"), ldflags=link)
+    glibc = with_libc(tmp_path, "libb.so", {"puts": "GLIBC_2.17"}, arch="aarch64")
+
+    def found(members):
+        return rules(findings(zipped(tmp_path / "demo.jar", members), external=("libgcc_s",)))
+
+    assert found({"linux/aarch64/liba.so": musl}) == ["(wrong-platform)"]
+    assert found({"linux-musl/aarch64/liba.so": musl}) == []
+    assert found({"linux/aarch64/liba.so": musl, "linux/aarch64/libb.so": glibc}) == []

@@ -52,7 +52,11 @@ def test_a_suffix_against_the_tag(tmp_path, plain, suffix, right, wrong, problem
 
 def test_a_name_like_python_s_may_come_from_another_library(tmp_path):
     shim = elf(tmp_path / "libshim.so", source=defining("PyMethod_New"))
-    core = elf(tmp_path / "core.so", source=calling("PyMethod_New") + defining("PyInit_core"), ldflags=[shim])
+    core = elf(
+        tmp_path / "core.so",
+        source=calling("PyMethod_New") + defining("PyInit_core"),
+        ldflags=[shim, "-rpath", "$ORIGIN"],
+    )
     only_warning("python-abi", wheel(tmp_path, "cp39-abi3", {"core.so": core, "libshim.so": shim}))
 
 
@@ -112,3 +116,9 @@ def test_a_finished_wheel_against_its_variant(tmp_path, plain):
     variants = plan_of("targets: [{os: linux, arch: aarch64, backend: [cpu, opencl]}]").variants
     file = wheel(tmp_path, "cp311-abi3", {"core.abi3.so": plain})
     assert [rules(audit_wheel(variant, file, tmp_path)) for variant in variants] == [[], ["backend-missing"]]
+
+
+def test_a_module_for_a_debug_build_of_python(tmp_path, plain):
+    modules = {f"core.cpython-312d-{TRIPLE}.so": plain}
+    assert findings(wheel(tmp_path, "cp312-cp312d", modules)) == []
+    assert "debug build" in only_error("python-abi", wheel(tmp_path, "cp312-cp312", modules)).message

@@ -178,5 +178,19 @@ def test_code_behind_the_flags_of_the_msvc_runtime(tmp_path):
         int answer(void) { if (isa > 4) wide(); return 1; }
     """
     assert not scan_of(dll(tmp_path / "a.dll", source=source)).uses
-    unguarded = dll(tmp_path / "b.dll", source=source + "int careless(void) { wide(); return 1; }")
-    assert "avx2" in scan_of(unguarded).uses
+    source += "int careless(void) { wide(); return 1; }"
+    assert "avx2" in scan_of(dll(tmp_path / "b.dll", source=source, exports=["answer", "careless"])).uses
+    assert "avx2" in scan_of(dll(tmp_path / "c.dll", source=source + "void *table = careless;")).uses
+    assert not scan_of(dll(tmp_path / "unused.dll", source=source)).uses
+
+
+def test_leaf_functions_of_a_dll_are_told_apart_by_their_padding(tmp_path):
+    end = "ret; .p2align 4, 0xcc"
+    leaves = f'__asm__(".globl used; used: {end}; vpaddd %ymm0, %ymm0, %ymm0; {end}");'
+    first = 'void (*volatile other)(void); void start(void) { __asm__("cpuid"); other(); other(); }'
+    last = "void used(void); int answer(void) { used(); return 1; }"
+    parts = [tmp_path / "leaves.obj", tmp_path / "last.obj"]
+    for part, source in zip(parts, [leaves, last], strict=True):
+        part.with_suffix(".c").write_text(source)
+        run(need("clang"), "--target=x86_64-pc-windows-msvc", "-c", part.with_suffix(".c"), "-o", part)
+    assert not scan_of(dll(tmp_path / "a.dll", source=first, ldflags=parts)).uses

@@ -9,19 +9,35 @@ import pytest
 import yaml
 
 from tests.support.binaries import findings, rules, scan_of
-from tests.support.published import download
-from tests.support.tools import need, run
+from tests.support.published import FOLDER, download
+from tests.support.tools import need, run, write_files
 
 pytestmark = pytest.mark.slow
 
 SURVEY = yaml.safe_load(Path(__file__).with_name("survey.yaml").read_text())
+POM = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>test</groupId><artifactId>survey</artifactId><version>1</version>
+<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId>
+<configuration><artifactItems>{}</artifactItems></configuration></plugin></plugins></build></project>"""
+ITEM = """<artifactItem><outputDirectory>{}</outputDirectory><groupId>{}</groupId><artifactId>{}</artifactId>
+<version>{}</version><type>{}</type><classifier>{}</classifier></artifactItem>"""
 
 
-@pytest.mark.parametrize(
-    # Each Maven artifact costs a start of Maven, which adds up to minutes.
-    "source",
-    [pytest.param(source, marks=[] if "==" in source else pytest.mark.long) for source in SURVEY],
-)
+@pytest.fixture(scope="module", autouse=True)
+def maven_artifacts(tmp_path_factory):
+    """Fetch them in one run of Maven, to where `download` looks. A run for each would take minutes."""
+    folders = {each: FOLDER / each.replace(":", "-") for each in SURVEY if "==" not in each}
+    items = "".join(
+        ITEM.format(folder, *source.split(":"), "")
+        for source, folder in folders.items()
+        if not any(folder.glob("*"))
+    )
+    if items:
+        project = write_files(tmp_path_factory.mktemp("survey"), {"pom.xml": POM.format(items)})
+        run(need("mvn"), "-B", "-q", "dependency:copy", cwd=project)
+
+
+@pytest.mark.parametrize("source", SURVEY)
 def test_only_the_known_faults_are_found(source):
     assert Counter(rules(findings(download(source)))) == SURVEY[source]
 

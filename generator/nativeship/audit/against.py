@@ -13,11 +13,16 @@ from nativeship.core.findings import Finding, Place, counted, listing
 from nativeship.facts.cpus import newest_first
 from nativeship.facts.libraries import split_library_name
 from nativeship.facts.load import numbers
-from nativeship.facts.systems import file_name, matches
+from nativeship.facts.systems import file_name
 
-_LINKER_SYMBOLS = re.compile(r"_init|_fini|_+(end|edata|etext|bss_start|bss_end|data_start)_*")
-# A release's own version, the hash that wheel repair adds, and the tag of an extension module.
-_CHANGING_PARTS = re.compile(r"[-_][0-9a-f]{8,}(?![a-z])|[-_.]v?\d+(\.\d+)+|\.(cpython-|cp3|abi3|pypy).*")
+_LINKER_SYMBOLS = re.compile(
+    r"_init|_fini|_+(end|edata|etext|bss_start|bss_end|data_start|exidx_start|exidx_end)_*"
+)
+_ENTRY_POINT = re.compile(r"_?(Java_|JNI_On|PyInit_|PyModExport_)")
+# What wheel repair and numpy.distutils add to the name of a library that they copy in.
+_HASH = r"[-_][0-9a-f]{8,}(?![a-z])|\.[A-Z2-7]{32}"
+# Also a release's own version, and the tag of an extension module.
+_CHANGING_PARTS = re.compile(rf"{_HASH}|[-_.]v?\d+(\.\d+)+|\.(cpython-|cp3|abi3|pypy).*")
 
 
 @dataclass
@@ -30,7 +35,8 @@ class _Offer:
     exports: set[str] = field(default_factory=set)
     floor: str = "0"
     features: set[str] = field(default_factory=set)
-    dependencies: set[str] = field(default_factory=set)
+    dependencies: dict[str, str] = field(default_factory=dict)
+    """The libraries that it needs, by the part of each name that has to stay the same."""
 
 
 def compare(new: Audit, old: Audit) -> Iterator[Finding]:
@@ -82,7 +88,12 @@ def _offers(audit: Audit, by_name: bool) -> dict[str, dict[str, _Offer]]:
             offer.floor, offer.features = min(offer.floor, floor, key=numbers), offer.features & features
             offer.is_private &= library.path in private
             offer.exports |= binary.exports if binary.is_library else set()
-            offer.dependencies |= {each for each in binary.needed if not shipment.find(each, library)}
+            for needed in binary.needed:
+                if not shipment.find(needed, library):
+                    offer.dependencies[file_name(needed).lower()] = needed
+                elif shipment.metadata.is_jar:
+                    # A jar's loader has to unpack each library that is needed.
+                    offer.dependencies[_stable_name(needed)] = needed
     return offers
 
 
@@ -95,8 +106,12 @@ def _changes(new: _Offer, old: _Offer) -> Iterator[Finding]:
         problem = f"no longer exports {counted(len(lost), 'symbol')} on {library.platform}: {names}"
         advice = "export them again, or release this as an incompatible version"
         detail = listing(sorted(lost), limit=100) if len(lost) > 4 else ""
-        is_vendored = new.is_private and ".libs/" in library.path.replace(".dylibs/", ".libs/")
-        yield library.finding("lost-symbol", problem, advice, detail, "warning" if is_vendored else "error")
+        is_copied_in = new.is_private and re.search(
+            rf"\.(dy)?libs/|{_HASH}", library.path.rpartition("!/")[2]
+        )
+        # Python and the JVM call only a module's entry points. Its other exports leak from its own code.
+        is_internal = is_copied_in or (library.role and not any(map(_ENTRY_POINT.match, lost)))
+        yield library.finding("lost-symbol", problem, advice, detail, "warning" if is_internal else "error")
     if numbers(new.floor) > numbers(old.floor):
         title = library.facts.minimum.title
         before = f"{title} {old.floor} was enough" if old.floor != "0" else "it needed no particular version"
@@ -109,9 +124,7 @@ def _changes(new: _Offer, old: _Offer) -> Iterator[Finding]:
         yield library.finding(
             "raised-floor", problem, "build it for the older CPU, or tell users", severity="warning"
         )
-    if added := sorted(
-        name for name in new.dependencies if not matches(name, map(file_name, old.dependencies))
-    ):
+    if added := sorted(name for key, name in new.dependencies.items() if key not in old.dependencies):
         problem = f"now needs {listing(added)}, which the old release did not"
-        advice = "make sure that every user's system has it, or ship it"
+        advice = "make sure that every user's system has it, or that the package ships and loads it"
         yield library.finding("new-dependency", problem, advice, severity="warning")

@@ -31,7 +31,7 @@ _LARGEST_METADATA = 8 << 20
 
 @dataclass
 class Audit:
-    """Reads files and gathers what it finds. Nothing that a file holds makes it raise.
+    """One run of the audit: what it has read, and found. Nothing that a file holds makes it raise.
 
     `minimums` has the oldest versions that the options claim, by the name of the option.
     """

@@ -1,5 +1,6 @@
 """A binary together with its claim."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,15 +12,18 @@ from nativeship.audit.scan import SCANNED_ARCHITECTURES
 from nativeship.audit.scan.model import CPU_TEST_SYMBOLS, Scan
 from nativeship.core.findings import Finding, Place, Severity
 from nativeship.facts.backends import builtin_backends
+from nativeship.facts.libraries import split_library_name
+from nativeship.facts.load import numbers
 from nativeship.facts.systems import SystemFacts, default_system, file_name, is_audited, system_facts
 from nativeship.formats.binaries import open_images
 from nativeship.formats.binaries.classfile import NativeMethod
 from nativeship.formats.binaries.model import Binary, Image
 from nativeship.formats.binaries.view import Content, release, reporting_damage, texts_in
+from nativeship.formats.names import platform_in
 
-# What macOS's `sysctlbyname` is asked, and the file that Linux lists features in.
+# What macOS's `sysctlbyname` is asked, and the files that Linux lists features in.
 _CPU_TEST_TEXTS = {
-    "aarch64": {"hw.optional.", "hw.cpufamily", "/proc/cpuinfo"},
+    "aarch64": {"hw.optional.", "hw.cpufamily", "/proc/cpuinfo", "/proc/self/auxv"},
     "x86_64": {"hw.optional.", "machdep.cpu.feat"},
 }
 GO_BUILD_INFO = "Go buildinf:"
@@ -43,6 +47,12 @@ class Library:
     @property
     def name(self) -> str:
         return file_name(self.path)
+
+    @cached_property
+    def neutral_name(self) -> tuple[str, ...]:
+        """The words of its name, without those for a platform or a word size."""
+        words = platform_in(split_library_name(self.name)[0].removeprefix("lib")).rest
+        return tuple(filter(None, (re.sub(r"(32|64)$", "", word) for word in words)))
 
     @property
     def system(self) -> str:
@@ -78,7 +88,11 @@ class Library:
 
     @property
     def cpu_claim(self) -> Claim:
-        return replace(self.claim, os=self.system)
+        """Without a stated `march`, a system that runs on no older CPU sets one."""
+        oldest = self.facts.oldest_cpus.get(self.binary.arch)
+        is_implied = oldest and numbers(self.binary.minimum or "0") >= numbers(oldest["since"])
+        implied = oldest["march"] if oldest and is_implied else ""
+        return replace(self.claim, os=self.system, march=self.claim.march or implied)
 
     @property
     def tests_cpu(self) -> bool:
@@ -97,10 +111,13 @@ class Library:
         )
 
     @property
+    def uses_vcruntime(self) -> bool:
+        return any(name.lower().startswith("vcruntime") for name in self.binary.needed)
+
+    @property
     def _start_up_tests(self) -> int:
         """The start-up code that MSVC links into every x86-64 DLL has one function that tests the CPU."""
-        uses_vcruntime = any(name.lower().startswith("vcruntime") for name in self.binary.needed)
-        return int(uses_vcruntime and self.binary.arch == "x86_64")
+        return int(self.uses_vcruntime and self.binary.arch == "x86_64")
 
     def finding(
         self, rule: str, problem: str, help: str, detail: str = "", severity: Severity = "error"

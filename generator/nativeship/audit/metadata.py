@@ -24,6 +24,14 @@ class Metadata:
     declared_libraries: list[str] | None = None
     """The `uses-native-library` entries of an AAR's manifest. None without such a manifest."""
 
+    @property
+    def is_jar(self) -> bool:
+        return self.path.endswith(".jar")
+
+    @property
+    def is_wheel(self) -> bool:
+        return self.path.endswith(".whl")
+
     def read(self, member: str, content: bytes) -> None:
         if reader := _reader(member):
             reader(self, content.decode(errors="replace"))

@@ -49,8 +49,11 @@ def _evidence_needed(binary: Binary, methods: Sequence[NativeMethod]) -> dict[Na
     needed = {method: "" for method in methods if symbols and not symbols.isdisjoint(method.symbols)}
     if "JNI_OnLoad" in symbols or any(name.endswith("_registerNatives") for name in symbols):
         exported = {method.owner for method in needed}
+        words = {word for name in symbols for word in name.split("_")[:-1]}
         for method in methods:
-            needed.setdefault(
-                method, f"{method.name}\0" if method.owner in exported else method.owner.rpartition("/")[2]
-            )
+            if method.owner in exported:
+                needed.setdefault(method, f"{method.name}\0")
+            # Functions for a class of this name in another package show that the class was moved.
+            elif (name := method.owner.rpartition("/")[2]) not in words:
+                needed[method] = name
     return needed

@@ -22,6 +22,7 @@ class Versions(NamedTuple):
     advice: str = ""
     first: Mapping[str, str] = MappingProxyType({})
     """By architecture, the first version that has it."""
+    lowest_target: str = "0"
     long_term: Mapping[str, str] = MappingProxyType({})
     long_term_users: str = ""
     family: str = ""
@@ -42,10 +43,14 @@ class SystemFacts(NamedTuple):
     libraries: Iterable[str] = ()
     usual_libraries: Mapping[str, Any] = MappingProxyType({})
     runtimes: Mapping[str, str] = MappingProxyType({})
+    shared_by_name: Iterable[str] = ()
     debug_runtimes: Iterable[str] = ()
     page_size: Mapping[str, Any] = MappingProxyType({})
     float_abis: Mapping[str, str] = MappingProxyType({})
     refuses_executable_stack: Mapping[str, Any] = MappingProxyType({})
+    refuses_text_relocations: str = ""
+    needs_signature: Iterable[str] = ()
+    oldest_cpus: Mapping[str, Mapping[str, str]] = MappingProxyType({})
     runs_programs_of: Mapping[str, Iterable[str]] = MappingProxyType({})
     installs_libraries_from_apps: bool = False
     symbols_of: Mapping[str, Iterable[str]] = MappingProxyType({})

@@ -10,6 +10,7 @@ The [audit's page](audit.md#cpu-features) has the details. If callers test the C
 list the features under `dispatch`.
 """
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ class _Raised(NamedTuple):
 def check(shipment: Shipment) -> Iterator[Finding]:
     common = []
     for library in shipment.checked:
-        yield from _check_arm_version(library)
+        yield from _check_arm_version(library, shipment)
         if (raised := _raised(library, shipment)).features and _is_common(library, raised.features, shipment):
             common.append((library, raised.features))
         elif raised.features:
@@ -170,12 +171,14 @@ def _untested(library: Library, beyond: Set[str], testers: Sequence[Library]) ->
         each.tests_for_avx and jni_symbols(each.binary) for each in testers
     ):
         return _Raised(beyond, "and relies on Java code to test the CPU with another library", "warning")
-    is_spread = any(scan.uses[name].functions > _MOST_HAND_WRITTEN for name in beyond)
-    if _severity(library, is_spread or bool(scan.unguarded or scan.called)) == "warning":
+    spread = {name for name in beyond if scan.uses[name].functions > _MOST_HAND_WRITTEN}
+    proven = spread | scan.unguarded.keys() | scan.called.keys()
+    if _severity(library, bool(proven)) == "warning":
         return _Raised(
             beyond, "and never tests the CPU, but only in a few functions that may be unused", "warning"
         )
-    return _Raised(beyond, "and never tests the CPU")
+    # What the scan could not tie to the flags of MSVC's runtime may still be part of it.
+    return _Raised(proven if proven and library.uses_vcruntime else beyond, "and never tests the CPU")
 
 
 def _severity(library: Library, is_proven: bool) -> Severity:
@@ -209,12 +212,23 @@ def _beyond_its_name(library: Library, features: Set[str]) -> Set[str]:
     return (features & set(_VECTOR_LEVELS)) - dispatched(library.binary.arch, named) if named else set()
 
 
-def _check_arm_version(library: Library) -> Iterator[Finding]:
+def _check_arm_version(library: Library, shipment: Shipment) -> Iterator[Finding]:
     claim, version = library.claim, library.binary.arm_version
     if 0 < newest_arm_version(claim.arch) < version and not claim.dispatch:
         problem = f"holds code for Armv{version}, which {claim.arch} lacks"
         advice = f"build it, and all that it links statically, with a toolchain for {claim.arch}"
         yield library.finding(RULE, problem, advice, severity="error" if claim.is_strict else "warning")
+    elif version > 6 and _is_for_every_arm(library, shipment):
+        problem = f"holds code for Armv{version}, which the Raspberry Pi 1 and Zero lack"
+        advice = f"build it for Armv6, or put armv{version} in its label"
+        yield library.finding(RULE, problem, advice, severity="warning")
+
+
+def _is_for_every_arm(library: Library, shipment: Shipment) -> bool:
+    """Whether every 32-bit Arm Linux gets it: its label names no version, and no other build is older."""
+    is_labelled = library.claim.arch == "arm" and not re.search(r"(arm|v)[78]", library.path.lower())
+    has_older = any(each.system == "linux" and 0 < each.binary.arm_version <= 6 for each in shipment.checked)
+    return shipment.metadata.is_jar and library.system == "linux" and is_labelled and not has_older
 
 
 def _shortened(name: str) -> str:

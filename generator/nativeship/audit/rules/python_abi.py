@@ -26,6 +26,7 @@ RULE = "python-abi"
 _IN_WHEEL = re.compile(r".*-([^-/]+)-([^-/]+)-([^-/]+)\.whl!/(.*)", re.DOTALL)
 # Sources: PEP 3149, PEP 703, PEP 803, and Python/dynload_win.c for Windows.
 _SUFFIX = re.compile(r"\.(?:(?:cpython-|cp)3(\d+)(t?)[a-z]*(?:-([^.]+))?|(abi3)(t?))\.(?:so|pyd)$")
+_DEBUG_SUFFIX = re.compile(r"\.cpython-3\d+t?d")
 _PYTHON_LIBRARY = re.compile(r"(?:lib)?python3\.?(\d+)(t?)\.(?:dll|so)", re.IGNORECASE)
 _FREE_THREADED_SYMBOLS = {"_Py_DecRefShared", "_Py_MergeZeroLocalRefcount"}
 _FIRST_WITH_MUSL_SUFFIX = 11
@@ -85,6 +86,8 @@ def _problems(library: Library, tags: _Tags) -> Iterator[str]:
             yield "has the suffix of the stable ABI, which a free-threaded Python does not support"
         elif not suffix[4] and not _fits(suffix, tags):
             yield f"has a suffix that only Python 3.{suffix[1]}{suffix[2]} imports"
+        elif _DEBUG_SUFFIX.search(library.name) and not any("d" in abi for abi in tags.abis):
+            yield "has a suffix that only a debug build of Python imports"
         elif suffix[3] and not _is_for_platform(suffix[3], int(suffix[1]), library):
             yield f"has the suffix of another platform, {suffix[3]}"
     for needed in filter(None, map(_PYTHON_LIBRARY.match, library.binary.needed)):

@@ -2,7 +2,8 @@
 
 It installs on the older system and then fails to load. The finding lists the symbols responsible. Build
 against the oldest system that you claim, or claim a newer one. The limit for libstdc++ and libgcc is what
-the distributions with the claimed glibc have. Weak symbols do not count on Android.
+the distributions with the claimed glibc have. Weak symbols do not count on Android. Without a spec, being
+built for API 21 or less is a warning if no symbol needs that, since the NDK raises lower targets by itself.
 """
 
 from collections import defaultdict
@@ -59,4 +60,5 @@ def _finding(library: Library, needs: Sequence[Need], runtime_family: str) -> Fi
         if need.name or need.symbol_version:
             groups[label(need)].append(need.name or "asked for by the linker")
     detail = "\n".join(f"{version}: {listing(names, limit=20)}" for version, names in groups.items())
-    return library.finding(RULE, problem, advice, detail)
+    is_proven = bool(groups) or numbers(newest.version) > numbers(versions.lowest_target)
+    return library.finding(RULE, problem, advice, detail, library.claim.severity(is_proven))

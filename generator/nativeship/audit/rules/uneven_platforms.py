@@ -5,45 +5,40 @@ one architecture only. Libraries that are named for a CPU, and those that only s
 count.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 from nativeship.audit.library import Library
 from nativeship.audit.shipment import Shipment
-from nativeship.core.findings import Finding, Place, listing
+from nativeship.core.findings import Finding, Place, counted, listing
 from nativeship.facts.cpu_names import path_names_a_cpu
-from nativeship.facts.libraries import split_library_name
-from nativeship.formats.names import platform_in
 
 RULE = "uneven-platforms"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    if not shipment.metadata.path or shipment.damaged or len(shipment.by_platform) < 2:
-        return
-    groups = shipment.by_platform
+    if shipment.metadata.path and not shipment.damaged and (gaps := list(_gaps(shipment))):
+        more = f" (and gaps on {counted(len(gaps) - 1, 'more platform')})" if len(gaps) > 1 else ""
+        advice = "check that every platform's build ran, and that all its libraries were packed"
+        place = Place(shipment.metadata.path)
+        yield Finding(RULE, gaps[0] + more, (place,), advice, "warning", "\n".join(gaps[1:]))
+
+
+def _gaps(shipment: Shipment) -> Iterator[str]:
+    groups = shipment.by_platform if len(shipment.by_platform) > 1 else {}
     loaded = {platform: _loaded_by_name(libraries, shipment) for platform, libraries in groups.items()}
     for platform, libraries in groups.items():
-        own = set(map(_name, libraries))
+        own = {each.neutral_name for each in libraries}
         for other, theirs in loaded.items():
             if groups[other][0].system == libraries[0].system and own & theirs.keys() and theirs.keys() - own:
                 lacking = listing(name for key, name in theirs.items() if key not in own)
-                message = f"{platform} lacks {lacking}, which {other} has"
-                advice = f"check that the build for {platform} ran, and that all its libraries were packed"
-                yield Finding(RULE, message, (Place(shipment.metadata.path),), advice, "warning")
+                yield f"{platform} lacks {lacking}, which {other} has"
                 break
-
-
-def _name(library: Library) -> tuple[str, ...]:
-    """Without the words for a platform or a word size."""
-    stem = split_library_name(library.name)[0]
-    return tuple(filter(None, (re.sub(r"(32|64)$", "", word) for word in platform_in(stem).rest)))
 
 
 def _loaded_by_name(libraries: Sequence[Library], shipment: Shipment) -> dict[tuple[str, ...], str]:
     private = {other.path for other in shipment.needed_by(libraries)}
     return {
-        _name(each): each.name
+        each.neutral_name: each.name
         for each in libraries
         if each.binary.is_library
         and each.claim.arch

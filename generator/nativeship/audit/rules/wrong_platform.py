@@ -7,7 +7,7 @@ the label.
 
 Without a spec, these cases are warnings: an extra binary beside those that fit the label, an x86
 program that the system can still run, a folder or classifier that may use `x86`, `arm` or `universal`
-loosely, and a file whose own name alone says otherwise.
+loosely, a file whose own name alone says otherwise, and a jar whose only build for `linux` needs musl.
 """
 
 from collections.abc import Iterator
@@ -42,6 +42,10 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             yield _mismatch(
                 library, f"expected {claim.platform} with the {abi}-float ABI, found {binary.float_abi}-float"
             )
+        elif _is_unannounced_musl(library, shipment):
+            problem = f"needs musl, and no other library is for Linux with glibc on {binary.arch}"
+            advice = "build it with glibc, or put `musl` in its label"
+            yield library.finding(RULE, problem, advice, severity="warning")
         elif (named := _architecture_in_name(library)) and not _is_named_truly(library, named):
             problem = f"is named for {named}, but is {' and '.join(library.slices)}"
             yield library.finding(
@@ -86,6 +90,16 @@ def _is_extra(library: Library, shipment: Shipment) -> bool:
     """An archive that holds what its label says may also hold firmware, test data or a 32-bit helper."""
     fitting = [each for each in shipment.libraries if each.claim == library.claim and _fits(each)]
     return bool(shipment.metadata.path) and any(library.role in ("", each.role) for each in fitting)
+
+
+def _is_unannounced_musl(library: Library, shipment: Shipment) -> bool:
+    """Most users of a jar that says only `linux` have glibc."""
+    if library.binary.libc != "musl" or library.claim.libc or not shipment.metadata.is_jar:
+        return False
+    has_glibc = any(
+        (each.binary.libc, each.slices) == ("glibc", library.slices) for each in shipment.libraries
+    )
+    return not has_glibc and not platform_in(library.path.rpartition("!/")[2]).libc
 
 
 def _architecture_in_name(library: Library) -> str:

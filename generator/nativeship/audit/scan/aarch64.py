@@ -28,6 +28,8 @@ _RET, _PADDING = 0xD65F03C0, 0
 
 
 class _Pattern(NamedTuple):
+    """The fixed bits of a group of instructions."""
+
     mask: int
     value: int
 

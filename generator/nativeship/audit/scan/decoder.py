@@ -9,6 +9,8 @@ from nativeship.formats.binaries.model import Section
 
 
 class Decoder(Protocol):
+    """The module that decodes one architecture's instructions."""
+
     PIECE_SIZE: int
     """How many bytes of code to decode at once."""
 

@@ -7,16 +7,14 @@ import numpy as np
 
 from nativeship.audit.scan.model import Unguarded
 from nativeship.audit.scan.paths import Walker
-from nativeship.audit.scan.tally import Addresses, pieces
+from nativeship.audit.scan.tally import Addresses, pieces, pointers_in
 from nativeship.facts.cpu_names import symbol_names_a_cpu
-from nativeship.formats.binaries.view import release
 
 _START_UP_FUNCTIONS = ("PyInit_", "PyModExport_", "JNI_OnLoad")
 _WIDE_VECTORS = ("avx2", "avx512f", "sve", "sme")
 _SAMPLE_SIZE = 200
 _SMALLEST_SHARE = 0.1
 """Of the exports. Libraries such as OpenSSL export a few kernels that nothing calls."""
-_TABLE_PIECE = 4 << 20
 
 
 def unguarded_features(walker: Walker, testers: Addresses) -> dict[str, Unguarded]:
@@ -91,13 +89,6 @@ def _unreferenced(walker: Walker, functions: Addresses) -> Addresses:
 
 
 def _references(walker: Walker) -> Iterator[Addresses]:
-    links = walker.links
-    yield np.array(list(links.slots.values()), np.int64)
-    for table in links.tables:
-        for start in range(0, len(table), _TABLE_PIECE):
-            part = table[start : start + _TABLE_PIECE]
-            low_halves = np.frombuffer(part, "<u4", len(part) // 8 * 2)[::2]
-            yield (low_halves - np.uint32(links.base & 0xFFFFFFFF)).astype(np.int64)
-            release(table)
+    yield from pointers_in(walker.links)
     for piece in pieces(walker.code, walker.bounds, walker.decoder.PIECE_SIZE):
         yield from walker.decoder.references(piece)

@@ -27,6 +27,8 @@ class Reach(NamedTuple):
 
 
 class _Path(NamedTuple):
+    """A place in the code, and what happened on the way there."""
+
     address: int
     may_have_tested: bool
     has_branched: bool
@@ -37,7 +39,7 @@ _UNKNOWN = Reach(frozenset(), True)
 
 @dataclass
 class Walker:
-    """Follows paths in one binary. `users` has the sorted functions that use each feature of interest."""
+    """A search along the paths in one binary. `users` has the sorted functions that use each feature."""
 
     decoder: Decoder
     code: Code

@@ -38,7 +38,7 @@ def scan(image: Image, binary: Binary, file_size: int, allowed: Set[str]) -> Sca
 
     counts, doubtful = count(map(decode, pieces(code, bounds, decoder.PIECE_SIZE)), bounds)
     if may_be_msvc:
-        counts = windows.without_guarded(code, bounds, counts)
+        counts = windows.without_guarded(code, image, bounds, counts)
     counts = {feature: each for feature, each in counts.items() if len(each.functions)}
     testers, avx_testers = (
         counts.pop(test).functions if test in counts else bounds[:0] for test in (CPU_TEST, AVX_TEST)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nativeship.audit.scan.model import INVALID, Use
 from nativeship.facts.cpu_names import symbol_names_a_cpu
-from nativeship.formats.binaries.model import Code, Section
+from nativeship.formats.binaries.model import Code, Links, Section
 from nativeship.formats.binaries.view import release
 
 Addresses: TypeAlias = NDArray[np.int64]
@@ -21,6 +21,7 @@ _REACH = 128
 """Data hardly ever goes this many bytes without something that is no instruction."""
 
 _NAMED_FUNCTIONS, _FUNCTIONS_LOOKED_UP = 3, 1000
+_TABLE_PIECE = 4 << 20
 
 
 class Counts(NamedTuple):
@@ -60,6 +61,17 @@ def pieces(code: Code, bounds: Addresses, size: int) -> Iterator[Section]:
             yield Section(address + start, content[start:end])
             release(content)
             start = end
+
+
+def pointers_in(links: Links) -> Iterator[Addresses]:
+    """The addresses that a binary's data may point at."""
+    yield np.array(list(links.slots.values()), np.int64)
+    for table in links.tables:
+        for start in range(0, len(table), _TABLE_PIECE):
+            part = table[start : start + _TABLE_PIECE]
+            low_halves = np.frombuffer(part, "<u4", len(part) // 8 * 2)[::2]
+            yield (low_halves - np.uint32(links.base & 0xFFFFFFFF)).astype(np.int64)
+            release(table)
 
 
 def count(decoded: Iterable[Sightings], bounds: Addresses) -> tuple[dict[str, Counts], int]:

@@ -3,16 +3,18 @@
 MSVC's runtime, standard library and vectoriser put SSE4, AVX2 and AVX-512 code into every
 build, behind flags such as `__isa_available`. The names are in the PDB alone, so this finds the flags
 as what a function with `cpuid` writes, and the guarded code as whatever reads them and what only that calls.
+A linker without `/OPT:REF` also keeps the parts of that code which nothing refers to.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
 from nativeship.audit.scan.model import AVX_TEST, CPU_TEST, INVALID
-from nativeship.audit.scan.tally import Addresses, Counts, Sightings, functions_of, pieces
-from nativeship.audit.scan.x86 import CALLS, PIECE_SIZE, RIP_RELATIVE, relative_operands
-from nativeship.formats.binaries.model import Code, Section
+from nativeship.audit.scan.tally import Addresses, Counts, Sightings, functions_of, pieces, pointers_in
+from nativeship.audit.scan.x86 import CALLS, LOADS_OF_ADDRESSES, PIECE_SIZE, RIP_RELATIVE, relative_operands
+from nativeship.formats.binaries.model import Code, Image, Links, Section
 
 _FARTHEST_CASE = 1 << 17
 _DEEPEST_CALL = 32
@@ -38,13 +40,15 @@ def with_jump_tables(piece: Section, sightings: Sightings) -> Sightings:
     return {**sightings, INVALID: np.concatenate([sightings.get(INVALID, tables[:0]), tables])}
 
 
-def without_guarded(code: Code, bounds: Addresses, counts: Mapping[str, Counts]) -> dict[str, Counts]:
+def without_guarded(
+    code: Code, image: Image, bounds: Addresses, counts: Mapping[str, Counts]
+) -> dict[str, Counts]:
     if CPU_TEST not in counts or counts.keys() <= {CPU_TEST, AVX_TEST}:
         return dict(counts)
     writers, written = _references(code, _WRITES, bounds)
     flags = written[np.isin(writers, counts[CPU_TEST].functions)]
     readers, read = _references(code, _READS, bounds)
-    guarded = _with_private_callees(code, readers[np.isin(read, flags)], bounds)
+    guarded = _with_private_callees(code, image.links(), readers[np.isin(read, flags)], bounds)
     kept = {
         name: (name in (CPU_TEST, AVX_TEST)) | ~np.isin(each.functions, guarded)
         for name, each in counts.items()
@@ -55,7 +59,8 @@ def without_guarded(code: Code, bounds: Addresses, counts: Mapping[str, Counts])
     }
 
 
-def _with_private_callees(code: Code, guarded: Addresses, bounds: Addresses) -> Addresses:
+def _with_private_callees(code: Code, links: Links, guarded: Addresses, bounds: Addresses) -> Addresses:
+    """With the functions that only guarded ones call, or that nothing refers to."""
     callers, targets = _references(code, CALLS, bounds)
     inside = (targets >= bounds[0]) & (targets <= bounds[-1])
     callers, callees = (
@@ -64,6 +69,7 @@ def _with_private_callees(code: Code, guarded: Addresses, bounds: Addresses) -> 
     )
     callers, callees = callers[callers != callees], callees[callers != callees]
     is_guarded, calls = np.isin(bounds, guarded), np.bincount(callees, minlength=len(bounds))
+    is_guarded |= (calls == 0) & ~np.isin(bounds, _entered_indirectly(code, links, bounds))
     for _ in range(_DEEPEST_CALL):
         guarded_calls = np.bincount(callees[is_guarded[callers]], minlength=len(bounds))
         found = np.flatnonzero((calls > 0) & (guarded_calls == calls) & ~is_guarded).tolist()
@@ -71,6 +77,14 @@ def _with_private_callees(code: Code, guarded: Addresses, bounds: Addresses) -> 
             break
         is_guarded[private] = True
     return bounds[is_guarded]
+
+
+def _entered_indirectly(code: Code, links: Links, bounds: Addresses) -> Addresses:
+    """The functions that are exported, or whose address is taken."""
+    named = np.array([*links.exports, *links.initialisers], np.int64)
+    end = max(each.address + len(each.content) for each in code.sections)
+    found = chain([named, _references(code, LOADS_OF_ADDRESSES, bounds)[1]], pointers_in(links))
+    return functions_of(np.concatenate([each[(each >= bounds[0]) & (each < end)] for each in found]), bounds)
 
 
 def _references(

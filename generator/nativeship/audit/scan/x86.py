@@ -27,6 +27,7 @@ from nativeship.formats.binaries.model import Section
 PIECE_SIZE = 1 << 20
 RIP_RELATIVE = "05 0d 15 1d 25 2d 35 3d"
 CALLS = ((["e8 e9"], 0), (["0f", "80-8f"], 0))
+LOADS_OF_ADDRESSES = ((["8d", RIP_RELATIVE], 0),)
 
 _LANE = 256
 _FUNCTION_START = 256
@@ -142,7 +143,7 @@ def slot_of_stub(section: Section, address: int) -> int | None:
 
 def references(piece: Section) -> Iterator[Addresses]:
     """The addresses that the code may call, jump to or load with `lea`."""
-    return (targets for _, targets in relative_operands(piece, (*CALLS, (["8d", RIP_RELATIVE], 0))))
+    return (targets for _, targets in relative_operands(piece, CALLS + LOADS_OF_ADDRESSES))
 
 
 def relative_operands(

@@ -27,9 +27,14 @@ class NativeMethod(NamedTuple):
     descriptor: str
 
     @property
+    def class_prefix(self) -> str:
+        """What the symbols of all its class's methods start with."""
+        return f"Java_{_mangled(self.owner)}_"
+
+    @property
     def symbols(self) -> tuple[str, str]:
         """The short and the long name that the JVM looks for (JNI specification, chapter 2)."""
-        short = f"Java_{_mangled(self.owner)}_{_mangled(self.name)}"
+        short = self.class_prefix + _mangled(self.name)
         return short, f"{short}__{_mangled(self.descriptor[1:].partition(')')[0])}"
 
     def __str__(self) -> str:

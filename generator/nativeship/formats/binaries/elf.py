@@ -15,9 +15,9 @@ ET_EXEC, ET_DYN = 2, 3
 PT_LOAD, PT_DYNAMIC, PT_INTERP, PT_NOTE, PT_GNU_EH_FRAME, PT_GNU_STACK = 1, 2, 3, 4, 0x6474E550, 0x6474E551
 SHT_SYMTAB, SHT_STRTAB, SHT_NOBITS, SHT_DYNSYM, SHT_ARM_ATTRIBUTES = 2, 3, 8, 11, 0x70000003
 DT_NEEDED, DT_HASH, DT_STRTAB, DT_SYMTAB, DT_STRSZ = 1, 4, 5, 6, 10
-DT_SONAME, DT_RPATH, DT_RUNPATH = 14, 15, 29
+DT_SONAME, DT_RPATH, DT_TEXTREL, DT_RUNPATH, DT_FLAGS = 14, 15, 22, 29, 30
 DT_GNU_HASH, DT_VERSYM, DT_FLAGS_1, DT_VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFB, 0x6FFFFFFE
-STB_GLOBAL, PF_X, VER_FLG_WEAK, DF_1_PIE = 1, 1, 2, 0x08000000
+STB_GLOBAL, PF_X, VER_FLG_WEAK, DF_TEXTREL, DF_1_PIE = 1, 1, 2, 4, 0x08000000
 
 _MACHINES = {
     (3, 32, "<"): "x86",
@@ -46,6 +46,8 @@ _SMALLEST_PAGE = 4096
 
 
 class _Segment(NamedTuple):
+    """A program header."""
+
     kind: int
     flags: int
     offset: int
@@ -56,6 +58,8 @@ class _Segment(NamedTuple):
 
 
 class _Section(NamedTuple):
+    """A section header."""
+
     kind: int
     flags: int
     address: int
@@ -243,8 +247,13 @@ class Elf:
         return bool(flags[0] & PF_X) if flags else arch in ("x86", "x86_64")
 
     def binary(self) -> Binary:
-        alignments = [segment.align for segment in self.segments if segment.kind == PT_LOAD]
-        require(alignments, "it has nothing to load")
+        loaded = [segment for segment in self.segments if segment.kind == PT_LOAD]
+        require(loaded, "it has nothing to load")
+        # `strip` may leave this after `patchelf` (glibc: "ELF load command address/offset not page-aligned").
+        is_shifted = any(
+            (each.address - each.offset) % min(each.align or 1, _SMALLEST_PAGE) for each in loaded
+        )
+        require(not is_shifted, "a segment's address and its place in the file are not aligned alike")
         unwinding = self.first(PT_GNU_EH_FRAME)
         require(not unwinding or unwinding.content[0] == 1, "its unwinding table is not valid")
         needed, imports = self._texts(DT_NEEDED), tuple(islice(self._imports(), MAX_ENTRIES))
@@ -271,8 +280,9 @@ class Elf:
             weak_exports=frozenset(name for name, binding in defined.items() if binding != STB_GLOBAL),
             libc="bionic" if system == "android" else libc,
             minimum=minimum,
-            page_size=min(alignments),
+            page_size=min(segment.align for segment in loaded),
             has_executable_stack=self._has_executable_stack(arch),
+            has_text_relocations=DT_TEXTREL in self.tags or bool(self.tags.get(DT_FLAGS, 0) & DF_TEXTREL),
             is_stripped=self._is_stripped(),
             arm_version=self._arm_version() if arch == "arm" else 0,
             float_abi=_ARM_FLOAT_ABIS.get(self.flags & 0x600, "") if arch == "arm" else "",
@@ -302,7 +312,9 @@ def _libc(needed: list[str], imports: tuple[Import, ...]) -> str:
     """Both bionic and musl may be needed as plain `libc.so`, but musl has no other parts and no versions."""
     if any("musl" in name for name in needed):
         return "musl"
-    if "libc.so.6" in needed or any(symbol.version.startswith("GLIBC_") for symbol in imports):
+    # With musl too, libgcc has a few symbols of the version GLIBC_2.0.
+    versions = (symbol.version for symbol in imports if not symbol.library.startswith("libgcc_s"))
+    if "libc.so.6" in needed or any(version.startswith("GLIBC_") for version in versions):
         return "glibc"
     if "liblog.so" in needed or any(symbol.version.partition("_")[0] == "LIBC" for symbol in imports):
         return "bionic"

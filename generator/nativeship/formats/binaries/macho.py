@@ -24,7 +24,7 @@ _THIN = {
 }
 _FAT = {b"\xca\xfe\xba\xbe": "8xII4x", b"\xca\xfe\xba\xbf": "8xQQ8x"}
 _FIRST_JAVA_VERSION = 45
-_CPUS = {7: "x86", 0x1000007: "x86_64", 12: "arm", 0x100000C: "aarch64", 18: "ppc"}
+_CPUS = {7: "x86", 0x1000007: "x86_64", 12: "arm", 0x100000C: "aarch64", 18: "ppc", 0x1000012: "ppc64"}
 _PLATFORMS = {1: "macos", 2: "ios", 6: "catalyst", 7: "ios"}
 _HASHES = {1: "sha1", 2: "sha256", 3: "sha256", 4: "sha384"}
 _PAGES_IN_MEMORY = 4096
@@ -33,6 +33,8 @@ _POINTER_TARGET = (1 << 36) - 1
 
 
 class _Segment(NamedTuple):
+    """A segment's load command."""
+
     name: bytes
     address: int
     memory_size: int
@@ -58,6 +60,8 @@ def open_images(content: Content) -> list[Image]:
 
 
 class _MachO:
+    """An open Mach-O file, or one slice of a fat one."""
+
     def __init__(self, part: View) -> None:
         magic = bytes(part.content[:4])
         require(magic in _THIN, "a slice does not start with a Mach-O header")
@@ -174,6 +178,7 @@ class _MachO:
             exports=frozenset(name for name, _ in self._named_symbols(N_DEFINED_EXTERNAL)),
             weak_exports=frozenset(name for name, _ in self._named_symbols(N_DEFINED_EXTERNAL, N_WEAK_DEF)),
             minimum=oldest,
+            is_signed=bool(self._all(LC_CODE_SIGNATURE)),
         )
 
     def _function_starts(self, address: int) -> Iterator[int]:

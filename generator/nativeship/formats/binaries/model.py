@@ -35,6 +35,9 @@ class Binary:
     """The system version that it was built for: an Android API level, or a version of macOS or FreeBSD."""
     page_size: int = 0
     has_executable_stack: bool = False
+    has_text_relocations: bool = False
+    is_signed: bool = False
+    """For Mach-O: it has a code signature."""
     is_stripped: bool = False
     """For ELF: it has no table of symbols, and no debug information."""
     arm_version: int = 0

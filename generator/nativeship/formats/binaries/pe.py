@@ -1,7 +1,10 @@
 """PE: Windows' libraries and programs."""
 
+import re
 import weakref
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import pefile
 
@@ -12,7 +15,8 @@ EXPORTS, IMPORTS, FUNCTIONS, CERTIFICATES, RELOCATIONS, DOTNET = 0, 1, 3, 4, 5, 
 IMAGE_SCN_MEM_EXECUTE, COMIMAGE_FLAGS_ILONLY, UNW_FLAG_CHAININFO = 0x20000000, 1, 4
 IMAGE_SCN_MEM_WRITE, IMAGE_SIZEOF_SYMBOL = 0x80000000, 18
 
-_MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C4: "arm", 0xAA64: "aarch64"}
+_MACHINES = {0x14C: "x86", 0x8664: "x86_64", 0x1C0: "arm", 0x1C2: "arm", 0x1C4: "arm", 0xAA64: "aarch64"}
+_ALIGNMENT, _PADDING = 16, re.compile(rb"[\xc3\xcc]\xcc+")
 
 
 def open_images(content: Content) -> list[Image]:
@@ -21,6 +25,8 @@ def open_images(content: Content) -> list[Image]:
 
 
 class _Pe:
+    """An open PE file."""
+
     def __init__(self, content: Content) -> None:
         self.file = View(memoryview(content))
         try:
@@ -121,7 +127,16 @@ class _Pe:
         parts = list(table.rows("III"))
         chained = {info for info in {info for _, _, info in parts} if self._is_chained(info)}
         continued = {start for start, _, info in parts if info in chained}
-        return {address for start, end, _ in parts for address in (start, end)} - continued
+        gaps = ((end, start) for (_, end, _), (start, _, _) in pairwise(parts) if start > end + _ALIGNMENT)
+        leaves = {address for gap in gaps for address in self._leaf_functions(*gap)}
+        return ({address for start, end, _ in parts for address in (start, end)} - continued) | leaves
+
+    def _leaf_functions(self, start: int, end: int) -> Iterator[int]:
+        """They have no entry in the table of functions. MSVC aligns each, and pads with `int3`."""
+        section = self.pe.get_section_by_rva(start)
+        code = self.file.content[section.get_offset_from_rva(start) :][: end - start] if section else b""
+        padded = (start + found.end() for found in _PADDING.finditer(code))
+        return (address for address in padded if address % _ALIGNMENT == 0)
 
     def code(self) -> Code:
         names = {address: name for name, address in self._exports.items()}
@@ -133,11 +148,11 @@ class _Pe:
         return Code(sections, [*self._function_bounds(), *names], lambda address: names.get(address, ""))
 
     def links(self) -> Links:
-        """Initialisers are left out: the C runtime calls them from a table that no header points at."""
+        """The only initialiser is the entry point: the others are in a table that no header points at."""
         data = [part for part in self.pe.sections if not part.Characteristics & IMAGE_SCN_MEM_EXECUTE]
         writable = [part for part in data if part.Characteristics & IMAGE_SCN_MEM_WRITE]
         return Links(
-            [],
+            [self.pe.OPTIONAL_HEADER.AddressOfEntryPoint],
             {address: name for name, address in self._exports.items()},
             [range(part.VirtualAddress, part.VirtualAddress + part.Misc_VirtualSize) for part in writable],
             [self.file.content[part.PointerToRawData :][: part.SizeOfRawData] for part in data],

@@ -34,6 +34,8 @@ def _name(view: View, offset: int) -> tuple[str, int]:
 
 
 class _Module:
+    """An open WebAssembly module."""
+
     def __init__(self, file: View) -> None:
         self.file, self.linking = file, None
         kind, first = next(_sections(file, len(MAGIC)), (None, file))

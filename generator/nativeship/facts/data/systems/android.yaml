@@ -6,6 +6,8 @@ minimum:
   title: API
   advice: build it for API {claimed} and do without newer functions, or claim API {needed}
   first: {aarch64: 21, x86_64: 21}
+  # The NDK builds for nothing older, from r26 on.
+  lowest-target: 21
   # The first API level of bionic's symbol versions, and of symbols whose version does not tell.
   # Sources: bionic's docs/status.md and libc.map.txt; the core versions of the Vulkan specification.
   versions:
@@ -43,6 +45,9 @@ page-size:
   needed-by: 64-bit Android needs 16 KB
   advice: ", or take it from NDK r28 or later"
   is-enforced: true
+
+# Source: bionic's android-changes-for-ndk-developers.md.
+refuses-text-relocations: Android refuses in apps that target API 23 or later
 
 # An app's package takes only files named lib*.so, and a library in it hides the system's of that name.
 installs-libraries-from-apps: true

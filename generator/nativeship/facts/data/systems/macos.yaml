@@ -10,6 +10,14 @@ minimum:
   long-term: {any: "11.0"}
   long-term-users: the JDK still runs on
 
+# Every process has the C++ runtime, since the system's own libraries need it.
+preloaded-symbols: [_Z*St*, _Zd*, _Zn*, _Z*__cxxabiv1*, __cxa_*, __gxx_*]
+
+needs-signature: [aarch64]
+
+# By architecture, the CPU that every Mac has from this version on. Rosetta has it too.
+oldest-cpus: {x86_64: {since: "10.15", march: x86-64-v2}}
+
 # Through Rosetta.
 runs-programs-of: {aarch64: [x86_64], universal2: [x86_64]}
 
