@@ -8,14 +8,14 @@ PUBLISH = "publish:\n  runs-on: ubuntu-24.04\n  steps: [{run: ./gradlew publishT
 CODE = JAVA["src/main/java/org/tone/Tone.java"]
 
 
-def library(tmp_path, script, file="build.gradle", **more):
+def library(tmp_path, script, file="build.gradle", job=PUBLISH, **more):
     files = {
         "settings.gradle": "include ':tone'",
         f"tone/{file}": f'plugins {{ id("maven-publish") }}\ngroup = "org.tone"\nversion = "1.4.0"\n{script}',
         "tone/src/main/java/org/tone/Tone.java": CODE,
         "tone/src/main/cpp/CMakeLists.txt": CMAKE,
     }
-    return Imported(tmp_path, files | more | workflow(PUBLISH))
+    return Imported(tmp_path, files | more | workflow(job))
 
 
 def abis(found):
@@ -79,3 +79,20 @@ def test_the_level_in_a_version_catalog(tmp_path):
     catalog = {"gradle/libs.versions.toml": '[versions]\nandroid-minSdk = "27"'}
     found = library(tmp_path, script, "build.gradle.kts", **catalog)
     assert {each.minimum for each in found.plan.variants} == {"27"}
+
+
+def test_a_job_that_only_runs_gradle_and_values_that_code_chooses(tmp_path):
+    script = """android {
+        defaultConfig { externalNativeBuild { cmake {
+            abiFilters 'arm64-v8a'
+            def options = []
+            if (hasProperty('asan')) options.add('-DASAN=ON')
+            arguments(*options)
+        } } }
+        externalNativeBuild { cmake { path 'src/main/cpp/CMakeLists.txt' } }
+    }
+    publishing { publications { main(MavenPublication) { artifactId = findProperty('id') ?: 'tones' } } }"""
+    found = library(tmp_path, script, job=PUBLISH.replace("publish:", "android:"))
+    assert [each.variant.abi for each in found.files["tones-1.4.0.aar"].members] == ["arm64-v8a"]
+    assert "ASAN" not in found.text
+    assert "only a run can tell all of `arguments`" in found.notes

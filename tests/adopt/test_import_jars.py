@@ -112,7 +112,7 @@ def test_the_loader_gives_the_path(tmp_path, resource, expected):
     files = gradle("version = '1.4.0'") | loader(resource)
     found = Imported(tmp_path, files | workflow(BUILD, PUBLISH))
     assert [each.partition("!")[2] for each in paths(found)] == expected.split()
-    assert "src/main/java/org/tone/Loader.java:7: the `path`" in found.notes
+    assert "src/main/java/org/tone/Loader.java:7: the jar's `path`" in found.notes
     assert "1.4.0" not in found.text
     assert found.verdicts == {"same"}
 
@@ -350,3 +350,40 @@ def test_a_jar_that_gradle_does_not_publish_keeps_its_archive_name(tmp_path):
     release = PUBLISH.replace("publishToSonatype", "jar && gh release upload v1 build/libs/*")
     found = Imported(tmp_path, gradle("") | {"build.gradle": script} | workflow(BUILD, release))
     assert list(found.files) == ["tone-java-1.4.0.jar"]
+
+
+def test_a_library_that_the_publishing_job_renames(tmp_path):
+    move = "mv downloads/linux-arm64/libtone.so downloads/linux/libtone_arm64.so && ./gradlew"
+    jobs = workflow(BUILD, PUBLISH.replace("./gradlew", move))
+    found = Imported(tmp_path, gradle("jar { from 'downloads' }") | jobs)
+    members = {each.variant.id: each for each in found.files["tone-1.4.0.jar"].members}
+    assert members[IDS[1]].folder == "linux"
+    assert "cpu-linux-aarch64: tone_arm64" in found.text
+
+
+def test_modules_that_take_their_folder_from_their_name(tmp_path):
+    script = """def name = project.name.removePrefix('tone-')
+    jar { from("$rootDir/staged/$name") { into "natives/$name" } }"""
+    modules = [*(f"tone-{row['name']}" for row in ROWS), "tone-extra-linux-x64"]
+    files = {f"{each}/build.gradle": PLUGINS + script for each in modules}
+    files |= {"settings.gradle": f"include {str(modules)[1:-1]}", "CMakeLists.txt": CMAKE}
+    found = Imported(tmp_path, files | workflow(BUILD, PUBLISH))
+    assert paths(found)[0] == "tone-linux-x64-1.4.0.jar!natives/linux-x64/libtone.so"
+    assert "found no build for `tone-extra-linux-x64`" in found.notes
+
+
+def test_rows_that_download_another_jobs_library_are_builds_too(tmp_path):
+    helper = """
+icu:
+  runs-on: ubuntu-24.04
+  steps:
+    - run: make icu
+    - {uses: actions/upload-artifact@v5, with: {name: icu-macos, path: libicu.dylib}}
+"""
+    download = (
+        "    - {if: runner.os == 'macOS', uses: actions/download-artifact@v5, with: {name: icu-macos}}\n"
+    )
+    build = BUILD.replace("  steps:\n", f"  needs: icu\n  steps:\n{download}")
+    found = Imported(tmp_path, gradle("jar { from 'downloads' }") | workflow(helper, build, PUBLISH))
+    assert set(found.variants) == set(IDS)
+    assert "stage: before-build" in found.text

@@ -23,6 +23,7 @@ from nativeship.formats.names import platform_in
 from nativeship.formats.paths import shared_start
 from nativeship.packagetypes.jvm.reactor import coordinate_in, modules_of, packaging_in
 
+UNKNOWN_GROUP = "com.example"
 PER_PLATFORM = "{classifier}"
 """Ends the artifact id of a module that is published under one id for each platform."""
 
@@ -99,7 +100,7 @@ def unmanaged_builds(repository: Repository) -> Iterator[BuildFiles]:
         return
     found = git(repository.root, "grep", "-IhA1", "-m1", "<groupId>") or ""
     stated = re.search(r"<groupId>([\w.-]+)</groupId>\s*<artifactId>([\w.-]+)<", found)
-    group, artifact = stated.groups() if stated else ("com.example", "library")
+    group, artifact = stated.groups() if stated else (UNKNOWN_GROUP, "library")
     module = JavaModule(group, artifact, ModuleKind.LIBRARY, str(folder / "src/main/java"), *code)
     note = Note(
         "neither Maven nor Gradle builds this code: check the package's `coordinates`", Place(module.source)
@@ -257,7 +258,7 @@ def _gradle_modules(
     for call in (each for each in project.calls("artifact") if "project (" in text_of(each.arguments[0])):
         message = "this attaches another project's jar: the new one has its libraries, but not its classes"
         notes.append(Note(message, call.place))
-    group = project.group or "com.example"
+    group = project.group or UNKNOWN_GROUP
     is_multiplatform = project.applies(*_MULTIPLATFORM_PLUGINS) and _has_a_jvm_target(project)
     if is_multiplatform:
         notes.append(Note("of its Kotlin targets, only the JVM's is imported", Place(project.file)))

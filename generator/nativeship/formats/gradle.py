@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 
-from nativeship.formats.holes import has_hole
+from nativeship.formats.holes import has_hole, without_holes
 from nativeship.formats.jvm.code import Block, Call, Code
 from nativeship.formats.jvm.strings import Strings
 from nativeship.formats.jvm.tokens import END, all_in, index_of, split, text_of
@@ -109,14 +109,15 @@ class GradleProject:
         own = (call for script in self.scripts for call in _calls(script, names))
         return [*(call for call in own if _is_for_itself(call.block)), *shared]
 
-    def first_value(self, calls: Iterable[Call]) -> str:
-        """Of the first of these calls whose argument is one known text."""
+    def first_value(self, calls: Iterable[Call], or_default: bool = False) -> str:
+        """Of the first of these calls whose argument is one known text, or has one as its default."""
         for call in calls:
             # A literal needs none of the build's other files, and `plan` reads versions this way.
             is_literal = (
                 len(first := call.arguments[0]) == 1 and first[0].is_string and "$" not in first[0].text
             )
             values = (Strings([], {}) if is_literal else self.strings()).of(first, call.block)
+            values = with_default(values) if or_default else values
             if len(values) == 1 and not has_hole(values[0]):
                 return values[0]
         return ""
@@ -153,7 +154,9 @@ class GradleProject:
         named = (
             each for each in self.calls("coordinates", "groupId") if not is_inside(each.block, "withXml")
         )
-        own = self.first_value(each for each in named if "group" not in text_of(each.arguments[0]).split())
+        own = self.first_value(
+            (e for e in named if "group" not in text_of(e.arguments[0]).split()), or_default=True
+        )
         own = own or self.assigned("group")
         inherited = self.parent.group if self.parent else ""
         return own or self.properties.get("GROUP") or self.properties.get("group") or inherited
@@ -167,13 +170,22 @@ class GradleProject:
             if not inside or is_inside(call.block, *inside)
         ]
         # Other things have a `name` too, but here it is the project's.
-        found = [[self.name] if text_of(each) == "name" else strings.of(each, at) for each, at in written]
+        found = [
+            [self.name] if text_of(each) == "name" else with_default(strings.of(each, at))
+            for each, at in written
+        ]
         unique = [values for at, values in enumerate(found) if values and values not in found[:at]]
         if unique or inside:
             return unique
         # With no publication, its jar keeps the name that it is built under.
         archive = "" if self.applies(*PUBLISHING_PLUGINS) else self.first_value(self.calls(*_ARCHIVE_NAMES))
         return [[self.properties.get("POM_ARTIFACT_ID", archive or self.name)]]
+
+
+def with_default(values: list[str]) -> list[str]:
+    """For `findProperty("id") ?: "tone"`, just `tone`: a property that no file sets is taken to be unset."""
+    stated = [each for each in values if without_holes(each).strip()]
+    return stated if len(stated) == 1 and not has_hole(stated[0]) else values
 
 
 def is_inside(block: Block, *names: str) -> bool:

@@ -15,12 +15,13 @@ from nativeship.adopt.pipeline.tools.run import as_setting
 from nativeship.adopt.variants import DraftVariant
 from nativeship.facts.platforms import systems
 from nativeship.formats.gradle import GradleProject, is_inside
-from nativeship.formats.holes import has_hole
+from nativeship.formats.holes import HOLE, has_hole
 from nativeship.formats.jvm.code import Call
+from nativeship.formats.jvm.tokens import Tokens, all_in
 from nativeship.platforms.android import Android
 
 _USUAL_ABIS = ("armeabi-v7a", "arm64-v8a", "x86", "x86_64")
-_SET_BY_NATIVESHIP = ("ANDROID_TOOLCHAIN", "ANDROID_PLATFORM", "ANDROID_ABI")
+_SET_BY_NATIVESHIP = ("ANDROID_TOOLCHAIN", "ANDROID_PLATFORM", "ANDROID_ABI", "CMAKE_BUILD_TYPE")
 
 
 class AndroidBuild:
@@ -74,7 +75,15 @@ class AndroidBuild:
         found: list[str] = []
         for call in self._calls(block, name):
             values = [text for each in call.arguments for text in self.strings.of(each, call.block)]
+            # Conditions are not decided, so a list that code fills may seem to hold more than it does.
+            is_sure = name != "arguments" or all(map(_is_written_out, call.arguments))
+            if not is_sure or is_inside(call.block, "if", "else"):
+                values = [HOLE]
             if any(map(has_hole, values)):
                 self.notes.append(Note(f"only a run can tell all of `{name}`: check the targets", call.place))
             found += (each for each in values if not has_hole(each))
         return list(dict.fromkeys(found))
+
+
+def _is_written_out(argument: Tokens) -> bool:
+    return any(each.is_string for each in all_in(argument))

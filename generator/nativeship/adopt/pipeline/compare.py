@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
+from nativeship.adopt.java_builds import UNKNOWN_GROUP
 from nativeship.adopt.pipeline.model import Build, OldPipeline, PublishedFile
 from nativeship.core.findings import listing
 from nativeship.model.files import Member, PackageFile
@@ -97,7 +98,7 @@ def _maven_rows(
         if (str(each.coordinate), each.classifier) == (coordinates, file.classifier)
     ]
     new = min(found, key=lambda each: each.is_companion, default=None)
-    if not file.is_named:
+    if not file.is_named or coordinates.startswith(f"{UNKNOWN_GROUP}:"):
         yield Row("file", f"{coordinates}:?", new.name if new else "", "unknown")
     else:
         yield Row("file", old, new.name if new else "", "same" if new else "lost")

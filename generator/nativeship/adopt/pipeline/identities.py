@@ -6,6 +6,7 @@ from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.wheels.variants import add_wheels, wheel_identity
 from nativeship.check.wiring.naming import has_word
+from nativeship.facts.platforms import systems
 from nativeship.formats.holes import without_holes
 from nativeship.formats.names import platform_in, words_in
 from nativeship.formats.workflows.model import ArtifactUpload
@@ -61,4 +62,5 @@ def _endings(names: Sequence[str]) -> list[str]:
 def _telling_words(name: str) -> list[str]:
     of_arch = words_in(" ".join(platform_in(name).spellings))
     words = words_in(without_holes(name))
-    return [word for word in words if word not in of_arch and not has_word(word, "libraries", "outputs")]
+    telling = (word for word in words if word not in of_arch and platform_in(word).os not in systems())
+    return [word for word in telling if not has_word(word, "libraries", "outputs")]

@@ -30,6 +30,7 @@ from nativeship.formats import gradle
 from nativeship.formats.holes import has_hole, is_literal
 from nativeship.formats.maven.build import ModuleBuild, ModuleJar
 from nativeship.formats.maven.pom import Pom
+from nativeship.formats.names import words_in
 from nativeship.formats.paths import ANYTHING, Glob, shown
 from nativeship.plan.version import version_in
 
@@ -156,7 +157,9 @@ class JarLayout:
 
     def _by_gradle(self, build: Build) -> list[Placement]:
         """A copy that takes the build's own files counts for more than one that only names its platform."""
-        landed = list(filter(None, (best_folder([path], build) for path in self._landed(build))))
+        renamed = self._renamed(build)
+        paths = [renamed] if renamed else self._landed(build)
+        landed = list(filter(None, (best_folder([path], build) for path in paths)))
         found = [
             (each, file) for file in self._projects for each in self._gradle_jars(build, file).packed(landed)
         ]
@@ -166,9 +169,37 @@ class JarLayout:
             if each.is_followed == is_followed and may_hold(each.folder or "", build.variant):
                 classifier = each.classifier or self._classifier(build, file)
                 source = None if each.is_followed else each.place
-                placement = Placement(classifier, each.folder, file, each.has_classes, read_from=source)
+                name = "".join(renamed[-1:]) * each.is_followed
+                placement = Placement(classifier, each.folder, file, each.has_classes, name, source)
                 jars.setdefault((file, each.classifier), []).append(placement)
-        return [_most_exact(each, build) for each in jars.values()]
+        placements = [_most_exact(each, build) for each in jars.values()]
+        return placements if is_followed else self._nearest(placements, build)
+
+    def _nearest(self, placements: Sequence[Placement], build: Build) -> list[Placement]:
+        """Of modules whose folders differ, those that say most about the build and least besides."""
+        own = {word for each in self.roles.uploads[build] for word in words_in(each.name)}
+        platform = Spellings(build.variant.axes)
+        ranks = {
+            each: (platform.fit(each.folder), -len({*words_in(each.folder)} - own))
+            for each in placements
+            if each.folder
+        }
+        best = {each.build_file for each, rank in ranks.items() if rank == max(ranks.values())}
+        return [each for each in placements if each.build_file in best or not best]
+
+    def _renamed(self, build: Build) -> Glob:
+        """The path that a later job gives its library, if a command names both the old file and the new."""
+        found = [
+            copy.target
+            for copy, files in self.roles.flow.copied.items()
+            if copy.job not in self.roles.kept and is_literal(shown(copy.target))
+            if all(is_library_name(shown(each)) for each in (copy.source, copy.target))
+            if {each.origin for each in files if not each.anywhere}
+            == {*self.roles.uploads[build][:1]}
+            != set()
+            if Spellings(build.variant.axes).fit(shown(copy.target))
+        ]
+        return found[0] if len(found) == 1 else ()
 
     @cached_property
     def _projects(self) -> dict[str, gradle.GradleProject]:

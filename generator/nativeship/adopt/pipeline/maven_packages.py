@@ -201,7 +201,7 @@ class MavenPackages:
         if not is_named:
             self.contents.note(f"cannot tell the names under which builds publish `{name}`: check them")
         if placement.read_from:
-            self.roles.notes.append(Note(f"the `path` of `{name}` follows this code", placement.read_from))
+            self.roles.notes.append(Note("the jar's `path` follows this code", placement.read_from))
         file.members[build] = placement.folder
         file.library_files |= {build: placement.library_file} if placement.library_file else {}
         file.is_named = is_named
@@ -222,7 +222,7 @@ class MavenPackages:
             if any(shown(path).endswith(".aar") for path in upload.paths):
                 message = "found no build for this AAR: add its targets and an `aar` package, or it is lost"
                 self.roles.notes.append(Note(message, upload.name.place))
-        if self.aars[1:]:
+        if self.aars[1:] and not all(each.module for each in android):
             names = listing(f"`{each}`" for each in self.aars)
             self.contents.note(f"{names} are taken to hold the backend of their names")
 

@@ -1,6 +1,6 @@
 """Find a repository's release pipeline among its workflows, and read it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePath
 
 from nativeship.adopt.draft import Note
@@ -25,7 +25,7 @@ from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Failure, Place, listing
 from nativeship.formats.paths import glob_of, shown
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.model import ArtifactDownload
+from nativeship.formats.workflows.model import ArtifactDownload, WorkflowJob
 from nativeship.model.generated import MARK
 
 
@@ -88,7 +88,10 @@ def _rank(roles: Roles) -> tuple[int, ...]:
     return bool(roles.uploads), to_registries, releases, bool(roles.shipments), packs, len(roles.uploads)
 
 
-def _with_builds(flow: Flow, survey: Survey, sources: Sources) -> Roles:
+def _with_builds(
+    flow: Flow, survey: Survey, sources: Sources, helpers: Collection[WorkflowJob] = ()
+) -> Roles:
+    """`helpers` are jobs that only compile something for the builds."""
     roles = Roles(flow)
     for leg in (leg for part in (*flow.earlier, flow) for job in part.pipeline.jobs for leg in job.legs):
         row = roles.rows[leg] = JobRow(leg, survey, sources, roles.notes)
@@ -97,10 +100,14 @@ def _with_builds(flow: Flow, survey: Survey, sources: Sources) -> Roles:
         takes_builds = any(
             each.job in builders or not builders.isdisjoint(each.job.upstream) for each in taken
         )
-        if not takes_builds and (builds := read_builds(row, flow)):
+        if not takes_builds and leg.job not in helpers and (builds := read_builds(row, flow)):
             roles.uploads = {**roles.uploads, **builds}
             roles.builds[leg] = list(builds)
-    return roles
+    # If some rows of a job build, what its other rows download is an input too.
+    builders = {each.job for each in roles.builds}
+    downloads = (each for each in flow.deliveries if each.job in builders)
+    feeding = {upload.job for each in downloads for upload in roles.delivered(each)} & builders
+    return _with_builds(flow, survey, sources, {*helpers, *feeding}) if feeding else roles
 
 
 def _publishing(roles: Roles, joined: Sequence[Roles], others: Sequence[Roles], survey: Survey) -> Publishing:

@@ -108,12 +108,16 @@ class Roles:
             yield Note(
                 f"publishing now also waits for {named}; `continue-on-error` undoes that", free[0].place
             )
-        later = [job for job in self.kept if self.stage(job) != "before-build"]
+        kept = {each: job for job in self.kept for each in (job, *job.called)}
         for download in (each for each in self.flow.deliveries if each.job in self.publishers):
-            for upload in (each for each in self.delivered(download) if each.job in later):
+            for upload in (each for each in self.delivered(download) if each.job in kept):
+                if not download.by_name and self.stage(kept[upload.job]) == "before-build":
+                    continue
                 message = (
                     f"`{upload.name}` is no longer published: name its files in a package of `type: file`"
                 )
+                if "src" in download.folder:
+                    message = f"the Java build no longer gets `{upload.name}`: make it in `packaging.setup`"
                 yield from [Note(message, upload.name.place)] * (not is_diagnostic(upload))
         for job in sorted(self.publishers | self.packagers, key=lambda each: each.place):
             if extras := listing(f"`{each}`" for each in self._extras(job)):

@@ -130,6 +130,9 @@ class _Writer:
             if name
         )
         needs_it = is_renamed or any(map(names_a_platform, had.values()))
+        names |= {
+            each: built[each] for each, name in names.items() if not name and isinstance(built[each], str)
+        }
         return {"library-name": self.names.template(names, "library")} if needs_it else {}
 
     def _members(self, files: Sequence[PublishedFile]) -> list[DraftVariant]:

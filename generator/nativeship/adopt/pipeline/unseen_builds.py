@@ -12,6 +12,7 @@ from nativeship.adopt.pipeline.folders import committed_libraries
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import named_platform, platform_axes, runner_platform
 from nativeship.adopt.pipeline.roles import Roles
+from nativeship.adopt.pipeline.tools import tool_runs
 from nativeship.adopt.starter import Survey
 from nativeship.adopt.variants import DraftVariant
 from nativeship.core.findings import Place
@@ -23,8 +24,22 @@ from nativeship.formats import gradle
 def add_unseen_builds(roles: Roles, survey: Survey) -> None:
     _add_for_a_jar(roles, survey)
     _add_of_the_publisher(roles, survey)
-    if not any("api" in each.variant.axes for each in roles.uploads):
-        roles.uploads = {**roles.uploads, **{each: [] for each in _for_aars(roles, survey)}}
+    _add_for_aars(roles, survey)
+
+
+def _add_for_aars(roles: Roles, survey: Survey) -> None:
+    """Unless a job compiles for Android by itself. One that only runs Gradle is no build of its own."""
+    legs = [leg for leg, builds in roles.builds.items() if any("api" in each.variant.axes for each in builds)]
+    rows = [roles.rows[leg] for leg in legs]
+    if any(tool_runs(row) or not any(call.runs("gradle", "gradlew") for call in row.calls) for row in rows):
+        return
+    publishes = any(each.channel == "Maven" and not each.run for each in roles.shipments)
+    if (legs or publishes) and (found := list(_for_aars(roles, survey))):
+        replaced = {build for leg in legs for build in roles.builds.pop(leg)}
+        places = {step.place for leg in legs for step in leg.steps}
+        roles.notes[:] = [each for each in roles.notes if each.place not in places]
+        kept = {build: uploads for build, uploads in roles.uploads.items() if build not in replaced}
+        roles.uploads = kept | {each: [] for each in found}
 
 
 def _add_of_the_publisher(roles: Roles, survey: Survey) -> None:
@@ -50,8 +65,6 @@ def _add_of_the_publisher(roles: Roles, survey: Survey) -> None:
 def _for_aars(roles: Roles, survey: Survey) -> Iterator[Build]:
     """The builds that Gradle makes as it publishes an Android library."""
     repository = survey.repository
-    if not any(each.channel == "Maven" and not each.run for each in roles.shipments):
-        return
     for file in repository.files_named(*gradle.SETTINGS_FILES):
         for project in (each for each in published_projects(repository, file) if each.is_android):
             for variant in AndroidBuild(project, roles.notes).variants():

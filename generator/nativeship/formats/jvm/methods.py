@@ -37,10 +37,11 @@ _UNCHANGED = (
     ),
 )
 _CASES = {"toLowerCase": str.lower, "lowercase": str.lower, "toUpperCase": str.upper, "uppercase": str.upper}
+_TRIMMING = {"removePrefix": str.removeprefix, "removeSuffix": str.removesuffix}
 _JOINING = ("append", "concat", "plus")
 _FORMATTING = ("format", "formatted")
 STANDARD = frozenset(
-    {*LOOKUPS, *PATHS, *_UNCHANGED, *_CASES, *_JOINING, *_FORMATTING, "replace", "replaceAll"}
+    {*LOOKUPS, *PATHS, *_UNCHANGED, *_CASES, *_TRIMMING, *_JOINING, *_FORMATTING, "replace", "replaceAll"}
 )
 
 # Any longer pattern from a project's code could take any time to match.
@@ -57,6 +58,8 @@ def result_of(method: str, text: str, *arguments: str) -> str:
         return _CASES[method](text)
     if method in _JOINING:
         return "".join([text, *arguments[:1]])
+    if method in _TRIMMING and arguments:
+        return _TRIMMING[method](text, arguments[0])
     if method in PATHS:
         return "/".join([text, *arguments])
     if method in _FORMATTING:
