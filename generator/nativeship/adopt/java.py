@@ -6,15 +6,8 @@ from pathlib import PurePosixPath
 
 from nativeship.adopt.bindings import ANDROID_TARGET, DESKTOP_TARGETS, Bindings
 from nativeship.adopt.draft import Commented, Entry, Note
-from nativeship.adopt.java_builds import (
-    PER_PLATFORM,
-    BuildFiles,
-    JavaModule,
-    ModuleKind,
-    builds_in,
-    read_build,
-    unmanaged_builds,
-)
+from nativeship.adopt.java_builds import builds_in, read_build, unmanaged_builds
+from nativeship.adopt.jvm.modules import PER_PLATFORM, BuildFiles, JavaModule, ModuleKind
 from nativeship.adopt.repository import Repository
 from nativeship.core.findings import Place
 from nativeship.formats.names import platform_in

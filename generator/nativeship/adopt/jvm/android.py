@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from nativeship.adopt.draft import Entry, Note
-from nativeship.adopt.java_builds import min_sdk
+from nativeship.adopt.jvm.gradle_modules import min_sdk
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.tools.run import as_setting
 from nativeship.adopt.variants import DraftVariant

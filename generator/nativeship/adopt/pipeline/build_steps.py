@@ -10,6 +10,7 @@ from nativeship.adopt.draft import Block, Entry, uncommented
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.commands import publishes, runs_whole_step, stages_files
 from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, only_prints
+from nativeship.adopt.pipeline.tools.cargo import is_build
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.pipeline.tools.wheels.kept_steps import upload_folder
@@ -167,7 +168,12 @@ class BuildSteps:
         copy: Block = copier.copy(step.table)
         if step.condition is True:
             copy.pop("if", None)
-        if self.run.settings.get("system") == "cargo" and "toolchain" in str(copy.get("uses")):
+        if (
+            self.is_driven
+            and self.run.call
+            and is_build(self.run.call)
+            and "toolchain" in str(copy.get("uses"))
+        ):
             # nativeship adds each variant's target, so one step serves them all.
             copy["with"] = Block(
                 {k: v for k, v in copy.get("with", {}).items() if not k.startswith("target")}

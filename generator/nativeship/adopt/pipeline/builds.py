@@ -19,7 +19,7 @@ from nativeship.adopt.pipeline.tools import tool_runs
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, turned_on
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.variants import DraftVariant
-from nativeship.check.wiring.naming import is_diagnostic, is_library
+from nativeship.check.wiring.naming import Kind, is_diagnostic, is_library
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.facts.platforms import systems
 from nativeship.formats.paths import shown
@@ -29,6 +29,7 @@ from nativeship.formats.workflows.nodes import text_at
 
 _MARCH = re.compile(r"\s*(?:-march=|-C\s*target-cpu=)(?!native)([\w.+-]+)")
 _SWITCH = re.compile(r"-P[\w.-]+=(true|false)")
+_NAMED_FOR_AN_SDIST = re.compile(r"(?!.*wheel).*sdist")
 _SDIST = "*.tar.gz"
 
 
@@ -87,7 +88,7 @@ def _name_of(upload: ArtifactUpload) -> str:
 
 
 def _is_sdist(upload: ArtifactUpload, job: JobRow) -> bool:
-    is_named_so = "sdist" in upload.name and "wheel" not in upload.name
+    is_named_so = bool(_NAMED_FOR_AN_SDIST.match(upload.name))
     return bool(sdist_steps(job)) and (
         is_named_so or all(fnmatchcase(shown(path), _SDIST) for path in upload.paths)
     )
@@ -113,13 +114,13 @@ def _ships_a_build(
         return publishes or bool(kinds) or (runs[0].makes_wheels and bool(uploads))
     only_writes_files = all(call.is_passive or call.moves_files for call in job.calls)
     if sdist_steps(job) or (
-        kinds == {"wheel"} and only_writes_files and ".whl" not in " ".join(map(_name_of, uploads))
+        kinds == {Kind.WHEEL} and only_writes_files and ".whl" not in " ".join(map(_name_of, uploads))
     ):
         return False
     texts = [*map(_name_of, uploads), *_row(job), leg.job.id]
     names_a_platform = any(named_platform(text).os or named_platform(text).arch for text in texts)
     names_a_platform |= len({runner_platform(each.runner) for each in leg.job.legs}) > 1
-    return bool(kinds & {"library", "wheel"}) or (names_a_platform and (publishes or bool(kinds)))
+    return bool(kinds & {Kind.LIBRARY, Kind.WHEEL}) or (names_a_platform and (publishes or bool(kinds)))
 
 
 def _row(job: JobRow) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
-from nativeship.adopt.java_builds import UNKNOWN_GROUP
+from nativeship.adopt.jvm.modules import UNKNOWN_GROUP
 from nativeship.adopt.pipeline.model import Build, OldPipeline, PublishedFile
 from nativeship.core.findings import listing
 from nativeship.model.files import Member, PackageFile

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from nativeship.adopt.draft import Entry, Note, uncommented
 from nativeship.adopt.pipeline.commands import holds_packages
-from nativeship.adopt.pipeline.jars import files_of
+from nativeship.adopt.pipeline.handover import files_of
 from nativeship.adopt.pipeline.model import Build, PublishedFile
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps

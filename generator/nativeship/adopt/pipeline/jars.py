@@ -18,6 +18,7 @@ from nativeship.adopt.pipeline.folders import (
     committed_libraries,
     names_a_platform,
 )
+from nativeship.adopt.pipeline.handover import Handover, files_of
 from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.roles import Roles
@@ -31,12 +32,11 @@ from nativeship.formats.holes import has_hole, is_literal
 from nativeship.formats.maven.build import ModuleBuild, ModuleJar
 from nativeship.formats.maven.pom import Pom
 from nativeship.formats.names import words_in
-from nativeship.formats.paths import ANYTHING, Glob, shown
+from nativeship.formats.paths import Glob, shown
 from nativeship.plan.version import version_in
 
 _VERSION = re.compile(r"(?:»|\*|\d+(?:\.\d+)+(?:-SNAPSHOT)?)-?")
 _HOLDS_EVERYTHING = re.compile("sources|with-dependencies")
-_PROPERTY = re.compile(r"-[PD]([\w.-]+)=(.+)")
 
 
 class Placement(NamedTuple):
@@ -52,10 +52,6 @@ class Placement(NamedTuple):
     """The code that gave the folder, if the workflow did not."""
 
 
-def files_of(build: Build, roles: Roles, steps: Sequence[PublishingStep]) -> list[TrackedFile]:
-    return [file for each in steps for file in each.files if file.origin in roles.uploads[build]]
-
-
 class JarLayout:
     """The places of builds in a project's jars. `build_files` are those of its published modules."""
 
@@ -66,7 +62,8 @@ class JarLayout:
         survey: Survey,
         build_files: Sequence[str],
     ) -> None:
-        self.roles, self.steps, self.survey, self.build_files = roles, steps, survey, build_files
+        self.roles, self.survey, self.build_files = roles, survey, build_files
+        self.handover = Handover(roles, steps)
         self.repository = survey.repository
         self._loaders: dict[str, Loader] = {}
 
@@ -77,7 +74,7 @@ class JarLayout:
 
     def likely(self, build: Build, build_file: str) -> Placement:
         """For a build that cannot be followed, in the module that is taken to hold it."""
-        paths = (*self._landed(build), *_committed(build, self.repository))
+        paths = (*self.handover.landed(build), *_committed(build, self.repository))
         folder = best_folder((path for path in map(below_resources, paths) if path is not None), build)
         classifier = self._classifier(build, build_file)
         sources = posixpath.join(posixpath.dirname(build_file), "src/")
@@ -93,13 +90,6 @@ class JarLayout:
         )
         return self._checked(Placement(classifier, folder, build_file, has_classes), build)
 
-    def is_for_an_aar(self, build: Build) -> bool:
-        """Whether a step puts it in `jniLibs`, the folder that Android's Gradle plugin packs."""
-        rows = (self.roles.rows[each.effect.leg] for each in self.steps)
-        words = (word for row in rows for call in row.calls if call.moves_files for word in call.words)
-        paths = (*words, *map(shown, self._landed(build)))
-        return "api" in build.variant.axes and any("jniLibs" in each for each in paths)
-
     def artifact(self, build: Build, build_file: str) -> str:
         """The artifact id that a Gradle project computes for the build's platform, or empty."""
         return self._gradle_jars(build, build_file).artifact
@@ -112,7 +102,7 @@ class JarLayout:
 
     def _checked(self, placement: Placement, build: Build) -> Placement:
         """With the loader's file name, and its folder unless the one found names the platform as well."""
-        landed = [placement.folder or "", *map(shown, self._landed(build))]
+        landed = [placement.folder or "", *map(shown, self.handover.landed(build))]
         platform = Spellings(build.variant.axes, "".join(each.name for each in self.roles.uploads[build][:1]))
         loaders = (self._loader(posixpath.dirname(placement.build_file)), self._loader(""))
         if not (resource := next(filter(None, (each.resource(platform, landed) for each in loaders)), None)):
@@ -157,8 +147,8 @@ class JarLayout:
 
     def _by_gradle(self, build: Build) -> list[Placement]:
         """A copy that takes the build's own files counts for more than one that only names its platform."""
-        renamed = self._renamed(build)
-        paths = [renamed] if renamed else self._landed(build)
+        renamed = self.handover.renamed(build)
+        paths = [renamed] if renamed else self.handover.landed(build)
         landed = list(filter(None, (best_folder([path], build) for path in paths)))
         found = [
             (each, file) for file in self._projects for each in self._gradle_jars(build, file).packed(landed)
@@ -187,20 +177,6 @@ class JarLayout:
         best = {each.build_file for each, rank in ranks.items() if rank == max(ranks.values())}
         return [each for each in placements if each.build_file in best or not best]
 
-    def _renamed(self, build: Build) -> Glob:
-        """The path that a later job gives its library, if a command names both the old file and the new."""
-        found = [
-            copy.target
-            for copy, files in self.roles.flow.copied.items()
-            if copy.job not in self.roles.kept and is_literal(shown(copy.target))
-            if all(is_library_name(shown(each)) for each in (copy.source, copy.target))
-            if {each.origin for each in files if not each.anywhere}
-            == {*self.roles.uploads[build][:1]}
-            != set()
-            if Spellings(build.variant.axes).fit(shown(copy.target))
-        ]
-        return found[0] if len(found) == 1 else ()
-
     @cached_property
     def _projects(self) -> dict[str, gradle.GradleProject]:
         found: dict[str, gradle.GradleProject] = {}
@@ -211,33 +187,7 @@ class JarLayout:
 
     def _gradle_jars(self, build: Build, file: str) -> GradleJars:
         platform = Spellings(build.variant.axes)
-        return GradleJars(self._projects[file], platform, self._properties(build) | platform.given)
-
-    def _properties(self, build: Build) -> dict[str, list[str]]:
-        """The `-P` and `-D` properties and the environment of the build's job, or else of any other."""
-        own = [self.roles.rows[leg] for leg, builds in self.roles.builds.items() if build in builds]
-        others = [self.roles.rows[each.effect.leg] for each in self.steps]
-        found: dict[str, list[str]] = {}
-        for rows in (others, own):
-            values: dict[str, list[str]] = {}
-            for call in (e for row in rows for e in row.calls if e.runs("gradle", "gradlew", "mvn", "mvnw")):
-                options = (each.groups() for each in map(_PROPERTY.fullmatch, call.words) if each)
-                for name, value in (*options, *call.env.items()):
-                    values.setdefault(name, []).extend([value] * ("$" not in value))
-            found |= {name: each for name, each in values.items() if each}
-        return found
-
-    def _landed(self, build: Build) -> list[Glob]:
-        """Where its files lie when a jar is made: after their download, or else as their job left them."""
-        roles = self.roles
-        landed = [file.path for file in files_of(build, roles, self.steps) if not file.anywhere]
-        for download in (each for each in roles.flow.deliveries if each.job not in roles.kept):
-            uploads = (each for each in roles.delivered(download) if each in roles.uploads[build])
-            landed += ((*roles.folder_of(download, each), ANYTHING) for each in uploads)
-        uploaded = (
-            path for upload in roles.uploads[build] for path in ((*upload.root, ANYTHING), *upload.paths)
-        )
-        return [*landed, *uploaded]
+        return GradleJars(self._projects[file], platform, self.handover.properties(build) | platform.given)
 
     def _classifier(self, build: Build, build_file: str) -> str | None:
         """Empty for the main jar. None if its own job makes a jar whose name the files do not show."""
@@ -262,7 +212,7 @@ class JarLayout:
             found, publishes_it = jars.classifier, publishes_it or jars.computes_a_classifier
         elif build_file.endswith(".xml"):
             pom = Pom(self.repository.root, build_file)
-            found = classifier_in(pom, Spellings(build.variant.axes), self._properties(build))
+            found = classifier_in(pom, Spellings(build.variant.axes), self.handover.properties(build))
         return found or (None if publishes_it else "")
 
 

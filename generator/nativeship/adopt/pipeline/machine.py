@@ -11,6 +11,7 @@ from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.workflows.nodes import text_at
 from nativeship.registry import PLATFORMS
+from nativeship.toolchains.none import TOOLCHAIN as NO_TOOLCHAIN
 
 _NDK_COMPILER = re.compile(r"android(?:eabi)?(\d\d)-clang")
 
@@ -90,7 +91,7 @@ class Machine:
         )
         usual = self.platform.facts.ports[self.axes["arch"]].runner or cross_runner()
         # With no toolchain, an architecture that has no runner gets the cross runner anyway.
-        is_implied = self.settings.get("toolchain") == "none" and usual == cross_runner()
+        is_implied = self.settings.get("toolchain") == NO_TOOLCHAIN.name and usual == cross_runner()
         must_stay = stays_as_it_was and self._is_cross and not is_implied
         # In a manylinux image, the release of Ubuntu around it does not matter.
         is_in_image = self.run.makes_wheels and bool(self._usual_image or self.run.policy)
@@ -102,7 +103,7 @@ class Machine:
     def _toolchain(self) -> None:
         is_driven = self.settings.keys().isdisjoint({"container", "command"}) and not self.run.makes_wheels
         if self.starts_containers and self._usual_image:
-            self.settings["toolchain"] = "none"
+            self.settings["toolchain"] = NO_TOOLCHAIN.name
         elif self._is_cross and is_driven and not self._usual_image and self.axes.get("libc") == "glibc":
             # The distribution's cross compiler cannot promise an older glibc than its own.
             self.settings.setdefault("toolchain", "zig" if "glibc" in self.settings else "cross")

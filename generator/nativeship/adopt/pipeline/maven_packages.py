@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from nativeship.adopt import java
 from nativeship.adopt.draft import Entry, Note, uncommented
-from nativeship.adopt.java_builds import PER_PLATFORM
+from nativeship.adopt.jvm.modules import PER_PLATFORM
 from nativeship.adopt.pipeline.builds import may_hold
 from nativeship.adopt.pipeline.contents import Contents, colliding
 from nativeship.adopt.pipeline.folders import best_folder, committed_libraries, names_a_platform
@@ -137,7 +137,7 @@ class MavenPackages:
             placed = [(self.modules[each.build_file], each) for each in self.layout.followed(build)]
             named = self._named_like(build)
             placed = [each for each in placed if each[0] == named] or placed
-            if self.layout.is_for_an_aar(build):
+            if self.layout.handover.is_for_an_aar(build):
                 placed = [each for each in placed if each[1].folder and not each[1].read_from]
             elif not placed and build in for_maven:
                 placed = [self._likely(build, named or self._jar_for(build))]

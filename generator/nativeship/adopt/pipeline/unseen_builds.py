@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterator
 
 from nativeship.adopt.draft import Note
-from nativeship.adopt.java_builds import published_projects
 from nativeship.adopt.jvm.android import AndroidBuild
 from nativeship.adopt.jvm.gradle_jars import GradleJars
+from nativeship.adopt.jvm.gradle_modules import published_projects
 from nativeship.adopt.jvm.spellings import Spellings
 from nativeship.adopt.pipeline.folders import committed_libraries
 from nativeship.adopt.pipeline.model import Build
