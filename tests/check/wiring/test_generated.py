@@ -102,3 +102,8 @@ def test_a_group_dropped_from_needs(twins):
     group = re.search(r"(?m)^  (build-\S+):$", correct[WORKFLOW])[1]
     faulty = without(correct, f"      - {group}\n", after="\n  package:")
     twins(correct, faulty, "artifact-not-awaited", group, "`package`", severity="warning")
+
+
+def test_poms_in_the_hidden_folder_are_read_too(tmp_path):
+    files = {name.replace("packaging/", ".nativeship/"): text for name, text in generated("demo").items()}
+    assert POM.replace("packaging/", ".nativeship/") in analyse(write_files(tmp_path, files)).files

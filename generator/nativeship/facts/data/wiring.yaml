@@ -68,6 +68,7 @@ actions:
     svenstaro/upload-release-action: file
     actions/upload-release-asset: asset_path
     marvinpinto/action-automatic-releases: files
+    abutler/upload-release-assets: files
 
 files:
   # The ends of the names of files that may name a folder of binaries, and of those that may load one.
@@ -114,7 +115,7 @@ words:
   # They tell builds for one platform apart, but not their files.
   flavours: no without with latest avx noavx sse neon dotprod fp baseline generic adreno ninja clang gcc v
   # They tell builds for one platform apart, and their files too.
-  file-names: abi cp java jdk node php py python ruby static
+  file-names: abi cp iossimulator java jdk node php py python ruby simulator static
   libraries: binaries binary dll dlls dylib jni jnilibs lib libraries library libs native natives prebuilt prebuilds so variant
   programs: binaries binary bin cli
   sdists: sdist sdists

@@ -32,7 +32,7 @@ def effects_of_action(use: ActionUse) -> list[Effect]:
     if use.action in _READERS:
         return list(_READERS[use.action](use))
     if files := mapped("actions", "releases").get(use.action):
-        paths = use.paths(files, ",")
+        paths = use.paths(files, ",;")
         return [PublishStep(use.step, "GitHub Releases", paths)] if paths else []
     if use.action.startswith("gradle/") and (arguments := use.text("arguments")):
         return _commands_in(use, f"gradle {arguments}")

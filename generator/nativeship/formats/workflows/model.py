@@ -1,5 +1,6 @@
 """A pipeline as the analysis sees it: jobs, their matrix legs, and what each step does to files."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
@@ -165,8 +166,8 @@ class ActionUse(NamedTuple):
         given = self.text(name) if name in self.inputs else ""
         return given.lower() == value or has_hole(given)
 
-    def paths(self, name: str, separator: str = "\n") -> list[Glob]:
-        lines = map(str.strip, self.text(name).replace(separator, "\n").split("\n"))
+    def paths(self, name: str, separators: str = "") -> list[Glob]:
+        lines = map(str.strip, re.split(f"[\n{separators}]", self.text(name)))
         return [glob_of(line) for line in lines if line and line[0] not in "!#"]
 
 

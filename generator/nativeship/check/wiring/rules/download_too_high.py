@@ -1,15 +1,17 @@
-"""A job downloads binaries to a folder above the one that Maven or Gradle reads, and nothing moves them down.
+"""A job downloads binaries to a folder above the one that the build reads, and nothing moves them down.
 
-The usual cause is a download with no `path`. An artifact does not keep the folder that it was uploaded from,
-so its files land right where the download puts them. It is a warning unless the upload or another job shows
-where they belong.
+An artifact does not keep the folder that it was uploaded from, so its files land right where the download
+puts them. The usual causes are a download with no `path`, and `merge-multiple` of libraries that were each
+uploaded from their platform's folder. It is a warning unless the upload or another job shows where they
+belong.
 
-Give the download the full `path`.
+Give the download the full `path`, or upload the folder above the platform's.
 """
 
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from nativeship.check.wiring.naming import Kind, traits_of
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
@@ -30,6 +32,7 @@ RULE = "download-too-high"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
+        yield from _lost_platform_folders(flow)
         for publisher in flow.packers + flow.publishers:
             folders = publisher.run.folders if publisher.run else _gradle_folders(flow, publisher)
             for download in publisher.effect.leg.all(ArtifactDownload) if folders else ():
@@ -37,6 +40,25 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 is_flat = download.merged or flow.has_lone_match(download)
                 if below and is_flat and not _is_read(download.folder, folders) and _stays_put(download):
                     yield from _misplaced(flow, download, below, publisher)
+
+
+def _lost_platform_folders(flow: Flow) -> Iterator[Suspicion]:
+    for download, uploads in flow.deliveries.items():
+        folder = download.folder
+        for upload in uploads if download.merged and folder and uploads[1:] else ():
+            is_below = flow.binaries.get(upload) == Kind.LIBRARY and _is_above(folder, upload.root)
+            lost = shown(upload.root[len(folder) :]) if is_below and _has_no_layout(flow, upload) else ""
+            if traits_of(lost).architectures:
+                yield Suspicion(
+                    f"job `{download.job.id}` merges `{upload.name}` into {shown(folder)}, "
+                    f"without its folder `{lost}`",
+                    (upload.paths_at.labelled("not kept"), download.folder_at.labelled("merged here")),
+                    f"upload {shown(folder)} instead",
+                )
+
+
+def _has_no_layout(flow: Flow, upload: ArtifactUpload) -> bool:
+    return all(file.path == (ANYTHING,) for file in flow.contents.get(upload, ()))
 
 
 def _gradle_folders(flow: Flow, publisher: PublishingStep) -> list[Glob]:
@@ -67,8 +89,7 @@ def _misplaced(
     flow: Flow, download: ArtifactDownload, folders: list[Glob], publisher: PublishingStep
 ) -> Iterator[Suspicion]:
     for upload in flow.deliveries[download]:
-        has_no_layout = all(file.path == (ANYTHING,) for file in flow.contents.get(upload, ()))
-        if upload not in flow.binaries or not has_no_layout:
+        if upload not in flow.binaries or not _has_no_layout(flow, upload):
             continue
         twins = (each for each, uploads in flow.deliveries.items() if upload in uploads and each.merged)
         shown_at = [(each.folder, each.folder_at.labelled(f"`{each.job.id}` puts it here")) for each in twins]

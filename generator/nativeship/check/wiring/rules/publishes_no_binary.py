@@ -32,6 +32,8 @@ RULE = "publishes-no-binary"
 _KINDS = {"Maven": (Kind.LIBRARY,), "PyPI": (Kind.WHEEL,)}
 """What a registry should get even if the binaries are published somewhere else too."""
 
+_TAKE_WHEELS = ("PyPI", "GitHub Releases", "elsewhere", "its registries")
+
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in (each for each in trace.flows if each.binaries):
@@ -87,7 +89,7 @@ def _is_named_as_a_publisher(flow: Flow, job: WorkflowJob) -> bool:
 def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Channel) -> bool:
     kind = flow.binaries[upload]
     if upload not in trace.published:
-        return kind == Kind.WHEEL if channel == "PyPI" else kind != Kind.WHEEL or channel != "Maven"
+        return channel in _TAKE_WHEELS if kind == Kind.WHEEL else channel != "PyPI"
     others = (each for each in flow.publishers if each.channel in (channel, "elsewhere"))
     is_served = any(upload in each.origins or each.job is upload.job for each in others)
     return kind in _KINDS.get(channel, ()) and not is_served and not has_word(upload.name, "programs")

@@ -9,11 +9,13 @@ from nativeship.formats.maven.build import FileSet
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.paths import glob_of
 
+_FOLDERS = ("packaging", ".nativeship")
+
 
 def unfilled_variants(poms: Poms, present: set[str]) -> Iterator[Gap]:
     """`present` holds the names of the folders in dist/variants/."""
     globs = [name for name in present if not is_literal(name)]
-    for file in poms.sources.names("packaging/maven/*/*/pom.xml"):
+    for file in (file for each in _FOLDERS for file in poms.sources.names(f"{each}/maven/*/*/pom.xml")):
         pom = poms.at(glob_of(file))
         for element in pom.element.iterfind("properties/*") if pom else ():
             name, _, classifier = element.tag.partition(".")
