@@ -96,3 +96,18 @@ def test_a_job_that_only_runs_gradle_and_values_that_code_chooses(tmp_path):
     assert [each.variant.abi for each in found.files["tones-1.4.0.aar"].members] == ["arm64-v8a"]
     assert "ASAN" not in found.text
     assert "only a run can tell all of `arguments`" in found.notes
+
+
+def test_only_the_module_that_builds_holds_the_libraries(tmp_path):
+    script = """android {
+        ndkVersion "27.3.13750724"
+        externalNativeBuild { cmake { path 'src/main/cpp/CMakeLists.txt' } }
+    }"""
+    more = {"settings.gradle": "include ':tone', ':ui'", "tone/gradle.properties": "POM_DESCRIPTION=Tones"}
+    more["ui/build.gradle"] = "plugins { id 'maven-publish' }\ngroup = 'org.tone'\nandroid { minSdk 24 }"
+    found = library(tmp_path, script, **more)
+    assert [name for name, file in found.files.items() if file.members] == ["tone-1.4.0.aar"]
+    assert "`ui`, so it would be a jar and no longer an AAR" in found.notes
+    assert "ndk: 27.3.13750724" in found.text
+    assert "description: Tones" in found.text
+    assert "changed" in found.verdicts

@@ -13,6 +13,7 @@ from nativeship.adopt.jvm.gradle_modules import min_sdk
 from nativeship.adopt.pipeline.platform import named_platform
 from nativeship.adopt.pipeline.tools.run import as_setting
 from nativeship.adopt.variants import DraftVariant
+from nativeship.facts.android import ndk_named
 from nativeship.facts.platforms import systems
 from nativeship.formats.gradle import GradleProject, is_inside
 from nativeship.formats.holes import HOLE, has_hole
@@ -43,6 +44,8 @@ class AndroidBuild:
                 message = "nativeship does not drive ndk-build: add its targets, with a `command`"
                 self.notes.append(Note(message, call.place))
             return
+        ndk = self.project.first_value(self.project.calls("ndkVersion"))
+        settings["ndk"] = ndk if ndk_named(ndk) else ""
         for arch in dict.fromkeys(named_platform(each).arch for each in abis):
             if arch in systems()[Android.name].ports:
                 axes = {"os": Android.name, "arch": arch}

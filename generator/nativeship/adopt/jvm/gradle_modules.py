@@ -73,7 +73,8 @@ def gradle_build(repository: Repository, file: str) -> BuildFiles:
 
     bindings = Bindings(
         description="".join(each.assigned("description") for each in published[:1])
-        or first("pom", "description"),
+        or first("pom", "description")
+        or "".join(each.properties.get("POM_DESCRIPTION", "") for each in holders_first[:1]),
         url=first("pom", "url"),
         license=spdx(first("license", "name")),
         developers=list(filter(None, [first("developer", "name")])),

@@ -100,6 +100,8 @@ def _maven_rows(
     new = min(found, key=lambda each: each.is_companion, default=None)
     if not file.is_named or coordinates.startswith(f"{UNKNOWN_GROUP}:"):
         yield Row("file", f"{coordinates}:?", new.name if new else "", "unknown")
+    elif new and not new.name.endswith(file.extension):
+        yield Row("file", f"{old} ({file.extension})", new.name, "changed")
     else:
         yield Row("file", old, new.name if new else "", "same" if new else "lost")
     members = {member.variant.id: member for member in new.members} if new else {}

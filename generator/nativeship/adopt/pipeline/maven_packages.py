@@ -214,6 +214,8 @@ class MavenPackages:
             backend = backend_of([_artifact(self.packages[name])], ()) or CPU
             source = self.packages[name].get("from", "")
             own = [each for each in android if each.module and source.startswith(_sources_of(each.module))]
+            # A module without sources is given those of the first, but not its libraries.
+            android = [each for each in android if each not in own]
             others = (each for each in android if not each.module and each.variant.axes["backend"] == backend)
             for build in own or others:
                 abi = architectures()[build.variant.axes["arch"]].abi
@@ -232,7 +234,10 @@ class MavenPackages:
         entry["type"] = "maven"
         entry["coordinates"] = entry["coordinates"].replace(PER_PLATFORM, "").rstrip("-")
         entry.pop("min-sdk", None)
-        if not is_expected or names_a_platform(_artifact(entry)):
+        if name in self.aars:
+            self.contents.file(name).extension = ".aar"
+            self.contents.note(f"found no build for `{name}`, so it would be a jar and no longer an AAR")
+        elif not is_expected or names_a_platform(_artifact(entry)):
             self.contents.note(f"found no build for `{name}`, so it would hold no library: add its target")
 
 

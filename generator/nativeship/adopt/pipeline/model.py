@@ -54,6 +54,8 @@ class PublishedFile:
     is_named: bool = True
     """False if the pipeline does not show its classifier."""
     has_classes: bool = False
+    extension: str = ""
+    """Set if its package can no longer give a file of that kind."""
     artifact: str = ""
     """Its artifact id, if its package has one for each platform."""
     members: dict[Build, str | None] = field(default_factory=dict)
