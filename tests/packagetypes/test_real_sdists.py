@@ -16,6 +16,8 @@ pytestmark = on_x86_linux
     ("name", "version", "module", "tools"),
     [
         pytest.param("markupsafe", "3.0.4", "markupsafe._speedups", ["cc"], marks=pytest.mark.slow),
+        pytest.param("sgp4", "2.27", "sgp4.vallado_cpp", ["c++"], marks=pytest.mark.slow),
+        pytest.param("cysignals", "1.12.5", "cysignals.signals", ["c++"], marks=pytest.mark.long),
         pytest.param("mapbox_earcut", "2.1.0", "mapbox_earcut", ["c++"], marks=pytest.mark.long),
         pytest.param("rpds_py", "2026.9.1", "rpds", ["cargo"], marks=pytest.mark.long),
     ],
