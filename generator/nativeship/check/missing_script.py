@@ -7,11 +7,10 @@ submodule may supply, is not checked.
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from nativeship.checkout.state import Checkout
+from nativeship.check.missing_source import supplied_later
 from nativeship.core.findings import Finding
 from nativeship.core.yamlfile import places_of, texts_in
 from nativeship.model.plan import Plan
-from nativeship.plan.inputs import source_tree
 
 RULE = "missing-script"
 
@@ -24,10 +23,7 @@ def check(plan: Plan, root: Path) -> Iterator[Finding]:
         if not (variant.settings.setup and (script.startswith("/") or PureWindowsPath(script).is_absolute()))
         if not any(PurePosixPath(script).name in text for text in texts_in(variant.settings.setup))
     }
-    checkout = Checkout.of(root) if missing else None
-    supplied = [job.restores_at for job in plan.jobs if job.restores_at]
-    submodules = source_tree(checkout).submodules if checkout else []
-    supplied += [path for path in submodules if not (root / path / ".git").exists()]
+    supplied = supplied_later(plan, root) if missing else []
     for script in missing:
         if not any(map(PurePosixPath(script).is_relative_to, supplied)):
             advice = "give its path from the folder of matrix.yaml"

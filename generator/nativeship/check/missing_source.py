@@ -9,13 +9,11 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from nativeship.checkout.state import Checkout
 from nativeship.core.findings import Finding, Severity
 from nativeship.core.git import git
 from nativeship.core.yamlfile import places_of
 from nativeship.model.layout import BUILD_DIR
 from nativeship.model.plan import Plan
-from nativeship.plan.inputs import source_tree
 
 RULE = "missing-source"
 _ADVICE = "give its path from the repository's root; if a job makes it, name it as that job's `artifact`"
@@ -29,12 +27,20 @@ def check(plan: Plan, root: Path) -> Iterator[Finding]:
             yield Finding(RULE, f"`from`: {source} does not exist", places, _ADVICE, _severity(plan, root))
 
 
-def _may_be_made(plan: Plan, root: Path, source: str) -> bool:
-    artifacts = [job.restores_at for job in plan.jobs if job.restores_at]
+def supplied_later(plan: Plan, root: Path) -> list[str]:
+    """The folders that a job's artifact fills, and the submodules that are not checked out."""
+    # Only here, since most runs find every path and need not load them.
+    from nativeship.checkout.state import Checkout
+    from nativeship.plan.inputs import source_tree
+
     submodules = source_tree(checkout).submodules if (checkout := Checkout.of(root)) else []
     unfetched = [path for path in submodules if not (root / path / ".git").exists()]
+    return [*(job.restores_at for job in plan.jobs if job.restores_at), *unfetched]
+
+
+def _may_be_made(plan: Plan, root: Path, source: str) -> bool:
     return (
-        any(_overlap(source, path) for path in (posixpath.dirname(BUILD_DIR), *artifacts, *unfetched))
+        any(_overlap(source, path) for path in (posixpath.dirname(BUILD_DIR), *supplied_later(plan, root)))
         or any(source in argument for variant in plan.variants for argument in variant.settings.command)
         or git(root, "check-ignore", "--", source, *(f"{source}/{name}" for name in _SAMPLES)) is not None
     )
