@@ -387,3 +387,11 @@ icu:
     found = Imported(tmp_path, gradle("jar { from 'downloads' }") | workflow(helper, build, PUBLISH))
     assert set(found.variants) == set(IDS)
     assert "stage: before-build" in found.text
+
+
+def test_a_program_that_maven_runs_as_a_test_is_skipped(tmp_path):
+    plugin = """<build><plugins><plugin><artifactId>exec-maven-plugin</artifactId><executions><execution>
+    <phase>test</phase><goals><goal>java</goal></goals></execution></executions></plugin></plugins></build>"""
+    publish = PUBLISH.replace("./gradlew publishToSonatype", "mvn deploy")
+    found = Imported(tmp_path, JAVA | {"pom.xml": pom(plugin)} | workflow(BUILD, publish))
+    assert "arguments: [-Dexec.skip=true]" in found.text

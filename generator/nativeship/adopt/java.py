@@ -104,7 +104,7 @@ def _packages(build: BuildFiles, holder: JavaModule | None) -> dict[str, Entry]:
             entry |= {"type": "jar", "main": {"backend": "cpu", "march": "baseline"}}
         if module == holder:
             entry["loader"] = needs_loader
-            comment = "nativeship builds the native code, so the Java build must not."
+            comment = "The Java build must not compile or test the native code."
             entry["arguments"] = build.skip_native and Commented(build.skip_native, comment)
         name = module.artifact.replace(PER_PLATFORM, "").strip("-").replace(".", "-").lower() or "natives"
         name += "-natives" * (PER_PLATFORM in module.artifact and any(e.artifact == name for e in ordered))

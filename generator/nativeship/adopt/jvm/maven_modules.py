@@ -57,13 +57,17 @@ def maven_build(repository: Repository, file: str) -> BuildFiles:
         developers=list(filter(None, main.inherited("developers/developer/name"))),
         version_from=file,
     )
-    runs = (
+    runs = [
         each
         for pom in poms
         for each in pom.element.iterfind(".//plugin[artifactId='exec-maven-plugin']//execution")
-    )
+    ]
     builds_native = any(BUILDS_NATIVE_CODE.search(" ".join(each.itertext())) for each in runs)
-    return BuildFiles(modules, bindings, ["-Dexec.skip=true"] * builds_native, [each.file for each in poms])
+    # Packaging compiles no tests, so a step that runs one would fail.
+    only_tests = {each.findtext("phase") for each in runs} == {"test"}
+    return BuildFiles(
+        modules, bindings, ["-Dexec.skip=true"] * (builds_native or only_tests), [each.file for each in poms]
+    )
 
 
 def _is_deployed(pom: Pom) -> bool:

@@ -80,6 +80,8 @@ class Contents:
                 each for each in files_of(build, self.roles, releases) if not (each.jar or each.uncertain)
             )
             attached = [each.path for each in sure if not holds_packages(shown(each.path))]
+            uploaded = [shown(path) for upload in self.roles.uploads[build] for path in upload.paths]
+            attached = [] if uploaded and all(map(holds_packages, uploaded)) else attached
             if attached or not self.packages or (releases and build in self.beside_the_jar):
                 paths = [*attached, *(path for upload in self.roles.uploads[build] for path in upload.paths)]
                 found = (_VERSION_HOLE.sub("{version}", shown(path).rpartition("/")[2]) for path in paths)
