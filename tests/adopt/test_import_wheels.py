@@ -329,7 +329,7 @@ def test_cibuildwheel_behind_a_launcher(tmp_path, launcher):
         (
             {"os": "ubuntu-latest", "image": "manylinux_2_34_x86_64"},
             "run: make wheels",
-            [f"cp3{minor}-cp3{minor}-manylinux_2_34_x86_64" for minor in range(12, 16)],
+            [f"cp3{minor}-cp3{minor}-manylinux_2_34_x86_64" for minor in range(12, 15)],
             "unknown",
         ),
     ],

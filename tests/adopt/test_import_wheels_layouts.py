@@ -14,6 +14,7 @@ from tests.adopt.test_import_wheels import (
     wheel_tags,
     wheels_job,
 )
+from tests.support.tools import nativeship
 
 MAC = [{"os": "macos-15"}]
 CIBUILDWHEEL = "{uses: pypa/cibuildwheel@v4.4.0, env: {CIBW_BUILD: cp312-*}}"
@@ -226,3 +227,111 @@ def test_a_replaced_action_stays_if_a_kept_step_reads_its_outputs(tmp_path):
     setup = "{uses: actions/setup-python@v6, id: python, with: {python-version: '3.12'}}"
     found = with_steps(tmp_path, setup, "run: ${{ steps.python.outputs.python-path }} gen.py", CIBUILDWHEEL)
     assert found.plan.variants[0].settings.setup[0]["id"] == "python"
+
+
+def test_the_stable_abi_that_a_cargo_workspace_chooses(tmp_path):
+    files = project_in("crates/py", "tone")
+    files["crates/py/Cargo.toml"] = files["crates/py/Cargo.toml"].replace('"0.26"', "{workspace = true}")
+    files["Cargo.toml"] = '[workspace.dependencies]\npyo3 = {version = "0.26", features = ["abi3-py312"]}\n'
+    files["pyproject.toml"] = '[project]\nname = "tools"\nversion = "0.0.0"\n'
+    download = "{uses: actions/download-artifact@v5, with: {name: sdist}}"
+    steps = (download, "run: tar xf *.tar.gz --strip-components 1", maturin_step("target: s390x"))
+    found = with_steps(tmp_path, *steps, files=files, rows=[{"os": "ubuntu-latest"}])
+    assert wheel_tags(found) == {"cp312-abi3-manylinux_2_17_s390x"}
+    (step,) = found.plan.variants[0].settings.setup
+    assert step["with"]["working-directory"] == "crates/py"
+
+
+@pytest.mark.parametrize(
+    ("runner", "target", "pythons"),
+    [
+        ("ubuntu-latest", "x86_64", "cp311 cp312 cp313 cp314 cp314t pypy311_pp73"),
+        ("windows-latest", "x64", "cp311 cp312 cp313 cp314"),
+    ],
+)
+def test_found_pythons_end_where_pyo3_does(tmp_path, runner, target, pythons):
+    files = MATURIN | {"pyproject.toml": MATURIN["pyproject.toml"].replace("3.12", "3.11")}
+    step = f"{{uses: PyO3/maturin-action@v1, with: {{target: {target}, manylinux: auto, args: -f}}}}"
+    found = with_steps(tmp_path, step, files=files, rows=[{"os": runner}])
+    assert {tag.split("-")[1] for tag in wheel_tags(found)} == set(pythons.split())
+
+
+def test_flags_for_the_plainest_cpu_make_no_variant(tmp_path):
+    rows = [{"os": "macos-15", "cpu": "generic"}, {"os": "windows-latest", "cpu": "x86-64"}]
+    step = "{run: maturin build -i 3.12, env: {RUSTFLAGS: '-C target-cpu=${{ matrix.cpu }}'}}"
+    found = with_steps(tmp_path, step, files=MATURIN, rows=rows)
+    assert list(found.variants) == ["cpu-macos-aarch64", "cpu-windows-x86_64"]
+
+
+def test_pyodide_s_own_front_end(tmp_path):
+    steps = ("{uses: actions/setup-python@v6, with: {python-version: '3.13'}}", "run: pyodide build")
+    found = with_steps(tmp_path, *steps, rows=[{"os": "ubuntu-latest"}])
+    (variant,) = found.plan.variants
+    assert (variant.os, variant.axes["pyodide"]) == ("pyodide", "2025_0")
+
+
+def test_a_quoted_dollar_stays_with_cibuildwheel(tmp_path):
+    found = cibuildwheel(tmp_path, MAC, table="""environment = "A='$HOME'" """)
+    assert found.plan.variants[0].settings.command
+
+
+def test_testpypi_and_then_pypi(tmp_path):
+    trial = TO_PYPI.replace("publish:", "trial:").replace("environment: pypi", "environment: trial")
+    trial += "      with: {repository-url: 'https://test.pypi.org/legacy/'}"
+    jobs = workflow(wheels_job(MAC, CIBUILDWHEEL), SDIST, trial, TO_PYPI.replace("sdist]", "trial]"))
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs})
+    release = found.spec.publish.release
+    assert (release.to, release.environment) == (("testpypi", "pypi"), "pypi")
+    assert "replaces the environment `trial`" in found.notes
+
+
+def test_uploads_inside_a_retrying_action(tmp_path):
+    inputs = {"action": "actions/upload-artifact@v5", "with": "name: wheels\npath: |\n  dist\n"}
+    steps = [{"run": "maturin build -i 3.12 -o dist"}, {"uses": "Wandalen/wretry.action@v3", "with": inputs}]
+    job = "wheels: " + json.dumps({"runs-on": "macos-15", "steps": steps})
+    found = Imported(tmp_path, MATURIN | workflow(job, SDIST, TO_PYPI))
+    assert wheel_tags(found) == {"cp312-cp312-macosx_11_0_arm64"}
+    assert "artifact-missing" not in nativeship("check", cwd=tmp_path, expect=None).stdout
+
+
+def test_conditions_on_a_release_hold_for_its_tag(tmp_path):
+    condition = "github.event_name != 'release' && matrix.on[1] == 'arm'"
+    step = json.dumps({"if": condition, "run": "./stamp ${{ github.event.release.tag_name }}"})
+    found = with_steps(tmp_path, step, CIBUILDWHEEL, rows=[{"os": "macos-15", "on": ["mac", "arm"]}])
+    assert found.plan.variants[0].settings.setup == (
+        {"if": "github.ref_type != 'tag' && 'arm' == 'arm'", "run": "./stamp ${{ github.ref_name }}"},
+    )
+
+
+def test_a_step_that_installs_the_wheel_keeps_its_python(tmp_path):
+    setup = "{uses: actions/setup-python@v6, with: {python-version: '3.12'}}"
+    found = with_steps(tmp_path, setup, maturin_step(), "run: pip install dist/*.whl", files=MATURIN)
+    assert [step["uses"] for step in found.plan.variants[0].settings.setup] == ["actions/setup-python@v6"]
+
+
+def test_two_builds_of_one_wheel_give_a_spec_that_loads(tmp_path):
+    rows = [{"os": "macos-15", "feature": each} for each in ("plain", "web")]
+    found = with_steps(tmp_path, maturin_step(args="-F ${{ matrix.feature }}"), files=MATURIN, rows=rows)
+    assert [each.settings.publish for each in found.plan.variants] == [True, False]
+    assert "its own `distribution`" in found.notes
+
+
+def test_a_job_gets_only_the_wheels_that_it_downloaded(tmp_path):
+    rows = [{"os": "macos-15", "python": each} for each in ("cp312", "cp313")]
+    step = "{uses: pypa/cibuildwheel@v4.4.0, env: {CIBW_BUILD: '${{ matrix.python }}-*'}}"
+    steps = [{"uses": "actions/download-artifact@v5", "with": {"name": "wheels-1"}}, {"run": "pytest"}]
+    test = "test: " + json.dumps({"needs": "wheels", "runs-on": "macos-15", "steps": steps})
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **workflow(wheels_job(rows, step), test)})
+    assert "cp -R dist/variants/cpu-macos-aarch64/*-cp313-cp313-*.whl ." in found.text
+
+
+def test_a_row_s_job_has_only_its_own_steps(tmp_path):
+    rows = [{"os": "macos-15"}, {"os": "windows-2025"}]
+    steps = [
+        {"uses": "actions/download-artifact@v5", "with": {"name": "wheels-${{ matrix.row }}"}},
+        {"if": "matrix.row == 1", "run": "only-on-windows"},
+    ]
+    test = {"needs": "wheels", "runs-on": "macos-15", "strategy": {"matrix": {"row": [0, 1]}}, "steps": steps}
+    jobs = workflow(wheels_job(rows, CIBUILDWHEEL), f"test: {json.dumps(test)}")
+    found = Imported(tmp_path, {"pyproject.toml": SETUPTOOLS, **jobs})
+    assert (found.text.count("only-on-windows"), found.text.count("if:")) == (1, 0)

@@ -1,10 +1,12 @@
 """A spec that `init` is still putting together, as plain values with comments."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from nativeship.core.findings import Place
+from nativeship.spec.placeholders import TOKEN, builtin_placeholders
 
 Entry = dict[str, Any]
 """A mapping as `matrix.yaml` spells it, such as a target or a package. Its keys are the spec's own."""
@@ -73,3 +75,16 @@ def uncommented(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: uncommented(item) for key, item in value.items()}
     return [uncommented(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def literal(text: str, is_code: bool = False) -> str:
+    """Text for a setting, with its braces doubled where they would read as a placeholder.
+
+    In a command or a step only the known names do, and other braces must stay as they are.
+    """
+    known = builtin_placeholders()
+
+    def escaped(token: re.Match[str]) -> str:
+        return f"{{{token[0]}}}" if token["name"] and (not is_code or token["name"] in known) else token[0]
+
+    return TOKEN.sub(escaped, text)

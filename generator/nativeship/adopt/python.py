@@ -24,12 +24,17 @@ _FROM_GIT = re.compile(r"setuptools.scm|hatch-vcs|versioneer|versioningit|git.ve
 
 def find_bindings(repository: Repository) -> Bindings | None:
     """The wheels of the Python project nearest the root."""
-    for path in repository.files_named(*PROJECT_FILES):
+    projects = {
+        path: PythonProject(repository.root, posixpath.dirname(path))
+        for path in repository.files_named(*PROJECT_FILES)
+    }
+    for path, project in projects.items():
         folder = posixpath.dirname(path) or "."
-        project = PythonProject(repository.root, folder)
         if project.compiles or project.get("tool.cibuildwheel", dict):
             return compiled_bindings(repository, folder)
-        if project.get("project.name") and not project.is_only_a_workspace:
+        # The root of a monorepo often has a pyproject.toml for its tools.
+        is_for_tools = "build-system" not in project.pyproject and any(e.compiles for e in projects.values())
+        if project.get("project.name") and not (project.is_only_a_workspace or is_for_tools):
             wheel = {"type": "wheel", "distribution": project.name, "from": path, "loader": True}
             return replace(_identity(repository, project, folder), packages={"python": wheel})
     return None

@@ -19,7 +19,6 @@ from nativeship.adopt.python_tags import (
     split_by_builder,
     supported_cpythons,
 )
-from nativeship.core.findings import listing
 from nativeship.facts.android import default_api
 from nativeship.facts.load import load, numbers
 from nativeship.formats.python.cibuildwheel import Options, matches, variable_of
@@ -114,12 +113,11 @@ class CibuildwheelRun:
         untranslated = {name: advice for each in found for name, advice in each.untranslated.items()}
         if self.generated_folder:
             untranslated["generated project folder"] = "make that in a `prepare` script, and set `source`"
+        self.notes += (
+            f"cibuildwheel still builds some CPython wheels, for its {name}: {advice}, then drop `command`"
+            for name, advice in untranslated.items()
+        )
         if untranslated:
-            self.notes.append(
-                f"cibuildwheel still builds some CPython wheels, because of its {listing(untranslated)}."
-                f" To let nativeship build them, {'; '.join(dict.fromkeys(untranslated.values()))};"
-                " then drop `command` and `toolchain`"
-            )
             return None
         self.notes += found[0].notes
         if any(each.settings != found[0].settings for each in found):

@@ -4,15 +4,17 @@ import posixpath
 import re
 import shlex
 
-from nativeship.adopt.draft import Entry
+from nativeship.adopt.draft import Entry, literal
 from nativeship.formats.paths import WORKSPACE
 from nativeship.formats.python.cibuildwheel import Options, matches
 from nativeship.formats.python.project import PythonProject
 from nativeship.model.layout import ROOT_VARIABLE
 
 _REPAIR_TOOLS = r"(auditwheel|delocate|delvewheel|abi3audit|twine)"
-_TO_PREPARE = "move the commands and variables to a `prepare` script"
-_TO_REQUIRES = "list the build's dependencies in pyproject.toml"
+_TO_PREPARE = "move that to a `prepare` script"
+_TO_REQUIRES = "list those packages under `build-system.requires`"
+_LITERAL_DOLLAR = re.compile(r"\w=\S*?'[^'\"]*\$|\\\$")
+"""A `$` that quotes or a backslash keep from the shell. A setting cannot have one."""
 _PIP_INSTALL = re.compile(r"(?:python3? -m |uv )?pip3? install((?: [^\s&;|]+)+)")
 
 
@@ -48,6 +50,8 @@ class Translation:
         return re.findall(r"--exclude[= ]+['\"]?([^\s'\"]+)", repair)
 
     def _environment(self, build: str) -> dict[str, str]:
+        if _LITERAL_DOLLAR.search(self.options.command("environment", build)):
+            self.untranslated["`environment`"] = _TO_PREPARE
         # Projects read this variable to refuse a fallback to pure Python.
         texts = map(self.project.text, ("pyproject.toml", "setup.py", "CMakeLists.txt", "meson.build"))
         env = {"CIBUILDWHEEL": "1"} if any("CIBUILDWHEEL" in text for text in texts) else {}
@@ -72,7 +76,13 @@ class Translation:
         if image_option(build):
             self.untranslated["`before-all`"] = _TO_PREPARE
             return []
-        return [{"run": command.replace("{project}", ".").replace("{package}", self.folder)}]
+        return [
+            {
+                "run": literal(
+                    command.replace("{project}", ".").replace("{package}", self.folder), is_code=True
+                )
+            }
+        ]
 
     def _test(self, build: str) -> Entry:
         options = self.options
@@ -81,7 +91,7 @@ class Translation:
             return {}
         sources, requires = options.words("test-sources", build), options.words("test-requires", build)
         if (installed := _installed_by(options.command("before-test", build))) is None:
-            self.untranslated["`before-test`"] = "move `before-test` to `test` or `test-requires`"
+            self.untranslated["`before-test`"] = "move that to `test` or `test-requires`"
         requires += installed or ()
         named = [
             *(
@@ -94,8 +104,10 @@ class Translation:
             self.notes.append(f"cibuildwheel's `test-command` is not carried over: there is no {missing[0]}")
             return {}
         variables = options.assignments("test-environment", build)
-        exports = [f'export {name}="{value}"' for name, value in variables.items()]
-        command = self._paths(" && ".join([*exports, command]))
+        # As in cibuildwheel, `$NAME` is filled in.
+        quoted = {name: re.sub(r'["`\\]', r"\\\g<0>", value) for name, value in variables.items()}
+        exports = [f'export {name}="{value}"' for name, value in quoted.items()]
+        command = self._paths(" && ".join([*exports, command]), is_code=True)
         is_simple = (
             not re.search(r"[&|;<>*`\n\\]|\$(?!\{)|^\w+=", command)
             and command.count("'") % 2 == command.count('"') % 2 == 0
@@ -110,13 +122,12 @@ class Translation:
             "test-sources": [posixpath.relpath(each, self.folder) for each in sources],
         }
 
-    def _paths(self, text: str) -> str:
-        """With nativeship's spelling of cibuildwheel's placeholders."""
+    def _paths(self, text: str, is_code: bool = False) -> str:
+        """As a setting: cibuildwheel's placeholders become paths, and other braces stay text."""
         root = f"${{{ROOT_VARIABLE}}}"
+        package = root if self.folder == "." else f"{root}/{self.folder}"
         text = re.sub(rf"(?<![\w/]){WORKSPACE}\b", "{project}", text)
-        return text.replace("{project}", root).replace(
-            "{package}", root if self.folder == "." else f"{root}/{self.folder}"
-        )
+        return literal(text.replace("{project}", root).replace("{package}", package), is_code)
 
 
 def image_option(build: str) -> str:

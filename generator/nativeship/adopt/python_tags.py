@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from nativeship.adopt.draft import Entry
+from nativeship.adopt.python_crates import Crate
 from nativeship.facts.hosts import wheel_glibc
 from nativeship.facts.platforms import systems
-from nativeship.formats.python.project import PythonProject, lookup, supports
+from nativeship.formats.python.project import PythonProject, supports
 from nativeship.model.pythons import CPYTHON_MINORS, Python, oldest_minor
 from nativeship.registry import PLATFORMS
 
@@ -19,7 +20,14 @@ _OLDEST_ON_RUNNERS = 8
 
 
 def supported_cpythons(project: PythonProject) -> list[str]:
-    return [name for name in CPYTHONS if supports(project.requires_python, Python(name).versions[0])]
+    return buildable(project, CPYTHONS)
+
+
+def buildable(project: PythonProject, pythons: Iterable[str]) -> list[str]:
+    """Those that `requires-python` allows, and for a Rust project its release of PyO3."""
+    newest = Crate(project).newest_minor if _uses_maturin(project) else None
+    allowed = (name for name in pythons if supports(project.requires_python, f"3.{Python(name).minor}"))
+    return [name for name in allowed if not newest or Python(name).minor <= newest]
 
 
 def declared_cpythons(project: PythonProject) -> list[str]:
@@ -105,10 +113,15 @@ def tidied(settings: Entry) -> Entry:
     return kept | ({"python": kept["python"][0]} if len(kept["python"]) == 1 else {})
 
 
+def _uses_maturin(project: PythonProject) -> bool:
+    """Perhaps behind a backend of the project's own."""
+    return "maturin" in (project.backend, *project.build_requirements)
+
+
 def _api(project: PythonProject, options: str) -> str:
     """`py3` for no extension module, `cp39` or `abi3` for the stable ABI, and otherwise nothing."""
-    if project.backend == "maturin":
-        return _api_of_crate(project, options)
+    if _uses_maturin(project):
+        return Crate(project).api(options)
     if project.get("tool.meson-python.limited-api", bool):
         return "abi3"
     setup = project.text("setup.py")
@@ -122,32 +135,3 @@ def _api(project: PythonProject, options: str) -> str:
         or project.setup_cfg.get("bdist_wheel", "py_limited_api", fallback="")
         or (in_setup[1] or in_setup[2] if in_setup else project.stable_abi_from)
     )
-
-
-def _api_of_crate(project: PythonProject, options: str) -> str:
-    manifest = project.toml(project.get("tool.maturin.manifest-path") or "Cargo.toml")
-    workspace = lookup(project.toml("Cargo.toml"), "workspace.dependencies", dict)
-    dependencies = lookup(manifest, "dependencies", dict)
-    names = [name for name in ("pyo3", "pyo3-ffi") if name in dependencies]
-    bindings = project.get("tool.maturin.bindings") or ("pyo3" if names else "")
-    if not bindings.startswith("pyo3"):
-        return "py3"
-    features = [
-        each
-        for name in names
-        for table in (dependencies, workspace)
-        for each in lookup(table, f"{name}.features", list)
-    ]
-    enabled = ["default"] * ("--no-default-features" not in options) + project.get(
-        "tool.maturin.features", list
-    )
-    enabled += ",".join(re.findall(r"(?:--features|-F)[= ](\S+)", options)).split(",")
-    for feature in enabled:  # The list grows with the features that each one enables.
-        enabled += (
-            each for each in lookup(manifest, "features", dict).get(feature, ()) if each not in enabled
-        )
-    text = " ".join(map(str, [*features, *enabled]))
-    if found := re.search(r"abi3t-py(3\d+)", text):
-        return f"cp{found[1]}-abi3t"
-    minors = [int(each) for each in re.findall(r"abi3-py3(\d+)", text)]
-    return f"cp3{min(minors)}" if minors else "abi3" if re.search(r"\babi3\b", text) else ""

@@ -4,11 +4,14 @@ import re
 from shlex import quote
 
 from nativeship.adopt.draft import Block, Note
+from nativeship.adopt.pipeline.model import Build
 from nativeship.adopt.pipeline.roles import Roles
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.python_tags import in_order
 from nativeship.formats.paths import Glob, is_known, shown
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, WorkflowJob
 from nativeship.model.layout import PACKAGES_DIR, VARIANTS_DIR
+from nativeship.model.pythons import Python
 
 _EXTENSION = re.compile(r"(\.tar)?\.[a-z]+$")
 
@@ -74,9 +77,18 @@ class ArtifactSteps:
         lines = []
         for build in (each for each in builds if not each.left_out):
             inner, source = f"{target}/{build.folder}".rstrip("/"), f"{VARIANTS_DIR}/{build.variant.id}"
-            lines += _copy(f"{source}/*.whl" if build.makes_wheels else f"{source}/.", inner)
+            lines += _copy(
+                self._wheels(upload, build, source) if build.makes_wheels else f"{source}/.", inner
+            )
             lines += [] if build.makes_wheels else [f"rm {quote(f'{inner}/manifest.json')}"]
         return lines
+
+    def _wheels(self, upload: ArtifactUpload, build: Build, folder: str) -> str:
+        """Globs for those of a variant's wheels that the upload held."""
+        setting = build.variant.settings["python"]
+        built, held = {setting} if isinstance(setting, str) else set(setting), self.roles.pythons[upload]
+        globs = ["*"] if built <= held else [f"*-{Python(name).tag}-*" for name in in_order(built & held)]
+        return " ".join(f"{folder}/{each}.whl" for each in globs)
 
 
 def script_step(lines: list[str]) -> Block:

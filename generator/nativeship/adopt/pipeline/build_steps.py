@@ -13,19 +13,19 @@ from nativeship.adopt.pipeline.steps import Copier, lost_references, mentions, o
 from nativeship.adopt.pipeline.tools.cargo import is_build
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun, as_setting, known_values
 from nativeship.adopt.pipeline.tools.wheels import sdist_steps
+from nativeship.adopt.pipeline.tools.wheels.interpreters import testing_pythons
 from nativeship.adopt.pipeline.tools.wheels.kept_steps import upload_folder
-from nativeship.adopt.pipeline.tools.wheels.tooling import is_tooling
-from nativeship.core.findings import listing
-from nativeship.core.yamlfile import texts_in
+from nativeship.adopt.pipeline.tools.wheels.losses import note_losses
+from nativeship.adopt.pipeline.tools.wheels.tooling import is_tooling, unpacks_sdist
+from nativeship.core.yamlfile import Text, texts_in
 from nativeship.facts.load import load
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import WORKSPACE, glob_of, is_file, is_known, shown
 from nativeship.formats.python.project import PythonProject
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, PublishStep, Step
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
 
 _SOURCING = ("source", ".", "call")
-_READS_THE_TAG = re.compile(r"github\.ref|GITHUB_REF")
 
 
 class BuildSteps:
@@ -46,12 +46,14 @@ class BuildSteps:
             actions = filter(self._is_kept, steps[: steps.index(self.run.step)])
             return {"env": self._environment(), "setup": list(map(self._copy, actions))}
         at = steps.index(self.run.step)
-        earlier = [step for step in steps[:at] if not self._builds(step) and self._is_kept(step)]
         later = [step for step in steps[at + 1 :] if not self._finishes(step) and self._is_kept(step)]
+        for_tests = testing_pythons(self.job, self.run, later)
+        earlier = [s for s in steps[:at] if s in for_tests or (not self._builds(s) and self._is_kept(s))]
         for step in later if self.is_driven and not self.run.makes_wheels else ():
             self.job.note(step, "this step is now under `after`: the build is in `{build}` and `{out}`")
         if self.run.makes_wheels:
-            self._note_what_is_lost()
+            rest = self.job.calls_in(self.run.step)[len(self._calls_before_the_tool()) :]
+            note_losses(self.job, self.run, [each for each in rest if not self._is_tooling(each)], earlier)
         if self.run.keeps_step:
             # The job's tests are for its usual Pythons, and not for those that got a variant of their own.
             after = [] if "id" in self.run.settings else later
@@ -67,27 +69,12 @@ class BuildSteps:
             "after": [*(self._files_in_place(steps[at + 1 :]) if later else ()), *map(self._copy, later)],
         }
 
-    def _note_what_is_lost(self) -> None:
-        """What a job for wheels also published, and what the tool's own step went on to do."""
-        for effect in self.job.leg.all(PublishStep):
-            extra = [path for path in map(shown, effect.paths or ()) if not re.search(r"(whl|/\*+)$", path)]
-            if effect.channel != "PyPI" and (extra or effect.channel != "GitHub Releases"):
-                self.job.note(effect.step, "this step published more than wheels, and is not carried over")
-        if not (self.is_driven and self.run.call):
-            return
-        rest = self.job.calls_in(self.run.step)[len(self._calls_before_the_tool()) :]
-        others = (
-            each for each in rest if each.program != self.run.call.program and not self._is_tooling(each)
-        )
-        active = (each for each in others if not (each.is_passive or each.moves_files))
-        if programs := listing(dict.fromkeys(f"`{each.program}`" for each in active)):
-            self.job.note(
-                self.run.step, f"this step also ran {programs}: if still needed, use `prepare` or `test`"
-            )
-
     def _is_tooling(self, call: ProgramRun) -> bool:
-        project = PythonProject(self.job.survey.repository.root, self.run.settings.get("source", "."))
-        return self.run.makes_wheels and is_tooling(call, project)
+        """Whether it installs or runs a tool as nativeship now does."""
+        if not self.run.makes_wheels:
+            return call.words[:2] == ("rustup", "target")
+        source = self.run.settings.get("source", ".")
+        return is_tooling(call, PythonProject(self.job.survey.repository.root, source))
 
     def _files_in_place(self, steps: Sequence[Step]) -> Iterator[Entry]:
         """A step that puts the wheels or libraries where the job's later steps look for them."""
@@ -145,23 +132,16 @@ class BuildSteps:
         action = (text_at(step.table, "uses") or "").partition("@")[0].lower()
         builds_wheels = self.run.makes_wheels and self.is_driven
         globs = [*known["replaced-actions"], *(known["replaced-for-wheels"] if builds_wheels else ())]
-        outputs = f"steps.{text_at(step.table, 'id')}.outputs"
-        others = [each.table for each in self.job.leg.steps if each is not self.run.step]
-        is_needed = any(outputs in text for text in texts_in(others))
-        globs += known["replaced-unless-scripted"] if self.is_driven and not is_needed else ()
+        globs += known["replaced-unless-scripted"] if self.is_driven else ()
         if any(fnmatchcase(action, glob) for glob in globs):
             return "repository" not in table_at(step.table.get("with"))
         effects = (each for each in self.job.leg.effects if each.step is step)
-        active = [call for call in self.job.calls_in(step) if not call.is_passive]
-        installs_the_tool = builds_wheels and bool(active) and all(map(self._is_tooling, active))
-        is_for_a_cache = "ccache" in str(step.table.get("name")).lower()
         moves_artifacts = any(isinstance(each, ArtifactUpload | ArtifactDownload) for each in effects)
-        unpacks_the_sdist = (
-            builds_wheels and bool(self.job.leg.all(ArtifactDownload)) and ".tar.gz" in step.text
-        )
-        adds_targets = bool(active) and all(call.words[:2] == ("rustup", "target") for call in active)
-        installs_the_tool |= adds_targets and self.is_driven and not self.run.makes_wheels
-        return moves_artifacts or installs_the_tool or is_for_a_cache or unpacks_the_sdist
+        is_for_a_cache = "ccache" in str(step.table.get("name")).lower()
+        unpacks = self.run.makes_wheels and unpacks_sdist(self.job, step)
+        active = [call for call in self.job.calls_in(step) if not call.is_passive]
+        installs_tools = self.is_driven and bool(active) and all(map(self._is_tooling, active))
+        return moves_artifacts or is_for_a_cache or unpacks or installs_tools
 
     def _copy(self, step: Step) -> Any:
         copier, job = self._copier(step), self.job.leg.job
@@ -188,13 +168,12 @@ class BuildSteps:
             copy["env"] = variables | uncommented(copy.get("env") or {})
         if step is self.run.step:
             copy = Block(self.run.edit_step(copy))
-        if (
-            self.run.makes_wheels
-            and _READS_THE_TAG.search(str(uncommented(copy.get("run"))))
-            and "if" not in copy
-        ):
-            self.job.note(step, "this step reads the tag, but builds now also run for pull requests")
-        if lost := lost_references(copy):
+        if self.run.makes_wheels and (arch := self.run.axes.get("arch")) and copy.get("with"):
+            # So that architectures can share the step.
+            copy["with"] = Block(
+                {k: "{arch}" if v == arch else v for k, v in uncommented(copy["with"]).items()}
+            )
+        if lost := lost_references(copy, has_matrix=False):
             self.job.note(step, f"this step uses {lost}, which the generated workflow does not have")
         return copier.commented(copy, step.table)
 
@@ -239,7 +218,11 @@ class BuildSteps:
 
     def _environment(self) -> dict[str, str]:
         step, call, copier = self.run.step, self.run.call, self._copier(self.run.step)
-        values = copier.variables_for(step.table) | uncommented(copier.copy(table_at(step.table.get("env"))))
+        values = copier.variables_for(step.table) | {
+            name: copier.filled(value)
+            for name, value in table_at(step.table.get("env")).items()
+            if isinstance(value, Text)
+        }
         if call and self.is_driven:
             # What a script exports only on some condition, as for a compiler cache, goes with the script.
             env = {

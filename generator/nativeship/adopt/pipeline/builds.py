@@ -21,6 +21,7 @@ from nativeship.adopt.pipeline.tools.wheels import sdist_steps
 from nativeship.adopt.variants import DraftVariant
 from nativeship.check.wiring.naming import Kind, is_diagnostic, is_library
 from nativeship.check.wiring.trace.flow import Flow
+from nativeship.facts.cpus import UnknownMarch, guaranteed_march, parse_march
 from nativeship.facts.platforms import systems
 from nativeship.formats.paths import shown
 from nativeship.formats.workflows.evaluate import scalars_in
@@ -181,8 +182,19 @@ def _take_march(variant: DraftVariant) -> None:
     """Move a `-march` from the flags to the axis."""
     for values in (variant.settings.get("defines", {}), variant.settings.get("env", {})):
         for name, flags in list(values.items()):
-            if name.endswith("FLAGS") and (found := _MARCH.search(flags)):
+            if name.endswith("FLAGS") and (found := _MARCH.search(flags)) and _is_level(variant, found[1]):
                 variant.axes["march"] = found[1]
                 values[name] = _MARCH.sub("", flags).strip()
                 if not values[name]:
                     del values[name]
+
+
+def _is_level(variant: DraftVariant, march: str) -> bool:
+    """Whether it is a known march. Beside other wheels, one that every machine has would be a duplicate."""
+    system, arch = variant.axes["os"], variant.axes["arch"]
+    try:
+        level = parse_march(arch, march)
+    except UnknownMarch:
+        return False
+    is_wheel = "python" in variant.settings and variant.is_supported
+    return not is_wheel or not level.features <= guaranteed_march(system, arch).features

@@ -66,7 +66,7 @@ class Contents:
     def add_wheels(self, builds: Sequence[Build]) -> None:
         calls = [call for each in self.roles.shipments for call in self.roles.rows[each.effect.leg].calls]
         has_sdist = any(map(sdist_steps, self.roles.rows.values()))
-        for name, entry, members in wheel_packages(builds, self.survey, has_sdist):
+        for name, entry, members in wheel_packages(builds, self.survey, has_sdist, self.roles.notes):
             self.packages[name] = entry
             for build in (each for each in members if not is_removed(each.variant, calls)):
                 self.file(name).members[build] = None

@@ -22,6 +22,8 @@ def merge_repeats(roles: Roles) -> None:
     for build, its in roles.uploads.items():
         settings = build.variant.settings
         if build.makes_wheels:
+            for upload in its:
+                roles.pythons.setdefault(upload, set()).update(settings.get("python", ()))
             deciding = wheel_identity(build.variant)
         else:
             deciding = [settings, [upload.name for upload in its]]

@@ -93,7 +93,7 @@ class _Writer:
             effects = [each for each in leg.effects if each.step.table is table]
             downloads = [each for each in effects if isinstance(each, ArtifactDownload)]
             taken = [upload for each in downloads for upload in self.roles.delivered(each)]
-            if self.artifacts.inputs.get(leg.job) in effects:
+            if self.artifacts.inputs.get(leg.job) in effects or copier.decides(table) is False:
                 continue
             if not taken or any(map(self.artifacts.still_exists, taken)):
                 yield copier.commented(copier.copy(table), table)

@@ -56,13 +56,15 @@ class Publishing:
         conditions = _conditions(flow, step)
         occasions = sorted(conditions)
         wanted, unwanted = _words_in_tag(step)
+        used = {str(reference) for each in conditions.values() for reference in references_in(each)}
+        unknowns = sorted(each for each in used if not _COVERED.match(each))
         is_on_request = bool(occasions) and all(each.event == "workflow_dispatch" for each in occasions)
-        if registry == "testpypi" and len(flow.publishers) > 1 and (is_on_request or wanted):
+        is_selective = is_on_request or wanted or "github.event.release.prerelease" in unknowns
+        has_others = any(each.effect.step.place != step.place for each in flow.publishers)
+        if registry == "testpypi" and is_selective and has_others:
             message = "this trial upload, which only some runs made, is not carried over"
             self.notes.append(Note(message, step.place))
             return
-        used = {str(reference) for each in conditions.values() for reference in references_in(each)}
-        unknowns = sorted(each for each in used if not _COVERED.match(each))
         if unknowns:
             named = listing(f"`{each}`" for each in unknowns)
             self.notes.append(
@@ -77,7 +79,18 @@ class Publishing:
             elif mode == "release" and any(f"!*{word}*" not in trigger.tags for word in unwanted):
                 self.notes.append(Note(f"this now also publishes tags with {listing(unwanted)}", step.place))
             trigger.registries += [registry] * (registry not in trigger.registries)
-            trigger.environment = trigger.environment or _environment(shipment)
+            self._set_environment(trigger, shipment, registry)
+
+    def _set_environment(self, trigger: ImportedTrigger, shipment: PublishingStep, registry: str) -> None:
+        """One job now publishes everywhere. PyPI's environment wins, since its trusted publisher names it."""
+        names = [trigger.environment, _environment(shipment)]
+        chosen, *others = dict.fromkeys(filter(None, names[::-1] if registry == "pypi" else names)) or [""]
+        trigger.environment = chosen
+        for other in others:
+            message = (
+                f"`{chosen}` also replaces the environment `{other}`: move its secrets or trusted publisher"
+            )
+            self.notes.append(Note(message, shipment.job.place))
 
     def _trigger(
         self, mode: Mode, flow: Flow, shipment: PublishingStep, occasions: Sequence[Occasion]

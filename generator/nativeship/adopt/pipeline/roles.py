@@ -31,6 +31,8 @@ class Roles:
     builds: dict[Leg, Sequence[Build]] = field(default_factory=dict)
     uploads: Mapping[Build, Sequence[ArtifactUpload]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    pythons: dict[ArtifactUpload, set[str]] = field(default_factory=dict)
+    """The Pythons of the wheels in each upload. A variant may now build those of several uploads."""
     joined: list[Build] = field(default_factory=list)
     """Those of its builds that another workflow makes and publishes."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nativeship.adopt.draft import Block, Commented, Entry, uncommented
+from nativeship.adopt.draft import Block, Commented, Entry, literal, uncommented
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.core.findings import Place, listing
@@ -19,7 +19,8 @@ from nativeship.formats.workflows.model import Workflow
 from nativeship.formats.workflows.nodes import table_at
 
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
-_REFERENCE = re.compile(r"'[^']*'|(?<![\w.])(?:matrix|inputs|strategy|env)(?:\.[\w-]+)+")
+_REFERENCE = re.compile(r"'[^']*'|(?<![\w.])(?:matrix|inputs|strategy|env)(?:\.[\w-]+|\[\d+\])+")
+_ON_RELEASE = re.compile(r"github\.event_name\s*([=!]=)\s*'release'")
 _ENDS_IN_ZERO = re.compile(r"\d+\.\d*0")
 """A version such as 3.10, which GitHub would read as 3.1 without quotes."""
 _RULE = re.compile(r"[-=#*─ ]*")
@@ -30,7 +31,7 @@ class Copier:
 
     def __init__(self, row: JobRow, scope: Mapping[str, Expression], fills_matrix: bool) -> None:
         job, contexts = row.leg.job, ("inputs", "matrix", "strategy") if fills_matrix else ("inputs",)
-        self.job, self.sources = job, row.sources
+        self.job, self.sources, self.is_for_a_variant = job, row.sources, False
         self.scope = Partial({name: scope[name] for name in contexts if name in scope})
         if not job.caller and not self.scope.get("inputs"):
             self.scope["inputs"] = _dispatch_inputs(job.workflow)
@@ -38,21 +39,33 @@ class Copier:
             str(name): self.text(value)
             for table in (job.workflow.table, job.table)
             for name, value in table_at(table.get("env")).items()
-            if isinstance(value, Text)
+            if isinstance(value, Text) and name.isascii() and name.isidentifier()
         }
 
     def fill_variables(self) -> "Copier":
-        """Also fill in `${{ env.NAME }}`, for steps that leave their job."""
-        literal = {name.lower(): str(value) for name, value in self.variables.items() if "${{" not in value}
-        self.scope = Partial(self.scope, env=Partial(literal))
+        """For steps that leave their job: also fill in `${{ env.NAME }}`, and keep `{name}` as text."""
+        self.is_for_a_variant = True
+        known = {name.lower(): str(value) for name, value in self.variables.items() if "${{" not in value}
+        self.scope = Partial(self.scope, env=Partial(known))
         return self
 
     def copy(self, node: Node | Mapping[str, Node]) -> Any:
         if isinstance(node, Mapping):
-            return Block({key: self._entry(key, value) for key, value in node.items()})
+            kept = {
+                key: value for key, value in node.items() if key != "if" or self.decides(node) is not True
+            }
+            return Block({key: self._entry(key, value) for key, value in kept.items()})
         if isinstance(node, Items):
             return [self.commented(self.copy(item), item) for item in node]
         return node if node is None else self.text(node)
+
+    def decides(self, step: Mapping[str, Node]) -> bool | None:
+        """The value of a step's `if`, if the values that are filled in settle it."""
+        condition = step.get("if")
+        if "runs-on" in step or not isinstance(condition, Text) or "()" in condition:
+            return None
+        value = reduce(parse(re.sub(r"(?s)^\s*\$\{\{(.*)\}\}\s*$", r"\1", condition)), self.scope)
+        return value if isinstance(value, bool) and "matrix." in condition else None
 
     def commented(self, value: Any, original: object) -> Any:
         """The value, with the comment that stands above the original."""
@@ -60,10 +73,13 @@ class Copier:
         return Commented(value, comment) if comment else value
 
     def text(self, text: Text) -> Text:
-        filled = _EXPRESSION.sub(self._expression, text)
+        filled = literal(self.filled(text), is_code=True) if self.is_for_a_variant else self.filled(text)
         return (
             text if filled == text else Text.at(filled, text.place, plain=not _ENDS_IN_ZERO.fullmatch(filled))
         )
+
+    def filled(self, text: str) -> str:
+        return _EXPRESSION.sub(self._expression, text)
 
     def variables_for(self, part: object) -> Entry:
         """The workflow's and the job's variables that this part of the job may need.
@@ -87,7 +103,7 @@ class Copier:
     def _entry(self, key: str, node: Node) -> Any:
         value = self.copy(node)
         if key == "if" and isinstance(node, Text) and "${{" not in node:
-            value = _REFERENCE.sub(self._literal, node.replace("github.event.inputs.", "inputs."))
+            value = _REFERENCE.sub(self._literal, _for_tag_pushes(node))
         if not isinstance(key, Text):
             return value
         place = key.place
@@ -99,7 +115,7 @@ class Copier:
         return Commented(value, above, beside) if above or beside else value
 
     def _expression(self, found: re.Match[str]) -> str:
-        source = found[1].replace("github.event.inputs.", "inputs.")
+        source = _for_tag_pushes(found[1])
         value = reduce(parse(source), self.scope)
         if _is_scalar(value) and _REFERENCE.search(source):
             return text_of(value)
@@ -112,6 +128,15 @@ class Copier:
         return (
             "'" + text_of(value).replace("'", "''") + "'" if isinstance(value, str | None) else text_of(value)
         )
+
+
+def _for_tag_pushes(expression: str) -> str:
+    """The expression for the generated workflow, where a release is the push of a tag."""
+    expression = re.sub(r"github\.event\.action\s*==\s*'published'", "github.ref_type == 'tag'", expression)
+    expression = _ON_RELEASE.sub(r"github.ref_type \1 'tag'", expression)
+    expression = re.sub(r"(github\.ref_type == 'tag')\s*&&\s*\1", r"\1", expression)
+    expression = expression.replace("github.event.release.tag_name", "github.ref_name")
+    return expression.replace("github.event.inputs.", "inputs.")
 
 
 def _dispatch_inputs(workflow: Workflow) -> Object:
@@ -158,13 +183,14 @@ def only_prints(calls: Sequence[ProgramRun]) -> bool:
     )
 
 
-def lost_references(part: object, jobs: Sequence[str] = ()) -> str:
+def lost_references(part: object, jobs: Sequence[str] = (), has_matrix: bool = True) -> str:
     """A list of the expressions in a copied part that have no value in the generated workflow."""
     used = re.findall(
-        r"\b((?:github\.event\.)?inputs\.[\w-]+|github\.(?:action_path|event\.release)|needs\.([\w-]+))",
+        r"\b((?:matrix|(?:github\.event\.)?inputs)\.[\w-]+|github\.(?:action_path|event\.release)|needs\.([\w-]+))",
         " ".join(expression for text in _expressions_in(uncommented(part)) for expression in text),
     )
-    return listing(dict.fromkeys(f"`{reference}`" for reference, job in used if job not in jobs))
+    lost = (each for each, job in used if job not in jobs and not (has_matrix and each.startswith("matrix.")))
+    return listing(dict.fromkeys(f"`{each}`" for each in lost))
 
 
 def _expressions_in(part: object) -> list[list[str]]:

@@ -15,6 +15,9 @@ from nativeship.formats.workflows.local import IN_THIS_REPOSITORY, called_file, 
 from nativeship.formats.workflows.model import Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, tables_in, text_at
 
+RETRY_ACTION = "wandalen/wretry.action"
+"""It runs the action that its input `action` names."""
+
 _PUBLISHING = (
     "twine upload",
     "gh release",
@@ -138,7 +141,9 @@ def _is_named_for(job: WorkflowJob, words: str) -> bool:
 
 
 def _action(step: Table) -> str:
-    return (text_at(step, "uses") or "").lower()
+    uses = (text_at(step, "uses") or "").lower()
+    wrapped = uses.startswith(RETRY_ACTION) and text_at(table_at(step, "with"), "action")
+    return wrapped.lower() if wrapped else uses
 
 
 def _script(step: Table) -> str:

@@ -27,7 +27,7 @@ from nativeship.formats.workflows.local import IN_THIS_REPOSITORY, composite_act
 from nativeship.formats.workflows.model import ActionUse, Leg, Opaque, Skipped, Step
 from nativeship.formats.workflows.nodes import table_at, tables_in, text_at
 from nativeship.formats.workflows.scripts import Scripts
-from nativeship.formats.workflows.skimming import StepFilter
+from nativeship.formats.workflows.skimming import RETRY_ACTION, StepFilter
 
 _MAX_ACTION_DEPTH = 10
 _STEPS_FOR_AN_ACTION = 10
@@ -125,6 +125,9 @@ class Walk:
     def _use(self, step: Step, uses: Text, table: Table, frame: _Frame) -> Outputs:
         action, _, ref = uses.strip().partition("@")
         inputs = {name.lower(): node for name, node in table_at(table, "with").items()}
+        if action.lower().startswith(RETRY_ACTION) and isinstance(wrapped := inputs.get("action"), Text):
+            action, _, ref = wrapped.strip().partition("@")
+            inputs = _wrapped_inputs(inputs.get("with"))
         if action.startswith(IN_THIS_REPOSITORY):
             inherited = frame._replace(condition=step.condition, parent=frame.parent or table)
             if (outputs := self._composite(action, inputs, inherited)) is not None:
@@ -215,3 +218,11 @@ def _runner_context(labels: str) -> Partial:
         if word in labels.lower():
             context["os"] = system
     return context
+
+
+def _wrapped_inputs(text: Node | None) -> dict[str, Node]:
+    """The `name: value` lines that a retrying action passes on. Indented lines continue a value."""
+    if not isinstance(text, Text):
+        return {}
+    pairs = re.findall(r"(?m)^([\w-]+) *: *(?:\| *$)?(.*(?:\n .*)*)", text)
+    return {name.lower(): Text.at(value.strip().strip("'\""), text.place) for name, value in pairs}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nativeship.adopt.draft import Block, Entry, Note
+from nativeship.adopt.draft import Block, Entry, Note, literal
 from nativeship.adopt.pipeline.calls import ProgramRun, calls_of
 from nativeship.adopt.starter import Survey
 from nativeship.core.findings import Place
@@ -16,7 +16,6 @@ from nativeship.formats.workflows.evaluate import interpolate
 from nativeship.formats.workflows.model import ActionUse, ArtifactUpload, Leg, Step
 from nativeship.formats.workflows.nodes import table_at, text_at
 from nativeship.model.layout import ROOT_VARIABLE
-from nativeship.spec.placeholders import TOKEN
 
 
 @dataclass(eq=False)
@@ -92,10 +91,9 @@ class ToolRun:
     """Adapts the copy of a step that is kept."""
 
 
-def as_setting(text: str) -> str:
+def as_setting(text: str, is_code: bool = False) -> str:
     """Text from a command line, as a setting spells it."""
-    literal = TOKEN.sub(lambda token: f"{{{token[0]}}}" if token[2] else token[0], text)
-    return re.sub(rf"(?<![\w/]){WORKSPACE}\b", f"${{{ROOT_VARIABLE}}}", literal)
+    return re.sub(rf"(?<![\w/]){WORKSPACE}\b", f"${{{ROOT_VARIABLE}}}", literal(text, is_code))
 
 
 def known_values(values: Mapping[str, str], job: JobRow, step: Step) -> dict[str, str]:

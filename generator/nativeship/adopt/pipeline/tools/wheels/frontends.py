@@ -76,7 +76,7 @@ def builds_a_distribution(job: JobRow) -> bool:
 
 def _builds_a_wheel(call: ProgramRun) -> bool:
     is_build = _is_frontend(call) and (call.has("--wheel", "-w") or not _asks_for_sdist(call))
-    return is_build or _is_pip(call) or "bdist_wheel" in call.words
+    return is_build or call.words[:2] == ("pyodide", "build") or _is_pip(call) or "bdist_wheel" in call.words
 
 
 def _runs(
@@ -88,7 +88,9 @@ def _runs(
         *(value for value in scalars_in(job.leg.row) if _IMAGE.search(value)),
     ]
     hints = [*images, *(use.text("architecture") for use, _ in job.uses("actions/setup-python"))]
-    if runner_platform(job.leg.runner)[0] == "macos":
+    if call.runs("pyodide"):
+        hints.insert(0, "pyodide-wasm32")
+    elif runner_platform(job.leg.runner)[0] == "macos":
         archs = re.findall(r"-arch (\w+)", call.env.get("ARCHFLAGS", ""))
         hints[:0] = ["universal2"] if archs[1:] else archs
     axes = platform_axes(hints, job.leg.runner)
@@ -99,7 +101,7 @@ def _runs(
     reason = reason or reason_on_linux(job, call) * (axes["os"] == "linux")
     for run in wheel_runs(job, call, settings, axes, pythons, output, reason):
         run.hints, run.policy = hints, next(filter(None, images), "")
-        run.axes = {"os": axes["os"], "arch": axes["arch"]}
+        run.axes |= {"os": axes["os"], "arch": axes["arch"]}
         if axes["os"] == "linux" and not run.policy:
             note_unknown_glibc(job, run)
         elif axes["os"] == "macos" and "MACOSX_DEPLOYMENT_TARGET" not in call.env:

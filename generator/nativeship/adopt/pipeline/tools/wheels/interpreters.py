@@ -1,5 +1,6 @@
 """The builds of a tool that runs once for each interpreter that it is given, such as maturin or pip."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,6 +14,7 @@ from nativeship.adopt.pipeline.tools.wheels.kept_steps import (
     script_uploads,
     without_upload,
 )
+from nativeship.adopt.pipeline.tools.wheels.tooling import is_pip_install, unpacks_sdist
 from nativeship.adopt.python_tags import (
     builds_platform,
     chosen_api,
@@ -23,8 +25,8 @@ from nativeship.adopt.python_tags import (
     split_by_builder,
 )
 from nativeship.facts.load import load
-from nativeship.formats.paths import Glob
-from nativeship.formats.python.project import PythonProject, supports
+from nativeship.formats.paths import Glob, glob_of, shown
+from nativeship.formats.python.project import PROJECT_FILES, PythonProject, supports
 from nativeship.formats.workflows.model import Step
 from nativeship.model.pythons import Python
 
@@ -34,8 +36,17 @@ _IN_MANYLINUX = re.compile(r"/opt/python/(?:cp3\d+-)?([cp]p3\d+t?)(?![\dt])")
 
 
 def backend_settings(job: JobRow, folder: Glob) -> Entry:
-    build_file = "setup.py" if job.sources.file((*folder, "setup.py")) else "pyproject.toml"
-    return {"system": "pep517", **job.source(folder, build_file)}
+    is_a_project = any(job.sources.file((*folder, name)) for name in PROJECT_FILES)
+    is_from_sdist = any(unpacks_sdist(job, step) for step in job.leg.steps)
+    source = folder if is_a_project and not is_from_sdist else compiled_folder(job)
+    return {"system": "pep517", **({"source": shown(source)} if source else {})}
+
+
+def compiled_folder(job: JobRow) -> Glob:
+    """That of the Python project with native code that is nearest the repository's root."""
+    repository = job.survey.repository
+    folders = (posixpath.dirname(path) for path in repository.files_named(*PROJECT_FILES))
+    return glob_of(next((each for each in folders if PythonProject(repository.root, each).compiles), ""))
 
 
 def python_named(interpreter: str) -> str:
@@ -63,6 +74,15 @@ def installed_pythons(job: JobRow, step: Step) -> list[str]:
     setups = (each for each in job.uses("actions/setup-python", "astral-sh/setup-uv") if each[1] in earlier)
     versions = (version for use, _ in setups for version in use.text("python-version").split())
     return list(filter(None, map(python_named, versions)))
+
+
+def testing_pythons(job: JobRow, run: ToolRun, later: Sequence[Step]) -> list[Step]:
+    """The steps that set up a Python with which the later steps can install one of the run's wheels."""
+    if not any(is_pip_install(call) for step in later for call in job.calls_in(step)):
+        return []
+    setups = job.uses("actions/setup-python")
+    wheels = run.settings.get("python", ())
+    return [step for use, step in setups if python_named(use.text("python-version")) in wheels]
 
 
 def wheel_runs(
@@ -95,6 +115,8 @@ def wheel_runs(
         {"": wheels} if reason else split_by_builder(axes["os"], axes["arch"], wheels)
     ).items():
         run = ToolRun(call.step, call, {**settings, **id_for(kind), "python": names}, makes_wheels=True)
+        if axes["os"] == "pyodide":
+            run.axes["pyodide"] = load("cibuildwheel")["pyodide"].get("".join(pythons[-1:]), "")
         if reason or kind or not is_native:
             run.keeps_step, run.edit_step = True, without_upload
             run.settings.pop("config-settings", None)

@@ -98,5 +98,5 @@ def _lines_up_to(job: JobRow, call: ProgramRun) -> list[str]:
             job.note(step, "this step is not carried over: it uses values that only GitHub can fill in")
         elif script:
             enter = [f"(cd {quote(shown(step.folder))}"] * bool(step.folder)
-            lines += [*enter, *as_setting(script).splitlines(), *[")"] * bool(step.folder)]
+            lines += [*enter, *as_setting(script, is_code=True).splitlines(), *[")"] * bool(step.folder)]
     return lines

@@ -11,6 +11,7 @@ from nativeship.adopt.pipeline.platform import manylinux_glibc, named_platform, 
 from nativeship.adopt.pipeline.tools.run import JobRow, ToolRun
 from nativeship.adopt.pipeline.tools.wheels.interpreters import (
     backend_settings,
+    compiled_folder,
     installed_pythons,
     interpreter_for,
     note_unknown_glibc,
@@ -18,14 +19,15 @@ from nativeship.adopt.pipeline.tools.wheels.interpreters import (
     wheel_runs,
 )
 from nativeship.adopt.pipeline.tools.wheels.kept_steps import reason_on_linux, without_upload
-from nativeship.adopt.python_tags import CPYTHONS, in_order, python_setting
+from nativeship.adopt.pipeline.tools.wheels.tooling import unpacks_sdist
+from nativeship.adopt.python_tags import CPYTHONS, buildable, in_order, python_setting
 from nativeship.facts.load import load, numbers
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import glob_of
+from nativeship.formats.paths import Glob, glob_of, shown
 from nativeship.formats.python.project import PythonProject
 from nativeship.formats.shell import commands_of
 from nativeship.formats.workflows.model import ActionUse
-from nativeship.model.pythons import Python
+from nativeship.model.pythons import Python, oldest_minor
 
 # Rust's oldest: https://doc.rust-lang.org/rustc/platform-support/apple-darwin.html
 _OLDEST_INTEL_MACOS = "10.12"
@@ -44,7 +46,10 @@ _CALL = re.compile(r"(?<=maturin )(build|publish)\b((?:\\\n|.)*)")
 def maturin_actions(job: JobRow) -> Iterator[tuple[ActionUse, ProgramRun]]:
     for use, step in job.uses("pyo3/maturin-action", "messense/maturin-action"):
         line = f"maturin {use.text('command', 'build')} {' '.join(use.text('args').split())}"
-        for command in commands_of(line, step.env, glob_of(use.text("working-directory")))[:1]:
+        folder = glob_of(use.text("working-directory"))
+        if any(unpacks_sdist(job, each) for each in job.leg.steps):
+            folder = compiled_folder(job)
+        for command in commands_of(line, step.env, folder)[:1]:
             yield use, ProgramRun(command.words, command.folder, step.env, True, step, command)
 
 
@@ -82,35 +87,41 @@ def _runs(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> Iterator[
     settings = _settings(job, call) | _minimum(call, axes, policy)
     project = PythonProject(job.survey.repository.root, settings.get("source", "."))
     named = _named_pythons(call)
-    pythons = _found_pythons(job, call, project) if call.has(*_FINDS_INTERPRETERS) else named
+    in_image = axes["os"] == "linux" and (_has_own_image(inputs) or bool(call.image or job.container))
+    pythons = _found_pythons(job, call, project, axes, in_image) if call.has(*_FINDS_INTERPRETERS) else named
     # Paths from the steps that set up several Pythons are known only in a run.
     installed = installed_pythons(job, call.step)
     pythons = pythons or (installed if has_hole(call.option("-i", "--interpreter")) else installed[-1:])
     reason = _reason_on_linux(job, call, inputs) * (axes["os"] == "linux")
     output = call.option("-o", "--out") or "target/wheels"
     for run in wheel_runs(job, call, settings, axes, pythons, output, reason):
-        run.axes, run.policy, run.is_certain = dict(axes), policy, not call.has(*_FINDS_INTERPRETERS)
+        run.axes, run.policy, run.is_certain = (
+            {**axes, **run.axes},
+            policy,
+            not call.has(*_FINDS_INTERPRETERS),
+        )
         if run.keeps_step:
             # Wheels for many Pythons need an interpreter too, but any of them will do.
             regular = [name for name in pythons if re.fullmatch(r"cp3\d+", name)][:1] or CPYTHONS[:1]
             wanted = [regular[0] if Python(name).spans_versions else name for name in run.settings["python"]]
             built = in_order(python_setting(project, named or pythons[-1:] or wanted, " ".join(call.words)))
             is_whole = run.is_certain and built == run.settings["python"]
-            run.edit_step = partial(_edited, arch=axes["arch"], pythons=() if is_whole else wanted)
+            run.edit_step = partial(_edited, folder=call.folder, pythons=() if is_whole else wanted)
         else:
             run.settings["setup"] = [{"run": each} for each in _rustup_commands(inputs, axes)]
         if axes.get("libc") == "glibc" and axes["os"] == "linux" and not policy:
             note_unknown_glibc(job, run)
-        if axes["os"] == "pyodide":
-            run.axes["pyodide"] = load("cibuildwheel")["pyodide"].get(pythons[-1] if pythons else "", "")
         yield run
 
 
 def _reason_on_linux(job: JobRow, call: ProgramRun, inputs: Mapping[str, str]) -> str:
     if "before-script-linux" in inputs:
         return "it has a `before-script-linux`: move that to a `prepare` script"
-    is_in_own_image = inputs.get("manylinux", "off") != "off" and inputs.get("container") != "off"
-    return "" if is_in_own_image else reason_on_linux(job, call)
+    return "" if _has_own_image(inputs) else reason_on_linux(job, call)
+
+
+def _has_own_image(inputs: Mapping[str, str]) -> bool:
+    return "off" not in (inputs.get("manylinux", "off"), inputs.get("container"))
 
 
 def _rustup_commands(inputs: Mapping[str, str], axes: Mapping[str, str]) -> Iterator[str]:
@@ -161,17 +172,25 @@ def _named_pythons(call: ProgramRun) -> list[str]:
     return list(filter(None, map(python_named, named)))
 
 
-def _found_pythons(job: JobRow, call: ProgramRun, project: PythonProject) -> list[str]:
-    """What `--find-interpreter` may find. That changes with the runner and the image, so this errs high."""
+def _found_pythons(
+    job: JobRow, call: ProgramRun, project: PythonProject, axes: Mapping[str, str], in_image: bool
+) -> list[str]:
+    """What `--find-interpreter` is likely to find. That changes as runners and images do."""
     job.note(call.step, "`--find-interpreter` built for whichever Pythons were at hand: check `python`")
-    is_one_wheel = any(Python(name).spans_versions for name in python_setting(project, CPYTHONS))
-    return [name for name in CPYTHONS if not (is_one_wheel and name.endswith("t"))] + installed_pythons(
-        job, call.step
-    )
+    known = load("maturin")["found-pythons"]
+    if in_image:
+        is_native = runner_platform(job.leg.runner)[1] == {"x86": "x86_64"}.get(axes["arch"], axes["arch"])
+        found = known["manylinux-image" if is_native and axes["libc"] == "glibc" else "cross-image"]
+    else:
+        first = oldest_minor(axes["os"], axes["arch"])
+        found = [name for name in known["runner"] if Python(name).minor >= first]
+    if any(Python(name).spans_versions for name in python_setting(project, CPYTHONS, " ".join(call.words))):
+        found = [name for name in found if re.fullmatch(r"cp3\d+", name)]
+    return buildable(project, found) + ([] if in_image else installed_pythons(job, call.step))
 
 
-def _edited(step: Entry, arch: str, pythons: Sequence[str]) -> Entry:
-    """The step for just these Pythons, if any are given, in a form that other architectures can share."""
+def _edited(step: Entry, folder: Glob, pythons: Sequence[str]) -> Entry:
+    """The step as one that only builds, and for just these Pythons if any are given."""
     option = f"--interpreter {' '.join(map(interpreter_for, pythons))}" * bool(pythons)
     step = without_upload(step)
     if "run" in step:
@@ -181,8 +200,8 @@ def _edited(step: Entry, arch: str, pythons: Sequence[str]) -> Entry:
     if (command := inputs.pop("command", "build")) == "publish":
         inputs.setdefault("manylinux", "auto")  # That is the default for `publish` only.
     inputs["args"] = _as_build(command, inputs.get("args", ""), option)
-    if inputs.get("target") == arch:
-        inputs["target"] = "{arch}"
+    if folder:
+        inputs.setdefault("working-directory", shown(folder))
     return Block(step, **{"with": inputs})
 
 

@@ -3,7 +3,9 @@
 import re
 
 from nativeship.adopt.pipeline.calls import ProgramRun
+from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.formats.python.project import PythonProject
+from nativeship.formats.workflows.model import ArtifactDownload, Step
 
 REPAIR_TOOLS = ("auditwheel", "delocate-wheel", "delvewheel")
 
@@ -26,6 +28,11 @@ def is_tooling(call: ProgramRun, project: PythonProject) -> bool:
     if is_pip_install(call):
         return not _installed_by(call) - {*_TOOLS, *_INSTALLERS, *project.build_requirements}
     return call.program in _TOOLS or call.has("sdist", "--sdist")
+
+
+def unpacks_sdist(job: JobRow, step: Step) -> bool:
+    """Whether a step unpacks the sdist that its job downloaded. Wheels are now built from the checkout."""
+    return "run" in step.table and ".tar.gz" in step.text and bool(job.leg.all(ArtifactDownload))
 
 
 def is_pip_install(call: ProgramRun) -> bool:
