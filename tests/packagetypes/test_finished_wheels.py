@@ -119,6 +119,20 @@ def test_what_a_laptop_built_goes_to_local_only(tmp_path, build, wheels):
     assert "--to local" in refused.stdout + refused.stderr
 
 
+@pytest.mark.parametrize(("built", "kept"), [("manylinux_2_34_x86_64", "old"), (LINUX, "new")])
+def test_of_two_wheels_that_a_laptop_gave_one_name_one_is_packed(tmp_path, built, kept):
+    spec = """
+        build: {system: pep517, python: py3}
+        targets: [{os: linux, arch: x86_64, id: old, glibc: 2.17}, {os: linux, arch: x86_64, id: new}]
+        packages: {wheels: {type: wheel}}
+    """
+    folder = packaged(tmp_path, spec, build=partial(finished, platform=built))
+    (wheel,) = folder.glob("*.whl")
+    assert unzipped(wheel)["demo/__init__.py"] == f"variant = {kept!r}\n".encode()
+    assert (folder / "SHA256SUMS").read_text().count(wheel.name) == 1
+    nativeship("publish", "release", "--to", "local", cwd=tmp_path)
+
+
 def test_uv_chooses_a_variant_for_each_machine_and_pip_the_plain_wheel(tmp_path):
     spec = """
         build: {system: pep517, python: py3}

@@ -1,13 +1,14 @@
 """Make the files of a plan: gather, compress, write, read back, deliver."""
 
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
+from nativeship.build.manifest import Manifest
 from nativeship.build.sources import CurrentSources
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.files import sha256_of
@@ -66,11 +67,7 @@ def make_packages(
     fail_on_errors(_obstacles(packaged))
     variants = list({variant.id: variant for file in packaged.files for variant in file.variants}.values())
     manifests = read_builds(root, variants)
-    deviations = {
-        file.key: name
-        for file in packaged.files
-        if file.package_name and (name := packer_of(file.package).built_name(file, manifests)) != file.name
-    }
+    deviations = _deviations(packaged.files, manifests)
     packaged = narrowed(plan, left_out, without, deviations)
     shippable = Shippable(root, made_by_this_run(plan, manifests))
     with staging_folder(root) as scratch, closing(Compressor(scratch)) as compressor:
@@ -110,6 +107,23 @@ def make_packages(
         materials.warnings += left_out_warning(shippable)
         deliver(root, staged, manifest)
     return Packed(manifest, packaged.files, tuple(dict.fromkeys(materials.warnings)))
+
+
+def _deviations(files: Sequence[PackageFile], manifests: Mapping[str, Manifest]) -> dict[str, str]:
+    """By key, the files that this machine's builds give another name, or none.
+
+    Wheels for two versions of glibc may both get this machine's tag. Then only one is packed.
+    """
+    built = [
+        (each, packer_of(each.package).built_name(each, manifests)) for each in files if each.package_name
+    ]
+    taken = {(file.channel, name) for file, name in built if name == file.name}
+    deviations = {}
+    for file, name in built:
+        if name != file.name:
+            deviations[file.key] = "" if (file.channel, name) in taken else name
+            taken.add((file.channel, name))
+    return deviations
 
 
 def _obstacles(plan: Plan) -> Iterator[Finding]:
