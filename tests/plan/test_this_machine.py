@@ -3,6 +3,7 @@
 import pytest
 
 from nativeship.facts.machine import this_arch, this_system
+from nativeship.package.manifest import read_packages_manifest
 from nativeship.plan.this_machine import plan_for_this_machine
 from tests.support.plans import plan_of, spec_text
 from tests.support.tools import commit_all, nativeship, need, write_files
@@ -38,5 +39,6 @@ def test_its_wheel_reaches_the_local_index_and_no_later_publish(tmp_path):
     assert "No target is for this machine" in nativeship("ship", cwd=tmp_path, env=LAPTOP).stdout
     assert list(tmp_path.glob(f"dist/local/**/demo-1.0.0-{THIS_PYTHON}-*.whl"))
     assert this_arch() not in (tmp_path / "packaging/VARIANTS.md").read_text()
+    assert "without the spec's settings" in read_packages_manifest(tmp_path).local_only[0]
     refused = nativeship("publish", "release", "--to", "local", cwd=tmp_path, env=LAPTOP, expect=1)
     assert "freebsd" in refused.stderr

@@ -52,8 +52,10 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
     print_changes(generate(plan.spec, root))
 
     click.get_current_context().with_resource(locked_dist(root, say))
+    local_only = []
     if not only and (local := plan_for_this_machine(plan)):
         plan = local
+        local_only.append(f"`ship` built {plan.variants[0].id} for this machine, without the spec's settings")
         say(f"No target is for this machine, so it builds {plan.variants[0].id}, for {LOCAL_DIR}/ only.")
     selected = plan.select(only)
     with shared_compiler_cache(selected, root):
@@ -68,7 +70,7 @@ def command(only: tuple[str, ...], snapshot: bool) -> None:
     for name, found in obstacles.items():
         print_left_out(f"package {name}", found.reason, found.remedy)
     left_out = [variant.id for variant in plan.variants if variant.id not in built]
-    packed = make_packages(plan, root, left_out, list(obstacles))
+    packed = make_packages(plan, root, left_out, list(obstacles), local_only=local_only)
     print_findings(packed.warnings, err=True)
     say(f"packed {counted(len(packed.files), 'file')} into {PACKAGES_DIR}/")
 

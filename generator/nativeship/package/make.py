@@ -56,8 +56,12 @@ def make_packages(
     left_out: Collection[str] = (),
     without: Collection[str] = (),
     progress: Callable[[str], None] = lambda _: None,
+    local_only: Collection[str] = (),
 ) -> Packed:
-    """`left_out` names variants and `without` packages. On a failure, `dist/packages/` stays as it was."""
+    """`left_out` names variants and `without` packages. On a failure, `dist/packages/` stays as it was.
+
+    `local_only` has the caller's reasons why the packages must not leave this machine.
+    """
     root = root.absolute()
     left_out = tuple(sorted({each.id for file in plan.files for each in file.variants} & set(left_out)))
     packaged = narrowed(plan, left_out, without)
@@ -101,7 +105,7 @@ def make_packages(
             tuple(older),
             uncommitted(plan, present, manifests, shippable),
             untracked=tuple(sorted(shippable.untracked)),
-            local_only=tuple(local_only_reasons(manifests, deviations)),
+            local_only=(*local_only, *local_only_reasons(manifests, deviations)),
             deviations=deviations,
         )
         materials.warnings += left_out_warning(shippable)
