@@ -14,7 +14,7 @@ from tests.adopt.test_import_wheels import (
     wheel_tags,
     wheels_job,
 )
-from tests.support.tools import nativeship
+from tests.support.tools import nativeship, run
 
 MAC = [{"os": "macos-15"}]
 CIBUILDWHEEL = "{uses: pypa/cibuildwheel@v4.4.0, env: {CIBW_BUILD: cp312-*}}"
@@ -270,9 +270,26 @@ def test_pyodide_s_own_front_end(tmp_path):
     assert (variant.os, variant.axes["pyodide"]) == ("pyodide", "2025_0")
 
 
+def test_cibuildwheel_s_text_stays_text(tmp_path):
+    table = """environment = {A = "{name}"}
+test-environment = {B = 'a"`b'}
+test-command = 'echo "$B" {version}'
+macos.before-all = "echo {os}"
+"""
+    settings = cibuildwheel(tmp_path, MAC, table=table).plan.variants[0].settings
+    assert (settings.env, scripts(settings.setup)) == ({"A": "{name}"}, ["echo ${{ '{' }}os}"])
+    assert run(*settings.test).stdout == 'a"`b {version}\n'
+
+
 def test_a_quoted_dollar_stays_with_cibuildwheel(tmp_path):
     found = cibuildwheel(tmp_path, MAC, table="""environment = "A='$HOME'" """)
     assert found.plan.variants[0].settings.command
+
+
+def test_braces_in_a_step_stay_text(tmp_path):
+    script = "python -c \"print(f'{version} {other}')\" > notes"
+    found = with_steps(tmp_path, json.dumps({"run": script}), CIBUILDWHEEL)
+    assert scripts(found.plan.variants[0].settings.setup) == [script.replace("{v", "${{ '{' }}v")]
 
 
 def test_testpypi_and_then_pypi(tmp_path):

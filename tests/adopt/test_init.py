@@ -3,9 +3,12 @@ import sys
 
 import pytest
 
+from nativeship import __version__
 from nativeship.adopt import tool_source
+from nativeship.plan.make import load_plan
 from nativeship.spec.load import load_spec
 from tests.support.tools import commit_all, nativeship, nativeship_json, run, write_files
+from tests.support.wheels import SETUPTOOLS
 
 CMAKE = """\
 cmake_minimum_required(VERSION 3.20)
@@ -152,3 +155,24 @@ def test_only_an_address_that_a_runner_can_fetch_is_used(tmp_path, monkeypatch, 
     )
     monkeypatch.syspath_prepend(tmp_path)
     assert tool_source.public_requirement() == requirement
+
+
+def test_a_python_extension_beside_a_jni_library(tmp_path):
+    java = {"pom.xml": POM, "src/main/java/org/tiny/Tiny.java": "class Tiny { native int add(); }"}
+    python = {f"python/{name}": text for name, text in SETUPTOOLS.items()}
+    initialised(tmp_path, NATIVE | java | python)
+    plan = load_plan(tmp_path)
+    systems = {(file.kind, each.build_system.name) for file in plan.files for each in file.variants}
+    assert systems == {("jar", "cmake"), ("wheel", "pep517")}
+
+
+def test_it_names_the_written_files_that_git_ignores(tmp_path):
+    _, printed = initialised(tmp_path, NATIVE | {".gitignore": "*.txt\n!CMakeLists.txt\n"})
+    assert "git add --force packaging/requirements/build.txt packaging/requirements/publish.txt\n" in printed
+
+
+def test_the_saved_wheel_of_another_version_is_refused(tmp_path):
+    initialised(tmp_path, NATIVE)
+    spec = tmp_path / "matrix.yaml"
+    spec.write_text(spec.read_text().replace(f"nativeship-{__version__}-", "nativeship-0.1.0-"))
+    assert "pip wheel" in nativeship("generate", cwd=tmp_path, expect=1).stderr

@@ -10,6 +10,12 @@ from tests.support.tools import REPOSITORY
 STAGES = ("plan", "render", "check", "audit", "build", "package", "publish", "ci", "adopt", "cli")
 # The others are everyday words too: `maven` is a type of registry, `file` a key, `command` a part of a step.
 NAMES = {*PLATFORMS, *TOOLCHAINS, *BUILD_SYSTEMS, *PACKAGE_TYPES} - {"maven", "file", "command"}
+# They describe what cibuildwheel, maturin and pip do on each system, and not what we do.
+READERS_OF_OTHER_TOOLS = (
+    "adopt/pipeline/tools/wheels/*",
+    "adopt/python_cibuildwheel*",
+    "adopt/python_tags.py",
+)
 
 
 def compared_names(source):
@@ -33,6 +39,7 @@ def test_a_stage_compares_with_no_name(stage):
     found = [
         f"{path.relative_to(folder.parent)}:{line}: {name}"
         for path in folder.rglob("*.py")
+        if not any(map(path.match, READERS_OF_OTHER_TOOLS))
         for line, name in compared_names(path.read_bytes())
     ]
     assert found == []

@@ -80,7 +80,7 @@ def uncommented(value: Any) -> Any:
 def literal(text: str, is_code: bool = False) -> str:
     """Text for a setting, with its braces doubled where they would read as a placeholder.
 
-    In a command or a step only the known names do, and other braces must stay as they are.
+    In a command only the known names do, and other braces must stay as they are.
     """
     known = builtin_placeholders()
 
@@ -88,3 +88,9 @@ def literal(text: str, is_code: bool = False) -> str:
         return f"{{{token[0]}}}" if token["name"] and (not is_code or token["name"] in known) else token[0]
 
     return TOKEN.sub(escaped, text)
+
+
+def literal_in_step(text: str) -> str:
+    """Text for a workflow step. Doubled braces stay doubled there, so an expression gives the first one."""
+    known = builtin_placeholders()
+    return TOKEN.sub(lambda token: "${{ '{' }}" + token[0][1:] if token["name"] in known else token[0], text)

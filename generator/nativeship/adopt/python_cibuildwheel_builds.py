@@ -9,7 +9,6 @@ from nativeship.formats.python.cibuildwheel import Options, matches
 from nativeship.formats.python.project import supports
 from nativeship.model.pythons import Python
 
-_LAST_WITH_AUTOMATIC_I686 = 2
 _OLD_SWITCHES = {"free-threaded-support": "cpython-freethreading", "prerelease-pythons": "cpython-prerelease"}
 
 
@@ -92,7 +91,7 @@ def _archs(release: Release, options: Options, machine_arch: str, facts: Mapping
     native = [name for name in known if facts["archs"][name] == machine_arch]
     narrow = [name for name in known if facts["archs"][name] == "x86" and machine_arch == "x86_64"]
     auto = native + narrow
-    if options.platform == "linux" and release.numbers[0] > _LAST_WITH_AUTOMATIC_I686:
+    if "only-native-since" in facts and release.numbers >= numbers(facts["only-native-since"]):
         auto = native
         narrow += ["armv7l"] * (machine_arch == "aarch64")
     elif options.platform == "ios":

@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 
-from nativeship.adopt.draft import Entry, literal
+from nativeship.adopt.draft import Entry, literal, literal_in_step
 from nativeship.formats.paths import WORKSPACE
 from nativeship.formats.python.cibuildwheel import Options, matches
 from nativeship.formats.python.project import PythonProject
@@ -76,13 +76,7 @@ class Translation:
         if image_option(build):
             self.untranslated["`before-all`"] = _TO_PREPARE
             return []
-        return [
-            {
-                "run": literal(
-                    command.replace("{project}", ".").replace("{package}", self.folder), is_code=True
-                )
-            }
-        ]
+        return [{"run": literal_in_step(command.replace("{project}", ".").replace("{package}", self.folder))}]
 
     def _test(self, build: str) -> Entry:
         options = self.options

@@ -1,7 +1,7 @@
 """A first spec for a repository, from its native build and its bindings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -17,11 +17,12 @@ from nativeship.core.findings import Failure, listing
 from nativeship.facts.backends import CPU
 from nativeship.facts.load import load
 from nativeship.model.build_system import DetectedProject
-from nativeship.registry import BUILD_SYSTEMS
+from nativeship.registry import BUILD_SYSTEMS, PACKAGE_TYPES
 
 NO_COMMAND = ("false",)
 """Stands for a build that was not found, so that the spec loads and the build fails."""
 
+_CHOOSE_THE_BUILD = {"system", "command"}
 _LANGUAGES = (java, python)
 _ARCHIVE = Bindings(packages={"downloads": {"type": "archive"}}, registries=["github"])
 
@@ -38,7 +39,7 @@ class Survey:
     def build(self) -> Entry | None:
         """The settings for all variants, or None if nothing in the repository is known to build."""
         settings = {key: value for each in self.bindings for key, value in each.build.items()}
-        if settings.keys() & {"system", "command"}:
+        if settings.keys() & _CHOOSE_THE_BUILD:
             return settings
         if self.native:
             return {**self.native.settings, **settings}
@@ -73,7 +74,13 @@ def starter_draft(found: Survey) -> Draft:
         raise Failure.of("no-build", message, help=advice)
     bindings = [each for each in found.bindings if each.packages] or [_ARCHIVE]
     draft = found.empty_draft()
-    draft.build = build
+    wheels = next((each for each in bindings if each.build.keys() & _CHOOSE_THE_BUILD), None)
+    if wheels and bindings[1:]:
+        # The others need a library, which the wheels' own build does not yield.
+        bindings.remove(wheels)
+        build = replace(found, bindings=bindings).build or {"command": list(NO_COMMAND)}
+    else:
+        wheels, draft.build = None, build
     draft.backends = (
         {name: dict(each) for name, each in found.native.backends.items()} if found.native else {}
     )
@@ -82,11 +89,15 @@ def starter_draft(found: Survey) -> Draft:
         # A Makefile or a `configure` script needs a POSIX shell and compiler.
         posix = load("importing")["systems-that-run-scripts"]
         variants = [each for each in variants if each.axes["os"] in posix or "api" in each.axes]
-    arrange(variants, draft)
+    draft.packages = {name: _block(entry) for each in bindings for name, entry in each.packages.items()}
+    if wheels:
+        arrange(_beside_wheels(variants, build, wheels, draft), draft)
+        bindings.append(wheels)
+    else:
+        arrange(variants, draft)
     draft.comments["targets"] = (
         "Lists multiply: try `backend: [cpu, opencl]` or `march: [baseline, x86-64-v3]`."
     )
-    draft.packages = {name: _block(entry) for each in bindings for name, entry in each.packages.items()}
     draft.notes += [note for each in found.bindings for note in each.notes]
     follow_the_loader(draft, variants, found.repository)
     if build.get("command") == list(NO_COMMAND):
@@ -95,6 +106,22 @@ def starter_draft(found: Survey) -> Draft:
         )
     _publish(draft, found.repository, [name for each in bindings for name in each.registries])
     return draft
+
+
+def _beside_wheels(
+    libraries: Sequence[DraftVariant], build: Entry, wheels: Bindings, draft: Draft
+) -> list[DraftVariant]:
+    """Add the wheels' variants and packages. Neither kind of variant gets the other's build."""
+    for variant in libraries:
+        variant.settings = {**build, **variant.settings}
+    added = list(variants_of(wheels.targets))
+    for variant in added:
+        variant.settings = {**wheels.build, **variant.settings}
+        variant.settings["id"] = f"{variant.settings.get('id', '{id}')}-python"
+    for name, entry in wheels.packages.items():
+        selector = {"variants": {"id": "*-python"}} if PACKAGE_TYPES[entry["type"]].takes_wheels else {}
+        draft.packages[name] = Block({**entry, **selector})
+    return [*libraries, *added]
 
 
 def _block(entry: Any) -> Any:

@@ -1,6 +1,8 @@
 """The `init` command."""
 
 import os
+import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -56,17 +58,18 @@ def command(fresh: bool, workflow: str) -> None:
     say(f"created {SPEC_FILE}")
     try:
         plan = load_plan(root)
-        print_changes(generate(plan.spec, root))
+        print_changes(changes := generate(plan.spec, root))
         if old.builds:
             say("\n" + comparison_text(old.file, compare(old, plan)))
     finally:
         if draft.notes:
             say(f"\nTo review, as listed at the end of {SPEC_FILE}:")
             say("\n".join(f"  {note}" for note in draft.notes))
-    _print_next_steps(plan, root)
+    vendored = [] if requirement else [draft.tool]
+    _print_next_steps(plan, root, [*vendored, *(change.path for change in changes)])
 
 
-def _print_next_steps(plan: Plan, root: Path) -> None:
+def _print_next_steps(plan: Plan, root: Path, written: Iterable[str]) -> None:
     rows = [
         (publication.environment, f"{mode}s to {registry.name}", _what_it_needs(registry, mode))
         for mode, publication in plan.publications.items()
@@ -78,8 +81,8 @@ def _print_next_steps(plan: Plan, root: Path) -> None:
     say("\nNext:\n  nativeship plan    see what it yields\n  nativeship ship    build it, into dist/local/")
     if git(root, "rev-parse", "--git-dir") and not git(root, "check-ignore", "dist/build"):
         say("  Add /dist/ to .gitignore.")
-    if plan.spec.tool == (wheel := vendored_wheel(root)) and git(root, "check-ignore", wheel):
-        say(f"  CI needs the wheel, which git ignores: git add --force {wheel}")
+    if ignored := git(root, "check-ignore", "--", *written):
+        say(f"  CI needs files that git ignores: git add --force {shlex.join(ignored.splitlines())}")
 
 
 def _what_it_needs(registry: Registry, mode: str) -> str:

@@ -21,6 +21,7 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 class Text(str):
     """A scalar. `plain` is true if it had no quotes, so that `true` can be told from `"true"`."""
 
+    __slots__ = ("place", "plain")
     place: Place
     plain: bool
 
@@ -34,12 +35,14 @@ class Text(str):
 class Items(list["Node"]):
     """A YAML sequence."""
 
+    __slots__ = ("place",)
     place: Place
 
 
 class Table(dict[str, "Node"]):
     """A mapping with merge keys applied. Its keys are `Text`."""
 
+    __slots__ = ("place",)
     place: Place
 
 

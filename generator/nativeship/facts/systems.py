@@ -46,6 +46,7 @@ class SystemFacts(NamedTuple):
     shared_by_name: Iterable[str] = ()
     debug_runtimes: Iterable[str] = ()
     page_size: Mapping[str, Any] = MappingProxyType({})
+    oldest_arm: str = "0"
     float_abis: Mapping[str, str] = MappingProxyType({})
     refuses_executable_stack: Mapping[str, Any] = MappingProxyType({})
     refuses_text_relocations: str = ""

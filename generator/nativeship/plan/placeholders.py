@@ -19,8 +19,10 @@ MAX_EXPANDED = 100_000
 class Expander:
     """The placeholders' values for one variant, or for the project alone. It records those that have none."""
 
-    def __init__(self, values: Mapping[str, str], findings: list[Finding]) -> None:
+    def __init__(self, values: Mapping[str, str], findings: list[Finding], in_build: bool = False) -> None:
         self.values, self.findings = values, findings
+        # In a workflow step `{{version}}` stays as it is, since actions have such templates of their own.
+        self._escapable = values if in_build else ()
 
     def text(self, template: str, strict: bool = True) -> str:
         """Without `strict`, an unknown name stays as it is: in shell code, braces mean other things too."""
@@ -34,7 +36,7 @@ class Expander:
             if name not in self.values:
                 if name and strict:
                     self.findings.append(self._has_no_value(name, template))
-                return f"{{{escaped}}}" if escaped and strict else token[0]
+                return f"{{{escaped}}}" if escaped and (strict or escaped in self._escapable) else token[0]
             added += len(self.values[name])
             return self.values[name] if added <= MAX_EXPANDED else ""
 

@@ -2,12 +2,14 @@
 
 import re
 
+from nativeship import __version__
 from nativeship.core.findings import Failure
 from nativeship.core.yamlfile import places_of
 from nativeship.spec.model import Spec
 
 _BY_NAME = re.compile(r"nativeship\s*(\[[^]]*\])?\s*([(<>=!~;][^@]*)?", re.IGNORECASE)
 _REQUIREMENT = re.compile(r".*://|[\w.-]+\s*(\[[^]]*\])?\s*[@<>=!~]")
+_WHEEL = re.compile(r"(?:.*/)?nativeship-([^-/]+)-py3-none-any\.whl")
 _ADVICE = "write `tool: git+https://HOST/OWNER/nativeship@COMMIT`, or a path in the repository"
 
 
@@ -26,5 +28,9 @@ def tool_requirement(spec: Spec) -> str:
     if _BY_NAME.fullmatch(tool):
         message = "nativeship is not on PyPI, so runners would install whatever has that name there"
         raise Failure.of("tool", message, *places_of(spec.tool), help=f"{_ADVICE}, such as `./nativeship`")
+    if (wheel := _WHEEL.fullmatch(tool)) and wheel[1] != __version__:
+        message = f"`tool` is nativeship {wheel[1]}, which cannot run a workflow that {__version__} generates"
+        advice = "make this version's wheel with `pip wheel --no-deps -w vendor SOURCE`, and name that here"
+        raise Failure.of("tool", message, *places_of(spec.tool), help=advice)
     # pip would take a folder's bare name for a project on PyPI.
     return f"./{tool}" if tool_path(spec) and not re.match(r"/|\.\.?(/|$)", tool) else tool

@@ -136,7 +136,8 @@ class _VariantPlanner:
     def _expanded(self, merged: Layer, placeholders: Mapping[str, str]) -> Settings:
         absolute = {name: f"${{{ROOT_VARIABLE}}}/{placeholders[name]}" for name in ("build", "out")}
         in_steps = Expander(placeholders, self.findings)
-        in_build = Expander(self.custom_names.added_to({**placeholders, **absolute}), self.findings)
+        with_absolute = self.custom_names.added_to({**placeholders, **absolute})
+        in_build = Expander(with_absolute, self.findings, in_build=True)
         values: dict[str, Any] = {}
         for name, value in merged.items():
             expander = in_steps if name in _STEPS else in_build

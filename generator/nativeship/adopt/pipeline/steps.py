@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nativeship.adopt.draft import Block, Commented, Entry, literal, uncommented
+from nativeship.adopt.draft import Block, Commented, Entry, literal_in_step, uncommented
 from nativeship.adopt.pipeline.calls import ProgramRun
 from nativeship.adopt.pipeline.tools.run import JobRow
 from nativeship.core.findings import Place, listing
@@ -73,7 +73,7 @@ class Copier:
         return Commented(value, comment) if comment else value
 
     def text(self, text: Text) -> Text:
-        filled = literal(self.filled(text), is_code=True) if self.is_for_a_variant else self.filled(text)
+        filled = literal_in_step(self.filled(text)) if self.is_for_a_variant else self.filled(text)
         return (
             text if filled == text else Text.at(filled, text.place, plain=not _ENDS_IN_ZERO.fullmatch(filled))
         )

@@ -218,7 +218,7 @@ def _check_arm_version(library: Library, shipment: Shipment) -> Iterator[Finding
         problem = f"holds code for Armv{version}, which {claim.arch} lacks"
         advice = f"build it, and all that it links statically, with a toolchain for {claim.arch}"
         yield library.finding(RULE, problem, advice, severity="error" if claim.is_strict else "warning")
-    elif version > 6 and _is_for_every_arm(library, shipment):
+    elif 0 < int(library.facts.oldest_arm) < version and _is_for_every_arm(library, shipment):
         problem = f"holds code for Armv{version}, which the Raspberry Pi 1 and Zero lack"
         advice = f"build it for Armv6, or put armv{version} in its label"
         yield library.finding(RULE, problem, advice, severity="warning")
@@ -227,8 +227,8 @@ def _check_arm_version(library: Library, shipment: Shipment) -> Iterator[Finding
 def _is_for_every_arm(library: Library, shipment: Shipment) -> bool:
     """Whether every 32-bit Arm Linux gets it: its label names no version, and no other build is older."""
     is_labelled = library.claim.arch == "arm" and not re.search(r"(arm|v)[78]", library.path.lower())
-    has_older = any(each.system == "linux" and 0 < each.binary.arm_version <= 6 for each in shipment.checked)
-    return shipment.metadata.is_jar and library.system == "linux" and is_labelled and not has_older
+    has_older = any(0 < each.binary.arm_version <= int(each.facts.oldest_arm) for each in shipment.checked)
+    return shipment.metadata.is_jar and is_labelled and not has_older
 
 
 def _shortened(name: str) -> str:

@@ -33,12 +33,13 @@ renamed:
   pp311: {0: pp311, 4.3: pp311-pp80}
 
 # `archs` gives nativeship's name for each of cibuildwheel's, and `since` the release that added one.
-# `pythons` replaces the table above.
+# From `only-native-since` on, `auto` leaves out the 32-bit ones. `pythons` replaces the table above.
 platforms:
   linux:
     endings: ["manylinux_{}", "musllinux_{}"]
     archs: {x86_64: x86_64, aarch64: aarch64, i686: x86, armv7l: arm, ppc64le: ppc64le, s390x: s390x, riscv64: riscv64}
     since: {armv7l: 2.22, riscv64: 3.1.2}
+    only-native-since: 3
   macos:
     endings: ["macosx_{}"]
     archs: {x86_64: x86_64, arm64: aarch64, universal2: universal2}

@@ -30,6 +30,9 @@ page-size:
   bytes: {aarch64: 65536, loongarch64: 16384, ppc64: 65536, ppc64le: 65536}
   needed-by: Linux kernels for this architecture may have larger ones
 
+# The oldest Arm version on which a JVM loads what a jar labels `arm`: that of the Raspberry Pi 1 and Zero.
+oldest-arm: 6
+
 float-abis: {arm: hard, armv5: soft, armv6: hard}
 
 libcs:

@@ -19,7 +19,7 @@ from nativeship.packagetypes.jvm.builds.tools import joined_arguments, run_tool
 from nativeship.packagetypes.jvm.reactor import coordinate_in, module_of, packaging_in, reactor_of
 
 _EFFECTIVE_POM = "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom"
-_OPTIONS = ["-B", "-q", "-Dstyle.color=never", "-Dmaven.test.skip=true", "-Dnotimestamp=true"]
+_OPTIONS = ["-B", "-q", "-Dstyle.color=never", "-Dmaven.test.skip=true", "-DskipTests", "-Dnotimestamp=true"]
 
 
 def build(requests: Sequence[Request], materials: Materials) -> Iterator[JavaBuild]:
