@@ -1,6 +1,6 @@
 import pytest
 
-from nativeship.render.tree import render_all
+from nativeship.render.tree import pending_changes, render_all
 from nativeship.spec.load import load_spec
 from tests.support.plans import large_spec, spec_text
 from tests.support.tools import REPOSITORY, nativeship, nativeship_json, write_files
@@ -84,3 +84,4 @@ def test_a_checkout_with_crlf_is_no_drift(project):
 
 def test_the_demos_committed_files_are_current():
     assert nativeship_json("check", "-C", REPOSITORY, expect=None)["findings"] == []
+    assert pending_changes(load_spec(REPOSITORY), REPOSITORY) == []

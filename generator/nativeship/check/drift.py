@@ -2,6 +2,8 @@
 
 The finding shows the difference. Run `nativeship generate` and commit the result. To change a
 generated file, change matrix.yaml: `setup`, `after` and `jobs` take custom steps.
+
+The schema for editors is not compared. It does not depend on the spec, and no release reads it.
 """
 
 from collections.abc import Iterator
@@ -18,7 +20,7 @@ _DIFF_LINES = 200
 
 
 def check(spec: Spec, root: Path) -> Iterator[Finding]:
-    changes = pending_changes(spec, root)
+    changes = pending_changes(spec, root, with_schema=False)
     if missing := [change.path for change in changes if change.old is None]:
         yield Finding(RULE, f"not generated yet: {listing(missing, limit=4)}", (Place(missing[0]),), _ADVICE)
     for change in changes:

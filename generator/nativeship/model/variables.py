@@ -16,7 +16,7 @@ def untyped(define: str) -> str:
 
 def value_of(name: str, defines: Mapping[str, str]) -> str:
     """The value of a define, whatever its `:TYPE`. Empty if it is not defined."""
-    return next((value for key, value in defines.items() if untyped(key) == name), "")
+    return next((value for key, value in defines.items() if name in key and untyped(key) == name), "")
 
 
 def unset_variables(text: str, environment: Mapping[str, str]) -> list[str]:

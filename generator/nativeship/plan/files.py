@@ -153,7 +153,7 @@ class _Planner(FilePlanner):
             package_name=self.name,
             package=self.package,
             members=members,
-            channel=self.checked(_CHANNEL, self.package.channel, variant),
+            channel=self.package.channel and self.checked(_CHANNEL, self.package.channel, variant),
             extra_files=extra_files,
             **fields,
         )

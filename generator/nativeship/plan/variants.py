@@ -90,7 +90,8 @@ class _VariantPlanner:
         backends = filter(None, map(self.spec.backends.get, reversed(lineage)))
         layers = [self.spec.build.settings, *(backend.settings for backend in backends), target.settings]
         yield from layers
-        named = {**axes, "id": self._name("id", merge(layers), axes)}
+        naming = ({"id": layer["id"]} for layer in layers if "id" in layer)
+        named = {**axes, "id": self._name("id", merge(naming), axes)}
         for override in self.spec.overrides:
             if override.match.matches(named):
                 yield override.settings

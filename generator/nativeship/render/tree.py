@@ -42,13 +42,13 @@ class Change(NamedTuple):
         return self.old is not None and MARK not in self.old[:MARKED_WITHIN]
 
 
-def render_all(spec: Spec, root: Path) -> dict[str, str]:
+def render_all(spec: Spec, root: Path, with_schema: bool = True) -> dict[str, str]:
     plan, folder = make_plan(spec, UNRESOLVED), descriptors_dir(root)
     return {
         **workflow_files(plan, root),
         **descriptor_files(plan, root),
         **_build_system_files(plan, folder),
-        **schema_files(folder),
+        **(schema_files(folder) if with_schema else {}),
     }
 
 
@@ -61,11 +61,10 @@ def _build_system_files(plan: Plan, folder: str) -> dict[str, str]:
     return files
 
 
-def pending_changes(spec: Spec, root: Path) -> list[Change]:
-    wanted = render_all(spec, root)
-    changes = (
-        Change(path, _read(root / path), wanted.get(path)) for path in sorted({*wanted, *_marked_files(root)})
-    )
+def pending_changes(spec: Spec, root: Path, with_schema: bool = True) -> list[Change]:
+    wanted = render_all(spec, root, with_schema)
+    marked = (path for path in _marked_files(root) if with_schema or not path.endswith(SCHEMA_FILE))
+    changes = (Change(path, _read(root / path), wanted.get(path)) for path in sorted({*wanted, *marked}))
     return [change for change in changes if change.old != change.new]
 
 

@@ -33,7 +33,7 @@ def check(plan: Plan) -> Iterator[Finding]:
         for define in defines:
             yield from _of_define(define)
         texts = (*settings.cflags, *settings.ldflags, *settings.command, *settings.env.values())
-        for text in (*texts, *(define.value for define in defines)):
+        for text in (*texts, *(define.value for define in defines if not define.value.isalnum())):
             for flag in _NATIVE_FLAG.finditer(text):
                 yield from _of_march(variant, NATIVE, flag[0], text)
             for flag in _MARCH_FLAG.finditer(text):

@@ -13,7 +13,6 @@ from pathlib import Path, PurePosixPath
 
 from nativeship.core.findings import Failure, Finding
 from nativeship.core.yamlfile import places_of
-from nativeship.formats.gradle import BUILD_FILES, projects_of
 from nativeship.formats.maven.pom import Pom, text_in
 from nativeship.model.files import PackageFile
 from nativeship.model.plan import Plan
@@ -58,7 +57,7 @@ def folder_faults(root: Path, source: str) -> Iterator[Finding]:
     if not (root / source).is_dir():
         advice = "name a `pom.xml`, a Gradle build file, a folder, or the jar that another tool built"
         yield Finding(RULE, f"`from`: nativeship cannot build {source}", places_of(source), advice)
-    for name in ("pom.xml", *BUILD_FILES):
+    for name in ("pom.xml", "build.gradle", "build.gradle.kts"):
         if (root / source / name).is_file():
             message = f"`from`: {source} is a Maven or Gradle project, not a folder of Java sources"
             yield Finding(RULE, message, places_of(source), f"write `from: {PurePosixPath(source, name)}`")
@@ -101,6 +100,8 @@ def _useless_keys(package: MavenPackage) -> Iterator[Finding]:
 
 
 def _gradle_faults(root: Path, file: PackageFile) -> Iterator[Finding]:
+    from nativeship.formats.gradle import projects_of
+
     for project in projects_of(root, file.source):
         if project.file == file.source and project.is_android:
             message = f"`from`: {file.source} is an Android project, which builds no jar"

@@ -32,8 +32,8 @@ class Anchors:
         """Remove the anchors that have no alias, which actionlint reports."""
 
         def replace(anchor: re.Match[str]) -> str:
-            return anchor[0] if self._uses[anchor["step"] or anchor["list"]] != 1 else ""
+            if self._uses[anchor["step"] or anchor["list"]] != 1:
+                return anchor[0]
+            return "\n      - " if anchor["step"] else "\n    steps:"
 
-        return re.sub(
-            r"(?<=\n      - )&(?P<step>\S+)\n +|(?<=\n    steps:) &(?P<list>\S+)", replace, workflow
-        )
+        return re.sub(r"\n    (?:  - &(?P<step>\S+)\n +|steps: &(?P<list>\S+))", replace, workflow)

@@ -44,13 +44,16 @@ class Pins:
 
 def requirements(name: str, path: Path) -> str:
     """Our pins in the data file `name`, but for those that `path` has in a newer version, with hashes."""
-    found = {(pin["name"], pin["marker"]): pin for pin in _REQUIREMENT.finditer(text_of(path))}
+    pinned, written = (DATA / name).read_text("utf-8"), text_of(path)
+    if not written or written.endswith(pinned):
+        return pinned
+    found = {(pin["name"], pin["marker"]): pin for pin in _REQUIREMENT.finditer(written)}
 
     def newer(ours: re.Match[str]) -> str:
         theirs = found.get((ours["name"], ours["marker"]), ours)
         return max(ours, theirs, key=lambda pin: _release(pin["version"]))[0]
 
-    return _REQUIREMENT.sub(newer, (DATA / name).read_text("utf-8"))
+    return _REQUIREMENT.sub(newer, pinned)
 
 
 def text_of(path: Path) -> str:
