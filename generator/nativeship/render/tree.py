@@ -1,6 +1,6 @@
 """Bring the generated files on disk in line with the spec, touching no file that is not ours."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
 from nativeship.model.generated import MARK, MARKED_WITHIN, is_generated
 from nativeship.model.layout import DESCRIPTORS_DIRS
+from nativeship.model.packages import ecosystems_in
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED
 from nativeship.plan.generated import Location, descriptors_dir
@@ -63,7 +64,9 @@ def _build_system_files(plan: Plan, folder: str) -> dict[str, str]:
 
 def pending_changes(spec: Spec, root: Path, with_schema: bool = True) -> list[Change]:
     wanted = render_all(spec, root, with_schema)
-    marked = (path for path in _marked_files(root) if with_schema or not path.endswith(SCHEMA_FILE))
+    marked = (
+        path for path in _marked_files(spec, root, wanted) if with_schema or not path.endswith(SCHEMA_FILE)
+    )
     changes = (Change(path, _read(root / path), wanted.get(path)) for path in sorted({*wanted, *marked}))
     return [change for change in changes if change.old != change.new]
 
@@ -94,10 +97,14 @@ def _read(path: Path) -> str | None:
     return path.read_text("utf-8-sig", "replace") if path.exists() else None
 
 
-def _marked_files(root: Path) -> Iterator[str]:
-    descriptors = (glob for each in PACKAGE_TYPES.values() for glob in each.ecosystem.descriptor_globs)
-    globs, folders = {*_MAY_GO_STALE, *descriptors}, (root / name for name in DESCRIPTORS_DIRS)
-    paths = (path for folder in folders if folder.is_dir() for glob in globs for path in folder.glob(glob))
+def _marked_files(spec: Spec, root: Path, wanted: Iterable[str]) -> Iterator[str]:
+    folders = [root / name for name in DESCRIPTORS_DIRS if (root / name).is_dir()]
+    in_use = {root.joinpath(*path.split("/")[:2]) for path in wanted}
+    # Each ecosystem has folders of its own, so most runs need not load those that the spec does not use.
+    has_others = any(each not in in_use for folder in folders for each in folder.glob("*/"))
+    ecosystems = [each.ecosystem for each in PACKAGE_TYPES.values()] if has_others else ecosystems_in(spec)
+    globs = {*_MAY_GO_STALE, *(glob for each in ecosystems for glob in each.descriptor_globs)}
+    paths = (path for folder in folders for glob in globs for path in folder.glob(glob))
     yield from (path.relative_to(root).as_posix() for path in paths if is_generated(path))
     yield from (path for path in _workflows_that_may_go_stale(root) if is_generated(root / path))
 
