@@ -63,7 +63,10 @@ class Ecosystem(Protocol):
 
     name: str
     descriptor_globs: tuple[str, ...] = ()
-    """Match every descriptor of the ecosystem and its types, so that stale ones are found."""
+    """Match every descriptor of the ecosystem and its types, so that stale ones are found.
+
+    No two ecosystems share a first folder.
+    """
 
     def version(self, version: Version) -> str:
         """The version as this ecosystem spells it."""
