@@ -1,22 +1,17 @@
-"""Four backends with Brotli as their common core: in one group, and in four separate builds.
-
-`python -m benchmarks.groups` does the same locally with a C++ core, Debian's yaml-cpp.
-"""
+"""Four backends with a common core, Brotli or yaml-cpp: in one group, and in four separate builds."""
 
 import shlex
 import shutil
 import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
 from benchmarks import cpu_time
 from benchmarks.harness import Comparison
 from nativeship.core.files import sha256_of
 from tests.support.act import Act
 from tests.support.plans import spec_text
-from tests.support.sources import from_debian
-from tests.support.tools import commit_all, nativeship, put_tools_on_path, run, write_files
+from tests.support.sources import from_debian, unpacked
+from tests.support.tools import commit_all, nativeship, run, write_files
 
 GOAL = 1 / 0.4
 # Every bash reads this first, and then logs the CPU time of each build command.
@@ -49,23 +44,27 @@ target_link_libraries(demo m $<$<STREQUAL:${BACKEND},opencl>:OpenCL> $<$<STREQUA
     "opencl.c": "#include <CL/cl.h>\nint backend(cl_uint *n) { return clGetPlatformIDs(0, 0, n); }\n",
     "vulkan.c": "#include <vulkan/vulkan.h>\nint api(void *n) { return vkEnumerateInstanceVersion(n); }\n",
 }
+IN_CPP = SOURCES | {
+    "CMakeLists.txt": SOURCES["CMakeLists.txt"]
+    .replace("demo C)", "demo C CXX)")
+    .replace("c/common/*.c c/dec/*.c c/enc/*.c", "c/src/*.cpp")
+}
 
 
 def measure(scratch):
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "download",
-        "--no-deps",
-        "--no-binary=brotli",
-        "brotli==1.1.0",
-        cwd=scratch,
-    )
-    shutil.unpack_archive(next(scratch.glob("*.tar.gz")), scratch / "sdist")
-    (core,) = scratch.glob("sdist/*/c")
+    cores = {"Brotli": (brotli(scratch), SOURCES), "yaml-cpp": (from_debian(scratch, "yaml-cpp"), IN_CPP)}
     ways = {"locally": build_locally, "in a release under act": release_under_act}
-    return [compare(scratch, where, build, core, SOURCES) for where, build in ways.items()]
+    return [
+        compare(scratch / name, f"around {name}, {where}", build, *core)
+        for name, core in cores.items()
+        for where, build in ways.items()
+    ]
+
+
+def brotli(scratch):
+    download = ["download", "--no-deps", "--no-binary=brotli", "--dest=sdist", "brotli==1.1.0"]
+    run(sys.executable, "-m", "pip", *download, cwd=scratch)
+    return unpacked(scratch / "sdist", "*.tar.gz") / "c"
 
 
 def compare(scratch, where, build, core, files):
@@ -107,11 +106,3 @@ def build_locally(root, folder, env):
 
 def release_under_act(root, folder, env):
     return Act(root, folder, env=env).push("refs/tags/v1.0.0").expect(publish_release="success").artifacts
-
-
-if __name__ == "__main__":
-    put_tools_on_path()
-    cmake = SOURCES["CMakeLists.txt"].replace("demo C)", "demo C CXX)").replace("c/common/*.c", "c/src/*.cpp")
-    with tempfile.TemporaryDirectory() as folder:
-        yaml_cpp = from_debian(Path(folder), "yaml-cpp")
-        print(compare(Path(folder), "locally", build_locally, yaml_cpp, SOURCES | {"CMakeLists.txt": cmake}))
