@@ -87,13 +87,16 @@ class CallGraph:
     def _past_stubs(self, targets: Addresses) -> Addresses:
         """A call through the procedure linkage table goes to an export of its own, or to an import."""
         walker, (distinct, index) = self._walker, np.unique(targets, return_inverse=True)
-        for at in np.flatnonzero(walker.bounds[self._index(distinct)] != distinct).tolist():
-            section = walker.section_of(address := int(distinct[at]))
-            if section and (slot := walker.decoder.slot_of_stub(section, address)) is not None:
-                is_test = walker.links.imports.get(slot) in CPU_TEST_SYMBOLS["aarch64"]
-                distinct[at] = walker.links.slots.get(slot, _IMPORTED_TEST if is_test else _IMPORT)
-        resolved: Addresses = distinct[index]
-        return resolved
+        starts_no_function, resolved = walker.bounds[self._index(distinct)] != distinct, distinct.copy()
+        for section in walker.code.sections:
+            is_inside = (distinct >= section.address) & (distinct < section.address + len(section.content))
+            candidates = np.flatnonzero(starts_no_function & is_inside)
+            for at, address in zip(candidates.tolist(), distinct[candidates].tolist(), strict=True):
+                if (slot := walker.decoder.slot_of_stub(section, address)) is not None:
+                    is_test = walker.links.imports.get(slot) in CPU_TEST_SYMBOLS["aarch64"]
+                    resolved[at] = walker.links.slots.get(slot, _IMPORTED_TEST if is_test else _IMPORT)
+        past: Addresses = resolved[index]
+        return past
 
     def _found(
         self, search: Callable[[Section], tuple[Addresses, Addresses]]

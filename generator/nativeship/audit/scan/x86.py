@@ -4,6 +4,7 @@ numpy runs the state machine on thousands of lanes of the code at once. A lane f
 with an instruction, and is then corrected from the state in which the lane before it ends.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -34,7 +35,8 @@ _FUNCTION_START = 256
 """Added to a byte, it makes the machine start afresh there."""
 _ROW = 2 * _FUNCTION_START
 _NOP, _LONGEST_INSTRUCTION = 0x90, 15
-_ENDBR64 = b"\xf3\x0f\x1e\xfa"
+_STUB = re.compile(rb"(?:\xf3\x0f\x1e\xfa)?[\x3e\x48\xf2]?\xff\x25(....)", re.DOTALL)
+"""`jmp *distance(%rip)`, perhaps after `endbr64` and a prefix."""
 _CORRECTIONS = 16
 """Real code falls into step within a few instructions. Only repetitive data takes more rounds."""
 _BETWEEN_INSTRUCTIONS = (START, FIRST_ZERO, ZEROS)
@@ -136,9 +138,9 @@ def instruction_at(section: Section, address: int) -> Instruction:
 
 def slot_of_stub(section: Section, address: int) -> int | None:
     """The pointer that a stub of the procedure linkage table jumps through."""
-    offset = address - section.address
-    first = instruction_at(section, address + 4 * (section.content[offset:][:4].tobytes() == _ENDBR64))
-    return first.memory.start if first.flow is ControlFlow.JUMP and first.memory else None
+    if stub := _STUB.match(section.content, address - section.address):
+        return section.address + stub.end() + int.from_bytes(stub[1], "little", signed=True)
+    return None
 
 
 def references(piece: Section) -> Iterator[Addresses]:
