@@ -98,6 +98,15 @@ def test_a_release_does_not_watch_lookups_so_every_file_counts(tmp_path):
     assert not is_reused_after(root, {"java/B.java": ""})
 
 
+def test_a_release_knows_the_headers_that_gcc_read(tmp_path):
+    cmake = LIBRARY + "target_sources(demo PRIVATE more.c)"
+    files = {"more.c": '#include "notes.md"', "notes.md": "", "README.md": ""}
+    commit_all(root := project(tmp_path, HOST_TARGET, cmake, files))
+    build(root, env={RELEASE_VARIABLE: 1})
+    assert is_reused_after(root, {"README.md": "new"})
+    assert not is_reused_after(root, {"notes.md": "int more;"})
+
+
 def test_a_new_file_outside_inputs_counts_only_where_the_build_lists_a_folder(tmp_path):
     need("strace")
     spec = HOST_TARGET + "build: {inputs: [CMakeLists.txt, '*.c', gen.sh, data, more/one.c]}"

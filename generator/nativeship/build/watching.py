@@ -48,7 +48,7 @@ class Watch:
         self._listed_now: set[str] = set()
         self._written: set[str] = set()
         # `stat` shows which files a build looked for. That only lets a later commit reuse it.
-        self._traces_stat = not os.environ.get(RELEASE_VARIABLE)
+        self._may_be_reused = not os.environ.get(RELEASE_VARIABLE)
         # Every run copies and tests again, so the build folder does not depend on these.
         self._copied: dict[str, str] = {}
         self._used_by_test: set[str] = set()
@@ -67,11 +67,11 @@ class Watch:
         # A finished wheel may hold any file, so there is nothing to learn.
         if self._variant.build_system.may_be_traced(self._variant) and not pythons_of(self._variant):
             add_to_build_path(workspace, "strace", find_program("strace"))
-            tracer = strace_command(self._files_log, self._traces_stat)
+            tracer = strace_command(self._files_log, with_stat=self._may_be_reused)
             # With -D, strace starts the command even if it cannot trace it.
             if workspace.output(*tracer, "true") is not None and self._files_log.stat().st_size:
                 self._tracer = tracer
-                workspace.only_gcc_follows = partial(self._stop_tracing_stat, workspace)
+                workspace.only_gcc_follows = partial(self._trace_less, workspace)
         self._history.saw_all &= bool(self._tracer)
 
     def build(self, workspace: Workspace) -> BuildResult:
@@ -119,7 +119,7 @@ class Watch:
         saw_writes |= self._works_in_copy and not is_new_checkout()
         made = self._untracked.made(history.made, self._written if saw_writes else None)
         history.made = {name: sha256 for name, sha256 in made.items() if name not in self._present.tracked}
-        replace(history, saw_all=history.saw_all and self._traces_stat).save(self._root, self._variant)
+        replace(history, saw_all=history.saw_all and self._may_be_reused).save(self._root, self._variant)
 
     def sources(self) -> BuildSources:
         present, history, settings = self._present, self._history, self._variant.settings
@@ -129,7 +129,7 @@ class Watch:
         # Nothing is known of the files in a submodule but its commit.
         tracked = sorted(read & present.tracked.keys() | looked_at.intersection(present.tree.submodules))
         searches = self._copied and any(glob.has_magic(posixpath.dirname(each)) for each in settings.files)
-        has_gaps = has_opaque_steps(self._variant) or searches or not self._traces_stat
+        has_gaps = has_opaque_steps(self._variant) or searches or not self._may_be_reused
         saw_all = history.saw_all and self._saw_test and not has_gaps
         # A new file that `inputs` leaves out counts only where the build lists a folder, as a glob does.
         folders = {*history.listed, *self._listed_now} if settings.inputs else read | looked_at
@@ -156,10 +156,13 @@ class Watch:
                 raise
         return action(), False
 
-    def _stop_tracing_stat(self, workspace: Workspace, searched: Iterable[Path]) -> None:
-        """GCC tests the folders of its search path with `stat`, and tries files by opening them."""
+    def _trace_less(self, workspace: Workspace, searched: Iterable[Path]) -> None:
+        """GCC tests the folders of its search path with `stat`, and tries files by opening them.
+
+        Its dependency files say what it read. Only reuse needs to know what else it tried.
+        """
         if workspace.tracer:
-            workspace.tracer = strace_command(self._files_log, with_stat=False)
+            workspace.tracer = strace_command(self._files_log, with_stat=False) if self._may_be_reused else ()
             self._history.looked_at = sorted({*self._history.looked_at, *self._names(searched)})
 
     def _untracked_sources(self) -> Iterator[tuple[str, str]]:
