@@ -17,6 +17,11 @@ from nativeship.core.findings import Failure, counted
 from nativeship.core.tables import table
 from nativeship.plan.make import load_plan
 
+_HOW_TO_BE_SURE = (
+    "The old side is read from your files, and can be wrong. "
+    "Check the first package against your last release with `nativeship audit NEW --against OLD`."
+)
+
 workflow_option = click.option(
     "--workflow", metavar="FILE", default="", help="The hand-written workflow to read, if several release."
 )
@@ -53,4 +58,4 @@ def comparison_text(old_file: str, rows: Sequence[Row], report_format: str = "te
     had = ", ".join(counted(kinds[kind], kind) for kind in ("build", "file", "path"))
     outcome = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
     lines = table(("Kind", "Old", "New", "Result"), rows, report_format)
-    return f"{lines}\n\n{old_file} has {had} and their registries: {outcome}."
+    return f"{lines}\n\n{old_file} has {had} and their registries: {outcome}.\n{_HOW_TO_BE_SURE}"
