@@ -74,26 +74,24 @@ def starter_draft(found: Survey) -> Draft:
         raise Failure.of("no-build", message, help=advice)
     bindings = [each for each in found.bindings if each.packages] or [_ARCHIVE]
     draft = found.empty_draft()
-    wheels = next((each for each in bindings if each.build.keys() & _CHOOSE_THE_BUILD), None)
-    if wheels and bindings[1:]:
-        # The others need a library, which the wheels' own build does not yield.
-        bindings.remove(wheels)
-        build = replace(found, bindings=bindings).build or {"command": list(NO_COMMAND)}
-    else:
-        wheels, draft.build = None, build
+    # Other bindings need a library, which the wheels' own build does not yield.
+    wheels = next((each for each in bindings if each.build.keys() & _CHOOSE_THE_BUILD and bindings[1:]), None)
+    others = [each for each in bindings if each is not wheels]
+    if wheels:
+        build = replace(found, bindings=others).build or {"command": list(NO_COMMAND)}
     draft.backends = (
         {name: dict(each) for name, each in found.native.backends.items()} if found.native else {}
     )
-    variants = _variants(bindings, found.native.default_backend if found.native else CPU)
+    variants = _variants(others, found.native.default_backend if found.native else CPU)
     if "command" in build and found.native:
         # A Makefile or a `configure` script needs a POSIX shell and compiler.
         posix = load("importing")["systems-that-run-scripts"]
         variants = [each for each in variants if each.axes["os"] in posix or "api" in each.axes]
-    draft.packages = {name: _block(entry) for each in bindings for name, entry in each.packages.items()}
+    draft.packages = {name: _block(entry) for each in others for name, entry in each.packages.items()}
     if wheels:
         arrange(_beside_wheels(variants, build, wheels, draft), draft)
-        bindings.append(wheels)
     else:
+        draft.build = build
         arrange(variants, draft)
     draft.comments["targets"] = (
         "Lists multiply: try `backend: [cpu, opencl]` or `march: [baseline, x86-64-v3]`."

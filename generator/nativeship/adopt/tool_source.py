@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from nativeship import __version__
 from nativeship.core.files import replacing
-from nativeship.model.layout import HIDDEN_DESCRIPTORS_DIR
+from nativeship.core.layout import HIDDEN_DESCRIPTORS_DIR
 from nativeship.package.compression import Compressor
 from nativeship.package.entries import copied_folder, made
 from nativeship.package.zips import write_zip

@@ -37,6 +37,12 @@ class DraftVariant:
         return "" if self.is_supported else f"{self.axes['os']} on {self.axes['arch']} is not built in"
 
     @property
+    def pythons(self) -> list[str]:
+        """Its `python`, which may be one name or a list."""
+        setting = self.settings.get("python", [])
+        return [setting] if isinstance(setting, str) else list(setting)
+
+    @property
     def default_id(self) -> str:
         axes = self.axes
         parts = [axes["backend"], axes["os"], axes["arch"]]

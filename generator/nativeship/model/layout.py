@@ -5,10 +5,6 @@ VARIANTS_DIR = "dist/variants"
 SYMBOLS_DIR = "dist/symbols"
 PACKAGES_DIR = "dist/packages"
 LOCAL_DIR = "dist/local"
-DESCRIPTORS_DIR = "packaging"
-HIDDEN_DESCRIPTORS_DIR = ".nativeship"
-"""Replaces `packaging/` where setuptools would take that for a Python package."""
-DESCRIPTORS_DIRS = (DESCRIPTORS_DIR, HIDDEN_DESCRIPTORS_DIR)
 
 ROOT_VARIABLE = "NATIVESHIP_ROOT"
 """The repository's absolute path in a build's environment. `{build}` and `{out}` start with it."""

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from nativeship.model.layout import DESCRIPTORS_DIR, HIDDEN_DESCRIPTORS_DIR
+from nativeship.core.layout import DESCRIPTORS_DIR, HIDDEN_DESCRIPTORS_DIR
 
 WORKFLOWS_DIR = ".github/workflows"
 

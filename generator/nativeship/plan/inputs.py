@@ -6,10 +6,9 @@ import re
 from nativeship.checkout.documentation import is_documentation
 from nativeship.checkout.globs import Tree
 from nativeship.checkout.state import Checkout
-from nativeship.core.layout import SPEC_FILE
+from nativeship.core.layout import DESCRIPTORS_DIRS, SPEC_FILE
 from nativeship.core.yamlfile import texts_in
 from nativeship.model.generated import is_generated
-from nativeship.model.layout import DESCRIPTORS_DIRS
 from nativeship.model.plan import Plan
 from nativeship.model.variant import Variant
 from nativeship.plan.tool import tool_path

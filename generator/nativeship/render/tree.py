@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from nativeship.core.files import write_atomically
 from nativeship.core.findings import Finding, Place, fail_on_errors
+from nativeship.core.layout import DESCRIPTORS_DIRS
 from nativeship.model.generated import MARK, MARKED_WITHIN, is_generated
-from nativeship.model.layout import DESCRIPTORS_DIRS
 from nativeship.model.packages import ecosystems_in
 from nativeship.model.plan import Plan
 from nativeship.model.version import UNRESOLVED

@@ -12,8 +12,9 @@ from pathlib import Path, PurePosixPath
 
 from nativeship.checkout.shippable import Shippable
 from nativeship.core.git import repository_of
+from nativeship.core.layout import DESCRIPTORS_DIRS
 from nativeship.model.generated import is_generated
-from nativeship.model.layout import BUILD_DIR, DESCRIPTORS_DIRS
+from nativeship.model.layout import BUILD_DIR
 from nativeship.workspace.git_copy import copy_git_folder, hide_left_out
 from nativeship.workspace.workspace import remove_folder
 

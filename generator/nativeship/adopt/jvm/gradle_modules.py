@@ -35,7 +35,16 @@ _APPLICATION_PLUGINS = ("com.android.application", "android-application")
 
 def published_projects(repository: Repository, file: str) -> list[gradle.GradleProject]:
     """The libraries of the Gradle build that a file belongs to."""
-    projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
+    return _published(repository, _projects(repository, file))
+
+
+def _projects(repository: Repository, file: str) -> list[gradle.GradleProject]:
+    return [each for each in gradle.projects_of(repository.root, file) if each.file]
+
+
+def _published(
+    repository: Repository, projects: Sequence[gradle.GradleProject]
+) -> list[gradle.GradleProject]:
     own = [each for each in projects if is_own(each.file) and not each.applies(*_APPLICATION_PLUGINS)]
     published = [each for each in own if each.applies(*gradle.PUBLISHING_PLUGINS)]
     published = published or [
@@ -48,12 +57,15 @@ def published_projects(repository: Repository, file: str) -> list[gradle.GradleP
 
 
 def gradle_build(repository: Repository, file: str) -> BuildFiles:
-    projects = [each for each in gradle.projects_of(repository.root, file) if each.file]
-    published = published_projects(repository, file)
+    projects = _projects(repository, file)
+    published = _published(repository, projects)
+    code = {each.folder: scan_sources(repository, each.folder) for each in published}
     notes: list[Note] = []
-    modules = [module for project in published for module in _gradle_modules(repository, project, notes)]
+    modules = [
+        module for each in published for module in _gradle_modules(repository, each, code[each.folder], notes)
+    ]
     folder = gradle.root_folder(repository.root, file)
-    holders_first = sorted(published, key=lambda each: not scan_sources(repository, each.folder)[0])
+    holders_first = sorted(published, key=lambda each: not code[each.folder][0])
     candidates = [str(folder / "gradle.properties")]
     for each in (*projects[:1], *holders_first):
         candidates += (each.file, str(each.folder / "version.properties"))
@@ -106,9 +118,8 @@ def _native_tasks(project: gradle.GradleProject) -> Iterator[str]:
 
 
 def _gradle_modules(
-    repository: Repository, project: gradle.GradleProject, notes: list[Note]
+    repository: Repository, project: gradle.GradleProject, code: tuple[bool, str], notes: list[Note]
 ) -> Iterator[JavaModule]:
-    code = scan_sources(repository, project.folder)
     level = min_sdk(project)
     has_sources = (repository.root / project.folder / "src/main/java").is_dir()
     written = [_artifact_id(each) for each in project.artifacts(project.strings())]

@@ -85,8 +85,7 @@ class ArtifactSteps:
 
     def _wheels(self, upload: ArtifactUpload, build: Build, folder: str) -> str:
         """Globs for those of a variant's wheels that the upload held."""
-        setting = build.variant.settings["python"]
-        built, held = {setting} if isinstance(setting, str) else set(setting), self.roles.pythons[upload]
+        built, held = set(build.variant.pythons), self.roles.pythons[upload]
         globs = ["*"] if built <= held else [f"*-{Python(name).tag}-*" for name in in_order(built & held)]
         return " ".join(f"{folder}/{each}.whl" for each in globs)
 

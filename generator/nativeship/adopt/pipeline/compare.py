@@ -128,8 +128,7 @@ def _verdict(old: str | None, new: str) -> Verdict:
 
 def _other_rows(build: Build, file: PublishedFile, holding: list[PackageFile], plan: Plan) -> Iterator[Row]:
     """For a build's wheels, one for each Python, or for its download."""
-    pythons = build.variant.settings.get("python", ())
-    for python in [pythons] if isinstance(pythons, str) else pythons:
+    for python in (pythons := build.variant.pythons):
         name = next((each.name for each in holding if f"-{Python(python).tag}-" in each.name), "")
         yield Row("file", f"{python} wheel of {build.variant.id}", name, "same" if name else "lost")
     if not pythons:

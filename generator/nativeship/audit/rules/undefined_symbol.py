@@ -24,7 +24,10 @@ RULE = "undefined-symbol"
 
 def check(shipment: Shipment) -> Iterator[Finding]:
     for library in () if shipment.damaged else shipment.checked:
-        facts, binary, outside = library.facts, library.binary, _outside_libraries(library, shipment)
+        facts, binary = library.facts, library.binary
+        if not (facts.symbols_of or binary.unlinked):
+            continue
+        outside = _outside_libraries(library, shipment)
         if binary.unlinked and library.role and all(map(facts.supplies, outside)):
             yield from _unknown_symbols(library, _not_shipped(binary.unlinked, library, shipment), "warning")
         known = facts.self_contained_libraries or facts.versioned_libraries

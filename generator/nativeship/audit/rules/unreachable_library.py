@@ -8,7 +8,7 @@ Windows is not checked, since there the package's Python code sets the search pa
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from nativeship.audit.library import Library
 from nativeship.audit.python_modules import is_extension_module
@@ -25,23 +25,23 @@ _MOVED = ".data/"
 def check(shipment: Shipment) -> Iterator[Finding]:
     if not shipment.metadata.is_wheel:
         return
+    members = {f"{shipment.metadata.path}!/{member}" for member in shipment.metadata.members}
     reported = set()
     for module in shipment.checked:
         if module.binary.format != "PE" and is_extension_module(module.binary):
-            for needed, shipped in _unreachable(module, shipment):
+            for needed, shipped in _unreachable(module, shipment, members):
                 if needed not in reported:
                     reported.add(needed)
                     yield _finding(module, needed, shipped, shipment)
 
 
-def _unreachable(module: Library, shipment: Shipment) -> Iterator[tuple[str, Neighbour]]:
+def _unreachable(module: Library, shipment: Shipment, members: Set[str]) -> Iterator[tuple[str, Neighbour]]:
     """A library inherits the search paths of those that led to it, and finds what is loaded already."""
     loaded = shipment.loaded_with(module)
     if any(_MOVED in each.path for each in loaded):
         return
     folders = [_expanded(path, each) for each in loaded for path in each.binary.rpaths]
     needs = [(name, each) for each in loaded for name in each.binary.needed if not name.startswith("/")]
-    members = {f"{shipment.metadata.path}!/{member}" for member in shipment.metadata.members}
     found = {name for name, user in needs if not members.isdisjoint(_candidates(name, user, folders))}
     for name, _ in needs:
         shipped = shipment.find(name, module)

@@ -54,10 +54,12 @@ def check(plan: Plan, root: Path) -> Iterator[Finding]:
 
 def folder_faults(root: Path, source: str) -> Iterator[Finding]:
     """Why a `from` that exists is no folder of Java sources."""
+    from nativeship.formats.gradle import BUILD_FILES
+
     if not (root / source).is_dir():
         advice = "name a `pom.xml`, a Gradle build file, a folder, or the jar that another tool built"
         yield Finding(RULE, f"`from`: nativeship cannot build {source}", places_of(source), advice)
-    for name in ("pom.xml", "build.gradle", "build.gradle.kts"):
+    for name in ("pom.xml", *BUILD_FILES):
         if (root / source / name).is_file():
             message = f"`from`: {source} is a Maven or Gradle project, not a folder of Java sources"
             yield Finding(RULE, message, places_of(source), f"write `from: {PurePosixPath(source, name)}`")

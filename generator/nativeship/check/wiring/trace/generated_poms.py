@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 from nativeship.check.wiring.trace.maven_packing import Gap
+from nativeship.core.layout import DESCRIPTORS_DIRS
 from nativeship.core.xmlfile import place_of
 from nativeship.formats.holes import is_literal, may_match
 from nativeship.formats.maven.build import FileSet
 from nativeship.formats.maven.reactor import Poms
 from nativeship.formats.paths import glob_of
 
-_FOLDERS = ("packaging", ".nativeship")
-
 
 def unfilled_variants(poms: Poms, present: set[str]) -> Iterator[Gap]:
     """`present` holds the names of the folders in dist/variants/."""
     globs = [name for name in present if not is_literal(name)]
-    for file in (file for each in _FOLDERS for file in poms.sources.names(f"{each}/maven/*/*/pom.xml")):
+    for file in (
+        file for each in DESCRIPTORS_DIRS for file in poms.sources.names(f"{each}/maven/*/*/pom.xml")
+    ):
         pom = poms.at(glob_of(file))
         for element in pom.element.iterfind("properties/*") if pom else ():
             name, _, classifier = element.tag.partition(".")

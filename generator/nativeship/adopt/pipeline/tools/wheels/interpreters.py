@@ -105,7 +105,7 @@ def wheel_runs(
         supported = [chosen_api(options)]
     wheels = in_order(python_setting(project, supported, options) if supported else default_pythons(project))
     reason = reason or reason_to_keep(job, call, project)
-    if script_uploads(job, call):
+    if publishes := script_uploads(job, call):
         job.note(call.step, "its script also publishes, so nativeship builds the wheels without it")
         reason = ""
     elif reason:
@@ -123,7 +123,7 @@ def wheel_runs(
             run.settings |= collecting(job, call, output)
             if is_native and runner_platform(job.leg.runner)[1] != axes["arch"]:
                 run.settings["runner"] = job.leg.runner
-            if script_uploads(job, call):
+            if publishes:
                 run.left_out = "the script that builds these wheels also publishes them"
         yield run
 

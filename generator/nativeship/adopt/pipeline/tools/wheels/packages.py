@@ -51,8 +51,9 @@ def _wheels(build: Build) -> set[tuple[object, ...]]:
     """For each of its wheels, what decides the file's name."""
     axes, settings = build.variant.axes, build.variant.settings
     platform = [value for name, value in axes.items() if name not in ("backend", "march")]
-    pythons = [settings["python"]] if isinstance(settings["python"], str) else settings["python"]
-    return {(python, *platform, settings.get("glibc"), settings.get("macos")) for python in pythons}
+    return {
+        (python, *platform, settings.get("glibc"), settings.get("macos")) for python in build.variant.pythons
+    }
 
 
 def _by_folder(builds: Iterable[Build]) -> dict[str, list[Build]]:
