@@ -15,6 +15,7 @@ from tests.support.binaries import (
     dll,
     elf,
     findings,
+    macho,
     only_error,
     only_warning,
     rules,
@@ -126,6 +127,25 @@ def test_a_class_for_one_system(tmp_path, classes):
     assert "Demo.close" in only_warning("jni-symbol", with_linux(ADD)).message
 
 
+@pytest.mark.parametrize(
+    ("name", "is_on_windows", "expected"),
+    [("Options", False, ["(jni-symbol)"]), ("Options", True, []), ("PosixFiles", False, [])],
+)
+def test_a_whole_class_that_one_of_three_systems_lacks(tmp_path, classes, name, is_on_windows, expected):
+    source = write_files(tmp_path, {"A.java": f"class {name} {{ native void run(); }}"}) / "A.java"
+    run(need("javac"), "-d", tmp_path, source)
+    symbols = [ADD, CLOSE, f"Java_{name}_run"]
+    exports = symbols if is_on_windows else [ADD, CLOSE]
+    members = {
+        DEMO: classes / DEMO,
+        f"{name}.class": tmp_path / f"{name}.class",
+        "linux/libdemo.so": elf(tmp_path / "liba.so", "x86_64", defining(*symbols)),
+        "macos/libdemo.dylib": macho(tmp_path / "liba.dylib", source=defining(*symbols)),
+        "windows/demo.dll": dll(tmp_path / "a.dll", source=defining(*exports), exports=exports),
+    }
+    assert rules(findings(zipped(tmp_path / "demo.jar", members))) == expected
+
+
 def test_systems_that_each_have_methods_of_their_own(tmp_path, classes):
     linux, windows = elf(tmp_path / "liba.so", "x86_64", defining(ADD)), tmp_path / "a.dll"
     dll(windows, source=defining(CLOSE), exports=[CLOSE])
@@ -208,3 +228,11 @@ def test_a_class_that_the_library_looks_up(tmp_path, classes):
     assert findings(looking_up("org/my_lib/Demo")) == findings(looking_up("org/other/Gone")) == []
     assert findings(looking_up("Ljava/lang/Long;org/my_lib/DemoMoreText")) == []
     assert "org/my_lib/Gone" in only_warning("missing-module", looking_up("org/my_lib/Gone")).message
+
+
+def test_a_class_that_the_library_embeds(tmp_path, classes):
+    lookup = defining(ADD, CLOSE) + 'const char *name = "org/my_lib/Odd";'
+    content = ",".join(map(str, (classes / "org/my_lib/Odd.class").read_bytes()))
+    embedding = f"{lookup} const char odd[] = {{{content}}};"
+    assert findings(jar(tmp_path, classes, embedding, embedding)) == []
+    only_warning("missing-module", jar(tmp_path, classes, lookup, lookup))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from functools import lru_cache
 
-from nativeship.formats.binaries.classfile import NativeMethod, native_methods
+from nativeship.formats.binaries.classfile import CONSTANT_UTF8, NativeMethod, native_methods
 from nativeship.formats.binaries.model import Binary
 from nativeship.formats.binaries.view import Content, Damaged
 
@@ -48,7 +48,13 @@ def class_names_in(content: Content, binary: Binary, methods: Sequence[NativeMet
     pattern = f"(?:{'|'.join(sorted(packages))})/[A-Z][\\w$]*(?=\\0)".encode(errors="replace")
     # Rust runs its strings together, so only a string with a start of its own has a known end.
     whole = (each for each in re.finditer(pattern, content) if content[each.start() - 1] not in _VISIBLE)
-    return {each[0].decode(errors="replace") for each in whole}
+    names = {each[0] for each in whole}
+    return {name.decode(errors="replace") for name in names if not _embeds_class(content, name)}
+
+
+def _embeds_class(content: Content, name: bytes) -> bool:
+    """Whether the name occurs as a constant of a class file, which the library can pass to `DefineClass`."""
+    return len(name) < 1 << 16 and content.find(bytes([CONSTANT_UTF8]) + len(name).to_bytes(2) + name) >= 0
 
 
 def implemented(binary: Binary, texts: Set[str], methods: Sequence[NativeMethod]) -> set[NativeMethod]:

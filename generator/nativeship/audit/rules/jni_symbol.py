@@ -4,13 +4,17 @@ Calling it there throws `UnsatisfiedLinkError`. The usual causes are a stale lib
 class, an `#ifdef`, and a C++ function without `extern "C"` or `JNIEXPORT`.
 
 Not checked are methods that `JNI_OnLoad` registers, classes that use JNA, and classes that are mostly
-implemented on other systems, as bindings to Kernel32 are. A package that nativeship did not make may never
-call a method, so it gets one warning for all. There it is an error only if a library is out of date: it
-lacks a method that its own system has on another architecture and that is tied to no CPU family, or it
-lacks one that all other platforms have and it alone has functions for methods that are gone. A class that
-catches `UnsatisfiedLinkError` may do without its methods, and gets only the warning.
+implemented on other systems, as bindings to Kernel32 are. But a whole class that only one of three or more
+systems lacks is a warning, unless its name says Unix or POSIX.
+
+A package that nativeship did not make may never call a method, so it gets one warning for all. There it is
+an error only if a library is out of date: it lacks a method that its own system has on another architecture
+and that is tied to no CPU family, or it lacks one that all other platforms have and it alone has functions
+for methods that are gone. A class that catches `UnsatisfiedLinkError` may do without its methods, and gets
+only the warning.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
@@ -24,12 +28,17 @@ from nativeship.facts.systems import family_of
 from nativeship.formats.binaries.classfile import NativeMethod
 
 RULE = "jni-symbol"
-_MOST_LEFTOVERS = 2
-"""A port's own sources may keep a few functions that nothing declares."""
+
+_UNIX_CLASS = re.compile("unix|posix", re.IGNORECASE)
+_MAX_ORPHAN_FUNCTIONS = 2
+"""An up-to-date library may still export this many JNI functions that no class declares."""
 
 
 class _JniLibrary(NamedTuple):
-    """A library, with the platform or variant that it is for and the methods that it implements."""
+    """A library with its JNI functions and the methods that they implement.
+
+    `build` is the name of the platform or variant that it is for.
+    """
 
     build: str
     library: Library
@@ -37,19 +46,24 @@ class _JniLibrary(NamedTuple):
     methods: Set[NativeMethod]
 
     def is_port_of(self, other: "_JniLibrary") -> bool:
+        """Whether both are builds of one library: they have the same name, or share a JNI function."""
         has_same_name = self.library.neutral_name == other.library.neutral_name
         return has_same_name or any(name.startswith("Java_") for name in self.functions & other.functions)
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    methods = shipment.metadata.native_methods
-    # JNA binds a method to the plain function of its name, and another class may ask it to.
-    if not any(jni_symbols(each.binary) for each in shipment.checked):
-        exports = {name for each in shipment.checked for name in each.binary.exports} if methods else set()
-        bound = {method.owner for method in methods if method.name in exports}
-        methods = [each for each in methods if each.owner not in bound]
+    methods = _without_jna_classes(shipment.metadata.native_methods, shipment.checked)
     if methods and not shipment.damaged:
         yield from check_methods(methods, shipment.by_platform, optional=shipment.metadata.optional_methods)
+
+
+def _without_jna_classes(methods: list[NativeMethod], libraries: Sequence[Library]) -> list[NativeMethod]:
+    """The methods, without the classes that JNA seems to bind to plain C functions of the same names."""
+    if not methods or any(jni_symbols(each.binary) for each in libraries):
+        return methods
+    exports = {name for each in libraries for name in each.binary.exports}
+    jna_classes = {method.owner for method in methods if method.name in exports}
+    return [method for method in methods if method.owner not in jna_classes]
 
 
 def check_methods(
@@ -58,74 +72,118 @@ def check_methods(
     is_own: bool = False,
     optional: Set[NativeMethod] = frozenset(),
 ) -> Iterator[Finding]:
-    """`builds` has the libraries of each platform or variant, by its name."""
-    everything = [
+    """Check each build's libraries, which `builds` has by the name of their platform or variant.
+
+    `is_own` says that nativeship makes the package, so that a missing method is an error.
+    """
+    libraries = [
         _JniLibrary(name, each, jni_symbols(each.binary), implemented(each.binary, each.texts, methods))
-        for name, libraries in builds.items()
-        for each in libraries
+        for name, build in builds.items()
+        for each in build
     ]
-    doubtful = {}
-    for name in filter(builds.get, builds):
-        own = [each for each in everything if each.build == name]
-        ports = [each for each in everything if is_own or any(mine.is_port_of(each) for mine in own)]
-        same_system = _methods(each for each in ports if each.library.system == own[0].library.system)
-        if lacking := _expected(same_system, _methods(ports)) - _methods(own):
-            others = [each for each in ports if each.build != name]
-            needed = lacking - optional
-            is_stale = needed and _is_stale(own, others, methods)
-            if is_own or is_stale or needed & same_system & _portable(others):
-                yield _finding(lacking, name, builds[name], "error")
-            else:
-                doubtful[name] = lacking
-    folded = []
-    if doubtful:
-        where = f"{'one or more of ' * (len(doubtful) > 1)}{listing(doubtful, limit=3)}"
-        lacking = set().union(*doubtful.values())
-        folded.append(_finding(lacking, where, builds[next(iter(doubtful))], "warning"))
-    if everything and (nowhere := set(methods) - _methods(everything)):
-        first = everything[0].build
-        where = "any platform" if everything[-1].build != first else first
-        folded.append(_finding(nowhere, where, builds[first], "error" if is_own else "warning"))
-    if folded:
-        yield replace(folded[0], detail="\n".join([folded[0].detail, *(each.message for each in folded[1:])]))
+    if not libraries:
+        return
+    suspects: dict[str, set[NativeMethod]] = {}
+    for name in dict.fromkeys(each.build for each in libraries):
+        own = [each for each in libraries if each.build == name]
+        ports = [each for each in libraries if is_own or any(mine.is_port_of(each) for mine in own)]
+        system = own[0].library.system
+        missing = _expected_on(system, ports) - _methods(own)
+        suspect = missing | _missing_classes(system, ports)
+        if missing and (is_own or _is_out_of_date(own, ports, methods, missing - optional)):
+            yield _finding(suspect, name, builds[name], "error")
+        elif suspect:
+            suspects[name] = suspect
+    found = [_suspects_warning(suspects, builds)] if suspects else []
+    if nowhere := set(methods) - _methods(libraries):
+        first = libraries[0].build
+        where = first if libraries[-1].build == first else "any platform"
+        found.append(_finding(nowhere, where, builds[first], "error" if is_own else "warning"))
+    if len(found) == 2 and found[0].severity == found[1].severity:
+        yield replace(found[0], detail=f"{found[0].detail}\n{found[1].message}")
+    else:
+        yield from found
 
 
 def _methods(libraries: Iterable[_JniLibrary]) -> set[NativeMethod]:
     return {method for each in libraries for method in each.methods}
 
 
-def _portable(libraries: Sequence[_JniLibrary]) -> set[NativeMethod]:
+def _methods_on(system: str, libraries: Iterable[_JniLibrary]) -> set[NativeMethod]:
+    return _methods(each for each in libraries if each.library.system == system)
+
+
+def _outer_class(method: NativeMethod) -> str:
+    return method.owner.partition("$")[0]
+
+
+def _expected_on(system: str, ports: Sequence[_JniLibrary]) -> set[NativeMethod]:
+    """The methods that the system's libraries implement, and the rest of each class that they half cover."""
+    on_system, anywhere = _methods_on(system, ports), _methods(ports)
+    if not on_system:
+        return anywhere
+    covered, total = Counter(map(_outer_class, on_system)), Counter(map(_outer_class, anywhere))
+    return on_system | {
+        each for each in anywhere if 2 * covered[_outer_class(each)] >= total[_outer_class(each)]
+    }
+
+
+def _missing_classes(system: str, ports: Sequence[_JniLibrary]) -> set[NativeMethod]:
+    """The methods of the classes that `system` lacks entirely, though two or more others all have them."""
+    other_systems = {each.library.system for each in ports} - {system}
+    if len(other_systems) < 2:
+        return set()
+    present = set(map(_outer_class, _methods_on(system, ports)))
+    common = set.intersection(*(_methods_on(each, ports) for each in other_systems))
+    return {
+        each for each in common if _outer_class(each) not in present and not _UNIX_CLASS.search(each.owner)
+    }
+
+
+def _is_out_of_date(
+    own: Sequence[_JniLibrary],
+    ports: Sequence[_JniLibrary],
+    methods: Sequence[NativeMethod],
+    missing: Set[NativeMethod],
+) -> bool:
+    """Whether the files prove that one build's libraries lack methods by mistake."""
+    if not missing:
+        return False
+    others = [each for each in ports if each.build != own[0].build]
+    lacks_portable_method = missing & _methods_on(own[0].library.system, ports) & _portable_methods(others)
+    return bool(lacks_portable_method) or len(_orphan_functions(own, others, methods)) > _MAX_ORPHAN_FUNCTIONS
+
+
+def _portable_methods(libraries: Sequence[_JniLibrary]) -> set[NativeMethod]:
     """The methods that are implemented for more than one family of CPUs."""
     pairs = {(method, family_of(each.library.binary.arch)) for each in libraries for method in each.methods}
     return {method for method, count in Counter(method for method, _ in pairs).items() if count > 1}
 
 
-def _is_stale(
+def _orphan_functions(
     own: Sequence[_JniLibrary], others: Sequence[_JniLibrary], methods: Sequence[NativeMethod]
-) -> bool:
-    """Whether a platform alone lacks methods of a class, and has functions for some that it has lost."""
-    lacking = set(methods) - _methods(own)
+) -> set[str]:
+    """The JNI functions that only this build has and that no method declares: the sign of older sources.
+
+    They count only in classes where this build also lacks a method that all the other builds have.
+    """
+    missing = set(methods) - _methods(own)
     for build in {each.build for each in others}:
-        lacking &= _methods(each for each in others if each.build == build)
+        missing &= _methods(each for each in others if each.build == build)
     known = {symbol for each in others for symbol in each.functions}
     known |= {symbol for method in methods for symbol in method.symbols}
-    classes = tuple({method.class_prefix for method in lacking})
-    leftovers = {symbol for each in own for symbol in each.functions - known if symbol.startswith(classes)}
-    return len(leftovers) > _MOST_LEFTOVERS
+    prefixes = tuple({method.class_prefix for method in missing})
+    return {symbol for each in own for symbol in each.functions - known if symbol.startswith(prefixes)}
 
 
-def _expected(on_system: Set[NativeMethod], anywhere: Set[NativeMethod]) -> Set[NativeMethod]:
-    """What a system's libraries implement, and the rest of each class that they implement half of."""
-    if not on_system:
-        return anywhere
-    done, total = (Counter(map(_outer_class, methods)) for methods in (on_system, anywhere))
-    return on_system | {
-        each for each in anywhere if 2 * done[_outer_class(each)] >= total[_outer_class(each)]
-    }
-
-
-def _outer_class(method: NativeMethod) -> str:
-    return method.owner.partition("$")[0]
+def _suspects_warning(
+    suspects: Mapping[str, Set[NativeMethod]], builds: Mapping[str, Sequence[Library]]
+) -> Finding:
+    """One warning for the methods that any of these builds lack."""
+    names = listing(suspects, limit=3)
+    where = f"one or more of {names}" if len(suspects) > 1 else names
+    missing = {method for each in suspects.values() for method in each}
+    return _finding(missing, where, builds[next(iter(suspects))], "warning")
 
 
 def _finding(
