@@ -180,6 +180,17 @@ def test_tables_that_an_older_android_cannot_read(tmp_path, flag, api):
     assert findings(library, api=api) == []
 
 
+def test_a_musl_library_may_use_one_that_needs_no_c_library(tmp_path):
+    def jar(source):
+        core = elf(tmp_path / "libcore.so", source=source)
+        needed = [core, elf(tmp_path / "system/libc.so")]
+        user = elf(tmp_path / "libuser.so", source=calling("work"), ldflags=needed)
+        return zipped(tmp_path / "demo.jar", {"linux/libcore.so": core, "linux/musl/libuser.so": user})
+
+    assert findings(jar(defining("work"))) == []
+    assert "work" in only_warning("undefined-symbol", jar(defining("other"))).message
+
+
 def test_a_symbol_that_musl_lacks_or_gained_late(tmp_path):
     def using(symbol):
         return elf(tmp_path / "liba.so", source=calling(symbol), ldflags=[elf(tmp_path / "system/libc.so")])

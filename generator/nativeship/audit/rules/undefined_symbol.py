@@ -93,7 +93,7 @@ def _are_among(libraries: Iterable[str], globs: Iterable[str]) -> bool:
 
 def _not_shipped(symbols: Iterable[str], library: Library, shipment: Shipment) -> list[str]:
     others = [each.binary.exports for each in shipment.by_platform[library.platform]]
-    others += [each.binary.exports for each in shipment.neighbours]
+    others += [each.binary.exports for each in (*shipment.neighbours, *shipment.loaded_with(library))]
     return [name for name in symbols if not any(name in exports for exports in others)]
 
 
