@@ -249,6 +249,15 @@ def test_an_executable_stack_matters_to_glibc_only(tmp_path, flag):
     assert findings(library, libc="musl") == []
 
 
+def test_no_glibc_for_itanium_refuses_an_executable_stack(tmp_path):
+    library = elf(tmp_path / "libdemo.so", "x86_64", ldflags=["-z", "execstack"])
+    only_error("executable-stack", library)
+    content = bytearray(library.read_bytes())
+    content[18] = 50  # e_machine = EM_IA_64
+    library.write_bytes(content)
+    assert findings(library) == []
+
+
 def test_a_newer_libstdcxx_unless_it_is_shipped(tmp_path):
     library = with_libc(tmp_path, "libdemo.so", {"_ZSt4wait": "GLIBCXX_3.4.30"}, library="libstdc++.so.6")
     finding = only_error("system-too-new", library, glibc="2.28")

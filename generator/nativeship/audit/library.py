@@ -73,12 +73,17 @@ class Library:
         return system_facts(self.system, self.claim.libc or self.binary.libc)
 
     @property
+    def system_and_libc(self) -> str:
+        """The system, and the C library where that is not the usual one: `linux` or `linux musl`."""
+        is_usual = self.facts.libc == system_facts(self.system).libc
+        return self.system if is_usual else f"{self.system} {self.facts.libc}"
+
+    @property
     def platform(self) -> str:
-        """In words. The C library is named where it is not the usual one."""
-        libc = self.facts.libc if self.facts.libc != system_facts(self.system).libc else ""
+        """The platform in words, such as `linux musl x86_64`. Libraries are grouped by it."""
         is_as_claimed = len(self.slices) == 1 and self.claim.fits_machine(self.binary.arch)
         arch = (is_as_claimed and self.claim.arch) or self.binary.arch
-        return " ".join(filter(None, [self.system, libc, arch]))
+        return " ".join(filter(None, [self.system_and_libc, arch]))
 
     @cached_property
     def role(self) -> str:

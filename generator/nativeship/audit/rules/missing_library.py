@@ -135,7 +135,7 @@ def _finding(needed: str, library: Library, severity: Severity) -> Finding:
         name = f"@rpath/{file_name(needed)}" if library.binary.format == "Mach-O" else file_name(needed)
         advice = f"name it {name} and ship it, or list the whole path under `external` if users have it there"
     else:
-        system = library.platform.rpartition(" ")[0]
+        system = library.system_and_libc
         problem = f"needs {needed}, which is neither shipped nor part of {system}"
         way_around = library.facts.way_around_runtime(needed) or "link it statically"
         advice = f"ship it, {way_around}, or list it under `external` if users install it"

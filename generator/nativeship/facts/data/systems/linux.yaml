@@ -49,8 +49,9 @@ libcs:
        libnsl.so.1, libutil.so.1, libpthread.so.0, libresolv.so.2, libgcc_s.so.1, libstdc++.so.6, libatomic.so.1,
        libz.so.1, libexpat.so.1, libX11.so.6, libXext.so.6, libXrender.so.1, libICE.so.6, libSM.so.6, libGL.so.1,
        libglib-2.0.so.0, libgobject-2.0.so.0, libgthread-2.0.so.0]
-    # From 2.41 on, dlopen refuses a library that asks for one (glibc's NEWS). On MIPS every program has one.
-    refuses-executable-stack: {since: 2.41, except: [mips, mipsel, mips64, mips64el]}
+    # From 2.41 on, dlopen refuses a library that asks for one (glibc's NEWS). On MIPS every program has one,
+    # and glibc dropped Itanium in 2.39.
+    refuses-executable-stack: {since: 2.41, except: [mips, mipsel, mips64, mips64el, ia64]}
     # The bytes that all the libraries that dlopen loads share for initial-exec TLS, as measured with 2.36.
     static-tls-limit: 1712
     # Every symbol of these has a version or is under `symbols-of`, so no other was found in them at link time.
