@@ -24,11 +24,11 @@ ANY_RATIO_UP_TO = 64 << 20
 MAX_NESTING = 2
 TARBALLS = (".tar.gz", ".tgz", ".tar.xz", ".txz")
 
-_LARGEST_IN_MEMORY = 64 << 20
-_LARGEST_LISTING = 24 << 20
+_MAX_SIZE_IN_MEMORY = 64 << 20
+_MAX_LISTING_SIZE = 24 << 20
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
-_LOCAL_NAME_LENGTHS = 26
-_DAMAGE = (
+_NAME_LENGTH_OFFSET = 26
+_DAMAGE_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
     deflate.DeflateError,
@@ -67,11 +67,18 @@ def is_archive(head: bytes) -> bool:
 
 
 def read_members(path: Path, name: str, wanted: Filter, suffix: str = "") -> Iterator[ArchiveEntry]:
-    """`suffix` spares opening the members of a zip file whose names end otherwise."""
+    """The wanted members of a zip or tar.gz file, which findings call `name`.
+
+    With a `suffix`, a zip file's other members are not even opened.
+    """
     budget = _Budget(name, path)
     with path.open("rb") as stream, _reporting_damage(name):
         is_gzip = stream.peek(2).startswith(_GZIP)
-        yield from _tar(stream, wanted, budget, "") if is_gzip else _zip(stream, wanted, budget, "", suffix)
+        yield from (
+            _tar_entries(stream, wanted, budget, "")
+            if is_gzip
+            else _zip_entries(stream, wanted, budget, "", suffix)
+        )
 
 
 def read_tarballs(path: Path, name: str, wanted: Filter) -> Iterator[ArchiveEntry]:
@@ -79,12 +86,12 @@ def read_tarballs(path: Path, name: str, wanted: Filter) -> Iterator[ArchiveEntr
     budget = _Budget(name, path)
     for tarball in read_members(path, name, lambda member, _: member.endswith(TARBALLS)):
         with _reporting_damage(f"{name}!/{tarball.path}"):
-            yield from _tar(io.BytesIO(tarball.content), wanted, budget, f"{tarball.path}!/")
+            yield from _tar_entries(io.BytesIO(tarball.content), wanted, budget, f"{tarball.path}!/")
 
 
 @contextmanager
 def reopened(path: Path, name: str) -> Iterator[zipfile.ZipFile]:
-    """A zip file whose members `read_members` has found to be within the limits."""
+    """Open a zip file with no limits. `read_members` must have checked it first."""
     with _reporting_damage(name), zipfile.ZipFile(path) as archive:
         yield archive
 
@@ -93,49 +100,51 @@ def reopened(path: Path, name: str) -> Iterator[zipfile.ZipFile]:
 def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         message = f"the archive is damaged: {str(error) or 'it ends too early'}"
         raise Failure.of("archive-damaged", message, Place(name), help="make or download it again") from None
 
 
 class _Budget:
-    """What an archive, with those inside it, may expand to."""
+    """The bytes and members that an archive, with those inside it, may still expand to."""
 
     def __init__(self, name: str, path: Path) -> None:
         self.name, self.members_left = name, MAX_MEMBERS
         self.bytes_left = max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size)
 
-    def refusal(self, message: str) -> Failure:
+    def limit_error(self, message: str) -> Failure:
         return Failure.of("input-limit", message, Place(self.name), help="unpack it, and audit its libraries")
 
     def spend(self, size: int, members: int = 0) -> None:
         self.bytes_left -= size
         self.members_left -= members
         if self.bytes_left < 0:
-            raise self.refusal(f"the archive expands to more than {MAX_RATIO} times its size")
+            raise self.limit_error(f"the archive expands to more than {MAX_RATIO} times its size")
         if self.members_left < 0:
-            raise self.refusal(f"the archive has more than {MAX_MEMBERS:,} members")
+            raise self.limit_error(f"the archive has more than {MAX_MEMBERS:,} members")
 
 
-class _Metered(io.BufferedReader):
-    """A stream that counts against a budget. zipfile and tarfile read headers whole, however long."""
+class _BudgetedStream(io.BufferedReader):
+    """A stream whose reads count against a budget. zipfile and tarfile would read a header of any size."""
 
     def __init__(self, stream: Any, budget: _Budget) -> None:
         super().__init__(stream)
         self.budget = budget
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > _LARGEST_LISTING:
-            raise self.budget.refusal(f"the archive's listing is larger than {_LARGEST_LISTING >> 20} MiB")
+        if size and size > _MAX_LISTING_SIZE:
+            raise self.budget.limit_error(
+                f"the archive's listing is larger than {_MAX_LISTING_SIZE >> 20} MiB"
+            )
         content = super().read(size)
         self.budget.spend(len(content))
         return content
 
 
-def _zip(
+def _zip_entries(
     file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str, suffix: str
 ) -> Iterator[ArchiveEntry]:
-    with _Metered(file, budget) as stream, zipfile.ZipFile(stream) as archive:
+    with _BudgetedStream(file, budget) as stream, zipfile.ZipFile(stream) as archive:
         entries = archive.infolist()
         budget.spend(sum(entry.file_size for entry in entries), len(entries))
         for entry in filter(is_file, entries):
@@ -143,18 +152,26 @@ def _zip(
                 continue
             # zipfile puts no bound on what one read of bzip2 or LZMA yields, and Java reads neither.
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or entry.flag_bits & 1:
-                raise budget.refusal(f"{path} is encrypted, or compressed with other than deflate")
+                raise budget.limit_error(f"{path} is encrypted, or compressed with other than deflate")
             with archive.open(entry) as member:
                 head = member.read(HEAD_SIZE)
                 if path.endswith(_NESTED) and head.startswith(_ZIP):
                     if prefix.count("!/") >= MAX_NESTING:
-                        raise budget.refusal(f"archives are nested more than {MAX_NESTING} deep, at {path}")
-                    with _copied(head, member) as copy:
-                        yield from _zip(copy, wanted, budget, f"{path}!/", suffix)
+                        raise budget.limit_error(
+                            f"archives are nested more than {MAX_NESTING} deep, at {path}"
+                        )
+                    with _temporary_copy(head, member) as copy:
+                        yield from _zip_entries(copy, wanted, budget, f"{path}!/", suffix)
                 elif wanted(path, head):
-                    fits = entry.compress_type and entry.compress_size < entry.file_size <= _LARGEST_IN_MEMORY
-                    mode = entry.external_attr >> 16 & 0o777 or None
-                    yield ArchiveEntry(path, _inflate(stream, entry) if fits else _spill(head, member), mode)
+                    content = (
+                        _inflate(stream, entry) if _is_small_deflated(entry) else _mapped_copy(head, member)
+                    )
+                    yield ArchiveEntry(path, content, entry.external_attr >> 16 & 0o777 or None)
+
+
+def _is_small_deflated(entry: zipfile.ZipInfo) -> bool:
+    is_deflated = entry.compress_type == zipfile.ZIP_DEFLATED
+    return is_deflated and entry.compress_size < entry.file_size <= _MAX_SIZE_IN_MEMORY
 
 
 def is_file(entry: zipfile.ZipInfo) -> bool:
@@ -163,13 +180,13 @@ def is_file(entry: zipfile.ZipInfo) -> bool:
     return not entry.filename.endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16)
 
 
-def _tar(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str) -> Iterator[ArchiveEntry]:
+def _tar_entries(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str) -> Iterator[ArchiveEntry]:
     import gzip
     import lzma
     import tarfile
 
     decompress: Callable[[IO[bytes]], Any] = lzma.open if prefix.endswith("xz!/") else gzip.open
-    stream = _Metered(decompress(file), budget)
+    stream = _BudgetedStream(decompress(file), budget)
     try:
         with tarfile.open(fileobj=stream, mode="r:", errors="replace") as archive:
             for entry in archive:
@@ -180,14 +197,14 @@ def _tar(file: IO[bytes], wanted: Filter, budget: _Budget, prefix: str) -> Itera
                 if member and wanted(prefix + entry.name, head := member.read(HEAD_SIZE)):
                     # Reading it counts its bytes again.
                     budget.spend(-entry.size)
-                    yield ArchiveEntry(prefix + entry.name, _spill(head, member), entry.mode)
+                    yield ArchiveEntry(prefix + entry.name, _mapped_copy(head, member), entry.mode)
     except (gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError) as error:
         raise ValueError(error) from None
 
 
 def _inflate(stream: io.BufferedReader, entry: zipfile.ZipInfo) -> Content:
     """Decompress with libdeflate, which is three times as fast as zipfile."""
-    stream.seek(entry.header_offset + _LOCAL_NAME_LENGTHS)
+    stream.seek(entry.header_offset + _NAME_LENGTH_OFFSET)
     stream.seek(sum(struct.unpack("<HH", stream.read(4))), io.SEEK_CUR)
     compressed = bytearray(entry.compress_size)
     stream.readinto(compressed)
@@ -198,7 +215,8 @@ def _inflate(stream: io.BufferedReader, entry: zipfile.ZipInfo) -> Content:
 
 
 @contextmanager
-def _copied(head: bytes, rest: IO[bytes]) -> Iterator[IO[bytes]]:
+def _temporary_copy(head: bytes, rest: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A temporary file with a member's content, of which `head` has been read already."""
     from tempfile import TemporaryFile
 
     with TemporaryFile() as copy:
@@ -208,7 +226,7 @@ def _copied(head: bytes, rest: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def _spill(head: bytes, rest: IO[bytes]) -> Content:
-    """Read through a temporary file, so that the system can page it out."""
-    with _copied(head, rest) as copy:
+def _mapped_copy(head: bytes, rest: IO[bytes]) -> Content:
+    """A member's content, mapped from a temporary file so that the system can page it out."""
+    with _temporary_copy(head, rest) as copy:
         return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ) if head else b""

@@ -1,4 +1,4 @@
-"""What a binary is said to be."""
+"""The claim: the platform, CPU and backend that a binary is said to be for."""
 
 from dataclasses import dataclass, field, fields, replace
 
@@ -22,10 +22,13 @@ class Claim:
     march: str = ""
     backend: str = ""
     external: tuple[str, ...] = ()
+    """The libraries that users install themselves."""
     dispatch: tuple[str, ...] = ()
+    """The CPU features that callers test for."""
     is_strict: bool = False
     """It promises to load on every machine of its platform, as a variant and a manylinux tag do."""
     is_from_spec: bool = False
+    """It comes from a variant in `matrix.yaml`."""
     is_signed_later: bool = False
     """The spec has a `sign` command, which has not run on it."""
     guessed: frozenset[str] = field(default=frozenset(), compare=False)
@@ -40,7 +43,7 @@ class Claim:
         return replace(weaker, **stated)
 
     def severity(self, is_proven: bool) -> Severity:
-        """A fault that the files only suggest is a warning, unless a spec says what they must be."""
+        """An error for a fault that the files prove, or where the claim is from a spec. Else a warning."""
         return "error" if is_proven or self.is_from_spec else "warning"
 
     @property
@@ -69,6 +72,7 @@ class Claim:
         return self._stated_march(arch) or self._baseline(arch)
 
     def allowed_features(self, arch: str) -> frozenset[str]:
+        """The CPU features that code may use with no test of its own."""
         marches = filter(None, [self._stated_march(arch), self._baseline(arch)])
         allowed = dispatched(arch, self.dispatch).union(
             *(parse_march(arch, name).features for name in marches)

@@ -25,19 +25,19 @@ class Need(NamedTuple):
 
 
 def needs_of(library: Library, shipment: Shipment) -> list[Need]:
-    """Newest first."""
+    """The reasons why a library needs some version of its system, with the newest version first."""
     needs = _needs(library, shipment)
     return sorted(needs, key=lambda need: (numbers(need.version), bool(need.name)), reverse=True)
 
 
 def floor_of(library: Library, shipment: Shipment) -> str:
-    """Empty if nothing in the binary shows one."""
+    """The oldest version of its system that a library loads on. Empty if nothing in it shows one."""
     return max((need.version for need in _needs(library, shipment)), key=numbers, default="")
 
 
 @cache
 def split_symbol_version(symbol_version: str) -> tuple[str, str]:
-    """`GLIBC_2.34` is `GLIBC` and `2.34`. Both are empty for one without a number."""
+    """Split `GLIBC_2.34` into `GLIBC` and `2.34`. Both are empty for a version without a number."""
     found = re.fullmatch(r"([A-Z]+)_(\d{1,4}(?:\.\d{1,4})+)", symbol_version, re.ASCII)
     return (found[1], found[2]) if found else ("", "")
 

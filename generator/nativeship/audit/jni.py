@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from nativeship.audit.claim import Claim
-from nativeship.audit.library import read_libraries
 from nativeship.audit.native_methods import jni_methods
+from nativeship.audit.reader import read_libraries
 from nativeship.audit.rules.jni_symbol import check_methods
 from nativeship.core.findings import Finding
 from nativeship.facts.systems import symbol_matches
@@ -15,8 +15,9 @@ from nativeship.formats.binaries.view import mapped
 def check_native_methods(
     classes: Iterable[bytes], variants: Mapping[str, Iterable[Path]], optional: Collection[str] = ()
 ) -> list[Finding]:
-    """`classes` has the content of each class file, and `variants` the files of each variant, by its id.
+    """Report the native methods that a variant does not implement.
 
+    `classes` has the content of each class file, and `variants` the files of each variant, by its id.
     `optional` has globs of the methods that may be missing, such as `org.example.Demo.unused*`.
     """
     if not (methods := [each for each in jni_methods(classes) if not symbol_matches(str(each), optional)]):

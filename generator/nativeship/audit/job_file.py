@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nativeship.audit.archives import is_archive, is_zip
 from nativeship.audit.claim import Claim
-from nativeship.audit.files import Audit
 from nativeship.audit.labels import archive_claim
+from nativeship.audit.run import Audit
 from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding
 from nativeship.facts.systems import machines_of
@@ -19,10 +19,10 @@ _NOT_READ = ("input-limit", "no-binary")
 
 
 def audit_job_file(path: Path, name: str, variants: Sequence[Variant]) -> list[Finding]:
-    """`name` is what it is published as, and `variants` are the builds that it may hold.
+    """Audit a file that is published as `name`, and that may hold the builds of `variants`.
 
-    It may hold other projects' binaries too. So it is audited like a package without a spec, what any of the
-    variants may need is allowed, and faults on platforms that they are not for are warnings.
+    It may hold other projects' binaries too. So it is audited like a package without a spec, whatever one of
+    the variants may need is allowed, and faults on other platforms than theirs are warnings.
     """
     allowed = Claim(
         external=tuple(each for variant in variants for each in variant.settings.external),
@@ -37,12 +37,13 @@ def audit_job_file(path: Path, name: str, variants: Sequence[Variant]) -> list[F
     elif is_binary(head):
         audit.check(Shipment(audit.read(name, content, allowed.over(archive_claim(name)))))
     platforms = {(variant.os, machine) for variant in variants for machine in machines_of(variant.arch)}
-    foreign = {each.path for each in audit.libraries} - {
+    on_own_platforms = {
         each.path
         for each in audit.libraries
         for machine in machines_of(each.claim.arch or each.binary.arch)
         if (each.system, machine) in platforms
     }
+    foreign = {each.path for each in audit.libraries} - on_own_platforms
     return [
         replace(each, severity="warning")
         if each.rule in _NOT_READ or each.places[0].file in foreign

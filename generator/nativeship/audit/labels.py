@@ -19,7 +19,7 @@ _BACKEND = frozenset({"backend"})
 
 
 def wheel_claim(name: str) -> Claim:
-    """Of several tags, the one that promises most counts."""
+    """The claim of a wheel's platform tags. Of several, the one for the oldest system counts."""
     claims = [_tag_claim(tag) for tag in name.removesuffix(".whl").rpartition("-")[2].split(".")]
     if len({claim.os for claim in claims}) > 1:
         return Claim()
@@ -49,7 +49,10 @@ def _tag_claim(tag: str) -> Claim:
 
 
 def archive_claim(name: str) -> Claim:
-    """The classifier follows the version. Before it, only a backend, musl or a whole platform counts."""
+    """The claim of an archive's file name.
+
+    The classifier follows the version. Before the version, only a backend, musl or a whole platform counts.
+    """
     artifact, *rest = re.split(r"-v?\d+\.\d", name, maxsplit=1)
     named = _words_claim(artifact)
     if not (named.os and named.arch):
@@ -68,16 +71,17 @@ def archive_claim(name: str) -> Claim:
 def member_claim(path: str) -> Claim:
     """The claim of a path inside an archive. Inner folders count before outer ones."""
     *folders, name = path.split("/")
-    return _combined(name, folders[::-1])
+    return _path_claim(name, folders[::-1])
 
 
 def loose_claim(path: PurePath) -> Claim:
-    """Only the nearest folders count, while they are named for a platform, as `arm-dev` is not."""
-    claim = _combined(path.name, list(takewhile(_is_label, reversed(path.parent.parts))))
+    """The claim of a loose file's path. Folders count from the inside, up to one that names no platform."""
+    claim = _path_claim(path.name, list(takewhile(_names_a_platform, reversed(path.parent.parts))))
     return claim if claim.arch else Claim()
 
 
-def _combined(name: str, folders: Sequence[str]) -> Claim:
+def _path_claim(name: str, folders: Sequence[str]) -> Claim:
+    """The claim of a file's name and its folders, which are listed from the inside out."""
     # The name of a Python module is no classifier, though a platform follows it.
     claim = _words_claim(re.sub(r".*\.(?=cpython-|cp3|pypy)", "", name).removeprefix("lib"))
     if not (claim.os and claim.arch):
@@ -95,14 +99,20 @@ def _combined(name: str, folders: Sequence[str]) -> Claim:
     return claim if is_possible else replace(claim, arch="")
 
 
-def _is_label(folder: str) -> bool:
+def _names_a_platform(folder: str) -> bool:
+    """Whether a folder is named for a platform: `arm64` and `cpu-linux-x86_64` are, and `arm-dev` is not."""
     claim, first = _words_claim(folder), "".join(words_in(folder)[:1])
-    leads = system_named(first) or first in builtin_backends()
-    return bool(architecture_named(folder) or system_named(folder) or (leads and claim.os and claim.arch))
+    starts_like_a_variant = system_named(first) or first in builtin_backends()
+    return bool(
+        architecture_named(folder)
+        or system_named(folder)
+        or (starts_like_a_variant and claim.os and claim.arch)
+    )
 
 
 @cache
 def _words_claim(text: str) -> Claim:
+    """The claim that the words of one name make, such as `opencl-android-arm64`."""
     named, words = platform_in(text), words_in(text)
     # In `x86-amd64`, the first word is the family.
     arch = next((each for each in named.architectures[1:] if family_of(each) == named.arch), named.arch)
@@ -121,7 +131,7 @@ def _words_claim(text: str) -> Claim:
 
 
 def _march(words: list[str]) -> str:
-    """As it stands in a variant's id: `x86-64-v3`, or `armv8_2-a-dotprod-fp16`."""
+    """The march among the words, spelt as in a variant's id: `x86-64-v3`, or `armv8_2-a-dotprod-fp16`."""
     text = f"-{'-'.join(words)}-"
     for arch in ("aarch64", "x86_64"):
         for level in sorted(load("cpus")[arch]["levels"], key=len, reverse=True):

@@ -1,28 +1,23 @@
-"""A binary together with its claim."""
+"""A binary together with its claim and the results of reading it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from nativeship.audit.claim import Claim
-from nativeship.audit.native_methods import class_names_in, jni_symbols, registration_texts
+from nativeship.audit.native_methods import jni_symbols
 from nativeship.audit.python_modules import is_extension_module
-from nativeship.audit.scan import SCANNED_ARCHITECTURES
 from nativeship.audit.scan.model import CPU_TEST_SYMBOLS, Scan
 from nativeship.core.findings import Finding, Place, Severity
-from nativeship.facts.backends import builtin_backends
 from nativeship.facts.libraries import split_library_name
 from nativeship.facts.load import numbers
-from nativeship.facts.systems import SystemFacts, default_system, file_name, is_audited, matches, system_facts
-from nativeship.formats.binaries import open_images
-from nativeship.formats.binaries.classfile import NativeMethod
-from nativeship.formats.binaries.model import Binary, Image
-from nativeship.formats.binaries.view import Content, release, reporting_damage, texts_in
+from nativeship.facts.systems import SystemFacts, default_system, file_name, matches, system_facts
+from nativeship.formats.binaries.model import Binary
 from nativeship.formats.names import platform_in
 
 # What macOS's `sysctlbyname` is asked, and the files that Linux lists features in.
-_CPU_TEST_TEXTS = {
+CPU_TEST_STRINGS = {
     "aarch64": {"hw.optional.", "hw.cpufamily", "/proc/cpuinfo", "/proc/self/auxv"},
     "x86_64": {"hw.optional.", "machdep.cpu.feat"},
 }
@@ -33,18 +28,19 @@ NUMPY_API, NUMPY_1, NUMPY_2 = "_ARRAY_API", "numpy.core.", "numpy._core"
 
 @dataclass(frozen=True, kw_only=True)
 class Library:
-    """One architecture's part of a file, be it a library or a program."""
+    """A library or a program in the audit. A file with several architectures yields one for each."""
 
     path: str
+    """As findings show it. In an archive it is like `demo.jar!/linux/libdemo.so`."""
     binary: Binary
     claim: Claim
     slices: tuple[str, ...]
     """All the architectures in its file."""
     scan: Scan | None = None
-    texts: frozenset[str] = frozenset()
-    """Which of the texts that the rules look for it holds."""
+    strings: frozenset[str] = frozenset()
+    """The strings that the rules look for and that the file holds."""
     classes: frozenset[str] = frozenset()
-    """The Java classes that it names."""
+    """The Java classes that it may look up by name."""
     mode: int | None = None
     """Its permissions, in an archive that is unpacked with them."""
 
@@ -58,7 +54,7 @@ class Library:
         return self.path.partition("!/")[2]
 
     @cached_property
-    def neutral_name(self) -> tuple[str, ...]:
+    def base_name(self) -> tuple[str, ...]:
         """The words of its name, without those for a platform or a word size."""
         words = platform_in(split_library_name(self.name)[0].removeprefix("lib")).rest
         return tuple(filter(None, (re.sub(r"(32|64)$", "", word) for word in words)))
@@ -86,8 +82,11 @@ class Library:
         return " ".join(filter(None, [self.system_and_libc, arch]))
 
     @cached_property
-    def role(self) -> str:
-        """What Python or the JVM loads it for, or else empty. Alternative builds have one role."""
+    def module_id(self) -> str:
+        """What identifies a Python extension module or a JNI library. Empty for any other binary.
+
+        Alternative builds of one module, as for several CPUs or Pythons, have the same id.
+        """
         if is_extension_module(self.binary):
             return self.path.rpartition("/")[0] + "/" + self.name.partition(".")[0]
         symbols = jni_symbols(self.binary)
@@ -96,13 +95,13 @@ class Library:
 
     @property
     def is_installed_by_android(self) -> bool:
-        """It is loose, or where Android takes an app's libraries from, and not among the assets."""
+        """Whether Android installs it with an app: it is loose, or in `jni/` or `lib/` of an archive."""
         is_in_place = not self.member or self.member.startswith(("jni/", "lib/"))
         return self.facts.installs_libraries_from_apps and is_in_place
 
     @property
     def cpu_claim(self) -> Claim:
-        """Without a stated `march`, a system that runs on no older CPU sets one."""
+        """The claim for the scan. Without a stated `march`, it has the oldest CPU that its system runs on."""
         march, oldest = self.claim.march, self.facts.oldest_cpus.get(self.binary.arch)
         if not march and oldest and numbers(self.binary.minimum or "0") >= numbers(oldest["since"]):
             march = oldest["march"]
@@ -110,23 +109,25 @@ class Library:
 
     @property
     def tests_cpu(self) -> bool:
-        return self.scan is not None and (self._asks_system or self.scan.cpu_tests > self._start_up_tests)
+        """Whether its own code finds out what the CPU has."""
+        return self.scan is not None and (self._asks_system or self.scan.cpu_tests > self._msvc_tests)
 
     @property
     def tests_for_avx(self) -> bool:
-        return self.scan is not None and (self._asks_system or self.scan.avx_tests > self._start_up_tests)
+        return self.scan is not None and (self._asks_system or self.scan.avx_tests > self._msvc_tests)
 
     @cached_property
     def _asks_system(self) -> bool:
+        """Whether it imports a function, or names a file or a key, that tells what the CPU has."""
         imported = {symbol.name for symbol in self.binary.imports}
         imported -= set(self.scan.unrelated_imports if self.scan else ())
         return bool(
-            imported & CPU_TEST_SYMBOLS[self.binary.arch] or self.texts & _CPU_TEST_TEXTS[self.binary.arch]
+            imported & CPU_TEST_SYMBOLS[self.binary.arch] or self.strings & CPU_TEST_STRINGS[self.binary.arch]
         )
 
     @property
-    def may_hold_getauxval(self) -> bool:
-        """It is a static AArch64 program, whose test of the CPU is no import and no special instruction."""
+    def is_static_aarch64_program(self) -> bool:
+        """Such a program has its own copy of `getauxval`, so its test of the CPU cannot be seen."""
         binary = self.binary
         return (binary.format, binary.arch) == ("ELF", "aarch64") and not (binary.is_library or binary.needed)
 
@@ -139,57 +140,21 @@ class Library:
         return [name for name in self.binary.needed if matches(name, self.facts.debug_runtimes)]
 
     @property
-    def _start_up_tests(self) -> int:
-        """The start-up code that MSVC links into every x86-64 DLL has one function that tests the CPU.
+    def _msvc_tests(self) -> int:
+        """The number of tests of the CPU that belong to MSVC's start-up code: one in every x86-64 DLL.
 
         In a debug build it counts as the library's own, since the scan cannot tell which code it guards.
         """
         return int(self.uses_vcruntime and self.binary.arch == "x86_64" and not self.debug_runtimes)
 
+    def with_minimum(self, minimums: Mapping[str, str]) -> "Library":
+        """A copy that claims the version that `minimums` has for its system: `api` for Android."""
+        stated = minimums.get(self.facts.minimum.option)
+        return replace(self, claim=replace(self.claim, minimum=stated)) if stated else self
+
     def finding(
         self, rule: str, problem: str, help: str, detail: str = "", severity: Severity = "error"
     ) -> Finding:
-        """`problem` follows its name: "needs libomp.so"."""
+        """A finding about this library. `problem` is the rest of the sentence: "needs libomp.so"."""
         name = f"{self.name} ({self.binary.arch})" if len(self.slices) > 1 else self.name
         return Finding(rule, f"{name} {problem}", (Place(self.path),), help, severity, detail)
-
-
-def read_libraries(
-    path: str, content: Content, claim: Claim, with_scan: bool, methods: Sequence[NativeMethod] = ()
-) -> list[Library]:
-    """Read all that the rules need, so that the content need not be kept. `methods` are its jar's."""
-    with reporting_damage(path):
-        images = open_images(content)
-        binaries = [image.binary() for image in images]
-        release(content)
-        slices, libraries = tuple(binary.arch for binary in binaries), []
-        for image, binary in zip(images, binaries, strict=True):
-            library = Library(path=path, binary=binary, claim=claim, slices=slices)
-            if with_scan and binary.arch in SCANNED_ARCHITECTURES and is_audited(library.system):
-                library = _scanned(library, image, len(content))
-            sought = [*_sought_texts(library), *registration_texts(binary, methods)]
-            classes = frozenset(class_names_in(content, binary, methods))
-            libraries.append(replace(library, texts=frozenset(texts_in(content, sought)), classes=classes))
-    return libraries
-
-
-def _scanned(library: Library, image: Image, file_size: int) -> Library:
-    from nativeship.audit.scan.run import scan
-
-    allowed = library.cpu_claim.allowed_features(library.binary.arch)
-    return replace(library, scan=scan(image, library.binary, file_size, allowed))
-
-
-def _sought_texts(library: Library) -> Iterable[str]:
-    if library.scan and library.scan.uses and not library.tests_for_avx:
-        yield from _CPU_TEST_TEXTS[library.binary.arch]
-    if library.scan and "lse" in library.scan.uses:
-        yield GO_BUILD_INFO
-    if is_extension_module(library.binary):
-        yield from (NUMPY_API, NUMPY_1, NUMPY_2)
-    if library.claim.backend:
-        yield from builtin_backends()[library.claim.backend].traces
-    if library.facts.installs_libraries_from_apps:
-        for backend in builtin_backends().values():
-            yield from filter(None, [backend.vendor_library, *backend.loader_traces])
-            yield from [f"\0{backend.entry_point}\0"] if backend.entry_point else []

@@ -11,7 +11,7 @@ from nativeship.audit.wheel_contents import WheelContents
 from nativeship.formats.binaries.classfile import NativeMethod, java_version, string_literals
 from nativeship.formats.binaries.view import Damaged
 
-# What a class that chooses or loads a library holds. Reading the literals of all would take long.
+# A class that chooses or loads a library holds one of these. Reading every class's literals would be slow.
 _LOADER_WORDS = b"os.arch x86 X86 amd64 AMD64 aarch .dll .dylib .so\1 .so\10".split()
 
 
@@ -21,6 +21,7 @@ class Metadata:
 
     path: str = ""
     members: set[str] = field(default_factory=set)
+    """The paths of all its files."""
     links: dict[str, str] = field(default_factory=dict)
     """The name that each link in a tar file leads to, by its own name."""
     dependencies: list[str] = field(default_factory=list)
@@ -36,6 +37,7 @@ class Metadata:
     bundle_libraries: list[str] = field(default_factory=list)
     """The paths in OSGi's `Bundle-NativeCode`."""
     min_sdk: str = ""
+    """The `minSdkVersion` of an AAR's manifest."""
     declared_libraries: list[str] | None = None
     """The `uses-native-library` entries of an AAR's manifest. None without such a manifest."""
 
@@ -44,19 +46,29 @@ class Metadata:
         return self.path.endswith(".jar")
 
     @property
+    def is_aar(self) -> bool:
+        return self.path.endswith(".aar")
+
+    @property
+    def is_java(self) -> bool:
+        return self.path.endswith((".jar", ".aar", ".apk"))
+
+    @property
     def is_wheel(self) -> bool:
         return self.path.endswith(".whl")
 
     def read(self, member: str, content: bytes) -> None:
+        """Add what a manifest says."""
         if reader := _reader(member):
             reader(self, content.decode(errors="replace"))
 
     def read_class(self, member: str, content: bytes) -> None:
+        """Add a class's native methods, Java version and string literals."""
         methods = list(jni_methods([content]))
         self.native_methods += methods
         if methods and b"java/lang/UnsatisfiedLinkError" in content:
             self.optional_methods.update(methods)
-        # An older Java passes over these.
+        # An older Java ignores these classes.
         if "META-INF/versions/" not in member and not member.endswith("module-info.class"):
             self.java_version = max(self.java_version, java_version(content))
         if self.is_jar and any(word in content for word in _LOADER_WORDS):
@@ -64,30 +76,29 @@ class Metadata:
                 self.loader_literals.update(string_literals(content))
 
 
-def is_java_archive(name: str) -> bool:
-    return name.endswith((".jar", ".aar", ".apk"))
-
-
 def is_metadata(member: str) -> bool:
     return _reader(member) is not None
 
 
-def _pom(metadata: Metadata, text: str) -> None:
+def _read_pom(metadata: Metadata, text: str) -> None:
     for dependency in text.split("<dependency>")[1:]:
         entry = dependency.partition("</dependency>")[0]
         if not re.search(r"<scope>\s*test", entry):
             metadata.dependencies += re.findall(r"<artifactId>\s*([^<\s]+)", entry)[:1]
 
 
-def _npm_package(metadata: Metadata, text: str) -> None:
+def _read_package_json(metadata: Metadata, text: str) -> None:
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
         package = json.loads(text)
         for kind in ("dependencies", "optionalDependencies", "peerDependencies"):
             metadata.dependencies += map(str, package.get(kind, ()))
 
 
-def _jar_manifest(metadata: Metadata, text: str) -> None:
-    """A line that starts with a space continues the one before. A clause has paths, then attributes."""
+def _read_jar_manifest(metadata: Metadata, text: str) -> None:
+    """Read `Bundle-NativeCode`, whose clauses have paths and then attributes.
+
+    In a manifest, a line that starts with a space continues the one before.
+    """
     if found := re.search(r"^Bundle-NativeCode:(.*)", re.sub(r"\r?\n ", "", text), re.MULTILINE):
         parts = (part.strip() for part in re.split(r"[;,]", re.sub(r'=\s*"[^"]*"', "=", found[1])))
         metadata.bundle_libraries += [
@@ -95,8 +106,8 @@ def _jar_manifest(metadata: Metadata, text: str) -> None:
         ]
 
 
-def _android_manifest(metadata: Metadata, text: str) -> None:
-    """An APK's manifest is compiled, and is passed over."""
+def _read_android_manifest(metadata: Metadata, text: str) -> None:
+    """Read an AAR's manifest. That of an APK is compiled, and is ignored."""
     if "<manifest" in text:
         stated = re.search(r"""minSdkVersion\s*=\s*["']([0-9]{1,4})["']""", text)
         metadata.min_sdk = stated[1] if stated else ""
@@ -106,10 +117,10 @@ def _android_manifest(metadata: Metadata, text: str) -> None:
 
 
 _READERS = {
-    re.compile(r"^META-INF/maven/.*/pom\.xml$"): _pom,
-    re.compile(r"^(package/)?package\.json$"): _npm_package,
-    re.compile(r"^META-INF/MANIFEST\.MF$"): _jar_manifest,
-    re.compile(r"^AndroidManifest\.xml$"): _android_manifest,
+    re.compile(r"^META-INF/maven/.*/pom\.xml$"): _read_pom,
+    re.compile(r"^(package/)?package\.json$"): _read_package_json,
+    re.compile(r"^META-INF/MANIFEST\.MF$"): _read_jar_manifest,
+    re.compile(r"^AndroidManifest\.xml$"): _read_android_manifest,
 }
 
 

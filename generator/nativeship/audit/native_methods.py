@@ -25,7 +25,7 @@ def jni_methods(classes: Iterable[bytes]) -> Iterator[NativeMethod]:
 
 
 def jni_symbols(binary: Binary) -> frozenset[str]:
-    """Its exports for the JVM, without the decoration of 32-bit Windows, as in `_Java_Demo_run@8`."""
+    """A binary's exports for the JVM, without the decoration of 32-bit Windows, as in `_Java_Demo_run@8`."""
     return _jni_symbols(binary.exports)
 
 
@@ -35,8 +35,8 @@ def _jni_symbols(exports: frozenset[str]) -> frozenset[str]:
     return frozenset(re.sub(r"^_|@\d+$", "", name) for name in marked)
 
 
-def registration_texts(binary: Binary, methods: Sequence[NativeMethod]) -> set[str]:
-    """The texts that would show the library to register the methods that it has no symbol for."""
+def registration_strings(binary: Binary, methods: Sequence[NativeMethod]) -> set[str]:
+    """The strings that a library must hold if it registers the methods that it has no symbol for."""
     return set(filter(None, _evidence_needed(binary, methods).values()))
 
 
@@ -57,20 +57,24 @@ def _embeds_class(content: Content, name: bytes) -> bool:
     return len(name) < 1 << 16 and content.find(bytes([CONSTANT_UTF8]) + len(name).to_bytes(2) + name) >= 0
 
 
-def implemented(binary: Binary, texts: Set[str], methods: Sequence[NativeMethod]) -> set[NativeMethod]:
-    """`texts` are those of its `registration_texts` that it holds."""
-    return {method for method, text in _evidence_needed(binary, methods).items() if not text or text in texts}
+def implemented(binary: Binary, strings: Set[str], methods: Sequence[NativeMethod]) -> set[NativeMethod]:
+    """The methods that a library implements. `strings` are the `registration_strings` that it holds."""
+    return {
+        method for method, text in _evidence_needed(binary, methods).items() if not text or text in strings
+    }
 
 
 def _evidence_needed(binary: Binary, methods: Sequence[NativeMethod]) -> dict[NativeMethod, str]:
-    """The methods that it may implement, each with the text that it must hold for that, if any.
+    """The methods that a library may implement, each with the string that it must then hold, if any.
 
     `RegisterNatives` takes a class that was looked up by its name, and the names of the methods.
     """
     symbols = jni_symbols(binary) if methods else frozenset()
-    if symbols and not any(name.startswith("Java_") for name in symbols):
+    if not symbols:
+        return {}
+    if not any(name.startswith("Java_") for name in symbols):
         return dict.fromkeys(methods, "")
-    needed = {method: "" for method in methods if symbols and not symbols.isdisjoint(method.symbols)}
+    needed = {method: "" for method in methods if not symbols.isdisjoint(method.symbols)}
     if "JNI_OnLoad" in symbols or any(name.endswith("_registerNatives") for name in symbols):
         exported = {method.owner for method in needed}
         words = {word for name in symbols for word in name.split("_")[:-1]}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nativeship.audit.claim import Claim
 from nativeship.audit.compile_commands import CompileCommand, read_compile_commands
-from nativeship.audit.files import Audit, no_binary
 from nativeship.audit.rules import march_flag
+from nativeship.audit.run import Audit, no_binary
 from nativeship.audit.shipment import Shipment
 from nativeship.core.files import named_from
 from nativeship.core.findings import Finding, Place
@@ -19,6 +19,7 @@ from nativeship.model.variant import Variant
 
 
 def claim_of(variant: Variant, is_signed: bool = False) -> Claim:
+    """What a variant promises about its binaries."""
     return Claim(
         os=variant.os,
         arch=variant.arch,
@@ -58,7 +59,7 @@ def audit_variant(
     compile_commands: Path | None = None,
     is_signed: bool = False,
 ) -> list[Finding]:
-    """`files` have the names that they ship with, and are best not yet stripped.
+    """Audit a build's files. They have the names that they ship with, and are best not yet stripped.
 
     `is_signed` says that the variant's `sign` command has run on them.
     """
@@ -67,7 +68,7 @@ def audit_variant(
     if not is_audited(variant.os):
         return audit.findings
     if not libraries:
-        return audit.findings or [no_binary(variant.out_dir)]
+        return audit.findings or [no_binary([variant.out_dir], claim)]
     commands = [each for each in _commands(compile_commands, root) if each.has_run]
     audit.check(Shipment(libraries, commands=commands, is_build=True))
     shows_cpu = commands or any(each.scan or each.binary.arm_version for each in libraries)

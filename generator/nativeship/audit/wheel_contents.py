@@ -7,22 +7,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nativeship.audit.archives import is_file
-from nativeship.audit.python_modules import ModuleImport, first_imports
+from nativeship.audit.wheel_imports import ModuleImport, first_imports
 
-_LARGEST_TEXT = 8 << 20
+_MAX_TEXT_SIZE = 8 << 20
 _LOADS_DLLS = re.compile(r"add_dll_directory|DllDirector|LoadLibrary|(?i:cdll|windll)|dlopen|[\"']PATH[\"']")
 
 
 @dataclass(frozen=True)
 class WheelContents:
-    """The parts of a wheel that are no binaries."""
+    """What the rules take from a wheel's metadata and Python code."""
 
     sizes: Mapping[str, int]
+    """The real size of each file."""
     info_folders: list[str]
+    """Its `.dist-info` folders. A valid wheel has one."""
     record: Mapping[str, str]
     """The size that RECORD gives each file, which may be empty."""
     fields: Mapping[str, list[str]]
-    """Those of METADATA, by their names in lower case."""
+    """The fields of METADATA, by their names in lower case."""
     imports: list[ModuleImport]
     """What importing its top-level packages surely imports."""
     loads_dlls: bool
@@ -32,7 +34,7 @@ class WheelContents:
 
     @property
     def requirements(self) -> list[str]:
-        """Without those of extras."""
+        """Its `Requires-Dist` entries, without those of extras."""
         return [
             each for each in self.fields.get("requires-dist", ()) if "extra" not in each.partition(";")[2]
         ]
@@ -42,7 +44,8 @@ def read_wheel(archive: zipfile.ZipFile) -> WheelContents:
     sizes = {each.filename: each.file_size for each in archive.infolist() if is_file(each)}
 
     def read(name: str) -> str:
-        if sizes.get(name, _LARGEST_TEXT) >= _LARGEST_TEXT:
+        """A file's text after a line break, so that every line follows one. Empty if absent or huge."""
+        if sizes.get(name, _MAX_TEXT_SIZE) >= _MAX_TEXT_SIZE:
             return ""
         return "\n" + archive.read(name).decode(errors="replace").replace("\r\n", "\n")
 
@@ -56,11 +59,13 @@ def read_wheel(archive: zipfile.ZipFile) -> WheelContents:
         (name for name in sizes if name.endswith((".py", ".pth"))), key=lambda name: name.count("/")
     )
     return WheelContents(
-        sizes,
-        folders,
-        {path.replace("\\", "/"): size for path, size in rows},
-        fields,
-        first_imports(sizes, read),
-        has_dlls and any(_LOADS_DLLS.search(read(name)) for name in code),
-        any("\nimport" in read(name) for name in code if name.endswith(".pth") and "/" not in name),
+        sizes=sizes,
+        info_folders=folders,
+        record={path.replace("\\", "/"): size for path, size in rows},
+        fields=fields,
+        imports=first_imports(sizes, read),
+        loads_dlls=has_dlls and any(_LOADS_DLLS.search(read(name)) for name in code),
+        has_start_up_code=any(
+            "\nimport" in read(name) for name in code if name.endswith(".pth") and "/" not in name
+        ),
     )

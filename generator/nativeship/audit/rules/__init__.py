@@ -1,6 +1,7 @@
 """The audit's rules. Each has `RULE` and `check(shipment)`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from nativeship.audit.rules import (
@@ -62,20 +63,26 @@ RULES = (
     duplicate_library,
     not_executable,
 )
-_MOST_ALIKE = 4
+_MAX_SIMILAR_FINDINGS = 4
 
 
 def check_shipment(shipment: Shipment) -> list[Finding]:
-    """A fault that many libraries share is one finding."""
-    alike = defaultdict(list)
+    """Run every rule. A fault that many libraries share becomes one finding."""
+    similar = defaultdict(list)
     for finding in dict.fromkeys(finding for rule in RULES for finding in rule.check(shipment)):
         # Most messages start with the library's name.
-        alike[finding.rule, finding.severity, finding.message.partition(" ")[2]].append(finding)
-    return [finding for group in alike.values() for finding in _folded(group)]
+        similar[finding.rule, finding.severity, finding.message.partition(" ")[2]].append(finding)
+    findings = []
+    for group in similar.values():
+        if len(group) <= _MAX_SIMILAR_FINDINGS:
+            findings += group
+        else:
+            findings.append(
+                with_others(group[0], [each.places[0].file.rpartition("!/")[2] for each in group[1:]])
+            )
+    return findings
 
 
-def _folded(group: list[Finding]) -> list[Finding]:
-    if len(group) <= _MOST_ALIKE:
-        return group
-    others = listing((each.places[0].file.rpartition("!/")[2] for each in group[1:]), limit=20)
-    return [replace(group[0], detail=f"{group[0].detail}\nlikewise {others}".strip())]
+def with_others(finding: Finding, others: Sequence[str]) -> Finding:
+    """The finding, with a line that names the other files which have the same fault."""
+    return replace(finding, detail=f"{finding.detail}\nlikewise {listing(others, limit=20)}".strip())

@@ -23,7 +23,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         if library.claim.backend:
             builds[library.claim.backend, library.system, library.binary.arch].append(library)
     for (name, _, arch), libraries in builds.items():
-        if not any(library.texts.intersection(builtin_backends()[name].traces) for library in libraries):
+        if not any(library.strings.intersection(builtin_backends()[name].traces) for library in libraries):
             title, names = builtin_backends()[name].title, listing(library.name for library in libraries)
             message = (
                 f"the {arch} build claims the {name} backend, but there is no trace of {title} in {names}"

@@ -30,12 +30,15 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         for backend in _linked_loaders(library):
             problem = f"has the {backend.title} ICD loader linked in, which finds no driver on Android"
             advice = f"link against a shared {backend.vendor_library}, and do not ship that"
-            is_proven = not library.texts.isdisjoint(backend.loader_traces)
+            is_proven = not library.strings.isdisjoint(backend.loader_traces)
             yield library.finding(RULE, problem, advice, severity=library.claim.severity(is_proven))
 
 
 def _supplier(library: Library) -> str | None:
-    for name in (library.name, library.binary.soname) if library.binary.is_library else ():
+    """Who supplies a library of this name on the user's machine, in words. None if nobody does."""
+    if not library.binary.is_library:
+        return None
+    for name in (library.name, library.binary.soname):
         backend = driver_named(name)
         if backend and library.system not in backend.ships_on:
             return f"the user's {backend.title} driver"
@@ -45,6 +48,7 @@ def _supplier(library: Library) -> str | None:
 
 
 def _hides_the_real_one(library: Library, shipment: Shipment) -> bool:
+    """Whether the shipped copy is sure to be loaded, and cannot do the work of the real library."""
     backend = driver_named(library.name) or driver_named(library.binary.soname)
     if library.facts.installs_libraries_from_apps:
         # An app's own copy of one of Android's libraries, such as libz.so, works unless it is a stub.
@@ -55,12 +59,15 @@ def _hides_the_real_one(library: Library, shipment: Shipment) -> bool:
 
 
 def _linked_loaders(library: Library) -> Iterator[BuiltinBackend]:
-    """A loader shows by its own texts, or by defining the entry point and never opening the driver."""
+    """The backends whose ICD loader is linked into an Android library.
+
+    The library then holds the loader's strings, or defines the entry point and never opens the driver.
+    """
     if not library.facts.installs_libraries_from_apps:
         return
     for backend in builtin_backends().values():
         is_imported = any(symbol.name == backend.entry_point for symbol in library.binary.imports)
-        defines_entry = f"\0{backend.entry_point}\0" in library.texts and not is_imported
-        stands_in = defines_entry and backend.vendor_library not in library.texts
-        if stands_in or library.texts.intersection(backend.loader_traces):
+        defines_entry = f"\0{backend.entry_point}\0" in library.strings and not is_imported
+        stands_in = defines_entry and backend.vendor_library not in library.strings
+        if stands_in or library.strings.intersection(backend.loader_traces):
             yield backend

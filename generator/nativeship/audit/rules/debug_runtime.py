@@ -20,5 +20,5 @@ def check(shipment: Shipment) -> Iterator[Finding]:
             names = listing(library.debug_runtimes)
             problem = f"needs {names}: the debug runtime, which only Visual Studio installs"
             advice = "build it in the Release configuration, with /MD or /MT"
-            severity = library.claim.severity(shipment.cannot_do_without(affected))
+            severity = library.claim.severity(shipment.always_loads(affected))
             yield library.finding(RULE, problem, advice, severity=severity)

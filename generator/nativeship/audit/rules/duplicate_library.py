@@ -21,26 +21,34 @@ RULE = "duplicate-library"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
+    if shipment.metadata.path:
+        yield from _copies(shipment)
+        yield from _shared_runtimes(shipment)
+
+
+def _copies(shipment: Shipment) -> Iterator[Finding]:
+    """One warning for all files in one folder that have the same SONAME and differ only by a version."""
     copies = defaultdict(list)
-    for library in shipment.checked if shipment.metadata.path else ():
+    for library in shipment.checked:
         if library.binary.soname and library.binary.arch == library.slices[0]:
             copies[without_version(library.path), file_name(library.binary.soname)].append(library)
-    if repeated := [
-        (key[1], group) for key, group in copies.items() if len({each.name for each in group}) > 1
-    ]:
+    repeated = [
+        (name, group) for (_, name), group in copies.items() if len({each.name for each in group}) > 1
+    ]
+    if repeated:
         (soname, libraries), *others = repeated
         names = listing(sorted({each.name for each in libraries}))
         message = f"{names} are copies of one SONAME, {soname}, and may be loaded twice"
         detail = f"likewise {listing((name for name, _ in others), limit=20)}" if others else ""
         yield Finding(RULE, message, (Place(libraries[0].path),), f"pack only {soname}", "warning", detail)
-    yield from _shared_runtimes(shipment)
 
 
 def _shared_runtimes(shipment: Shipment) -> Iterator[Finding]:
+    """A warning for each shipped runtime whose name other packages use too."""
     users = [
         each for each in shipment.checked if is_extension_module(each.binary) or ".aar!/jni/" in each.path
     ]
     for name, path in {file_name(each): each for each in shipment.needed_by(users)}.items():
-        if shipment.metadata.path and (advice := users[0].facts.shared_by_name.get(name.lower())):
+        if advice := users[0].facts.shared_by_name.get(name.lower()):
             message = f"{name} keeps its usual name, so it may clash with another package's copy"
             yield Finding(RULE, message, (Place(path),), advice, "warning")

@@ -47,7 +47,7 @@ class _JniLibrary(NamedTuple):
 
     def is_port_of(self, other: "_JniLibrary") -> bool:
         """Whether both are builds of one library: they have the same name, or share a JNI function."""
-        has_same_name = self.library.neutral_name == other.library.neutral_name
+        has_same_name = self.library.base_name == other.library.base_name
         return has_same_name or any(name.startswith("Java_") for name in self.functions & other.functions)
 
 
@@ -77,7 +77,7 @@ def check_methods(
     `is_own` says that nativeship makes the package, so that a missing method is an error.
     """
     libraries = [
-        _JniLibrary(name, each, jni_symbols(each.binary), implemented(each.binary, each.texts, methods))
+        _JniLibrary(name, each, jni_symbols(each.binary), implemented(each.binary, each.strings, methods))
         for name, build in builds.items()
         for each in build
     ]

@@ -23,7 +23,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         names = (library.name, *library.binary.needed)
         if not library.facts.installs_libraries_from_apps or not any(map(is_versioned, names)):
             continue
-        is_loaded = shipment.cannot_do_without([library])
+        is_loaded = shipment.always_loads([library])
         for needed in filter(is_versioned, library.binary.needed):
             problem = f"needs {needed}, but Android installs only files named lib*.so"
             severity = library.claim.severity(is_loaded and not shipment.find(needed, library))

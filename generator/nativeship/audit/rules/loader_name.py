@@ -26,12 +26,12 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         yield from _absent_paths(shipment)
         yield from _odd_file_names([each for each in libraries if jni_symbols(each.binary)])
         yield from _odd_spellings(libraries, metadata.loader_literals)
-    elif metadata.path.endswith(".aar"):
+    elif metadata.is_aar:
         yield from _not_installed(libraries)
 
 
 def _absent_paths(shipment: Shipment) -> Iterator[Finding]:
-    """Whole paths that lead into a folder that has libraries."""
+    """Paths of libraries that the classes name and the jar lacks, under a top folder that has libraries."""
     metadata, tops = shipment.metadata, {each.member.partition("/")[0] for each in shipment.libraries}
     paths = {
         text.lstrip("/") for text in metadata.loader_literals if re.fullmatch(r"/?[\w.-]+(/\w[\w.-]*)+", text)
@@ -44,27 +44,40 @@ def _absent_paths(shipment: Shipment) -> Iterator[Finding]:
 
 
 def _odd_file_names(libraries: Sequence[Library]) -> Iterator[Finding]:
-    """As `libfoo.so` is beside `foo.dll`, on Windows. `System.mapLibraryName` gives one name on a system."""
+    """Libraries that are named unlike those for the system's other architectures: `libfoo.so` and `foo.dll`.
+
+    `System.mapLibraryName` gives the same name on all architectures.
+    """
     by_folder = {each.path.rpartition("/")[0]: each for each in libraries}.values()
     for library in by_folder:
-        ports = [each for each in by_folder if (each.system, each.role) == (library.system, library.role)]
-        ends = [_ends(each.name) for each in ports]
-        usual = max(ports, key=lambda each: ends.count(_ends(each.name)))
-        if ends.count(_ends(library.name)) == 1 < ends.count(_ends(usual.name)):
+        ports = [
+            each for each in by_folder if (each.system, each.module_id) == (library.system, library.module_id)
+        ]
+        affixes = [_prefix_and_suffix(each.name) for each in ports]
+        usual = max(ports, key=lambda each: affixes.count(_prefix_and_suffix(each.name)))
+        if (
+            affixes.count(_prefix_and_suffix(library.name))
+            == 1
+            < affixes.count(_prefix_and_suffix(usual.name))
+        ):
             problem = f"is named unlike {usual.name}, which other {library.system} architectures have"
             yield library.finding(RULE, problem, "give it the same prefix and suffix", severity="warning")
 
 
-def _ends(name: str) -> tuple[bool, str]:
+def _prefix_and_suffix(name: str) -> tuple[bool, str]:
     return name.startswith("lib"), name.rpartition(".")[2].replace("jnilib", "dylib")
 
 
 def _odd_spellings(libraries: Sequence[Library], literals: Set[str]) -> Iterator[Finding]:
-    """As `x86` is where the classes say `x86_32`, and spell the other architectures as the paths do."""
-    known = {"-".join(words_in(text)) for text in literals if architecture_named(text.lower())}
+    """Libraries whose path spells the architecture unlike the classes: `x86` where they say `x86_32`.
+
+    This applies only if the classes read `os.arch`, and spell some other library's path as the jar does.
+    """
+    arch_words = {"-".join(words_in(text)) for text in literals if architecture_named(text.lower())}
     words = {f"-{'-'.join(words_in(text))}-" for text in literals if "(" not in text and "|" not in text}
 
     def is_named(library: Library) -> bool:
+        """Whether the classes hold the library's folder, or its path's word for the architecture."""
         spellings = platform_in(library.member).spellings
         return library.member.rpartition("/")[0] in literals - {""} or any(
             each in platform_in(text).spellings for each in spellings for text in words if each in text
@@ -74,18 +87,19 @@ def _odd_spellings(libraries: Sequence[Library], literals: Set[str]) -> Iterator
         return
     for library in libraries:
         arch, path = library.binary.arch, f"-{'-'.join(words_in(library.member))}-"
-        theirs = sorted(each for each in known if arch in machines_of(platform_in(each).arch))
-        is_labelled = library.claim.arch or any(f"-{each}" in path for each in theirs)
-        has_twin = any(
+        spellings = sorted(each for each in arch_words if arch in machines_of(platform_in(each).arch))
+        is_labelled = library.claim.arch or any(f"-{each}" in path for each in spellings)
+        has_named_copy = any(
             is_named(each) for each in libraries if (each.system, each.binary.arch) == (library.system, arch)
         )
-        if theirs and is_labelled and len(library.slices) == 1 and not has_twin:
-            spelled = listing((each.replace("-", "_") for each in theirs), conjunction="or")
+        if spellings and is_labelled and len(library.slices) == 1 and not has_named_copy:
+            spelled = listing((each.replace("-", "_") for each in spellings), conjunction="or")
             problem = f"is under a name that the classes lack: their word for its architecture is {spelled}"
             yield library.finding(RULE, problem, "spell it as the loader does", severity="warning")
 
 
 def _not_installed(libraries: Sequence[Library]) -> Iterator[Finding]:
+    """An AAR's libraries that are outside `jni/<abi>/`, and are not among its assets or resources."""
     abis = "|".join(
         [*(each.abi for each in architectures().values() if each.abi), "armeabi", "mips", "mips64"]
     )

@@ -18,38 +18,45 @@ RULE = "loader-refuses"
 def check(shipment: Shipment) -> Iterator[Finding]:
     for library in shipment.checked:
         for problem, advice in _refusals(library):
-            severity = library.claim.severity(shipment.cannot_do_without([library]))
+            severity = library.claim.severity(shipment.always_loads([library]))
             yield library.finding(RULE, problem, advice, severity=severity)
         yield from _static_tls(library, shipment)
-        paths, when = library.binary.rpaths, library.facts.refuses.get("duplicate-rpath")
-        if when and len(set(paths)) < len(paths):
-            problem = f"repeats the search path {max(paths, key=paths.count)}, which is refused {when}"
-            advice = "pass each -rpath once, or use `install_name_tool -delete_rpath`"
-            # Later versions of the loader excuse a library that was built with an older SDK.
-            yield library.finding(RULE, problem, advice, severity="warning")
+        yield from _repeated_rpath(library)
+
+
+def _repeated_rpath(library: Library) -> Iterator[Finding]:
+    paths, when = library.binary.rpaths, library.facts.refuses.get("duplicate-rpath")
+    if when and len(set(paths)) < len(paths):
+        problem = f"repeats the search path {max(paths, key=paths.count)}, which is refused {when}"
+        advice = "pass each -rpath once, or use `install_name_tool -delete_rpath`"
+        # Later versions of the loader accept it in a library that was built with an older SDK.
+        yield library.finding(RULE, problem, advice, severity="warning")
 
 
 def _static_tls(library: Library, shipment: Shipment) -> Iterator[Finding]:
-    """There is room for any library that a program starts with, be it linked or preloaded."""
+    """A finding for more static TLS than `dlopen` has room for.
+
+    A library that a shipped program is linked with passes, since the loader makes room for it at start-up.
+    """
     size, limit = library.binary.static_tls, library.facts.static_tls_limit
     if not limit or size <= int(limit):
         return
     users = [
         each
         for each in shipment.by_platform[library.platform]
-        if library.path in dict(shipment.loaded_with(each))
+        if any(loaded.path == library.path for loaded in shipment.loaded_with(each))
     ]
-    is_opened = any(each.role for each in users)
+    is_opened = any(each.module_id for each in users)
     if is_opened or all(each.binary.is_library for each in users):
         room = f"only {limit}" if int(limit) else "none"
         problem = f"needs {size} bytes of static TLS, and dlopen has {room} on {library.platform}"
         advice = "compile it without -ftls-model=initial-exec; jemalloc has --disable-initial-exec-tls"
-        severity = library.claim.severity(shipment.cannot_do_without([library])) if is_opened else "warning"
+        severity = library.claim.severity(shipment.always_loads([library])) if is_opened else "warning"
         yield library.finding(RULE, problem, advice, severity=severity)
 
 
 def _refusals(library: Library) -> Iterator[tuple[str, str]]:
-    """Each problem, with its advice."""
+    """Each property of the library that its system refuses, with the advice for it."""
     binary, facts = library.binary, library.facts
     if binary.has_text_relocations and (when := facts.refuses.get("text-relocations")):
         advice = "compile all of it with -fPIC, and link with -Wl,-z,text"

@@ -16,6 +16,11 @@ RULE = "manifest-mismatch"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
+    yield from _check_osgi_header(shipment)
+    yield from _check_vendor_libraries(shipment)
+
+
+def _check_osgi_header(shipment: Shipment) -> Iterator[Finding]:
     metadata = shipment.metadata
     named = dict.fromkeys(metadata.bundle_libraries)
     # A bundle without binaries gets them from its fragments.
@@ -24,6 +29,10 @@ def check(shipment: Shipment) -> Iterator[Finding]:
         advice = "pack the library under that name, or correct the header"
         place = Place(f"{metadata.path}!/META-INF/MANIFEST.MF")
         yield Finding(RULE, message, (place,), advice, "error" if len(absent) == len(named) else "warning")
+
+
+def _check_vendor_libraries(shipment: Shipment) -> Iterator[Finding]:
+    metadata = shipment.metadata
     if metadata.declared_libraries is None:
         return
     vendors = {backend.vendor_library for backend in builtin_backends().values()}

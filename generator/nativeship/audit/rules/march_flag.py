@@ -26,13 +26,14 @@ _FIX = "turn off the project's option that adds it, or claim a newer `march`"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    commands = shipment.commands
+    if not (commands := shipment.commands):
+        return
     is_untested = all(each.scan and not each.tests_cpu for each in shipment.checked)
     builds = {
         (each.claim, each.claim.arch if len(each.slices) == 1 else each.binary.arch)
         for each in shipment.checked
     }
-    for claim, arch in sorted(builds, key=lambda build: build[1]) if commands else ():
+    for claim, arch in sorted(builds, key=lambda build: build[1]):
         whole = _whole_libraries(commands, claim, arch)
         rest = [each for each in _without_cpu_libraries(commands) if each not in whole]
         yield from _findings(list(whole), claim, arch, _FIX, "error")
@@ -47,14 +48,17 @@ def check(shipment: Shipment) -> Iterator[Finding]:
 
 
 def check_whole_libraries(commands: Sequence[CompileCommand], claim: Claim, arch: str) -> Iterator[Finding]:
-    """The errors that the commands show by themselves."""
+    """The errors that the compile commands prove, before any binary exists."""
     return _findings(list(_whole_libraries(commands, claim, arch)), claim, arch, _FIX, "error")
 
 
 def _whole_libraries(
     commands: Sequence[CompileCommand], claim: Claim, arch: str
 ) -> dict[CompileCommand, None]:
-    """The commands that no test of the CPU can make safe."""
+    """The commands that no test of the CPU can make safe, as an ordered set.
+
+    They have a `native` flag, or belong to a library in which every file is compiled for a newer CPU.
+    """
     raised = {flags for flags in {each.flags for each in commands} if _problem(claim, arch, flags)}
     native = {flags for flags in raised if _native_flags(flags)}
     considered = _without_cpu_libraries(commands)
@@ -68,7 +72,10 @@ def _whole_libraries(
 
 
 def _without_cpu_libraries(commands: Sequence[CompileCommand]) -> Sequence[CompileCommand]:
-    """A library such as `ggml-cpu-haswell` is chosen at run time, if there is another to choose."""
+    """The commands, without those for libraries that are named for a CPU, such as `ggml-cpu-haswell`.
+
+    Those are chosen at run time, provided that there is also a library with another name.
+    """
     targets = {each.target for each in commands if each.is_for_shared_library}
     named = set(filter(path_names_a_cpu, targets))
     return [each for each in commands if each.target not in named] if targets - named else commands
@@ -97,6 +104,7 @@ def _native_flags(flags: Sequence[str]) -> list[str]:
 
 
 def _problem(claim: Claim, arch: str, flags: Sequence[str]) -> str | None:
+    """What the flags allow beyond the claim, in words. None if they allow nothing more."""
     if claim.march.startswith(NATIVE):
         return None
     if native := _native_flags(flags):
@@ -114,7 +122,7 @@ def _problem(claim: Claim, arch: str, flags: Sequence[str]) -> str | None:
 
 
 def _in_effect(flags: Sequence[str]) -> list[str]:
-    """Of several `-march`, `-mcpu` or `/arch`, the last counts."""
+    """The flags that choose instructions. Of several `-march`, `-mcpu` or `/arch`, the last counts."""
     last = {flag.replace(":", "=").partition("=")[0].lstrip("-/"): flag for flag in flags}
     return [
         flag for name, flag in last.items() if name in ("march", "mcpu", "mfpu", "arch") or "=" not in flag
@@ -122,11 +130,12 @@ def _in_effect(flags: Sequence[str]) -> list[str]:
 
 
 def _value(flag: str) -> str:
+    """`avx2` for `-mavx2` or `/arch:AVX2`, and `native` for `-march=native`."""
     return flag.replace(":", "=").rpartition("=")[2].removeprefix("-m").lstrip("-/").lower()
 
 
 def _features(arch: str, flag: str) -> frozenset[str]:
-    """Names that the data lacks, such as `cortex-a76`, allow nothing here; the scan sees their effect."""
+    """The features that a flag allows. An unknown name, such as `cortex-a76`, is left to the scan."""
     level, *extensions = _value(flag).split("+")
     if "arch:" in flag:
         level = MSVC_LEVELS.get(level, level)

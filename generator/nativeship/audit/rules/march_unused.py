@@ -14,7 +14,9 @@ RULE = "march-unused"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    for libraries in shipment.by_platform.values() if shipment.is_build else ():
+    if not shipment.is_build:
+        return
+    for libraries in shipment.by_platform.values():
         claim, arch = replace(libraries[0].claim, dispatch=()), libraries[0].binary.arch
         added = claim.allowed_features(arch) - replace(claim, march="").allowed_features(arch)
         if added and all(each.scan and added.isdisjoint(each.scan.uses) for each in libraries):

@@ -17,10 +17,9 @@ Without a spec, it is only a warning in these cases:
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nativeship.audit.library import Library
-from nativeship.audit.metadata import is_java_archive
 from nativeship.audit.python_modules import is_extension_module
 from nativeship.audit.rules.library_name import is_versioned
 from nativeship.audit.shipment import Shipment
@@ -42,20 +41,26 @@ def check(shipment: Shipment) -> Iterator[Finding]:
                     usual[library.facts.usual_libraries["source"]].append((needed, library))
                 else:
                     users[needed].append(library)
-        doubtful = []
-        for needed, affected in users.items():
-            if _severity(needed, affected, users.keys(), shipment) == "error":
-                yield from (_finding(needed, library, "error") for library in affected)
-            else:
-                doubtful += [(needed, library) for library in affected]
-        if len(doubtful) > 1:
-            yield _left_to_users(f"other packages for {libraries[0].platform}", doubtful)
-        elif doubtful:
-            yield _finding(*doubtful[0], "warning")
+        yield from _platform_findings(users, shipment)
     yield from (_left_to_users(source, needs) for source, needs in usual.items())
 
 
+def _platform_findings(users: Mapping[str, Sequence[Library]], shipment: Shipment) -> Iterator[Finding]:
+    """The errors and one warning for a platform. `users` has the binaries that need each missing library."""
+    doubtful = []
+    for needed, affected in users.items():
+        if _severity(needed, affected, users.keys(), shipment) == "error":
+            yield from (_finding(needed, library, "error") for library in affected)
+        else:
+            doubtful += [(needed, library) for library in affected]
+    if len(doubtful) > 1:
+        yield _left_to_users(f"other packages for {doubtful[0][1].platform}", doubtful)
+    elif doubtful:
+        yield _finding(*doubtful[0], "warning")
+
+
 def _unmet_needs(library: Library, shipment: Shipment) -> Iterator[str]:
+    """The libraries that it needs, that nothing supplies, and that no other rule reports."""
     damaged = {without_version(file_name(path)).lower() for path in shipment.damaged}
     for needed in library.binary.needed:
         is_shipped = shipment.find(needed, library) or without_version(file_name(needed)).lower() in damaged
@@ -65,7 +70,7 @@ def _unmet_needs(library: Library, shipment: Shipment) -> Iterator[str]:
 
 
 def _is_renamed(needed: str, library: Library, shipment: Shipment) -> bool:
-    """A jar's loader may unpack `libgcc_x64.dll` as `libgcc-1.dll`, and then holds that name."""
+    """Whether a jar's loader seems to unpack a shipped `libgcc_x64.dll` as the needed `libgcc-1.dll`."""
     stem = re.split(r"[-.]", needed)[0]
     return needed in shipment.metadata.loader_literals and any(
         each.name.startswith(stem) and each is not library for each in shipment.by_platform[library.platform]
@@ -73,6 +78,7 @@ def _is_renamed(needed: str, library: Library, shipment: Shipment) -> bool:
 
 
 def is_supplied(needed: str, library: Library) -> bool:
+    """Whether a needed library comes from the system, a GPU driver or the app, or is listed as external."""
     external = library.claim.external
     if needed.startswith("/"):
         # The driver, Python and the JVM are not at the build machine's path on other machines.
@@ -89,6 +95,7 @@ def is_supplied(needed: str, library: Library) -> bool:
 
 
 def _is_needless_python(needed: str, library: Library) -> bool:
+    """Whether a portable wheel's module needs libpython, which a statically linked Python does not have."""
     is_portable = ".whl!/" in library.path and library.claim.minimum and library.facts.python_may_be_static
     return bool(is_portable) and matches(needed, ["libpython3*"]) and is_extension_module(library.binary)
 
@@ -99,28 +106,35 @@ def _has_own_rule(needed: str, library: Library) -> bool:
 
 
 def _is_usual(needed: str, library: Library) -> bool:
+    """Whether most machines have the library, and the claim allows relying on that."""
     may_be_usual = not library.claim.is_strict and not needed.startswith("/")
     return may_be_usual and matches(needed, library.facts.usual_libraries.get("names", ()))
 
 
 def _severity(needed: str, users: Sequence[Library], missing: Iterable[str], shipment: Shipment) -> Severity:
-    """`missing` is all that the platform lacks. What supplies one of those may supply the others too."""
+    """An error if the package surely loads one of the `users`, and no other package may supply `needed`.
+
+    `missing` is all that the platform lacks. A package that supplies one of those may supply the others too.
+    """
     library = users[0]
-    others = [name for name in missing if library.facts.way_around_runtime(name) is None and name[:1] != "/"]
-    is_declared = any(_resembles(name, each) for name in others for each in shipment.metadata.dependencies)
-    if is_declared and needed in others:
+    # Another package supplies neither a compiler's runtime nor a path.
+    packaged = [
+        name for name in missing if library.facts.way_around_runtime(name) is None and name[:1] != "/"
+    ]
+    is_declared = any(_resembles(name, each) for name in packaged for each in shipment.metadata.dependencies)
+    if is_declared and needed in packaged:
         return "warning"
     if needed.startswith("/"):
         # A shipped library that gives itself this name is found, as long as it is loaded first.
         may_be_there = bool(shipment.find(needed, library))
     else:
-        may_have_suppliers = is_java_archive(shipment.metadata.path) or library.claim.backend
-        may_be_there = is_declared or bool(others and may_have_suppliers)
-    return library.claim.severity(not may_be_there and shipment.cannot_do_without(users))
+        may_have_suppliers = shipment.metadata.is_java or library.claim.backend
+        may_be_there = is_declared or bool(packaged and may_have_suppliers)
+    return library.claim.severity(not may_be_there and shipment.always_loads(users))
 
 
 def _resembles(needed: str, dependency: str) -> bool:
-    """As libcudart.so.12 does nvidia-cuda-runtime-cu12, and libmpi.so.12 does mpich."""
+    """Whether a library is named like a package: libcudart.so.12 like nvidia-cuda-runtime-cu12."""
     own = re.split(r"[^a-z]", file_name(needed).lower().removeprefix("lib"))[0]
     words = [word for word in re.findall(r"[a-z]+", dependency.lower()) if len(word) > 2 and word != "lib"]
     return any(word in own or (len(own) > 2 and own in word) for word in words)
@@ -143,6 +157,7 @@ def _finding(needed: str, library: Library, severity: Severity) -> Finding:
 
 
 def _left_to_users(source: str, needs: Sequence[tuple[str, Library]]) -> Finding:
+    """One warning for all the libraries that users must install from `source`."""
     names = list({needed.lower(): needed for needed, _ in needs}.values())
     users = listing(dict.fromkeys(library.name for _, library in needs))
     message = f"users must install {listing(names, limit=40)}, from {source}"

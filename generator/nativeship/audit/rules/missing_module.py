@@ -13,19 +13,25 @@ from nativeship.core.findings import Finding, Place, listing
 
 RULE = "missing-module"
 
+_INIT_PREFIXES = ("PyInit_", "PyModExport_", "init", "HPyInit_", "_cffi_pypyinit_")
+
 
 def check(shipment: Shipment) -> Iterator[Finding]:
     if shipment.metadata.wheel:
         yield from _python_modules(shipment.metadata.wheel, shipment)
-    elif named := {name: each for each in shipment.checked for name in each.classes}:
-        packed = {name.rpartition("!/")[2].removesuffix(".class") for name in shipment.metadata.members}
-        # A jar may keep its classes under a prefix, as a multi-release one does.
-        if absent := sorted(
-            name for name in named.keys() - packed if not any(each.endswith(name) for each in packed)
-        ):
-            problem = f"looks up {listing(absent, limit=4)}, which the package lacks"
-            advice = "keep each class from being removed, renamed or shaded"
-            yield named[absent[0]].finding(RULE, problem, advice, severity="warning")
+    else:
+        yield from _java_classes(shipment)
+
+
+def _java_classes(shipment: Shipment) -> Iterator[Finding]:
+    users = {name: each for each in shipment.checked for name in each.classes}
+    packed = {name.rpartition("!/")[2].removesuffix(".class") for name in shipment.metadata.members}
+    # A jar may keep its classes under a prefix, as a multi-release one does.
+    absent = sorted(name for name in users.keys() - packed if not any(each.endswith(name) for each in packed))
+    if absent:
+        problem = f"looks up {listing(absent, limit=4)}, which the package lacks"
+        advice = "keep each class from being removed, renamed or shaded"
+        yield users[absent[0]].finding(RULE, problem, advice, severity="warning")
 
 
 def _python_modules(wheel: WheelContents, shipment: Shipment) -> Iterator[Finding]:
@@ -41,9 +47,7 @@ def _python_modules(wheel: WheelContents, shipment: Shipment) -> Iterator[Findin
         if not (found := imported.get(library.path)) or not found.module.isascii():
             continue
         name = found.module.rpartition(".")[2]
-        entries = {
-            f"{prefix}{name}" for prefix in ("PyInit_", "PyModExport_", "init", "HPyInit_", "_cffi_pypyinit_")
-        }
+        entries = {prefix + name for prefix in _INIT_PREFIXES}
         if all(entries.isdisjoint(each.binary.exports) for each in shipment.loaded_with(library)):
             problem = f"exports no PyInit_{name}, so {found.importer} cannot import it"
             advice = "give the module the name of its file, and declare that function with PyMODINIT_FUNC"

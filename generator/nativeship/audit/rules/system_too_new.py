@@ -31,7 +31,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
 
 
 def _runtime_family(need: Need, library: Library) -> str:
-    """Such as `GLIBCXX`. Empty for a need of the system itself."""
+    """The compiler runtime that a need is for, such as `GLIBCXX`. Empty for a need of the system itself."""
     family = split_symbol_version(need.symbol_version)[0]
     return family if any(family in row for row in library.facts.minimum.runtime_versions.values()) else ""
 

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 
 from nativeship.audit.labels import archive_claim
 from nativeship.audit.library import Library
-from nativeship.audit.metadata import is_java_archive
 from nativeship.audit.shipment import Shipment
 from nativeship.core.findings import Finding, Place, counted, listing
 from nativeship.facts.cpu_names import path_names_a_cpu
@@ -20,18 +19,22 @@ RULE = "uneven-platforms"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    if shipment.metadata.path and not shipment.damaged and (gaps := [*_gaps(shipment), *_absent(shipment)]):
+    if not shipment.metadata.path or shipment.damaged:
+        return
+    if gaps := [*_missing_libraries(shipment), *_missing_architectures(shipment)]:
         more = f" (and gaps on {counted(len(gaps) - 1, 'more platform')})" if len(gaps) > 1 else ""
         advice = "check that every platform's build ran, and that all its libraries were packed"
         place = Place(shipment.metadata.path)
         yield Finding(RULE, gaps[0] + more, (place,), advice, "warning", "\n".join(gaps[1:]))
 
 
-def _gaps(shipment: Shipment) -> Iterator[str]:
-    groups = shipment.by_platform if len(shipment.by_platform) > 1 else {}
+def _missing_libraries(shipment: Shipment) -> Iterator[str]:
+    """For each platform, the libraries that it lacks and that another architecture of its system has."""
+    if len(groups := shipment.by_platform) < 2:
+        return
     loaded = {platform: _loaded_by_name(libraries, shipment) for platform, libraries in groups.items()}
     for platform, libraries in groups.items():
-        own = {each.neutral_name for each in libraries}
+        own = {each.base_name for each in libraries}
         for other, theirs in loaded.items():
             if groups[other][0].system == libraries[0].system and own & theirs.keys() and theirs.keys() - own:
                 lacking = listing(name for key, name in theirs.items() if key not in own)
@@ -39,11 +42,12 @@ def _gaps(shipment: Shipment) -> Iterator[str]:
                 break
 
 
-def _absent(shipment: Shipment) -> Iterator[str]:
-    path = shipment.metadata.path
+def _missing_architectures(shipment: Shipment) -> Iterator[str]:
+    """For each system in a Java package for all platforms, its commonest architecture if that is absent."""
+    metadata = shipment.metadata
     platforms = {(each.system, each.binary.arch) for each in shipment.checked}
-    is_for_all = len(platforms) > 1 or path.endswith(".aar")
-    if not is_java_archive(path) or not is_for_all or archive_claim(file_name(path)).arch:
+    is_for_all = len(platforms) > 1 or metadata.is_aar
+    if not metadata.is_java or not is_for_all or archive_claim(file_name(metadata.path)).arch:
         return
     for system, facts in {each.system: each.facts for each in shipment.checked}.items():
         present = {each.binary.arch for each in shipment.libraries if each.system == system}
@@ -52,13 +56,15 @@ def _absent(shipment: Shipment) -> Iterator[str]:
 
 
 def _loaded_by_name(libraries: Sequence[Library], shipment: Shipment) -> dict[tuple[str, ...], str]:
+    """The file names of the libraries that the package loads itself on every CPU, by their base names."""
     private = set(shipment.needed_by(libraries))
     return {
-        each.neutral_name: each.name
+        each.base_name: each.name
         for each in libraries
         if each.binary.is_library
         and each.claim.arch
         and each.path not in private
         and not path_names_a_cpu(each.name)
-        if not each.claim.backend and not each.facts.way_around_runtime(each.name)
+        and not each.claim.backend
+        and not each.facts.way_around_runtime(each.name)
     }

@@ -29,15 +29,15 @@ def check(shipment: Shipment) -> Iterator[Finding]:
     if not wheel:
         return
     with suppress(Failure):
-        for problem, advice in _obstacles(WheelName.of(file_name(place.file)), wheel):
+        for problem, advice in _install_problems(WheelName.of(file_name(place.file)), wheel):
             yield Finding(RULE, problem, (place,), advice)
-    if differences := list(_differences(wheel)):
+    if differences := list(_record_differences(wheel)):
         advice = "pack it again with `wheel pack`, after the last change to its files"
         yield Finding(RULE, f"RECORD {listing(differences)}", (place,), advice, "warning")
 
 
-def _obstacles(name: WheelName, wheel: WheelContents) -> Iterator[tuple[str, str]]:
-    """Each problem, with its advice. Of several tags, one has to be good."""
+def _install_problems(name: WheelName, wheel: WheelContents) -> Iterator[tuple[str, str]]:
+    """Each reason why the wheel cannot be installed, with its advice. Of several tags, one must be valid."""
     pairs = [f"{python}-{abi}" for python in name.python.split(".") for abi in name.abi.split(".")]
     if not any(map(_PYTHON_AND_ABI.fullmatch, pairs)):
         yield f"no Python has the tag {name.python}-{name.abi}", "correct it, as `wheel tags` does"
@@ -47,7 +47,7 @@ def _obstacles(name: WheelName, wheel: WheelContents) -> Iterator[tuple[str, str
     if len(wheel.info_folders) > 1:
         yield f"it has both {listing(wheel.info_folders)}", "build it from a clean folder"
     for version in wheel.fields.get("version", ()):
-        if _differs(version, name.version):
+        if _is_other_version(version, name.version):
             yield f"METADATA has version {version}, and the name {name.version}", "do not rename the wheel"
     minor = re.fullmatch(r"cp3(\d+)\w*", name.abi)
     for required in wheel.fields.get("requires-python", ()):
@@ -60,7 +60,7 @@ def _is_installable(platform: str) -> bool:
     return all(re.fullmatch(patterns[start], platform) for start in patterns if platform.startswith(start))
 
 
-def _differs(stated: str, named: str) -> bool:
+def _is_other_version(stated: str, named: str) -> bool:
     if re.split(r"[-_.+]", stated) == re.split(r"[-_.+]", named):
         return False
     from packaging.utils import canonicalize_version
@@ -69,7 +69,8 @@ def _differs(stated: str, named: str) -> bool:
 
 
 def _rules_out(required: str, minor: str) -> bool:
-    """Importing `packaging` is slow, so the usual form is read without it."""
+    """Whether a `Requires-Python` value excludes Python 3.`minor`."""
+    # Importing `packaging` is slow, so the usual form is read without it.
     if oldest := re.fullmatch(r">= ?3\.(\d{1,3})", required):
         return int(oldest[1]) > int(minor)
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -80,7 +81,7 @@ def _rules_out(required: str, minor: str) -> bool:
         return False
 
 
-def _differences(wheel: WheelContents) -> Iterator[str]:
+def _record_differences(wheel: WheelContents) -> Iterator[str]:
     record, sizes = wheel.record, wheel.sizes
     kinds = {
         "lists {}, which the wheel lacks": [name for name in record if name not in sizes and record[name]],

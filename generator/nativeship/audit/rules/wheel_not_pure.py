@@ -35,6 +35,7 @@ def check(shipment: Shipment) -> Iterator[Finding]:
 
 
 def _ties_to_a_platform(libraries: Sequence[Library]) -> bool:
+    """Whether the binaries are all for one platform, and are not just DLLs that only Windows needs."""
     if len({(each.system, each.slices) for each in libraries}) != 1:
         return False
-    return any(each.role or each.binary.format != "PE" for each in libraries)
+    return any(each.module_id or each.binary.format != "PE" for each in libraries)

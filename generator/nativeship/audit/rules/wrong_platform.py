@@ -27,7 +27,7 @@ RULE = "wrong-platform"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    """The warnings are one finding."""
+    """Each error by itself, and all the warnings as one finding."""
     found = list(_findings(shipment))
     yield from (each for each in found if each.severity == "error")
     if doubtful := [each for each in found if each.severity != "error"]:
@@ -51,11 +51,11 @@ def _findings(shipment: Shipment) -> Iterator[Finding]:
         elif claim.is_strict and abi and binary.float_abi not in ("", abi):
             difference = f"expected {claim.platform} with the {abi}-float ABI, found {binary.float_abi}-float"
             yield _mismatch(library, difference)
-        elif _is_unannounced_musl(library, shipment):
+        elif _is_unlabelled_musl(library, shipment):
             problem = f"needs musl, and no other library is for Linux with glibc on {binary.arch}"
             advice = "build it with glibc, or put `musl` in its label"
             yield library.finding(RULE, problem, advice, severity="warning")
-        elif (named := _architecture_in_name(library)) and not _is_named_truly(library, named):
+        elif (named := _architecture_in_name(library)) and not _matches_name(library, named):
             problem = f"is named for {named}, but is {' and '.join(library.slices)}"
             advice = "rename it, or check which build made it"
             yield library.finding(RULE, problem, advice, severity="warning")
@@ -78,7 +78,10 @@ def _fits(library: Library) -> bool:
 
 
 def _may_be_loose_label(library: Library, shipment: Shipment) -> bool:
-    """`x86` and `arm` may name the whole family, unless the package has another label for its 64-bit part."""
+    """Whether a label such as `x86` or `arm` may mean the whole family, with its 64-bit part.
+
+    It does not if the package has another label for that part.
+    """
     claim, arch = library.claim, library.binary.arch
     has_fixed_names = library.facts.installs_libraries_from_apps
     if "arch" not in claim.guessed or has_fixed_names or not claim.fits_system(library.binary):
@@ -88,20 +91,20 @@ def _may_be_loose_label(library: Library, shipment: Shipment) -> bool:
 
 
 def _may_run(library: Library) -> bool:
-    """Unlike a library, a program need not match the process that uses it."""
+    """Whether it is a program that the claimed platform can still run, as x86-64 runs x86 programs."""
     claim, binary = library.claim, library.binary
     also_runs = library.facts.runs_programs_of.get(claim.arch, ())
     return not binary.is_library and claim.fits_system(binary) and binary.arch in also_runs
 
 
 def _is_extra(library: Library, shipment: Shipment) -> bool:
-    """An archive that holds what its label says may also hold firmware, test data or a 32-bit helper."""
+    """Whether the archive also has a binary that fits, so that this may be firmware, data or a helper."""
     fitting = [each for each in shipment.libraries if each.claim == library.claim and _fits(each)]
-    return bool(shipment.metadata.path) and any(library.role in ("", each.role) for each in fitting)
+    return bool(shipment.metadata.path) and any(library.module_id in ("", each.module_id) for each in fitting)
 
 
-def _is_unannounced_musl(library: Library, shipment: Shipment) -> bool:
-    """Most users of a jar that says only `linux` have glibc."""
+def _is_unlabelled_musl(library: Library, shipment: Shipment) -> bool:
+    """Whether a jar's only build for `linux` needs musl, though most of its users have glibc."""
     if library.binary.libc != "musl" or library.claim.libc or not shipment.metadata.is_jar:
         return False
     has_glibc = any(
@@ -119,5 +122,5 @@ def _architecture_in_name(library: Library) -> str:
     return arch if architecture_named(arch) else ""
 
 
-def _is_named_truly(library: Library, named: str) -> bool:
+def _matches_name(library: Library, named: str) -> bool:
     return any(Claim(arch=named).fits_machine(arch) or family_of(arch) == named for arch in library.slices)

@@ -1,4 +1,4 @@
-"""Decode AArch64 code, by matching the bits of all its words at once."""
+"""Decode AArch64 code, by matching the bits of all its words at once. See `Decoder` for the interface."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,17 +8,18 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nativeship.audit.scan.addresses import Addresses, bounds_in
+from nativeship.audit.scan.counting import Matches
 from nativeship.audit.scan.model import INVALID, NO_FEATURE, ControlFlow, Instruction
-from nativeship.audit.scan.tally import Addresses, Sightings, bounds_in
 from nativeship.facts.load import load
 from nativeship.formats.binaries.model import Section
 
 Words: TypeAlias = NDArray[np.uint32]
 Indexes: TypeAlias = NDArray[np.int64]
 Ranges: TypeAlias = NDArray[np.int64]
-"""Rows of a first index and the one past the last."""
+"""Ranges of words. Each row has a first index, and the one past the last."""
 
-PIECE_SIZE = 16 << 20
+CHUNK_SIZE = 16 << 20
 
 _PAGE = 4096
 _INDEX_SHIFT = 10
@@ -28,7 +29,7 @@ _RET, _PADDING = 0xD65F03C0, 0
 
 
 class _Pattern(NamedTuple):
-    """The fixed bits of a group of instructions."""
+    """The fixed bits of a group of instructions. As text, the highest bit is first and `x` is any value."""
 
     mask: int
     value: int
@@ -42,7 +43,7 @@ class _Pattern(NamedTuple):
         matching: NDArray[np.bool_] = words & self.mask == self.value
         return matching
 
-    def fits(self, word: int) -> bool:
+    def matches_word(self, word: int) -> bool:
         return word & self.mask == self.value
 
 
@@ -85,7 +86,7 @@ def _encodings() -> list[tuple[str, _Pattern]]:
 
 @cache
 def _candidates() -> NDArray[np.bool_]:
-    """By a word's high bits, whether any encoding could match. It rules out nearly all words in one pass."""
+    """A table that says from a word's high bits whether any encoding can match. It rules out most words."""
     width = 32 - _INDEX_SHIFT
     table = np.zeros((2,) * width, bool)
     for mask, value in (*(pattern for _, pattern in _encodings()), _LOAD_LITERAL, _ADR):
@@ -95,7 +96,7 @@ def _candidates() -> NDArray[np.bool_]:
 
 
 def classify(words: Words) -> Iterator[tuple[str, Indexes]]:
-    """Features, and the indexes of the words that need them."""
+    """Each feature that occurs, with the indexes of its words. The first encoding that matches counts."""
     unclaimed = np.ones(len(words), bool)
     for feature, pattern in _encodings():
         found = np.flatnonzero(pattern.matches(words) & unclaimed)
@@ -104,23 +105,23 @@ def classify(words: Words) -> Iterator[tuple[str, Indexes]]:
             yield feature, found
 
 
-def decode(piece: Section, bounds: Addresses, data: Addresses) -> Sightings:
-    """`data` has rows of a start and an end."""
-    sightings, words = defaultdict(list), _words(piece)
-    at = _outside(_candidates_in(words), (data - piece.address) // 4)
+def decode(chunk: Section, bounds: Addresses, data: Addresses) -> Matches:
+    """Find the instructions of each feature, outside the data and constants among the code."""
+    matches, words = defaultdict(list), _words(chunk)
+    at = _outside(_candidates_in(words), (data - chunk.address) // 4)
     at = _outside(at, _literals(words, at))
-    at = _outside(at, _tables(words, at, bounds_in(piece, bounds) // 4))
-    paged = _paged_literals(piece)
+    at = _outside(at, _tables(words, at, bounds_in(chunk, bounds) // 4))
+    paged = _paged_literals(chunk)
     for feature, found in classify(words[at]):
         # A load may lie far from its ADRP, so a constant that is no instruction still marks its neighbours.
         kept = at[found] if feature == INVALID else _outside(at[found], paged)
         kept = _outside_outline_atomics(words, kept) if feature == "lse" else kept
-        sightings[feature].append(piece.address + 4 * kept)
-    return {feature: np.concatenate(parts) for feature, parts in sightings.items()}
+        matches[feature].append(chunk.address + 4 * kept)
+    return {feature: np.concatenate(parts) for feature, parts in matches.items()}
 
 
-def _words(piece: Section) -> Words:
-    return np.frombuffer(piece.content, "<u4", len(piece.content) // 4)
+def _words(chunk: Section) -> Words:
+    return np.frombuffer(chunk.content, "<u4", len(chunk.content) // 4)
 
 
 def _candidates_in(words: Words) -> Indexes:
@@ -130,6 +131,7 @@ def _candidates_in(words: Words) -> Indexes:
 
 
 def _outside(at: Indexes, ranges: Ranges) -> Indexes:
+    """The indexes that lie in none of the ranges."""
     starts, ends = ranges[np.argsort(ranges[:, 0])].T
     covered_up_to = np.maximum.accumulate(np.append(0, ends))
     kept: Indexes = at[at >= covered_up_to[np.searchsorted(starts, at, side="right")]]
@@ -149,21 +151,21 @@ def _literals(words: Words, at: Indexes) -> Ranges:
     return np.column_stack([starts, starts + np.where(is_vector, 1 << size, np.where(size == 1, 2, 1))])
 
 
-def _paged_literals(piece: Section) -> Ranges:
-    """The same for ADRP and a load, with which older GCC reaches the constants that follow a function."""
-    sites, pages = data_references(piece)
-    is_own = (pages > piece.address - _PAGE) & (pages < piece.address + len(piece.content))
-    pages, loads = _page_uses(piece, _LOAD_AT_OFFSET, sites[is_own], pages[is_own])
+def _paged_literals(chunk: Section) -> Ranges:
+    """The constants that the code loads with ADRP, as older GCC does with those that follow a function."""
+    sites, pages = data_references(chunk)
+    is_own = (pages > chunk.address - _PAGE) & (pages < chunk.end)
+    pages, loads = _page_uses(chunk, _LOAD_AT_OFFSET, sites[is_own], pages[is_own])
     is_whole_vector = loads >> 26 & loads >> 23 & 1
     size = 1 << np.where(is_whole_vector, 4, loads >> 30).astype(np.int64)
-    starts = pages + size * (loads >> 10 & 0xFFF) - piece.address
+    starts = pages + size * (loads >> 10 & 0xFFF) - chunk.address
     return np.column_stack([starts // 4, (starts + size + 3) // 4])
 
 
 def _tables(words: Words, at: Indexes, bounds: Indexes) -> Ranges:
-    """What the code takes the address of, up to the next function or return.
+    """The tables among the code: from an address that an ADR takes, up to the next function or return.
 
-    It may be a function, or the first case of a switch: that is jumped to and never indexed.
+    Not tables are a function, and the first case of a switch, which is jumped to and never indexed.
     """
     adrs = at[_ADR.matches(words[at])]
     following = words.take(adrs[:, None] + np.arange(1, _LOOK_AHEAD), mode="clip")
@@ -175,7 +177,10 @@ def _tables(words: Words, at: Indexes, bounds: Indexes) -> Ranges:
 
 
 def _outside_outline_atomics(words: Words, at: Indexes) -> Indexes:
-    """The helpers load a flag, and jump over the LSE instruction if it is clear. Only Zig's avoid w16."""
+    """The LSE instructions that are not in a compiler's helper for atomics.
+
+    A helper loads a flag, and jumps over the instruction if that is clear. All but Zig's keep it in w16.
+    """
     page, load, branch = (words.take(at - back, mode="clip") for back in (3, 2, 1))
     tests_flag = _ADRP.matches(page) & _LOAD_BYTE.matches(load) & _BRANCH_ON_ZERO.matches(branch)
     return at[~(tests_flag | _BRANCH_ON_SCRATCH_REGISTER.matches(branch))]
@@ -197,17 +202,17 @@ def _page_of(word: int, address: int) -> int:
 def instruction_at(section: Section, address: int) -> Instruction:
     word, feature = _word_at(section, address), ""
     if _candidates()[word >> _INDEX_SHIFT]:
-        feature = next((name for name, pattern in _encodings() if pattern.fits(word)), "")
+        feature = next((name for name, pattern in _encodings() if pattern.matches_word(word)), "")
     if feature == INVALID:
         return Instruction(4, flow=ControlFlow.TRAP)
-    if _ADRP.fits(word):
+    if _ADRP.matches_word(word):
         page = _page_of(word, address)
         return Instruction(4, memory=range(page, page + _PAGE))
-    if _ADR.fits(word) or _LOAD_LITERAL.fits(word):
+    if _ADR.matches_word(word) or _LOAD_LITERAL.matches_word(word):
         target = address + 4 * _signed(word >> 5, 19)
         return Instruction(4, memory=range(target, target + 4))
     for pattern, flow, shift, width in _FLOWS if word >> 26 & 7 == 5 else ():
-        if pattern.fits(word):
+        if pattern.matches_word(word):
             return Instruction(
                 4, feature, flow, address + 4 * _signed(word >> shift, width) if width else None
             )
@@ -215,43 +220,43 @@ def instruction_at(section: Section, address: int) -> Instruction:
 
 
 def slot_of_stub(section: Section, address: int) -> int | None:
-    """The pointer that a stub of the procedure linkage table jumps through. It loads that into x17."""
-    address += 4 * _BTI.fits(_word_at(section, address))
+    """The address of the pointer that a PLT stub loads into x17 and jumps through."""
+    address += 4 * _BTI.matches_word(_word_at(section, address))
     first, second = _word_at(section, address), _word_at(section, address + 4)
-    if _ADRP.fits(first) and _LOAD_POINTER.fits(second) and second & 31 == 17:
+    if _ADRP.matches_word(first) and _LOAD_POINTER.matches_word(second) and second & 31 == 17:
         return _page_of(first, address) + 8 * (second >> 10 & 0xFFF)
     return None
 
 
-def calls(piece: Section) -> tuple[Addresses, Addresses]:
+def calls(chunk: Section) -> tuple[Addresses, Addresses]:
     """The address of each call or jump, and its target."""
-    words = _words(piece)
+    words = _words(chunk)
     at = np.flatnonzero(_B_OR_BL.matches(words))
-    return piece.address + 4 * at, piece.address + 4 * (at + ((words[at] << 6).astype(np.int32) >> 6))
+    return chunk.address + 4 * at, chunk.address + 4 * (at + ((words[at] << 6).astype(np.int32) >> 6))
 
 
-def references(piece: Section) -> Iterator[Addresses]:
+def references(chunk: Section) -> Iterator[Addresses]:
     """The addresses that the code may call, jump to, or load with ADR, or with ADRP and ADD."""
-    words = _words(piece)
-    yield calls(piece)[1]
-    yield piece.address + 4 * _targets(words, np.flatnonzero(_ADR.matches(words)))
-    pages, adds = _page_uses(piece, _ADD_CONSTANT, *data_references(piece))
+    words = _words(chunk)
+    yield calls(chunk)[1]
+    yield chunk.address + 4 * _targets(words, np.flatnonzero(_ADR.matches(words)))
+    pages, adds = _page_uses(chunk, _ADD_CONSTANT, *data_references(chunk))
     yield pages + (adds >> 10 & 0xFFF)
 
 
 def _page_uses(
-    piece: Section, pattern: _Pattern, sites: Addresses, pages: Addresses
+    chunk: Section, pattern: _Pattern, sites: Addresses, pages: Addresses
 ) -> tuple[Addresses, Words]:
     """The instructions that follow the ADRPs at `sites` and add an offset, each with its page."""
-    words, at = _words(piece), (sites[:, None] - piece.address) // 4
+    words, at = _words(chunk), (sites[:, None] - chunk.address) // 4
     following = words.take(at + np.arange(1, 2 * _LOOK_AHEAD), mode="clip")
     is_use = pattern.matches(following) & (following >> 5 & 31 == words[at] & 31)
     return pages[is_use.nonzero()[0]], following[is_use]
 
 
-def data_references(piece: Section) -> tuple[Addresses, Addresses]:
+def data_references(chunk: Section) -> tuple[Addresses, Addresses]:
     """The address of each ADRP, and of the page that it points to."""
-    words = _words(piece)
+    words = _words(chunk)
     at = np.flatnonzero(_ADRP.matches(words))
-    pages = (piece.address + 4 * at) // _PAGE + ((_targets(words, at) - at) << 2 | words[at] >> 29 & 3)
-    return piece.address + 4 * at, pages * _PAGE
+    pages = (chunk.address + 4 * at) // _PAGE + ((_targets(words, at) - at) << 2 | words[at] >> 29 & 3)
+    return chunk.address + 4 * at, pages * _PAGE

@@ -1,67 +1,69 @@
-"""What a scan finds."""
+"""The result of a scan, and a decoded instruction."""
 
 from collections.abc import Mapping
 from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
-# What a decoder may call an instruction, besides the name of the feature that it needs.
+# The labels that a decoder gives instructions, besides the names of CPU features.
 INVALID, CPU_TEST, NO_FEATURE = "invalid", "cpu-test", "none"
 AVX_TEST = "avx-test"
 """`xgetbv`, which asks whether the system saves the AVX registers. A correct test for AVX includes it."""
+
 CPU_TEST_SYMBOLS = {
     "aarch64": {"getauxval", "elf_aux_info", "IsProcessorFeaturePresent"},
     "x86_64": {"__cpu_model", "__cpu_features2"},
 }
+"""The imports through which a binary learns what the CPU has."""
 
 
 class Use(NamedTuple):
-    """The instructions of one feature. `named` has the names of the functions that hold most of them.
-
-    `is_named_for_cpus` says that all those functions have names such as `decode_bmi2`.
-    """
+    """How much a binary uses one feature."""
 
     instructions: int
     functions: int
-    named: tuple[str, ...]
+    top_functions: tuple[str, ...]
+    """The names of the few functions that hold most of the instructions. Empty if they have no names."""
     first_function: int
     is_named_for_cpus: bool
+    """All the functions have names such as `decode_bmi2`."""
 
 
 class Unguarded(NamedTuple):
-    """The entry points that reach a feature's instructions before any test of the CPU.
-
-    `callbacks` are called by the loader, Python or the JVM. `exports` are called by other libraries.
-    """
+    """The names of the entry points that reach a feature's instructions before any test of the CPU."""
 
     callbacks: tuple[str, ...] = ()
+    """Those that the loader, Python or the JVM calls."""
     exports: tuple[str, ...] = ()
+    """Those that other libraries call."""
 
 
 class Scan(NamedTuple):
-    """The features that a binary's code uses.
+    """The CPU features that a binary's code uses, and what may guard them. Each mapping is by feature.
 
-    `cpu_tests` counts the functions that ask the CPU what it has, and `avx_tests` those that ask about AVX.
-    `doubtful` counts what looks like a newer instruction but lies in or beside data.
-    `avx_exports` are the exported functions that use AVX and are not named for a CPU.
-    `unrelated_imports` look like tests of the CPU, but guard none of the project's code.
-    `called` has, by feature, a chain of direct calls from an entry point to code that uses it.
-    `called_untested` has only chains on which nothing seems to know the result of a test of the CPU.
-    `conditional` are the features in exports such as `gcm_encrypt`, where there is a `gcm_is_available`.
-    `exported_test` is a function with which callers can test the CPU before they call any other.
+    The fields from `unguarded` on cover only the features that the claimed CPU lacks.
     """
 
     uses: Mapping[str, Use] = MappingProxyType({})
-    cpu_tests: int = 0
     doubtful: int = 0
-    unguarded: Mapping[str, Unguarded] = MappingProxyType({})
+    """The number of matches that were left out because they lie in or near data."""
+    cpu_tests: int = 0
+    """The number of functions that ask the CPU what it has."""
     avx_tests: int = 0
+    """The number of functions that ask about AVX."""
+    unguarded: Mapping[str, Unguarded] = MappingProxyType({})
+    call_chains: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    """The functions on one chain of direct calls from an entry point to code that uses the feature."""
+    untested_call_chains: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    """The same, for chains on which no function seems to know the result of a test of the CPU."""
     avx_exports: tuple[str, ...] = ()
-    unrelated_imports: tuple[str, ...] = ()
-    called: Mapping[str, tuple[str, ...]] = MappingProxyType({})
-    called_untested: Mapping[str, tuple[str, ...]] = MappingProxyType({})
-    conditional: frozenset[str] = frozenset()
+    """A sample of the exported functions that use AVX and are not named for a CPU."""
+    optional_features: frozenset[str] = frozenset()
+    """The features in exports such as `gcm_encrypt`, where there is also a `gcm_is_available`."""
     exported_test: str = ""
+    """An export with which callers can test the CPU before they call any other."""
+    unrelated_imports: tuple[str, ...] = ()
+    """The imports that look like tests of the CPU, but guard none of the project's code."""
 
 
 class ControlFlow(Enum):

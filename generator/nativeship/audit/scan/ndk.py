@@ -1,4 +1,4 @@
-"""The test of the CPU that the NDK links into nearly every AArch64 library, for its atomics helpers.
+"""Recognise the test of the CPU that the NDK links into nearly every AArch64 library for its atomics helpers.
 
 It calls `getauxval`, and then `__system_property_get` to rule out one faulty SoC (`init_have_lse_atomics` in
 compiler-rt). It guards nothing but the helpers.
@@ -7,17 +7,18 @@ compiler-rt). It guards nothing but the helpers.
 import numpy as np
 
 from nativeship.audit.scan import aarch64
+from nativeship.audit.scan.addresses import Addresses
 from nativeship.audit.scan.paths import Walker
-from nativeship.audit.scan.tally import Addresses, pieces
 
-_REACH = 96
+_MAX_DISTANCE = 96
 """The two calls are about 50 bytes apart."""
 
 
 def only_helpers_call_getauxval(walker: Walker) -> bool:
+    """Whether the library's only call of `getauxval` is the one in the NDK's test."""
     if not {"getauxval", "__system_property_get"} <= set(walker.links.imports.values()):
         return False
-    found = [aarch64.calls(piece) for piece in pieces(walker.code, walker.bounds, aarch64.PIECE_SIZE)]
+    found = [aarch64.calls(chunk) for chunk in walker.chunks()]
     sites, targets = map(np.concatenate, zip(*found, strict=True))
     names = {at: walker.links.imports.get(walker.slot_at(at)) for at in np.unique(targets).tolist()}
 
@@ -26,5 +27,5 @@ def only_helpers_call_getauxval(walker: Walker) -> bool:
         return found
 
     tests, checks = calls_of("getauxval"), calls_of("__system_property_get")
-    is_followed = np.searchsorted(checks, tests + _REACH) > np.searchsorted(checks, tests)
+    is_followed = np.searchsorted(checks, tests + _MAX_DISTANCE) > np.searchsorted(checks, tests)
     return len(tests) == 1 and bool(is_followed[0])

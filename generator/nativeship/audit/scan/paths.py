@@ -1,26 +1,26 @@
-"""Follow the code from an entry point, for as long as no test of the CPU can have decided the way.
+"""Follow the code from an entry point, up to where a test of the CPU may decide which way it goes.
 
-The result of a test reaches a branch from the test itself, from a variable, from a call, or in an argument.
-So a path ends at the first branch after it has read a variable or made a call that may test. And after any
-branch it no longer counts what it calls, since compilers keep guarded code in functions of its own.
+The result of a test can reach a branch from the test itself, from a variable, from a call, or in an argument.
+So a path ends at the first branch after it has read a variable or made a call that may test. After any other
+branch, calls are no longer followed, since compilers keep guarded code in functions of its own.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from nativeship.audit.scan.addresses import Addresses, chunks
 from nativeship.audit.scan.decoder import Decoder
 from nativeship.audit.scan.model import CPU_TEST, ControlFlow, Instruction
-from nativeship.audit.scan.tally import Addresses
 from nativeship.formats.binaries.model import Code, Links, Section
 
-_MAX_DEPTH = 6
+_MAX_CALL_DEPTH = 6
 _MAX_STEPS_IN_A_FUNCTION = 400
 _MAX_STEPS = 60_000
 
 
-class Reach(NamedTuple):
-    """What a function does before any test: the `features` that it uses, and whether it `may_test`."""
+class _Summary(NamedTuple):
+    """What a function does: the `features` that it uses before any test, and whether it `may_test`."""
 
     features: frozenset[str]
     may_test: bool
@@ -34,28 +34,38 @@ class _Path(NamedTuple):
     has_branched: bool
 
 
-_UNKNOWN = Reach(frozenset(), True)
+_NO_CALL = _Summary(frozenset(), may_test=False)
+_UNKNOWN_CALL = _Summary(frozenset(), may_test=True)
 
 
 @dataclass
 class Walker:
-    """A search along the paths in one binary. `users` has the sorted functions that use each feature."""
+    """One binary's code, and a search along the paths through it."""
 
     decoder: Decoder
     code: Code
     links: Links
     bounds: Addresses
     users: Mapping[str, Addresses]
-    steps_left: int = _MAX_STEPS
-    _known: dict[tuple[int, bool, bool], Reach] = field(default_factory=dict)
+    """For each feature that the claimed CPU lacks, the sorted addresses of the functions that use it."""
+    _steps_left: int = _MAX_STEPS
+    _summaries: dict[tuple[int, bool, bool], _Summary] = field(default_factory=dict)
+
+    def chunks(self) -> Iterator[Section]:
+        return chunks(self.code, self.bounds, self.decoder.CHUNK_SIZE)
 
     def section_of(self, address: int) -> Section | None:
-        return next(
-            (each for each in self.code.sections if 0 <= address - each.address < len(each.content)), None
+        return next((each for each in self.code.sections if each.address <= address < each.end), None)
+
+    def function_range(self, section: Section, address: int) -> range:
+        """The addresses of the function that holds `address`."""
+        index = int(self.bounds.searchsorted(address, side="right"))
+        return range(
+            int(self.bounds[index - 1]), min([section.end, *self.bounds[index : index + 1].tolist()])
         )
 
     def slot_at(self, address: int) -> int:
-        """The pointer that the stub at this address jumps through, or -1."""
+        """The address of the pointer that a PLT stub jumps through, or -1 if no stub is at `address`."""
         section = self.section_of(address)
         return (section and self.decoder.slot_of_stub(section, address)) or -1
 
@@ -79,67 +89,71 @@ class Walker:
             address += instruction.size
         return False
 
-    def features_from(self, entry: int) -> frozenset[str]:
-        # Past its first branch only its own instructions count.
+    def features_before_any_test(self, entry: int) -> frozenset[str]:
+        """The features that an entry point uses before a test of the CPU can have guarded them."""
+        # Past a branch only the entry point's own instructions count, so without any the walk stops there.
         passes_branches = any(self.uses(entry, feature) for feature in self.users)
-        return self._reach(entry, passes_branches, may_have_tested=False, depth=0).features
+        return self._summary(entry, passes_branches, may_have_tested=False, depth=0).features
 
-    def _reach(self, address: int, passes_branches: bool, may_have_tested: bool, depth: int) -> Reach:
+    def _summary(self, address: int, passes_branches: bool, may_have_tested: bool, depth: int) -> _Summary:
+        """The summary of the function at `address`, or of the one that a PLT stub there leads to."""
         section = self.section_of(address)
-        if section is None or depth > _MAX_DEPTH:
-            return _UNKNOWN
+        if section is None or depth > _MAX_CALL_DEPTH:
+            return _UNKNOWN_CALL
         if (slot := self.decoder.slot_of_stub(section, address)) is not None:
-            return self._reach(self.links.slots.get(slot, -1), False, may_have_tested, depth + 1)
+            return self._summary(self.links.slots.get(slot, -1), False, may_have_tested, depth + 1)
         key = (address, passes_branches, may_have_tested)
-        if key not in self._known:
-            self._known[key] = _UNKNOWN
-            self._known[key] = self._walk(
-                section, _Path(address, may_have_tested, False), passes_branches, depth
-            )
-        return self._known[key]
+        if key not in self._summaries:
+            # A recursive call gets this value.
+            self._summaries[key] = _UNKNOWN_CALL
+            start = _Path(address, may_have_tested, has_branched=False)
+            self._summaries[key] = self._walk(section, start, passes_branches, depth)
+        return self._summaries[key]
 
-    def extent(self, section: Section, address: int) -> range:
-        index = int(self.bounds.searchsorted(address, side="right"))
-        end = section.address + len(section.content)
-        return range(int(self.bounds[index - 1]), min([end, *self.bounds[index : index + 1].tolist()]))
+    def _walk(self, section: Section, start: _Path, passes_branches: bool, depth: int) -> _Summary:
+        """Follow the paths through one function.
 
-    def _walk(self, section: Section, first: _Path, passes_branches: bool, depth: int) -> Reach:
-        """Only an entry point is followed past branches, since it is not handed the result of a test."""
-        function = self.extent(section, first.address)
+        Only an entry point `passes_branches`: any other function may get a test's result as an argument.
+        """
+        function = self.function_range(section, start.address)
         features: set[str] = set()
-        pending, seen, may_test = [first], set[_Path](), False
-        while pending and len(seen) < _MAX_STEPS_IN_A_FUNCTION and self.steps_left:
+        pending, seen, may_test = [start], set[_Path](), False
+        while pending and len(seen) < _MAX_STEPS_IN_A_FUNCTION and self._steps_left:
             if (path := pending.pop()) in seen or path.address not in function:
                 continue
             seen.add(path)
-            self.steps_left -= 1
+            self._steps_left -= 1
             instruction = self.decoder.instruction_at(section, path.address)
             if instruction.feature and self.uses(function.start, instruction.feature):
                 features.add(instruction.feature)
-            called = self._called(instruction, function, path, depth)
-            features |= called.features
-            tested = path.may_have_tested or called.may_test or self._may_test(instruction)
-            is_cut = instruction.flow is ControlFlow.BRANCH and (tested or not passes_branches)
-            may_test |= tested or is_cut
-            if not is_cut:
-                has_branched = path.has_branched or instruction.flow is ControlFlow.BRANCH
-                pending += [
-                    _Path(each, tested, has_branched) for each in _successors(instruction, path.address)
-                ]
-        return Reach(frozenset(features), may_test or bool(pending))
+            callee = self._callee(instruction, function, path, depth)
+            features |= callee.features
+            tested = path.may_have_tested or callee.may_test or self._may_test(instruction)
+            is_branch = instruction.flow is ControlFlow.BRANCH
+            if is_branch and (tested or not passes_branches):
+                may_test = True
+                continue
+            may_test |= tested
+            for address in _successors(instruction, path.address):
+                pending.append(_Path(address, tested, path.has_branched or is_branch))
+        return _Summary(frozenset(features), may_test or bool(pending))
 
-    def _called(self, instruction: Instruction, function: range, path: _Path, depth: int) -> Reach:
+    def _callee(self, instruction: Instruction, function: range, path: _Path, depth: int) -> _Summary:
+        """The summary of the function that an instruction calls or jumps to, if any."""
         target = instruction.target
         if instruction.flow not in (ControlFlow.CALL, ControlFlow.JUMP):
-            return Reach(frozenset(), False)
+            return _NO_CALL
         if target is None:
             # A call through the JNIEnv or another argument tests nothing. One through a variable may.
-            return Reach(frozenset(), bool(instruction.memory))
+            return _UNKNOWN_CALL if instruction.memory else _NO_CALL
         if instruction.flow is ControlFlow.JUMP and target in function:
-            return Reach(frozenset(), False)
-        return _UNKNOWN if path.has_branched else self._reach(target, False, path.may_have_tested, depth + 1)
+            return _NO_CALL
+        if path.has_branched:
+            return _UNKNOWN_CALL
+        return self._summary(target, False, path.may_have_tested, depth + 1)
 
     def _may_test(self, instruction: Instruction) -> bool:
+        """Whether an instruction tests the CPU, or reads a variable that may hold a test's result."""
         read = instruction.memory
         reads_variable = read and any(
             read.start < each.stop and each.start < read.stop for each in self.links.variables
@@ -147,7 +161,9 @@ class Walker:
         return instruction.feature == CPU_TEST or bool(reads_variable)
 
 
-def _successors(instruction: Instruction, address: int) -> list[int]:
-    goes_on = instruction.flow in (ControlFlow.NEXT, ControlFlow.BRANCH, ControlFlow.CALL)
-    jumps = instruction.flow in (ControlFlow.BRANCH, ControlFlow.JUMP) and instruction.target is not None
-    return [instruction.target or 0] * jumps + [address + instruction.size] * goes_on
+def _successors(instruction: Instruction, address: int) -> Iterator[int]:
+    """The addresses at which execution may go on after an instruction. A call is taken to return."""
+    if instruction.flow in (ControlFlow.BRANCH, ControlFlow.JUMP) and instruction.target is not None:
+        yield instruction.target
+    if instruction.flow in (ControlFlow.NEXT, ControlFlow.BRANCH, ControlFlow.CALL):
+        yield address + instruction.size

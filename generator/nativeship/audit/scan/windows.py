@@ -1,8 +1,8 @@
-"""What x86-64 Windows binaries hold whatever their CPU: jump tables, and code that MSVC guards by itself.
+"""Leave out what every x86-64 Windows binary holds: jump tables, and code that MSVC guards by itself.
 
-MSVC's runtime, standard library and vectoriser put SSE4, AVX2 and AVX-512 code into every
-build, behind flags such as `__isa_available`. The names are in the PDB alone, so this finds the flags
-as what a function with `cpuid` writes, and the guarded code as whatever reads them and what only that calls.
+MSVC's runtime, standard library and vectoriser put SSE4, AVX2 and AVX-512 code into every build, behind flags
+such as `__isa_available`. Only the PDB file has those names. So a flag is recognised as a variable that a
+function with `cpuid` writes, and guarded code as the functions that read a flag, with their private callees.
 A linker without `/OPT:REF` also keeps the parts of that code which nothing refers to.
 """
 
@@ -11,67 +11,82 @@ from itertools import chain
 
 import numpy as np
 
+from nativeship.audit.scan import x86
+from nativeship.audit.scan.addresses import Addresses, chunks, function_indexes, function_starts, pointers_in
+from nativeship.audit.scan.counting import Counts, Matches
 from nativeship.audit.scan.model import AVX_TEST, CPU_TEST, INVALID
-from nativeship.audit.scan.tally import Addresses, Counts, Sightings, functions_of, pieces, pointers_in
-from nativeship.audit.scan.x86 import CALLS, LOADS_OF_ADDRESSES, PIECE_SIZE, RIP_RELATIVE, relative_operands
+from nativeship.audit.scan.x86 import RIP_RELATIVE, Form
 from nativeship.formats.binaries.model import Code, Image, Links, Section
 
-_FARTHEST_CASE = 1 << 17
-_DEEPEST_CALL = 32
+_MAX_DISTANCE_TO_CASE = 1 << 17
+_MAX_CALL_DEPTH = 32
 
-_WRITES = ((["09 89", RIP_RELATIVE], 0), (["c7", "05"], 4))
-_COMPARISONS = ((["39 3b", RIP_RELATIVE], 0), (["83", "3d"], 1))
+# `or` and `mov`; `cmp`; `test`, `mov` and `bt`.
+_WRITES = (Form(["09 89", RIP_RELATIVE]), Form(["c7", "05"], 4))
+_COMPARISONS = (Form(["39 3b", RIP_RELATIVE]), Form(["83", "3d"], 1))
 _OTHER_READS = (
-    (["85 8b", RIP_RELATIVE], 0),
-    (["f6", "05"], 1),
-    (["0f", "ba", "25"], 1),
-    (["f7", "05"], 4),
+    Form(["85 8b", RIP_RELATIVE]),
+    Form(["f6", "05"], 1),
+    Form(["0f", "ba", "25"], 1),
+    Form(["f7", "05"], 4),
 )
 
 
-def with_jump_tables(piece: Section, sightings: Sightings) -> Sightings:
-    """A switch's table follows its function: addresses of cases, or distances back to them."""
-    skipped = min(-piece.address % 4, len(piece.content))
-    entries = np.frombuffer(piece.content, "<i4", (len(piece.content) - skipped) // 4, skipped)
-    addresses = piece.address + skipped + 4 * np.arange(len(entries))
-    is_address = (entries > 0) & (np.abs(entries - addresses) < _FARTHEST_CASE)
-    at = np.flatnonzero(is_address | ((entries < 0) & (entries > -_FARTHEST_CASE)))
+def mark_jump_tables(chunk: Section, matches: Matches) -> Matches:
+    """Add the jump tables to the invalid instructions, so that they count as data.
+
+    A switch's table follows its function. It holds the addresses of the cases, or distances back to them.
+    """
+    skipped = min(-chunk.address % 4, len(chunk.content))
+    entries = np.frombuffer(chunk.content, "<i4", (len(chunk.content) - skipped) // 4, skipped)
+    addresses = chunk.address + skipped + 4 * np.arange(len(entries))
+    is_address = (entries > 0) & (np.abs(entries - addresses) < _MAX_DISTANCE_TO_CASE)
+    is_distance = (entries < 0) & (entries > -_MAX_DISTANCE_TO_CASE)
+    at = np.flatnonzero(is_address | is_distance)
+    # A table has at least three such entries in a row.
     tables = addresses[at[1:-1][at[2:] - at[:-2] == 2]]
-    return {**sightings, INVALID: np.concatenate([sightings.get(INVALID, tables[:0]), tables])}
+    return {**matches, INVALID: np.concatenate([matches.get(INVALID, tables[:0]), tables])}
 
 
-def without_guarded(
+def without_guarded_code(
     code: Code, image: Image, bounds: Addresses, counts: Mapping[str, Counts]
 ) -> dict[str, Counts]:
-    if CPU_TEST not in counts or counts.keys() <= {CPU_TEST, AVX_TEST}:
+    """The counts, without the functions that MSVC's flags guard and those that are unused."""
+    features = counts.keys() - {CPU_TEST, AVX_TEST}
+    if CPU_TEST not in counts or not features:
         return dict(counts)
-    writers, written = _references(code, _WRITES, bounds)
-    flags, links = written[np.isin(writers, counts[CPU_TEST].functions)], image.links()
-    comparers, compared = _references(code, _COMPARISONS, bounds)
-    readers, read = _references(code, _OTHER_READS, bounds)
-    # The Windows SDK's `wmemcmp` has a flag for AVX2 that an older runtime never sets.
-    for each in links.variables:
-        variables = compared[(compared >= each.start) & (compared < each.stop)]
-        flags = np.append(flags, np.setdiff1d(variables, written))
-    users = np.append(comparers[np.isin(compared, flags)], readers[np.isin(read, flags)])
-    guarded = _with_private_callees(code, links, users, bounds)
+    links = image.links()
+    readers = _readers_of_flags(code, links, bounds, counts[CPU_TEST].functions)
+    guarded = _with_private_callees(code, links, readers, bounds)
     kept = dict(counts)
-    for name in counts.keys() - {CPU_TEST, AVX_TEST}:
+    for name in features:
         is_unguarded = ~np.isin(counts[name].functions, guarded)
         kept[name] = Counts(counts[name].functions[is_unguarded], counts[name].instructions[is_unguarded])
     return kept
 
 
+def _readers_of_flags(code: Code, links: Links, bounds: Addresses, cpu_tests: Addresses) -> Addresses:
+    """The functions that read a variable which a test of the CPU writes, or which nothing writes."""
+    writers, written = _references(code, _WRITES, bounds)
+    comparers, compared = _references(code, _COMPARISONS, bounds)
+    readers, read = _references(code, _OTHER_READS, bounds)
+    flags = written[np.isin(writers, cpu_tests)]
+    # The Windows SDK's `wmemcmp` has a flag for AVX2 that an older runtime never sets.
+    for each in links.variables:
+        variables = compared[(compared >= each.start) & (compared < each.stop)]
+        flags = np.append(flags, np.setdiff1d(variables, written))
+    return np.append(comparers[np.isin(compared, flags)], readers[np.isin(read, flags)])
+
+
 def _with_private_callees(code: Code, links: Links, guarded: Addresses, bounds: Addresses) -> Addresses:
-    """With the functions that only guarded ones call, or that nothing refers to."""
-    callers, targets = _references(code, CALLS, bounds)
+    """The guarded functions, those that nothing refers to, and those that only such functions call."""
+    callers, targets = _references(code, x86.CALLS, bounds)
     inside = (targets >= bounds[0]) & (targets <= bounds[-1])
-    callers = np.searchsorted(bounds, callers[inside])
-    callees = np.searchsorted(bounds, targets[inside], "right") - 1
+    callers, callees = function_indexes(callers[inside], bounds), function_indexes(targets[inside], bounds)
     callers, callees = callers[callers != callees], callees[callers != callees]
     is_guarded, calls = np.isin(bounds, guarded), np.bincount(callees, minlength=len(bounds))
     is_guarded |= (calls == 0) & ~np.isin(bounds, _entered_indirectly(code, links, bounds))
-    for _ in range(_DEEPEST_CALL):
+    for _ in range(_MAX_CALL_DEPTH):
         guarded_calls = np.bincount(callees[is_guarded[callers]], minlength=len(bounds))
         found = np.flatnonzero((calls > 0) & (guarded_calls == calls) & ~is_guarded).tolist()
         if not (private := [index for index in found if not code.name_at(int(bounds[index]))]):
@@ -83,15 +98,13 @@ def _with_private_callees(code: Code, links: Links, guarded: Addresses, bounds: 
 def _entered_indirectly(code: Code, links: Links, bounds: Addresses) -> Addresses:
     """The functions that are exported, or whose address is taken."""
     named = np.array([*links.exports, *links.initialisers], np.int64)
-    end = max(each.address + len(each.content) for each in code.sections)
-    found = chain([named, _references(code, LOADS_OF_ADDRESSES, bounds)[1]], pointers_in(links))
-    return functions_of(np.concatenate([each[(each >= bounds[0]) & (each < end)] for each in found]), bounds)
+    found = chain([named, _references(code, x86.LOADS_OF_ADDRESSES, bounds)[1]], pointers_in(links))
+    in_code = [each[(each >= bounds[0]) & (each < code.end)] for each in found]
+    return function_starts(np.concatenate(in_code), bounds)
 
 
-def _references(
-    code: Code, forms: Sequence[tuple[Sequence[str], int]], bounds: Addresses
-) -> tuple[Addresses, Addresses]:
-    """The functions that hold such an instruction, and the address that each refers to."""
-    found = [pair for piece in pieces(code, bounds, PIECE_SIZE) for pair in relative_operands(piece, forms)]
+def _references(code: Code, forms: Sequence[Form], bounds: Addresses) -> tuple[Addresses, Addresses]:
+    """The function that holds each instruction of these forms, and the address that it refers to."""
+    found = [pair for chunk in chunks(code, bounds, x86.CHUNK_SIZE) for pair in x86.find_forms(chunk, forms)]
     sources, targets = map(np.concatenate, zip(*found, strict=True))
-    return functions_of(sources, bounds), targets
+    return function_starts(sources, bounds), targets

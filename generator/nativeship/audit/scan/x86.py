@@ -1,7 +1,8 @@
 """Decode x86-64 code.
 
-numpy runs the state machine on thousands of lanes of the code at once. A lane first assumes that it starts
-with an instruction, and is then corrected from the state in which the lane before it ends.
+The code is cut into lanes of 256 bytes, and numpy runs the state machine of `x86_states` on thousands of
+lanes at once. A lane first assumes that it starts with an instruction, and is then corrected from the state
+in which the lane before it ends. See `Decoder` for the interface.
 """
 
 import re
@@ -12,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nativeship.audit.scan.addresses import Addresses, bounds_in
+from nativeship.audit.scan.counting import Matches
 from nativeship.audit.scan.model import INVALID, ControlFlow, Instruction
-from nativeship.audit.scan.tally import Addresses, Sightings, bounds_in
 from nativeship.audit.scan.x86_states import (
     FIRST_ZERO,
     INVALID_MOVE,
@@ -25,20 +27,31 @@ from nativeship.audit.scan.x86_states import (
 )
 from nativeship.formats.binaries.model import Section
 
-PIECE_SIZE = 1 << 20
+
+class Form(NamedTuple):
+    """A kind of instruction that holds a 32-bit distance from its own end."""
+
+    pattern: Sequence[str]
+    """For each byte before the distance, the values that it may have."""
+    constant_size: int = 0
+    """The size of the constant that follows the distance."""
+
+
+CHUNK_SIZE = 1 << 20
 RIP_RELATIVE = "05 0d 15 1d 25 2d 35 3d"
-CALLS = ((["e8 e9"], 0), (["0f", "80-8f"], 0))
-LOADS_OF_ADDRESSES = ((["8d", RIP_RELATIVE], 0),)
+"""The ModRM bytes of an operand at `distance(%rip)`."""
+CALLS = (Form(["e8 e9"]), Form(["0f", "80-8f"]))
+LOADS_OF_ADDRESSES = (Form(["8d", RIP_RELATIVE]),)
 
 _LANE = 256
 _FUNCTION_START = 256
-"""Added to a byte, it makes the machine start afresh there."""
+"""A flag on a byte, which resets the state machine there."""
 _ROW = 2 * _FUNCTION_START
 _NOP, _LONGEST_INSTRUCTION = 0x90, 15
 _STUB = re.compile(rb"(?:\xf3\x0f\x1e\xfa)?[\x3e\x48\xf2]?\xff\x25(....)", re.DOTALL)
 """`jmp *distance(%rip)`, perhaps after `endbr64` and a prefix."""
-_CORRECTIONS = 16
-"""Real code falls into step within a few instructions. Only repetitive data takes more rounds."""
+_MAX_CORRECTIONS = 16
+"""The most rounds of correction. Real code is in step after a few instructions; repetitive data is not."""
 _BETWEEN_INSTRUCTIONS = (START, FIRST_ZERO, ZEROS)
 
 
@@ -52,16 +65,20 @@ class _Tables(NamedTuple):
 
 @cache
 def _tables() -> _Tables:
+    """Number every state and move that can be reached. `states` grows while the loop runs."""
     states, names = list(_BETWEEN_INSTRUCTIONS), ["", INVALID]
     numbers: dict[Move, int] = {INVALID_MOVE: 0}
     cells: list[int] = []
     for state in states:
         moves = moves_of(state)
+        # Many bytes share one Move object, and hashing each would slow the start of every scan.
         by_identity = {id(None): 0}
         for key, move in {id(move): move for move in moves.values()}.items():
             if move not in numbers:
-                states += [] if move.state in states else [move.state]
-                names += [] if move.feature in names else [move.feature]
+                if move.state not in states:
+                    states.append(move.state)
+                if move.feature not in names:
+                    names.append(move.feature)
             by_identity[key] = numbers.setdefault(move, len(numbers))
         cells += map(by_identity.__getitem__, map(id, map(moves.get, range(256))))
     grid = np.array(cells).reshape(-1, 256)
@@ -71,16 +88,10 @@ def _tables() -> _Tables:
     return _Tables(rows[moves_at], features[moves_at], names)
 
 
-def decode(piece: Section, bounds: Addresses, data: Addresses) -> Sightings:
-    """Each address is that of a byte within the instruction. `data` has rows of a start and an end."""
-    tables, size, starts = _tables(), len(piece.content), bounds_in(piece, bounds)
-    symbols = np.full(size + -size % _LANE, _FUNCTION_START + _NOP, np.uint16)
-    symbols[:size] = np.frombuffer(piece.content, np.uint8)
-    symbols[starts] |= _FUNCTION_START
-    for start, end in np.clip(data - piece.address, 0, size).tolist():
-        symbols[start:end] = _FUNCTION_START + _NOP
-        symbols[end : end + 1] |= _FUNCTION_START
-    indexes = _run(np.ascontiguousarray(symbols.reshape(-1, _LANE).T), tables.next_row)
+def decode(chunk: Section, bounds: Addresses, data: Addresses) -> Matches:
+    """Find the instructions of each feature. An address is that of some byte within the instruction."""
+    tables, starts = _tables(), bounds_in(chunk, bounds)
+    indexes = _run(_lanes(chunk, starts, data), tables.next_row)
     features = tables.feature.take(indexes, mode="wrap")
     # An instruction that runs into the next function is data, and so may be what follows a cut inside one.
     ends = starts[starts > 0] - 1
@@ -89,29 +100,45 @@ def decode(piece: Section, bounds: Addresses, data: Addresses) -> Sightings:
     features[ends % _LANE, ends // _LANE] = tables.feature_names.index(INVALID)
     found = np.flatnonzero(features.ravel() != 0)
     steps, lanes = np.divmod(found, indexes.shape[1])
-    addresses, numbers = piece.address + lanes * _LANE + steps, features.ravel()[found]
+    addresses, numbers = chunk.address + lanes * _LANE + steps, features.ravel()[found]
     present = np.flatnonzero(np.bincount(numbers))
     return {tables.feature_names[number]: np.sort(addresses[numbers == number]) for number in present}
 
 
+def _lanes(chunk: Section, starts: Addresses, data: Addresses) -> NDArray[np.uint16]:
+    """The machine's input, with one column for each lane. Functions are flagged, and data becomes `nop`."""
+    size = len(chunk.content)
+    symbols = np.full(size + -size % _LANE, _FUNCTION_START + _NOP, np.uint16)
+    symbols[:size] = np.frombuffer(chunk.content, np.uint8)
+    symbols[starts] |= _FUNCTION_START
+    for start, end in np.clip(data - chunk.address, 0, size).tolist():
+        symbols[start:end] = _FUNCTION_START + _NOP
+        symbols[end : end + 1] |= _FUNCTION_START
+    return np.ascontiguousarray(symbols.reshape(-1, _LANE).T)
+
+
 def _run(symbols: NDArray[np.uint16], next_row: NDArray[np.int32]) -> NDArray[np.intp]:
-    """The index into the tables for each symbol. Both have a row for each step and a column per lane."""
+    """Run the state machine. For each symbol, the result has the index of its move in the tables."""
     indexes, rows = np.empty(symbols.shape, np.intp), np.zeros(symbols.shape[1], np.int32)
     for step, column in enumerate(symbols):
         next_row.take(np.add(rows, column, out=indexes[step]), out=rows, mode="wrap")
-    for _ in range(_CORRECTIONS):
-        lanes, rows = np.arange(1, symbols.shape[1]), next_row[indexes[-1, :-1]]
-        for step, column in enumerate(symbols):
-            corrected = rows + column[lanes]
-            differs = corrected != indexes[step, lanes]
-            lanes, corrected = lanes[differs], corrected[differs]
-            if not len(lanes):
-                break
-            indexes[step, lanes], rows = corrected, next_row[corrected]
-        else:
-            continue
-        break
+    for _ in range(_MAX_CORRECTIONS):
+        if _correct(indexes, symbols, next_row):
+            break
     return indexes
+
+
+def _correct(indexes: NDArray[np.intp], symbols: NDArray[np.uint16], next_row: NDArray[np.int32]) -> bool:
+    """Run each lane again from the state in which the one before ends. True if no lane's end has changed."""
+    lanes, rows = np.arange(1, symbols.shape[1]), next_row[indexes[-1, :-1]]
+    for step, column in enumerate(symbols):
+        corrected = rows + column[lanes]
+        differs = corrected != indexes[step, lanes]
+        lanes, corrected = lanes[differs], corrected[differs]
+        if not len(lanes):
+            return True
+        indexes[step, lanes], rows = corrected, next_row[corrected]
+    return False
 
 
 def instruction_at(section: Section, address: int) -> Instruction:
@@ -137,40 +164,34 @@ def instruction_at(section: Section, address: int) -> Instruction:
 
 
 def slot_of_stub(section: Section, address: int) -> int | None:
-    """The pointer that a stub of the procedure linkage table jumps through."""
     if stub := _STUB.match(section.content, address - section.address):
         return section.address + stub.end() + int.from_bytes(stub[1], "little", signed=True)
     return None
 
 
-def references(piece: Section) -> Iterator[Addresses]:
+def references(chunk: Section) -> Iterator[Addresses]:
     """The addresses that the code may call, jump to or load with `lea`."""
-    return (targets for _, targets in relative_operands(piece, CALLS + LOADS_OF_ADDRESSES))
+    return (targets for _, targets in find_forms(chunk, CALLS + LOADS_OF_ADDRESSES))
 
 
-def relative_operands(
-    piece: Section, forms: Sequence[tuple[Sequence[str], int]]
-) -> Iterator[tuple[Addresses, Addresses]]:
-    """Where each form occurs, and what it refers to. Bytes inside other instructions may match too.
-
-    A form is the bytes that precede a 32-bit distance, and the size of the constant that follows it.
-    """
-    code = np.frombuffer(piece.content, np.uint8)
+def find_forms(chunk: Section, forms: Sequence[Form]) -> Iterator[tuple[Addresses, Addresses]]:
+    """For each form, where it occurs and what it refers to. Bytes inside other instructions may match too."""
+    code = np.frombuffer(chunk.content, np.uint8)
     for pattern, constant in forms:
         room = code[: max(0, len(code) - len(pattern) - 3)]
         at = np.flatnonzero(np.logical_or.reduce([room == value for value in byte_values(pattern[0])]))
         for index, ranges in enumerate(pattern[1:], 1):
             at = at[np.isin(code[at + index], byte_values(ranges))]
         distances = code[at[:, None] + len(pattern) + np.arange(4)].view("<i4").ravel()
-        yield piece.address + at, piece.address + at + len(pattern) + 4 + constant + distances
+        yield chunk.address + at, chunk.address + at + len(pattern) + 4 + constant + distances
 
 
-def calls(piece: Section) -> tuple[Addresses, Addresses]:
+def calls(chunk: Section) -> tuple[Addresses, Addresses]:
     """The address of each call or jump, and its target. Bytes inside other instructions may match too."""
-    sites, targets = zip(*relative_operands(piece, CALLS), strict=True)
+    sites, targets = zip(*find_forms(chunk, CALLS), strict=True)
     return np.concatenate(sites), np.concatenate(targets)
 
 
-def data_references(piece: Section) -> tuple[Addresses, Addresses]:
+def data_references(chunk: Section) -> tuple[Addresses, Addresses]:
     """Where the code may refer to memory, and to which address, give or take the size of a constant."""
-    return next(relative_operands(piece, [([RIP_RELATIVE], 0)]))
+    return next(find_forms(chunk, [Form([RIP_RELATIVE])]))

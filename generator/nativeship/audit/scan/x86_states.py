@@ -1,8 +1,8 @@
 """The syntax of x86-64 instructions, as a state machine that reads one byte at a time.
 
 The decoders on PyPI either take a Python call for each instruction or have no wheel for Arm hosts.
-Source: the opcode maps in volume 2 of Intel's manual. What only kernels run counts as invalid, so that it
-shows data.
+Source: the opcode maps in volume 2 of Intel's manual. Privileged instructions count as invalid: in a
+library they can only be data.
 """
 
 from collections.abc import Callable, Hashable
@@ -13,11 +13,11 @@ from nativeship.audit.scan.model import AVX_TEST, INVALID, NO_FEATURE, ControlFl
 from nativeship.facts.load import load
 
 State: TypeAlias = tuple[Hashable, ...]
-"""The function that lists a state's moves, and its arguments."""
+"""A state, as the function that lists its moves followed by that function's arguments."""
 
 
 class Move(NamedTuple):
-    """What one byte does. `is_relative` says that a distance from the instruction's end follows it."""
+    """The transition for one byte. `is_relative` says that a distance from the instruction's end is next."""
 
     state: State
     feature: str = ""
@@ -26,26 +26,28 @@ class Move(NamedTuple):
 
 
 Moves: TypeAlias = dict[int, Move]
-"""By byte. Any other byte is invalid."""
+"""A state's transitions, by byte. Any other byte is invalid."""
 
 _PREFIXES = ("", "66", "f3", "f2")
 _MAPS = {1: "0f", 2: "0f38", 3: "0f3a", 5: "map5", 6: "map6"}
-_TAKE_A_BYTE = "70-73 c2 c4-c6"
+_OPCODES_WITH_IMM8 = "70-73 c2 c4-c6"
 _ANY = "00-ff"
 
 
 @cache
 def byte_values(ranges: str) -> list[int]:
-    """The bytes of `00-03 0f`."""
+    """The values that a text such as `00-03 0f` lists."""
     ends = (part.split("-") for part in ranges.split())
     return [value for pair in ends for value in range(int(pair[0], 16), int(pair[-1], 16) + 1)]
 
 
 def _on(ranges: str, state: State, flow: ControlFlow = ControlFlow.NEXT, is_relative: bool = False) -> Moves:
+    """The same move for each of these bytes."""
     return dict.fromkeys(byte_values(ranges), Move(state, "", flow, is_relative))
 
 
 def _skip(count: int) -> State:
+    """The state in which the instruction ends after `count` more bytes."""
     return (_constant, count) if count else START
 
 
@@ -70,7 +72,7 @@ def _sib(constant: int) -> Moves:
 
 
 def _group(*constants: int | None) -> Moves:
-    """A ModRM byte whose middle field is part of the opcode. By that field: the constant's size."""
+    """A ModRM byte whose reg field extends the opcode. By reg, `constants` has the constant's size."""
     sizes = {field: size for field, size in enumerate(constants) if size is not None}
     return {byte: _operands(sizes[byte >> 3 & 7])[byte] for byte in range(256) if byte >> 3 & 7 in sizes}
 
@@ -121,7 +123,11 @@ def _vector_prefixes() -> Moves:
 
 
 def _opcode(prefix: str, is_short: bool, rex: int) -> Moves:
-    """The first byte after a mandatory prefix, the prefix 66 that shortens constants, and REX (8 with W)."""
+    """The first opcode byte, or another prefix.
+
+    `prefix` is the mandatory prefix so far, and `is_short` says that 66 has made constants 16 bits wide.
+    `rex` is 0 without a REX prefix, 8 for one with W, and else 1.
+    """
     size = 2 if is_short and rex != 8 else 4
     moves = (
         _on("00-03 08-0b 10-13 18-1b 20-23 28-2b 30-33 38-3b 63 84-8b 8d d0-d3 d8-df", (_operands, 0))
@@ -165,14 +171,14 @@ def _escaped(prefix: str, is_wide: bool) -> Moves:
             "0d 10-1f 28-2f 40-6f 74-76 7e 7f 90-9f a3 a5 ab ad-b1 b3 b6 b7 b9 bb-c1 c3 d1-ef f1-fe",
             (_operands, 0),
         )
-        | _on(f"{_TAKE_A_BYTE} a4 ac ba", (_operands, 1))
+        | _on(f"{_OPCODES_WITH_IMM8} a4 ac ba", (_operands, 1))
         | _on("80-8f", _skip(4), ControlFlow.BRANCH, True)
         | _on("05 31 77 c8-cf", START)
         | _on("01", (_system_group,))
         | _on("0b", START, ControlFlow.TRAP)
-        | _on("38", (_newer, ("legacy",), prefix, "0f38"))
-        | _on("3a", (_newer, ("legacy",), prefix, "0f3a"))
-        | _newer(("legacy",), prefix, "0f")
+        | _on("38", (_feature_opcodes, ("legacy",), prefix, "0f38"))
+        | _on("3a", (_feature_opcodes, ("legacy",), prefix, "0f3a"))
+        | _feature_opcodes(("legacy",), prefix, "0f")
         | _on("c7", (_wide_exchange,) if is_wide else (_operands, 0))
     )
 
@@ -183,7 +189,9 @@ def _map_number(period: int, following: Callable[[int], Moves]) -> Moves:
 
 def _vex_last(number: int) -> Moves:
     encodings = {0: ("vex",), 4: ("vex", "vex256")}
-    moves = [Move((_newer, encodings[low & 4], _PREFIXES[low & 3], _MAPS[number])) for low in range(8)]
+    moves = [
+        Move((_feature_opcodes, encodings[low & 4], _PREFIXES[low & 3], _MAPS[number])) for low in range(8)
+    ]
     return {byte: moves[byte & 7] for byte in range(256)}
 
 
@@ -193,14 +201,14 @@ def _evex(number: int) -> Moves:
 
 
 def _evex_last(prefix: str, number: int) -> Moves:
-    return _on(_ANY, (_newer, ("evex",), prefix, _MAPS[number]))
+    return _on(_ANY, (_feature_opcodes, ("evex",), prefix, _MAPS[number]))
 
 
-def _newer(encodings: tuple[str, ...], prefix: str, opcode_map: str) -> Moves:
-    """The opcodes that `x86_64.yaml` lists. A later encoding, and an entry with the prefix, count more."""
+def _feature_opcodes(encodings: tuple[str, ...], prefix: str, opcode_map: str) -> Moves:
+    """The opcodes that `x86_64.yaml` lists. A later encoding, or an entry with the prefix, wins."""
     endings: dict[int, State] = {}
     if opcode_map == "0f":
-        endings = dict.fromkeys(byte_values(_TAKE_A_BYTE), (_operands, 1)) | {0x77: START, 0xA2: START}
+        endings = dict.fromkeys(byte_values(_OPCODES_WITH_IMM8), (_operands, 1)) | {0x77: START, 0xA2: START}
         endings |= {0x78: _skip(3)} if encodings == ("legacy",) else {}
     usual = (_operands, int(opcode_map == "0f3a"))
     moves: Moves = {}

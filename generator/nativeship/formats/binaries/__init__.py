@@ -17,7 +17,7 @@ def is_binary(head: bytes) -> bool:
 
 
 def open_images(content: Content) -> list[Image]:
-    """One for each architecture in the file; none if it holds no machine code that gets loaded."""
+    """An image for each architecture in the file; none if it holds no machine code that gets loaded."""
     head = bytes(content[:HEAD_SIZE])
     if not is_binary(head):
         return []

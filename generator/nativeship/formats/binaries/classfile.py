@@ -1,4 +1,4 @@
-"""A Java class file (chapter 4 of the JVM specification)."""
+"""Read Java class files (chapter 4 of the JVM specification)."""
 
 import re
 import struct

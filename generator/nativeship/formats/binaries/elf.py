@@ -1,4 +1,4 @@
-"""ELF, as the dynamic linker sees it. pyelftools is too slow for tables of 100,000 symbols."""
+"""Read ELF files as the dynamic linker does. pyelftools is too slow for tables of 100,000 symbols."""
 
 import re
 from collections.abc import Iterator
@@ -116,7 +116,7 @@ class Elf:
             yield section
 
     def _check_sections(self, names: int, table_end: int) -> None:
-        """Loading needs no sections, but they lie at the end, so they show a file mixed from two builds."""
+        """Detect a file that is mixed from two builds, by the sections' table, which lies at its end."""
         foreign = "its table of sections does not belong to its header"
         require(names < len(self.sections) and self.sections[0].kind == 0, foreign)
         require(not names or self.sections[names].kind == SHT_STRTAB, foreign)
@@ -128,11 +128,12 @@ class Elf:
         require(not is_leftover, "the end of another ELF file follows its own")
 
     def first(self, kind: int) -> View | None:
+        """The content of the first segment of this kind."""
         found = (segment for segment in self.segments if segment.kind == kind and segment.size)
         return next((self.file.part(segment.offset, segment.size, "a segment") for segment in found), None)
 
     def at(self, address: int) -> View:
-        """From a loaded address to the end of its segment's last page, since the loader maps whole pages."""
+        """The bytes from an address to the end of its segment's last page: the loader maps whole pages."""
         for segment in self.segments:
             skipped = address - segment.address
             if segment.kind == PT_LOAD and 0 <= skipped < segment.size:
@@ -159,7 +160,7 @@ class Elf:
 
     @cached_property
     def strings(self) -> View:
-        """Loaders do not stop at DT_STRSZ, and some linkers and editors leave it too small."""
+        """The dynamic string table. Loaders read past DT_STRSZ, which some tools leave too small."""
         rest = self.at(self.tags[DT_STRTAB])
         first = rest.part(0, self.tags[DT_STRSZ], "the table of names").read("B")
         require(first == (0,), "its table of names is not valid")
@@ -177,6 +178,7 @@ class Elf:
         return ((name, info, owner, at) for name, at, info, owner in self.symbol_table.rows("II4xBxH"))
 
     def _needed_versions(self) -> dict[int, tuple[str, str]]:
+        """Each symbol version that it needs and the library that has it, by the version's index."""
         address = self.tags.get(DT_VERNEED)
         if not address:
             return {}
@@ -202,12 +204,12 @@ class Elf:
         size = 24 if self.bits == 64 else 16
         count = next((part.size // size for part in self.sections if part.kind == SHT_DYNSYM), 0)
         table = self.at(self.tags[DT_SYMTAB]).part(
-            0, (count or self._hashed()) * size, "the table of symbols"
+            0, (count or self._symbol_count_from_hash()) * size, "the table of symbols"
         )
         require(not any(table.content[:size]), "its table of symbols is not valid")
         return table
 
-    def _hashed(self) -> int:
+    def _symbol_count_from_hash(self) -> int:
         """The number of dynamic symbols by the hash table, for a file without sections."""
         if DT_HASH in self.tags:
             return int(self.at(self.tags[DT_HASH]).read("I", 4)[0])
@@ -244,7 +246,7 @@ class Elf:
         return "", ""
 
     def _arm_version(self) -> int:
-        """By Tag_CPU_arch, which follows the CPU's name (Addenda to the ABI for the Arm Architecture)."""
+        """The Arm version in Tag_CPU_arch (Addenda to the ABI for the Arm Architecture), or 0."""
         for section in (part for part in self.sections if part.kind == SHT_ARM_ATTRIBUTES):
             attributes = self.file.part(section.offset, section.size, "its attributes").content
             if found := _ARM_ARCHITECTURE.search(attributes[:256]):
@@ -252,11 +254,12 @@ class Elf:
         return 0
 
     def _has_executable_stack(self, arch: str) -> bool:
-        """Without the segment, glibc's default applies, which is executable on x86."""
+        """What PT_GNU_STACK asks for. Without it, glibc's default applies, which is executable on x86."""
         flags = [segment.flags for segment in self.segments if segment.kind == PT_GNU_STACK]
         return bool(flags[0] & PF_X) if flags else arch in ("x86", "x86_64")
 
     def _static_tls(self, arch: str) -> int:
+        """The size of its thread-local variables if any of them uses the initial-exec model, or else 0."""
         size = sum(segment.memory_size for segment in self.segments if segment.kind == PT_TLS)
         if not size or arch not in _INITIAL_EXEC or not self.tags.get(DT_RELA):
             return 0
@@ -272,8 +275,7 @@ class Elf:
         if DT_GNU_HASH in self.tags and DT_HASH not in self.tags:
             yield "DT_GNU_HASH"
 
-    def binary(self) -> Binary:
-        loaded = [segment for segment in self.segments if segment.kind == PT_LOAD]
+    def _check_segments(self, loaded: list[_Segment]) -> None:
         require(loaded, "it has nothing to load")
         # `strip` may leave this after `patchelf` (glibc: "ELF load command address/offset not page-aligned").
         is_shifted = any(
@@ -282,6 +284,10 @@ class Elf:
         require(not is_shifted, "a segment's address and its place in the file are not aligned alike")
         unwinding = self.first(PT_GNU_EH_FRAME)
         require(not unwinding or unwinding.content[0] == 1, "its unwinding table is not valid")
+
+    def binary(self) -> Binary:
+        loaded = [segment for segment in self.segments if segment.kind == PT_LOAD]
+        self._check_segments(loaded)
         needed, imports = self._texts(DT_NEEDED), tuple(islice(self._imports(), MAX_ENTRIES))
         soname, interpreter = "".join(self._texts(DT_SONAME)[:1]), self.first(PT_INTERP)
         system, minimum = self._system_note()
@@ -340,7 +346,10 @@ class Elf:
 
 
 def _libc(needed: list[str], imports: tuple[Import, ...]) -> str:
-    """Both bionic and musl may be needed as plain `libc.so`, but musl has no other parts and no versions."""
+    """The C library that a binary was linked with, or an empty string.
+
+    Both bionic and musl may be needed as plain `libc.so`, but musl has no other parts and no versions.
+    """
     if any("musl" in name for name in needed):
         return "musl"
     # With musl too, libgcc has a few symbols of the version GLIBC_2.0.

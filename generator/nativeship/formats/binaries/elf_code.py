@@ -71,6 +71,7 @@ def read_code(elf: Elf) -> Code:
 
 
 def _executable(elf: Elf) -> Iterator[tuple[int, Section]]:
+    """The sections with code, by their index. In a file without sections, the segments with code."""
     for index, section in enumerate(elf.sections):
         if section.kind == SHT_PROGBITS and section.flags & SHF_EXECINSTR and section.size:
             yield (
@@ -98,14 +99,14 @@ def _unwound_functions(elf: Elf) -> NDArray[np.int64]:
 
 
 def _marked_data(labels: NDArray[Any], strings: View, sections: list[Section]) -> list[tuple[int, int]]:
-    """On Arm, a symbol `$d` marks data up to the next `$x`."""
+    """The ranges of data among the code. On Arm, a symbol `$d` marks data up to the next `$x`."""
     names = {name: strings.text(name) for name in np.unique(labels["name"]).tolist()}
     marks = [
         (address, not names[name].startswith("$d"))
         for name, address in labels[["name", "address"]].tolist()
         if names[name].startswith("$")
     ]
-    marks += [(part.address + len(part.content), True) for part in sections]
+    marks += [(part.end, True) for part in sections]
     return [(start, end) for (start, is_code), (end, _) in pairwise(sorted(marks)) if not is_code]
 
 
@@ -144,7 +145,7 @@ def _table(elf: Elf, address_tag: int, size_tag: int) -> View:
 
 
 def _initialisers(elf: Elf, relocations: NDArray[Any], slots: dict[int, int]) -> list[int]:
-    """LLVM's linker leaves zeros in the array, and the addresses in the relocations."""
+    """The functions in DT_INIT_ARRAY. LLVM's linker leaves zeros there, and the addresses in relocations."""
     array, start = _table(elf, DT_INIT_ARRAY, DT_INIT_ARRAYSZ), elf.tags.get(DT_INIT_ARRAY, 0)
     if not array:
         return []

@@ -1,4 +1,4 @@
-"""Mach-O, thin or fat."""
+"""Read Mach-O files, thin or fat."""
 
 import re
 from collections.abc import Iterator
@@ -125,7 +125,10 @@ class _MachO:
         return next((segment.address for segment in self._segments() if segment.name == b"__TEXT"), 0)
 
     def _exports(self) -> dict[str, bool]:
-        """Whether each is weak. Stripping may leave only weak symbols, and the trie is slower to read."""
+        """Each export, and whether it is weak.
+
+        The trie is slow to read, so that is done only if stripping has left no strong symbol.
+        """
         symbols, names = self._symbols()
         exports = {
             names.text(name)[1:]: bool(flags & N_WEAK_DEF)
@@ -141,7 +144,7 @@ class _MachO:
         return exports | dict(islice(_names_in_trie(trie), MAX_ENTRIES))
 
     def _imports(self) -> Iterator[Import]:
-        """A symbol names its library by its place among those that are linked, counted from 1."""
+        """The undefined symbols. Each names its library by its place among the linked ones, from 1."""
         linked = self._texts(LC_LOAD_DYLIB, LC_LOAD_WEAK_DYLIB, LC_REEXPORT_DYLIB, LC_LOAD_UPWARD_DYLIB)
         libraries, (symbols, names) = dict(enumerate(linked, 1)), self._symbols()
         for name, kind, flags, _ in symbols:
@@ -172,7 +175,7 @@ class _MachO:
         return _PLATFORMS.get(platform, f"Apple platform {platform}"), oldest
 
     def _check_signature(self) -> None:
-        """macOS kills a process that loads a page whose hash differs, and every arm64 binary is signed."""
+        """Compare each page with its hash in the signature. macOS kills a process if one differs."""
         signature = View(self._linked_data(LC_CODE_SIGNATURE, "the code signature").content, ">")
         if not signature:
             return
@@ -218,7 +221,7 @@ class _MachO:
         )
 
     def _function_starts(self, address: int) -> Iterator[int]:
-        """They are stored as distances, in LEB128."""
+        """The addresses in LC_FUNCTION_STARTS, which stores the distances between them in LEB128."""
         shift = 0
         for byte in self._linked_data(LC_FUNCTION_STARTS, "the table of functions").content:
             require(shift < 35, "its table of functions is not valid")

@@ -60,40 +60,50 @@ class Section(NamedTuple):
     address: int
     content: memoryview
 
+    @property
+    def end(self) -> int:
+        return self.address + len(self.content)
+
 
 class Code(NamedTuple):
-    """A binary's machine code.
-
-    `bounds` are the addresses where a function is known to start or end.
-    `data` holds the ranges within the sections that the file marks as data.
-    `resolvers` counts the functions that the loader calls to choose an implementation for the CPU.
-    """
+    """A binary's machine code."""
 
     sections: Sequence[Section]
     bounds: Collection[int]
+    """The addresses where a function is known to start or end."""
     name_at: Callable[[int], str]
+    """The name of the function that starts at an address, or an empty string."""
     data: Sequence[tuple[int, int]] = ()
+    """The ranges within the sections that the file marks as data."""
     resolvers: int = 0
+    """The number of IFUNC resolvers, which the loader calls to choose an implementation for the CPU."""
+
+    @property
+    def end(self) -> int:
+        return max(each.end for each in self.sections)
 
 
 class Links(NamedTuple):
     """How a binary's code is entered, and how it refers to its own functions.
 
-    `initialisers` run when it is loaded. `exports` has the names of exported functions, by address.
-    `variables` are the ranges of writable memory. `tables` is the data that may hold pointers to functions,
-    each as `base` plus an address. `slots` has the function that the loader puts into each such pointer,
-    and `imports` the name of the imported function that it puts there. `pointer_at` gives the address
-    that the loader writes at an address, or 0. Only ELF files give those three.
+    Only ELF files give `slots`, `imports` and `pointer_at`.
     """
 
     initialisers: Sequence[int]
+    """The functions that run when it is loaded."""
     exports: Mapping[int, str]
+    """The names of the exported functions, by address."""
     variables: Sequence[range]
+    """The ranges of writable memory."""
     tables: Sequence[memoryview]
+    """The data that may hold pointers to functions, each stored as `base` plus the function's address."""
     slots: Mapping[int, int]
+    """By the address of a pointer, such as a GOT entry, the own function that the loader puts there."""
     base: int = 0
     imports: Mapping[int, str] = MappingProxyType({})
+    """By the address of a pointer, the name of the imported function that the loader puts there."""
     pointer_at: Callable[[int], int] = lambda _: 0
+    """The address that the loader writes at an address, or 0."""
 
 
 class Image(Protocol):

@@ -1,4 +1,4 @@
-"""PE: Windows' libraries and programs."""
+"""Read PE files: Windows' libraries and programs."""
 
 import re
 import weakref
@@ -46,7 +46,7 @@ class _Pe:
         self._check_symbols()
 
     def _check_symbols(self) -> None:
-        """MinGW ends a file with symbols and their names. Tools that drop them may leave the pointer."""
+        """Detect a cut in the symbols that MinGW puts at the end. Stripping may leave the pointer."""
         start, count = self.pe.FILE_HEADER.PointerToSymbolTable, self.pe.FILE_HEADER.NumberOfSymbols
         ends = [section.PointerToRawData + section.SizeOfRawData for section in self.pe.sections]
         if count and start == max(ends, default=0) < len(self.file):
@@ -69,6 +69,7 @@ class _Pe:
         return self.file.part(section.get_offset_from_rva(address), size, "a table")
 
     def is_managed(self) -> bool:
+        """Whether it is a .NET assembly without machine code."""
         header = self._table(DOTNET)
         return bool(header and header.read("I", 16)[0] & COMIMAGE_FLAGS_ILONLY)
 
@@ -89,7 +90,7 @@ class _Pe:
         return {self.file.text(start + name): functions.read("I", 4 * index)[0] for (name,), (index,) in rows}
 
     def _check_relocations(self) -> None:
-        """The header points at these, so they show a file that is mixed from two builds."""
+        """Detect a file that is mixed from two builds, where the header points at other bytes."""
         relocations, offset = self._table(RELOCATIONS), 0
         while offset < len(relocations):
             page, size = relocations.read("II", offset)
@@ -120,7 +121,7 @@ class _Pe:
         return any(byte >> 3 & UNW_FLAG_CHAININFO for byte in self._at(unwind_info, 1).content)
 
     def _function_bounds(self) -> set[int]:
-        """On x86-64 a function may come in parts, each chained to the one before."""
+        """Where functions start and end. On x86-64 one may come in parts, each chained to the one before."""
         table = self._table(FUNCTIONS)
         if _MACHINES.get(self.pe.FILE_HEADER.Machine) != "x86_64":
             return {start for (start,) in table.rows("I4x")}
@@ -132,7 +133,7 @@ class _Pe:
         return ({address for start, end, _ in parts for address in (start, end)} - continued) | leaves
 
     def _leaf_functions(self, start: int, end: int) -> Iterator[int]:
-        """They have no entry in the table of functions. MSVC aligns each, and pads with `int3`."""
+        """The functions in a gap of the function table. MSVC aligns each, and pads with `int3`."""
         section = self.pe.get_section_by_rva(start)
         code = self.file.content[section.get_offset_from_rva(start) :][: end - start] if section else b""
         padded = (start + found.end() for found in _PADDING.finditer(code))
@@ -148,7 +149,7 @@ class _Pe:
         return Code(sections, [*self._function_bounds(), *names], lambda address: names.get(address, ""))
 
     def links(self) -> Links:
-        """The only initialiser is the entry point: the others are in a table that no header points at."""
+        # The only initialiser is the entry point: the others are in a table that no header points at.
         data = [part for part in self.pe.sections if not part.Characteristics & IMAGE_SCN_MEM_EXECUTE]
         writable = [part for part in data if part.Characteristics & IMAGE_SCN_MEM_WRITE]
         return Links(

@@ -99,5 +99,6 @@ class View:
 
 
 def require(condition: object, otherwise: str) -> None:
+    """Raise `Damaged`, with the message `otherwise`, unless the condition holds."""
     if not condition:
         raise Damaged(otherwise)

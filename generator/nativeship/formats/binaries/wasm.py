@@ -14,7 +14,7 @@ CUSTOM, FUNCTIONS, EXPORTS, CODE, WASM_DYLINK_NEEDED = 0, 3, 7, 10, 2
 
 
 def open_images(content: Content) -> list[Image]:
-    """None for a module that no dynamic loader takes: packages carry those as data, on any platform."""
+    """The module, if it is a side module. Packages carry other modules as data, on any platform."""
     module = _Module(View(memoryview(content)))
     return [] if module.linking is None else [module]
 
