@@ -48,6 +48,9 @@ def test_bundle_native_code_names_a_file_that_is_not_there(tmp_path, x86):
         in only_error("manifest-mismatch", bundle("native/libother.so;osname=Linux")).message
     )
     only_warning("manifest-mismatch", bundle("native/libdemo.so;osname=Linux,native/demo.dll;osname=Win32"))
+    only_warning("manifest-mismatch", bundle('native/libother.so; processor="AArch64", *'))
+    for rest in ("processor=aarch64", "processor=aarch64;processor=x86-64,*", "osname=Linux,*"):
+        only_error("manifest-mismatch", bundle(f"native/libother.so;{rest}"))
 
 
 def test_a_vendor_library_that_the_manifest_does_not_declare(tmp_path):

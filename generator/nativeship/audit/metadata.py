@@ -34,8 +34,10 @@ class Metadata:
     loader_literals: set[str] = field(default_factory=set)
     """The strings in the classes that may choose its libraries."""
     wheel: WheelContents | None = None
-    bundle_libraries: list[str] = field(default_factory=list)
-    """The paths in OSGi's `Bundle-NativeCode`."""
+    bundle_libraries: dict[str, list[str]] = field(default_factory=dict)
+    """The paths in OSGi's `Bundle-NativeCode`, each with its processors. An empty one stands for any."""
+    is_native_code_optional: bool = False
+    """That header ends with `*`, so the bundle also resolves where no clause matches."""
     min_sdk: str = ""
     """The `minSdkVersion` of an AAR's manifest."""
     declared_libraries: list[str] | None = None
@@ -99,11 +101,15 @@ def _read_jar_manifest(metadata: Metadata, text: str) -> None:
 
     In a manifest, a line that starts with a space continues the one before.
     """
-    if found := re.search(r"^Bundle-NativeCode:(.*)", re.sub(r"\r?\n ", "", text), re.MULTILINE):
-        parts = (part.strip() for part in re.split(r"[;,]", re.sub(r'=\s*"[^"]*"', "=", found[1])))
-        metadata.bundle_libraries += [
-            part.strip('"').lstrip("/") for part in parts if not re.search(r"=|^\*?$", part)
-        ]
+    if not (found := re.search(r"^Bundle-NativeCode:(.*)", re.sub(r"\r?\n ", "", text), re.MULTILINE)):
+        return
+    header = re.sub(r'=\s*"([^"]*)"', lambda value: "=" + re.sub("[;,]", " ", value[1]), found[1])
+    for clause in header.split(","):
+        parts = [part.strip() for part in clause.split(";")]
+        metadata.is_native_code_optional |= parts == ["*"]
+        processors = re.findall(r";\s*processor\s*=\s*([\w-]+)", clause)
+        for path in (part.strip('"').lstrip("/") for part in parts if not re.search(r"=|^\*?$", part)):
+            metadata.bundle_libraries.setdefault(path, []).extend(processors or [""])
 
 
 def _read_android_manifest(metadata: Metadata, text: str) -> None:
