@@ -83,6 +83,10 @@ class Sources:
             self._located[path] = Path(name) if is_inside and os.access(name, os.F_OK) else None
         return self._located[path]
 
+    def depth_of(self, path: Glob) -> int:
+        """How many of the path's first segments the repository has."""
+        return next((at for at in range(len(path)) if not self.locate(path[: at + 1])), len(path))
+
     def file(self, path: Glob) -> str | None:
         if path not in self._files:
             located = self.locate(path)

@@ -9,7 +9,7 @@ PROJECT = {
     "Cargo.toml": "",
     "settings.gradle": "include 'java:tone'",
     "java/tone/build.gradle": 'def all = new File(buildDir, "generated/natives")',
-    "java/tone/src/main/java/Tone.java": 'class Tone { String folder = "/org/tone/native/" + os; }',
+    "java/tone/src/main/java/Tone.java": 'class Tone { String folder = "/org/tone/native/lib-" + os; }',
 }
 
 

@@ -47,3 +47,12 @@ def test_nothing_is_assumed_if_two_workflows_upload_the_name(check):
 def test_githubs_api_has_the_artifacts_of_old_versions(check):
     files = edited(publishing(BY_WORKFLOW), "@v7", "@v3", file=".github/workflows/wheels.yml")
     assert [each.severity for each in check(files)] == ["warning"]
+
+
+def test_a_regular_expression_gives_each_artifact_a_folder_unless_they_are_merged(warns):
+    correct = publishing(
+        BY_WORKFLOW.replace("name: wheels", "name: ^whe.*, name_is_regexp: true, merge_multiple: true")
+    )
+    second = "\n      - {uses: actions/upload-artifact@v7, with: {name: wheat, path: docs}}\n"
+    correct[".github/workflows/wheels.yml"] = BUILD[".github/workflows/wheels.yml"].rstrip() + second
+    warns(correct, edited(correct, "multiple: true", "multiple: false"), "download-unused", "`wheels`")

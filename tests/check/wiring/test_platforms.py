@@ -126,7 +126,7 @@ def test_a_library_for_intel_is_built_on_the_latest_mac(warns, check):
 def test_an_upload_skips_a_hidden_folder(warns, check):
     faulty = building("ubuntu-24.04", "run: make", "lib", "src/.libs/*.so")
     correct = edited(faulty, STRICT, f"{STRICT}, include-hidden-files: true")
-    warns(correct, faulty, "wrong-output", "`.libs`")
+    warns(correct, faulty, "unmatchable-path", "`.libs`")
     assert check(edited(faulty, "*.so", "libtone.so")) == []
 
 
@@ -146,7 +146,12 @@ def test_both_macs_build_the_same_wheels(warns):
     faulty = building("${{ matrix.os }}", "uses: pypa/cibuildwheel@v3", "'w-${{ matrix.os }}'", "wheelhouse")
     faulty = edited(faulty, "runs-on", "strategy: {matrix: {os: [macos-14, macos-latest]}}\n    runs-on")
     faulty = edited(faulty, "name: 'w-${{ matrix.os }}'", "pattern: w-*, merge-multiple: true", "release")
-    warns(edited(faulty, "macos-14", "macos-15-intel"), faulty, "wrong-architecture", "none for x86_64")
+    warns(
+        edited(faulty, "macos-14", "macos-15-intel"),
+        faulty,
+        "wrong-architecture",
+        "no job builds them for x86_64",
+    )
 
 
 def test_only_tests_build_the_library_that_the_loader_reads_from_the_jar(warns):

@@ -93,9 +93,11 @@ def test_a_called_workflow_is_not_passed_its_secret(warns):
 def test_a_script_is_run_from_the_wrong_folder_or_with_no_checkout(warns):
     step = "{run: ./gradlew publish, working-directory: java}"
     correct = workflow(f"\nrelease: {{steps: [{{{CHECKOUT}}}, {step}]}}") | {"java/gradlew": ""}
-    moved = warns(correct, edited(correct, ", working-directory: java", ""), "missing-file", "does not have")
+    moved = warns(
+        correct, edited(correct, ", working-directory: java", ""), "not-in-checkout", "does not have"
+    )
     assert "java/gradlew" in moved.help
-    warns(correct, edited(correct, f"{{{CHECKOUT}}}, ", ""), "missing-file", "never checks out")
+    warns(correct, edited(correct, f"{{{CHECKOUT}}}, ", ""), "not-in-checkout", "never checks out")
 
 
 def test_a_second_checkout_leaves_the_first_in_place(check):

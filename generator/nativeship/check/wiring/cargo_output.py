@@ -6,7 +6,7 @@ from functools import cache
 from nativeship.core.findings import nearest
 from nativeship.facts.libraries import split_library_name
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import ANYTHING, Glob, is_known, select
+from nativeship.formats.paths import ANYTHING, Glob, covers, glob_of, is_known, select
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import CargoCommand, Copy, Effect, MavenCommand, Opaque
 
@@ -44,6 +44,30 @@ def _is_another_crate(name: str, sources: Sources) -> bool:
 
 def _manifests(sources: Sources) -> list[str]:
     return [sources.searchable_text(each) for each in sources.all_names if each.endswith("Cargo.toml")]
+
+
+def workspace_of(folder: Glob, sources: Sources) -> Glob | None:
+    """The folder that gets the `target` of a build in `folder`. None if the manifests do not show it.
+
+    https://doc.rust-lang.org/cargo/reference/workspaces.html#the-members-and-exclude-fields
+    """
+    import tomllib
+
+    parents = (folder[:depth] for depth in range(len(folder), -1, -1))
+    files = {each: file for each in parents if (file := sources.file((*each, "Cargo.toml")))}
+    if not files or not sources.locate(folder) or sources.submodule_at((*folder, "Cargo.toml")):
+        return None
+    crate = next(iter(files))
+    with suppress(tomllib.TOMLDecodeError, TypeError, AttributeError):
+        for parent, file in files.items():
+            manifest = tomllib.loads(sources.text(file))
+            if "workspace" in manifest.get("package", {}):
+                return None
+            excluded = (glob_of(each, parent) for each in manifest.get("workspace", {}).get("exclude", ()))
+            if "workspace" in manifest and not any(covers(each, crate) for each in excluded):
+                return parent
+        return crate
+    return None
 
 
 def output_folder(path: Glob) -> Glob:

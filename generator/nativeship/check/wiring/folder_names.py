@@ -11,7 +11,7 @@ from nativeship.check.wiring.naming import is_a_slip, traits_of
 from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import Glob, is_outside
+from nativeship.formats.paths import Glob, glob_of, is_outside, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import Effect, Opaque, Step
 
@@ -31,15 +31,48 @@ def unusual_name(folder: Glob, sources: Sources) -> str | None:
 
 def may_be_made(name: str, reader: Step, sources: Sources) -> bool:
     """Whether another step of the job, a script or a build file may name the folder."""
-    leg, job = reader.leg, reader.leg.job
-    others = [each for each in job.steps if each is not reader.table]
-    settings = str([others, leg.row, job.table.get("env"), job.workflow.table.get("env"), job.defaults])
     return (
-        mentions(settings, name)
-        or any(each.runs_a_missing_script or mentions(each.text, name) for each in leg.all(Opaque))
+        mentions(_job_text(reader), name)
+        or any(each.runs_a_missing_script for each in reader.leg.all(Opaque))
         or is_in_a_file(name, "build", sources)
         or not sources.names_of("build")
     )
+
+
+def _job_text(reader: Step) -> str:
+    """The settings and the other steps of its job, with the scripts that they run."""
+    leg, job = reader.leg, reader.leg.job
+    steps = (each for each in job.steps if each is not reader.table)
+    others = [value for step in steps for key, value in step.items() if key not in ("id", "name")]
+    settings = str([others, leg.row, job.table.get("env"), job.workflow.table.get("env"), job.defaults])
+    return "\n".join([settings.replace("\\n", " "), *(each.text for each in leg.all(Opaque))])
+
+
+def moved_folder(path: Glob, reader: Step, sources: Sources) -> Glob | None:
+    """The path that was meant, if this one leads through a folder that the repository has elsewhere."""
+    at = sources.depth_of(path)
+    absent, parent = path[at : at + 2], path[:at]
+    if len(absent) < 2 or is_outside(path[: at + 2]) or sources.submodule_at(path):
+        return None
+    if absent[0] in _OUTPUTS or absent[0].lower() in listed("words", "usual-folders") - {"src"}:
+        return None
+    starts_a_path = re.compile(rf"(?<![\w.-])(?<![a-z]/){re.escape(absent[0])}(?![\w-])")
+    texts = (text for _, text in sources.texts("build"))
+    if starts_a_path.search(_job_text(reader)) or any(shown(path[: at + 2]) in each and at for each in texts):
+        return None
+    if any(each.runs_a_missing_script for each in reader.leg.all(Opaque)):
+        return None
+    inside = f"/{shown(absent)}/"
+    if deeper := next((name for name in sources.all_names if inside in name), None):
+        return glob_of(deeper.partition(inside)[0]) + path[at:]
+    is_an_output = absent[1] in (*_OUTPUTS, "dist", "wheelhouse")
+    if is_an_output or sources.locate((*parent, *path[at + 1 : at + 3])):
+        return (
+            None
+            if any(shown(absent) in text for _, text in sources.texts("build"))
+            else (*parent, *path[at + 1 :])
+        )
+    return None
 
 
 def corrected(effect: Effect, path: Glob, sources: Sources) -> Glob | None:

@@ -10,16 +10,22 @@ from nativeship.formats.workflows.model import WorkflowJob
 _STAGES = (
     ("unknown-job", "unknown-pom", "unknown-profile", "artifact-version", "artifact-missing"),
     ("step-never-runs",),
-    ("profile-not-deployed", "missing-file"),
-    ("download-unused", "download-too-high", "wrong-folder"),
+    ("profile-not-deployed", "missing-file", "not-in-checkout"),
+    ("download-unused", "download-too-high", "download-not-merged", "wrong-folder"),
     ("release-incomplete",),
     ("binary-not-published",),
     ("empty-folder", "platform-not-built", "publishes-no-binary", "script-omits-binary"),
 )
 """A finding explains those of later stages in its own job, and in the jobs that wait for it."""
 
-_SHARED_PLACE = {"artifact-clash": -1, "empty-folder": 1, "matrix-row-lost": -1, "wrong-folder": -1}
-"""Where the repeats of a rule meet, if not at their first place: an upload, a run, an entry or a job."""
+_SHARED_PLACE = {
+    "artifact-clash": -1,
+    "empty-folder": 1,
+    "loader-path": -1,
+    "matrix-row-lost": -1,
+    "wrong-folder": -1,
+}
+"""Which of a finding's places its repeats have in common, if not the first."""
 
 _MINOR = (
     "artifact-clash",

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 from operator import attrgetter
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from nativeship.core.findings import Place
+from nativeship.facts.libraries import is_library_name
 from nativeship.facts.wiring import listed, mapped
+from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in
-from nativeship.formats.paths import Glob
+from nativeship.formats.paths import Glob, covers, glob_of, shown
 from nativeship.formats.sources import Sources, place_of_match
 
 # https://github.com/java-native-access/jna/blob/master/src/com/sun/jna/Platform.java
@@ -62,6 +65,33 @@ def other_path(folder: Glob, sources: Sources) -> tuple[str, Place] | None:
             if meaning(platform_in(found[2])) == meaning(ours):
                 return found[1], place_of_match(file, found).labelled("read from here")
     return None
+
+
+def other_package(folder: Glob, module: str, sources: Sources) -> tuple[str, Place] | None:
+    """The path of a loader that looks below its own package, if the folder is only near that."""
+    for file, text in _loader_code(module, sources).items():
+        own = re.search(rf"\b{re.escape(PurePosixPath(file).stem)}\.class\.getPackage", text)
+        package = re.search(r"(?m)^package ([\w.]+)", text)
+        if own and package and not re.search(r"substring|replace\w*\(\"\W*[a-z]", text[own.end() :]):
+            path = tuple(package[1].split("."))
+            if folder[:2] == path[:2] and not covers(path, folder):
+                return shown(path), place_of_match(file, own).labelled("read from here")
+    return None
+
+
+def named_libraries(module: str, sources: Sources) -> Iterator[tuple[Glob, Place]]:
+    """The libraries whose whole paths in the jar a loader spells out."""
+    for file, text in _loader_code(module, sources).items():
+        for found in re.finditer(r'"/?((?:[\w.-]+/)+[\w.+-]+)"', text):
+            if is_library_name(found[1].rpartition("/")[2]):
+                yield glob_of(found[1]), place_of_match(file, found).labelled("read from here")
+
+
+def is_below_a_jna_folder(folder: Glob, module: str, sources: Sources) -> bool:
+    """JNA looks only right inside the platform's folder."""
+    named = platform_in(folder[0])
+    is_deeper = bool(folder[1:]) and is_literal(folder[1]) and not named.rest
+    return is_deeper and bool(named.os and named.arch) and _leaves_loading_to_jna(module, sources)
 
 
 def unknown_word(names: list[str], sources: Sources) -> str | None:

@@ -43,6 +43,10 @@ class Traits(NamedTuple):
     def names_a_build(self) -> bool:
         return bool(self.systems or self.architectures or self.backends)
 
+    @property
+    def architecture_only(self) -> "Traits":
+        return self._replace(systems=frozenset(), backends=frozenset())
+
     def contradicts(self, place: "Traits") -> bool:
         """Whether a build of these traits is wrong in that place."""
         systems = self.systems | {mapped("words", "filed-under").get(each, each) for each in self.systems}

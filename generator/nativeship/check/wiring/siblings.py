@@ -10,10 +10,10 @@ from nativeship.formats.workflows.model import ArtifactUpload
 
 def siblings_in(end: PublishingStep, upload: ArtifactUpload, flow: Flow) -> list[ArtifactUpload]:
     """Those that the step publishes, to judge by their steps, names, paths and jobs."""
-    return [other for other in end.origins if _alike(flow, upload, other, end)]
+    return [other for other in end.origins if are_siblings(upload, other, end, flow)]
 
 
-def _alike(flow: Flow, upload: ArtifactUpload, other: ArtifactUpload, end: PublishingStep) -> bool:
+def are_siblings(upload: ArtifactUpload, other: ArtifactUpload, end: PublishingStep, flow: Flow) -> bool:
     if flow.binaries.get(other) != flow.binaries[upload]:
         return False
     if upload.step.place == other.step.place or traits_of(upload.name).rest == traits_of(other.name).rest:

@@ -87,6 +87,7 @@ cross-compilers:
   linux: dockcross linux-gnu-gcc linux-musl-gcc unknown-linux
   macos: osxcross o64-clang
   windows: dockcross jnigen w64-mingw32 xwin pc-windows-gnu
+  universal: OSX_ARCHITECTURES lipo universal
   architectures: -arch OSX_ARCHITECTURES dockcross jnigen linux-gnu-g apple-darwin vcvars ARM64 GOARCH multiplatform universal2 archs
 
 maven:
@@ -153,6 +154,8 @@ words:
   loader-folders: bin inf jni lib libs meta native natives
   # Classifiers of jars that may be empty, since Maven Central only asks that they exist.
   may-be-empty: empty sdist source sources src
+  # A matrix key with one of these in its name describes the machine that builds, and not the target.
+  build-machines: container docker host image java jdk msvc node py python runner runs toolchain vcvars
   gates: all alls check checks ci complete conclusion done final finish gate green ok pass passed required result results status success
   snapshots: snapshot snapshots nightly dev test testpypi preview
   publishing: deploy nightly publish release ship snapshot upload

@@ -101,6 +101,7 @@ def _upload(use: ActionUse) -> Iterator[Effect]:
         overwrite=use.may_be("overwrite", "true"),
         skips_hidden=bool(_SKIPS_HIDDEN.match(use.version))
         and not use.may_be("include-hidden-files", "true"),
+        paths_as_typed=use.text("path"),
         major=_major(use),
     )
 
@@ -129,20 +130,28 @@ def _download(use: ActionUse) -> Iterator[Effect]:
 
 def _download_from_a_workflow(use: ActionUse) -> Iterator[Effect]:
     """https://github.com/dawidd6/action-download-artifact/blob/master/main.js"""
-    is_plain = not any(use.may_be(each, "true") for each in ("name_is_regexp", "skip_unpack", "dry_run"))
+    name, folder, workflow = use.text("name"), use.text("path"), use.text("workflow")
+    is_a_pattern = bool(name) and use.may_be("name_is_regexp", "true")
+    wanted = _as_glob(name) if is_a_pattern else use.text("name", "*")
     if (
-        not is_plain
+        not wanted
+        or any(use.may_be(each, "true") for each in ("skip_unpack", "dry_run"))
         or use.text("repo") not in _THIS_REPOSITORY
         or use.text("if_no_artifact_found", "fail") != "fail"
     ):
         yield _other_action(use)
         return
-    name, folder, workflow = use.text("name"), use.text("path"), use.text("workflow")
     run = use.text("run_id") or workflow or HOLE
     file = str(workflow) if workflow.endswith((".yml", ".yaml")) else "*"
-    yield ArtifactDownload(
-        use.step, use.text("name", "*"), bool(name), glob_of(folder), folder.place, bool(name), run, file
-    )
+    by_name = bool(name) and not is_a_pattern
+    merged = by_name or (is_a_pattern and use.may_be("merge_multiple", "true"))
+    yield ArtifactDownload(use.step, wanted, by_name, glob_of(folder), folder.place, merged, run, file)
+
+
+def _as_glob(regex: Text) -> Text | None:
+    """None unless it is one name with `.*` in it. A regular expression may match any part of a name."""
+    glob = re.sub(r"(?:\(?\.[*+]\)?)+", "*", f".*{regex}.*".replace(".*^", "").replace("$.*", ""))
+    return Text.at(glob, regex.place) if re.fullmatch(r"[\w*-]+", glob) else None
 
 
 def _pattern_for_ids(ids: Text) -> Text:

@@ -1,5 +1,6 @@
 """What a shell command does to the files in the workspace. Build and publishing tools are in `tools`."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise, takewhile
 
@@ -52,13 +53,19 @@ def _copy(call: Invocation) -> Iterator[Effect]:
         paths = call.path(source), call.path(target)
         is_into = sources[1:] or (target.endswith("/") and ("*" in source or is_file(paths[0])))
         needed = (paths[1] if is_into else paths[1][:-1]) if call.name in ("cp", "mv") else ()
-        yield Copy(call.step, *paths, "contents" if only_contents else "as-cp", needed)
+        yield Copy(call.step, *paths, "contents" if only_contents else "as-cp", needed, _is_recursive(call))
     if call.name in listed("commands", "move") and is_literal(target):
         # What is moved to a folder inside itself is still there.
         gone = (
             each for each in sources if is_literal(each) and not covers(call.path(each), call.path(target))
         )
         yield from _removals(call, list(gone))
+
+
+def _is_recursive(call: Invocation) -> bool:
+    """Only a plain `cp` surely is not. A word that only a run can tell may be `-r`."""
+    may_be_an_option = (word for word in call.arguments if word.startswith(("-", HOLE)))
+    return call.name != "cp" or not all(re.fullmatch("-[fLnpuv]+", word) for word in may_be_an_option)
 
 
 def _find(call: Invocation) -> Iterator[Effect]:
@@ -72,9 +79,14 @@ def _find(call: Invocation) -> Iterator[Effect]:
     if not names or {"!", "-not", "-prune", "-iname", "-path", "-regex"} & set(tests):
         names = ["*"]
     words = list(takewhile(lambda word: word not in (";", "+"), call.arguments[starts[0] + 1 :])) or [HOLE]
+    kinds = [word for before, word in pairwise(tests) if before == "-type"]
+    finds_files = kinds == ["f"] or (names == ["*"] and not kinds and "-maxdepth" not in tests)
     for found in (f"{folder}/{ANYTHING}/{name}" for folder in folders for name in names):
         filled = tuple(word.replace("{}", found) for word in words)
-        yield from effects_of_command(call.step, call.command._replace(words=filled, certain=False))
+        for effect in effects_of_command(call.step, call.command._replace(words=filled, certain=False)):
+            if finds_files and isinstance(effect, Copy):
+                effect.takes_folders = False
+            yield effect
 
 
 def _tar(call: Invocation) -> Iterator[Effect]:

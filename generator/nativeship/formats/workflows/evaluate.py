@@ -58,8 +58,19 @@ def declared_values(declarations: dict[str, Node], key: str, scope: Partial) -> 
 def interpolate(text: str, scope: Partial) -> str:
     if "${{" not in text:
         return text
-    pieces = enumerate(parse_template(text))
-    return "".join([bounded(text_of(reduce(each, scope))) if at % 2 else str(each) for at, each in pieces])
+    pieces = parse_template(text)
+    as_text = _in_a_text if any(pieces[::2]) else text_of
+    return "".join(
+        [bounded(as_text(reduce(each, scope))) if at % 2 else str(each) for at, each in enumerate(pieces)]
+    )
+
+
+def _in_a_text(value: Expression) -> str:
+    """GitHub writes a mapping as the name of its type.
+
+    https://github.com/actions/runner/blob/main/src/Sdk/DTExpressions2/Expressions2/EvaluationResult.cs
+    """
+    return "Object" if type(value) is Object else text_of(value)
 
 
 def resolved(node: Node, scope: Partial) -> Text | None:

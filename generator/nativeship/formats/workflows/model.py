@@ -245,6 +245,15 @@ class Effect:
         """The effects that follow it on its runner."""
         return self.leg.effects[self.leg.effects.index(self) + 1 :]
 
+    @property
+    def paths_read(self) -> list[Glob]:
+        """The files that it surely looks for, as far as it names them."""
+        return []
+
+    @property
+    def paths_place(self) -> Place:
+        return self.step.place
+
     def precedes(self, kind: type["Effect"]) -> bool:
         return any(isinstance(effect, kind) for effect in self.later)
 
@@ -270,6 +279,15 @@ class ArtifactUpload(ArtifactStep):
     strict: bool = True
     overwrite: bool = False
     skips_hidden: bool = False
+    paths_as_typed: str = ""
+
+    @property
+    def paths_read(self) -> list[Glob]:
+        return self.paths
+
+    @property
+    def paths_place(self) -> Place:
+        return self.paths_at
 
     @cached_property
     def root(self) -> Glob:
@@ -304,13 +322,18 @@ class Copy(Effect):
     """A command that copies, moves, packs or unpacks files.
 
     With `as-cp`, the target gets the folder if the target exists, and otherwise the folder's contents.
-    It fails unless `needed_folder` exists.
+    It fails unless `needed_folder` exists. Without `takes_folders`, it takes only files.
     """
 
     source: Glob
     target: Glob
     how: Literal["as-cp", "contents", "pack", "unpack"] = "as-cp"
     needed_folder: Glob = ()
+    takes_folders: bool = True
+
+    @property
+    def paths_read(self) -> list[Glob]:
+        return [self.source] if self.certain else []
 
 
 @dataclass(eq=False, repr=False)
@@ -352,6 +375,10 @@ class PublishStep(Effect):
     channel: Channel
     paths: list[Glob] | None = None
     repository: str = ""
+
+    @property
+    def paths_read(self) -> list[Glob]:
+        return self.paths or []
 
 
 @dataclass(eq=False, repr=False)
@@ -395,6 +422,10 @@ class CargoCommand(Opaque):
 
     folder: Glob = ()
     output: Glob = ()
+
+
+class GitCommit(Opaque):
+    """`git add` or `git commit`, which may keep any file but makes none."""
 
 
 class ReleaseDownload(Opaque):

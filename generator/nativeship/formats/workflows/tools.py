@@ -10,6 +10,7 @@ from nativeship.formats.workflows.invocation import Invocation
 from nativeship.formats.workflows.model import (
     CargoCommand,
     Effect,
+    GitCommit,
     GradleCommand,
     MavenCommand,
     Opaque,
@@ -162,8 +163,10 @@ def _github(call: Invocation) -> Iterator[Effect]:
 
 
 def _git(call: Invocation) -> Iterator[Effect]:
-    if {"add", "archive", "clone", "commit", "mv", "submodule"} & set(call.arguments):
+    if {"archive", "clone", "mv", "submodule", "worktree"} & set(call.arguments):
         yield call.opaque()
+    elif {"add", "commit"} & set(call.arguments):
+        yield GitCommit(call.step, " ".join(call.command.words))
 
 
 def _nativeship(call: Invocation) -> Iterator[Effect]:

@@ -70,6 +70,9 @@ def _alone(
     flow: Flow, download: ArtifactDownload, late: list[ArtifactUpload]
 ) -> Iterator[tuple[ArtifactUpload, bool]]:
     """The download takes nothing else. Each upload comes with whether the job surely needs it."""
+    job = download.job
+    if download.wanted == "*" and traits_of(job.id).names_a_build and "universal" not in job.id:
+        return  # One platform's build has no use for the others. The step is left over.
     if sure := [each for each in late if surely_asks_for(download, each)]:
         yield from ((each, download.by_name or each in flow.binaries) for each in sure)
     elif len({each.job for each in late}) == 1:

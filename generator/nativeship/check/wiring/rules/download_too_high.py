@@ -69,7 +69,9 @@ def _uneven_uploads(flow: Flow) -> Iterator[Suspicion]:
             )
         }
         for upload in builds if keeping else ():
-            if (other := keeping.get(upload.root[:-1])) and traits_of(upload.root[-1]).systems:
+            is_nested = any(file.path[0] == upload.root[-1] for file in flow.contents[upload])
+            other = keeping.get(upload.root[:-1])
+            if other and traits_of(upload.root[-1]).systems and not is_nested:
                 yield Suspicion(
                     f"job `{download.job.id}` gets `{upload.name}` without its folder `{upload.root[-1]}`, "
                     f"while `{other.name}` keeps its own",

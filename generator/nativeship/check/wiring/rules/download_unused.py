@@ -1,9 +1,10 @@
 """A job that packs or publishes downloads binaries, and then nothing reads the folder that they are in.
 
 The usual causes are a misspelt `path`, a Maven profile that is missing from `-P`, a `cp` that names another
-folder, a checkout or `mvn clean` after the download, wheels that lie in a folder each because
-`merge-multiple` is off, and a pattern's only match, which gets no folder of its own. It is a warning
-if a program that cannot be followed runs later, but no step, script or build file mentions the folder.
+folder or is missing for one artifact, a checkout or `mvn clean` after the download, wheels that lie in a
+folder each because `merge-multiple` is off, and a pattern's only match, which gets no folder of its own. It
+is a warning if a program that cannot be followed runs later, but no step, script or build file mentions the
+folder.
 """
 
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from nativeship.check.wiring.losses import unused_downloads
 from nativeship.check.wiring.mentions import is_mentioned
 from nativeship.check.wiring.proof import Proof, Suspicion
+from nativeship.check.wiring.siblings import are_siblings
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.check.wiring.trace.maven_runs import MavenRun
@@ -50,6 +52,35 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 _proof(flow, download, consumer) if is_sure else None,
             )
         yield from _copied_out_of_sight(flow, trace)
+        yield from _not_copied(flow, trace)
+
+
+def _not_copied(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+    """A job copies its libraries out of their artifacts' folders one by one, and leaves one out."""
+    for publisher in (each for each in flow.publishers if each.channel == "Maven"):
+        leg = publisher.effect.leg
+        sources = {part for each in leg.all(Copy) for part in each.source}
+        read = {
+            file.origin for each in leg.all(Copy) for file in flow.copied.get(each, ()) if not file.anywhere
+        }
+        for download in (each for each in leg.all(ArtifactDownload) if not flow.is_flat(each)):
+            builds = [each for each in flow.deliveries[download] if flow.has_libraries(each)]
+            named = [each for each in builds if each.name in sources]
+            for upload in builds if named else ():
+                folder = (*download.folder, str(upload.name))
+                is_alike = any(are_siblings(upload, each, publisher, flow) for each in named)
+                if upload in read or not is_alike or is_mentioned(download, folder, trace.sources):
+                    continue
+                if not any(each.origin is upload and not each.anywhere for each in publisher.files):
+                    yield Suspicion(
+                        f"job `{leg.job.id}` copies the files of `{named[0].name}`, "
+                        f"but not those of `{upload.name}`",
+                        (
+                            download.folder_at.labelled("downloaded here"),
+                            upload.name.place.labelled("built here"),
+                        ),
+                        f"copy them from {shown(folder)} too",
+                    )
 
 
 def _copied_out_of_sight(flow: Flow, trace: Trace) -> Iterator[Suspicion]:

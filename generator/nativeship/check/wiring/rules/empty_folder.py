@@ -4,18 +4,33 @@ Maven skips a missing folder with one line of log, and publishes a jar with no n
 folder counts as filled if a download or a `cp` puts files there, or the repository has some. The same goes
 for the files that a POM attaches for several systems. Behind a script or a plugin that cannot be followed, it
 is reported only if the job downloads binaries and none of those steps names the folder.
+
+A Gradle project gets a warning if it packs some libraries from the downloads, and one for another system from
+a folder that nothing fills.
 """
 
 from collections.abc import Iterator
 
 from nativeship.check.wiring.losses import unused_downloads
-from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.naming import has_word, is_library, systems_of_library, traits_of
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow
+from nativeship.check.wiring.trace.gradle import inputs_of
 from nativeship.core.findings import nearest
-from nativeship.formats.paths import covers, fixed_part, is_file, is_known, shown
-from nativeship.formats.workflows.model import ArtifactDownload, PackageCommand
+from nativeship.formats.paths import (
+    ANYTHING,
+    covers,
+    fixed_part,
+    folder_of,
+    is_file,
+    is_known,
+    relative_to,
+    select,
+    shown,
+)
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import ArtifactDownload, Copy, GradleCommand, Opaque, PackageCommand
 
 RULE = "empty-folder"
 
@@ -28,6 +43,32 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             )
             if matters and _is_suspect(empty, trace, flow):
                 yield _suspicion(empty)
+        for publisher in (each for each in flow.publishers if each.channel == "Maven" and each.traced):
+            for command in publisher.effect.leg.all(GradleCommand)[-1:]:
+                yield from _gradle_inputs(command, trace.sources)
+
+
+def _gradle_inputs(command: GradleCommand, sources: Sources) -> Iterator[Suspicion]:
+    """A project takes some libraries from the downloads, and another system's from a folder beside them."""
+    leg = command.leg
+    filled = [each.folder for each in leg.all(ArtifactDownload)] + [each.target for each in leg.all(Copy)]
+    if not filled or any(type(each) is Opaque for each in command.earlier):
+        return
+    libraries = [(module, path) for module, path, _ in inputs_of(command, sources) if is_library(path[-1])]
+    unfilled = [
+        each for each in libraries if not any(select(each[1], (*folder, ANYTHING)) for folder in filled)
+    ]
+    gets_downloads = {module for module, path in libraries if (module, path) not in unfilled}
+    for module, path in unfilled:
+        own = relative_to(leg.checkout, path)
+        is_foreign = traits_of(leg.runner).systems.isdisjoint(systems_of_library(path[-1]))
+        if module in gets_downloads and is_foreign and not sources.locate(folder_of(own)):
+            yield Suspicion(
+                f"the Gradle project `{shown(module)}` packs {shown(path)}, "
+                f"which nothing brings to job `{leg.job.id}`",
+                (command.step.place,),
+                "upload that library in its build job and download it there, or correct the build file",
+            )
 
 
 def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:

@@ -2,37 +2,44 @@
 
 Either the sources spell the platform differently, as in `linux-aarch64` for `linux-arm64`, or the folder's
 name has a word that is in no source or build file, or they leave loading to JNA, which has names of its own.
-Where a script names the folders after the artifacts, the matrix's names for the platforms are compared. The
-jar is published, and the library fails to load. It is a warning, because the sources are only searched as
-text.
+Or the loader looks below its own package, or for a file that no upload's pattern takes. Where a script names
+the folders after the artifacts, the matrix's names for the platforms are compared. The jar is published, and
+the library fails to load. It is a warning, because the sources are only searched as text.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from nativeship.check.wiring.loaders import (
     Spelling,
+    is_below_a_jna_folder,
     misspelt_for_jna,
+    named_libraries,
+    other_package,
     other_path,
     other_spelling,
     unknown_word,
 )
-from nativeship.check.wiring.mentions import mentions
+from nativeship.check.wiring.mentions import is_in_a_file, mentions
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.core.findings import Place
+from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in, words_in
-from nativeship.formats.paths import Glob, folder_of, is_known, relative_to, shown
+from nativeship.formats.paths import Glob, folder_of, glob_of, is_known, relative_to, select, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.evaluate import scalars_in
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, Opaque
 
 RULE = "loader-path"
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     yield from list(_downloads(trace)) or list(_matrix_rows(trace)) or _scripts(trace)
+    yield from _file_names(trace)
+    yield from _added_with_jar(trace)
 
 
 def _matrix_rows(trace: Trace) -> Iterator[Suspicion]:
@@ -99,7 +106,7 @@ def _scripts(trace: Trace) -> Iterator[Suspicion]:
 def _folders_in_jars(trace: Trace) -> Iterator[tuple[Glob, ArtifactDownload]]:
     """Where the libraries of each download surely lie, unless Android loads them itself."""
     for flow in trace.flows:
-        for file in (file for publisher in flow.publishers for file in publisher.files):
+        for file in (file for each in flow.publishers + flow.packers for file in each.files):
             if (
                 flow.has_libraries(file.origin)
                 and file.download
@@ -118,18 +125,70 @@ def _downloads(trace: Trace) -> Iterator[Suspicion]:
             return
         opening = f"job `{download.job.id}` packs libraries at {shown(folder)} in the jar"
         here = download.folder_at.labelled("downloaded here")
-        module = "/".join((resource_folder(relative_to(download.leg.checkout, download.folder)) or ())[:-3])
+        module = _module_of(download)
         spellings = (other_spelling(each, module, sources, at_top=not folder[1:]) for each in folder)
-        if other := other_path(folder, sources):
+        if other := other_path(folder, sources) or other_package(folder, module, sources):
             path, place = other
             yield Suspicion(
                 f"{opening}, but {place.file} names {path}", (here, place), f"download them to {path}"
             )
         elif right := next(filter(None, spellings), None):
             yield _suspicion(opening, here, right)
+        elif is_below_a_jna_folder(folder, module, sources):
+            message = f"{opening}, but JNA looks only right in {folder[0]}"
+            yield Suspicion(
+                message, (here,), "an artifact keeps its folders below those that its paths share"
+            )
         elif word := unknown_word(_typed_parts(folder, download), sources):
             message = f"{opening}, but no source or build file has the word `{word}`"
             yield Suspicion(message, (here,), "download them to where the loader looks")
+
+
+def _module_of(download: ArtifactDownload) -> str:
+    return "/".join((resource_folder(relative_to(download.leg.checkout, download.folder)) or ())[:-3])
+
+
+def _file_names(trace: Trace) -> Iterator[Suspicion]:
+    """A loader names a library in a folder that the downloads fill, and none of their files can be it."""
+    for publisher in (each for each in trace.publishers if each.channel == "Maven" and each.traced):
+        files = [each for each in publisher.files if each.download and each.inside and not each.anywhere]
+        copies = [each for each in publisher.effect.earlier if type(each) is Opaque]
+        if not files or copies or not files[0].download:
+            continue
+        for path, place in named_libraries(_module_of(files[0].download), trace.sources):
+            beside = next((each for each in files if each.inside[:-1] == path[:-1]), None)
+            is_committed = any(name.endswith(f"/{shown(path)}") for name in trace.sources.all_names)
+            if (
+                beside
+                and beside.origin
+                and not is_committed
+                and not any(select(path, each.inside) for each in files)
+            ):
+                yield Suspicion(
+                    f"{place.file} loads {shown(path)}, but job `{publisher.job.id}` "
+                    f"packs only {beside.inside[-1]} there",
+                    (beside.origin.paths_at.labelled("uploaded here"), place),
+                    f"upload and copy {path[-1]} too, or correct its name",
+                )
+
+
+def _added_with_jar(trace: Trace) -> Iterator[Suspicion]:
+    """Without `-C`, `jar` stores each file under the path that it is given."""
+    downloads = (each for flow in trace.flows for each in flow.deliveries if each.folder)
+    for leg in dict.fromkeys(each.leg for each in downloads):
+        folders = {each.folder[0] for each in leg.all(ArtifactDownload) if each.folder}
+        for step, command in leg.commands:
+            match command.words:
+                case ["jar", mode, _, *files] if re.fullmatch("-?u[vf]+", mode) and "-C" not in files:
+                    tops = (glob_of(each)[0] for each in files if "/" in each.removeprefix("./"))
+                    top = next((each for each in tops if each in folders and not command.folder), None)
+                    if top and is_literal(top) and not is_in_a_file(top, "jvm", trace.sources):
+                        yield Suspicion(
+                            f"job `{leg.job.id}` adds libraries to the jar below {top}/, "
+                            "which no source file mentions",
+                            (step.place,),
+                            f"write `-C {top}` before each file's name",
+                        )
 
 
 def _typed_parts(folder: Glob, download: ArtifactDownload) -> list[str]:

@@ -7,7 +7,7 @@ the release does not. It is a warning if the download's folder only differs from
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import is_a_slip, is_library, traits_of
+from nativeship.check.wiring.naming import has_word, is_a_slip, is_library, traits_of
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
@@ -21,27 +21,41 @@ RULE = "misplaced-binary"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        spots: dict[tuple[ArtifactUpload, Glob], dict[ArtifactDownload, set[Glob]]] = {}
-        jars: dict[tuple[ArtifactUpload, ArtifactDownload], list[ModuleJar]] = {}
-        for origin, download, jar, inside in _packed(flow):
-            spots.setdefault((origin, jar.file), {}).setdefault(download, set()).add(fixed_part(inside))
-            jars.setdefault((origin, download), []).append(jar)
-        for (origin, download), its_jars in jars.items():
-            if where := _wrong_folder(origin, download) or _wrong_jar(origin, download, its_jars):
-                # An artifact may be named for the runner that cross-compiled it.
-                is_stated = traits_of(origin.name).architectures or traits_of(origin.name).backends
-                suspicion = _suspicion(origin, download, where)
-                yield suspicion if is_stated else suspicion._replace(proof=None)
-            elif _misspells_the_folder(origin, download):
-                where = f"in {shown(download.folder)}, though it uploads from {shown(origin.root)}"
-                yield _suspicion(origin, download, where)._replace(proof=None)
-        for (origin, _), by_download in spots.items():
-            yield from _disagreements(origin, by_download)
+        yield from list(_in_jars(flow)) or _downloads(flow)
     for job in trace.release_jobs:
         for copy in (each for leg in job.legs for each in leg.all(Copy)):
             if is_library(shown(copy.source)) and copy.how == "as-cp" and (fault := _wrong_copy(copy)):
                 message = f"job `{job.id}` copies {shown(copy.source)} to {shown(copy.target)}, {fault}"
                 yield Suspicion(message, (copy.step.place,), "correct the command")
+
+
+def _in_jars(flow: Flow) -> Iterator[Suspicion]:
+    spots: dict[tuple[ArtifactUpload, Glob], dict[ArtifactDownload, set[Glob]]] = {}
+    jars: dict[tuple[ArtifactUpload, ArtifactDownload], list[ModuleJar]] = {}
+    for origin, download, jar, inside in _packed(flow):
+        spots.setdefault((origin, jar.file), {}).setdefault(download, set()).add(fixed_part(inside))
+        jars.setdefault((origin, download), []).append(jar)
+    for (origin, download), its_jars in jars.items():
+        if where := _wrong_folder(origin, download) or _wrong_jar(origin, download, its_jars):
+            # An artifact may be named for the runner that cross-compiled it.
+            is_stated = traits_of(origin.name).architectures or traits_of(origin.name).backends
+            suspicion = _suspicion(origin, download, where)
+            yield suspicion if is_stated else suspicion._replace(proof=None)
+        elif _misspells_the_folder(origin, download):
+            where = f"in {shown(download.folder)}, though it uploads from {shown(origin.root)}"
+            yield _suspicion(origin, download, where)._replace(proof=None)
+    for (origin, _), by_download in spots.items():
+        yield from _disagreements(origin, by_download)
+
+
+def _downloads(flow: Flow) -> Iterator[Suspicion]:
+    """Wherever the files go later, their folder's name says that they are for another architecture."""
+    for download, uploads in flow.deliveries.items():
+        folder = traits_of(shown(download.folder[-1:])).architecture_only
+        for upload in uploads if download.by_name and not has_word(download.job.id, "diagnostics") else ():
+            if upload in flow.binaries and traits_of(upload.name).contradicts(folder):
+                where = f"in {shown(download.folder)}, which is for another build"
+                yield _suspicion(upload, download, where)._replace(proof=None)
 
 
 def _wrong_copy(copy: Copy) -> str | None:

@@ -1,27 +1,23 @@
-"""A job of a release copies, packs or publishes from a folder that nothing has filled, copies downloads into
-a folder that does not exist, or runs a script or an action that is not where it looks.
+"""A job copies, uploads or publishes binaries from a folder that nothing has filled, or copies downloads
+into a folder that does not exist.
 
 The step fails on the day of the release, or the release goes out with no files. Each job starts with an
-empty workspace, so usually a download, the checkout or a `working-directory` is missing or wrong.
+empty workspace, so usually a download is missing, or puts its files somewhere else.
 """
 
-import re
 from collections.abc import Iterator
-from itertools import islice
 
 from nativeship.check.wiring.mentions import mentions
 from nativeship.check.wiring.naming import is_diagnostic, is_library
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.core.findings import nearest
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal, may_match
 from nativeship.formats.names import words_in
 from nativeship.formats.paths import (
     ANYTHING,
     Glob,
-    covers,
     fixed_part,
     glob_of,
     is_file,
@@ -32,26 +28,21 @@ from nativeship.formats.paths import (
     shown,
 )
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.invocation import unwrapped
 from nativeship.formats.workflows.model import (
-    SCRIPT_SUFFIXES,
     ArtifactDownload,
     ArtifactUpload,
     Copy,
-    Leg,
+    Effect,
+    GitCommit,
     MavenCommand,
     Opaque,
     PublishStep,
     Remove,
-    Step,
     Write,
 )
-from nativeship.formats.workflows.nodes import table_at
 
 RULE = "missing-file"
 
-_SCRIPTS = (*SCRIPT_SUFFIXES, "/gradlew", "/mvnw")
-_FETCHES = r"\b(?:clone|git (?:checkout|fetch)|curl|wget|tar|unzip|wrapper)\s"
 _CREATE_NOTHING = ("mkdir", "ls", "tree", "echo", "cp", "mv", "zip", "unzip", "find")
 
 
@@ -60,49 +51,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         yield from _misspelt_assets(flow)
         yield from _missing_target(flow, trace.sources)
-    for job in trace.release_jobs:
-        yield from islice(_programs(job.legs[0], trace.sources), 1)
-
-
-def _programs(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    """The repository's scripts that the job's own steps run."""
-    for step, command in leg.commands:
-        words = unwrapped(command.words)
-        if not words or not words[0].endswith(_SCRIPTS) or ("/" not in words[0] and words == command.words):
-            continue
-        path = glob_of(words[0], command.folder)
-        own = relative_to(leg.checkout, path)
-        has_checkout = any(re.search(r"checkout|^[.$]/", str(each.get("uses"))) for each in leg.job.steps)
-        is_sure = command.certain and not (command.script or step.parent or step.optional or is_outside(path))
-        if not is_sure or (has_checkout and sources.file(own)) or _may_bring(step, path, sources):
-            continue
-        if sources.file(own):
-            message = f"job `{leg.job.id}` runs {shown(path)}, but never checks out the repository there"
-            yield Suspicion(
-                message, (step.place,), "add actions/checkout, or correct the `working-directory`"
-            )
-        elif twins := [name for name in sources.all_names if name.rpartition("/")[2] == path[-1]]:
-            yield Suspicion(
-                f"job `{leg.job.id}` runs {shown(path)}, which the repository does not have",
-                (step.place,),
-                f"correct the path or the `working-directory`; there is {nearest(shown(own), twins, 0)}",
-            )
-
-
-def _may_bring(step: Step, path: Glob, sources: Sources) -> bool:
-    """Whether something other than the checkout may put the file there."""
-    leg = step.leg
-    folders = [each.folder for each in leg.all(ArtifactDownload)] + [each.target for each in leg.all(Copy)]
-    earlier = [each for each in leg.written_steps if each.place <= step.place]
-    return (
-        "self-hosted" in leg.runner
-        or not {"build", "target"}.isdisjoint(path)
-        or any(covers(each, path) for each in folders)
-        or any(path[-1] in command.output for _, command in leg.commands)
-        or any("repository" in table_at(each, "with") for each in earlier)
-        or bool(re.search(_FETCHES, "\n".join(map(leg.text_of, earlier))))
-        or bool(path[1:] and sources.submodule_at(relative_to(leg.checkout, path)))
-    )
+        yield from _empty_uploads(flow, trace.sources)
 
 
 def _misspelt_assets(flow: Flow) -> Iterator[Suspicion]:
@@ -171,10 +120,10 @@ def _is_suspect(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:
         return False
     if source[-1] in listed("commands", "usual"):
         return False  # `misread-yaml` names the cause.
-    programs = [each for each in copy.earlier if isinstance(each, Opaque | MavenCommand)]
+    programs = _programs_before(copy)
     if any(isinstance(each, Opaque) and each.may_download for each in programs):
         return False
-    name = named.name if named else _first_absent(source, trace.sources)
+    name = named.name if named else source[trace.sources.depth_of(source)]
     commands = (command for step, command in copy.leg.commands if step.place <= copy.step.place)
     if any(
         mentions(" ".join([each.output, *(() if each.words[0] in _CREATE_NOTHING else each.words)]), name)
@@ -187,8 +136,29 @@ def _is_suspect(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:
     return bool(named) or (holds_binaries and not programs and not is_outside(source))
 
 
-def _first_absent(path: Glob, sources: Sources) -> str:
-    return next(name for depth, name in enumerate(path, 1) if not sources.locate(path[:depth]))
+def _programs_before(effect: Effect) -> list[Effect]:
+    """The earlier steps that may have made files unseen."""
+    programs = (each for each in effect.earlier if isinstance(each, Opaque | MavenCommand))
+    return [each for each in programs if not isinstance(each, GitCommit)]
+
+
+def _empty_uploads(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
+    """A job only gathers binaries, and then uploads a path that none of them lies at."""
+    for upload in (each for each in flow.binaries if each.job in flow.schedule and not flow.taken[each]):
+        downloads = [each for each in upload.earlier if isinstance(each, ArtifactDownload)]
+        folders = (fixed_part(relative_to(upload.leg.checkout, each)) for each in upload.paths)
+        if (
+            downloads
+            and all(flow.deliveries[each] for each in downloads)
+            and not _programs_before(upload)
+            and not any(command.output for _, command in upload.leg.commands)
+            and all(each and is_known(each) and not sources.locate(each) for each in folders)
+        ):
+            yield Suspicion(
+                f"job `{upload.job.id}` uploads {shown(upload.paths[0])}, where no step has put anything",
+                (upload.paths_at.labelled("read here"), downloads[0].folder_at.labelled("downloaded here")),
+                "correct the `path`; without `merge-multiple`, each artifact gets a folder of its own",
+            )
 
 
 def _missing_target(flow: Flow, sources: Sources) -> Iterator[Suspicion]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
 from nativeship.check.wiring.trace.maven_runs import MavenRun
 from nativeship.core.findings import suggest
 from nativeship.formats.paths import covers, is_outside, relative_to, shown
@@ -20,7 +21,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for run in (run for flow in trace.flows for run in flow.runs if run.line.packs):
         path = relative_to(run.effect.checkout, run.project)
         exists = trace.sources.file(path) or trace.sources.file((*path, "pom.xml"))
-        if exists or is_outside(path) or _may_be_made(run):
+        if exists or is_outside(path) or _may_be_made(run, trace.flow_of(run.effect.job)):
             continue
         # With no POM at all, these are more likely a project's workflows without the project.
         if poms := [name for name, _ in trace.sources.texts("build") if name.endswith("pom.xml")]:
@@ -30,9 +31,15 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             yield Suspicion(message, (effect.step.place,), suggest(shown(path), poms), proof)
 
 
-def _may_be_made(run: MavenRun) -> bool:
+def _may_be_flat(download: ArtifactDownload, flow: Flow) -> bool:
+    """Unless they are merged, several artifacts get a folder each."""
+    return download.merged or len(flow.deliveries[download]) < 2
+
+
+def _may_be_made(run: MavenRun, flow: Flow) -> bool:
     earlier = run.effect.earlier
-    filled = [each.folder for each in earlier if isinstance(each, ArtifactDownload)]
+    downloads = (each for each in earlier if isinstance(each, ArtifactDownload))
+    filled = [each.folder if _may_be_flat(each, flow) else (*each.folder, "*") for each in downloads]
     filled += [each.target for each in earlier if isinstance(each, Copy)]
     if any(isinstance(each, MavenCommand) for each in earlier) and "target" in run.project:
         return True

@@ -3,36 +3,32 @@ another.
 
 Compilers and cibuildwheel build for the machine that they run on unless they are given a target, and
 `macos-latest` is arm64. The artifact then holds a second copy of another platform's binary, and its own
-platform is never published. It is a warning, because a build file can set the target too.
+platform is never published. The same goes for a job that is given another architecture's compiler or target,
+or copies one library into the folders of two. It is a warning, because a build file can set the target too.
 """
 
-import re
 from collections.abc import Iterator
 
-from nativeship.check.wiring.cargo_output import output_folder
-from nativeship.check.wiring.mentions import has_cross_compiler, runs_a_program
-from nativeship.check.wiring.naming import Kind, traits_of
+from nativeship.check.wiring.build_targets import (
+    may_be_universal,
+    may_cross_compile,
+    mentioned_architectures,
+    stated_architectures,
+)
+from nativeship.check.wiring.mentions import has_cross_compiler
+from nativeship.check.wiring.naming import Kind, is_library, traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
-from nativeship.core.yamlfile import Table, texts_in
+from nativeship.formats.paths import Glob, shown
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.evaluate import interpolate, scalars_in
-from nativeship.formats.workflows.model import (
-    ArtifactDownload,
-    ArtifactUpload,
-    CargoCommand,
-    Copy,
-    Leg,
-    Opaque,
-)
-from nativeship.formats.workflows.nodes import table_at, text_at
+from nativeship.formats.workflows.evaluate import scalars_in
+from nativeship.formats.workflows.model import ArtifactUpload, Copy, Leg
 from nativeship.formats.workflows.runners import runner_architecture
 
 RULE = "wrong-architecture"
 
-_NAMES_A_TARGET = r"(?i)target(?![/\\])|arch(?!ive)|arm|x86|x64|amd64|win32|cross|qemu|universal|\./\.github/"
-_OTHER_MACHINE = r"(?i)docker|qemu|on-arch|vm|lipo|arch -|--default-host|(?:stable|nightly)-\w+-"
-_NATIVE_SOURCES = (".c", ".cc", ".cpp", ".go", ".rs")
+_UNAMBIGUOUS = ("aarch64", "x86_64")
+"""People also write `arm` and `x86` for these, so a name with one of those proves nothing."""
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
@@ -41,12 +37,17 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         found = [each for upload in uploads for each in _misnamed(upload, trace.sources)]
         wheels = [each for each in uploads if flow.binaries[each] == Kind.WHEEL]
         yield from found or _no_intel_mac(wheels, trace.sources)
+        for upload in uploads:
+            yield from _other_target(upload)
+        for leg in dict.fromkeys(each.leg for each in uploads):
+            yield from _one_library_for_two(leg, trace.sources)
 
 
 def _misnamed(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
     job, native = upload.job, min(runner_architecture(upload.leg.runner), default="")
     meant = native and _other_architecture(upload, native)
-    if meant and not _may_cross_compile(upload, sources):
+    is_only_misnamed = native in traits_of(job.id).architectures
+    if meant and not is_only_misnamed and not may_cross_compile(upload, sources):
         yield Suspicion(
             f"`{upload.name}` is meant for {meant}, but job `{job.id}` builds it for its {native} runner",
             (upload.name.place.labelled("named here"), job.place_of("runs-on").labelled("built here")),
@@ -64,65 +65,66 @@ def _other_architecture(upload: ArtifactUpload, native: str) -> str | None:
     return min(named.architectures) if is_for_the_runner and named.contradicts(traits_of(native)) else None
 
 
-def _no_intel_mac(wheels: list[ArtifactUpload], sources: Sources) -> Iterator[Suspicion]:
-    """Two rows differ only in their macOS runners, as they did when `macos-latest` was x86-64."""
-    macs = {each.leg.runner.lower(): each for each in wheels if each.leg.is_on_a_mac}
-    latest = macs.pop("macos-latest", None)
-    if not latest or any(runner_architecture(each) != {"aarch64"} for each in macs):
+def _other_target(upload: ArtifactUpload) -> Iterator[Suspicion]:
+    """Its job is given a target, and never mentions the architecture that the artifact is named for."""
+    leg, meant = upload.leg, min(traits_of(upload.name).architectures, default="")
+    if meant not in _UNAMBIGUOUS or len(leg.all(ArtifactUpload)) > 1:
         return
-    twin = next((each for each in macs.values() if each.job is latest.job), None)
-    if twin and not any(_may_cross_compile(each, sources) for each in (latest, *macs.values())):
+    stated = stated_architectures(leg)
+    if stated and meant not in mentioned_architectures(leg) and not may_be_universal(leg):
         yield Suspicion(
-            f"job `{latest.job.id}` builds the same wheels on macos-latest and {twin.leg.runner}, "
-            "which are both aarch64, and none for x86_64",
-            (latest.job.matrix.place or latest.job.place,),
-            "use macos-15-intel for one of them",
+            f"`{upload.name}` is meant for {meant}, but job `{leg.job.id}` builds for {min(stated)}",
+            (upload.name.place.labelled("named here"), leg.job.place.labelled("built here")),
+            f"give the build a compiler or a target for {meant}",
         )
 
 
-def _may_cross_compile(upload: ArtifactUpload, sources: Sources) -> bool:
+def _one_library_for_two(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
+    firsts: dict[tuple[object, Glob], Copy] = {}
+    for copy in (each for each in leg.all(Copy) if each.certain and is_library(shown(each.source))):
+        first = firsts.setdefault((copy.step, copy.source), copy)
+        ours, theirs = (traits_of(shown(each.target)).architectures for each in (copy, first))
+        is_rebuilt = not all(isinstance(each, Copy) for each in first.later if each in copy.earlier)
+        if not ours or not theirs or ours & theirs or is_rebuilt or "*" in shown(copy.source):
+            continue
+        if not may_be_universal(leg) and not has_cross_compiler("universal", sources):
+            yield Suspicion(
+                f"job `{leg.job.id}` copies one {copy.source[-1]} for both {min(theirs)} and {min(ours)}",
+                (copy.step.place,),
+                "build it for each architecture, or on macOS as a universal library",
+            )
+
+
+def _no_intel_mac(wheels: list[ArtifactUpload], sources: Sources) -> Iterator[Suspicion]:
+    """One build on `macos-latest` stands beside one for arm64, as it did when that runner was x86-64."""
+    macs = [each for each in wheels if each.leg.is_on_a_mac]
+    if any(_may_be_for_intel(each, sources) for each in macs):
+        return
+    plain = (each for each in macs if each.leg.runner.lower() == "macos-latest" and not _is_for_arm(each))
+    for latest in plain:
+        if twin := next((each for each in macs if _is_for_arm(each) and _is_a_twin(each, latest)), None):
+            yield Suspicion(
+                f"`{latest.leg.label}` and `{twin.leg.label}` both build wheels for aarch64, "
+                "as macos-latest is, and no job builds them for x86_64",
+                (latest.job.matrix.place or latest.job.place,),
+                "use macos-15-intel for one of them",
+            )
+            return
+
+
+def _may_be_for_intel(upload: ArtifactUpload, sources: Sources) -> bool:
     leg = upload.leg
-    if (
-        "container" in leg.job.table
-        or leg.all(ArtifactDownload)
-        or not any(map(runs_a_program, upload.earlier))
-    ):
+    if runner_architecture(leg.runner) != {"aarch64"} or mentioned_architectures(leg) - {"aarch64"}:
         return True
-    steps = [each for each in leg.written_steps if not _only_files(each)]
-    text = _settings(leg, steps)
-    if upload.paths and all(len(output_folder(each)) == 1 for each in upload.paths) and leg.all(CargoCommand):
-        # With a target, Cargo would have written to a folder that is named for it.
-        return bool(re.search(_OTHER_MACHINE, text)) or any("target" in each.target for each in leg.all(Copy))
-    if "cibuildwheel" in text and not any(each.file for each in leg.all(Opaque)):
-        return _gives_cibuildwheel_archs(leg, sources)
-    inputs = " ".join(name for each in steps for name in table_at(each, "with"))
-    if re.search(_NAMES_A_TARGET, f"{text} {inputs}") or traits_of(text).architectures:
+    if may_be_universal(leg):
         return True
-    if re.search(r"cargo build|maturin", text) and not any(each.file for each in leg.all(Opaque)):
-        return False  # They take no target from the repository's other build files.
-    is_in_sight = leg.is_on_a_mac or any(each.endswith(_NATIVE_SOURCES) for each in sources.all_names)
-    return not is_in_sight or has_cross_compiler("architectures", sources)
+    return not stated_architectures(leg) and may_cross_compile(upload, sources)
 
 
-def _gives_cibuildwheel_archs(leg: Leg, sources: Sources) -> bool:
-    """https://cibuildwheel.pypa.io/en/stable/options/#archs"""
-    settings = str([leg.job.table, leg.job.workflow.table.get("env")])
-    if re.search(r"CIBW_ARCHS|CIBW_PLATFORM|--(?:archs?|only|platform)\b|'only'|architecture", settings):
-        return True
-    return any("archs" in text for name, text in sources.texts("build") if name.endswith(".toml"))
+def _is_for_arm(upload: ArtifactUpload) -> bool:
+    """Whether its job asks for that, by a target or by a runner of a fixed version."""
+    return upload.leg.runner.lower() != "macos-latest" or bool(stated_architectures(upload.leg))
 
 
-def _settings(leg: Leg, steps: list[Table]) -> str:
-    """All that the steps are told, with the scripts that they run."""
-    variables = texts_in([each.get("env") for each in (leg.job.table, leg.job.workflow.table)])
-    texts = [*map(leg.text_of, steps), *(interpolate(each, leg.scope) for each in variables)]
-    texts += (each.script for each in leg.all(Opaque))
-    return "\n".join([*texts, *(" ".join(each.words) for _, each in leg.commands if each.script)])
-
-
-def _only_files(step: Table) -> bool:
-    """Whether it only names or moves what was built."""
-    if uses := text_at(step, "uses"):
-        return "upload-artifact" in uses or "cache" in uses
-    lines = (text_at(step, "run") or "").splitlines()
-    return all(each.split()[0] in ("cp", "ls", "mkdir", "mv") for each in lines if each.strip())
+def _is_a_twin(upload: ArtifactUpload, latest: ArtifactUpload) -> bool:
+    return upload.job is latest.job or bool(stated_architectures(upload.leg))

@@ -2,18 +2,19 @@
 
 Its path is one letter away from a folder of the repository, from a usual one such as `target` or
 `src/main/resources`, or from one that the workflow, a build file or a loader names. Or binaries lie in a
-source set such as `src/main`, but outside `resources` and `jniLibs`. The step makes the folder and passes,
-and the package lacks those files. It is a warning, and is left out if a later step or a build file names that
-path.
+source set such as `src/main`, but outside `resources` and `jniLibs`, or in a module that is gone. The step
+makes the folder and passes, and the package lacks those files. It is a warning, and is left out if a later
+step or a build file names that path.
 """
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from nativeship.check.wiring.folder_names import corrected, texts_that_may_name
 from nativeship.check.wiring.losses import unused_downloads
+from nativeship.check.wiring.mentions import mentions
 from nativeship.check.wiring.naming import has_word, is_diagnostic, is_library
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -36,6 +37,8 @@ from nativeship.formats.workflows.model import ArtifactUpload, Copy, Effect, Gra
 
 RULE = "wrong-folder"
 
+_BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
+
 
 class _Placement(NamedTuple):
     """A step that fills a folder. It is `bare` if its libraries come with no folder such as `jniLibs`."""
@@ -55,7 +58,11 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             copied = (fixed_part(later.source) for later in effect.later if isinstance(later, Copy))
             if not path or is_outside(path) or any(covers(each.folder, source) for source in copied):
                 continue
-            if meant := corrected(effect, path, trace.sources) or _not_packed(each, path, trace.sources):
+            if meant := (
+                corrected(effect, path, trace.sources)
+                or _not_packed(each, path, trace.sources)
+                or _in_no_module(each, path, trace.sources)
+            ):
                 message = f"job `{effect.job.id}` puts files in {shown(path)}, which nothing reads"
                 places = (each.place, effect.job.place.labelled("in this job"))
                 yield Suspicion(message, places, f"did you mean {shown(meant)}?")
@@ -110,6 +117,23 @@ def _not_packed(placement: _Placement, path: Glob, sources: Sources) -> Glob | N
     words, folders = f"{placement.effect.job.id} {shown(path)}".lower(), mapped("words", "abi-folders")
     packed = next((folder for system, folder in folders.items() if system in words), "resources")
     return (*path[:at], packed, *path[at:]) if is_wrong else None
+
+
+def _in_no_module(placement: _Placement, path: Glob, sources: Sources) -> Glob | None:
+    """The right folder for libraries that lie in the layout of a module which the repository lacks."""
+    layouts = (
+        at for at, pair in enumerate(pairwise(path)) if pair in (("target", "classes"), ("src", "main"))
+    )
+    module = path[: next(layouts, 0)]
+    is_gone = module and sources.locate(module[:-1]) and not sources.locate(module)
+    if not is_gone or not placement.has_libraries or sources.submodule_at(module):
+        return None
+    name = shown(path[max(len(module) - 2, 0) : len(module)])
+    if any(mentions(text, name) for text in texts_that_may_name(placement.effect, module, 0, sources)):
+        return None
+    parents = (module[:depth] for depth in range(len(module) - 1, -1, -1))
+    builds = (each for each in parents for name in _BUILD_FILES if sources.file((*each, name)))
+    return next(((*each, *path[len(module) :]) for each in builds), None)
 
 
 def _is_a_source_set(path: Glob) -> bool:

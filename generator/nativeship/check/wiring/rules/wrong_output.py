@@ -1,9 +1,10 @@
 """A step takes what a build made under a name or from a folder that the build does not use.
 
-With `--target`, Cargo writes to `target/<triple>/release`, and without `--release` to `debug`. It turns a
-crate's `-` into `_`, and puts `lib` before a library's name except on Windows. Gradle writes jars to
-`build/libs`. An upload ignores `working-directory`, and skips hidden folders such as `.libs`. It then finds
-nothing, and passes. It is a warning, because settings outside the repository can move a build's output.
+Cargo writes to the `target` of the crate's workspace: with `--target` to `target/<triple>/release`, and
+without `--release` to `debug`. It turns a crate's `-` into `_`, and puts `lib` before a library's name except
+on Windows. Gradle writes jars to `build/libs`. An upload ignores `working-directory`, and its path may be
+left from before a project was moved. It then finds nothing, and passes. It is a warning, because settings
+outside the repository can move a build's output.
 """
 
 import re
@@ -17,14 +18,15 @@ from nativeship.check.wiring.cargo_output import (
     library_like,
     output_folder,
     reads_output,
+    workspace_of,
 )
-from nativeship.check.wiring.folder_names import may_be_made, unusual_name
+from nativeship.check.wiring.folder_names import may_be_made, moved_folder, unusual_name
 from nativeship.check.wiring.mentions import is_in_a_file, mentions, runs_a_program
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
+from nativeship.formats.holes import is_literal
 from nativeship.formats.paths import (
     Glob,
-    fixed_part,
     folder_of,
     glob_of,
     is_known,
@@ -41,7 +43,6 @@ from nativeship.formats.workflows.model import (
     GradleCommand,
     Leg,
     Opaque,
-    PublishStep,
 )
 from nativeship.formats.workflows.nodes import text_at
 
@@ -62,38 +63,23 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for leg in dict.fromkeys(each.leg for each in flow.pipeline.all(CargoCommand)):
             yield from _cargo_folders(leg, sources)
+            yield from _cargo_workspace(leg, sources)
             yield from _cargo_names(leg, sources)
         for leg in dict.fromkeys(each.leg for each in flow.pipeline.all(GradleCommand)):
             yield from _gradle_folders(leg, sources)
         for upload in flow.binaries:
-            yield from _hidden_folders(upload)
             if upload in flow.published:
                 yield from _debug_build(upload)
-            if upload in flow.downloaded and not flow.taken.get(upload) and not upload.step.parent:
+            if not any(not each.anywhere for each in flow.taken.get(upload, ())) and not upload.step.parent:
                 yield from _above_the_working_directory(upload, sources)
-                yield from _unmentioned(upload, sources)
+                unmentioned = list(_unmentioned(upload, sources)) if upload in flow.downloaded else []
+                yield from unmentioned or _stale(upload, sources)
                 yield from _told_otherwise(upload)
 
 
 def _suspicion(reader: Effect, taken: str, fact: str, right: str) -> Suspicion:
-    place = reader.paths_at if isinstance(reader, ArtifactUpload) else reader.step.place
-    return Suspicion(f"job `{reader.job.id}` takes {taken}, but {fact} {right}", (place,), f"take {right}")
-
-
-def _paths(effect: Effect) -> list[Glob]:
-    """Those that it reads."""
-    if isinstance(effect, Copy):
-        return [effect.source] if effect.certain else []
-    return effect.paths or [] if isinstance(effect, ArtifactUpload | PublishStep) else []
-
-
-def _hidden_folders(upload: ArtifactUpload) -> Iterator[Suspicion]:
-    """The action starts to search at a path's last fixed name, and skips whatever begins with a dot."""
-    for path in upload.paths if upload.skips_hidden else ():
-        searched = path[max(len(fixed_part(path)) - 1, 0) :]
-        if hidden := next((each for each in searched if re.match(r"\.\w", each)), None):
-            message = f"job `{upload.job.id}` takes {shown(path)}, but the upload skips the hidden `{hidden}`"
-            yield Suspicion(message, (upload.paths_at,), "add `include-hidden-files: true`")
+    message = f"job `{reader.job.id}` takes {taken}, but {fact} {right}"
+    return Suspicion(message, (reader.paths_place,), f"take {right}")
 
 
 def _debug_build(upload: ArtifactUpload) -> Iterator[Suspicion]:
@@ -113,6 +99,14 @@ def _unmentioned(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion
                 f"job `{upload.job.id}` takes {shown(path)}, but no step or build file mentions `{name}`"
             )
             yield Suspicion(message, (upload.paths_at,), "take the files from where the build writes them")
+
+
+def _stale(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
+    """The path leads through a project's folder that has been moved, or leaves one out."""
+    for path in (relative_to(upload.leg.checkout, folder_of(each)) for each in upload.paths):
+        if right := moved_folder(path, upload.step, sources):
+            message = f"job `{upload.job.id}` takes files from {shown(path)}, a folder that nothing makes"
+            yield Suspicion(message, (upload.paths_at,), f"did you mean {shown(right)}?")
 
 
 def _told_otherwise(upload: ArtifactUpload) -> Iterator[Suspicion]:
@@ -151,7 +145,7 @@ def _above_the_working_directory(upload: ArtifactUpload, sources: Sources) -> It
 
 
 def _reads(leg: Leg) -> Iterator[tuple[Effect, Glob]]:
-    return ((each, path) for each in leg.effects for path in _paths(each))
+    return ((each, path) for each in leg.effects for path in each.paths_read)
 
 
 def _gradle_folders(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
@@ -179,10 +173,23 @@ def _cargo_names(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
 def _cargo_folders(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
     read = [each.source for each in leg.all(Copy)] + [path for _, path in _reads(leg)]
     for reader in leg.effects:
-        folders = [*map(output_folder, _paths(reader))]
+        folders = [*map(output_folder, reader.paths_read)]
         builds = builds_before(reader) if folders and all(folders) else []
         # A job may look in each of the folders that one of its legs writes to.
         is_found = any(reads_output(path, build.output) for build in builds for path in read)
         if builds and not is_found and not is_configured(builds[0], sources):
             taken, written = (shown(("target", *each)) for each in (folders[0], builds[-1].output))
             yield _suspicion(reader, f"files from {taken}", "Cargo writes to", written)
+
+
+def _cargo_workspace(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
+    for reader, path in _reads(leg):
+        builds = builds_before(reader) if output_folder(path) else []
+        if not builds or any(is_configured(each, sources) for each in builds):
+            continue
+        workspaces = [workspace_of(relative_to(leg.checkout, each.folder), sources) for each in builds]
+        taken = relative_to(leg.checkout, path[: path.index("target")])
+        known = [each for each in workspaces if each is not None]
+        if known == workspaces and taken not in known and all(map(is_literal, taken)):
+            written = shown((*leg.checkout, *known[-1], "target"))
+            yield _suspicion(reader, shown(path), "Cargo writes to", written)

@@ -105,7 +105,7 @@ class RunnerFiles:
 
     def copy(self, copy: Copy, *, source_exists: bool) -> list[TrackedFile]:
         """Returns the files that it reads."""
-        read = list(self.take(copy.source))
+        read = list(self.take(copy.source, folders=copy.takes_folders))
         # A source that only a run can tell would fit every file. Its command also counts as opaque.
         taken = [] if copy.source[:1] == (HOLE,) else read
         is_placed = any(not file.uncertain for file, _ in taken)

@@ -33,9 +33,7 @@ def packed_by_gradle(command: GradleCommand, workspace: RunnerFiles, sources: So
             packed.append(_in_build_of(usual[:-3], file, file.path[len(usual) :]))
         else:
             downloads.append(file)
-    properties = tuple(command.properties.items())
-    inputs = _named_inputs(command.folder, command.leg.checkout, properties, sources) if downloads else []
-    for module, path, is_source_folder in inputs:
+    for module, path, is_source_folder in inputs_of(command, sources) if downloads else []:
         # Of a download far above the path, nothing shows that it has such files.
         near = RunnerFiles()
         near.add(
@@ -51,11 +49,15 @@ def _in_build_of(module: Glob, file: TrackedFile, inside: Glob) -> TrackedFile:
     return file._replace(path=(*module, "build", ANYTHING), inside=inside or file.path[-1:])
 
 
+def inputs_of(command: GradleCommand, sources: Sources) -> list[tuple[Glob, Glob, bool]]:
+    """The paths that its build files name: the project, the path, and whether that is a source folder."""
+    return _named_inputs(command.folder, command.leg.checkout, tuple(command.properties.items()), sources)
+
+
 @cache
 def _named_inputs(
     folder: Glob, checkout: Glob, properties: tuple[tuple[str, str], ...], sources: Sources
 ) -> list[tuple[Glob, Glob, bool]]:
-    """Each with the project that takes it."""
     from nativeship.check.wiring.trace.gradle_inputs import BuildFile
 
     inputs: list[tuple[Glob, Glob, bool]] = []

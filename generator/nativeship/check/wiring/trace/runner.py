@@ -190,8 +190,9 @@ class Runner:
         self._ship(effect, "Maven" if run.line.deploys else None, files, run)
 
     def _shows_what_it_packs(self, run: MavenRun) -> bool:
-        """Not if the POM names no folder and no download aims at Maven's own: it has other means."""
+        """Not if the POM names no folder and no download or copy aims at Maven's own: it has other means."""
         folders = {part for download in self.flow.pipeline.all(ArtifactDownload) for part in download.folder}
+        folders.update(part for copy in self.leg.all(Copy) for part in copy.target)
         aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
         return any(aims_there or build.names_folders for build in run.builds)
 

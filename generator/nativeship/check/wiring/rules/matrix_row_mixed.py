@@ -1,0 +1,69 @@
+"""A row of a build's matrix has values for two architectures, and one of them repeats another row's.
+
+That is what a copied row looks like when one of its values was not changed. The artifact is then named for
+one architecture and built for the other. It is a warning. Values that describe the machine which builds, such
+as `host` or `python-architecture`, are left alone.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from nativeship.check.wiring.naming import has_word, traits_of
+from nativeship.check.wiring.proof import Suspicion
+from nativeship.check.wiring.trace import Trace
+from nativeship.formats.workflows.evaluate import Object
+from nativeship.formats.workflows.expressions import Expression
+from nativeship.formats.workflows.model import Leg, WorkflowJob
+
+RULE = "matrix-row-mixed"
+
+
+def check(trace: Trace) -> Iterator[Suspicion]:
+    for job in dict.fromkeys(upload.job for flow in trace.flows for upload in flow.binaries):
+        rows = {leg: _architectures(leg) for leg in job.legs} if job.matrix.place else {}
+        consistent = [row for row in rows.values() if len(row) > 1 and not _contradiction(row)]
+        for row in rows.values():
+            if (keys := _contradiction(row)) and _is_copied(row, keys, consistent):
+                yield _suspicion(job, *(f"`{key}: {row[key]}`" for key in keys))
+                break
+
+
+def _architectures(leg: Leg) -> dict[str, str]:
+    """The values of its row that name one architecture to build for."""
+    return {
+        key: value
+        for key, value in _values(leg.row, "")
+        if len(traits_of(value).architectures) == 1
+        and value not in leg.runner
+        and not has_word(key, "build-machines")
+    }
+
+
+def _values(value: Expression, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, Object):
+        for inner, each in value.items():
+            yield from _values(each, f"{key}.{inner}".lstrip("."))
+    elif isinstance(value, str):
+        yield key, value
+
+
+def _contradiction(row: dict[str, str]) -> tuple[str, str] | None:
+    """Two keys whose values are for different families of CPU."""
+    traits = {key: traits_of(value).architecture_only for key, value in row.items()}
+    return next(
+        ((one, other) for one, other in combinations(row, 2) if traits[one].contradicts(traits[other])), None
+    )
+
+
+def _is_copied(row: dict[str, str], keys: tuple[str, str], consistent: list[dict[str, str]]) -> bool:
+    """Whether a sound row has both keys, and the same value for one of them."""
+    others = (other for other in consistent if all(key in other for key in keys))
+    return any(other[key] == row[key] for other in others for key in keys)
+
+
+def _suspicion(job: WorkflowJob, one: str, other: str) -> Suspicion:
+    return Suspicion(
+        f"a row of job `{job.id}` has {one} and {other}, which are for different architectures",
+        (job.matrix.place or job.place,),
+        "correct the value that is left from the row which this one was copied from",
+    )
