@@ -27,38 +27,47 @@ RULE = "wrong-platform"
 
 
 def check(shipment: Shipment) -> Iterator[Finding]:
-    """Each error by itself, and all the warnings as one finding."""
-    found = list(_findings(shipment))
-    yield from (each for each in found if each.severity == "error")
-    if doubtful := [each for each in found if each.severity != "error"]:
-        yield replace(doubtful[0], detail="\n".join(each.message for each in doubtful[1:]))
-
-
-def _findings(shipment: Shipment) -> Iterator[Finding]:
+    warnings = []
     for library in shipment.libraries:
-        claim, binary = library.claim, library.binary
-        abi = library.facts.float_abis.get(claim.arch)
-        if claim.os not in ("", *SYSTEMS):
+        if library.claim.os not in ("", *SYSTEMS):
             continue
-        if not _fits(library):
-            is_extra = _is_extra(library, shipment)
-            # An engine runs WebAssembly on any system.
-            if is_extra and binary.format == "WebAssembly":
-                continue
-            found = Claim(os=binary.system, libc=binary.libc, arch=" and ".join(library.slices)).platform
-            is_proven = not (is_extra or _may_be_loose_label(library, shipment) or _may_run(library))
-            yield _mismatch(library, f"expected {claim.platform}, found {found} ({binary.format})", is_proven)
-        elif claim.is_strict and abi and binary.float_abi not in ("", abi):
-            difference = f"expected {claim.platform} with the {abi}-float ABI, found {binary.float_abi}-float"
-            yield _mismatch(library, difference)
-        elif _is_unlabelled_musl(library, shipment):
-            problem = f"needs musl, and no other library is for Linux with glibc on {binary.arch}"
-            advice = "build it with glibc, or put `musl` in its label"
-            yield library.finding(RULE, problem, advice, severity="warning")
-        elif (named := _architecture_in_name(library)) and not _matches_name(library, named):
-            problem = f"is named for {named}, but is {' and '.join(library.slices)}"
-            advice = "rename it, or check which build made it"
-            yield library.finding(RULE, problem, advice, severity="warning")
+        finding = _finer_mismatch(library, shipment) if _fits(library) else _other_platform(library, shipment)
+        if finding and finding.severity == "error":
+            yield finding
+        elif finding:
+            warnings.append(finding)
+    if warnings:
+        yield replace(warnings[0], detail="\n".join(each.message for each in warnings[1:]))
+
+
+def _other_platform(library: Library, shipment: Shipment) -> Finding | None:
+    """The finding for a binary whose system, C library or architecture is not the claimed one."""
+    binary, is_extra = library.binary, _is_extra(library, shipment)
+    # An engine runs WebAssembly on any system.
+    if is_extra and binary.format == "WebAssembly":
+        return None
+    found = Claim(os=binary.system, libc=binary.libc, arch=" and ".join(library.slices)).platform
+    is_proven = not (is_extra or _may_be_loose_label(library, shipment) or _may_run(library))
+    return _mismatch(
+        library, f"expected {library.claim.platform}, found {found} ({binary.format})", is_proven
+    )
+
+
+def _finer_mismatch(library: Library, shipment: Shipment) -> Finding | None:
+    """The finding for a binary that fits its claim, but has the wrong float ABI, C library or file name."""
+    claim, binary = library.claim, library.binary
+    abi = library.facts.float_abis.get(claim.arch)
+    if claim.is_strict and abi and binary.float_abi not in ("", abi):
+        difference = f"expected {claim.platform} with the {abi}-float ABI, found {binary.float_abi}-float"
+        return _mismatch(library, difference)
+    if _is_unlabelled_musl(library, shipment):
+        problem = f"needs musl, and no other library is for Linux with glibc on {binary.arch}"
+        advice = "build it with glibc, or put `musl` in its label"
+        return library.finding(RULE, problem, advice, severity="warning")
+    if (named := _architecture_in_name(library)) and not _matches_name(library, named):
+        problem = f"is named for {named}, but is {' and '.join(library.slices)}"
+        return library.finding(RULE, problem, "rename it, or check which build made it", severity="warning")
+    return None
 
 
 def _mismatch(library: Library, difference: str, is_proven: bool = True) -> Finding:
