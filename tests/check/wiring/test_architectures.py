@@ -47,7 +47,9 @@ def test_a_copied_row_keeps_a_value_of_its_original(warns, check):
     faulty = edited(correct, "aarch64", "x86_64")
     warns(correct, faulty, "matrix-row-mixed", "`folder: arm64`", "`target: x86_64-apple-darwin`")
     hosts = {file: text.replace("target", "host") for file, text in faulty.items()}
-    assert "matrix-row-mixed" not in {each.rule for each in check(hosts)}
+    tool = "steps: [{uses: actions/setup-python@v6, with: {architecture: '${{ matrix.folder }}'}}, "
+    for files in (hosts, edited(faulty, "steps: [", tool)):
+        assert "matrix-row-mixed" not in {each.rule for each in check(files)}
 
 
 def test_a_download_goes_to_another_architectures_folder(warns):

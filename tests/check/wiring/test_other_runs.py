@@ -56,3 +56,10 @@ def test_a_regular_expression_gives_each_artifact_a_folder_unless_they_are_merge
     second = "\n      - {uses: actions/upload-artifact@v7, with: {name: wheat, path: docs}}\n"
     correct[".github/workflows/wheels.yml"] = BUILD[".github/workflows/wheels.yml"].rstrip() + second
     warns(correct, edited(correct, "multiple: true", "multiple: false"), "download-unused", "`wheels`")
+
+
+def test_a_caller_in_another_repository_may_upload_what_an_input_asks_for(twins):
+    jobs = "\ntry: {steps: [{if: inputs.server != '', DOWN, with: {name: server}}]}"
+    inputs = "{inputs: {server: {type: string}}}"
+    correct = workflow(jobs, f"{{workflow_dispatch: {inputs}, workflow_call: {inputs}}}")
+    twins(correct, workflow(jobs, f"{{workflow_dispatch: {inputs}}}"), "artifact-missing", "`server`")

@@ -151,7 +151,7 @@ def test_artifacts_keep_their_own_folders_in_the_jar(warns, check):
     correct = releasing(MERGED, "run: gradle publish") | loader('copy(getResource("/" + platform))')
     correct = edited(correct, "out/libtone.so", "out")
     faulty = edited(correct, "multiple: true", "multiple: false")
-    warns(correct, faulty, "download-not-merged", f"{RESOURCES}/lib-linux-x64")
+    warns(correct, faulty, "download-too-deep", f"{RESOURCES}/lib-linux-x64")
     assert check(faulty | loader('copy(getResource("/lib-" + platform))')) == []
 
 
@@ -188,15 +188,24 @@ def test_the_loader_looks_below_its_own_package(warns):
     warns(correct, faulty, "loader-path", "org/tone/loading")
 
 
-def test_jna_does_not_look_below_the_platforms_folder(warns):
+def test_an_upload_of_two_paths_keeps_the_folders_of_its_build(warns):
     download = f"{{DOWN, with: {{name: lib-linux-x64, path: {RESOURCES}/linux-x86-64}}}}"
     correct = edited(releasing(download, "run: gradle publish"), "x64, arm64", "x64")
-    correct[LOADER] = "import com.sun.jna.Native;"
     faulty = edited(correct, "out/libtone.so", '"out/release/libtone.so\\nout/extra/libtone.so"')
-    warns(correct, faulty, "loader-path", "JNA looks only right in linux-x86-64")
+    warns(correct, faulty, "download-too-deep", "linux-x86-64/release")
 
 
 def test_jar_stores_a_file_under_the_path_that_it_is_given(warns):
     script = "run: jar uf tone.jar -C incoming natives"
     correct = releasing("{DOWN, with: {path: incoming}}", script) | loader('copy(getResource("/" + name))')
     warns(correct, edited(correct, "-C incoming ", "incoming/"), "loader-path", "below incoming/")
+
+
+def test_an_artifacts_name_has_a_slash(twins):
+    correct = uploading("run: make", "out/libtone.so", "lib-linux-amd64")
+    twins(correct, edited(correct, "linux-amd64", "linux/amd64"), "artifact-name", "`/`")
+
+
+def test_platform_folders_from_the_resources_are_merged_at_the_top(twins):
+    correct = edited(releasing(MERGED, "run: gradle publish"), "out/libtone.so", f"{RESOURCES}/linux-*")
+    twins(correct, edited(correct, f", path: {RESOURCES}}}", "}"), "download-too-high", severity="warning")

@@ -11,7 +11,7 @@ _STAGES = (
     ("unknown-job", "unknown-pom", "unknown-profile", "artifact-version", "artifact-missing"),
     ("step-never-runs",),
     ("profile-not-deployed", "missing-file", "not-in-checkout"),
-    ("download-unused", "download-too-high", "download-not-merged", "wrong-folder"),
+    ("download-unused", "download-too-high", "download-too-deep", "wrong-folder"),
     ("release-incomplete",),
     ("binary-not-published",),
     ("empty-folder", "platform-not-built", "publishes-no-binary", "script-omits-binary"),

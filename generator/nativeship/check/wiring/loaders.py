@@ -11,7 +11,6 @@ from typing import NamedTuple
 from nativeship.core.findings import Place
 from nativeship.facts.libraries import is_library_name
 from nativeship.facts.wiring import listed, mapped
-from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in
 from nativeship.formats.paths import Glob, covers, glob_of, shown
 from nativeship.formats.sources import Sources, place_of_match
@@ -85,13 +84,6 @@ def named_libraries(module: str, sources: Sources) -> Iterator[tuple[Glob, Place
         for found in re.finditer(r'"/?((?:[\w.-]+/)+[\w.+-]+)"', text):
             if is_library_name(found[1].rpartition("/")[2]):
                 yield glob_of(found[1]), place_of_match(file, found).labelled("read from here")
-
-
-def is_below_a_jna_folder(folder: Glob, module: str, sources: Sources) -> bool:
-    """JNA looks only right inside the platform's folder."""
-    named = platform_in(folder[0])
-    is_deeper = bool(folder[1:]) and is_literal(folder[1]) and not named.rest
-    return is_deeper and bool(named.os and named.arch) and _leaves_loading_to_jna(module, sources)
 
 
 def unknown_word(names: list[str], sources: Sources) -> str | None:

@@ -141,7 +141,7 @@ words:
   diagnostics: >-
     asan bench benchmark benchmarks cache ccache checksum checksums cov coverage crash dbg debug debuginfo digest digests doc docs
     documentation dsym dump dumps error errors failure fuzz headers jacoco javadoc junit log logs metadata msan pages pdb pdbs profile pyodide
-    report reports result results sanitizer sarif sbom screenshots site surefire symbols test tests tsan ubsan validate verify
+    report reports result results sanitizer sarif sbom screenshots site smoketest surefire symbols test tests tsan ubsan validate verify
   # Files with these extensions are for users, but are neither libraries nor wheels.
   package-extensions: aar apk appimage deb dmg exe jar msi node nupkg rpm wasm
   # Folders that builds make without being told.

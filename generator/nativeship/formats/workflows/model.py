@@ -424,6 +424,13 @@ class CargoCommand(Opaque):
     output: Glob = ()
 
 
+@dataclass(eq=False, repr=False)
+class JarUpdate(Opaque):
+    """A `jar uf` at the top of the workspace, which stores each of `entries` under that same path."""
+
+    entries: tuple[Glob, ...] = ()
+
+
 class GitCommit(Opaque):
     """`git add` or `git commit`, which may keep any file but makes none."""
 

@@ -12,6 +12,7 @@ from nativeship.formats.workflows.model import (
     Effect,
     GitCommit,
     GradleCommand,
+    JarUpdate,
     MavenCommand,
     Opaque,
     PackageCommand,
@@ -169,6 +170,14 @@ def _git(call: Invocation) -> Iterator[Effect]:
         yield GitCommit(call.step, " ".join(call.command.words))
 
 
+def _jar(call: Invocation) -> Iterator[Effect]:
+    match call.arguments:
+        case [mode, _, *files] if "u" in mode[:2] and "-C" not in files and not call.command.folder:
+            yield JarUpdate(call.step, " ".join(call.command.words), entries=tuple(map(call.path, files)))
+        case _:
+            yield call.opaque()
+
+
 def _nativeship(call: Invocation) -> Iterator[Effect]:
     operands = call.operands("-c")
     verb = operands[:1]
@@ -197,6 +206,7 @@ TOOLS: dict[str, Callable[[Invocation], Iterator[Effect]]] = {
     "git": _git,
     "gradle": _gradle,
     "gradlew": _gradle,
+    "jar": _jar,
     "maturin": _maturin,
     "mvn": _maven,
     "mvnw": _maven,

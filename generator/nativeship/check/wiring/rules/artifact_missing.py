@@ -31,6 +31,12 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 yield from _not_in_the_run(download, artifacts, flow)
 
 
+def _may_come_from_a_caller(download: ArtifactDownload, flow: Flow) -> bool:
+    """Whether an input switches the step on, in a workflow that another repository can call."""
+    contexts = {each.path[0] for each in references_in(flow.schedule.conditions(download.step))}
+    return "workflow_call" in flow.pipeline.workflow.triggers and "inputs" in contexts
+
+
 def _in_no_workflow(download: ArtifactDownload, trace: Trace) -> Iterator[Suspicion]:
     """It reads an unknown run of this repository, and other jobs upload only a similar name."""
     others = (each for flow in trace.flows for each in flow.uploads if each.job is not download.job)
@@ -74,7 +80,7 @@ def _closest(
 def _may_come_unseen(flow: Flow, download: ArtifactDownload) -> bool:
     earlier = [job for each in flow.earlier for job in each.pipeline.jobs]
     jobs = earlier if download.run else download.job.upstream or [download.job]
-    return any(job.may_upload_unseen for job in jobs)
+    return any(job.may_upload_unseen for job in jobs) or _may_come_from_a_caller(download, flow)
 
 
 def _opening(download: ArtifactDownload) -> str:

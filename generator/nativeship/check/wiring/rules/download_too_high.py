@@ -112,7 +112,8 @@ def _misplaced(
     flow: Flow, download: ArtifactDownload, folders: list[Glob], publisher: PublishingStep
 ) -> Iterator[Suspicion]:
     for upload in flow.deliveries[download]:
-        if upload not in flow.binaries or not _has_no_layout(flow, upload):
+        may_bring_its_folders = not _has_no_layout(flow, upload) and not resource_folder(upload.root)
+        if upload not in flow.binaries or may_bring_its_folders:
             continue
         twins = (each for each, uploads in flow.deliveries.items() if upload in uploads and each.merged)
         shown_at = [(each.folder, each.folder_at.labelled(f"`{each.job.id}` puts it here")) for each in twins]

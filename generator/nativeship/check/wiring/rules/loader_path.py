@@ -7,13 +7,11 @@ the folders after the artifacts, the matrix's names for the platforms are compar
 the library fails to load. It is a warning, because the sources are only searched as text.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from nativeship.check.wiring.loaders import (
     Spelling,
-    is_below_a_jna_folder,
     misspelt_for_jna,
     named_libraries,
     other_package,
@@ -28,10 +26,10 @@ from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.core.findings import Place
 from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in, words_in
-from nativeship.formats.paths import Glob, folder_of, glob_of, is_known, relative_to, select, shown
+from nativeship.formats.paths import Glob, folder_of, is_known, relative_to, select, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.evaluate import scalars_in
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, Opaque
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, JarUpdate, Opaque
 
 RULE = "loader-path"
 
@@ -39,7 +37,7 @@ RULE = "loader-path"
 def check(trace: Trace) -> Iterator[Suspicion]:
     yield from list(_downloads(trace)) or list(_matrix_rows(trace)) or _scripts(trace)
     yield from _file_names(trace)
-    yield from _added_with_jar(trace)
+    yield from _added_to_a_jar(trace)
 
 
 def _matrix_rows(trace: Trace) -> Iterator[Suspicion]:
@@ -134,11 +132,6 @@ def _downloads(trace: Trace) -> Iterator[Suspicion]:
             )
         elif right := next(filter(None, spellings), None):
             yield _suspicion(opening, here, right)
-        elif is_below_a_jna_folder(folder, module, sources):
-            message = f"{opening}, but JNA looks only right in {folder[0]}"
-            yield Suspicion(
-                message, (here,), "an artifact keeps its folders below those that its paths share"
-            )
         elif word := unknown_word(_typed_parts(folder, download), sources):
             message = f"{opening}, but no source or build file has the word `{word}`"
             yield Suspicion(message, (here,), "download them to where the loader looks")
@@ -172,23 +165,17 @@ def _file_names(trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _added_with_jar(trace: Trace) -> Iterator[Suspicion]:
-    """Without `-C`, `jar` stores each file under the path that it is given."""
-    downloads = (each for flow in trace.flows for each in flow.deliveries if each.folder)
-    for leg in dict.fromkeys(each.leg for each in downloads):
-        folders = {each.folder[0] for each in leg.all(ArtifactDownload) if each.folder}
-        for step, command in leg.commands:
-            match command.words:
-                case ["jar", mode, _, *files] if re.fullmatch("-?u[vf]+", mode) and "-C" not in files:
-                    tops = (glob_of(each)[0] for each in files if "/" in each.removeprefix("./"))
-                    top = next((each for each in tops if each in folders and not command.folder), None)
-                    if top and is_literal(top) and not is_in_a_file(top, "jvm", trace.sources):
-                        yield Suspicion(
-                            f"job `{leg.job.id}` adds libraries to the jar below {top}/, "
-                            "which no source file mentions",
-                            (step.place,),
-                            f"write `-C {top}` before each file's name",
-                        )
+def _added_to_a_jar(trace: Trace) -> Iterator[Suspicion]:
+    for update in (each for flow in trace.flows for each in flow.pipeline.all(JarUpdate)):
+        downloads = {each.folder[:1] for each in update.leg.all(ArtifactDownload)}
+        folders = (path[0] for path in update.entries if path[1:] and path[:1] in downloads)
+        folder = next(filter(is_literal, folders), None)
+        if folder and not is_in_a_file(folder, "jvm", trace.sources):
+            yield Suspicion(
+                f"job `{update.job.id}` adds libraries to the jar below {folder}/, which no source mentions",
+                (update.step.place,),
+                f"write `-C {folder}` before each file's name",
+            )
 
 
 def _typed_parts(folder: Glob, download: ArtifactDownload) -> list[str]:

@@ -30,11 +30,15 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 def _architectures(leg: Leg) -> dict[str, str]:
     """The values of its row that name one architecture to build for."""
+    mentions = leg.job.workflow.mentions(leg.job.place, "matrix")
+    # `setup-python` and its kin take the architecture of the tool that they install.
+    for_tools = {".".join(each.reference.path[1:]) for each in mentions if each.key == "architecture"}
     return {
         key: value
         for key, value in _values(leg.row, "")
         if len(traits_of(value).architectures) == 1
         and value not in leg.runner
+        and key not in for_tools
         and not has_word(key, "build-machines")
     }
 

@@ -61,7 +61,7 @@ def _other_architecture(upload: ArtifactUpload, native: str) -> str | None:
     named = traits_of(upload.name)
     if not named.architectures and leg.job.legs[1:]:
         named = traits_of(" ".join(each for each in scalars_in(leg.row) if each != leg.runner))
-    is_for_the_runner = named.systems <= traits_of(leg.runner).systems
+    is_for_the_runner = named.systems <= traits_of(leg.runner).systems and "wasm" not in upload.name.lower()
     return min(named.architectures) if is_for_the_runner and named.contradicts(traits_of(native)) else None
 
 

@@ -48,7 +48,7 @@ from nativeship.formats.workflows.nodes import text_at
 
 RULE = "wrong-output"
 
-_BUILDS = r"bdist_wheel|-m build|(?:cargo|maturin|poetry|uv) build|cibuildwheel|gradlew|\bmvnw?\b"
+_BUILDS = r"auditwheel|bdist_wheel|-m build|(?:cargo|maturin|poetry|uv) build|cibuildwheel|gradlew|\bmvnw?\b"
 _OUTPUT_FOLDERS = {
     "build": ("settings.gradle", "settings.gradle.kts", "CMakeLists.txt"),
     "dist": ("pyproject.toml",),

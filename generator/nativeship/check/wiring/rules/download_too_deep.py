@@ -1,0 +1,117 @@
+"""A job's libraries land below the folder where Maven, Gradle or the loader looks for them.
+
+Without `merge-multiple`, each artifact gets a folder of its own name. And an upload of several paths keeps
+all their folders below the one that they share, such as `tone/build/`. The jar is published, and the
+libraries are missing from it or fail to load. It is a warning, and is left out if a later step or a loader
+knows those folders.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from nativeship.check.wiring.mentions import is_in_a_file, later_texts, mentions
+from nativeship.check.wiring.naming import traits_of
+from nativeship.check.wiring.proof import Suspicion
+from nativeship.check.wiring.trace import Trace
+from nativeship.check.wiring.trace.flow import Flow
+from nativeship.check.wiring.trace.gradle import resource_folder
+from nativeship.formats.holes import has_hole
+from nativeship.formats.paths import Glob, covers, folder_of, is_known, shown
+from nativeship.formats.sources import Sources
+from nativeship.formats.workflows.model import (
+    ArtifactDownload,
+    ArtifactUpload,
+    Copy,
+    GradleCommand,
+    MavenCommand,
+    Opaque,
+)
+
+RULE = "download-too-deep"
+
+_BUILD_FOLDERS = frozenset({"build", "release", "target"})
+
+
+def check(trace: Trace) -> Iterator[Suspicion]:
+    for flow in trace.flows:
+        yield from _not_merged(flow, trace)
+        yield from _with_build_folders(flow, trace.sources)
+
+
+def _with_build_folders(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
+    for download, uploads in flow.deliveries.items():
+        for upload in (each for each in uploads if flow.has_libraries(each) and each.paths[1:]):
+            kept = [folder_of(path)[len(upload.root) :] for path in upload.paths]
+            if () in kept or not is_known(kept[0]) or _BUILD_FOLDERS.isdisjoint(kept[0]):
+                continue
+            target = _platform_folder(download, upload, flow)
+            texts = chain(later_texts(download), sources.texts("jvm"))
+            if target and not any(f"{shown(kept[0])}/" in text for _, text in texts):
+                yield Suspicion(
+                    f"job `{download.job.id}` gets the libraries of `{upload.name}` "
+                    f"in {shown(target + kept[0])}, and not right in {shown(target)}",
+                    (
+                        upload.paths_at.labelled("their folders are kept"),
+                        download.folder_at.labelled("downloaded here"),
+                    ),
+                    "copy the libraries into one folder, and upload that",
+                )
+
+
+def _platform_folder(download: ArtifactDownload, upload: ArtifactUpload, flow: Flow) -> Glob | None:
+    """The one into which the whole artifact goes, and where a JVM build then finds it."""
+    if not download.precedes(GradleCommand) and not download.precedes(MavenCommand):
+        return None
+    copies = [
+        copy
+        for copy in download.leg.all(Copy)
+        if any(file.origin is upload and not file.anywhere for file in flow.copied.get(copy, ()))
+    ]
+    if not all(each.source[-1:] == ("*",) or each.how == "contents" for each in copies):
+        return None
+    folder = copies[-1].target if copies else download.folder if download.merged else ()
+    return folder if traits_of(shown(folder[-1:])).names_a_build else None
+
+
+def _not_merged(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+    for download, uploads in flow.deliveries.items():
+        builds = [each for each in uploads if flow.has_libraries(each)]
+        if download.merged or len(builds) < 2 or not _is_where_they_belong(download, builds):
+            continue
+        if _goes_straight_to_the_build(download, flow) and not any(
+            _is_known(each.name, download, trace.sources) for each in builds
+        ):
+            yield Suspicion(
+                f"job `{download.job.id}` gets its libraries in folders such as "
+                f"{shown((*download.folder, builds[0].name))}, which nothing mentions",
+                (download.folder_at.labelled("downloaded here"),),
+                "add `merge-multiple: true`",
+            )
+
+
+def _is_where_they_belong(download: ArtifactDownload, builds: list[ArtifactUpload]) -> bool:
+    """Whether the folder is packed into a jar, or is the one that they were built in."""
+    folder = download.folder
+    return bool(folder) and bool(resource_folder(folder) or all(each.root == folder for each in builds))
+
+
+def _goes_straight_to_the_build(download: ArtifactDownload, flow: Flow) -> bool:
+    copied = (file for files in flow.copied.values() for file in files if file.download is download)
+    if any(covers(download.folder, file.path) for file in copied):
+        return False
+    programs = [each for each in download.later if isinstance(each, Opaque | MavenCommand)]
+    others = [each for each in programs if not isinstance(each, GradleCommand | MavenCommand)]
+    return len(others) < len(programs) and not any(
+        mentions(each.text, download.folder[-1]) for each in others
+    )
+
+
+def _is_known(name: str, download: ArtifactDownload, sources: Sources) -> bool:
+    """A loader may compute a name that is only a platform's, and one that cannot be seen may know any."""
+    return (
+        has_hole(name)
+        or not sources.names_of("jvm")
+        or not traits_of(name).rest
+        or any(mentions(text, name) for _, text in later_texts(download))
+        or any(is_in_a_file(name, kind, sources) for kind in ("build", "jvm"))
+    )
