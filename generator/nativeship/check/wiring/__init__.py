@@ -1,10 +1,10 @@
 """Follow each binary through a repository's workflows and POMs, without looking at the spec or the plan.
 
-`formats/workflows/` reads what each step does to files. `trace/` simulates that, and records where each
-file goes. The modules in `rules/` look for faults in that record, and `proof` decides which of them are
-errors. `trail` says how far the record reaches. Where it ends, `mentions`, `folder_names`, `loaders`,
-`promises` and `cargo_output` tell the rules what the text of the repository's other files suggests, and
-`naming` and `siblings` what the artifacts' names do.
+1. `formats/workflows/` reads what each step does to files.
+2. `trace/` simulates that, and records where each file goes. `naming` tells it which artifacts are binaries.
+3. `rules/` look for faults in that record, with the help of `losses` and `heuristics/`.
+4. `proof` decides which faults are errors. `silence` and `folding` leave out those that are not shown.
+5. `trail` says how far the binaries were followed, and `graph` draws their paths.
 """
 
 from collections.abc import Callable
@@ -12,17 +12,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from nativeship.check.wiring.folding import folded, without_consequences
-from nativeship.check.wiring.proof import judged
+from nativeship.check.wiring.folding import fold_repeats, without_consequences
+from nativeship.check.wiring.proof import to_finding
 from nativeship.check.wiring.rules import RULES
-from nativeship.check.wiring.silence import unsilenced
+from nativeship.check.wiring.silence import without_silenced
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trail import Trail, trail_of
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.sources import Sources
 
 Origin = Callable[[Place], Place]
-"""Leads from a place in a generated file to where it is edited."""
+"""A function from a place in a generated file to the place where it is edited."""
 
 
 class Wiring(NamedTuple):
@@ -60,7 +60,7 @@ class Wiring(NamedTuple):
 def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     sources = Sources(root)
     trace = Trace(sources, skim=True)
-    found = [judged(rule.RULE, each, trace) for rule in RULES for each in rule.check(trace)]
+    found = [to_finding(rule.RULE, each, trace) for rule in RULES for each in rule.check(trace)]
     # Matrix legs and reusable workflows repeat a fault, which is still fixed in one place.
     distinct: dict[object, Finding] = {}
     for finding in sorted(found, key=lambda each: each.severity):
@@ -68,12 +68,12 @@ def analyse(root: Path, origin: Origin = lambda place: place) -> Wiring:
     shown = {
         finding: each
         for finding in distinct.values()
-        for each in unsilenced([_at_origin(finding, origin)], sources)
+        for each in without_silenced([_at_origin(finding, origin)], sources)
     }
     unreadable = [*dict.fromkeys(sources.findings)]
     causes = _in_order([shown[each] for each in without_consequences([*shown], trace)])
     return Wiring(
-        _in_order([*unreadable, *folded(causes)]),
+        _in_order([*unreadable, *fold_repeats(causes)]),
         _in_order([*unreadable, *shown.values()]),
         sorted({*sources.files, *trace.poms.read}),
         trace,
@@ -86,7 +86,7 @@ def _in_order(findings: list[Finding]) -> list[Finding]:
 
 
 def _at_origin(finding: Finding, origin: Origin) -> Finding:
-    """What stays in a generated file comes last, since the first place is where to edit."""
+    """The finding with its places moved to where they are edited. Places in generated files come last."""
     generated = {place.file for place in finding.places if origin(place) != place}
     places = sorted(map(origin, finding.places), key=lambda place: place.file in generated)
     return replace(finding, places=tuple(places))

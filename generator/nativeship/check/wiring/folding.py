@@ -34,9 +34,9 @@ _MINOR = (
     "unknown-matrix-key",
     "upload-may-be-empty",
 )
-"""Their warnings are almost never faults, so each rule gets one for the whole repository.
+"""Rules whose warnings are almost never faults. Each gets one warning for the whole repository.
 
-One that only a doubt keeps from being an error is shown by itself.
+A warning that would be an error but for a doubt is still shown by itself.
 """
 
 
@@ -58,8 +58,8 @@ def without_consequences(findings: list[Finding], trace: Trace) -> list[Finding]
     return [each for each in findings if each not in explained]
 
 
-def folded(findings: list[Finding]) -> Iterator[Finding]:
-    """Findings of one rule that have one place to edit become one."""
+def fold_repeats(findings: list[Finding]) -> Iterator[Finding]:
+    """Merge the findings of one rule that have the same place to edit."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
         place = each.places[_SHARED_PLACE.get(each.rule, 0) % len(each.places)]
@@ -76,7 +76,7 @@ def _is_minor(finding: Finding) -> bool:
 
 
 def _jobs_of(finding: Finding, trace: Trace) -> set[WorkflowJob]:
-    """The jobs that hold the first of its places that is in a workflow."""
+    """The jobs in which a finding lies, by the first of its places that is in a workflow."""
     for place in finding.places:
         before = [job for job in trace.jobs if job.place.file == place.file and job.place.line <= place.line]
         if before:

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from nativeship.check.wiring.mentions import is_mentioned
+from nativeship.check.wiring.heuristics.mentions import is_mentioned
 from nativeship.check.wiring.naming import has_word, kind_of, platform_of, traits_of
 from nativeship.check.wiring.proof import Proof
 from nativeship.check.wiring.trace import Trace
@@ -21,15 +21,15 @@ from nativeship.formats.workflows.model import (
 )
 
 
-class Unused(NamedTuple):
-    """The step that should read a download. It is `sure` if no program may have read it either."""
+class UnusedDownload(NamedTuple):
+    """The step that should read a download. `sure` means that no program may have read it either."""
 
     consumer: Effect
     sure: bool
 
 
 @cache
-def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, Unused]:
+def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, UnusedDownload]:
     """The downloads of binaries that a packing or publishing job ignores."""
     passed_on = [upload for upload in flow.taken if upload in flow.downloaded and kind_of(upload)]
     consumers = [*passed_on, *(each.effect for each in flow.packers + flow.publishers[::-1])]
@@ -51,18 +51,18 @@ def unused_downloads(trace: Trace, flow: Flow) -> dict[ArtifactDownload, Unused]
             download not in perhaps_used and download.wanted != HOLE and not _has_another_use(download)
         )
         if is_untouched:
-            unused[download] = Unused(consumer, True)
+            unused[download] = UnusedDownload(consumer, True)
         elif download in flow.deleted or not (
             download in copied
             or has_word(shown(download.folder), "diagnostics")
             or is_mentioned(download, download.folder, trace.sources)
         ):
-            unused[download] = Unused(consumer, False)
+            unused[download] = UnusedDownload(consumer, False)
     return unused
 
 
 def _has_another_use(download: ArtifactDownload) -> bool:
-    """Whether it may be a build's input, or be there for tests."""
+    """Whether the download may be a build's input, or be there for tests."""
     folder = shown(download.folder)
     for effect in download.later:
         if isinstance(effect, Opaque) or (isinstance(effect, Write) and effect.built):
@@ -77,7 +77,7 @@ def _has_another_use(download: ArtifactDownload) -> bool:
 
 
 def proof_of_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> Proof | None:
-    """That a step which waits for an upload goes without its files."""
+    """The proof that a publishing step waits for an upload, and then publishes without its files."""
     if upload.job not in publisher.job.upstream or publisher.channel == "elsewhere":
         return None
     effect, platform = publisher.effect, platform_of(upload)
@@ -89,9 +89,9 @@ def proof_of_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep)
 
 def explain_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> tuple[str, Place, str]:
     """Why a step does not get an upload's files: in words, where that shows, and what to do."""
-    job, gatherer = publisher.job, _gatherer(flow, publisher)
+    job, main_download = publisher.job, _main_download(flow, publisher)
     downloads = publisher.effect.leg.all(ArtifactDownload) + (
-        gatherer.leg.all(ArtifactDownload) if gatherer else []
+        main_download.leg.all(ArtifactDownload) if main_download else []
     )
     if download := next((each for each in downloads if upload in flow.origins_in(each)), None):
         cause = f"`{download.job.id}` downloads it to {shown(download.folder)} and leaves it there"
@@ -105,17 +105,17 @@ def explain_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) 
         place = job.place_of("if").labelled("runs without it")
         advice = f"let `{upload.job.id}` upload it whenever `{job.id}` runs"
         return f"it is not uploaded when `{job.id}` runs", place, advice
-    job = gatherer.job if gatherer else job
-    place = gatherer.wanted.place if gatherer and not gatherer.by_name else job.place
+    job = main_download.job if main_download else job
+    place = main_download.wanted.place if main_download and not main_download.by_name else job.place
     advice = f"download `{upload.name}` in `{job.id}`"
-    if gatherer and not gatherer.by_name and not traits_of(upload.name).backends:
-        advice += f" or rename it to fit `{gatherer.wanted}`"
+    if main_download and not main_download.by_name and not traits_of(upload.name).backends:
+        advice += f" or rename it to fit `{main_download.wanted}`"
     if upload.job not in job.upstream and upload.job in flow.schedule:
         advice += f", and add `{upload.job.id}` to its `needs`"
     return f"`{job.id}` does not download it", place.labelled("never downloaded here"), advice
 
 
-def _gatherer(flow: Flow, publisher: PublishingStep) -> ArtifactDownload | None:
+def _main_download(flow: Flow, publisher: PublishingStep) -> ArtifactDownload | None:
     """The download that brings the step's other binaries from their builds, the nearest to it first."""
     job, binaries = publisher.job, publisher.origins & flow.binaries.keys()
     downloads = [

@@ -31,7 +31,7 @@ _ARCHIVE = (".zip", ".tar", ".gz", ".tgz", ".xz", ".zst", ".7z", ".*")
 
 
 class Traits(NamedTuple):
-    """The words of a name, sorted by what they say. `rest` is what it shares with its siblings."""
+    """The words of a name, grouped by meaning. `rest` has the others, which sibling builds share."""
 
     systems: frozenset[str]
     architectures: frozenset[str]
@@ -60,7 +60,7 @@ class Traits(NamedTuple):
 
 
 def _families(architectures: frozenset[str]) -> frozenset[str]:
-    """People write `arm` and `x86` for the 64-bit kinds too."""
+    """The CPU families, `arm` or `x86` for example. People write those for the 64-bit kinds too."""
     return frozenset(name.replace("aarch", "arm")[:3] for name in architectures - {"universal2"})
 
 
@@ -85,12 +85,12 @@ def words_of(text: str) -> list[str]:
 
 @cache
 def has_word(text: str, *lists: str) -> bool:
-    forms = _forms(text)
+    forms = _word_forms(text)
     return any(not listed("words", name).isdisjoint(forms) for name in lists)
 
 
 @cache
-def _forms(text: str) -> set[str]:
+def _word_forms(text: str) -> set[str]:
     words = words_of(text)
     return {*words, *[word.rstrip(digits) for word in words]}
 
@@ -122,14 +122,14 @@ def is_unusual_platform(name: str) -> bool:
 
 @cache
 def platform_of(upload: ArtifactUpload) -> BuildTarget | None:
-    """From the artifact's name, or else its path, its matrix row, its job, its build flags or its runner."""
+    """An upload's platform, from its name, or else its path, matrix row, job, build flags or runner."""
     leg = upload.leg
     row = [value for value in scalars_in(leg.row) if value != leg.runner]
     flags = _FLAG.findall(" ".join(step.command for step in leg.all(Opaque)))
     texts = (upload.name, " ".join(map("/".join, upload.paths)), " ".join(row), leg.job.id, " ".join(flags))
     stated, runner = [traits_of(text) for text in texts], traits_of(leg.runner)
-    systems = _first(each.systems for each in stated)
-    architectures = _first(each.architectures for each in stated)
+    systems = _first_non_empty(each.systems for each in stated)
+    architectures = _first_non_empty(each.architectures for each in stated)
     is_stated = bool(systems and architectures)
     systems, architectures = systems or runner.systems, architectures or runner_architecture(leg.runner)
     if len(systems) != 1 or len(architectures) != 1:
@@ -138,11 +138,11 @@ def platform_of(upload: ArtifactUpload) -> BuildTarget | None:
     return BuildTarget(min(systems) + libc, min(architectures), is_stated)
 
 
-def _first(answers: Iterable[frozenset[str]]) -> frozenset[str]:
+def _first_non_empty(answers: Iterable[frozenset[str]]) -> frozenset[str]:
     return next(filter(None, answers), frozenset())
 
 
-def is_a_slip(typed: str, meant: str) -> bool:
+def is_a_typo(typed: str, meant: str) -> bool:
     """Whether they differ in case, by one letter or by a swap of two, and not in the platform they name."""
     if typed.lower() == meant.lower() or abs(len(typed) - len(meant)) > 1 or len(meant) < 3:
         return typed != meant and typed.lower() == meant.lower()
@@ -157,7 +157,7 @@ def is_a_slip(typed: str, meant: str) -> bool:
 
 
 def is_named_for_publishing(job: WorkflowJob) -> bool:
-    """The name of a called job starts with its caller's, which may be `release` whatever the job does."""
+    """Whether a job's name says that it publishes. A called job's own name can overrule its caller's."""
     own = job.title.rpartition("/")[2] if job.caller else job.title
     if has_word(own, "follow-ups") or (has_word(own, "inspections") and not has_word(own, "publishing")):
         return False
@@ -170,7 +170,7 @@ def is_library(name: str) -> bool:
 
 
 def systems_of_library(name: str) -> list[str]:
-    """Those whose shared libraries have the name's extension."""
+    """The systems whose shared libraries have the name's extension."""
     return mapped("words", "library-systems").get(name.rpartition(".")[2], "").split()
 
 
@@ -182,7 +182,7 @@ def _makes_wheels(effect: Effect) -> bool:
 
 @cache
 def is_diagnostic(upload: ArtifactUpload) -> bool:
-    """By its name, or by its paths if only a run can tell the name."""
+    """Whether an upload holds logs, tests or symbols: by its name, or by its paths if that is unknown."""
     return has_word(
         upload.name if words_of(upload.name) else " ".join(map(shown, upload.paths)), "diagnostics"
     )
@@ -190,7 +190,7 @@ def is_diagnostic(upload: ArtifactUpload) -> bool:
 
 @cache
 def kind_of(upload: ArtifactUpload) -> Kind | None:
-    """None for what is not meant for users: logs, reports, symbols and whatever gives no sign."""
+    """The kind of files in an upload. None for logs, reports, symbols and whatever gives no sign."""
     if is_diagnostic(upload) or Operation("failure") in parts_of(upload.step.condition):
         return None
     files = [path[-1].lower() for path in upload.paths if is_file(path)]
@@ -227,7 +227,7 @@ def _kind_by_words(upload: ArtifactUpload) -> Kind | None:
 
 @cache
 def is_for_one_platform(upload: ArtifactUpload) -> bool:
-    """Whether it holds native code, unlike a plain jar or a source archive."""
+    """Whether an upload holds native code, unlike a plain jar or a source archive."""
     if has_word(upload.name, "may-be-empty"):
         return False
     has_libraries = any(is_library(path[-1]) for path in upload.paths if path) or has_word(

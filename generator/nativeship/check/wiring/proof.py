@@ -52,7 +52,7 @@ class Suspicion(NamedTuple):
     proof: Proof | None = None
 
 
-def judged(rule: str, suspicion: Suspicion, trace: Trace) -> Finding:
+def to_finding(rule: str, suspicion: Suspicion, trace: Trace) -> Finding:
     message, places, advice, proof = suspicion
     finding = Finding(rule, message, places, advice, "warning")
     if proof is None:
@@ -63,6 +63,7 @@ def judged(rule: str, suspicion: Suspicion, trace: Trace) -> Finding:
 
 
 def _doubts(proof: Proof, trace: Trace) -> Iterator[str]:
+    """The reasons why the files do not prove the fault."""
     if proof.job is None:
         return
     if proof.unless:
@@ -76,7 +77,7 @@ def _doubts(proof: Proof, trace: Trace) -> Iterator[str]:
         yield "the job downloads from another run, which may be of another commit"
     if not proof.fails and not _leads_to_a_release(job, flow, trace):
         yield f"no known publishing step depends on `{job.id}` for its files"
-    yield from _about_running(proof, flow)
+    yield from _doubts_about_running(proof, flow)
     for value in proof.values:
         text = value if isinstance(value, str) else shown(value)
         if has_hole(text.replace("«github.", "")):
@@ -85,13 +86,13 @@ def _doubts(proof: Proof, trace: Trace) -> Iterator[str]:
         if unknown := _unknown_part(effect, flow):
             yield f"{unknown} at {effect.step.place} cannot be followed"
     if proof.absent is not None:
-        yield from _about_the_checkout(proof.absent, job, trace)
+        yield from _doubts_about_checkout(proof.absent, job, trace)
     if proof.all_uploads or proof.all_downloads:
-        yield from _about_artifacts(proof, job, flow, trace)
+        yield from _doubts_about_artifacts(proof, job, flow, trace)
 
 
 def _leads_to_a_release(job: WorkflowJob, flow: Flow, trace: Trace) -> bool:
-    """Whether it has a known publishing step, or uploads files that a job before such a step downloads."""
+    """Whether the job has a known publishing step, or uploads files that are downloaded before one."""
     jobs = {job, *job.called}
     flows = [each for each in trace.flows if each is flow or flow in each.earlier]
     publishers = {step.job for each in flows for step in each.publishers if step.channel != "elsewhere"}
@@ -105,7 +106,7 @@ def _leads_to_a_release(job: WorkflowJob, flow: Flow, trace: Trace) -> bool:
     )
 
 
-def _about_running(proof: Proof, flow: Flow) -> Iterator[str]:
+def _doubts_about_running(proof: Proof, flow: Flow) -> Iterator[str]:
     effects = [each for each in proof.steps if each.job in flow.schedule]
     for effect in effects:
         if not effect.certain:
@@ -128,7 +129,7 @@ def _about_running(proof: Proof, flow: Flow) -> Iterator[str]:
 
 
 def _unknown_part(effect: Effect, flow: Flow) -> str:
-    """What it does that may make, move or rename files unseen."""
+    """Words for the part of a step that may make, move or rename files unseen. Empty if it has none."""
     match effect:
         case Opaque(command=command):
             return f"`{command.split()[0]}`" if command.strip() and not has_hole(command[0]) else "the step"
@@ -141,7 +142,7 @@ def _unknown_part(effect: Effect, flow: Flow) -> str:
     return ""
 
 
-def _about_the_checkout(path: Glob, job: WorkflowJob, trace: Trace) -> Iterator[str]:
+def _doubts_about_checkout(path: Glob, job: WorkflowJob, trace: Trace) -> Iterator[str]:
     leg = job.legs[0]
     if is_outside(path):
         yield f"{shown(path)} may be outside the workspace"
@@ -154,7 +155,7 @@ def _about_the_checkout(path: Glob, job: WorkflowJob, trace: Trace) -> Iterator[
             yield f"the job checks out `{ref}`"
 
 
-def _about_artifacts(proof: Proof, job: WorkflowJob, flow: Flow, trace: Trace) -> Iterator[str]:
+def _doubts_about_artifacts(proof: Proof, job: WorkflowJob, flow: Flow, trace: Trace) -> Iterator[str]:
     if trace.sources.findings:
         yield "not every file could be read"
     earlier = [each for other in flow.earlier for each in other.pipeline.jobs]

@@ -10,9 +10,9 @@ from nativeship.formats.sources import Sources
 _COMMENT = r"(?:#|<!--)\s*nativeship:\s*ignore\[([^\]]*)\](.*?)(?:-->|$)"
 
 
-def unsilenced(findings: list[Finding], sources: Sources) -> Iterator[Finding]:
+def without_silenced(findings: list[Finding], sources: Sources) -> Iterator[Finding]:
     for finding in findings:
-        comments = (found for place in finding.places for found in _comments_over(place, sources))
+        comments = (found for place in finding.places for found in _ignore_comments(place, sources))
         reasons = [found[2] for found in comments if finding.rule in re.split(r"[\s,]+", found[1])]
         if not reasons:
             yield finding
@@ -22,8 +22,8 @@ def unsilenced(findings: list[Finding], sources: Sources) -> Iterator[Finding]:
             )
 
 
-def _comments_over(place: Place, sources: Sources) -> Iterator[re.Match[str]]:
-    """Those on the place's line or right above it, and the same for each block that it is indented under."""
+def _ignore_comments(place: Place, sources: Sources) -> Iterator[re.Match[str]]:
+    """The comments on or right above the place's line, or the first line of a block that holds it."""
     if "nativeship:" not in sources.text(place.file) or not place.line:
         return
     lines = sources.lines(place.file)[: place.line]

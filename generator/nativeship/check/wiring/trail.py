@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nativeship.check.wiring.mentions import later_texts, mentions
+from nativeship.check.wiring.heuristics.mentions import later_texts, mentions
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.core.findings import Place, counted, listing
@@ -27,7 +27,7 @@ class BlindSpot(NamedTuple):
 class Trail(NamedTuple):
     """The names of the artifacts of binaries, by what became of them.
 
-    `reached` has those that surely get to each place where the repository publishes.
+    `reached` lists, for each channel, the artifacts that surely get there.
     """
 
     followed: list[str]
@@ -51,7 +51,7 @@ class Trail(NamedTuple):
 
 
 def trail_of(trace: Trace) -> Trail:
-    """Artifacts of one name count once, although several workflows may make them."""
+    """Summarise a trace. Artifacts of one name count once, although several workflows may make them."""
     reached: dict[Channel, dict[str, None]] = {}
     doubtful: dict[tuple[Channel, str], tuple[Flow, ArtifactUpload, PublishingStep]] = {}
     for flow in trace.flows:
@@ -79,7 +79,7 @@ def trail_of(trace: Trace) -> Trail:
     spots = [
         BlindSpot(place, f"lost sight of {listing(each, 4)} at this step") for place, each in by_step.items()
     ]
-    spots += dict.fromkeys(spot for flow in trace.flows for spot in _unseen(flow))
+    spots += dict.fromkeys(spot for flow in trace.flows for spot in _unseen_sources(flow))
     return Trail(
         [name for name in followed if name not in lost],
         list(lost),
@@ -112,7 +112,7 @@ def _lost_at(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> S
     return [download.step, *(step for step, _ in later_texts(download))][-1]
 
 
-def _unseen(flow: Flow) -> Iterator[BlindSpot]:
+def _unseen_sources(flow: Flow) -> Iterator[BlindSpot]:
     """Steps that may give a publishing job files which no upload shows."""
     for publisher in flow.publishers:
         leg = publisher.effect.leg

@@ -75,7 +75,7 @@ def checkout_folder(use: ActionUse) -> Glob | None:
 
 
 def _checkout(use: ActionUse) -> Iterator[Effect]:
-    """The first checkout empties its folder, downloads and all."""
+    """A checkout of this repository empties its folder, including any downloads."""
     if (folder := checkout_folder(use)) is None:
         yield Opaque(use.step, use.action)
     elif use.step.condition is True and not use.may_be("clean", "false"):
@@ -149,7 +149,7 @@ def _download_from_a_workflow(use: ActionUse) -> Iterator[Effect]:
 
 
 def _as_glob(regex: Text) -> Text | None:
-    """None unless it is one name with `.*` in it. A regular expression may match any part of a name."""
+    """The glob for a regular expression that is one name with `.*` in it, or else None. It is unanchored."""
     glob = re.sub(r"(?:\(?\.[*+]\)?)+", "*", f".*{regex}.*".replace(".*^", "").replace("$.*", ""))
     return Text.at(glob, regex.place) if re.fullmatch(r"[\w*-]+", glob) else None
 

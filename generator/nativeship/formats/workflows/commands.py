@@ -63,13 +63,13 @@ def _copy(call: Invocation) -> Iterator[Effect]:
 
 
 def _is_recursive(call: Invocation) -> bool:
-    """Only a plain `cp` surely is not. A word that only a run can tell may be `-r`."""
+    """Whether the command may copy folders. Only a plain `cp` does not; an unknown word may be `-r`."""
     may_be_an_option = (word for word in call.arguments if word.startswith(("-", HOLE)))
     return call.name != "cp" or not all(re.fullmatch("-[fLnpuv]+", word) for word in may_be_an_option)
 
 
 def _find(call: Invocation) -> Iterator[Effect]:
-    """Its `-exec` command, run on a glob for each folder and name that it looks for."""
+    """The effects of the `-exec` command, run on a glob for each folder and name that `find` looks for."""
     starts = [index for index, word in enumerate(call.arguments) if word in ("-exec", "-execdir")]
     if not starts or "find" in call.arguments[starts[0] :]:
         return

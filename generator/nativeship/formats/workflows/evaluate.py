@@ -59,14 +59,14 @@ def interpolate(text: str, scope: Partial) -> str:
     if "${{" not in text:
         return text
     pieces = parse_template(text)
-    as_text = _in_a_text if any(pieces[::2]) else text_of
+    as_text = _embedded_text if any(pieces[::2]) else text_of
     return "".join(
         [bounded(as_text(reduce(each, scope))) if at % 2 else str(each) for at, each in enumerate(pieces)]
     )
 
 
-def _in_a_text(value: Expression) -> str:
-    """GitHub writes a mapping as the name of its type.
+def _embedded_text(value: Expression) -> str:
+    """A value as part of a longer text. GitHub writes a mapping as the name of its type.
 
     https://github.com/actions/runner/blob/main/src/Sdk/DTExpressions2/Expressions2/EvaluationResult.cs
     """
@@ -99,7 +99,7 @@ def scalars_in(value: Expression) -> list[str]:
 
 
 def truth(value: Expression) -> bool | None:
-    """None if only a run can tell."""
+    """Whether GitHub takes the value as true. None if only a run can tell."""
     if not is_known(value) or (isinstance(value, str) and value.startswith("«") and value.endswith("»")):
         return None
     return bool(value) or isinstance(value, tuple | Object)
@@ -117,7 +117,7 @@ def reduce(expression: Expression, scope: Partial) -> Expression:
 
 def apply(name: str, arguments: tuple[Expression, ...]) -> Expression:
     if name in ("&&", "||"):
-        return _join(name, arguments)
+        return _short_circuit(name, arguments)
     if name in _FUNCTIONS and all(map(is_known, arguments)):
         try:
             result = _FUNCTIONS[name](*arguments)
@@ -153,7 +153,7 @@ def _look_up(reference: Reference, scope: Partial) -> Expression:
     return reference if isinstance(value, Partial) else value
 
 
-def _join(operator: str, terms: tuple[Expression, ...]) -> Expression:
+def _short_circuit(operator: str, terms: tuple[Expression, ...]) -> Expression:
     """`&&` yields its first false operand and `||` its first true one, or else the last."""
     kept = []
     for index, term in enumerate(terms, 1):

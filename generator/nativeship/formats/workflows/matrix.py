@@ -81,7 +81,7 @@ def _entries(value: Expression) -> list[Object] | None:
 
 
 def _fits(wanted: Expression, value: Expression) -> bool:
-    """An entry matches on the keys that it names, at any depth."""
+    """Whether a value matches an entry in the keys that the entry names, at any depth."""
     if isinstance(wanted, Object) and isinstance(value, Object):
         return all(key in value and _fits(each, value[key]) for key, each in wanted.items())
     return wanted == value or (is_known(wanted) and text_of(wanted) == text_of(value) != text_of(()))

@@ -26,7 +26,7 @@ class Mention(NamedTuple):
     has_fallback: bool
 
     def place(self, sources: Sources) -> Place:
-        """A script spans many lines, so look for the one that holds the reference."""
+        """Where the reference is written. In a script of many lines, that is the line that holds it."""
         start, part = self.text.place, str(self.reference)
         lines = sources.lines(start.file)[start.line - 1 : start.line + self.text.count("\n") + 1]
         for offset, line in enumerate([] if start.width else lines):
@@ -60,7 +60,7 @@ def mentions_in(scalars: list[tuple[str, Text]], context: str) -> list[Mention]:
 
 @cache
 def _references(key: str, text: str) -> list[tuple[Reference, bool]]:
-    """Each with whether `||` gives it a fallback."""
+    """The references in a value, each with whether `||` gives it a fallback."""
     found = []
     for expression in parse_template(text)[1::2] if "${{" in text else [parse_condition(text)]:
         with_fallback = references_in(Operation("||", operands(expression, "||")[:-1])) if key != "if" else []

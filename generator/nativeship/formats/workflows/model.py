@@ -20,7 +20,7 @@ Channel: TypeAlias = str
 """Where a step publishes: `Maven`, `PyPI`, `GitHub Releases`, another registry, or `elsewhere` if unknown."""
 
 PACKED_CHANNELS = ("Maven", "PyPI")
-"""Those that get binaries inside packages, and never take a version back."""
+"""The channels that get binaries inside packages, and never take a version back."""
 
 SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".rb", ".pl", ".bat", ".cmd", ".sh", ".ps1", ".kts", ".groovy")
 
@@ -152,7 +152,7 @@ class Leg:
         return "macos" in self.runner.lower()
 
     def condition_of(self, step: Table) -> Expression:
-        """What the row and the runner leave undecided of a step's `if`."""
+        """A step's `if`, without the parts that the row and the runner decide."""
         written = text_at(step, "if")
         return reduce(parse_condition(written), self.scope) if written else True
 
@@ -405,7 +405,7 @@ class Opaque(Effect):
 
 
 class Skipped(Opaque):
-    """A row of steps that were not read, because they cannot matter to a release."""
+    """Consecutive steps that were not read, because they cannot matter to a release."""
 
 
 @dataclass(eq=False, repr=False)

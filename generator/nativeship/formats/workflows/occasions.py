@@ -98,7 +98,7 @@ class Schedule:
 
 @cache
 def asks_for_status(condition: Expression) -> bool:
-    """Without a status function, GitHub puts `success() &&` before a condition."""
+    """Whether it calls a status function. Without one, GitHub puts `success() &&` before a condition."""
     return any(part in _STATUS_FUNCTIONS for part in parts_of(condition))
 
 
@@ -120,8 +120,7 @@ def when_all_succeeds(condition: Expression) -> Expression:
     return reduce(condition, Partial(AFTER_SUCCESS))
 
 
-def tells_when(condition: Expression) -> bool:
-    """Whether it reads the event or the ref."""
+def reads_event_or_ref(condition: Expression) -> bool:
     return any(
         each.path[0] == "github" and each.path[-1] in _OCCASION_KEYS for each in references_in(condition)
     )
@@ -133,6 +132,7 @@ def releases_first(occasions: Iterable[Occasion]) -> list[Occasion]:
 
 @cache
 def allowing(condition: Expression, occasions: frozenset[Occasion]) -> frozenset[Occasion]:
+    """The occasions on which the condition may be true."""
     if not any(reference.path[0] in ("github", "inputs") for reference in references_in(condition)):
         return frozenset() if decide(condition) is False else occasions
     return frozenset(each for each in occasions if decide(on(each, condition)) is not False)
@@ -223,7 +223,7 @@ def _occasions(triggers: dict[str, Node], branches: set[str]) -> Iterator[Occasi
     def refs(kind: str, patterns: list[str], known: Iterable[str]) -> Iterator[str]:
         names = [name for name in known if any(may_match(pattern, name) for pattern in patterns)]
         names += [
-            pattern if is_literal(pattern) and "+" not in pattern else _stem(pattern) + HOLE
+            pattern if is_literal(pattern) and "+" not in pattern else _literal_prefix(pattern) + HOLE
             for pattern in patterns
         ]
         return (f"refs/{kind}/{name}" for name in names if name != HOLE or kind == "tags")
@@ -245,8 +245,8 @@ def _occasions(triggers: dict[str, Node], branches: set[str]) -> Iterator[Occasi
         yield from (Occasion(str(event), ref) for ref in found or [HOLE])
 
 
-def _stem(pattern: str) -> str:
-    """The start that every ref has which a filter such as `v[0-9]+.*` takes."""
+def _literal_prefix(pattern: str) -> str:
+    """The start that all refs share which match a filter such as `v[0-9]+.*`."""
     for index, character in enumerate(pattern):
         if character in "*[+?":
             return pattern[: index - (character == "?")]

@@ -24,7 +24,7 @@ from nativeship.formats.workflows.skimming import StepFilter, may_download, need
 from nativeship.formats.workflows.steps import Walk
 
 _MAX_CALL_DEPTH = 10
-_NEEDS_A_STEP = 10
+_NEEDS_PER_STEP = 10
 
 
 def read_workflows(sources: Sources) -> dict[str, Workflow]:
@@ -105,7 +105,9 @@ class _Reader:
             upstream = set(caller.upstream if caller else ())
             for need in needs.values():
                 upstream.update(need.upstream, need.called, [need])
-            self.sources.spend(id.place, sum(len(need.upstream) for need in needs.values()) // _NEEDS_A_STEP)
+            self.sources.spend(
+                id.place, sum(len(need.upstream) for need in needs.values()) // _NEEDS_PER_STEP
+            )
             scope = Partial(inputs=inputs, github=Partial(workspace=WORKSPACE, job=str(id)))
             written = text_at(table, "if")
             condition = reduce(parse_condition(written), scope) if written else True
@@ -157,7 +159,7 @@ class _Reader:
 
 
 def _set_outputs(job: WorkflowJob, values: dict[str, Expression]) -> None:
-    """An output that only a run can tell keeps its own name, which is the same in every job."""
+    """Record the outputs that are known. Any other stays a reference, which is the same in every job."""
     if job.matrix.size == 1:
         job.outputs.update(
             (name, each) for name, each in values.items() if isinstance(each, str) and not has_hole(each)

@@ -54,8 +54,8 @@ class StepFilter:
 
     def __init__(self, job: WorkflowJob, sources: Sources, *, run_downloads: bool) -> None:
         steps = _steps_of(job.table, sources)
-        uploads = [step for step in steps if _uploads(step)]
-        callers = [step for step in steps if any(map(_uploads, _inner_steps(step, sources) or ()))]
+        uploads = [step for step in steps if _is_upload(step)]
+        callers = [step for step in steps if any(map(_is_upload, _inner_steps(step, sources) or ()))]
         values = str(
             [
                 job.table.get("outputs"),
@@ -80,7 +80,7 @@ class StepFilter:
                 may_stage
                 or (is_awaited and not script)
                 or _is_kept_action(_action(step))
-                or _sets(script, variables)
+                or _sets_any(script, variables)
             ):
                 self.always.add(id(step))
             elif is_a_publisher or is_worth_following(script, sources):
@@ -97,7 +97,7 @@ class StepFilter:
 
 
 def may_download(workflow: Workflow, workflows: dict[str, Workflow], sources: Sources) -> bool:
-    """Whether a job of it, or of a workflow that it calls, may download an artifact."""
+    """Whether a job of the workflow, or of one that it calls, may download an artifact."""
     pending = [workflow]
     for job in (job for each in pending for job in each.jobs.values()):
         called = workflows.get(called_file(job) or "")
@@ -110,9 +110,9 @@ def may_download(workflow: Workflow, workflows: dict[str, Workflow], sources: So
 
 
 def needs_full_reading(job: WorkflowJob, sources: Sources) -> bool:
-    """Whether it may gather files to pass them on, runs Maven, or may be a gate."""
+    """Whether the job may gather files to pass them on, runs Maven, or may be a gate."""
     steps = _steps_of(job.table, sources)
-    texts = [_text(_script(step), sources) for step in steps]
+    texts = [_with_called_scripts(_script(step), sources) for step in steps]
     is_a_test = _is_named_for(job, "diagnostics")
     if (any(map(_runs_maven, texts)) and not is_a_test) or (job.needs and not any(map(_action, steps))):
         return True
@@ -132,7 +132,7 @@ def needs_full_reading(job: WorkflowJob, sources: Sources) -> bool:
 
 def is_worth_following(script: str, sources: Sources) -> bool:
     """Whether a script of the repository may run Maven or publish."""
-    text = _text(script, sources)
+    text = _with_called_scripts(script, sources)
     return _runs_maven(text) or _may_publish(text)
 
 
@@ -151,7 +151,7 @@ def _script(step: Table) -> str:
 
 
 def _steps_of(job: dict[str, Node], sources: Sources) -> list[Table]:
-    """Its steps, each followed by those of the composite action that it uses."""
+    """A job's steps, each followed by those of the composite action that it uses."""
     steps = tables_in(job.get("steps"))
     return [each for step in steps for each in (step, *(_inner_steps(step, sources) or ()))]
 
@@ -167,7 +167,7 @@ def _inner_steps(step: Table, sources: Sources) -> list[Table] | None:
 
 @cache
 def _composite_steps(action: str, sources: Sources) -> list[Table] | None:
-    """Those of the actions that it uses too, each once. None if one of them cannot be read."""
+    """The steps of a composite action and of those that it uses. None if one of them cannot be read."""
     actions, steps = [action], []
     for each in actions:
         found = composite_action(each, (), sources)
@@ -179,7 +179,7 @@ def _composite_steps(action: str, sources: Sources) -> list[Table] | None:
     return steps
 
 
-def _uploads(step: Table) -> bool:
+def _is_upload(step: Table) -> bool:
     return "upload-artifact" in _action(step)
 
 
@@ -204,19 +204,19 @@ def _is_kept_action(action: str) -> bool:
 
 
 def _uploaded_folders(uploads: list[Table]) -> list[str]:
-    """Words that a script which fills them would have."""
+    """The folder names in the uploads' paths, which a script that fills them would mention."""
     paths = " ".join(text_at(table_at(step, "with"), "path") or "" for step in uploads)
     return re.findall(r"(?<![\w*.-])[\w-]+(?=/|\s|$)|\$(?=\{\{ *env)", paths)
 
 
 def _may_fill(script: str, folders: list[str]) -> bool:
-    """Short scripts are read anyway: that is quick, and shows which of them are harmless."""
+    """Whether a script may fill the folders. Short ones count, since they are quick to read."""
     if len(script) < _SHORT_SCRIPT or any(name in script for name in _BUILDERS):
         return True
     return any(name in line for line in _COPIES.findall(script) for name in folders)
 
 
-def _sets(script: str, variables: list[str]) -> bool:
+def _sets_any(script: str, variables: list[str]) -> bool:
     return bool(variables) and "GITHUB_" in script and any(name in script for name in variables)
 
 
@@ -236,11 +236,13 @@ def _scripts_in(line: str) -> list[str]:
 
 
 @cache
-def _text(script: str, sources: Sources, depth: int = 0) -> str:
-    """A script with those of the repository that it runs."""
+def _with_called_scripts(script: str, sources: Sources, depth: int = 0) -> str:
+    """A script's text, followed by that of the repository's scripts that it runs."""
     if depth >= _MAX_SCRIPT_DEPTH or (".sh" not in script and ".ps1" not in script):
         return script
     lines = (line for line in script.split("\n") if ".sh" in line or ".ps1" in line)
     names = dict.fromkeys(name for line in lines for name in _scripts_in(line))
     files = filter(None, (sources.file(tuple(name.split("/"))) for name in names))
-    return "\n".join([script, *(_text(sources.text(file), sources, depth + 1) for file in files)])
+    return "\n".join(
+        [script, *(_with_called_scripts(sources.text(file), sources, depth + 1) for file in files)]
+    )

@@ -24,7 +24,7 @@ from nativeship.formats.workflows.model import (
 
 
 def other_program(call: Invocation) -> Iterator[Effect]:
-    """It may do anything to files. Some such programs are known to publish, but not which files."""
+    """An unknown program may do anything to files. Some are known to publish, but not which files."""
     yield call.opaque()
     yield from _known_publisher(call)
 

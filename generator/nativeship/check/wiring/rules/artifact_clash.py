@@ -29,7 +29,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             rivals = [upload for upload in uploads if not upload.is_before_v4 and HOLE not in name]
             for index, second in enumerate(rivals):
                 for first in rivals[max(0, index - _MAX_COMPARED) : index]:
-                    if not _replaces(flow, second, first) and _can_meet(flow, first, second):
+                    if not _replaces(flow, second, first) and _both_run(flow, first, second):
                         yield _suspicion(first, second, _proof(flow, first, second))
                         break
 
@@ -46,7 +46,7 @@ def _replaces(flow: Flow, second: ArtifactUpload, first: ArtifactUpload) -> bool
     return second.overwrite and first.job in second.job.upstream and has_it
 
 
-def _can_meet(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> bool:
+def _both_run(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> bool:
     occasions = flow.schedule.of_step(first.step) & flow.schedule.of_step(second.step)
     both = flow.schedule.conditions(first.step, second.step)
     # A step's output or a variable may pick one leg out of many.

@@ -26,9 +26,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             if delivered or HOLE in download.wanted or not flow.schedule.of_step(download.step):
                 continue
             if not (artifacts := flow.artifacts_for(download)):
-                yield from _in_no_workflow(download, trace)
+                yield from _missing_from_all_workflows(download, trace)
             elif not download.step.optional:
-                yield from _not_in_the_run(download, artifacts, flow)
+                yield from _missing_from_the_run(download, artifacts, flow)
 
 
 def _may_come_from_a_caller(download: ArtifactDownload, flow: Flow) -> bool:
@@ -37,19 +37,21 @@ def _may_come_from_a_caller(download: ArtifactDownload, flow: Flow) -> bool:
     return "workflow_call" in flow.pipeline.workflow.triggers and "inputs" in contexts
 
 
-def _in_no_workflow(download: ArtifactDownload, trace: Trace) -> Iterator[Suspicion]:
-    """It reads an unknown run of this repository, and other jobs upload only a similar name."""
+def _missing_from_all_workflows(download: ArtifactDownload, trace: Trace) -> Iterator[Suspicion]:
+    """Report a download from an unknown run of this repository, if jobs upload only a similar name."""
     others = (each for flow in trace.flows for each in flow.uploads if each.job is not download.job)
     uploads = [each for each in others if download.job not in each.job.upstream]
     is_missing = download.workflow and not Artifacts(uploads).asked_for(download)
-    if is_missing and (close := _closest(download, uploads, 0.6)):
-        yield _never(download, close, uploads)
+    if is_missing and (close := _closest_upload(download, uploads, 0.6)):
+        yield _no_upload(download, close, uploads)
 
 
-def _not_in_the_run(download: ArtifactDownload, artifacts: Artifacts, flow: Flow) -> Iterator[Suspicion]:
+def _missing_from_the_run(
+    download: ArtifactDownload, artifacts: Artifacts, flow: Flow
+) -> Iterator[Suspicion]:
     uploads = [upload for each in artifacts.by_name.values() for upload in each]
     cutoff = 0.8 if download.by_name else 0.6
-    unclaimed = _closest(download, [each for each in uploads if each not in flow.downloaded], cutoff)
+    unclaimed = _closest_upload(download, [each for each in uploads if each not in flow.downloaded], cutoff)
     # A pattern that finds nothing may be left over, if other downloads bring the job its files.
     has_others = any(flow.deliveries[each] for each in download.leg.all(ArtifactDownload))
     proof = None
@@ -57,46 +59,46 @@ def _not_in_the_run(download: ArtifactDownload, artifacts: Artifacts, flow: Flow
         proof = Proof(download.job, download.by_name, (download,), (download.wanted,), all_uploads=True)
     if asked_for := artifacts.asked_for(download):
         if not _is_for_a_rerun(download, asked_for[0]):
-            yield _too_late(download, asked_for[0])._replace(proof=proof)
-    elif unclaimed or not _may_come_unseen(flow, download):
-        yield _never(download, unclaimed or _closest(download, uploads, cutoff), uploads)._replace(
+            yield _late_upload(download, asked_for[0])._replace(proof=proof)
+    elif unclaimed or not _may_be_uploaded_unseen(flow, download):
+        yield _no_upload(download, unclaimed or _closest_upload(download, uploads, cutoff), uploads)._replace(
             proof=proof
         )
 
 
 def _is_for_a_rerun(download: ArtifactDownload, upload: ArtifactUpload) -> bool:
-    """Whether it looks for what its own job kept in an earlier attempt, and passes on the first."""
+    """Whether the download is for what its own job uploaded in an earlier attempt of the run."""
     asks_for_the_attempt = Reference(("github", "run_attempt")) in references_in(download.step.condition)
     return upload.leg is download.leg and (asks_for_the_attempt or not download.by_name)
 
 
-def _closest(
+def _closest_upload(
     download: ArtifactDownload, uploads: list[ArtifactUpload], cutoff: float
 ) -> ArtifactUpload | None:
     by_name = {str(upload.name): upload for upload in uploads}
     return by_name.get(nearest(download.wanted, by_name, cutoff) or "")
 
 
-def _may_come_unseen(flow: Flow, download: ArtifactDownload) -> bool:
+def _may_be_uploaded_unseen(flow: Flow, download: ArtifactDownload) -> bool:
     earlier = [job for each in flow.earlier for job in each.pipeline.jobs]
     jobs = earlier if download.run else download.job.upstream or [download.job]
     return any(job.may_upload_unseen for job in jobs) or _may_come_from_a_caller(download, flow)
 
 
-def _opening(download: ArtifactDownload) -> str:
+def _message_start(download: ArtifactDownload) -> str:
     noun = "artifact" if download.by_name else "pattern"
     return f"job `{download.job.id}` downloads the {noun} `{download.wanted}`"
 
 
-def _too_late(download: ArtifactDownload, upload: ArtifactUpload) -> Suspicion:
+def _late_upload(download: ArtifactDownload, upload: ArtifactUpload) -> Suspicion:
     return Suspicion(
-        f"{_opening(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
+        f"{_message_start(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
         (download.wanted.place.labelled("downloaded here"), upload.name.place.labelled("uploaded here")),
         f"make `{upload.job.id}` upload it first, whenever `{download.job.id}` runs",
     )
 
 
-def _never(
+def _no_upload(
     download: ArtifactDownload, close: ArtifactUpload | None, uploads: list[ArtifactUpload]
 ) -> Suspicion:
     places = [download.wanted.place.labelled("downloaded here")]
@@ -108,4 +110,4 @@ def _never(
         advice = f"`{close.job.id}` uploads `{close.name}`; make the two agree"
     elif uploads:
         advice += f"; the run has only {listing(dict.fromkeys(f'`{upload.name}`' for upload in uploads))}"
-    return Suspicion(f"{_opening(download)}, which no job uploads", tuple(places), advice)
+    return Suspicion(f"{_message_start(download)}, which no job uploads", tuple(places), advice)

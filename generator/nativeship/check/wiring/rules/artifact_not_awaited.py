@@ -42,23 +42,25 @@ _WAITS = re.compile(r"(?i)\bsleep\b|\buntil\b|wait|run watch|retry")
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
-    yield from _artifacts(trace)
-    yield from _release_assets(trace)
+    yield from _artifact_races(trace)
+    yield from _release_asset_races(trace)
 
 
-def _artifacts(trace: Trace) -> Iterator[Suspicion]:
+def _artifact_races(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         # One entry in `needs` fixes every download from that job.
         reported = set()
         for download, uploads in flow.deliveries.items():
-            late = [
+            unawaited = [
                 each
                 for each in uploads
                 if each.job not in download.job.upstream and each.leg is not download.leg
             ]
-            if late and not download.run:
-                awaits_others = len(late) < len(uploads)
-                for upload, is_needed in (_among_others if awaits_others else _alone)(flow, download, late):
+            if unawaited and not download.run:
+                awaits_others = len(unawaited) < len(uploads)
+                for upload, is_needed in (
+                    _racing_if_some_awaited if awaits_others else _racing_if_none_awaited
+                )(flow, download, unawaited):
                     if (download.job, upload.job) not in reported and _can_race(flow, download, upload):
                         reported.add((download.job, upload.job))
                         # An earlier step may wait for the artifact.
@@ -66,29 +68,29 @@ def _artifacts(trace: Trace) -> Iterator[Suspicion]:
                         yield _suspicion(download, upload, proof if is_needed else None)
 
 
-def _alone(
-    flow: Flow, download: ArtifactDownload, late: list[ArtifactUpload]
+def _racing_if_none_awaited(
+    flow: Flow, download: ArtifactDownload, unawaited: list[ArtifactUpload]
 ) -> Iterator[tuple[ArtifactUpload, bool]]:
-    """The download takes nothing else. Each upload comes with whether the job surely needs it."""
+    """The uploads to report if the job waits for none at all, each with whether it surely needs it."""
     job = download.job
     if download.wanted == "*" and traits_of(job.id).names_a_build and "universal" not in job.id:
         return  # One platform's build has no use for the others. The step is left over.
-    if sure := [each for each in late if surely_asks_for(download, each)]:
+    if sure := [each for each in unawaited if surely_asks_for(download, each)]:
         yield from ((each, download.by_name or each in flow.binaries) for each in sure)
-    elif len({each.job for each in late}) == 1:
-        yield from ((each, False) for each in late)
+    elif len({each.job for each in unawaited}) == 1:
+        yield from ((each, False) for each in unawaited)
 
 
-def _among_others(
-    flow: Flow, download: ArtifactDownload, late: list[ArtifactUpload]
+def _racing_if_some_awaited(
+    flow: Flow, download: ArtifactDownload, unawaited: list[ArtifactUpload]
 ) -> Iterator[tuple[ArtifactUpload, bool]]:
-    """The job waits for other uploads, so these matter only if it passes their files on."""
+    """The uploads to report if the job waits for others: only the binaries that it passes on."""
     steps = [each for each in flow.publishers + flow.package_runs if each.effect.leg is download.leg]
     lists = [each.files for each in steps]
     lists += (flow.taken[each] for each in download.leg.all(ArtifactUpload) if each in flow.downloaded)
     files = [file for each in lists for file in each if file.download is download]
     on_pypi = {file.origin for each in steps if each.channel == "PyPI" for file in each.files}
-    for upload in late:
+    for upload in unawaited:
         origins = {file.origin for file in flow.contents.get(upload, ())}
         used = [file for file in files if file.origin in origins]
         is_asked_for = surely_asks_for(download, upload) and (upload.is_before_v4 or not download.by_name)
@@ -103,14 +105,14 @@ def _among_others(
 
 
 def _has_its_own_publisher(flow: Flow, upload: ArtifactUpload) -> bool:
-    """Whether a job that does wait for it attaches it to a GitHub release, of which there may be several."""
+    """Whether the upload goes only to GitHub releases, and a job that attaches it does wait for it."""
     takers = [each for each in flow.publishers if upload in each.origins]
     is_awaited = any(upload.job in each.job.upstream for each in takers)
     return is_awaited and all(each.channel == "GitHub Releases" for each in takers)
 
 
 def _is_for_another_job(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) -> bool:
-    """A job that takes every artifact also gets what it has no use for."""
+    """Whether a download of every artifact gets this upload only by chance, and has no use for it."""
     is_a_build = traits_of(download.job.id).names_a_build or any(
         each.job is download.job for each in flow.binaries
     )
@@ -134,14 +136,14 @@ def _can_race(flow: Flow, download: ArtifactDownload, upload: ArtifactUpload) ->
     return can_hold(both, flow.schedule.of_step(download.step)) is not None
 
 
-def _peers(waiter: WorkflowJob, producer: WorkflowJob) -> tuple[WorkflowJob, WorkflowJob]:
+def _jobs_in_one_workflow(waiter: WorkflowJob, producer: WorkflowJob) -> tuple[WorkflowJob, WorkflowJob]:
     """The two jobs, or those that call them, in the one workflow where `needs` can join them."""
     pairs = zip(waiter.callers, producer.callers, strict=False)
     return next(((one, other) for one, other in pairs if one is not other), (waiter, waiter))
 
 
 def _suspicion(download: ArtifactDownload, upload: ArtifactUpload, proof: Proof | None) -> Suspicion:
-    waiter, producer = _peers(download.job, upload.job)
+    waiter, producer = _jobs_in_one_workflow(download.job, upload.job)
     advice = f"add `{producer.id.rpartition('/')[2]}` to the `needs` of `{waiter.id}`"
     if is_diagnostic(upload) and not download.by_name:
         advice += ", or narrow the download's `pattern`"
@@ -156,7 +158,7 @@ def _suspicion(download: ArtifactDownload, upload: ArtifactUpload, proof: Proof 
     )
 
 
-def _release_assets(trace: Trace) -> Iterator[Suspicion]:
+def _release_asset_races(trace: Trace) -> Iterator[Suspicion]:
     uploads = [
         (flow, each) for flow in trace.flows for each in flow.publishers if each.channel == "GitHub Releases"
     ]
@@ -166,7 +168,9 @@ def _release_assets(trace: Trace) -> Iterator[Suspicion]:
             has_waited = any(each.job is job or each.job in job.upstream for _, each in uploads)
             if has_waited or any(_WAITS.search(str(each.table)) for each in (job, *job.upstream)):
                 continue
-            if racing := [each for other, each in uploads if _race(flow, download, other, each)]:
+            if racing := [
+                each for other, each in uploads if _run_on_the_same_event(flow, download, other, each)
+            ]:
                 yield Suspicion(
                     f"job `{job.id}` downloads the release's assets, but does not wait for "
                     f"`{racing[0].job.id}` of {racing[0].job.workflow.file}, "
@@ -179,11 +183,11 @@ def _release_assets(trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _race(flow: Flow, download: Effect, other: Flow, upload: PublishingStep) -> bool:
+def _run_on_the_same_event(flow: Flow, download: Effect, other: Flow, upload: PublishingStep) -> bool:
     return download.job not in upload.job.upstream and bool(
-        _events(flow, download) & _events(other, upload.effect)
+        _release_events(flow, download) & _release_events(other, upload.effect)
     )
 
 
-def _events(flow: Flow, effect: Effect) -> set[str]:
+def _release_events(flow: Flow, effect: Effect) -> set[str]:
     return {each.event for each in flow.schedule.of_step(effect.step) if each.is_release}

@@ -39,8 +39,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         )
         for job in flow.pipeline.jobs:
             if job in awaited and not has_word(job.id, "diagnostics"):
-                found = [finding for leg in job.legs for finding in _left_behind(flow, leg)]
-                yield from found or _named_like_a_build(job, shipping)
+                found = [finding for leg in job.legs for finding in _files_not_uploaded(flow, leg)]
+                yield from found or _build_job_without_upload(job, shipping)
         for upload in flow.uploads:
             if not upload.paths and upload in flow.published:
                 message = f"job `{upload.job.id}` gives no `path` for the artifact `{upload.name}`"
@@ -52,9 +52,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _left_behind(flow: Flow, leg: Leg) -> Iterator[Suspicion]:
+def _files_not_uploaded(flow: Flow, leg: Leg) -> Iterator[Suspicion]:
     # The uploads of binaries that take none of the files which the job is seen to make.
-    blind = [
+    empty_uploads = [
         each for each in leg.all(ArtifactUpload) if each.paths and not flow.taken[each] and kind_of(each)
     ]
     for file in flow.not_collected[leg]:
@@ -62,11 +62,15 @@ def _left_behind(flow: Flow, leg: Leg) -> Iterator[Suspicion]:
         if not maker or maker.precedes(Opaque):
             continue
         if isinstance(maker, Write):
-            if blind or (has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)):
-                yield _suspicion(leg, path, maker.step.place, blind)
-        elif misspelt := [upload for upload in blind if _misspells(upload, path)]:
+            if empty_uploads or (
+                has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)
+            ):
+                yield _suspicion(leg, path, maker.step.place, empty_uploads)
+        elif misspelt := [upload for upload in empty_uploads if _misspells(upload, path)]:
             yield _suspicion(leg, path, maker.step.place, misspelt)
-    of_jars = [upload for upload in blind if all(shown(path).endswith(".jar") for path in upload.paths)]
+    of_jars = [
+        upload for upload in empty_uploads if all(shown(path).endswith(".jar") for path in upload.paths)
+    ]
     for run in flow.shipments if of_jars else ():
         if run.effect.leg is leg and run.jars and not run.open and not run.effect.precedes(Opaque):
             yield _suspicion(leg, min(jar.file[:-1] for jar in run.jars), run.effect.step.place, of_jars)
@@ -97,7 +101,7 @@ def _suspicion(leg: Leg, path: Glob, built_at: Place, uploads: list[ArtifactUplo
     )
 
 
-def _named_like_a_build(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterator[Suspicion]:
+def _build_job_without_upload(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterator[Suspicion]:
     def role(job: WorkflowJob) -> frozenset[str]:
         return traits_of(job.id).rest - listed("words", "wheels")
 

@@ -9,7 +9,7 @@ knows those folders.
 from collections.abc import Iterator
 from itertools import chain
 
-from nativeship.check.wiring.mentions import is_in_a_file, later_texts, mentions
+from nativeship.check.wiring.heuristics.mentions import is_in_a_file, later_texts, mentions
 from nativeship.check.wiring.naming import traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -35,10 +35,10 @@ _BUILD_FOLDERS = frozenset({"build", "release", "target"})
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         yield from _not_merged(flow, trace)
-        yield from _with_build_folders(flow, trace.sources)
+        yield from _build_folders_kept(flow, trace.sources)
 
 
-def _with_build_folders(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
+def _build_folders_kept(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
     for download, uploads in flow.deliveries.items():
         for upload in (each for each in uploads if flow.has_libraries(each) and each.paths[1:]):
             kept = [folder_of(path)[len(upload.root) :] for path in upload.paths]
@@ -59,7 +59,7 @@ def _with_build_folders(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
 
 
 def _platform_folder(download: ArtifactDownload, upload: ArtifactUpload, flow: Flow) -> Glob | None:
-    """The one into which the whole artifact goes, and where a JVM build then finds it."""
+    """The platform's folder that gets the whole artifact before a JVM build, if there is one."""
     if not download.precedes(GradleCommand) and not download.precedes(MavenCommand):
         return None
     copies = [
@@ -76,10 +76,10 @@ def _platform_folder(download: ArtifactDownload, upload: ArtifactUpload, flow: F
 def _not_merged(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
     for download, uploads in flow.deliveries.items():
         builds = [each for each in uploads if flow.has_libraries(each)]
-        if download.merged or len(builds) < 2 or not _is_where_they_belong(download, builds):
+        if download.merged or len(builds) < 2 or not _is_final_folder(download, builds):
             continue
         if _goes_straight_to_the_build(download, flow) and not any(
-            _is_known(each.name, download, trace.sources) for each in builds
+            _may_be_looked_up(each.name, download, trace.sources) for each in builds
         ):
             yield Suspicion(
                 f"job `{download.job.id}` gets its libraries in folders such as "
@@ -89,8 +89,8 @@ def _not_merged(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
             )
 
 
-def _is_where_they_belong(download: ArtifactDownload, builds: list[ArtifactUpload]) -> bool:
-    """Whether the folder is packed into a jar, or is the one that they were built in."""
+def _is_final_folder(download: ArtifactDownload, builds: list[ArtifactUpload]) -> bool:
+    """Whether the download's folder is packed into a jar, or is the one that the libraries were built in."""
     folder = download.folder
     return bool(folder) and bool(resource_folder(folder) or all(each.root == folder for each in builds))
 
@@ -106,8 +106,8 @@ def _goes_straight_to_the_build(download: ArtifactDownload, flow: Flow) -> bool:
     )
 
 
-def _is_known(name: str, download: ArtifactDownload, sources: Sources) -> bool:
-    """A loader may compute a name that is only a platform's, and one that cannot be seen may know any."""
+def _may_be_looked_up(name: str, download: ArtifactDownload, sources: Sources) -> bool:
+    """Whether a step or a loader may know the folder's name. A loader can compute a plain platform name."""
     return (
         has_hole(name)
         or not sources.names_of("jvm")

@@ -37,8 +37,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             for download in publisher.effect.leg.all(ArtifactDownload) if folders else ():
                 below = [each for each in folders if _is_above(download.folder, each)]
                 is_unread = below and flow.is_flat(download) and not _is_read(download.folder, folders)
-                if is_unread and _stays_put(download):
-                    yield from _misplaced(flow, download, below, publisher)
+                if is_unread and _is_never_moved(download):
+                    yield from _above_the_read_folders(flow, download, below, publisher)
 
 
 def _lost_platform_folders(flow: Flow) -> Iterator[Suspicion]:
@@ -57,7 +57,7 @@ def _lost_platform_folders(flow: Flow) -> Iterator[Suspicion]:
 
 
 def _uneven_uploads(flow: Flow) -> Iterator[Suspicion]:
-    """Of the builds that one download takes, some keep their platform's folder and one does not."""
+    """Report a build that loses its platform's folder, while others in the same download keep theirs."""
     for download, uploads in flow.deliveries.items():
         builds = [each for each in uploads if flow.has_libraries(each) and each.root]
         keeping = {
@@ -100,15 +100,15 @@ def _is_read(path: Glob, folders: list[Glob]) -> bool:
     return any(covers(each, path) for each in folders)
 
 
-def _stays_put(download: ArtifactDownload) -> bool:
-    """Whether its files are still where they landed when Maven or Gradle last runs."""
+def _is_never_moved(download: ArtifactDownload) -> bool:
+    """Whether the download's files are still where they landed when Maven or Gradle last runs."""
     until_maven = dropwhile(
         lambda each: not isinstance(each, MavenCommand | GradleCommand), reversed(download.later)
     )
     return not any(type(each) in (Copy, Opaque) for each in until_maven)
 
 
-def _misplaced(
+def _above_the_read_folders(
     flow: Flow, download: ArtifactDownload, folders: list[Glob], publisher: PublishingStep
 ) -> Iterator[Suspicion]:
     for upload in flow.deliveries[download]:

@@ -9,10 +9,10 @@ folder.
 
 from collections.abc import Iterator
 
+from nativeship.check.wiring.heuristics.mentions import is_mentioned
+from nativeship.check.wiring.heuristics.siblings import are_siblings
 from nativeship.check.wiring.losses import unused_downloads
-from nativeship.check.wiring.mentions import is_mentioned
 from nativeship.check.wiring.proof import Proof, Suspicion
-from nativeship.check.wiring.siblings import are_siblings
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.check.wiring.trace.maven_runs import MavenRun
@@ -51,7 +51,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 _advice(flow, download, consumer, run),
                 _proof(flow, download, consumer) if is_sure else None,
             )
-        yield from _copied_out_of_sight(flow, trace)
+        yield from _copied_to_unread_folder(flow, trace)
         yield from _not_copied(flow, trace)
 
 
@@ -83,7 +83,7 @@ def _not_copied(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
                     )
 
 
-def _copied_out_of_sight(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+def _copied_to_unread_folder(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
     publishing = {each.effect.leg: each.effect for each in flow.publishers if each.channel in PACKED_CHANNELS}
     for copy, files in flow.copied.items():
         placed = [each for each in files if each.origin in flow.binaries and not each.uncertain]
@@ -106,7 +106,7 @@ def _copied_out_of_sight(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
 
 
 def _proof(flow: Flow, download: ArtifactDownload, consumer: Effect) -> Proof | None:
-    """A download that only repeats another one does no harm."""
+    """A proof, unless another download that is used brings the same files."""
     repeats = (each for each in download.leg.all(ArtifactDownload) if each in flow.surely_used)
     if flow.origins_in(download) <= {origin for each in repeats for origin in flow.origins_in(each)}:
         return None

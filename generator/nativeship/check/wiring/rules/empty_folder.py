@@ -39,9 +39,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for empty in flow.empty_folders:
             matters = isinstance(empty.effect, PackageCommand) or (
-                _is_for_natives(empty, flow) and _is_kept(empty, flow)
+                _is_for_natives(empty, flow) and _is_output_used(empty, flow)
             )
-            if matters and _is_suspect(empty, trace, flow):
+            if matters and _is_likely_empty(empty, trace, flow):
                 yield _suspicion(empty)
         for publisher in (each for each in flow.publishers if each.channel == "Maven" and each.traced):
             for command in publisher.effect.leg.all(GradleCommand)[-1:]:
@@ -84,8 +84,8 @@ def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
     return is_known(reading.folder) and (is_named_so or is_filled_elsewhere or is_a_payload)
 
 
-def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
-    """A run that only tests the POM may go without binaries."""
+def _is_output_used(empty: EmptyFolder, flow: Flow) -> bool:
+    """Whether the run's jars are meant for users. A run that only tests the POM needs no binaries."""
     effect = empty.effect
     is_asked_for = bool(empty.gap.reading.profile or effect.leg.all(ArtifactDownload))
     runs = flow.publishers + (flow.packers if is_asked_for else [])
@@ -94,7 +94,7 @@ def _is_kept(empty: EmptyFolder, flow: Flow) -> bool:
     )
 
 
-def _is_suspect(empty: EmptyFolder, trace: Trace, flow: Flow) -> bool:
+def _is_likely_empty(empty: EmptyFolder, trace: Trace, flow: Flow) -> bool:
     strays = [each for each in unused_downloads(trace, flow) if each.leg is empty.effect.leg]
     if any(covers(empty.gap.reading.folder, each.folder) and each.is_wiped for each in strays):
         return False  # `download-unused` names the cause.

@@ -39,7 +39,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     )
 
 
-def _step_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
+def _why_no_step_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
     step = next((each for each in job.steps if (text_at(each, "id") or "").lower() == path[0]), None)
     if step is None:
         return f"it has no step with the id `{path[0]}`"
@@ -58,7 +58,7 @@ def _step_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
     return None
 
 
-def _job_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
+def _why_no_job_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
     need = job.needs.get(path[0])
     if not need or path[1:2] != ("outputs",) or not path[2:]:
         return None
@@ -69,8 +69,8 @@ def _job_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
     return None if path[2] in map(str.lower, declared) else f"`{path[0]}` has no such entry in its `outputs`"
 
 
-def _variable(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
-    """Any program may export a variable, so this takes only one that is set where the job cannot see it."""
+def _why_no_variable(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
+    """A reason only if the variable is set where the job cannot see it. Any program may export others."""
     name, workflow = path[0], job.workflow
     assignment = rf"(?i)(?<![\w.]){re.escape(name)}(?:'?: |=|<<)"
 
@@ -95,7 +95,7 @@ def _variable(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
     return reasons[0] if reasons and not any(name in each.lower() for each in scripts) else None
 
 
-def _secret(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
+def _why_no_secret(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
     if not job.caller or path[0] == "github_token" or "environment" in job.table:
         return None
     declared = table_at(job.workflow.triggers.get("workflow_call"), "secrets")
@@ -107,8 +107,8 @@ def _secret(job: WorkflowJob, path: _Path, trace: Trace) -> str | None:
 
 
 _CONTEXTS: dict[str, Callable[[WorkflowJob, _Path, Trace], str | None]] = {
-    "steps": _step_output,
-    "needs": _job_output,
-    "env": _variable,
-    "secrets": _secret,
+    "steps": _why_no_step_output,
+    "needs": _why_no_job_output,
+    "env": _why_no_variable,
+    "secrets": _why_no_secret,
 }

@@ -10,16 +10,16 @@ the library fails to load. It is a warning, because the sources are only searche
 from collections.abc import Iterator
 from itertools import islice
 
-from nativeship.check.wiring.loaders import (
+from nativeship.check.wiring.heuristics.loaders import (
     Spelling,
+    loader_package_path,
+    loader_path_for_platform,
+    loader_spelling,
     misspelt_for_jna,
     named_libraries,
-    other_package,
-    other_path,
-    other_spelling,
     unknown_word,
 )
-from nativeship.check.wiring.mentions import is_in_a_file, mentions
+from nativeship.check.wiring.heuristics.mentions import is_in_a_file, mentions
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.gradle import resource_folder
@@ -35,13 +35,13 @@ RULE = "loader-path"
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
-    yield from list(_downloads(trace)) or list(_matrix_rows(trace)) or _scripts(trace)
-    yield from _file_names(trace)
+    yield from list(_download_folders(trace)) or list(_folders_named_after_rows(trace)) or _jna_folders(trace)
+    yield from _libraries_not_packed(trace)
     yield from _added_to_a_jar(trace)
 
 
-def _matrix_rows(trace: Trace) -> Iterator[Suspicion]:
-    """A script names the folders in the jar after the artifacts, whose matrix spells the platforms."""
+def _folders_named_after_rows(trace: Trace) -> Iterator[Suspicion]:
+    """Check the matrix's names for platforms, where a script names the jar's folders after artifacts."""
     for flow in trace.flows:
         for copy in (each for each in flow.copied if not is_known(each.target)):
             target = relative_to(copy.leg.checkout, copy.target)
@@ -69,7 +69,7 @@ def _misspelt_rows(
     for upload, names in rows.items():
         if not (used := next((each for each in names if each in upload.name), None)):
             continue
-        spellings = {each: other_spelling(each, module, sources, at_top=at_top) for each in names}
+        spellings = {each: loader_spelling(each, module, sources, at_top=at_top) for each in names}
         if not (right := spellings[used]) or None in spellings.values():
             continue
         new_words = set(words_in(right.name)) - set(words_in(used))
@@ -80,7 +80,7 @@ def _misspelt_rows(
 
 
 def _is_a_folder_name(value: str) -> bool:
-    """A system and then an architecture, which rules out runners and target triples."""
+    """Whether the value is a system and then an architecture, unlike a runner or a target triple."""
     named = platform_in(value)
     return bool(named.arch and not named.rest and platform_in(value.replace("_", "-").split("-")[0]).os)
 
@@ -93,8 +93,8 @@ def _suspicion(opening: str, place: Place, right: Spelling) -> Suspicion:
     )
 
 
-def _scripts(trace: Trace) -> Iterator[Suspicion]:
-    """Folders that a step or a build file names, in a project that leaves loading to JNA."""
+def _jna_folders(trace: Trace) -> Iterator[Suspicion]:
+    """Check the folders that a step or a build file names, in a project that leaves loading to JNA."""
     if any(each.channel in ("Maven", "elsewhere") for each in trace.publishers):
         workflows = sorted({job.place.file for job in trace.release_jobs})
         for name, place, right in islice(misspelt_for_jna(workflows, trace.sources), 1):
@@ -116,7 +116,7 @@ def _folders_in_jars(trace: Trace) -> Iterator[tuple[Glob, ArtifactDownload]]:
                     yield folder, file.download
 
 
-def _downloads(trace: Trace) -> Iterator[Suspicion]:
+def _download_folders(trace: Trace) -> Iterator[Suspicion]:
     sources = trace.sources
     for folder, download in dict.fromkeys(_folders_in_jars(trace)):
         if not sources.names_of("jvm"):
@@ -124,15 +124,15 @@ def _downloads(trace: Trace) -> Iterator[Suspicion]:
         opening = f"job `{download.job.id}` packs libraries at {shown(folder)} in the jar"
         here = download.folder_at.labelled("downloaded here")
         module = _module_of(download)
-        spellings = (other_spelling(each, module, sources, at_top=not folder[1:]) for each in folder)
-        if other := other_path(folder, sources) or other_package(folder, module, sources):
+        spellings = (loader_spelling(each, module, sources, at_top=not folder[1:]) for each in folder)
+        if other := loader_path_for_platform(folder, sources) or loader_package_path(folder, module, sources):
             path, place = other
             yield Suspicion(
                 f"{opening}, but {place.file} names {path}", (here, place), f"download them to {path}"
             )
         elif right := next(filter(None, spellings), None):
             yield _suspicion(opening, here, right)
-        elif word := unknown_word(_typed_parts(folder, download), sources):
+        elif word := unknown_word(_segments_in_workflow(folder, download), sources):
             message = f"{opening}, but no source or build file has the word `{word}`"
             yield Suspicion(message, (here,), "download them to where the loader looks")
 
@@ -141,7 +141,7 @@ def _module_of(download: ArtifactDownload) -> str:
     return "/".join((resource_folder(relative_to(download.leg.checkout, download.folder)) or ())[:-3])
 
 
-def _file_names(trace: Trace) -> Iterator[Suspicion]:
+def _libraries_not_packed(trace: Trace) -> Iterator[Suspicion]:
     """A loader names a library in a folder that the downloads fill, and none of their files can be it."""
     for publisher in (each for each in trace.publishers if each.channel == "Maven" and each.traced):
         files = [each for each in publisher.files if each.download and each.inside and not each.anywhere]
@@ -178,8 +178,8 @@ def _added_to_a_jar(trace: Trace) -> Iterator[Suspicion]:
             )
 
 
-def _typed_parts(folder: Glob, download: ArtifactDownload) -> list[str]:
-    """Those that the download's `path` or a later copy names."""
+def _segments_in_workflow(folder: Glob, download: ArtifactDownload) -> list[str]:
+    """The segments of the folder that the download's `path` or a copy names."""
     copied = (part for each in download.leg.all(Copy) for part in each.target if "." not in part)
     typed = {*download.folder, *copied}
     return [part for part in folder if part in typed]

@@ -22,7 +22,7 @@ RULE = "matrix-row-lost"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for job in trace.jobs:
-        yield from _taken_over(job)
+        yield from _native_build_replaced(job)
         for key, value, by, lost_at, by_at in job.matrix.overwrites:
             yield Suspicion(
                 f"job `{job.id}` never runs with `{key}: {value}`: a later `include` entry merges into "
@@ -33,7 +33,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             )
 
 
-def _taken_over(job: WorkflowJob) -> Iterator[Suspicion]:
+def _native_build_replaced(job: WorkflowJob) -> Iterator[Suspicion]:
     def builds_for(leg: Leg, key: str) -> frozenset[str]:
         return traits_of(text_of(leg.row.get(key))).architectures or runner_architecture(leg.runner)
 

@@ -21,21 +21,21 @@ RULE = "matrix-row-mixed"
 def check(trace: Trace) -> Iterator[Suspicion]:
     for job in dict.fromkeys(upload.job for flow in trace.flows for upload in flow.binaries):
         rows = {leg: _architectures(leg) for leg in job.legs} if job.matrix.place else {}
-        consistent = [row for row in rows.values() if len(row) > 1 and not _contradiction(row)]
+        consistent = [row for row in rows.values() if len(row) > 1 and not _conflicting_keys(row)]
         for row in rows.values():
-            if (keys := _contradiction(row)) and _is_copied(row, keys, consistent):
+            if (keys := _conflicting_keys(row)) and _is_copied(row, keys, consistent):
                 yield _suspicion(job, *(f"`{key}: {row[key]}`" for key in keys))
                 break
 
 
 def _architectures(leg: Leg) -> dict[str, str]:
-    """The values of its row that name one architecture to build for."""
+    """The values of the leg's row that name one architecture to build for, by their keys."""
     mentions = leg.job.workflow.mentions(leg.job.place, "matrix")
     # `setup-python` and its kin take the architecture of the tool that they install.
     for_tools = {".".join(each.reference.path[1:]) for each in mentions if each.key == "architecture"}
     return {
         key: value
-        for key, value in _values(leg.row, "")
+        for key, value in _flattened(leg.row, "")
         if len(traits_of(value).architectures) == 1
         and value not in leg.runner
         and key not in for_tools
@@ -43,15 +43,15 @@ def _architectures(leg: Leg) -> dict[str, str]:
     }
 
 
-def _values(value: Expression, key: str) -> Iterator[tuple[str, str]]:
+def _flattened(value: Expression, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, Object):
         for inner, each in value.items():
-            yield from _values(each, f"{key}.{inner}".lstrip("."))
+            yield from _flattened(each, f"{key}.{inner}".lstrip("."))
     elif isinstance(value, str):
         yield key, value
 
 
-def _contradiction(row: dict[str, str]) -> tuple[str, str] | None:
+def _conflicting_keys(row: dict[str, str]) -> tuple[str, str] | None:
     """Two keys whose values are for different families of CPU."""
     traits = {key: traits_of(value).architecture_only for key, value in row.items()}
     return next(

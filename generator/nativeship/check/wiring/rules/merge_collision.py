@@ -32,7 +32,7 @@ RULE = "merge-collision"
 _MAX_COMPARED = 32
 
 
-class _Arrival(NamedTuple):
+class _MergedArtifact(NamedTuple):
     """An artifact that a download unpacks into a shared folder."""
 
     upload: ArtifactUpload
@@ -46,7 +46,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         yield from _trees_copied_over_each_other(flow)
         # Two builds for one platform are one fault, however many artifacts each has.
         reported = set()
-        for reason, group in _suspects(flow):
+        for reason, group in _candidate_groups(flow):
             for one, other in combinations(group[:_MAX_COMPARED], 2):
                 pair = (one.download.leg, one.upload.leg, other.upload.leg, reason)
                 if (
@@ -59,7 +59,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _trees_copied_over_each_other(flow: Flow) -> Iterator[Suspicion]:
-    """Two builds for one system leave their libraries at the same paths of their workspaces."""
+    """Report two whole workspaces, built for one system, that are copied into one folder."""
     firsts: dict[tuple[Leg, Glob, frozenset[str]], ArtifactUpload] = {}
     for copy, files in flow.copied.items():
         trees = dict.fromkeys(
@@ -79,7 +79,7 @@ def _trees_copied_over_each_other(flow: Flow) -> Iterator[Suspicion]:
                 )
 
 
-def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
+def _candidate_groups(flow: Flow) -> Iterator[tuple[str, list[_MergedArtifact]]]:
     """Artifacts that land in one folder, grouped by why they might collide there."""
     folders: dict[tuple[Leg, Glob], list[tuple[ArtifactUpload, ArtifactDownload]]] = {}
     for download, uploads in flow.deliveries.items():
@@ -89,22 +89,22 @@ def _suspects(flow: Flow) -> Iterator[tuple[str, list[_Arrival]]]:
             ]
             folders.setdefault((download.leg, download.folder), []).extend(binaries)
     for landed in (each for each in folders.values() if each[1:]):
-        groups: dict[str, list[_Arrival]] = {}
+        groups: dict[str, list[_MergedArtifact]] = {}
         files = {upload: _files_of(flow, upload) for upload, _ in landed}
         tops = Counter(top for paths in files.values() for top in {path[0] for path in paths})
         for upload, download in landed:
             if all(tops[path[0]] == 1 and is_literal(path[0]) and path[1:] for path in files[upload]):
                 continue  # It has folders of its own.
-            arrival = _Arrival(upload, download, files[upload], platform_of(upload))
-            named = [path for path in sorted(arrival.files) if _is_surely_in(path, upload)]
+            merged = _MergedArtifact(upload, download, files[upload], platform_of(upload))
+            named = [path for path in sorted(merged.files) if _is_surely_in(path, upload)]
             reasons = [f"hold {shown(path)}" for path in named]
-            for reason in reasons + ([f"are for {arrival.platform}"] if arrival.platform else []):
-                groups.setdefault(reason, []).append(arrival)
+            for reason in reasons + ([f"are for {merged.platform}"] if merged.platform else []):
+                groups.setdefault(reason, []).append(merged)
         yield from sorted(groups.items())
 
 
 def _files_of(flow: Flow, upload: ArtifactUpload) -> set[Glob]:
-    """The most that its job shows of the paths in an artifact: by its globs, its copies or its arguments."""
+    """The paths in an artifact, as exactly as its job's globs, copies or arguments show them."""
     paths = {file.path for file in flow.contents[upload] if file.origin is upload}
     if exact := {path for path in paths if is_literal(path[0])}:
         return exact
@@ -116,7 +116,7 @@ def _files_of(flow: Flow, upload: ArtifactUpload) -> set[Glob]:
 
 
 def _is_surely_in(path: Glob, upload: ArtifactUpload) -> bool:
-    """One upload step often lists the library's name on each system, and finds only one of them."""
+    """Whether the upload surely finds that library. One step often lists its name for every system."""
     if not is_library(path[-1]) or not all(map(is_literal, path)):
         return False
     platform = platform_of(upload)
@@ -124,7 +124,7 @@ def _is_surely_in(path: Glob, upload: ArtifactUpload) -> bool:
     return len(upload.paths) == 1 or bool(platform and platform.system.split()[0] in systems)
 
 
-def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
+def _arrive_together(flow: Flow, one: _MergedArtifact, other: _MergedArtifact) -> bool:
     first, second = one.upload, other.upload
     if first.leg is second.leg or (first.name == second.name and not first.is_before_v4):
         return False
@@ -136,7 +136,7 @@ def _arrive_together(flow: Flow, one: _Arrival, other: _Arrival) -> bool:
     return one.download.step.condition == other.download.step.condition and flow.can_meet(first, second)
 
 
-def _may_collide(flow: Flow, one: _Arrival, other: _Arrival, reason: str) -> bool:
+def _may_collide(flow: Flow, one: _MergedArtifact, other: _MergedArtifact, reason: str) -> bool:
     if reason.startswith("hold"):
         return True
     if one.download is not other.download or one.upload.name == other.upload.name:
@@ -170,7 +170,7 @@ def _overlap(one: Glob, other: Glob) -> bool:
     return True
 
 
-def _suspicion(one: _Arrival, other: _Arrival, reason: str) -> Suspicion:
+def _suspicion(one: _MergedArtifact, other: _MergedArtifact, reason: str) -> Suspicion:
     first, second, download = one.upload, other.upload, other.download
     built = dict.fromkeys(upload.name.place.labelled("built here") for upload in (first, second))
     systems = systems_of_library(reason)

@@ -7,7 +7,7 @@ the release does not. It is a warning if the download's folder only differs from
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import has_word, is_a_slip, is_library, traits_of
+from nativeship.check.wiring.naming import has_word, is_a_typo, is_library, traits_of
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
@@ -21,7 +21,7 @@ RULE = "misplaced-binary"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        yield from list(_in_jars(flow)) or _downloads(flow)
+        yield from list(_misplaced_in_jars(flow)) or _misplaced_downloads(flow)
     for job in trace.release_jobs:
         for copy in (each for leg in job.legs for each in leg.all(Copy)):
             if is_library(shown(copy.source)) and copy.how == "as-cp" and (fault := _wrong_copy(copy)):
@@ -29,10 +29,10 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 yield Suspicion(message, (copy.step.place,), "correct the command")
 
 
-def _in_jars(flow: Flow) -> Iterator[Suspicion]:
+def _misplaced_in_jars(flow: Flow) -> Iterator[Suspicion]:
     spots: dict[tuple[ArtifactUpload, Glob], dict[ArtifactDownload, set[Glob]]] = {}
     jars: dict[tuple[ArtifactUpload, ArtifactDownload], list[ModuleJar]] = {}
-    for origin, download, jar, inside in _packed(flow):
+    for origin, download, jar, inside in _packed_binaries(flow):
         spots.setdefault((origin, jar.file), {}).setdefault(download, set()).add(fixed_part(inside))
         jars.setdefault((origin, download), []).append(jar)
     for (origin, download), its_jars in jars.items():
@@ -45,11 +45,11 @@ def _in_jars(flow: Flow) -> Iterator[Suspicion]:
             where = f"in {shown(download.folder)}, though it uploads from {shown(origin.root)}"
             yield _suspicion(origin, download, where)._replace(proof=None)
     for (origin, _), by_download in spots.items():
-        yield from _disagreements(origin, by_download)
+        yield from _inconsistent_paths(origin, by_download)
 
 
-def _downloads(flow: Flow) -> Iterator[Suspicion]:
-    """Wherever the files go later, their folder's name says that they are for another architecture."""
+def _misplaced_downloads(flow: Flow) -> Iterator[Suspicion]:
+    """Report a download to a folder that is named for another architecture, wherever the files go later."""
     for download, uploads in flow.deliveries.items():
         folder = traits_of(shown(download.folder[-1:])).architecture_only
         for upload in uploads if download.by_name and not has_word(download.job.id, "diagnostics") else ():
@@ -61,8 +61,8 @@ def _downloads(flow: Flow) -> Iterator[Suspicion]:
 def _wrong_copy(copy: Copy) -> str | None:
     stem, _, extension = copy.source[-1].rpartition(".")
     new_stem, _, typed = shown(copy.target[-1:]).rpartition(".")
-    is_a_typo = stem == new_stem and extension[:1] == typed[:1] and abs(len(extension) - len(typed)) <= 1
-    if is_a_typo and not is_library(shown(copy.target)) and not is_file(copy.target):
+    is_misspelt = stem == new_stem and extension[:1] == typed[:1] and abs(len(extension) - len(typed)) <= 1
+    if is_misspelt and not is_library(shown(copy.target)) and not is_file(copy.target):
         return "which is no library's name"
     source, target = (traits_of(shown(each)) for each in (copy.source, copy.target))
     is_stated = copy.certain and all(
@@ -72,7 +72,7 @@ def _wrong_copy(copy: Copy) -> str | None:
     return "which is for another platform" if is_stated and differ else None
 
 
-def _packed(flow: Flow) -> Iterator[tuple[ArtifactUpload, ArtifactDownload, ModuleJar, Glob]]:
+def _packed_binaries(flow: Flow) -> Iterator[tuple[ArtifactUpload, ArtifactDownload, ModuleJar, Glob]]:
     """Each binary that a Maven run surely puts into a jar that is published."""
     for file in (file for each in flow.shipments if each.run for file in each.files):
         is_sure = not file.uncertain and is_known(file.inside) and file.jar in flow.published_jars
@@ -89,13 +89,13 @@ def _wrong_folder(origin: ArtifactUpload, download: ArtifactDownload) -> str | N
 def _misspells_the_folder(origin: ArtifactUpload, download: ArtifactDownload) -> bool:
     folder, root = download.folder, origin.root
     differing = [pair for pair in zip(folder, root, strict=False) if pair[0] != pair[1]]
-    return len(root) == len(folder) > 2 and len(differing) == 1 and is_a_slip(*differing[0])
+    return len(root) == len(folder) > 2 and len(differing) == 1 and is_a_typo(*differing[0])
 
 
 def _wrong_jar(origin: ArtifactUpload, download: ArtifactDownload, jars: list[ModuleJar]) -> str | None:
-    """A jar for one backend may hold the CPU build as well, and filters may leave a platform out.
+    """Words for the wrong jar, if a backend's build is only in jars whose classifiers contradict it.
 
-    Profiles that add to the module's own resources put every build into every jar, which loses nothing.
+    A jar for one backend may hold the CPU build as well, and filters may leave a platform out.
     """
     built = traits_of(origin.name)
     named = [jar for jar in jars if jar.classifier and not (jar.reading.includes or jar.reading.excludes)]
@@ -105,10 +105,10 @@ def _wrong_jar(origin: ArtifactUpload, download: ArtifactDownload, jars: list[Mo
     return None
 
 
-def _disagreements(
+def _inconsistent_paths(
     origin: ArtifactUpload, by_download: dict[ArtifactDownload, set[Glob]]
 ) -> Iterator[Suspicion]:
-    """The path that most jobs use counts as the right one."""
+    """Report a job that packs a binary at another path in the jar than most jobs do."""
     spots = list(by_download.values())
     usual, expected = max(by_download.items(), key=lambda each: spots.count(each[1]))
     for download, found in by_download.items():

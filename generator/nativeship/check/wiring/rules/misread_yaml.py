@@ -33,7 +33,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for job, *_ in trace.instances:
         for key, text in job.workflow.scalars[job.place]:
             if text[-1:] == "0" and text.plain and _LOSES_A_ZERO.fullmatch(text):
-                yield from _number(job, key, text)
+                yield from _version_read_as_number(job, key, text)
             elif key == "run" and text.plain and not text.place.width and job.place in releasing:
                 yield from _joined_lines(text, trace.sources)
     for flow in trace.flows:
@@ -58,7 +58,7 @@ def _shell_variables(flow: Flow) -> Iterator[Suspicion]:
             )
 
 
-def _number(job: WorkflowJob, key: str, text: Text) -> Iterator[Suspicion]:
+def _version_read_as_number(job: WorkflowJob, key: str, text: Text) -> Iterator[Suspicion]:
     is_version = bool(_VERSION_KEY.search(key))
     if is_version or f"matrix.{key}" in str(job.table):
         message = f"`{key}: {text}` is read as the number {text.rstrip('0')}"

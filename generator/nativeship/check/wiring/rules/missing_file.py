@@ -7,7 +7,7 @@ empty workspace, so usually a download is missing, or puts its files somewhere e
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.mentions import mentions
+from nativeship.check.wiring.heuristics.mentions import mentions
 from nativeship.check.wiring.naming import is_diagnostic, is_library
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -50,12 +50,12 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     yield from _binaries(trace)
     for flow in trace.flows:
         yield from _misspelt_assets(flow)
-        yield from _missing_target(flow, trace.sources)
+        yield from _missing_target_folders(flow, trace.sources)
         yield from _empty_uploads(flow, trace.sources)
 
 
 def _misspelt_assets(flow: Flow) -> Iterator[Suspicion]:
-    """A step publishes a file by name, and the job's downloads hold only one that is named much like it."""
+    """Report a file that is published by name, when the downloads hold only one with a similar name."""
     for step in (each.effect for each in flow.publishers if isinstance(each.effect, PublishStep)):
         names = {path[-1] for each in flow.delivered_to(step.leg) for path in each.paths if is_file(path)}
         for name in (path[-1] for path in step.paths or () if is_file(path) and is_literal(path[-1])):
@@ -78,8 +78,8 @@ def _binaries(trace: Trace) -> Iterator[Suspicion]:
             named = next((each for each in awaited if each.name in copy.source), None)
             if (
                 awaited
-                and (copy.certain or _lies_elsewhere(flow, copy, named))
-                and _is_suspect(trace, copy, named)
+                and (copy.certain or _is_downloaded_but_unread(flow, copy, named))
+                and _is_source_missing(trace, copy, named)
             ):
                 reported.add(copy.leg)
                 yield _suspicion(flow, copy, named)
@@ -97,8 +97,8 @@ def _binaries(trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _lies_elsewhere(flow: Flow, copy: Copy, named: ArtifactUpload | None) -> bool:
-    """Whether the job has the artifact, and no other branch of its scripts finds it."""
+def _is_downloaded_but_unread(flow: Flow, copy: Copy, named: ArtifactUpload | None) -> bool:
+    """Whether the job downloads the artifact, and no copy in any branch of its scripts finds it."""
     downloads = {each for each in copy.leg.all(ArtifactDownload) if named in flow.deliveries[each]}
     read = (file for each in copy.leg.all(Copy) for file in flow.copied.get(each, ()) if not file.anywhere)
     return bool(downloads) and not any(file.download in downloads for file in read)
@@ -113,7 +113,7 @@ def _has_no_files(trace: Trace, step: PublishStep) -> bool:
     return is_idle and all(is_known(each) and not trace.sources.locate(each) for each in folders)
 
 
-def _is_suspect(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:
+def _is_source_missing(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:
     source = fixed_part(relative_to(copy.leg.checkout, copy.source))
     may_be_there = not source or not is_known(source) or trace.sources.locate(source)
     if may_be_there or copy.step.optional or copy.step.condition is not True:
@@ -143,7 +143,7 @@ def _programs_before(effect: Effect) -> list[Effect]:
 
 
 def _empty_uploads(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
-    """A job only gathers binaries, and then uploads a path that none of them lies at."""
+    """Report a job that only gathers binaries, and then uploads a path where none of them lies."""
     for upload in (each for each in flow.binaries if each.job in flow.schedule and not flow.taken[each]):
         downloads = [each for each in upload.earlier if isinstance(each, ArtifactDownload)]
         folders = (fixed_part(relative_to(upload.leg.checkout, each)) for each in upload.paths)
@@ -161,8 +161,8 @@ def _empty_uploads(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
             )
 
 
-def _missing_target(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
-    """`cp` and `mv` make no folders."""
+def _missing_target_folders(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
+    """Report a `cp` or `mv` of downloads into a folder that does not exist. They make no folders."""
     for copy, files in flow.copied.items():
         folder, leg = copy.needed_folder, copy.leg
         own = relative_to(leg.checkout, folder)

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from nativeship.check.wiring.mentions import mentions
-from nativeship.check.wiring.naming import is_a_slip
+from nativeship.check.wiring.heuristics.mentions import mentions
+from nativeship.check.wiring.naming import is_a_typo
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import nearest
@@ -41,11 +41,13 @@ _FETCHES = r"\b(?:clone|git (?:checkout|fetch)|curl|wget|tar|unzip|wrapper)\s"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for leg in (job.legs[0] for job in trace.release_jobs):
-        yield from islice(chain(_working_directories(leg, trace.sources), _programs(leg, trace.sources)), 1)
+        yield from islice(
+            chain(_misspelt_working_directories(leg, trace.sources), _missing_scripts(leg, trace.sources)), 1
+        )
 
 
-def _working_directories(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    """A step starts in a folder that the repository has under a slightly different name."""
+def _misspelt_working_directories(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
+    """Report a step that starts in a folder which the repository has under a slightly different name."""
     for step in leg.written_steps:
         settings = leg.job.defaults | step if "run" in step else table_at(step, "with")
         written = resolved(settings.get("working-directory"), leg.scope)
@@ -57,7 +59,7 @@ def _working_directories(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
         siblings = sorted(each.name for each in parent.iterdir() if each.is_dir()) if parent else []
         earlier = "\n".join(leg.text_of(each) for each in leg.written_steps if each.place < step.place)
         right = next(
-            (each for each in siblings if is_a_slip(name, each) and name.lower() != each.lower()), None
+            (each for each in siblings if is_a_typo(name, each) and name.lower() != each.lower()), None
         )
         if right and not mentions(earlier, name):
             yield Suspicion(
@@ -67,8 +69,8 @@ def _working_directories(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
             )
 
 
-def _programs(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    """The repository's scripts that the job's own steps run."""
+def _missing_scripts(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
+    """Report the scripts that the job's own steps run, and that are not where they look."""
     for step, command in leg.commands:
         words = unwrapped(command.words)
         if not words or not words[0].endswith(_SCRIPTS) or ("/" not in words[0] and words == command.words):
@@ -77,7 +79,7 @@ def _programs(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
         own = relative_to(leg.checkout, path)
         has_checkout = any(re.search(r"checkout|^[.$]/", str(each.get("uses"))) for each in leg.job.steps)
         is_sure = command.certain and not (command.script or step.parent or step.optional or is_outside(path))
-        if not is_sure or (has_checkout and sources.file(own)) or _may_bring(step, path, sources):
+        if not is_sure or (has_checkout and sources.file(own)) or _may_be_provided(step, path, sources):
             continue
         if sources.file(own):
             message = f"job `{leg.job.id}` runs {shown(path)}, but never checks out the repository there"
@@ -92,7 +94,7 @@ def _programs(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
             )
 
 
-def _may_bring(step: Step, path: Glob, sources: Sources) -> bool:
+def _may_be_provided(step: Step, path: Glob, sources: Sources) -> bool:
     """Whether something other than the checkout may put the file there."""
     leg = step.leg
     folders = [each.folder for each in leg.all(ArtifactDownload)] + [each.target for each in leg.all(Copy)]

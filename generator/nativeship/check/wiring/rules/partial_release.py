@@ -31,7 +31,12 @@ def _after_a_failure(trace: Trace) -> Iterator[Suspicion]:
             if not asks_for_status(job.condition) or _tests_results_itself(job):
                 continue
             if build := next(
-                (each for each in _builds(flow, publisher) if _ignores(flow, publisher, each)), None
+                (
+                    each
+                    for each in _builds_taken_by_pattern(flow, publisher)
+                    if _ignores_failure_of(flow, publisher, each)
+                ),
+                None,
             ):
                 is_final = publisher.channel in PACKED_CHANNELS and publisher.stages == {"release"}
                 # An earlier program may count the files, and stop the job.
@@ -48,7 +53,7 @@ def _after_a_failure(trace: Trace) -> Iterator[Suspicion]:
 def _optional_builds(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for publisher in (each for each in flow.publishers if each.channel in PACKED_CHANNELS):
-            for build in _builds(flow, publisher):
+            for build in _builds_taken_by_pattern(flow, publisher):
                 if build.table.get("continue-on-error") == "true":
                     yield Suspicion(
                         f"job `{publisher.job.id}` publishes without `{build.id}` when that fails",
@@ -61,8 +66,8 @@ def _tests_results_itself(job: WorkflowJob) -> bool:
     return any(text in str(job.table.get("steps")).lower() for text in (".result", "json(needs"))
 
 
-def _builds(flow: Flow, publisher: PublishingStep) -> list[WorkflowJob]:
-    """The jobs in its `needs` whose binaries it takes by a download that passes if some are missing."""
+def _builds_taken_by_pattern(flow: Flow, publisher: PublishingStep) -> list[WorkflowJob]:
+    """The needed jobs whose binaries the step takes by a download that passes if some are missing."""
     files = (
         each
         for each in publisher.files
@@ -77,7 +82,7 @@ def _builds(flow: Flow, publisher: PublishingStep) -> list[WorkflowJob]:
     return [need for need in publisher.job.needs.values() if need in jobs]
 
 
-def _ignores(flow: Flow, publisher: PublishingStep, build: WorkflowJob) -> bool:
+def _ignores_failure_of(flow: Flow, publisher: PublishingStep, build: WorkflowJob) -> bool:
     """Whether the build's failure makes no difference. A condition that looks at it is taken as meant."""
     job = publisher.job
     own_results = (Reference(("needs", name, "result")) for name, need in job.needs.items() if need is build)

@@ -30,7 +30,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 continue
             seen.add(folder)
             other = next(_other_spellings(folder, sources), None)
-            if other and not _has_both(folder, other[0], trace):
+            if other and not _knows_both_spellings(folder, other[0], trace):
                 name, place = other
                 yield Suspicion(
                     f"job `{effect.job.id}` uses {folder[-2]}/{folder[-1]}, "
@@ -41,7 +41,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _platform_folders(effect: Effect) -> Iterator[Glob]:
-    """Those on its paths that have a parent, and are named for a system and an architecture."""
+    """The folders on a step's paths that have a parent, and are named for a system and an architecture."""
     paths = [*map(folder_of, effect.paths_read)]
     if isinstance(effect, ArtifactDownload):
         paths.append(effect.folder)
@@ -49,11 +49,11 @@ def _platform_folders(effect: Effect) -> Iterator[Glob]:
         paths.append(folder_of(effect.target))
     for path in (relative_to(effect.leg.checkout, each) for each in paths):
         for depth, (parent, name) in enumerate(pairwise(path), 2):
-            if parent != "target" and is_literal(parent + name) and _meaning(name):
+            if parent != "target" and is_literal(parent + name) and _platform_key(name):
                 yield path[:depth]
 
 
-def _meaning(name: str) -> tuple[object, ...] | None:
+def _platform_key(name: str) -> tuple[object, ...] | None:
     named = platform_in(name)
     return (named.systems, named.architectures, named.libc, named.rest) if named.os and named.arch else None
 
@@ -63,11 +63,11 @@ def _other_spellings(folder: Glob, sources: Sources) -> Iterator[tuple[str, Plac
     sibling = re.compile(rf"(?<![\w-]){re.escape(parent)}[/\\]+([\w-]+)(?![\w$*{{%.-])")
     for file, text in sources.texts("build"):
         for found in sibling.finditer(text) if parent in text else ():
-            if found[1] != name and _meaning(found[1]) == _meaning(name):
+            if found[1] != name and _platform_key(found[1]) == _platform_key(name):
                 yield found[1], place_of_match(file, found)
 
 
-def _has_both(folder: Glob, other: str, trace: Trace) -> bool:
+def _knows_both_spellings(folder: Glob, other: str, trace: Trace) -> bool:
     """Whether either side knows the other's spelling, and so may rename the folder."""
     sources = trace.sources
     if any(other in sources.text(file) for file in {job.place.file for job in trace.release_jobs}):

@@ -19,7 +19,7 @@ from nativeship.formats.workflows.model import ArtifactDownload, Opaque, Workflo
 
 RULE = "profile-not-deployed"
 
-_HIDE_COMMANDS = ("docker", "podman", "make", "just", "uraimo/", "vmactions/", "addnab/")
+_COMMAND_WRAPPERS = ("docker", "podman", "make", "just", "uraimo/", "vmactions/", "addnab/")
 _STAGES: tuple[Stage, ...] = ("release", "snapshot")
 
 
@@ -27,7 +27,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     runs = [publisher for flow in trace.flows for publisher in flow.shipments if publisher.run]
     published = {jar for flow in trace.flows for jar in flow.published_jars}
     packed = {jar.reading.profile for jar in published}
-    by_scripts = _named_by_scripts(trace)
+    by_scripts = _profiles_in_scripts(trace)
     for pom in (each for each in trace.poms.read.values() if each.profiles):
         builders = [each for each in runs if pom in each.poms]
         deploys = [each for each in builders if each.channel] or [
@@ -35,10 +35,10 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         ]
         for profile in pom.profiles if deploys else ():
             users = [each for each in builders if each.run and profile in each.run.possible]
-            having = [each for each in users if each in deploys]
-            for stage, deploy in _lacking(deploys, having):
+            deploys_with_it = [each for each in users if each in deploys]
+            for stage, deploy in _deploys_without_profile(deploys, deploys_with_it):
                 goes_another_way = profile.id in by_scripts or (
-                    not having
+                    not deploys_with_it
                     and (
                         profile in packed
                         or _is_handed_over(users, deploys)
@@ -46,7 +46,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     )
                 )
                 if not goes_another_way and _makes_natives(profile, users, deploys):
-                    yield _suspicion(profile, stage, deploy, having or users)
+                    yield _suspicion(profile, stage, deploy, deploys_with_it or users)
 
 
 def _is_handed_over(users: list[PublishingStep], deploys: list[PublishingStep]) -> bool:
@@ -79,7 +79,7 @@ def _builds_of(profile: Profile, users: list[PublishingStep]) -> set[WorkflowJob
     }
 
 
-def _named_by_scripts(trace: Trace) -> set[str]:
+def _profiles_in_scripts(trace: Trace) -> set[str]:
     """The profiles of the deploys that the analysis does not follow, such as those in a container."""
     texts = {step.text for flow in trace.flows for step in flow.pipeline.all(Opaque)}
     lists = (re.findall(r"-P\W*([\w,.-]+)", text) for text in texts if "mvn" in text and "deploy" in text)
@@ -90,20 +90,26 @@ def _has_unreadable_deploy(trace: Trace, deploys: list[PublishingStep]) -> bool:
     """Whether a job beside the deploys is named for publishing and hides its commands in a container."""
     flows = [flow for flow in trace.flows if any(each in flow.shipments for each in deploys)]
     return any(
-        has_word(f"{step.job.title} {step.command}", "publishing") and step.command.startswith(_HIDE_COMMANDS)
+        has_word(f"{step.job.title} {step.command}", "publishing")
+        and step.command.startswith(_COMMAND_WRAPPERS)
         for flow in flows
         for step in flow.pipeline.all(Opaque)
     )
 
 
-def _lacking(
-    deploys: list[PublishingStep], having: list[PublishingStep]
+def _deploys_without_profile(
+    deploys: list[PublishingStep], deploys_with_it: list[PublishingStep]
 ) -> Iterator[tuple[Stage, PublishingStep]]:
-    """A workflow of its own may make smaller snapshots on purpose, unless it downloads files in vain."""
+    """One deploy for each stage that lacks the profile.
+
+    Another workflow may make smaller snapshots on purpose, unless it downloads files that it does not pack.
+    """
     for stage in _STAGES:
         own = [each for each in deploys if stage in each.stages]
-        if own and not any(each in having for each in own):
-            is_apart = having and all(each.job.workflow is not own[0].job.workflow for each in having)
+        if own and not any(each in deploys_with_it for each in own):
+            is_apart = deploys_with_it and all(
+                each.job.workflow is not own[0].job.workflow for each in deploys_with_it
+            )
             idle = [
                 each
                 for each in own

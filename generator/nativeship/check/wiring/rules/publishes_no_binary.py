@@ -8,7 +8,7 @@ finished jar as it is.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.mentions import mentions
+from nativeship.check.wiring.heuristics.mentions import mentions
 from nativeship.check.wiring.naming import (
     Kind,
     has_word,
@@ -34,7 +34,7 @@ from nativeship.formats.workflows.model import (
 RULE = "publishes-no-binary"
 
 _KINDS = {"Maven": (Kind.LIBRARY,), "PyPI": (Kind.WHEEL,)}
-"""What a registry should get even if the binaries are published somewhere else too."""
+"""The kinds of binaries that a registry should get, even if the binaries are published somewhere else too."""
 
 _TAKE_WHEELS = ("PyPI", "GitHub Releases", "elsewhere", "its registries")
 
@@ -49,14 +49,14 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 def _not_downloaded(trace: Trace) -> Iterator[Suspicion]:
     for flow in (each for each in trace.flows if each.binaries):
-        for job, channel, place in _publishers(flow):
+        for job, channel, place in _publishing_jobs(flow):
             awaited = [
                 each for each in flow.binaries if each.job in job.upstream and is_for_one_platform(each)
             ]
             missed = [
                 each
                 for each in (awaited if _takes_none(flow, job, awaited) else ())
-                if _is_expected(trace, flow, each, channel) or _twin_has(flow, job, each)
+                if _is_expected(trace, flow, each, channel) or _another_deploy_has(flow, job, each)
             ]
             if missed:
                 builders = listing(dict.fromkeys(f"`{each.job.id}`" for each in missed), 3)
@@ -69,8 +69,8 @@ def _not_downloaded(trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
-    """A job with no known publishing step counts if it is named for publishing and runs some program."""
+def _publishing_jobs(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
+    """The jobs that publish. One with no known step counts if it is named for it and runs some program."""
     for job in flow.pipeline.jobs:
         if len({leg.runner for leg in job.legs}) != 1 or has_word(job.id, "diagnostics"):
             continue
@@ -88,7 +88,7 @@ def _publishers(flow: Flow) -> Iterator[tuple[WorkflowJob, Channel, Place]]:
 
 
 def _is_named_as_a_publisher(flow: Flow, job: WorkflowJob) -> bool:
-    """A job that runs after the binaries are published only follows up."""
+    """Whether the job is named for publishing, and no job before it has published the binaries."""
     earlier = (each for each in flow.publishers if each.job in job.upstream)
     return is_named_for_publishing(job) and all(each.origins.isdisjoint(flow.binaries) for each in earlier)
 
@@ -102,8 +102,8 @@ def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Chan
     return kind in _KINDS.get(channel, ()) and not is_served and not has_word(upload.name, "programs")
 
 
-def _twin_has(flow: Flow, job: WorkflowJob, upload: ArtifactUpload) -> bool:
-    """Whether another job deploys the same build with it, to a second repository for example."""
+def _another_deploy_has(flow: Flow, job: WorkflowJob, upload: ArtifactUpload) -> bool:
+    """Whether another job deploys the same build with the upload, to a second repository for example."""
     deploys = [each for each in flow.publishers if each.channel == "Maven"]
     own = [(each.stages, each.project) for each in deploys if each.job is job]
     return any(upload in each.origins and (each.stages, each.project) in own for each in deploys)
@@ -126,7 +126,11 @@ def _rebuilt(trace: Trace) -> Iterator[Suspicion]:
         for publisher in (each for each in flow.publishers if each.channel == "Maven" and each.traced):
             downloads = publisher.effect.leg.all(ArtifactDownload)
             uploads = flow.delivered_to(publisher.effect.leg)
-            if uploads and all(_is_finished(flow, each) for each in uploads) and _rebuilds(publisher, trace):
+            if (
+                uploads
+                and all(_holds_finished_jars(flow, each) for each in uploads)
+                and _rebuilds(publisher, trace)
+            ):
                 yield Suspicion(
                     f"job `{publisher.job.id}` builds its jar again, without the binaries that "
                     f"`{uploads[0].job.id}` packed into `{uploads[0].name}`",
@@ -138,8 +142,8 @@ def _rebuilt(trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _is_finished(flow: Flow, upload: ArtifactUpload) -> bool:
-    """Whether it holds jars that its job built from the binaries of other jobs."""
+def _holds_finished_jars(flow: Flow, upload: ArtifactUpload) -> bool:
+    """Whether the upload holds jars that its job built from the binaries of other jobs."""
     is_packed = any(isinstance(each, GradleCommand | MavenCommand) for each in upload.earlier)
     is_jars = has_word(upload.name, "jars") or all(
         path[-1].endswith((".jar", ".aar")) for path in upload.paths if path
@@ -148,7 +152,7 @@ def _is_finished(flow: Flow, upload: ArtifactUpload) -> bool:
 
 
 def _rebuilds(publisher: PublishingStep, trace: Trace) -> bool:
-    """Whether it runs a build that shows no way to take the downloaded files."""
+    """Whether the step runs a build that shows no way to take the downloaded files."""
     earlier = publisher.effect.earlier
     gradle = [each for each in earlier if isinstance(each, GradleCommand)]
     if not (publisher.run or gradle) or not all(file.uncertain for file in publisher.files if file.origin):

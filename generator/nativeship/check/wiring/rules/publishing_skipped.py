@@ -24,14 +24,14 @@ from nativeship.formats.workflows.occasions import (
     asks_for_status,
     can_hold,
     on,
+    reads_event_or_ref,
     releases_first,
-    tells_when,
 )
 
 RULE = "publishing-skipped"
 
 _PUBLISHING_NAMES = ("publish", "release", "deploy")
-_WHOSE_RUN = re.compile("repo|actor|sender")
+_REPOSITORY_OR_ACTOR = re.compile("repo|actor|sender")
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
@@ -44,32 +44,33 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             or not each.origins.isdisjoint(flow.binaries)
         }
         publishers.update(job for job in flow.pipeline.jobs if job.id.startswith(_PUBLISHING_NAMES))
-        victims: dict[WorkflowJob, set[WorkflowJob]] = defaultdict(set)
+        skipped_with: dict[WorkflowJob, set[WorkflowJob]] = defaultdict(set)
         for job in (each for each in flow.pipeline.jobs if each in publishers):
-            for other, is_always, occasion in _causes(flow, job, publishers):
-                if victims[other].isdisjoint(job.upstream):
+            for other, is_always, occasion in _jobs_that_skip(flow, job, publishers):
+                if skipped_with[other].isdisjoint(job.upstream):
                     yield _suspicion(job, other, is_always, occasion)
-                victims[other].add(job)
+                skipped_with[other].add(job)
 
 
-def _causes(
+def _jobs_that_skip(
     flow: Flow, job: WorkflowJob, publishers: set[WorkflowJob]
 ) -> Iterator[tuple[WorkflowJob, bool, Occasion]]:
+    """The jobs whose skip skips this one, each with whether it always does, and an occasion for it."""
     required = sorted(flow.schedule.required(job).difference(job.callers), key=lambda each: each.place)
-    conditional = [each for each in required if decide(_about_the_run(each.condition)) is not True]
+    conditional = [each for each in required if decide(_without_result_tests(each.condition)) is not True]
     switches = [each for each in conditional if each in publishers or _is_switch(flow, job, each)]
     for other in conditional:
-        if occasion := _contradiction(flow, job, other):
+        if occasion := _certain_skip(flow, job, other):
             yield other, True, occasion
-        elif other not in publishers and (occasion := _surprise(flow, job, other, switches)):
+        elif other not in publishers and (occasion := _possible_skip(flow, job, other, switches)):
             yield other, False, occasion
 
 
 def _own_condition(job: WorkflowJob) -> Expression:
-    return _about_the_run(apply("&&", tuple(each.condition for each in job.callers)))
+    return _without_result_tests(apply("&&", tuple(each.condition for each in job.callers)))
 
 
-def _contradiction(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> Occasion | None:
+def _certain_skip(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> Occasion | None:
     """An occasion that the job asks for, if the other one is skipped on all of them."""
     own = _own_condition(job)
     wanted = allowing(own, flow.schedule.all)
@@ -78,7 +79,7 @@ def _contradiction(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> Occasion
     return None if allowing(other.condition, wanted) else releases_first(wanted)[0]
 
 
-def _surprise(
+def _possible_skip(
     flow: Flow, job: WorkflowJob, other: WorkflowJob, switches: list[WorkflowJob]
 ) -> Occasion | None:
     """An occasion on which the job is meant to run, and the other one may be skipped."""
@@ -92,65 +93,69 @@ def _surprise(
             has_word(each.path[1], "filters") for each in references_in(other.condition) if each.path[1:]
         )
         occasions = frozenset(each for each in occasions if by_files and each.is_release)
-    if not tells_when(meant):
-        timing = [_about_the_run(each.condition) for each in switches if tells_when(each.condition)]
+    if not reads_event_or_ref(meant):
+        timing = [
+            _without_result_tests(each.condition) for each in switches if reads_event_or_ref(each.condition)
+        ]
         meant = apply("&&", (meant, *timing))
     for occasion in releases_first(occasions):
-        runs = _beyond_circumstances(on(occasion, _about_the_run(other.condition)), other in switches)
+        runs = _without_deliberate_tests(
+            on(occasion, _without_result_tests(other.condition)), other in switches
+        )
         if can_hold(apply("&&", (meant, apply("!", (runs,)))), [occasion]):
             return occasion
     return None
 
 
 def _expects_the_skip(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> bool:
-    """Whether it tests a result that the skip decides, or the output that switches the other job off."""
+    """Whether the job tests a result that the skip decides, or the output that switches the other off."""
     read = references_in(job.condition)
     skipped = (name for name, need in job.needs.items() if other in (need, *flow.schedule.required(need)))
     if any(Reference(("needs", name, "result")) in read for name in skipped):
         return True
     outputs = {each for each in references_in(other.condition) if "outputs" in each.path}
-    if not outputs.isdisjoint(read) and not _uploads(flow, other):
+    if not outputs.isdisjoint(read) and not _has_uploads(flow, other):
         return True
     between = (each.condition for each in job.upstream if other is each or other in each.upstream)
     return any(asks_for_status(each) and not outputs.isdisjoint(references_in(each)) for each in between)
 
 
-def _terms(condition: Expression, keep: Callable[[Reference], bool]) -> Expression:
-    """The condition without the `&&` terms that read nothing of interest."""
+def _filter_terms(condition: Expression, keep: Callable[[Reference], bool]) -> Expression:
+    """The condition with only the `&&` terms that are false, or read a reference that `keep` accepts."""
     terms = [inner for term in operands(condition, "&&") for inner in operands(term, "&&")]
     kept = [each for each in terms if decide(each) is False or any(map(keep, references_in(each)))]
     return apply("&&", (True, *kept))
 
 
-def _about_the_run(condition: Expression) -> Expression:
-    """Without its tests of how other jobs ended."""
-    return _terms(condition, lambda reference: reference.path[-1] != "result")
+def _without_result_tests(condition: Expression) -> Expression:
+    """The condition without its tests of how other jobs ended."""
+    return _filter_terms(condition, lambda reference: reference.path[-1] != "result")
 
 
-def _beyond_circumstances(condition: Expression, is_switch: bool) -> Expression:
-    """Without the tests that stop a run on purpose: of the repository, or in a switch of any circumstance."""
+def _without_deliberate_tests(condition: Expression, is_switch: bool) -> Expression:
+    """The condition without its tests of the repository or actor or, for a switch, of any `github` value."""
 
     def matters(reference: Reference) -> bool:
         is_circumstance = reference.path[0] == "github" and "inputs" not in reference.path
-        return not is_circumstance or not (is_switch or _WHOSE_RUN.search(str(reference)))
+        return not is_circumstance or not (is_switch or _REPOSITORY_OR_ACTOR.search(str(reference)))
 
-    return _terms(condition, matters)
+    return _filter_terms(condition, matters)
 
 
-def _uploads(flow: Flow, job: WorkflowJob) -> bool:
+def _has_uploads(flow: Flow, job: WorkflowJob) -> bool:
     return any(job in upload.job.callers for upload in flow.uploads)
 
 
 def _is_switch(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> bool:
-    """Whether its condition stands for the whole pipeline, and not for one build or test among several."""
+    """Whether the other job's condition is for the whole pipeline, and not for one build or test."""
     is_a_chore = has_word(other.id, "diagnostics", "chores") or traits_of(other.id).names_a_build
-    if tells_when(other.condition):
+    if reads_event_or_ref(other.condition):
         occasions = allowing(other.condition, flow.schedule.all)
         if {each.event for each in occasions} == {"pull_request"}:
             # Only a preview is published from a pull request.
             channels = {each.channel for each in flow.publishers if each.job is job}
-            return channels <= {"elsewhere"} and not is_a_chore and not _uploads(flow, other)
-        if not _uploads(flow, other) and (not is_a_chore or any(each.is_release for each in occasions)):
+            return channels <= {"elsewhere"} and not is_a_chore and not _has_uploads(flow, other)
+        if not _has_uploads(flow, other) and (not is_a_chore or any(each.is_release for each in occasions)):
             return True
 
     def goes_with_it(each: WorkflowJob) -> bool:

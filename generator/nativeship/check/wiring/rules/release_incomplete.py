@@ -25,23 +25,23 @@ _Expected = dict[ArtifactUpload, PublishingStep]
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in (each for each in trace.flows if each.publishers and each.deliveries):
         # The jobs that are known to lose an upload. Those behind them are not blamed as well.
-        losers = {
+        known_losses = {
             (each.job, origin) for each in unused_downloads(trace, flow) for origin in flow.origins_in(each)
         }
         yield from _snapshots_without_binaries(trace, flow)
         for title, group, expected in _comparisons(trace, flow):
-            present = _names(group)
+            present = _artifact_names(group)
             involved = {job for each in group for job in (each.job, *each.job.upstream)}
             for upload, twin in expected.items():
                 if upload.name in present or _may_have_it_anyway(group, upload, twin):
                     continue
-                if not any((job, upload) in losers for job in involved - twin.job.upstream):
-                    losers.update((each.job, upload) for each in group)
+                if not any((job, upload) in known_losses for job in involved - twin.job.upstream):
+                    known_losses.update((each.job, upload) for each in group)
                     yield _suspicion(flow, upload, twin, group, title)
 
 
 def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Suspicion]:
-    """Another workflow publishes snapshots of the same build, without what this release packs."""
+    """Report another workflow's snapshots of the same build, if they lack what this release packs."""
     for release in (each for each in flow.publishers if each.channel == "Maven" and "release" in each.stages):
         packed = [each.origin for each in release.files if each.origin and each.inside and not each.uncertain]
         libraries = [each for each in packed if flow.has_libraries(each)]
@@ -68,7 +68,7 @@ def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Suspicion]
 
 
 def _may_have_it_anyway(group: list[PublishingStep], upload: ArtifactUpload, twin: PublishingStep) -> bool:
-    """From a download that cannot be followed, from a build of its own, or from a job that builds for it."""
+    """Whether the steps may get the binary from an unknown download, or from another build of it."""
     if all(each.open and not each.origins and upload.job not in each.job.upstream for each in group):
         return True
     build = platform_of(upload), traits_of(upload.name).backends
@@ -91,15 +91,15 @@ def _comparisons(trace: Trace, flow: Flow) -> Iterator[tuple[str, list[Publishin
     if packers := [each for each in flow.packers if not each.open and each.jars & flow.published_jars]:
         poms = {pom for each in packers for pom in each.poms}
         deploys = [each for each in flow.publishers if each.run and poms.issuperset(each.poms)]
-        yield "packaged jars", packers, _binaries(flow, deploys)
+        yield "packaged jars", packers, _intended_binaries(flow, deploys)
 
 
 def _expected_in_run(flow: Flow, stage: Stage, group: list[PublishingStep]) -> _Expected:
-    packed = _binaries(flow, flow.packers if group[0].channel == "Maven" else [])
+    packed = _intended_binaries(flow, flow.packers if group[0].channel == "Maven" else [])
     # A jar that is too large for a Maven repository may be meant for the GitHub release alone.
     otherwise = {origin for each in flow.publishers if stage in each.stages for origin in each.origins}
     expected = {upload: packer for upload, packer in packed.items() if upload not in otherwise}
-    expected |= _binaries(flow, [each for each in flow.publishers if _is_twin(each, stage, group)])
+    expected |= _intended_binaries(flow, [each for each in flow.publishers if _is_twin(each, stage, group)])
     return {
         upload: twin
         for upload, twin in expected.items()
@@ -110,15 +110,18 @@ def _expected_in_run(flow: Flow, stage: Stage, group: list[PublishingStep]) -> _
 def _expected_by_workflow(other: Flow, group: list[PublishingStep]) -> _Expected:
     """What another workflow's snapshots have, if the release has only artifacts that they have too."""
     twins = [each for each in other.publishers if _is_twin(each, "release", group)]
-    ours, theirs = _names(group), _names(twins)
-    return _binaries(other, twins) if ours and ours < theirs and not any(map(has_hole, theirs)) else {}
+    ours, theirs = _artifact_names(group), _artifact_names(twins)
+    return (
+        _intended_binaries(other, twins) if ours and ours < theirs and not any(map(has_hole, theirs)) else {}
+    )
 
 
 def _is_twin(publisher: PublishingStep, stage: Stage, group: list[PublishingStep]) -> bool:
+    """Whether the step publishes the same thing as the group, for the other stage."""
     if publisher.channel != group[0].channel or stage in publisher.stages:
         return False
     # Two steps may publish unrelated things. Shared files make them twins, and so does a lack of any.
-    shares_files = bool(_names(group) & _names([publisher]))
+    shares_files = bool(_artifact_names(group) & _artifact_names([publisher]))
     return shares_files or (publisher.channel != "elsewhere" and not any(map(kind_of, _origins(group))))
 
 
@@ -126,12 +129,12 @@ def _origins(group: list[PublishingStep]) -> set[ArtifactUpload]:
     return {origin for each in group for origin in each.origins}
 
 
-def _names(group: list[PublishingStep]) -> set[str]:
+def _artifact_names(group: list[PublishingStep]) -> set[str]:
     return {origin.name for origin in _origins(group)}
 
 
-def _binaries(flow: Flow, shipments: list[PublishingStep]) -> _Expected:
-    """Those that the steps mean to publish: a script that is given every artifact may pick among them."""
+def _intended_binaries(flow: Flow, shipments: list[PublishingStep]) -> _Expected:
+    """The binaries that the steps mean to publish. A script that gets every artifact may take only some."""
     return {
         file.origin: publisher
         for publisher in shipments

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from nativeship.check.wiring.mentions import is_in_a_file, later_texts, mentions
+from nativeship.check.wiring.heuristics.mentions import is_in_a_file, later_texts, mentions
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -37,14 +37,14 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 label: (download, upload)
                 for download in downloads
                 for upload in flow.deliveries[download]
-                if upload in flow.binaries and (label := _label(download, upload, downloads))
+                if upload in flow.binaries and (label := _platform_label(download, upload, downloads))
             }
-            found = list(_omissions(labels)) if len(labels) > 1 else []
-            yield from found or _odd_folder(leg, flow, trace)
+            found = list(_unmentioned_labels(labels)) if len(labels) > 1 else []
+            yield from found or _unmentioned_folder(leg, flow, trace)
 
 
-def _odd_folder(leg: Leg, flow: Flow, trace: Trace) -> Iterator[Suspicion]:
-    """Of several folders side by side, one file or the job's own scripts name all but one."""
+def _unmentioned_folder(leg: Leg, flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+    """Report the one folder among several siblings that a file, or the job's own scripts, leave out."""
     siblings: dict[Glob, dict[str, ArtifactDownload]] = {}
     for each in leg.all(ArtifactDownload):
         if each.folder and is_known(each.folder) and not flow.origins_in(each).isdisjoint(flow.binaries):
@@ -73,8 +73,10 @@ def _odd_folder(leg: Leg, flow: Flow, trace: Trace) -> Iterator[Suspicion]:
                 )
 
 
-def _label(download: ArtifactDownload, upload: ArtifactUpload, downloads: list[ArtifactDownload]) -> str:
-    """What tells the files from their siblings: a folder of their own, or the platform in their name."""
+def _platform_label(
+    download: ArtifactDownload, upload: ArtifactUpload, downloads: list[ArtifactDownload]
+) -> str:
+    """The text that tells the files from their siblings: their own folder, or the platform in their name."""
     has_own_folder = download.by_name and [each.folder for each in downloads].count(download.folder) == 1
     name = "".join(download.folder[-1:]) if has_own_folder else upload.name
     words = [each for each in re.finditer(r"x86[-_]64|[^-_.]+", name) if traits_of(each[0]).names_a_build]
@@ -88,7 +90,7 @@ def _has_an_alias(label: str, upload: ArtifactUpload, text: str) -> bool:
     return any(traits_of(each) == traits_of(label) and each in text for each in scalars_in(upload.leg.row))
 
 
-def _omissions(labels: dict[str, tuple[ArtifactDownload, ArtifactUpload]]) -> Iterator[Suspicion]:
+def _unmentioned_labels(labels: dict[str, tuple[ArtifactDownload, ArtifactUpload]]) -> Iterator[Suspicion]:
     last, _ = [*labels.values()][-1]
     text = "\n".join(text for _, text in later_texts(last))
     named = [label for label in labels if label in text]

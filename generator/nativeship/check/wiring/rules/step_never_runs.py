@@ -25,11 +25,11 @@ from nativeship.formats.workflows.expressions import (
 )
 from nativeship.formats.workflows.model import Leg, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
-from nativeship.formats.workflows.occasions import allowing, tells_when
+from nativeship.formats.workflows.occasions import allowing, reads_event_or_ref
 
 RULE = "step-never-runs"
 
-_SHIPS = (
+_BUILDS_OR_PUBLISHES = (
     r"(?i)(?:up|down)load-artifact|maturin|cibuildwheel|auditwheel|delocate|delvewheel|twine|publish|deploy"
     r"|\b(?:cargo|cross|go|zig)\b.*build|\b(?:cmake|make|gradlew?|mvnw?|cp|mv)\b|build\S*\.(?:sh|ps1|bat|py)"
 )
@@ -38,16 +38,16 @@ _PREPARES = r"(?i)\b(?:apt|apt-get|apk|brew|choco|dnf|yum|pip3?|rustup)\b|setup-
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     steps = [(flow, each) for flow in trace.flows for each in flow.publishers if each.channel != "elsewhere"]
-    yield from _on_no_event(trace, steps)
-    yield from _on_no_tag(steps)
+    yield from _false_on_every_event(trace, steps)
+    yield from _skipped_on_tags(steps)
     shipping = {upload.job for flow in trace.flows for upload in flow.binaries}
     shipping.update(trace.release_jobs)
     for jobs in trace.instances:
         if not shipping.isdisjoint(jobs) or has_word(jobs[0].id, "wheels"):
-            yield from _on_no_row(jobs)
+            yield from _false_on_every_row(jobs)
 
 
-def _on_no_event(trace: Trace, steps: list[tuple[Flow, PublishingStep]]) -> Iterator[Suspicion]:
+def _false_on_every_event(trace: Trace, steps: list[tuple[Flow, PublishingStep]]) -> Iterator[Suspicion]:
     conditions = [(job, job.condition, job.place_of("if"), "job") for job in trace.release_jobs]
     for step in (each.effect.step for _, each in steps):
         conditions.append((step.leg.job, step.condition, step.place, "a publishing step of job"))
@@ -63,15 +63,15 @@ def _on_no_event(trace: Trace, steps: list[tuple[Flow, PublishingStep]]) -> Iter
 
 @cache
 def _may_hold(trace: Trace, job: WorkflowJob, condition: Expression) -> bool:
-    if not tells_when(condition) or decide(condition) is not None or job.caller:
+    if not reads_event_or_ref(condition) or decide(condition) is not None or job.caller:
         return True
     flow = trace.flow_of(job)
     occasions = allowing(job.condition, flow.schedule.all) or flow.schedule.all
-    scopes = [Partial(github=Partial(event=Partial(action=each))) for each in _activities(flow)]
+    scopes = [Partial(github=Partial(event=Partial(action=each))) for each in _release_actions(flow)]
     return any(allowing(reduce(condition, each), occasions) for each in scopes or [Partial()])
 
 
-def _activities(flow: Flow) -> list[str]:
+def _release_actions(flow: Flow) -> list[str]:
     """The values of `github.event.action` with which it may publish, if `on` lists them."""
     triggers = flow.pipeline.workflow.triggers
     is_listed = triggers.keys() <= {"release", "push", "pull_request", "schedule", "workflow_dispatch"}
@@ -79,8 +79,8 @@ def _activities(flow: Flow) -> list[str]:
     return ["", *types] if types else []
 
 
-def _on_no_tag(steps: list[tuple[Flow, PublishingStep]]) -> Iterator[Suspicion]:
-    """The job prepares a release on tags, and then no step of any workflow publishes it to that registry."""
+def _skipped_on_tags(steps: list[tuple[Flow, PublishingStep]]) -> Iterator[Suspicion]:
+    """Report a job that prepares a release on tags, when no workflow publishes to that registry on tags."""
     on_branches = [(flow, each) for flow, each in steps if _runs_only_on_branches(flow, each)]
     released = {each.channel for flow, each in steps if (flow, each) not in on_branches}
     for flow, publisher in on_branches:
@@ -110,13 +110,13 @@ def _runs_only_on_branches(flow: Flow, publisher: PublishingStep) -> bool:
     return bool(occasions) and all(each.ref.startswith("refs/heads/") for each in occasions)
 
 
-def _on_no_row(jobs: list[WorkflowJob]) -> Iterator[Suspicion]:
+def _false_on_every_row(jobs: list[WorkflowJob]) -> Iterator[Suspicion]:
     legs = [leg for job in jobs for leg in job.legs]
     for step in jobs[0].steps:
         written = text_at(step, "if")
         if not written or ("matrix" not in written and "runner" not in written):
             continue
-        is_dead = all(decide(leg.condition_of(step)) is False for leg in legs) and _ships(step)
+        is_dead = all(decide(leg.condition_of(step)) is False for leg in legs) and _builds_or_publishes(step)
         if is_dead and (clue := _misspelt_test(parse_condition(written), legs)):
             yield Suspicion(
                 f"a step of job `{jobs[0].id}` never runs: {clue}",
@@ -125,13 +125,13 @@ def _on_no_row(jobs: list[WorkflowJob]) -> Iterator[Suspicion]:
             )
 
 
-def _ships(step: Table) -> bool:
+def _builds_or_publishes(step: Table) -> bool:
     lines = f"{text_at(step, 'uses') or ''}\n{text_at(step, 'run') or ''}".splitlines()
-    return any(re.search(_SHIPS, line) and not re.search(_PREPARES, line) for line in lines)
+    return any(re.search(_BUILDS_OR_PUBLISHES, line) and not re.search(_PREPARES, line) for line in lines)
 
 
 def _misspelt_test(condition: Expression, legs: list[Leg]) -> str | None:
-    """A test that no row passes, for a platform that some row is for."""
+    """Words for a test that no row passes, although some row is for the platform that it names."""
     for test in parts_of(condition):
         match test:
             case Operation("==" | "contains" | "startswith" | "endswith", (Reference() as key, str(wanted))):
@@ -142,12 +142,12 @@ def _misspelt_test(condition: Expression, legs: list[Leg]) -> str | None:
                 if key.path == ("runner", "os") and wanted.lower() in mapped("words", "runner-systems"):
                     continue
                 values = (each for leg in legs for each in (*scalars_in(leg.row), leg.runner))
-                if meant := next((each for each in values if _is_for(each, wanted)), None):
+                if meant := next((each for each in values if _names_same_platform(each, wanted)), None):
                     return f"it tests `{key}` for `{wanted}`, but the matrix has `{meant}`"
     return None
 
 
-def _is_for(value: str, wanted: str) -> bool:
+def _names_same_platform(value: str, wanted: str) -> bool:
     ours, theirs = traits_of(value), traits_of(wanted)
     if not theirs.names_a_build and not theirs.libc:
         return False

@@ -32,7 +32,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _may_be_flat(download: ArtifactDownload, flow: Flow) -> bool:
-    """Unless they are merged, several artifacts get a folder each."""
+    """Whether the files may land right in the folder. Several unmerged artifacts get a folder each."""
     return download.merged or len(flow.deliveries[download]) < 2
 
 

@@ -7,7 +7,7 @@ reported.
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.naming import is_a_slip
+from nativeship.check.wiring.naming import is_a_typo
 from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.maven_runs import MavenRun
@@ -39,15 +39,15 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 *([known[close].place.labelled("the nearest profile")] if close else []),
             ]
             message = f"job `{run.effect.job.id}` passes `-P {name}`, but {poms[0].file} has no such profile"
-            meant = any(_is_meant(name, each) for each in known.values() if each not in run.possible)
+            meant = any(_may_be_meant(name, each) for each in known.values() if each not in run.possible)
             proof = Proof(run.effect.job, steps=(run.effect,)) if meant and not is_hidden else None
             yield Suspicion(message, tuple(places), suggest(name, known), proof)
 
 
-def _is_meant(name: str, unused: Profile) -> bool:
-    """A name that is no misspelling, and resembles no profile for packing, is usually just left over."""
+def _may_be_meant(name: str, unused: Profile) -> bool:
+    """Whether the name is a typo of an unused profile, or is like one that packs. Others are left over."""
     packs = unused.classifiers or unused.folders
-    return is_a_slip(name, unused.id) or bool(packs and nearest(name, [unused.id]))
+    return is_a_typo(name, unused.id) or bool(packs and nearest(name, [unused.id]))
 
 
 def _settings_may_have(name: str, run: MavenRun, trace: Trace) -> bool:

@@ -47,7 +47,7 @@ def _parent_folders(upload: ArtifactUpload) -> Iterator[Suspicion]:
 
 
 def _hidden_folders(upload: ArtifactUpload) -> Iterator[Suspicion]:
-    """The action starts to search at a path's last fixed name, and skips whatever begins with a dot."""
+    """Report a hidden name at or below the path's last fixed folder, where the action starts to search."""
     for path in upload.paths if upload.skips_hidden else ():
         searched = path[max(len(fixed_part(path)) - 1, 0) :]
         if hidden := next((each for each in searched if re.match(r"\.\w", each)), None):

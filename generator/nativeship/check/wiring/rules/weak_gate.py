@@ -41,7 +41,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _is_gate(job: WorkflowJob) -> bool:
-    """It only waits for others, and is named for that or fails on their results."""
+    """Whether the job only waits for others, and is named for that or fails on their results."""
     steps = tables_in(job.table.get("steps"))
     # In `if ${{ ... }}; then`, the expression is a command whose name only a run can tell.
     works = any(not isinstance(each, Opaque) or each.command != HOLE for each in job.legs[0].effects)

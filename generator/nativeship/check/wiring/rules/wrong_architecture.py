@@ -9,13 +9,13 @@ or copies one library into the folders of two. It is a warning, because a build 
 
 from collections.abc import Iterator
 
-from nativeship.check.wiring.build_targets import (
+from nativeship.check.wiring.heuristics.build_targets import (
     may_be_universal,
     may_cross_compile,
     mentioned_architectures,
     stated_architectures,
 )
-from nativeship.check.wiring.mentions import has_cross_compiler
+from nativeship.check.wiring.heuristics.mentions import has_cross_compiler
 from nativeship.check.wiring.naming import Kind, is_library, traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -28,22 +28,22 @@ from nativeship.formats.workflows.runners import runner_architecture
 RULE = "wrong-architecture"
 
 _UNAMBIGUOUS = ("aarch64", "x86_64")
-"""People also write `arm` and `x86` for these, so a name with one of those proves nothing."""
+"""The architectures that a name states clearly. `arm` and `x86` may also mean the 64-bit kinds."""
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         uploads = [each for each in flow.binaries if each.job in flow.schedule]
-        found = [each for upload in uploads for each in _misnamed(upload, trace.sources)]
+        found = [each for upload in uploads for each in _built_for_the_runner(upload, trace.sources)]
         wheels = [each for each in uploads if flow.binaries[each] == Kind.WHEEL]
         yield from found or _no_intel_mac(wheels, trace.sources)
         for upload in uploads:
-            yield from _other_target(upload)
+            yield from _built_for_another_target(upload)
         for leg in dict.fromkeys(each.leg for each in uploads):
-            yield from _one_library_for_two(leg, trace.sources)
+            yield from _one_library_for_two_architectures(leg, trace.sources)
 
 
-def _misnamed(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
+def _built_for_the_runner(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
     job, native = upload.job, min(runner_architecture(upload.leg.runner), default="")
     meant = native and _other_architecture(upload, native)
     is_only_misnamed = native in traits_of(job.id).architectures
@@ -56,7 +56,7 @@ def _misnamed(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
 
 
 def _other_architecture(upload: ArtifactUpload, native: str) -> str | None:
-    """One that its name or its row has, if that is not the runner's. Windows runs x86 Pythons too."""
+    """The architecture in the upload's name or row, if it is of another family than the runner's."""
     leg = upload.leg
     named = traits_of(upload.name)
     if not named.architectures and leg.job.legs[1:]:
@@ -65,8 +65,8 @@ def _other_architecture(upload: ArtifactUpload, native: str) -> str | None:
     return min(named.architectures) if is_for_the_runner and named.contradicts(traits_of(native)) else None
 
 
-def _other_target(upload: ArtifactUpload) -> Iterator[Suspicion]:
-    """Its job is given a target, and never mentions the architecture that the artifact is named for."""
+def _built_for_another_target(upload: ArtifactUpload) -> Iterator[Suspicion]:
+    """Report a job that is given a target, and never mentions the architecture in its artifact's name."""
     leg, meant = upload.leg, min(traits_of(upload.name).architectures, default="")
     if meant not in _UNAMBIGUOUS or len(leg.all(ArtifactUpload)) > 1:
         return
@@ -79,7 +79,7 @@ def _other_target(upload: ArtifactUpload) -> Iterator[Suspicion]:
         )
 
 
-def _one_library_for_two(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
+def _one_library_for_two_architectures(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
     firsts: dict[tuple[object, Glob], Copy] = {}
     for copy in (each for each in leg.all(Copy) if each.certain and is_library(shown(each.source))):
         first = firsts.setdefault((copy.step, copy.source), copy)
@@ -96,13 +96,13 @@ def _one_library_for_two(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
 
 
 def _no_intel_mac(wheels: list[ArtifactUpload], sources: Sources) -> Iterator[Suspicion]:
-    """One build on `macos-latest` stands beside one for arm64, as it did when that runner was x86-64."""
+    """Report a build on `macos-latest` beside one for arm64, left from when that runner was x86-64."""
     macs = [each for each in wheels if each.leg.is_on_a_mac]
     if any(_may_be_for_intel(each, sources) for each in macs):
         return
-    plain = (each for each in macs if each.leg.runner.lower() == "macos-latest" and not _is_for_arm(each))
+    plain = (each for each in macs if each.leg.runner.lower() == "macos-latest" and not _asks_for_arm(each))
     for latest in plain:
-        if twin := next((each for each in macs if _is_for_arm(each) and _is_a_twin(each, latest)), None):
+        if twin := next((each for each in macs if _asks_for_arm(each) and _is_a_twin(each, latest)), None):
             yield Suspicion(
                 f"`{latest.leg.label}` and `{twin.leg.label}` both build wheels for aarch64, "
                 "as macos-latest is, and no job builds them for x86_64",
@@ -121,8 +121,8 @@ def _may_be_for_intel(upload: ArtifactUpload, sources: Sources) -> bool:
     return not stated_architectures(leg) and may_cross_compile(upload, sources)
 
 
-def _is_for_arm(upload: ArtifactUpload) -> bool:
-    """Whether its job asks for that, by a target or by a runner of a fixed version."""
+def _asks_for_arm(upload: ArtifactUpload) -> bool:
+    """Whether the job asks for arm64 on purpose, by a target or by a runner of a fixed version."""
     return upload.leg.runner.lower() != "macos-latest" or bool(stated_architectures(upload.leg))
 
 

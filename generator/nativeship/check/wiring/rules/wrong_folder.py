@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from nativeship.check.wiring.folder_names import corrected, texts_that_may_name
+from nativeship.check.wiring.heuristics.folder_names import corrected_path, texts_that_may_name
+from nativeship.check.wiring.heuristics.mentions import mentions
 from nativeship.check.wiring.losses import unused_downloads
-from nativeship.check.wiring.mentions import mentions
 from nativeship.check.wiring.naming import has_word, is_diagnostic, is_library
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -59,9 +59,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             if not path or is_outside(path) or any(covers(each.folder, source) for source in copied):
                 continue
             if meant := (
-                corrected(effect, path, trace.sources)
-                or _not_packed(each, path, trace.sources)
-                or _in_no_module(each, path, trace.sources)
+                corrected_path(effect, path, trace.sources)
+                or _meant_packed_folder(each, path, trace.sources)
+                or _meant_module_folder(each, path, trace.sources)
             ):
                 message = f"job `{effect.job.id}` puts files in {shown(path)}, which nothing reads"
                 places = (each.place, effect.job.place.labelled("in this job"))
@@ -71,12 +71,12 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 def _placements(flow: Flow, trace: Trace) -> Iterator[_Placement]:
     builds = (each for each in flow.pipeline.effects if isinstance(each, GradleCommand | MavenCommand))
     legs = {each.leg for each in builds if not has_word(each.job.id, "diagnostics")}
-    yield from _downloads(flow, legs, trace)
-    yield from _copies(flow, legs)
+    yield from _download_placements(flow, legs, trace)
+    yield from _copy_placements(flow, legs)
 
 
-def _downloads(flow: Flow, legs: set[Leg], trace: Trace) -> Iterator[_Placement]:
-    """Those that are neither surely packed nor surely unused."""
+def _download_placements(flow: Flow, legs: set[Leg], trace: Trace) -> Iterator[_Placement]:
+    """The downloads that are neither surely packed nor surely unused."""
     packed = {each.download for each in flow.passed_on if each.jar and not each.uncertain}
     for download, uploads in flow.deliveries.items():
         if download.leg not in legs or download in packed or download in unused_downloads(trace, flow):
@@ -89,7 +89,7 @@ def _downloads(flow: Flow, legs: set[Leg], trace: Trace) -> Iterator[_Placement]
         yield _Placement(download, download.folder_at, download.folder, has_libraries, bare)
 
 
-def _copies(flow: Flow, legs: set[Leg]) -> Iterator[_Placement]:
+def _copy_placements(flow: Flow, legs: set[Leg]) -> Iterator[_Placement]:
     for copy, files in flow.copied.items():
         bare = is_library(shown(copy.source))
         has_libraries = bare or any(flow.has_libraries(each.origin) for each in files if not each.anywhere)
@@ -108,18 +108,18 @@ def _is_bare(upload: ArtifactUpload, is_flat: bool) -> bool:
     return not packed.isdisjoint(upload.root) or not (may_make_one or _is_a_source_set(upload.root))
 
 
-def _not_packed(placement: _Placement, path: Glob, sources: Sources) -> Glob | None:
+def _meant_packed_folder(placement: _Placement, path: Glob, sources: Sources) -> Glob | None:
     """The right folder for libraries that lie in a source set, outside the folders that are packed."""
     ends = (at for at in range(2, len(path) + 1) if path[at - 2] == "src" and _is_a_source_set(path[:at]))
     if not placement.has_libraries or not (at := next(ends, 0)):
         return None
-    is_wrong = _is_unknown(placement.effect, path, at, sources) if path[at:] else placement.bare
+    is_wrong = _is_unknown_folder(placement.effect, path, at, sources) if path[at:] else placement.bare
     words, folders = f"{placement.effect.job.id} {shown(path)}".lower(), mapped("words", "abi-folders")
     packed = next((folder for system, folder in folders.items() if system in words), "resources")
     return (*path[:at], packed, *path[at:]) if is_wrong else None
 
 
-def _in_no_module(placement: _Placement, path: Glob, sources: Sources) -> Glob | None:
+def _meant_module_folder(placement: _Placement, path: Glob, sources: Sources) -> Glob | None:
     """The right folder for libraries that lie in the layout of a module which the repository lacks."""
     layouts = (
         at for at, pair in enumerate(pairwise(path)) if pair in (("target", "classes"), ("src", "main"))
@@ -140,7 +140,7 @@ def _is_a_source_set(path: Glob) -> bool:
     return bool(re.fullmatch(r"main|\w+Main", shown(path[-1:])))
 
 
-def _is_unknown(effect: Effect, path: Glob, at: int, sources: Sources) -> bool:
+def _is_unknown_folder(effect: Effect, path: Glob, at: int, sources: Sources) -> bool:
     """Whether neither the usual layout nor the repository has that folder of a source set."""
     is_usual = path[at] in ("java", "kotlin", *listed("words", "packed-folders"))
     if is_usual or not is_literal(path[at]) or sources.locate(path[: at + 1]):

@@ -11,17 +11,17 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from nativeship.check.wiring.cargo_output import (
-    builds_before,
-    is_configured,
+from nativeship.check.wiring.heuristics.cargo_output import (
+    cargo_builds_before,
+    corrected_library_name,
+    has_build_config,
     is_copied_to_target,
-    library_like,
     output_folder,
     reads_output,
     workspace_of,
 )
-from nativeship.check.wiring.folder_names import may_be_made, moved_folder, unusual_name
-from nativeship.check.wiring.mentions import is_in_a_file, mentions, runs_a_program
+from nativeship.check.wiring.heuristics.folder_names import may_be_made, moved_folder, unusual_folder
+from nativeship.check.wiring.heuristics.mentions import is_in_a_file, mentions, runs_a_program
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.formats.holes import is_literal
@@ -72,9 +72,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 yield from _debug_build(upload)
             if not any(not each.anywhere for each in flow.taken.get(upload, ())) and not upload.step.parent:
                 yield from _above_the_working_directory(upload, sources)
-                unmentioned = list(_unmentioned(upload, sources)) if upload in flow.downloaded else []
-                yield from unmentioned or _stale(upload, sources)
-                yield from _told_otherwise(upload)
+                unmentioned = list(_unmentioned_folder(upload, sources)) if upload in flow.downloaded else []
+                yield from unmentioned or _outdated_path(upload, sources)
+                yield from _written_to_another_path(upload)
 
 
 def _suspicion(reader: Effect, taken: str, fact: str, right: str) -> Suspicion:
@@ -88,12 +88,12 @@ def _debug_build(upload: ArtifactUpload) -> Iterator[Suspicion]:
         yield Suspicion(message, (upload.paths_at,), "build with `--release`, and take that build")
 
 
-def _unmentioned(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
-    """A folder that no tool makes by default has to be named somewhere."""
+def _unmentioned_folder(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
+    """Report an upload from a folder that no tool makes by default, and that nothing names."""
     if any(isinstance(each, Opaque) and each.may_upload for each in upload.earlier[-1:]):
         return  # An unknown action chooses its own folder.
     for path in (relative_to(upload.leg.checkout, each) for each in upload.paths):
-        name = unusual_name(folder_of(path), sources)
+        name = unusual_folder(folder_of(path), sources)
         if name and not may_be_made(name, upload.step, sources):
             message = (
                 f"job `{upload.job.id}` takes {shown(path)}, but no step or build file mentions `{name}`"
@@ -101,16 +101,16 @@ def _unmentioned(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion
             yield Suspicion(message, (upload.paths_at,), "take the files from where the build writes them")
 
 
-def _stale(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
-    """The path leads through a project's folder that has been moved, or leaves one out."""
+def _outdated_path(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
+    """Report a path that leads through a folder which has been moved or removed."""
     for path in (relative_to(upload.leg.checkout, folder_of(each)) for each in upload.paths):
         if right := moved_folder(path, upload.step, sources):
             message = f"job `{upload.job.id}` takes files from {shown(path)}, a folder that nothing makes"
             yield Suspicion(message, (upload.paths_at,), f"did you mean {shown(right)}?")
 
 
-def _told_otherwise(upload: ArtifactUpload) -> Iterator[Suspicion]:
-    """The job's commands name a folder outside the workspace only by other paths than the upload does."""
+def _written_to_another_path(upload: ArtifactUpload) -> Iterator[Suspicion]:
+    """Report an upload from outside the workspace, if the commands have that folder at another path."""
     folder = upload.root
     if folder[:1] in (("",), ("~",)) and folder[1:] and is_known(folder):
         words = ((word.rpartition("=")[2], each) for _, each in upload.leg.commands for word in each.words)
@@ -122,7 +122,7 @@ def _told_otherwise(upload: ArtifactUpload) -> Iterator[Suspicion]:
 
 
 def _above_the_working_directory(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
-    """`working-directory` is for scripts. An action's paths start at the top of the workspace."""
+    """Report an upload that assumes `working-directory`. An action's paths start at the workspace's top."""
     leg, tops = upload.leg, {path[0] for path in upload.paths if path}
     if len(tops) != 1 or (top := min(tops)) not in _OUTPUT_FOLDERS:
         return
@@ -144,12 +144,12 @@ def _above_the_working_directory(upload: ArtifactUpload, sources: Sources) -> It
         yield _suspicion(upload, top, "its scripts build in", shown((*folder, top)))
 
 
-def _reads(leg: Leg) -> Iterator[tuple[Effect, Glob]]:
+def _paths_read(leg: Leg) -> Iterator[tuple[Effect, Glob]]:
     return ((each, path) for each in leg.effects for path in each.paths_read)
 
 
 def _gradle_folders(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    for reader, path in _reads(leg):
+    for reader, path in _paths_read(leg):
         if path[-3:-1] != ("build", "lib") or not path[-1].endswith(("*", ".jar")):
             continue
         is_gradles = all(isinstance(each, GradleCommand) for each in filter(runs_a_program, reader.earlier))
@@ -158,11 +158,11 @@ def _gradle_folders(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
 
 
 def _cargo_names(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    for reader, path in _reads(leg):
+    for reader, path in _paths_read(leg):
         if (
             "target" not in path
             or is_copied_to_target(reader)
-            or not (right := library_like(path[-1], sources))
+            or not (right := corrected_library_name(path[-1], sources))
         ):
             continue
         is_renamed = any(path[-1] in each.text for each in reader.earlier if isinstance(each, Opaque))
@@ -171,21 +171,21 @@ def _cargo_names(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
 
 
 def _cargo_folders(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    read = [each.source for each in leg.all(Copy)] + [path for _, path in _reads(leg)]
+    read = [each.source for each in leg.all(Copy)] + [path for _, path in _paths_read(leg)]
     for reader in leg.effects:
         folders = [*map(output_folder, reader.paths_read)]
-        builds = builds_before(reader) if folders and all(folders) else []
+        builds = cargo_builds_before(reader) if folders and all(folders) else []
         # A job may look in each of the folders that one of its legs writes to.
         is_found = any(reads_output(path, build.output) for build in builds for path in read)
-        if builds and not is_found and not is_configured(builds[0], sources):
+        if builds and not is_found and not has_build_config(builds[0], sources):
             taken, written = (shown(("target", *each)) for each in (folders[0], builds[-1].output))
             yield _suspicion(reader, f"files from {taken}", "Cargo writes to", written)
 
 
 def _cargo_workspace(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
-    for reader, path in _reads(leg):
-        builds = builds_before(reader) if output_folder(path) else []
-        if not builds or any(is_configured(each, sources) for each in builds):
+    for reader, path in _paths_read(leg):
+        builds = cargo_builds_before(reader) if output_folder(path) else []
+        if not builds or any(has_build_config(each, sources) for each in builds):
             continue
         workspaces = [workspace_of(relative_to(leg.checkout, each.folder), sources) for each in builds]
         taken = relative_to(leg.checkout, path[: path.index("target")])

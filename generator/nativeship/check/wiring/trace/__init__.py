@@ -40,7 +40,7 @@ class Trace:
         return flow
 
     def _earlier_flows(self, pipeline: Pipeline) -> list[Flow]:
-        """Those that `workflow_run` names, or else the only one that each download from another run fits."""
+        """The flows that `workflow_run` names, or else the only one that fits each cross-run download."""
         if awaited := awaited_workflows(pipeline.workflow):
             named = [flow for flow in self.flows if flow.pipeline.workflow.name in awaited]
             return named if len(named) >= len(awaited) else []
@@ -64,7 +64,7 @@ class Trace:
 
     @cached_property
     def instances(self) -> list[list[WorkflowJob]]:
-        """The jobs by where they are written. A reusable workflow's jobs run once for each caller."""
+        """The jobs, grouped by where they are written. A reusable workflow's jobs run once per caller."""
         by_place: dict[Place, list[WorkflowJob]] = {}
         for job in self.jobs:
             by_place.setdefault(job.place, []).append(job)
@@ -72,7 +72,7 @@ class Trace:
 
     @cached_property
     def release_jobs(self) -> list[WorkflowJob]:
-        """Those that publish, and those that build or prepare for them."""
+        """The jobs that publish, and those that build or prepare for them."""
         ends = {each.job for each in self.publishers if each.channel != "elsewhere"}
         ends.update(filter(is_named_for_publishing, self.jobs))
         ends.update(upload.job for upload in self.published if kind_of(upload))

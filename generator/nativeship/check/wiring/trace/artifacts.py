@@ -14,10 +14,10 @@ class Artifacts:
         self.by_name: dict[str, list[ArtifactUpload]] = defaultdict(list)
         for upload in uploads:
             self.by_name[upload.name].append(upload)
-        self._vague = [name for name in self.by_name if has_hole(name)]
+        self._names_with_holes = [name for name in self.by_name if has_hole(name)]
 
     def asked_for(self, download: ArtifactDownload) -> list[ArtifactUpload]:
-        """Those whose names may fit, whenever and wherever they run."""
+        """The uploads whose names may fit the download, whenever and wherever they run."""
         wanted = download.wanted
         if download.by_name and wanted in self.by_name and HOLE not in wanted:
             names = [str(wanted)]
@@ -26,11 +26,11 @@ class Artifacts:
         elif download.by_name:
             names = [
                 name
-                for name in (self._vague if is_literal(wanted) else self.by_name)
+                for name in (self._names_with_holes if is_literal(wanted) else self.by_name)
                 if may_match(wanted, name)
             ]
         elif wanted.startswith("!") and "(" not in wanted:
-            names = [name for name in self.by_name if not _takes(wanted[1:], name)]
+            names = [name for name in self.by_name if not _pattern_matches(wanted[1:], name)]
         else:
             patterns = [HOLE] if "(" in wanted else alternatives(wanted)
             names = [name for name in self.by_name if any(may_match(each, name) for each in patterns)]
@@ -42,14 +42,14 @@ class Artifacts:
 
 
 def surely_asks_for(download: ArtifactDownload, upload: ArtifactUpload) -> bool:
-    """Whether the names fit whatever fills their holes."""
+    """Whether the download fits the upload's name, whatever their unknown parts turn out to be."""
     wanted = download.wanted
     if download.by_name:
         return wanted == upload.name and HOLE not in wanted
     return "(" not in wanted and (
-        is_literal(upload.name) if wanted.startswith("!") else _takes(wanted, upload.name)
+        is_literal(upload.name) if wanted.startswith("!") else _pattern_matches(wanted, upload.name)
     )
 
 
-def _takes(pattern: str, name: str) -> bool:
+def _pattern_matches(pattern: str, name: str) -> bool:
     return any(matches(each, name) for each in alternatives(pattern))

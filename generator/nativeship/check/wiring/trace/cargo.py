@@ -7,7 +7,7 @@ from nativeship.formats.workflows.model import CargoCommand
 
 
 def packed_by_cargo(command: CargoCommand, workspace: RunnerFiles, sources: Sources) -> list[TrackedFile]:
-    """Those that `include` lists. Without it, git's ignore rules decide, and they are not read.
+    """The downloaded files that `include` lists. Without it git's ignore rules decide, which are not read.
 
     https://doc.rust-lang.org/cargo/reference/manifest.html#the-exclude-and-include-fields
     """

@@ -42,7 +42,7 @@ class TrackedFile(NamedTuple):
     def carried(
         self, path: Glob, download: ArtifactDownload | None = None, *, uncertain: bool = False
     ) -> "TrackedFile":
-        """As it is in an artifact, or after the `download` of one."""
+        """The same files inside an artifact, or after the `download` of one."""
         return TrackedFile(
             path, self.origin, download, self.uncertain or uncertain, False, self.jar, self.inside
         )
@@ -60,7 +60,7 @@ class RunnerFiles:
     """
 
     def __init__(self) -> None:
-        # Each with its path's literal start, which rules out most of them quickly.
+        # The value is the literal start of the file's path, which rules out most files quickly.
         self.files: dict[TrackedFile, str] = {}
         self.opaque_steps: list[Opaque] = []
         self._in_sight: list[TrackedFile] = []
@@ -85,13 +85,13 @@ class RunnerFiles:
         return [*dict.fromkeys(each.moved_anywhere() for each in self.files if each.download or each.jar)]
 
     def remove(self, glob: Glob) -> None:
-        """The empty glob is the whole workspace."""
+        """Delete the files that the glob covers. The empty glob is the whole workspace."""
         for file in [each for each in self.files if not each.uncertain and covers(glob, each.path)]:
             if glob or not is_outside(file.path):
                 del self.files[file]
 
     def take(self, glob: Glob, *, folders: bool = True) -> Iterator[tuple[TrackedFile, int]]:
-        """What the glob may take, each with the number of segments that the glob matched."""
+        """The files that the glob may match, each with the number of segments that it matched."""
         if not self.files:
             return
         wanted = literal_start(glob)
@@ -104,7 +104,7 @@ class RunnerFiles:
                 yield (file if is_sure else file._replace(uncertain=True)).at(found.path), found.depth
 
     def copy(self, copy: Copy, *, source_exists: bool) -> list[TrackedFile]:
-        """Returns the files that it reads."""
+        """Apply a copy, and return the files that it reads."""
         read = list(self.take(copy.source, folders=copy.takes_folders))
         # A source that only a run can tell would fit every file. Its command also counts as opaque.
         taken = [] if copy.source[:1] == (HOLE,) else read

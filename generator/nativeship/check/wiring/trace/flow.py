@@ -51,7 +51,7 @@ class PublishingStep:
 
     @property
     def poms(self) -> list[Pom]:
-        """Those of the modules that it builds, and their parents."""
+        """The POMs of the modules that it builds, and their parents."""
         return [pom for build in (self.run.builds if self.run else ()) for pom in build.pom.lineage]
 
     @property
@@ -151,7 +151,7 @@ class Flow:
         return {file.download for file in self.passed_on if not file.anywhere}
 
     def artifacts_for(self, download: ArtifactDownload) -> Artifacts | None:
-        """Those of the run that it reads, if that is known."""
+        """The artifacts of the run that the download reads, or None if that run is unknown."""
         if not download.run:
             return self.artifacts
         if "workflow_run" in self.pipeline.workflow.triggers:
@@ -168,7 +168,7 @@ class Flow:
         return download.workflow != "*" or (download.wanted != "*" and any(named))
 
     def has_lone_match(self, download: ArtifactDownload) -> bool:
-        """Whether its pattern surely takes just one artifact, which since version 5 gets no folder."""
+        """Whether the pattern surely takes just one artifact, which since version 5 gets no folder."""
         uploads = self.deliveries[download]
         if download.merged or download.run or (download.major or 0) < 5 or len(uploads) != 1:
             return False
@@ -176,7 +176,7 @@ class Flow:
         return not may_be_more
 
     def is_flat(self, download: ArtifactDownload) -> bool:
-        """Whether its files land right in its folder, and not in one for each artifact."""
+        """Whether a download's files land right in its folder, and not in one for each artifact."""
         return download.merged or self.has_lone_match(download)
 
     def has_libraries(self, upload: ArtifactUpload | None) -> bool:
@@ -196,7 +196,7 @@ class Flow:
         return not self.schedule.of_step(one.step).isdisjoint(self.schedule.of_step(other.step))
 
     def stages_of(self, effect: Effect) -> frozenset[Stage]:
-        """By the job's name, or else by the refs on which the step runs."""
+        """Whether a step publishes snapshots, releases or both: by its job's name, or else its refs."""
         return _stages(effect.job, self.schedule.of_step(effect.step))
 
 

@@ -12,7 +12,7 @@ from nativeship.formats.paths import glob_of
 
 
 def unfilled_variants(poms: Poms, present: set[str]) -> Iterator[Gap]:
-    """`present` holds the names of the folders in dist/variants/."""
+    """The folders that the POMs list and dist/variants/ lacks. `present` has the names that are there."""
     globs = [name for name in present if not is_literal(name)]
     for file in (
         file for each in DESCRIPTORS_DIRS for file in poms.sources.names(f"{each}/maven/*/*/pom.xml")

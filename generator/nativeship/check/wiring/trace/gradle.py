@@ -21,7 +21,7 @@ def resource_folder(path: Glob) -> Glob | None:
 
 
 def is_module(folder: Glob, sources: Sources) -> bool:
-    """With no build file at all, these may be a project's workflows without the project."""
+    """Whether the repository has the folder. Any counts if there are only workflows and no build file."""
     return bool(sources.locate(folder)) or not any(sources.texts("build"))
 
 
@@ -50,7 +50,7 @@ def _in_build_of(module: Glob, file: TrackedFile, inside: Glob) -> TrackedFile:
 
 
 def inputs_of(command: GradleCommand, sources: Sources) -> list[tuple[Glob, Glob, bool]]:
-    """The paths that its build files name: the project, the path, and whether that is a source folder."""
+    """The paths that a build's files name, each as (project, path, whether it is a source folder)."""
     return _named_inputs(command.folder, command.leg.checkout, tuple(command.properties.items()), sources)
 
 

@@ -35,12 +35,12 @@ class BuildFile(NamedTuple):
                     yield GradleInput(path, keyword not in ("from", "artifact"))
 
     def _path(self, tokens: list[str], depth: int = 0) -> Glob | None:
-        """Gradle has many ways to join a folder and names, so this takes the folder and then each string."""
+        """The path in an expression: its first folder, then each string, however Gradle joins them."""
         path = None
         for index, token in enumerate(tokens):
             caller = tokens[max(index - 2, 0)].rpartition(".")[2]
             if token[0] not in "\"'":
-                path = self._named(token, depth) if path is None else path
+                path = self._folder_named(token, depth) if path is None else path
             elif caller in _PROPERTY_READERS:
                 value = self.properties.get(token[1:-1])
                 path = glob_of(value, self.folder) if value else path
@@ -59,7 +59,7 @@ class BuildFile(NamedTuple):
                 return None
         return glob_of(_INTERPOLATION.sub("*", text).lstrip("/"), self.folder if path is None else path)
 
-    def _named(self, name: str, depth: int) -> Glob | None:
+    def _folder_named(self, name: str, depth: int) -> Glob | None:
         """The folder that a name such as `rootProject.buildDir` or one of the file's variables stands for."""
         parts = name.split(".")
         is_root = not {"rootDir", "rootProject"}.isdisjoint(parts)

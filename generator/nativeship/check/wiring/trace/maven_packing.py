@@ -28,7 +28,7 @@ def pack(
 
     def read(reading: FileSet) -> list[TrackedFile]:
         folders.add(_checked_in(reading.folder, sources, checkout))
-        return list(_take(folders, reading))
+        return list(_files_in(folders, reading))
 
     for reading, target in resources:
         found = read(reading)
@@ -42,7 +42,7 @@ def pack(
     for jar in jars:
         found = read(jar.reading)
         packed += [TrackedFile(jar.file, jar=jar), *(_in_jar(file, jar) for file in found if file.download)]
-        if _is_empty(found) and jar.classifier and not _is_made_here(jar, build):
+        if _is_empty(found) and jar.classifier and not _is_made_by_a_plugin(jar, build):
             is_fed = any(select(jar.reading.folder, (*target, ANYTHING)) for _, target in resources)
             if not is_fed or (jar.reading.includes and not sources_are_empty):
                 gaps.append(Gap(jar.reading, jar.classifier))
@@ -56,8 +56,8 @@ def pack(
     return packed, [gap for gap in gaps if not any(covers(gap.reading.folder, each) for each in foreign)]
 
 
-def _is_made_here(jar: ModuleJar, build: ModuleBuild) -> bool:
-    """Files attached from Maven's own folder are a plugin's work, unless they are for several systems."""
+def _is_made_by_a_plugin(jar: ModuleJar, build: ModuleBuild) -> bool:
+    """Whether the jar is attached from Maven's own folder, and is not one of a set for several systems."""
     attached = [each for each in build.jars if each.file == each.reading.folder]
     systems = {system for each in attached for system in traits_of(each.classifier).systems}
     may_be_downloaded = len(systems) > 1 and traits_of(jar.classifier).systems
@@ -65,7 +65,7 @@ def _is_made_here(jar: ModuleJar, build: ModuleBuild) -> bool:
 
 
 def _is_empty(found: list[TrackedFile]) -> bool:
-    """What an opaque step may have moved anywhere does not count."""
+    """Whether nothing was found, apart from files that an opaque step may have moved anywhere."""
     return all(file.anywhere for file in found)
 
 
@@ -73,8 +73,8 @@ def _in_jar(file: TrackedFile, jar: ModuleJar) -> TrackedFile:
     return file._replace(path=jar.file, jar=jar, inside=file.path)
 
 
-def _take(folders: RunnerFiles, reading: FileSet) -> Iterator[TrackedFile]:
-    """The files that it reads, with paths relative to its folder."""
+def _files_in(folders: RunnerFiles, reading: FileSet) -> Iterator[TrackedFile]:
+    """The files that a file set reads, with paths relative to its folder."""
     for file, depth in folders.take(reading.folder):
         below = file.path[depth:] or file.path[-1:]
         included = not reading.includes or any(select(glob, below) for glob in reading.includes)

@@ -34,7 +34,7 @@ class MavenRun:
 
     @cached_property
     def folders(self) -> list[Glob]:
-        """Those that it packs and does not fill itself."""
+        """The folders that the run packs and does not fill itself."""
         readings = [each.reading for build in self.builds for each in build.resources]
         readings += [each.reading for build in self.builds for each in build.jars]
         folders = dict.fromkeys(reading.home for reading in readings)
@@ -53,7 +53,7 @@ class MavenRun:
 
     @property
     def unknown_part(self) -> str:
-        """What keeps it from being followed in full. Here a plugin is unknown unless it is listed."""
+        """Words for the part of the run that cannot be followed, such as any plugin that is not listed."""
         known = listed("maven", "followed-plugins") | listed("maven", "harmless-plugins")
         for each in (each for build in self.builds for each in build.executions):
             if each.is_opaque or not (each.plugin in known or each.is_followed or each.ant_copies):
@@ -89,7 +89,7 @@ def read_run(effect: MavenCommand, poms: Poms) -> MavenRun:
     pending = [top]
     profiles: dict[Pom, tuple[list[Profile], list[Profile]]] = {}
     # Every module repeats the profiles of its parents.
-    active_in = cache(lambda pom: _active(pom, run.line))
+    active_in = cache(lambda pom: _active_profiles(pom, run.line))
     for pom in pending:
         run.reactor.append(pom)
         if pom:
@@ -99,7 +99,7 @@ def read_run(effect: MavenCommand, poms: Poms) -> MavenRun:
             sections = [pom.element, *(profile.element for profile in pom.profiles if profile in possible)]
             pending += [module for module in poms.modules(pom, sections) if module not in pending]
             profiles[pom] = sure, possible
-    for pom in _selected([*profiles], run.line):
+    for pom in _selected_modules([*profiles], run.line):
         sure, possible = profiles[pom]
         run.builds.append(ModuleBuild(pom, sure, (*effect.checkout, *pom.folder), run.line.properties))
         run.possible.update(possible)
@@ -113,8 +113,8 @@ def _config_file(pom: Pom, poms: Poms) -> str | None:
     )
 
 
-def _selected(modules: list[Pom], line: CommandLine) -> list[Pom]:
-    """Those that `-pl` names, and with `-am` all that they depend on. The first is the top one."""
+def _selected_modules(modules: list[Pom], line: CommandLine) -> list[Pom]:
+    """The modules that `-pl` names, and with `-am` their dependencies. `modules[0]` is the top one."""
     chosen = [each for each in modules if _is_selected(each, modules[0], line)]
     for pom in chosen if "-am" in line.options and len(chosen) < len(modules) else ():
         paths = ("dependencies/*/artifactId", "profiles/*/dependencies/*/artifactId")
@@ -137,7 +137,7 @@ def _is_selected(pom: Pom, top: Pom, line: CommandLine) -> bool:
     return not wanted or any(map(names, wanted))
 
 
-def _active(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
+def _active_profiles(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
     """The POM's own profiles that are surely active, and those that may be."""
     named, disabled, defined = set(line.profiles), line.disabled_profiles, line.properties
     enabled = [profile for profile in pom.profiles if profile.id not in disabled]
@@ -153,12 +153,12 @@ def _active(pom: Pom, line: CommandLine) -> tuple[list[Profile], list[Profile]]:
 
 
 def _activates(profile: Profile, defined: dict[str, str]) -> bool | None:
-    """None if it rests on the runner: its system, its JDK, its files or its environment."""
-    answers = [_passes(test, defined) for test in profile.tests]
+    """Whether a profile's activation holds. None if that depends on the runner's system, JDK or files."""
+    answers = [_activation_test_passes(test, defined) for test in profile.tests]
     return False if False in answers else None if None in answers else True
 
 
-def _passes(test: Element, defined: dict[str, str]) -> bool | None:
+def _activation_test_passes(test: Element, defined: dict[str, str]) -> bool | None:
     name, wanted = text_in(test, "name"), text_in(test, "value")
     value = defined.get(name.lstrip("!"))
     is_the_runners = name.lstrip("!").startswith(("env.", "os.", "java.", "sun."))

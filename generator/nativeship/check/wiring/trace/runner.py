@@ -28,7 +28,7 @@ from nativeship.formats.workflows.model import (
     Write,
 )
 
-_SEGMENTS_A_STEP = 4
+_SEGMENTS_PER_STEP = 4
 _PASS_FILES_ON = (ArtifactDownload, ArtifactUpload, MavenCommand, Write)
 
 
@@ -46,14 +46,14 @@ class Runner:
 
     def simulate(self) -> None:
         # Without a download, an upload or Maven, it makes no difference where a job copies its files.
-        is_alone = not any(isinstance(each, _PASS_FILES_ON) for each in self.leg.effects)
-        is_alone &= not any(job.uploads_something for job in self.leg.job.upstream)
+        is_isolated = not any(isinstance(each, _PASS_FILES_ON) for each in self.leg.effects)
+        is_isolated &= not any(job.uploads_something for job in self.leg.job.upstream)
         for effect in self.leg.effects:
-            if not (is_alone and isinstance(effect, Copy | Remove)):
+            if not (is_isolated and isinstance(effect, Copy | Remove)):
                 self._apply(effect)
         left = [file for file in self.workspace.files if file.staged_by not in self.collected]
         self.flow.not_collected[self.leg] = left
-        self._ship_by_unknown_means()
+        self._record_unknown_publishing()
 
     def _apply(self, effect: Effect) -> None:
         match effect:
@@ -77,9 +77,9 @@ class Runner:
                 self._package(effect)
             case PublishStep(channel=channel, paths=None):
                 self._take([()])
-                self._ship(effect, channel, [*self.packed, *self.workspace.moved_anywhere()])
+                self._record_shipment(effect, channel, [*self.packed, *self.workspace.moved_anywhere()])
             case PublishStep(channel=channel, paths=[*paths]):
-                self._ship(effect, channel, self._take(paths, folders=channel != "PyPI"))
+                self._record_shipment(effect, channel, self._take(paths, folders=channel != "PyPI"))
             case Opaque():
                 self._program(effect)
 
@@ -114,13 +114,13 @@ class Runner:
 
     def _collect(self, taken: list[TrackedFile]) -> list[TrackedFile]:
         self.collected.update(file.staged_by for file in taken)
-        self._spend(taken)
+        self._count_work(taken)
         return taken
 
-    def _spend(self, files: list[TrackedFile]) -> None:
-        """Copies of copies multiply, and their paths grow."""
+    def _count_work(self, files: list[TrackedFile]) -> None:
+        """Count files against the limit on work, since copies of copies multiply and their paths grow."""
         segments = sum(len(file.path) for file in files)
-        self.poms.sources.spend(self.leg.job.place, segments // _SEGMENTS_A_STEP)
+        self.poms.sources.spend(self.leg.job.place, segments // _SEGMENTS_PER_STEP)
 
     def _download(self, download: ArtifactDownload) -> None:
         artifacts = self.flow.artifacts_for(download)
@@ -142,7 +142,7 @@ class Runner:
         ):
             landed.append(TrackedFile((*download.folder, ANYTHING), download=download))
         self.traced &= bool(asked_for)
-        self._spend(landed)
+        self._count_work(landed)
         self.workspace.add(landed)
 
     def _may_precede(self, upload: ArtifactUpload, download: ArtifactDownload) -> bool:
@@ -172,7 +172,9 @@ class Runner:
         self.flow.runs.append(run)
         effect = run.effect
         if deployed := run.line.deployed_files:
-            self._ship(effect, "Maven", self._take([glob_of(file, effect.folder) for file in deployed]))
+            self._record_shipment(
+                effect, "Maven", self._take([glob_of(file, effect.folder) for file in deployed])
+            )
             return
         for build in run.builds if "clean" in run.line.goals else ():
             self._remove(build.target)
@@ -187,10 +189,10 @@ class Runner:
             files += packed
             steps = tuple(self.workspace.opaque_steps)
             self.flow.empty_folders += [EmptyFolder(effect, gap, steps) for gap in gaps]
-        self._ship(effect, "Maven" if run.line.deploys else None, files, run)
+        self._record_shipment(effect, "Maven" if run.line.deploys else None, files, run)
 
     def _shows_what_it_packs(self, run: MavenRun) -> bool:
-        """Not if the POM names no folder and no download or copy aims at Maven's own: it has other means."""
+        """Whether the POM names a folder to pack, or a download or copy aims at one of Maven's own."""
         folders = {part for download in self.flow.pipeline.all(ArtifactDownload) for part in download.folder}
         folders.update(part for copy in self.leg.all(Copy) for part in copy.target)
         aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
@@ -206,7 +208,7 @@ class Runner:
         packages = glob_of(f"dist/packages/{ANYTHING}", effect.folder)
         self.workspace.add([file.at(packages) for file in taken])
 
-    def _ship(
+    def _record_shipment(
         self, effect: Effect, channel: Channel | None, files: list[TrackedFile], run: MavenRun | None = None
     ) -> None:
         stages = self.flow.stages_of(effect)
@@ -225,8 +227,8 @@ class Runner:
             ):
                 self.flow.binaries.setdefault(origin, Kind.LIBRARY if run else Kind.WHEEL)
 
-    def _ship_by_unknown_means(self) -> None:
-        """A job that is named for publishing, or holds secrets, may publish whatever it downloaded."""
+    def _record_unknown_publishing(self) -> None:
+        """Assume that a job which is named for publishing, or holds secrets, publishes its downloads."""
         job, downloads = self.leg.job, self.leg.all(ArtifactDownload)
         passes_on = not self.workspace.open and bool(
             self.leg.all(ArtifactUpload) or self.leg.all(MavenCommand)
@@ -236,11 +238,11 @@ class Runner:
         builds = any(map(kind_of, self.leg.all(ArtifactUpload)))
         is_suspected = self.workspace.open and job.holds_secrets and not builds
         if (is_named_for_publishing(job) or is_suspected) and not has_word(job.id, "diagnostics"):
-            self._ship(self.leg.effects[-1], "elsewhere", self.workspace.moved_anywhere())
+            self._record_shipment(self.leg.effects[-1], "elsewhere", self.workspace.moved_anywhere())
 
 
 def _may_pass_on(upload: ArtifactUpload, file: TrackedFile) -> bool:
-    """Whether an opaque step may have put it into the upload. A report or a sibling's build is unlikely."""
+    """Whether an opaque step may have put the file into the upload. Reports and sibling builds do not."""
     is_awaited = (
         not file.origin or file.origin.job in upload.job.upstream or bool(file.download and file.download.run)
     )
@@ -248,6 +250,6 @@ def _may_pass_on(upload: ArtifactUpload, file: TrackedFile) -> bool:
 
 
 def _guessed_contents(upload: ArtifactUpload) -> list[TrackedFile]:
-    """What the upload's own globs say of its files."""
+    """The files of an upload, as far as its own globs show them."""
     inside = [contents(path)[len(upload.root) :] for path in upload.paths]
     return [TrackedFile(path, upload) for path in inside or [(ANYTHING,)]]

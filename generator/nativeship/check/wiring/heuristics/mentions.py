@@ -1,4 +1,4 @@
-"""Behind an opaque step files cannot be followed, but a folder that nothing mentions is surely not read."""
+"""Search later steps and build files for a folder's name. A folder that nothing mentions is not read."""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ class _Readers(NamedTuple):
     sources: Sources
 
     def may_take(self, folder: Glob) -> bool:
-        """Only the folders that a step makes can be wrong. A tool that takes one takes all below it too."""
+        """Whether they may read the folder, by its own name or a parent's. Committed folders are skipped."""
         for at, name in enumerate(folder):
             parent = folder[:at]
             if name in _ROOTS or self.sources.locate((*parent, name)):
@@ -78,18 +78,18 @@ class _Readers(NamedTuple):
                 continue
             if all(mentions(self.steps, each) for each in folder[at:]):
                 return True  # The usual case, for which no file need be read.
-            if self._mention(name, *_whole_parent(parent, self.sources), whole=True):
+            if self._mentions(name, *_parent_name(parent, self.sources), whole=True):
                 return True
-            if not self._mention(name):
+            if not self._mentions(name):
                 return False
         return True
 
-    def _mention(self, *names: str, whole: bool = False) -> bool:
+    def _mentions(self, *names: str, whole: bool = False) -> bool:
         files = (file for name in names for file in _files_with(name, "build", self.sources, whole))
         return mentions(self.steps, *names, whole=whole) or any(map(self._may_run, files))
 
     def _may_run(self, file: str) -> bool:
-        """A shell script counts only if a step or another build file names it.
+        """Whether the job may run a script or build file. A shell script must be named by a step or a file.
 
         Where only Maven and Gradle run, any other script counts only if their own files name it.
         """
@@ -101,8 +101,8 @@ class _Readers(NamedTuple):
         return name in self.steps or any(name in text for each, text in texts if each != file)
 
 
-def _whole_parent(parent: Glob, sources: Sources) -> list[str]:
-    """A tool that is given the parent takes the new folder too, unless the parent is a whole module."""
+def _parent_name(parent: Glob, sources: Sources) -> list[str]:
+    """The parent's name, if a tool that is given it takes all below it. A module or `src` does not count."""
     is_a_module = any(sources.file((*parent, name)) for name in _MODULE_FILES)
     is_general = not parent or "src" in parent[-2:] or parent[-1] in _ROOTS + _BUILD_FOLDERS
     return [] if is_a_module or is_general else [parent[-1]]
@@ -113,11 +113,11 @@ def mentions(text: str, *names: str, whole: bool = False) -> bool:
 
     With `whole`, a path that only leads through the folder to a fixed name does not count.
     """
-    return any(_has(text, name, whole) for name in names)
+    return any(_mentions_name(text, name, whole) for name in names)
 
 
-def _has(text: str, name: str, whole: bool) -> bool:
-    for part, before, after in _spellings(name, whole):
+def _mentions_name(text: str, name: str, whole: bool) -> bool:
+    for part, before, after in _search_patterns(name, whole):
         at = text.find(part)
         while at >= 0:
             if after.match(text, at + len(part)) and before.search(text, max(at - _MAX_NAME, 0), at):
@@ -133,13 +133,13 @@ def is_in_a_file(name: str, kind: str, sources: Sources) -> bool:
 
 @cache
 def _files_with(name: str, kind: str, sources: Sources, whole: bool) -> list[str]:
-    """Those that mention the name, up to the first that is no script."""
+    """The files that mention the name, up to the first that is not a script."""
     # Whatever mentions it has its shortest start or end.
-    parts = [part for part, _, _ in _spellings(name, whole)]
+    parts = [part for part, _, _ in _search_patterns(name, whole)]
     start, end = (min(filter(test, parts), key=len) for test in (name.startswith, name.endswith))
     files = []
     for file, text in sources.texts(kind):
-        if (start in text or (end != start and end in text)) and _has(text, name, whole):
+        if (start in text or (end != start and end in text)) and _mentions_name(text, name, whole):
             files.append(file)
             if not file.endswith(_SCRIPTS):
                 break
@@ -154,8 +154,8 @@ def has_cross_compiler(target: str, sources: Sources) -> bool:
 
 
 @cache
-def _spellings(name: str, whole: bool) -> list[tuple[str, re.Pattern[str], re.Pattern[str]]]:
-    """The name and its parts, each with what must come before and after it."""
+def _search_patterns(name: str, whole: bool) -> list[tuple[str, re.Pattern[str], re.Pattern[str]]]:
+    """The name and its parts, each with the patterns that must match before and after it."""
     found = [(name, _WORD_START, _PATH_END if whole else _WORD_END)]
     for cut in (each.start() for each in re.finditer("[-_]", name)):
         start, end = name[: cut + 1], name[cut:]

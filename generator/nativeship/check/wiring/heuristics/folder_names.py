@@ -1,13 +1,13 @@
-"""The names that a repository's layout, build files and steps have for folders, to check a path against."""
+"""Check a path against the folder names in a repository's layout, build files and steps."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, takewhile
 
-from nativeship.check.wiring.loaders import named_like_loaders
-from nativeship.check.wiring.mentions import is_in_a_file, later_texts, mentions
-from nativeship.check.wiring.naming import is_a_slip, traits_of
+from nativeship.check.wiring.heuristics.loaders import likely_loader_files
+from nativeship.check.wiring.heuristics.mentions import is_in_a_file, later_texts, mentions
+from nativeship.check.wiring.naming import is_a_typo, traits_of
 from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
@@ -19,8 +19,8 @@ _OUTPUTS = {"build": ("build.gradle", "build.gradle.kts"), "target": ("Cargo.tom
 """The folders that builds make beside these files."""
 
 
-def unusual_name(folder: Glob, sources: Sources) -> str | None:
-    """The first segment that the checkout lacks, if no build makes it without being told."""
+def unusual_folder(folder: Glob, sources: Sources) -> str | None:
+    """The first folder of the path that the checkout lacks, and that no build tool makes by default."""
     if is_outside(folder) or ":" in "".join(folder[:1]):
         return None
     above_outputs = takewhile(lambda each: each[1] not in _OUTPUTS, enumerate(folder, 1))
@@ -40,7 +40,7 @@ def may_be_made(name: str, reader: Step, sources: Sources) -> bool:
 
 
 def _job_text(reader: Step) -> str:
-    """The settings and the other steps of its job, with the scripts that they run."""
+    """The settings and the other steps of the reader's job, with the scripts that they run."""
     leg, job = reader.leg, reader.leg.job
     steps = (each for each in job.steps if each is not reader.table)
     others = [value for step in steps for key, value in step.items() if key not in ("id", "name")]
@@ -75,20 +75,20 @@ def moved_folder(path: Glob, reader: Step, sources: Sources) -> Glob | None:
     return None
 
 
-def corrected(effect: Effect, path: Glob, sources: Sources) -> Glob | None:
-    """The path that a step meant to fill, if one of its segments is a slip that nothing else repeats."""
+def corrected_path(effect: Effect, path: Glob, sources: Sources) -> Glob | None:
+    """The path that a step meant to fill, if one of its segments is a typo that nothing else repeats."""
     for at, name in enumerate(path):
         if not is_literal(name) or sources.locate(path[: at + 1]):
             continue
-        candidates = chain(_usual_names(path, at, sources), _written_names(effect, path, at, sources))
-        right = next((each for each in candidates if is_a_slip(name, each)), None)
-        if right and not _is_named(effect, path, at, sources):
+        candidates = chain(_names_in_layout(path, at, sources), _names_in_texts(effect, path, at, sources))
+        right = next((each for each in candidates if is_a_typo(name, each)), None)
+        if right and not _is_segment_mentioned(effect, path, at, sources):
             return (*path[:at], right, *path[at + 1 :])
     return None
 
 
-def _usual_names(path: Glob, at: int, sources: Sources) -> Iterator[str]:
-    """Those that the repository or the usual layout has for that segment."""
+def _names_in_layout(path: Glob, at: int, sources: Sources) -> Iterator[str]:
+    """The names that the repository or the usual layout has for the segment `path[at]`."""
     parent = path[:at]
     if parent[-2:-1] == ("src",):
         yield from sorted(listed("words", "packed-folders"))
@@ -101,8 +101,8 @@ def _usual_names(path: Glob, at: int, sources: Sources) -> Iterator[str]:
             yield sibling.name
 
 
-def _written_names(effect: Effect, path: Glob, at: int, sources: Sources) -> Iterator[str]:
-    """Those that the workflow and the build's files have beside the same neighbour."""
+def _names_in_texts(effect: Effect, path: Glob, at: int, sources: Sources) -> Iterator[str]:
+    """The names that the workflow and the build's files have beside the neighbour of `path[at]`."""
     if path[1:] and path[at] not in listed("words", "packed-folders"):
         neighbour = f"{path[at - 1]}/" if at else f"/{path[1]}"
         starts_the_jar = resource_folder(path) == path[:at]
@@ -115,7 +115,7 @@ def _written_names(effect: Effect, path: Glob, at: int, sources: Sources) -> Ite
 
 @cache
 def _names_beside(neighbour: str, text: str) -> list[str]:
-    """Those that follow `parent/`, or come before `/child`."""
+    """The names in the text that follow the neighbour `parent/`, or come before `/child`."""
     pieces = text.split(neighbour)
     if neighbour.endswith("/"):
         return sorted({re.split(r"[^\w.-]", each[:80], maxsplit=1)[0] for each in pieces[1:]})
@@ -125,7 +125,7 @@ def _names_beside(neighbour: str, text: str) -> list[str]:
 def texts_that_may_name(
     effect: Effect, path: Glob, at: int, sources: Sources, only_loaders: bool = False
 ) -> Iterator[str]:
-    """The texts that may name that segment: later steps, build files and, inside a jar, the sources."""
+    """The texts that may name `path[at]`: later steps, build files and, inside a jar, the sources."""
     yield from (text for step, text in later_texts(effect) if step is not effect.step)
     yield from (text for _, text in sources.texts("jvm-build"))
     if not listed("words", "packed-folders").isdisjoint(path[:at]):
@@ -139,10 +139,10 @@ def _likely_loaders(folder: Glob, sources: Sources) -> list[str]:
     module = takewhile(lambda each: each != "src" and each not in listed("words", "packed-folders"), folder)
     start = "".join(f"{each}/" for each in module)
     own = (name for name in sources.names_of("jvm") if name.startswith(start))
-    return [*own, *named_like_loaders(sources)]
+    return [*own, *likely_loader_files(sources)]
 
 
-def _is_named(effect: Effect, path: Glob, at: int, sources: Sources) -> bool:
+def _is_segment_mentioned(effect: Effect, path: Glob, at: int, sources: Sources) -> bool:
     """Whether a later step or a file has the segment beside a neighbour, or at the start of a value."""
     name = re.escape(path[at])
     forms = [rf"""["'}}>][./]*{name}["'/<]"""]

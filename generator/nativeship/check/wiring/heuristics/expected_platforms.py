@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from nativeship.check.wiring.loaders import is_a_loader, named_like_loaders
+from nativeship.check.wiring.heuristics.loaders import is_a_loader, likely_loader_files
 from nativeship.check.wiring.naming import Kind, has_word, platform_of, systems_of_library, traits_of
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.gradle import resource_folder
@@ -21,8 +21,8 @@ _APPLE_TARGET = r"\b((?:macos|ios)(?:X64|Arm64))\b"
 _NOT_SHIPPED = r"(?i)(?:^|/)(?:[\w-]*tests?|examples?|samples?|demos?|docs|benchmarks?|buildSrc)/"
 
 
-class Promise(NamedTuple):
-    """A text that names a system, and perhaps an architecture, for the module with that build file."""
+class ExpectedPlatform(NamedTuple):
+    """A system, and perhaps an architecture, that `text` names for the module with that build file."""
 
     build_file: str
     system: str
@@ -35,15 +35,19 @@ class Promise(NamedTuple):
         return self.build_file.rpartition("/")[0]
 
 
-def promises_of(trace: Trace, filled: set[str]) -> Iterator[Promise]:
-    """`filled` has the folders that the release downloads to, and which so need no look."""
+def expected_platforms(trace: Trace, filled: set[str]) -> Iterator[ExpectedPlatform]:
+    """The platforms that modules name. Folders in `filled` are skipped: the release downloads to them."""
     sources = trace.sources
     builds = [name for name in sources.names_of("build") if name.endswith(_BUILD_FILES)]
     by_folder = {name.rpartition("/")[0]: name for name in builds}
-    reading = [name for name in named_like_loaders(sources) if is_a_loader(sources.searchable_text(name))]
-    shipped = (name for name in builds + reading if not re.search(_NOT_SHIPPED, name))
-    texts = [(name, *each) for name in shipped for each in _strings(name, sources)]
-    for name, text, place in (*texts, *_folders(trace, filled), *_unpublished(trace, reading)):
+    loaders = [name for name in likely_loader_files(sources) if is_a_loader(sources.searchable_text(name))]
+    shipped = (name for name in builds + loaders if not re.search(_NOT_SHIPPED, name))
+    texts = [(name, *each) for name in shipped for each in _platform_strings(name, sources)]
+    for name, text, place in (
+        *texts,
+        *_resource_folders(trace, filled),
+        *_unpublished_libraries(trace, loaders),
+    ):
         module = name
         while module and module not in by_folder:
             module = module.rpartition("/")[0]
@@ -51,10 +55,10 @@ def promises_of(trace: Trace, filled: set[str]) -> Iterator[Promise]:
         named = platform_in("macos" if re.fullmatch(_APPLE_TARGET, text) else text)
         systems = named.systems or systems_of_library(text)
         if module in by_folder and len(systems) == 1 and not re.search(_NOT_SHIPPED, name):
-            yield Promise(by_folder[module], systems[0], named.arch, text, place)
+            yield ExpectedPlatform(by_folder[module], systems[0], named.arch, text, place)
 
 
-def _folders(trace: Trace, filled: set[str]) -> Iterator[tuple[str, str, Place]]:
+def _resource_folders(trace: Trace, filled: set[str]) -> Iterator[tuple[str, str, Place]]:
     """Resource folders that hold a placeholder, or that some job downloads to."""
     for name in trace.sources.all_names:
         if name.endswith("keep") and "/resources/" in name:
@@ -65,7 +69,7 @@ def _folders(trace: Trace, filled: set[str]) -> Iterator[tuple[str, str, Place]]
             yield shown(path), shown(path[len(resources) :]), download.folder_at
 
 
-def _unpublished(trace: Trace, loaders: list[str]) -> Iterator[tuple[str, str, Place]]:
+def _unpublished_libraries(trace: Trace, loaders: list[str]) -> Iterator[tuple[str, str, Place]]:
     """Libraries that some workflow builds, where a loader reads the jar and no release downloads any."""
     if loaders and not any(each.origins for each in trace.publishers if each.channel == "Maven"):
         for upload, kind in (each for flow in trace.flows for each in flow.binaries.items()):
@@ -77,8 +81,8 @@ def _unpublished(trace: Trace, loaders: list[str]) -> Iterator[tuple[str, str, P
                 )
 
 
-def _strings(file: str, sources: Sources) -> Iterator[tuple[str, Place]]:
-    """A bare extension does not count, since loaders are written for any system."""
+def _platform_strings(file: str, sources: Sources) -> Iterator[tuple[str, Place]]:
+    """The strings of a file that name a library or a platform's folder. A bare extension does not count."""
     text = sources.searchable_text(file)
     is_a_build = file.endswith(_BUILD_FILES)
     found = [*re.finditer(_STRING, text)] if not is_a_build or "resources" in text else []
@@ -100,7 +104,7 @@ def _strings(file: str, sources: Sources) -> Iterator[tuple[str, Place]]:
 
 @cache
 def _has_an_old_kotlin(sources: Sources) -> bool:
-    """Since 2.2.20, any system can make Kotlin's libraries for Apple's, unless they use C."""
+    """Whether Apple's targets need a Mac. Since Kotlin 2.2.20 they do not, unless they use C."""
     names = (
         each
         for each in sources.names_of("build")

@@ -27,7 +27,7 @@ _COMPARED = r"""(?x)
     | \bcase\s+ "[^"\n]*" (?:,\s*"[^"\n]*")*
     | "[^"\n]*" (?:,\s*"[^"\n]*")* (?: \.equals | \s*-> | \s+in\b )
 """
-"""A string that the system's own name is compared with, and that so says nothing about the folders."""
+"""A string that is compared with the system's own name. It says nothing about the folders."""
 
 
 class Spelling(NamedTuple):
@@ -37,7 +37,7 @@ class Spelling(NamedTuple):
     place: Place | None
 
 
-def other_spelling(name: str, module: str, sources: Sources, *, at_top: bool) -> Spelling | None:
+def loader_spelling(name: str, module: str, sources: Sources, *, at_top: bool) -> Spelling | None:
     """What the loader looks for in place of a folder such as `osx-aarch64`, if that differs."""
     named = platform_in(name)
     if named.rest or named.libc or len(named.systems) > 1 or len(named.architectures) > 1:
@@ -45,15 +45,15 @@ def other_spelling(name: str, module: str, sources: Sources, *, at_top: bool) ->
     if named.os in mapped("words", "abi-folders") and not name.startswith(named.os):
         return None  # An ABI's own folder, which no loader of the project reads.
     if not _leaves_loading_to_jna(module, sources):
-        return _in_own_loader(name, module, sources)
+        return _spelling_in_own_loader(name, module, sources)
     if not at_top or named.os not in _JNA_SYSTEMS or named.arch not in _JNA_ARCHITECTURES:
         return None
     right = f"{_JNA_SYSTEMS[named.os]}-{_JNA_ARCHITECTURES[named.arch]}"
     return None if name == right else Spelling(right, None)
 
 
-def other_path(folder: Glob, sources: Sources) -> tuple[str, Place] | None:
-    """A string in the sources with the same parent and platform, if none has the folder's own name."""
+def loader_path_for_platform(folder: Glob, sources: Sources) -> tuple[str, Place] | None:
+    """A path in the sources with the folder's parent and platform, if no source has the folder's name."""
     *parents, name = folder
     ours = platform_in(name)
     if not (ours.os and ours.arch) or any(name in text for _, text in sources.texts("jvm")):
@@ -66,8 +66,8 @@ def other_path(folder: Glob, sources: Sources) -> tuple[str, Place] | None:
     return None
 
 
-def other_package(folder: Glob, module: str, sources: Sources) -> tuple[str, Place] | None:
-    """The path of a loader that looks below its own package, if the folder is only near that."""
+def loader_package_path(folder: Glob, module: str, sources: Sources) -> tuple[str, Place] | None:
+    """The package of a loader that looks below its own package, if the folder is near but outside it."""
     for file, text in _loader_code(module, sources).items():
         own = re.search(rf"\b{re.escape(PurePosixPath(file).stem)}\.class\.getPackage", text)
         package = re.search(r"(?m)^package ([\w.]+)", text)
@@ -103,13 +103,13 @@ def misspelt_for_jna(workflows: list[str], sources: Sources) -> Iterator[tuple[s
     for file, text in chain(((each, sources.text(each)) for each in workflows), sources.texts("build")):
         for found in re.finditer(_RESOURCE_FOLDER, text) if "resources" in text else ():
             if _leaves_loading_to_jna("", sources) and (
-                right := other_spelling(found[1], "", sources, at_top=True)
+                right := loader_spelling(found[1], "", sources, at_top=True)
             ):
                 yield found[1], place_of_match(file, found), right
 
 
 @cache
-def named_like_loaders(sources: Sources) -> list[str]:
+def likely_loader_files(sources: Sources) -> list[str]:
     """The Java and Kotlin files that are worth opening in a search for a loader."""
     is_likely = re.compile("load|native|lib|jni|bridge|platform").search
     return [name for name in sources.names_of("jvm") if is_likely(name.rpartition("/")[2].lower())]
@@ -128,7 +128,7 @@ def _leaves_loading_to_jna(module: str, sources: Sources) -> bool:
 
 @cache
 def _sources_of(module: str, sources: Sources) -> dict[str, str]:
-    """Its own, without tests. A module that holds only libraries is loaded by another one."""
+    """The text of a module's sources, without tests. If it has none, that of all the other modules."""
     names = [each for each in sources.names_of("jvm") if not re.search(r"src/\w*[Tt]est", each)]
     own = [each for each in names if each.startswith(f"{module}/src/".lstrip("/"))]
     return {each: sources.searchable_text(each) for each in own or names}
@@ -140,18 +140,18 @@ def _loader_code(module: str, sources: Sources) -> dict[str, str]:
     files = _sources_of(module, sources)
     loaders = {file for file, text in files.items() if is_a_loader(text)}
     return {
-        file: re.sub(_COMPARED, _line_ends, re.sub(_COMMENT, _line_ends, text))
+        file: re.sub(_COMPARED, _only_newlines, re.sub(_COMMENT, _only_newlines, text))
         for file, text in (files.items() if loaders else ())
         if file in loaders or '"os.name"' in text or '"os.arch"' in text
     }
 
 
-def _line_ends(found: re.Match[str]) -> str:
+def _only_newlines(found: re.Match[str]) -> str:
     return "\n" * found[0].count("\n")
 
 
-def _in_own_loader(name: str, module: str, sources: Sources) -> Spelling | None:
-    """A word of the name that the loader lacks, while it has another one of the same meaning."""
+def _spelling_in_own_loader(name: str, module: str, sources: Sources) -> Spelling | None:
+    """The name as the project's loader spells it, if that has a synonym for one of its words."""
     code, named = _loader_code(module, sources), platform_in(name)
     for word in re.split("[-_]", name, maxsplit=1) if named.os and named.arch else [name]:
         meaning = platform_in(word)[:2]

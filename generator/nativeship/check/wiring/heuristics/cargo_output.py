@@ -11,8 +11,8 @@ from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import CargoCommand, Copy, Effect, MavenCommand, Opaque
 
 
-def library_like(file: str, sources: Sources) -> str | None:
-    """The library that Cargo makes under nearly that file name, unless the name is right as it is."""
+def corrected_library_name(file: str, sources: Sources) -> str | None:
+    """The name of the library that Cargo makes, if `file` is close to it but not the same."""
     stem, suffix = split_library_name(file)
     if suffix not in (".so", ".dylib", ".dll") or not is_literal(stem):
         return None
@@ -71,14 +71,14 @@ def workspace_of(folder: Glob, sources: Sources) -> Glob | None:
 
 
 def output_folder(path: Glob) -> Glob:
-    """Its triple, if it has one, and its profile."""
+    """The part of a path below `target` that names the triple, if any, and the profile. Or else empty."""
     rest = path[path.index("target") + 1 :] if "target" in path and is_known(path) else ()
     ends = (index for index, part in enumerate(rest[:2], 1) if part in ("debug", "release"))
     return () if ANYTHING in rest[:1] else rest[: next(ends, 0)]
 
 
-def builds_before(reader: Effect) -> list[CargoCommand]:
-    """None at all if anything else may have written there."""
+def cargo_builds_before(reader: Effect) -> list[CargoCommand]:
+    """The Cargo builds before a step, or none if anything else may have written to `target`."""
     earlier = reader.earlier
     programs = [each for each in earlier if isinstance(each, Opaque | MavenCommand)]
     builds = [each for each in programs if isinstance(each, CargoCommand) and each.output]
@@ -97,7 +97,8 @@ def reads_output(path: Glob, output: Glob) -> bool:
     )
 
 
-def is_configured(build: CargoCommand, sources: Sources) -> bool:
+def has_build_config(build: CargoCommand, sources: Sources) -> bool:
+    """Whether a Cargo configuration file has a `[build]` table, which can move the output."""
     folders = (build.folder[:depth] for depth in range(len(build.folder) + 1))
     files = (sources.file((*each, ".cargo", name)) for each in folders for name in ("config", "config.toml"))
     return any("[build]" in sources.text(file) for file in files if file)

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from nativeship.check.wiring.cargo_output import output_folder
-from nativeship.check.wiring.mentions import has_cross_compiler, runs_a_program
+from nativeship.check.wiring.heuristics.cargo_output import output_folder
+from nativeship.check.wiring.heuristics.mentions import has_cross_compiler, runs_a_program
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.yamlfile import Table, texts_in
 from nativeship.formats.holes import is_literal
@@ -28,43 +28,43 @@ _TARGET_OPTION = r"""(?:--target[= ]|\bCC=|\bCXX=|_COMPILER=|--host=)["']?(\w+-[
 
 
 def stated_architectures(leg: Leg) -> set[str]:
-    """Those of the target triples and cross-compilers that its commands are given."""
+    """The architectures of the target triples and cross-compilers that the leg's commands are given."""
     triples = map(platform_in, re.findall(_TARGET_OPTION, _build_settings(leg)))
     return {each.arch for each in triples if each.os and each.arch}
 
 
 def mentioned_architectures(leg: Leg) -> set[str]:
-    """The 64-bit ones that its build steps name in any way."""
+    """The 64-bit architectures that the leg's build steps name in any way."""
     words = set(re.findall(r"(?:aarch|amd|arm|x86.|x)_?64", _build_settings(leg).lower()))
     return set(platform_in(" ".join(words)).architectures)
 
 
 def may_be_universal(leg: Leg) -> bool:
-    """Whether it may put several architectures into one file, as builds for macOS can."""
+    """Whether the leg may put several architectures into one file, as builds for macOS can."""
     return bool(
         re.search(r"(?i)universal|lipo|OSX_ARCHITECTURES|64;\w+64|-arch |\bARCHS", _build_settings(leg))
     )
 
 
 def may_cross_compile(upload: ArtifactUpload, sources: Sources) -> bool:
-    """Whether its job may build for another architecture than the runner's."""
+    """Whether the upload's job may build for another architecture than the runner's."""
     leg = upload.leg
-    gathers = any(map(_may_bring_binaries, leg.all(ArtifactDownload)))
-    if "container" in leg.job.table or gathers or not any(map(runs_a_program, upload.earlier)):
+    downloads_binaries = any(map(_may_bring_binaries, leg.all(ArtifactDownload)))
+    if "container" in leg.job.table or downloads_binaries or not any(map(runs_a_program, upload.earlier)):
         return True
     text = _build_settings(leg)
     if upload.paths and all(len(output_folder(each)) == 1 for each in upload.paths) and leg.all(CargoCommand):
         # With a target, Cargo would have written to a folder that is named for it.
         return bool(re.search(_OTHER_MACHINE, text)) or any("target" in each.target for each in leg.all(Copy))
     if "cibuildwheel" in text and not any(each.file for each in leg.all(Opaque)):
-        return _gives_cibuildwheel_archs(leg, sources)
+        return _sets_cibuildwheel_archs(leg, sources)
     inputs = " ".join(name for each in _build_steps(leg) for name in table_at(each, "with"))
     if re.search(_NAMES_A_TARGET, f"{text} {inputs}") or traits_of(text).architectures:
         return True
     if re.search(r"cargo build|maturin", text) and not any(each.file for each in leg.all(Opaque)):
         return False  # They take no target from the repository's other build files.
-    is_in_sight = leg.is_on_a_mac or any(each.endswith(_NATIVE_SOURCES) for each in sources.all_names)
-    return not is_in_sight or has_cross_compiler("architectures", sources)
+    has_visible_sources = leg.is_on_a_mac or any(each.endswith(_NATIVE_SOURCES) for each in sources.all_names)
+    return not has_visible_sources or has_cross_compiler("architectures", sources)
 
 
 def _may_bring_binaries(download: ArtifactDownload) -> bool:
@@ -72,7 +72,7 @@ def _may_bring_binaries(download: ArtifactDownload) -> bool:
     return not is_literal(name) or has_word(name, "libraries", "outputs") or traits_of(name).names_a_build
 
 
-def _gives_cibuildwheel_archs(leg: Leg, sources: Sources) -> bool:
+def _sets_cibuildwheel_archs(leg: Leg, sources: Sources) -> bool:
     """https://cibuildwheel.pypa.io/en/stable/options/#archs"""
     settings = str([leg.job.table, leg.job.workflow.table.get("env")])
     if re.search(r"CIBW_ARCHS|CIBW_PLATFORM|--(?:archs?|only|platform)\b|'only'|architecture", settings):
@@ -81,20 +81,20 @@ def _gives_cibuildwheel_archs(leg: Leg, sources: Sources) -> bool:
 
 
 def _build_steps(leg: Leg) -> list[Table]:
-    return [each for each in leg.written_steps if not _only_files(each)]
+    return [each for each in leg.written_steps if not _only_handles_files(each)]
 
 
 @cache
 def _build_settings(leg: Leg) -> str:
-    """All that its build steps are told, with the scripts that they run."""
+    """The text of the leg's build steps, its variables and the scripts that it runs."""
     variables = texts_in([each.get("env") for each in (leg.job.table, leg.job.workflow.table)])
     texts = [*map(leg.text_of, _build_steps(leg)), *(interpolate(each, leg.scope) for each in variables)]
     texts += (each.script for each in leg.all(Opaque))
     return "\n".join([*texts, *(" ".join(each.words) for _, each in leg.commands if each.script)])
 
 
-def _only_files(step: Table) -> bool:
-    """Whether it only names or moves what was built."""
+def _only_handles_files(step: Table) -> bool:
+    """Whether the step only lists, moves, caches or uploads files, and so builds nothing."""
     if uses := text_at(step, "uses"):
         return "upload-artifact" in uses or "cache" in uses
     lines = (text_at(step, "run") or "").splitlines()
