@@ -67,11 +67,8 @@ def _has_another_use(download: ArtifactDownload) -> bool:
     for effect in download.later:
         if isinstance(effect, Opaque) or (isinstance(effect, Write) and effect.built):
             return True
-        if (
-            isinstance(effect, MavenCommand)
-            and download.folder
-            and any(folder in word for word in effect.arguments)
-        ):
+        arguments = effect.arguments if isinstance(effect, MavenCommand) else []
+        if download.folder and any(folder in word for word in arguments):
             return True
     return has_word(folder, "diagnostics")
 
@@ -84,23 +81,21 @@ def proof_of_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep)
     # A program in the job may build the same files for its own platform.
     builds_it = platform and platform.system in traits_of(effect.leg.runner).systems
     programs = [*effect.earlier, effect] if builds_it and publisher.channel != "PyPI" else []
-    return Proof(effect.job, False, (effect, upload), (upload.name,), programs, all_downloads=True)
+    return Proof(
+        effect.job, steps=(effect, upload), values=(upload.name,), meanwhile=programs, all_downloads=True
+    )
 
 
 def explain_loss(flow: Flow, upload: ArtifactUpload, publisher: PublishingStep) -> tuple[str, Place, str]:
     """Why a step does not get an upload's files: in words, where that shows, and what to do."""
     job, main_download = publisher.job, _main_download(flow, publisher)
-    downloads = publisher.effect.leg.all(ArtifactDownload) + (
-        main_download.leg.all(ArtifactDownload) if main_download else []
-    )
+    downloads = publisher.effect.leg.all(ArtifactDownload)
+    downloads += main_download.leg.all(ArtifactDownload) if main_download else []
     if download := next((each for each in downloads if upload in flow.origins_in(each)), None):
         cause = f"`{download.job.id}` downloads it to {shown(download.folder)} and leaves it there"
         place = download.folder_at.labelled("downloaded here, and never packed")
-        return (
-            cause,
-            place,
-            f"make `{download.job.id}` pack `{upload.name}`, or copy it to a folder that is packed",
-        )
+        advice = f"make `{download.job.id}` pack `{upload.name}`, or copy it to a folder that is packed"
+        return cause, place, advice
     if not flow.can_meet(upload, publisher.effect):
         place = job.place_of("if").labelled("runs without it")
         advice = f"let `{upload.job.id}` upload it whenever `{job.id}` runs"

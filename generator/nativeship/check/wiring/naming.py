@@ -183,9 +183,8 @@ def _makes_wheels(effect: Effect) -> bool:
 @cache
 def is_diagnostic(upload: ArtifactUpload) -> bool:
     """Whether an upload holds logs, tests or symbols: by its name, or by its paths if that is unknown."""
-    return has_word(
-        upload.name if words_of(upload.name) else " ".join(map(shown, upload.paths)), "diagnostics"
-    )
+    text = upload.name if words_of(upload.name) else " ".join(map(shown, upload.paths))
+    return has_word(text, "diagnostics")
 
 
 @cache
@@ -216,13 +215,11 @@ def _kind_by_words(upload: ArtifactUpload) -> Kind | None:
         return Kind.WHEEL
     if has_word(upload.name, "packages"):
         return Kind.PACKAGE
-    is_built = traits_of(upload.name).names_a_build and has_word(f"{text} {upload.job.id}", "outputs")
-    is_a_library = has_word(text, "libraries") or (is_built and not has_word(text, "diagnostics"))
-    if is_a_library:
+    if has_word(text, "libraries"):
         return Kind.LIBRARY
-    return (
-        Kind.PACKAGE if traits_of(upload.name).names_a_build and not has_word(text, "diagnostics") else None
-    )
+    if not traits_of(upload.name).names_a_build or has_word(text, "diagnostics"):
+        return None
+    return Kind.LIBRARY if has_word(f"{text} {upload.job.id}", "outputs") else Kind.PACKAGE
 
 
 @cache
@@ -230,9 +227,8 @@ def is_for_one_platform(upload: ArtifactUpload) -> bool:
     """Whether an upload holds native code, unlike a plain jar or a source archive."""
     if has_word(upload.name, "may-be-empty"):
         return False
-    has_libraries = any(is_library(path[-1]) for path in upload.paths if path) or has_word(
-        upload.name, "libraries"
-    )
+    files = [path[-1] for path in upload.paths if path]
+    has_libraries = any(map(is_library, files)) or has_word(upload.name, "libraries")
     is_portable = (
         all(shown(path).endswith(".jar") for path in upload.paths) and kind_of(upload) == Kind.PACKAGE
     )

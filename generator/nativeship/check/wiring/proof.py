@@ -14,7 +14,7 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Finding, Place
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import Glob, is_known, is_outside, relative_to, shown
+from nativeship.formats.paths import Glob, is_known, is_outside, shown
 from nativeship.formats.workflows.evaluate import SAME_ALL_RUN, apply
 from nativeship.formats.workflows.expressions import references_in
 from nativeship.formats.workflows.model import Copy, Effect, MavenCommand, Opaque, Remove, WorkflowJob
@@ -148,7 +148,7 @@ def _doubts_about_checkout(path: Glob, job: WorkflowJob, trace: Trace) -> Iterat
         yield f"{shown(path)} may be outside the workspace"
     if "self-hosted" in leg.runner:
         yield "a self-hosted runner may have kept it"
-    if submodule := trace.sources.submodule_at(relative_to(leg.checkout, path)):
+    if submodule := trace.sources.submodule_at(leg.in_repository(path)):
         yield f"the submodule {submodule} may have it"
     for use in leg.actions:
         if use.action == "actions/checkout" and (ref := use.text("ref")) and not has_hole(ref):

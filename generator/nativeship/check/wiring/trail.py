@@ -125,12 +125,8 @@ def _unseen_sources(flow: Flow) -> Iterator[BlindSpot]:
                 for job in (each for each in leg.job.upstream if each.may_upload_unseen):
                     if "uses" in job.table or not flow.deliveries[download]:
                         yield BlindSpot(job.place, f"cannot see what job `{job.id}` uploads")
-        if (
-            publisher.channel != "elsewhere"
-            and publisher.open
-            and not publisher.origins
-            and len(leg.job.legs) > 1
-        ):
+        builds_its_own = publisher.open and not publisher.origins and len(leg.job.legs) > 1
+        if builds_its_own and publisher.channel != "elsewhere":
             yield BlindSpot(
                 publisher.effect.step.place, "cannot see what this job builds and publishes itself"
             )

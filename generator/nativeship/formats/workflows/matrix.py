@@ -64,11 +64,9 @@ def expand_matrix(job: dict[str, Node], scope: Partial) -> Matrix:
     places = [entry.place for entry in tables_in(table_at(node).get("include"))]
     added, overwrites, additions = _include(rows, set(axes), include, places or [node.place] * len(include))
     size = len(rows) + len(added)
-    return (
-        Matrix(rows + added, size, node.place, overwrites, additions)
-        if 0 < size <= MAX_JOBS
-        else dynamic._replace(size=size)
-    )
+    if not 0 < size <= MAX_JOBS:
+        return dynamic._replace(size=size)
+    return Matrix(rows + added, size, node.place, overwrites, additions)
 
 
 def _items(value: Expression) -> tuple[Expression, ...]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node, Table, Text, texts_in
 from nativeship.formats.holes import has_hole
-from nativeship.formats.paths import Glob, folder_of, glob_of, shared_start
+from nativeship.formats.paths import Glob, folder_of, glob_of, relative_to, shared_start
 from nativeship.formats.shell import Command
 from nativeship.formats.workflows.evaluate import Object, Partial, decide, interpolate, reduce
 from nativeship.formats.workflows.expressions import Expression, parse_condition
@@ -143,6 +143,15 @@ class Leg:
     def all(self, kind: type[E]) -> list[E]:
         return [effect for effect in self.effects if isinstance(effect, kind)]
 
+    def in_repository(self, path: Glob) -> Glob:
+        """A path in the workspace, made relative to the checkout."""
+        return relative_to(self.checkout, path)
+
+    @property
+    def filled_folders(self) -> list[Glob]:
+        """The paths that its downloads and copies write to."""
+        return [each.folder for each in self.all(ArtifactDownload)] + [each.target for each in self.all(Copy)]
+
     @property
     def default_shell(self) -> str:
         return "pwsh" if "windows" in self.runner.lower() else "bash"
@@ -246,6 +255,15 @@ class Effect:
         return self.leg.effects[self.leg.effects.index(self) + 1 :]
 
     @property
+    def earlier_programs(self) -> list["Opaque | MavenCommand"]:
+        return [each for each in self.earlier if isinstance(each, Opaque | MavenCommand)]
+
+    @property
+    def earlier_unknown_programs(self) -> list["Opaque"]:
+        """The earlier programs that are not recognised at all, as Gradle and Cargo are."""
+        return [each for each in self.earlier if type(each) is Opaque]
+
+    @property
     def paths_read(self) -> list[Glob]:
         """The files that it surely looks for, as far as it names them."""
         return []
@@ -254,8 +272,8 @@ class Effect:
     def paths_place(self) -> Place:
         return self.step.place
 
-    def precedes(self, kind: type["Effect"]) -> bool:
-        return any(isinstance(effect, kind) for effect in self.later)
+    def precedes(self, *kinds: type["Effect"]) -> bool:
+        return any(isinstance(effect, kinds) for effect in self.later)
 
 
 @dataclass(eq=False, repr=False)

@@ -89,11 +89,9 @@ class Schedule:
                 if _skipped_with(job.condition, name if name in named else "another")
             ]
             required = set(needs).union(*(self._required[need] for need in needs))
-        return (
-            frozenset(required).union([job.caller], self._required[job.caller])
-            if job.caller
-            else frozenset(required)
-        )
+        if job.caller:
+            required.update([job.caller], self._required[job.caller])
+        return frozenset(required)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Follow a step's shell commands, also into the repository's own shell scripts."""
 
-from nativeship.formats.paths import absolute, glob_of, relative_to
+from nativeship.formats.paths import absolute, glob_of
 from nativeship.formats.shell import Command, commands_of
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.commands import effects_of_command
@@ -58,7 +58,7 @@ class Scripts:
         """The repository's file that is the program, or that an interpreter is given."""
         is_a_path = "/" in words[0] or "\\" in words[0] or words != command.words
         for word in [*words[:is_a_path], *(each for each in words[:4] if each.endswith(SCRIPT_SUFFIXES))]:
-            if file := self.sources.file(relative_to(self.leg.checkout, glob_of(word, command.folder))):
+            if file := self.sources.file(self.leg.in_repository(glob_of(word, command.folder))):
                 return file if word is words[0] or not file.endswith((".sh", ".ps1")) else ""
         return ""
 

@@ -56,13 +56,8 @@ class StepFilter:
         steps = _steps_of(job.table, sources)
         uploads = [step for step in steps if _is_upload(step)]
         callers = [step for step in steps if any(map(_is_upload, _inner_steps(step, sources) or ()))]
-        values = str(
-            [
-                job.table.get("outputs"),
-                *(step.get(key) for step in (*uploads, *callers) for key in ("if", "with")),
-            ]
-        )
-        variables = _READS_A_VARIABLE.findall(values)
+        settings = [step.get(key) for step in (*uploads, *callers) for key in ("if", "with")]
+        variables = _READS_A_VARIABLE.findall(str([job.table.get("outputs"), *settings]))
         is_consumed = bool(uploads) and (
             _is_needed(job) or (run_downloads and not _is_named_for(job, "diagnostics"))
         )
@@ -116,9 +111,8 @@ def needs_full_reading(job: WorkflowJob, sources: Sources) -> bool:
     is_a_test = _is_named_for(job, "diagnostics")
     if (any(map(_runs_maven, texts)) and not is_a_test) or (job.needs and not any(map(_action, steps))):
         return True
-    if not any(each.uploads_something for each in job.upstream) and not any(
-        _may_download(step, sources) for step in steps
-    ):
+    follows_an_upload = any(each.uploads_something for each in job.upstream)
+    if not follows_an_upload and not any(_may_download(step, sources) for step in steps):
         return False
     # It gets files. It only tests them, unless it shows a way to pass them on.
     if _is_named_for(job, "publishing") or any(map(_may_publish, texts)):
@@ -158,11 +152,9 @@ def _steps_of(job: dict[str, Node], sources: Sources) -> list[Table]:
 
 def _inner_steps(step: Table, sources: Sources) -> list[Table] | None:
     uses = step.get("uses")
-    return (
-        _composite_steps(uses, sources)
-        if isinstance(uses, str) and uses.startswith(IN_THIS_REPOSITORY)
-        else None
-    )
+    if isinstance(uses, str) and uses.startswith(IN_THIS_REPOSITORY):
+        return _composite_steps(uses, sources)
+    return None
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nativeship.core.findings import Place
 from nativeship.core.yamlfile import Node, Table, Text
 from nativeship.formats.holes import HOLE, bounded, hole
-from nativeship.formats.paths import WORKSPACE, Glob, absolute, glob_of, relative_to
+from nativeship.formats.paths import WORKSPACE, Glob, absolute, glob_of
 from nativeship.formats.shell import Command, commands_of
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.actions import checkout_folder, effects_of_action, outputs_of
@@ -67,7 +67,7 @@ class Walk:
         self.env: dict[str, str] = {}
 
     def run(self, selection: StepFilter | None) -> Partial:
-        """Returns the contexts after the last step."""
+        """Walk the steps, and return the contexts after the last one."""
         scope = self.leg.scope
         for table in (self.leg.job.workflow.table, self.leg.job.table):
             self.env = self.env | _variables(table.get("env"), scope)
@@ -93,7 +93,7 @@ class Walk:
                 selection.note_read(table)
 
     def _skip(self, table: Table, frame: _Frame) -> None:
-        """One opaque step stands for a row of steps that are not read."""
+        """One opaque step stands for consecutive steps that are not read."""
         if not self.leg.effects or not isinstance(self.leg.effects[-1], Skipped):
             self.leg.effects.append(Skipped(Step(self.leg, table.place, table, frame.scope), ""))
 
@@ -195,7 +195,7 @@ class Walk:
 
     def _committed(self, path: Glob) -> str:
         """A file's text, unless an earlier step may have changed it."""
-        file = self.sources.file(relative_to(self.leg.checkout, path))
+        file = self.sources.file(self.leg.in_repository(path))
         return self.sources.text(file) if file and not self.leg.all(Opaque) else ""
 
     def _note_export(self, step: Step, command: Command, outputs: Outputs) -> None:

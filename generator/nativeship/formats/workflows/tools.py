@@ -61,35 +61,29 @@ def _gradle(call: Invocation) -> Iterator[Effect]:
 
 
 def _cargo(call: Invocation) -> Iterator[Effect]:
-    """https://doc.rust-lang.org/cargo/reference/build-cache.html"""
     verb = next((word for word in call.operands() if word[:1] != "+"), "")
-    if verb in ("fetch", "fmt", "login", "metadata", "update") or (
-        verb == "install" and not call.option("--root")
-    ):
+    installs_a_tool = verb == "install" and not call.option("--root")
+    if verb in ("fetch", "fmt", "login", "metadata", "update") or installs_a_tool:
         return
-    env = call.command.env
-    output: Glob = ()
-    triple = call.option("--target") or env.get("CARGO_BUILD_TARGET")
-    is_elsewhere = (
-        call.option("--target-dir", "--config")
-        or "CARGO_TARGET_DIR" in env
-        or call.arguments.count("--target") > 1
-    )
-    if (
-        verb in ("build", "rustc")
-        and not is_elsewhere
-        and not any(has_hole(each[:1]) for each in call.arguments)
-    ):
-        profile = call.option("--profile") or (
-            "release" if {"-r", "--release"} & set(call.arguments) else "dev"
-        )
-        output = (
-            *filter(None, [triple]),
-            {"dev": "debug", "test": "debug", "bench": "release"}.get(profile, profile),
-        )
     folder = call.path(call.option("--manifest-path") or "Cargo.toml")[:-1]
+    output = _cargo_output(call) if verb in ("build", "rustc") else ()
     yield CargoCommand(call.step, " ".join(call.command.words), folder=folder, output=output)
     yield from _known_publisher(call)
+
+
+def _cargo_output(call: Invocation) -> Glob:
+    """The folder below `target/` that a build writes to, or empty if that is unknown.
+
+    https://doc.rust-lang.org/cargo/reference/build-cache.html
+    """
+    env, arguments = call.command.env, call.arguments
+    is_elsewhere = call.option("--target-dir", "--config") or "CARGO_TARGET_DIR" in env
+    if is_elsewhere or arguments.count("--target") > 1 or any(has_hole(each[:1]) for each in arguments):
+        return ()
+    triple = call.option("--target") or env.get("CARGO_BUILD_TARGET")
+    profile = call.option("--profile") or ("release" if {"-r", "--release"} & set(arguments) else "dev")
+    folder = {"dev": "debug", "test": "debug", "bench": "release"}.get(profile, profile)
+    return (triple, folder) if triple else (folder,)
 
 
 def _to_pypi(call: Invocation, paths: list[str]) -> PublishStep:

@@ -4,9 +4,10 @@ import re
 from functools import cache
 
 from nativeship.check.wiring.heuristics.cargo_output import output_folder
-from nativeship.check.wiring.heuristics.mentions import has_cross_compiler, runs_a_program
+from nativeship.check.wiring.heuristics.mentions import runs_a_program
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.core.yamlfile import Table, texts_in
+from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in
 from nativeship.formats.sources import Sources
@@ -23,6 +24,7 @@ from nativeship.formats.workflows.nodes import table_at, text_at
 
 _NAMES_A_TARGET = r"(?i)target(?![/\\])|arch(?!ive)|arm|x86|x64|amd64|win32|cross|qemu|universal|\./\.github/"
 _OTHER_MACHINE = r"(?i)docker|qemu|on-arch|vm|lipo|arch -|--default-host|(?:stable|nightly)-\w+-"
+_UNIVERSAL = r"(?i)universal|lipo|OSX_ARCHITECTURES|64;\w+64|-arch |\bARCHS"
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".go", ".rs")
 _TARGET_OPTION = r"""(?:--target[= ]|\bCC=|\bCXX=|_COMPILER=|--host=)["']?(\w+-[\w-]+)"""
 
@@ -41,9 +43,7 @@ def mentioned_architectures(leg: Leg) -> set[str]:
 
 def may_be_universal(leg: Leg) -> bool:
     """Whether the leg may put several architectures into one file, as builds for macOS can."""
-    return bool(
-        re.search(r"(?i)universal|lipo|OSX_ARCHITECTURES|64;\w+64|-arch |\bARCHS", _build_settings(leg))
-    )
+    return bool(re.search(_UNIVERSAL, _build_settings(leg)))
 
 
 def may_cross_compile(upload: ArtifactUpload, sources: Sources) -> bool:
@@ -56,15 +56,23 @@ def may_cross_compile(upload: ArtifactUpload, sources: Sources) -> bool:
     if upload.paths and all(len(output_folder(each)) == 1 for each in upload.paths) and leg.all(CargoCommand):
         # With a target, Cargo would have written to a folder that is named for it.
         return bool(re.search(_OTHER_MACHINE, text)) or any("target" in each.target for each in leg.all(Copy))
-    if "cibuildwheel" in text and not any(each.file for each in leg.all(Opaque)):
+    runs_a_script = any(each.file for each in leg.all(Opaque))
+    if "cibuildwheel" in text and not runs_a_script:
         return _sets_cibuildwheel_archs(leg, sources)
     inputs = " ".join(name for each in _build_steps(leg) for name in table_at(each, "with"))
     if re.search(_NAMES_A_TARGET, f"{text} {inputs}") or traits_of(text).architectures:
         return True
-    if re.search(r"cargo build|maturin", text) and not any(each.file for each in leg.all(Opaque)):
+    if re.search(r"cargo build|maturin", text) and not runs_a_script:
         return False  # They take no target from the repository's other build files.
     has_visible_sources = leg.is_on_a_mac or any(each.endswith(_NATIVE_SOURCES) for each in sources.all_names)
     return not has_visible_sources or has_cross_compiler("architectures", sources)
+
+
+@cache
+def has_cross_compiler(target: str, sources: Sources) -> bool:
+    """Whether a build file shows a way to build for a system, or for other `architectures`."""
+    words = listed("cross-compilers", "any") | listed("cross-compilers", target)
+    return any(word in text for _, text in sources.texts("build") for word in words)
 
 
 def _may_bring_binaries(download: ArtifactDownload) -> bool:

@@ -8,7 +8,7 @@ from nativeship.facts.libraries import split_library_name
 from nativeship.formats.holes import is_literal
 from nativeship.formats.paths import ANYTHING, Glob, covers, glob_of, is_known, select
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.model import CargoCommand, Copy, Effect, MavenCommand, Opaque
+from nativeship.formats.workflows.model import CargoCommand, Copy, Effect
 
 
 def corrected_library_name(file: str, sources: Sources) -> str | None:
@@ -79,8 +79,7 @@ def output_folder(path: Glob) -> Glob:
 
 def cargo_builds_before(reader: Effect) -> list[CargoCommand]:
     """The Cargo builds before a step, or none if anything else may have written to `target`."""
-    earlier = reader.earlier
-    programs = [each for each in earlier if isinstance(each, Opaque | MavenCommand)]
+    programs = reader.earlier_programs
     builds = [each for each in programs if isinstance(each, CargoCommand) and each.output]
     is_downloaded = any(job.uploads_something for job in reader.job.upstream)
     return [] if is_copied_to_target(reader) or is_downloaded or len(builds) < len(programs) else builds

@@ -8,15 +8,15 @@ from itertools import chain, takewhile
 from nativeship.check.wiring.heuristics.loaders import likely_loader_files
 from nativeship.check.wiring.heuristics.mentions import is_in_a_file, later_texts, mentions
 from nativeship.check.wiring.naming import is_a_typo, traits_of
-from nativeship.check.wiring.trace.gradle import resource_folder
+from nativeship.check.wiring.trace.gradle import GRADLE_BUILD_FILES, resource_folder
 from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
 from nativeship.formats.paths import Glob, glob_of, is_outside, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import Effect, Opaque, Step
 
-_OUTPUTS = {"build": ("build.gradle", "build.gradle.kts"), "target": ("Cargo.toml", "pom.xml")}
-"""The folders that builds make beside these files."""
+_OUTPUTS = {"build": GRADLE_BUILD_FILES, "target": ("Cargo.toml", "pom.xml")}
+"""The output folders of builds, each with the build files that it lies beside."""
 
 
 def unusual_folder(folder: Glob, sources: Sources) -> str | None:
@@ -50,29 +50,34 @@ def _job_text(reader: Step) -> str:
 
 def moved_folder(path: Glob, reader: Step, sources: Sources) -> Glob | None:
     """The path that was meant, if this one leads through a folder that the repository has elsewhere."""
-    at = sources.depth_of(path)
-    absent, parent = path[at : at + 2], path[:at]
-    if len(absent) < 2 or is_outside(path[: at + 2]) or sources.submodule_at(path):
+    depth = sources.depth_of(path)
+    if len(path) < depth + 2 or is_outside(path[: depth + 2]) or sources.submodule_at(path):
         return None
-    if absent[0] in _OUTPUTS or absent[0].lower() in listed("words", "usual-folders") - {"src"}:
+    parent, (missing, child, *rest) = path[:depth], path[depth:]
+    is_usual = missing in _OUTPUTS or missing.lower() in listed("words", "usual-folders") - {"src"}
+    if is_usual or _may_start_a_path(missing, reader):
         return None
-    starts_a_path = re.compile(rf"(?<![\w.-])(?<![a-z]/){re.escape(absent[0])}(?![\w-])")
-    texts = (text for _, text in sources.texts("build"))
-    if starts_a_path.search(_job_text(reader)) or any(shown(path[: at + 2]) in each and at for each in texts):
+    if parent and _is_in_a_build_file((*parent, missing, child), sources):
         return None
-    if any(each.runs_a_missing_script for each in reader.leg.all(Opaque)):
-        return None
-    inside = f"/{shown(absent)}/"
+    # The folder may have moved into another one.
+    inside = f"/{shown((missing, child))}/"
     if deeper := next((name for name in sources.all_names if inside in name), None):
-        return glob_of(deeper.partition(inside)[0]) + path[at:]
-    is_an_output = absent[1] in (*_OUTPUTS, "dist", "wheelhouse")
-    if is_an_output or sources.locate((*parent, *path[at + 1 : at + 3])):
-        return (
-            None
-            if any(shown(absent) in text for _, text in sources.texts("build"))
-            else (*parent, *path[at + 1 :])
-        )
+        return glob_of(deeper.partition(inside)[0]) + path[depth:]
+    # Or its contents may have moved up into its parent.
+    fits_in_parent = child in (*_OUTPUTS, "dist", "wheelhouse") or sources.locate((*parent, child, *rest[:1]))
+    if fits_in_parent and not _is_in_a_build_file((missing, child), sources):
+        return (*parent, child, *rest)
     return None
+
+
+def _may_start_a_path(name: str, reader: Step) -> bool:
+    """Whether the job's other steps have a path that starts with the name, or run an unseen script."""
+    is_named = re.search(rf"(?<![\w.-])(?<![a-z]/){re.escape(name)}(?![\w-])", _job_text(reader))
+    return bool(is_named) or any(each.runs_a_missing_script for each in reader.leg.all(Opaque))
+
+
+def _is_in_a_build_file(path: Glob, sources: Sources) -> bool:
+    return any(shown(path) in text for _, text in sources.texts("build"))
 
 
 def corrected_path(effect: Effect, path: Glob, sources: Sources) -> Glob | None:

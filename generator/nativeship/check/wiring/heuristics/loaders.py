@@ -102,9 +102,9 @@ def misspelt_for_jna(workflows: list[str], sources: Sources) -> Iterator[tuple[s
         return
     for file, text in chain(((each, sources.text(each)) for each in workflows), sources.texts("build")):
         for found in re.finditer(_RESOURCE_FOLDER, text) if "resources" in text else ():
-            if _leaves_loading_to_jna("", sources) and (
-                right := loader_spelling(found[1], "", sources, at_top=True)
-            ):
+            if not _leaves_loading_to_jna("", sources):
+                return
+            if right := loader_spelling(found[1], "", sources, at_top=True):
                 yield found[1], place_of_match(file, found), right
 
 
@@ -161,7 +161,6 @@ def _spelling_in_own_loader(name: str, module: str, sources: Sources) -> Spellin
         for file, text in code.items():
             for found in re.finditer(r'"([a-z][a-z0-9_-]{2,7})"', text):
                 if platform_in(found[1])[:2] == meaning and not platform_in(found[1]).rest:
-                    return Spelling(
-                        name.replace(word, found[1]), place_of_match(file, found).labelled("spelt here")
-                    )
+                    place = place_of_match(file, found).labelled("spelt here")
+                    return Spelling(name.replace(word, found[1]), place)
     return None

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
-from nativeship.check.wiring.trace.gradle import is_module, resource_folder
-from nativeship.facts.wiring import listed
+from nativeship.check.wiring.trace.gradle import JVM_BUILD_FILES, is_module, resource_folder
 from nativeship.formats.names import platform_in
-from nativeship.formats.paths import Glob, is_known, relative_to
+from nativeship.formats.paths import Glob, is_known
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import Effect, GradleCommand, MavenCommand, Opaque, Step, Write
 
 _ROOTS = ("", "..", "~", "tmp", "temp")
 _BUILD_FOLDERS = ("build", "target")
 _READ_BY_DEFAULT = ("classes", "dist", "lib", "libs", "resources")
-_MODULE_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "Cargo.toml")
+_MODULE_FILES = (*JVM_BUILD_FILES, "pyproject.toml", "Cargo.toml")
 _SEARCHES_EVERYWHERE = (
     r"""\b(?:find|git add)\s+(?:\.|/workspace|-A|--all)/?\s|(?<![\w/}*-])(?<!-path .)(?:\./)?\*\*?/"""
 )
@@ -38,14 +37,14 @@ def later_texts(earlier: Effect) -> Iterator[tuple[Step, str]]:
 
 def is_mentioned(filler: Effect, filled: Glob, sources: Sources) -> bool:
     """Whether a later step, or any script or build file, may name the folder that a step fills."""
-    folder = relative_to(filler.leg.checkout, filled)
+    folder = filler.leg.in_repository(filled)
     texts = [text for _, text in later_texts(filler)]
     if not texts:
         return False
     misses_a_script = any(isinstance(each, Opaque) and each.runs_a_missing_script for each in filler.later)
     if misses_a_script or sources.findings:
         return True  # A file that cannot be read may mention it.
-    if not is_known(folder) or any(map(partial(re.search, _SEARCHES_EVERYWHERE), texts)):
+    if not is_known(folder) or any(re.search(_SEARCHES_EVERYWHERE, text) for text in texts):
         return True
     if (usual := resource_folder(folder)) and is_module(usual[:-3], sources):
         return True
@@ -68,11 +67,8 @@ class _Readers(NamedTuple):
             parent = folder[:at]
             if name in _ROOTS or self.sources.locate((*parent, name)):
                 continue
-            if (
-                name.startswith(".")
-                or name in _READ_BY_DEFAULT
-                or self.sources.file((*parent, "__init__.py"))
-            ):
+            is_read_by_default = name.startswith(".") or name in _READ_BY_DEFAULT
+            if is_read_by_default or self.sources.file((*parent, "__init__.py")):
                 return True
             if name in _BUILD_FOLDERS or (parent and not platform_in(name).rest):
                 continue
@@ -144,13 +140,6 @@ def _files_with(name: str, kind: str, sources: Sources, whole: bool) -> list[str
             if not file.endswith(_SCRIPTS):
                 break
     return files
-
-
-@cache
-def has_cross_compiler(target: str, sources: Sources) -> bool:
-    """Whether a build file shows a way to build for a system, or for other `architectures`."""
-    words = listed("cross-compilers", "any") | listed("cross-compilers", target)
-    return any(word in text for _, text in sources.texts("build") for word in words)
 
 
 @cache

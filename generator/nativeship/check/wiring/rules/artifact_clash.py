@@ -65,7 +65,14 @@ def _proof(flow: Flow, first: ArtifactUpload, second: ArtifactUpload) -> Proof |
     legs = [second.leg, *(leg for job in second.job.upstream for leg in job.legs)]
     may_delete = [each for leg in legs for each in leg.all(Opaque) if "-artifact" in each.command]
     unless = "" if first.major and second.major else "the action's version is not shown"
-    return Proof(second.job, not second.overwrite, (first, second), (second.name,), may_delete, unless=unless)
+    return Proof(
+        second.job,
+        fails=not second.overwrite,
+        steps=(first, second),
+        values=(second.name,),
+        meanwhile=may_delete,
+        unless=unless,
+    )
 
 
 def _suspicion(first: ArtifactUpload, second: ArtifactUpload, proof: Proof | None) -> Suspicion:

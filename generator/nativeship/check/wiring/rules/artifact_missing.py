@@ -26,7 +26,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             if delivered or HOLE in download.wanted or not flow.schedule.of_step(download.step):
                 continue
             if not (artifacts := flow.artifacts_for(download)):
-                yield from _missing_from_all_workflows(download, trace)
+                yield from _missing_from_workflows(download, trace)
             elif not download.step.optional:
                 yield from _missing_from_the_run(download, artifacts, flow)
 
@@ -37,7 +37,7 @@ def _may_come_from_a_caller(download: ArtifactDownload, flow: Flow) -> bool:
     return "workflow_call" in flow.pipeline.workflow.triggers and "inputs" in contexts
 
 
-def _missing_from_all_workflows(download: ArtifactDownload, trace: Trace) -> Iterator[Suspicion]:
+def _missing_from_workflows(download: ArtifactDownload, trace: Trace) -> Iterator[Suspicion]:
     """Report a download from an unknown run of this repository, if jobs upload only a similar name."""
     others = (each for flow in trace.flows for each in flow.uploads if each.job is not download.job)
     uploads = [each for each in others if download.job not in each.job.upstream]
@@ -56,14 +56,19 @@ def _missing_from_the_run(
     has_others = any(flow.deliveries[each] for each in download.leg.all(ArtifactDownload))
     proof = None
     if download.by_name or unclaimed or not has_others:
-        proof = Proof(download.job, download.by_name, (download,), (download.wanted,), all_uploads=True)
+        proof = Proof(
+            download.job,
+            fails=download.by_name,
+            steps=(download,),
+            values=(download.wanted,),
+            all_uploads=True,
+        )
     if asked_for := artifacts.asked_for(download):
         if not _is_for_a_rerun(download, asked_for[0]):
             yield _late_upload(download, asked_for[0])._replace(proof=proof)
     elif unclaimed or not _may_be_uploaded_unseen(flow, download):
-        yield _no_upload(download, unclaimed or _closest_upload(download, uploads, cutoff), uploads)._replace(
-            proof=proof
-        )
+        close = unclaimed or _closest_upload(download, uploads, cutoff)
+        yield _no_upload(download, close, uploads)._replace(proof=proof)
 
 
 def _is_for_a_rerun(download: ArtifactDownload, upload: ArtifactUpload) -> bool:
@@ -85,14 +90,14 @@ def _may_be_uploaded_unseen(flow: Flow, download: ArtifactDownload) -> bool:
     return any(job.may_upload_unseen for job in jobs) or _may_come_from_a_caller(download, flow)
 
 
-def _message_start(download: ArtifactDownload) -> str:
+def _subject(download: ArtifactDownload) -> str:
     noun = "artifact" if download.by_name else "pattern"
     return f"job `{download.job.id}` downloads the {noun} `{download.wanted}`"
 
 
 def _late_upload(download: ArtifactDownload, upload: ArtifactUpload) -> Suspicion:
     return Suspicion(
-        f"{_message_start(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
+        f"{_subject(download)}, but in no run does `{upload.job.id}` upload `{upload.name}` before that",
         (download.wanted.place.labelled("downloaded here"), upload.name.place.labelled("uploaded here")),
         f"make `{upload.job.id}` upload it first, whenever `{download.job.id}` runs",
     )
@@ -110,4 +115,4 @@ def _no_upload(
         advice = f"`{close.job.id}` uploads `{close.name}`; make the two agree"
     elif uploads:
         advice += f"; the run has only {listing(dict.fromkeys(f'`{upload.name}`' for upload in uploads))}"
-    return Suspicion(f"{_message_start(download)}, which no job uploads", tuple(places), advice)
+    return Suspicion(f"{_subject(download)}, which no job uploads", tuple(places), advice)

@@ -27,5 +27,5 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     f"job `{upload.job.id}` uploads `{upload.name}`, but a name may not have `{found[0]}`",
                     (upload.name.place,),
                     "use `-` in its place, here and in the downloads",
-                    Proof(upload.job, True, (upload,)) if finds_files else None,
+                    Proof(upload.job, fails=True, steps=(upload,)) if finds_files else None,
                 )

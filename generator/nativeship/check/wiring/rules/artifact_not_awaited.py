@@ -51,21 +51,17 @@ def _artifact_races(trace: Trace) -> Iterator[Suspicion]:
         # One entry in `needs` fixes every download from that job.
         reported = set()
         for download, uploads in flow.deliveries.items():
-            unawaited = [
-                each
-                for each in uploads
-                if each.job not in download.job.upstream and each.leg is not download.leg
-            ]
-            if unawaited and not download.run:
-                awaits_others = len(unawaited) < len(uploads)
-                for upload, is_needed in (
-                    _racing_if_some_awaited if awaits_others else _racing_if_none_awaited
-                )(flow, download, unawaited):
-                    if (download.job, upload.job) not in reported and _can_race(flow, download, upload):
-                        reported.add((download.job, upload.job))
-                        # An earlier step may wait for the artifact.
-                        proof = Proof(download.job, steps=(download, upload), meanwhile=download.earlier)
-                        yield _suspicion(download, upload, proof if is_needed else None)
+            job, leg = download.job, download.leg
+            unawaited = [each for each in uploads if each.job not in job.upstream and each.leg is not leg]
+            if not unawaited or download.run:
+                continue
+            racing = _racing_if_some_awaited if len(unawaited) < len(uploads) else _racing_if_none_awaited
+            for upload, is_needed in racing(flow, download, unawaited):
+                if (job, upload.job) not in reported and _can_race(flow, download, upload):
+                    reported.add((job, upload.job))
+                    # An earlier step may wait for the artifact.
+                    proof = Proof(job, steps=(download, upload), meanwhile=download.earlier)
+                    yield _suspicion(download, upload, proof if is_needed else None)
 
 
 def _racing_if_none_awaited(
@@ -121,11 +117,8 @@ def _is_for_another_job(flow: Flow, download: ArtifactDownload, upload: Artifact
         return True
     copies = (each for each in download.later if isinstance(each, Copy))
     picks_files = any(covers(download.folder, each.source[:-1]) for each in copies)
-    others = (
-        each
-        for each, uploads in flow.deliveries.items()
-        if upload in uploads and each.folder != download.folder
-    )
+    takers = (each for each, uploads in flow.deliveries.items() if upload in uploads)
+    others = (each for each in takers if each.folder != download.folder)
     return picks_files or any(
         upload.job in each.job.upstream and not has_word(each.job.id, "diagnostics") for each in others
     )
@@ -159,9 +152,7 @@ def _suspicion(download: ArtifactDownload, upload: ArtifactUpload, proof: Proof 
 
 
 def _release_asset_races(trace: Trace) -> Iterator[Suspicion]:
-    uploads = [
-        (flow, each) for flow in trace.flows for each in flow.publishers if each.channel == "GitHub Releases"
-    ]
+    uploads = [(flow, each) for flow in trace.flows for each in flow.publishers_to("GitHub Releases")]
     for flow in trace.flows if uploads else ():
         for download in flow.pipeline.all(ReleaseDownload):
             job = download.job

@@ -49,13 +49,12 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _proof(download: ArtifactDownload, upload: ArtifactUpload, taken: list[ArtifactUpload]) -> Proof | None:
-    old, unless = download if download.is_before_v4 else upload, ""
+    if not upload.major or not download.major:
+        return None
+    old = download if download.is_before_v4 else upload
+    unless = ""
     if re.search("@[0-9a-f]{40}", str(old.step.table.get("uses"))):
         unless = "the commit may be newer than its comment says"
     elif download.wanted == "*" and any(each.is_before_v4 == download.is_before_v4 for each in taken):
         unless = "the job may need only the other artifacts"
-    return (
-        Proof(download.job, True, (download, upload), unless=unless)
-        if upload.major and download.major
-        else None
-    )
+    return Proof(download.job, fails=True, steps=(download, upload), unless=unless)

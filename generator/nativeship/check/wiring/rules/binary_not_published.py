@@ -152,7 +152,7 @@ def _is_only_for_tests(
 
 def _not_on_pypi(flow: Flow, upload: ArtifactUpload) -> Iterator[Suspicion]:
     """Report a wheel that is only published somewhere else, while its siblings go to PyPI too."""
-    pypi = [each for each in flow.publishers if each.channel == "PyPI"]
+    pypi = flow.publishers_to("PyPI")
     is_missed = _is_for_pypi(flow, upload) and not any(upload in each.origins for each in pypi)
     if is_missed and (publisher := next((each for each in pypi if siblings_in(each, upload, flow)), None)):
         yield _suspicion(flow, upload, publisher, _proof(flow, upload, publisher))

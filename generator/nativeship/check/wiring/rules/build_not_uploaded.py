@@ -28,12 +28,8 @@ RULE = "build-not-uploaded"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        awaited = {
-            job
-            for each in flow.publishers
-            if each.effect.leg.all(ArtifactDownload)
-            for job in each.job.upstream
-        }
+        downloading = (each for each in flow.publishers if each.effect.leg.all(ArtifactDownload))
+        awaited = {job for each in downloading for job in each.job.upstream}
         shipping = sorted(
             {upload.job for upload in flow.binaries if upload in flow.published}, key=lambda job: job.place
         )
@@ -48,7 +44,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     message,
                     (upload.name.place,),
                     "add the `path` of its binaries",
-                    Proof(upload.job, True, (upload,)),
+                    Proof(upload.job, fails=True, steps=(upload,)),
                 )
 
 
@@ -88,17 +84,19 @@ def _uploads_binaries(job: WorkflowJob) -> bool:
 
 
 def _suspicion(leg: Leg, path: Glob, built_at: Place, uploads: list[ArtifactUpload]) -> Suspicion:
-    looks = [upload.paths_at.labelled("the upload looks here") for upload in uploads[:1]]
+    places, proof = [built_at.labelled("built here")], None
+    if uploads:
+        upload = uploads[0]
+        places.insert(0, upload.paths_at.labelled("the upload looks here"))
+        proof = Proof(
+            leg.job,
+            fails=upload.strict,
+            steps=(upload,),
+            values=(path, *upload.paths),
+            meanwhile=upload.earlier,
+        )
     message = f"job `{leg.job.id}` leaves its binaries in {shown(path)}, and no upload takes them"
-    return Suspicion(
-        message,
-        (*looks, built_at.labelled("built here")),
-        f"upload {shown(path)} with actions/upload-artifact",
-        next(
-            (Proof(leg.job, each.strict, (each,), (path, *each.paths), each.earlier) for each in uploads),
-            None,
-        ),
-    )
+    return Suspicion(message, tuple(places), f"upload {shown(path)} with actions/upload-artifact", proof)
 
 
 def _build_job_without_upload(job: WorkflowJob, shipping: list[WorkflowJob]) -> Iterator[Suspicion]:

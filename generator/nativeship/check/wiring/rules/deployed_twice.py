@@ -43,15 +43,11 @@ def _goes_to_central(build: ModuleBuild) -> bool:
 
 def _both_run(flow: Flow, first: PublishingStep, second: PublishingStep) -> bool:
     both = flow.schedule.conditions(first.effect.step, second.effect.step)
-    releases = [
-        each
-        for each in flow.schedule.of_step(first.effect.step)
-        if each.is_release or each.event == "workflow_dispatch"
-    ]
-    may_exclude_each_other = first.job is not second.job and any(
-        each.path[0] != "github" for each in references_in(both)
-    )
-    is_decided = all(each.path[0] in SAME_ALL_RUN for each in references_in(both))
+    occasions = flow.schedule.of_step(first.effect.step)
+    releases = [each for each in occasions if each.is_release or each.event == "workflow_dispatch"]
+    contexts = {each.path[0] for each in references_in(both)}
+    may_exclude_each_other = first.job is not second.job and contexts - {"github"}
+    is_decided = contexts.issubset(SAME_ALL_RUN)
     return is_decided and not may_exclude_each_other and can_hold(both, releases) is not None
 
 
@@ -65,5 +61,5 @@ def _suspicion(name: str, first: PublishingStep, second: PublishingStep) -> Susp
         "which takes each version once",
         tuple(places),
         "upload the binaries as artifacts, and deploy from one job that downloads them all",
-        Proof(second.job, True, both, meanwhile=both) if is_same else None,
+        Proof(second.job, fails=True, steps=both, meanwhile=both) if is_same else None,
     )

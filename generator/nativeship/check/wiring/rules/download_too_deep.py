@@ -39,17 +39,16 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _build_folders_kept(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
-    for download, uploads in flow.deliveries.items():
-        for upload in (each for each in uploads if flow.has_libraries(each) and each.paths[1:]):
-            kept = [folder_of(path)[len(upload.root) :] for path in upload.paths]
-            if () in kept or not is_known(kept[0]) or _BUILD_FOLDERS.isdisjoint(kept[0]):
+    for download in flow.deliveries:
+        for upload in flow.libraries_in(download):
+            kept = _kept_build_folder(upload)
+            if not kept or not (target := _platform_folder(download, upload, flow)):
                 continue
-            target = _platform_folder(download, upload, flow)
             texts = chain(later_texts(download), sources.texts("jvm"))
-            if target and not any(f"{shown(kept[0])}/" in text for _, text in texts):
+            if not any(f"{shown(kept)}/" in text for _, text in texts):
                 yield Suspicion(
                     f"job `{download.job.id}` gets the libraries of `{upload.name}` "
-                    f"in {shown(target + kept[0])}, and not right in {shown(target)}",
+                    f"in {shown(target + kept)}, and not right in {shown(target)}",
                     (
                         upload.paths_at.labelled("their folders are kept"),
                         download.folder_at.labelled("downloaded here"),
@@ -58,9 +57,17 @@ def _build_folders_kept(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
                 )
 
 
+def _kept_build_folder(upload: ArtifactUpload) -> Glob | None:
+    """The first path's folder in the artifact, if it is a build's and no path lies at the artifact's top."""
+    folders = [folder_of(path)[len(upload.root) :] for path in upload.paths]
+    if len(folders) < 2 or () in folders:
+        return None
+    return folders[0] if is_known(folders[0]) and not _BUILD_FOLDERS.isdisjoint(folders[0]) else None
+
+
 def _platform_folder(download: ArtifactDownload, upload: ArtifactUpload, flow: Flow) -> Glob | None:
     """The platform's folder that gets the whole artifact before a JVM build, if there is one."""
-    if not download.precedes(GradleCommand) and not download.precedes(MavenCommand):
+    if not download.precedes(GradleCommand, MavenCommand):
         return None
     copies = [
         copy
@@ -69,18 +76,20 @@ def _platform_folder(download: ArtifactDownload, upload: ArtifactUpload, flow: F
     ]
     if not all(each.source[-1:] == ("*",) or each.how == "contents" for each in copies):
         return None
-    folder = copies[-1].target if copies else download.folder if download.merged else ()
+    if not copies and not download.merged:
+        return None
+    folder = copies[-1].target if copies else download.folder
     return folder if traits_of(shown(folder[-1:])).names_a_build else None
 
 
 def _not_merged(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
-    for download, uploads in flow.deliveries.items():
-        builds = [each for each in uploads if flow.has_libraries(each)]
+    for download in flow.deliveries:
+        builds = flow.libraries_in(download)
         if download.merged or len(builds) < 2 or not _is_final_folder(download, builds):
             continue
-        if _goes_straight_to_the_build(download, flow) and not any(
-            _may_be_looked_up(each.name, download, trace.sources) for each in builds
-        ):
+        if not _goes_straight_to_the_build(download, flow):
+            continue
+        if not any(_may_be_looked_up(each.name, download, trace.sources) for each in builds):
             yield Suspicion(
                 f"job `{download.job.id}` gets its libraries in folders such as "
                 f"{shown((*download.folder, builds[0].name))}, which nothing mentions",
@@ -99,11 +108,11 @@ def _goes_straight_to_the_build(download: ArtifactDownload, flow: Flow) -> bool:
     copied = (file for files in flow.copied.values() for file in files if file.download is download)
     if any(covers(download.folder, file.path) for file in copied):
         return False
-    programs = [each for each in download.later if isinstance(each, Opaque | MavenCommand)]
-    others = [each for each in programs if not isinstance(each, GradleCommand | MavenCommand)]
-    return len(others) < len(programs) and not any(
-        mentions(each.text, download.folder[-1]) for each in others
-    )
+    if not download.precedes(GradleCommand, MavenCommand):
+        return False
+    programs = (each for each in download.later if isinstance(each, Opaque))
+    texts = (each.text for each in programs if not isinstance(each, GradleCommand))
+    return not any(mentions(text, download.folder[-1]) for text in texts)
 
 
 def _may_be_looked_up(name: str, download: ArtifactDownload, sources: Sources) -> bool:

@@ -58,16 +58,9 @@ def _lost_platform_folders(flow: Flow) -> Iterator[Suspicion]:
 
 def _uneven_uploads(flow: Flow) -> Iterator[Suspicion]:
     """Report a build that loses its platform's folder, while others in the same download keep theirs."""
-    for download, uploads in flow.deliveries.items():
-        builds = [each for each in uploads if flow.has_libraries(each) and each.root]
-        keeping = {
-            each.root: each
-            for each in builds
-            if all(
-                traits_of(shown(path[len(each.root) :][:1])).systems and path[len(each.root) + 1 :]
-                for path in each.paths
-            )
-        }
+    for download in flow.deliveries:
+        builds = [each for each in flow.libraries_in(download) if each.root]
+        keeping = {each.root: each for each in builds if _keeps_platform_folders(each)}
         for upload in builds if keeping else ():
             is_nested = any(file.path[0] == upload.root[-1] for file in flow.contents[upload])
             other = keeping.get(upload.root[:-1])
@@ -78,6 +71,11 @@ def _uneven_uploads(flow: Flow) -> Iterator[Suspicion]:
                     (upload.paths_at.labelled("not kept"), other.paths_at.labelled("kept by its wildcard")),
                     f"upload {shown(other.root)} instead",
                 )
+
+
+def _keeps_platform_folders(upload: ArtifactUpload) -> bool:
+    paths = (path[len(upload.root) :] for path in upload.paths)
+    return all(len(path) > 1 and traits_of(shown(path[:1])).systems for path in paths)
 
 
 def _has_no_layout(flow: Flow, upload: ArtifactUpload) -> bool:
@@ -137,5 +135,7 @@ def _suspicion(
         "above the folders that the build reads",
         (download.folder_at.labelled("downloaded here"), place),
         f"give the download `path: {shown(right)}`" if right else "give it the `path` that the build reads",
-        Proof(download.job, False, (download,), (download.folder,), download.later) if right else None,
+        Proof(download.job, steps=(download,), values=(download.folder,), meanwhile=download.later)
+        if right
+        else None,
     )

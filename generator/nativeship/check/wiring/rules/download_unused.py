@@ -29,6 +29,7 @@ from nativeship.formats.workflows.model import (
 
 RULE = "download-unused"
 
+_UNREAD = "and packs or publishes nothing from there"
 _UNMENTIONED = "which no later step, script or build file mentions"
 
 
@@ -37,13 +38,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         for download, (consumer, is_sure) in unused_downloads(trace, flow).items():
             names = listing(dict.fromkeys(f"`{upload.name}`" for upload in flow.deliveries[download]))
             run = next((each for each in flow.runs if each.effect is consumer), None)
+            outcome = _UNREAD if is_sure or download in flow.deleted else _UNMENTIONED
             yield Suspicion(
-                f"job `{download.job.id}` downloads {names} to {shown(download.folder)}, "
-                + (
-                    "and packs or publishes nothing from there"
-                    if is_sure or download in flow.deleted
-                    else _UNMENTIONED
-                ),
+                f"job `{download.job.id}` downloads {names} to {shown(download.folder)}, {outcome}",
                 (
                     download.folder_at.labelled("downloaded here"),
                     consumer.step.place.labelled("not read here"),
@@ -56,24 +53,22 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _not_copied(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
-    """A job copies its libraries out of their artifacts' folders one by one, and leaves one out."""
-    for publisher in (each for each in flow.publishers if each.channel == "Maven"):
+    """Report a job that copies libraries out of their artifacts' folders one by one, and leaves one out."""
+    for publisher in flow.publishers_to("Maven"):
         leg = publisher.effect.leg
-        sources = {part for each in leg.all(Copy) for part in each.source}
-        read = {
-            file.origin for each in leg.all(Copy) for file in flow.copied.get(each, ()) if not file.anywhere
-        }
-        for download in (each for each in leg.all(ArtifactDownload) if not flow.is_flat(each)):
-            builds = [each for each in flow.deliveries[download] if flow.has_libraries(each)]
-            named = [each for each in builds if each.name in sources]
-            for upload in builds if named else ():
+        source_segments = {part for each in leg.all(Copy) for part in each.source}
+        used = {file.origin for file in (*flow.copied_in(leg), *publisher.files) if not file.anywhere}
+        for download in leg.all(ArtifactDownload):
+            builds = flow.libraries_in(download)
+            copied = [each for each in builds if each.name in source_segments]
+            if not copied or flow.is_flat(download):
+                continue
+            for upload in (each for each in builds if each not in used):
                 folder = (*download.folder, str(upload.name))
-                is_alike = any(are_siblings(upload, each, publisher, flow) for each in named)
-                if upload in read or not is_alike or is_mentioned(download, folder, trace.sources):
-                    continue
-                if not any(each.origin is upload and not each.anywhere for each in publisher.files):
+                has_a_copied_sibling = any(are_siblings(upload, each, publisher, flow) for each in copied)
+                if has_a_copied_sibling and not is_mentioned(download, folder, trace.sources):
                     yield Suspicion(
-                        f"job `{leg.job.id}` copies the files of `{named[0].name}`, "
+                        f"job `{leg.job.id}` copies the files of `{copied[0].name}`, "
                         f"but not those of `{upload.name}`",
                         (
                             download.folder_at.labelled("downloaded here"),
@@ -84,16 +79,15 @@ def _not_copied(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
 
 
 def _copied_to_unread_folder(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
-    publishing = {each.effect.leg: each.effect for each in flow.publishers if each.channel in PACKED_CHANNELS}
+    publishing = {each.effect.leg: each.effect for each in flow.publishers_to(*PACKED_CHANNELS)}
     for copy, files in flow.copied.items():
         placed = [each for each in files if each.origin in flow.binaries and not each.uncertain]
         if copy.leg not in publishing or copy.how == "pack" or not placed:
             continue
         folder = folder_of(copy.target)
         later = (file for each in copy.later if isinstance(each, Copy) for file in flow.copied.get(each, ()))
-        is_read = any(each.download in flow.surely_used for each in placed) or any(
-            covers(folder, file.path) for file in later
-        )
+        is_used = any(each.download in flow.surely_used for each in placed)
+        is_read = is_used or any(covers(folder, file.path) for file in later)
         if not is_read and not is_outside(folder) and not is_mentioned(copy, folder, trace.sources):
             yield Suspicion(
                 f"job `{copy.job.id}` copies its binaries to {shown(folder)}, {_UNMENTIONED}",
@@ -111,7 +105,10 @@ def _proof(flow: Flow, download: ArtifactDownload, consumer: Effect) -> Proof | 
     if flow.origins_in(download) <= {origin for each in repeats for origin in flow.origins_in(each)}:
         return None
     return Proof(
-        download.job, False, (download, consumer), (download.wanted, download.folder), download.later
+        download.job,
+        steps=(download, consumer),
+        values=(download.wanted, download.folder),
+        meanwhile=download.later,
     )
 
 

@@ -18,19 +18,9 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import EmptyFolder, Flow
 from nativeship.check.wiring.trace.gradle import inputs_of
 from nativeship.core.findings import nearest
-from nativeship.formats.paths import (
-    ANYTHING,
-    covers,
-    fixed_part,
-    folder_of,
-    is_file,
-    is_known,
-    relative_to,
-    select,
-    shown,
-)
+from nativeship.formats.paths import ANYTHING, covers, fixed_part, folder_of, is_file, is_known, select, shown
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.model import ArtifactDownload, Copy, GradleCommand, Opaque, PackageCommand
+from nativeship.formats.workflows.model import ArtifactDownload, GradleCommand, PackageCommand
 
 RULE = "empty-folder"
 
@@ -43,24 +33,22 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             )
             if matters and _is_likely_empty(empty, trace, flow):
                 yield _suspicion(empty)
-        for publisher in (each for each in flow.publishers if each.channel == "Maven" and each.traced):
+        for publisher in (each for each in flow.publishers_to("Maven") if each.traced):
             for command in publisher.effect.leg.all(GradleCommand)[-1:]:
-                yield from _gradle_inputs(command, trace.sources)
+                yield from _unfilled_gradle_inputs(command, trace.sources)
 
 
-def _gradle_inputs(command: GradleCommand, sources: Sources) -> Iterator[Suspicion]:
-    """A project takes some libraries from the downloads, and another system's from a folder beside them."""
+def _unfilled_gradle_inputs(command: GradleCommand, sources: Sources) -> Iterator[Suspicion]:
+    """Report a library for another system that nothing brings, in a project that packs downloaded ones."""
     leg = command.leg
-    filled = [each.folder for each in leg.all(ArtifactDownload)] + [each.target for each in leg.all(Copy)]
-    if not filled or any(type(each) is Opaque for each in command.earlier):
+    filled = [(*folder, ANYTHING) for folder in leg.filled_folders]
+    if not filled or command.earlier_unknown_programs:
         return
     libraries = [(module, path) for module, path, _ in inputs_of(command, sources) if is_library(path[-1])]
-    unfilled = [
-        each for each in libraries if not any(select(each[1], (*folder, ANYTHING)) for folder in filled)
-    ]
+    unfilled = [(module, path) for module, path in libraries if not any(select(path, to) for to in filled)]
     gets_downloads = {module for module, path in libraries if (module, path) not in unfilled}
     for module, path in unfilled:
-        own = relative_to(leg.checkout, path)
+        own = leg.in_repository(path)
         is_foreign = traits_of(leg.runner).systems.isdisjoint(systems_of_library(path[-1]))
         if module in gets_downloads and is_foreign and not sources.locate(folder_of(own)):
             yield Suspicion(
@@ -86,12 +74,12 @@ def _is_for_natives(empty: EmptyFolder, flow: Flow) -> bool:
 
 def _is_output_used(empty: EmptyFolder, flow: Flow) -> bool:
     """Whether the run's jars are meant for users. A run that only tests the POM needs no binaries."""
-    effect = empty.effect
-    is_asked_for = bool(empty.gap.reading.profile or effect.leg.all(ArtifactDownload))
-    runs = flow.publishers + (flow.packers if is_asked_for else [])
-    return any(
-        each.effect is effect for each in runs + (flow.package_runs if empty.gap.reading.profile else [])
-    )
+    runs = flow.publishers
+    if empty.gap.reading.profile:
+        runs = runs + flow.packers + flow.package_runs
+    elif empty.effect.leg.all(ArtifactDownload):
+        runs = runs + flow.packers
+    return any(each.effect is empty.effect for each in runs)
 
 
 def _is_likely_empty(empty: EmptyFolder, trace: Trace, flow: Flow) -> bool:
@@ -100,37 +88,39 @@ def _is_likely_empty(empty: EmptyFolder, trace: Trace, flow: Flow) -> bool:
         return False  # `download-unused` names the cause.
     if not empty.opaque_steps:
         return True
-    packed = (file for each in flow.shipments if each.effect is empty.effect for file in each.files)
-    downloads_in_place = any(file.origin and not file.uncertain for file in packed)
+    downloads_in_place = any(
+        each.has_sure_artifacts for each in flow.shipments if each.effect is empty.effect
+    )
     folder = empty.gap.reading.folder
     names = [*folder[-2:], empty.gap.classifier] if is_file(folder) else folder[-1:]
     is_named = any(name in step.text for step in empty.opaque_steps for name in names)
-    expects_downloads = downloads_in_place or (
-        is_file(folder) and bool(empty.effect.leg.all(ArtifactDownload))
-    )
-    return expects_downloads and not is_named
+    may_be_a_download = is_file(folder) and bool(empty.effect.leg.all(ArtifactDownload))
+    return (downloads_in_place or may_be_a_download) and not is_named
 
 
 def _suspicion(empty: EmptyFolder) -> Suspicion:
     (reading, classifier), effect, job = empty.gap, empty.effect, empty.effect.job
-    proof = Proof(job, False, (effect,), (reading.folder,), [*effect.earlier, effect], absent=reading.folder)
+    proof = Proof(
+        job,
+        steps=(effect,),
+        values=(reading.folder,),
+        meanwhile=[*effect.earlier, effect],
+        absent=reading.folder,
+    )
     folder = shown(reading.folder + (fixed_part(reading.includes[0]) if reading.includes else ()))
     owners = [f"the profile `{reading.profile.id}`"] if reading.profile else []
     owners += [f"the classifier `{classifier}`"] if classifier else []
     places = [
         reading.place.labelled("read here"),
-        empty.effect.step.place.labelled("nothing has filled it by here"),
+        effect.step.place.labelled("nothing has filled it by here"),
     ]
-    downloads = {
-        shown(each.folder[: len(reading.folder)]): each for each in empty.effect.leg.all(ArtifactDownload)
-    }
+    downloads = {shown(each.folder[: len(reading.folder)]): each for each in effect.leg.all(ArtifactDownload)}
+    expects_binaries = classifier or downloads or isinstance(effect, PackageCommand)
     if close := nearest(shown(reading.folder), downloads.keys() - {shown(reading.folder)}, 0.92):
         places.append(downloads[close].folder_at.labelled("the nearest download"))
     return Suspicion(
         f"{' for '.join(owners) or 'the main package'} reads {folder}, which nothing fills in job `{job.id}`",
         tuple(places),
         f"build those binaries, and download them to {folder} in `{job.id}`",
-        proof
-        if classifier or isinstance(effect, PackageCommand) or effect.leg.all(ArtifactDownload)
-        else None,
+        proof if expects_binaries else None,
     )

@@ -7,7 +7,6 @@ has only the secrets that it is passed. It is a warning.
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -45,15 +44,10 @@ def _why_no_step_output(job: WorkflowJob, path: _Path, trace: Trace) -> str | No
         return f"it has no step with the id `{path[0]}`"
     script = text_at(step, "run") or ""
     lines = [each for each in script.splitlines() if "GITHUB_OUTPUT" in each or "set-output" in each]
-    shows_them_all = all(map(partial(re.search, _SETS_AN_OUTPUT), lines)) and (
-        lines or "GITHUB_ENV" in script
-    )
-    if (
-        path[1:2] == ("outputs",)
-        and path[2:]
-        and shows_them_all
-        and not any(path[2] in each.lower() for each in lines)
-    ):
+    exports = lines or "GITHUB_ENV" in script
+    shows_all_outputs = exports and all(re.search(_SETS_AN_OUTPUT, each) for each in lines)
+    reads_an_output = len(path) > 2 and path[1] == "outputs"
+    if reads_an_output and shows_all_outputs and not any(path[2] in each.lower() for each in lines):
         return f"the step `{path[0]}` sets no such output"
     return None
 

@@ -26,10 +26,10 @@ from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.core.findings import Place
 from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in, words_in
-from nativeship.formats.paths import Glob, folder_of, is_known, relative_to, select, shown
+from nativeship.formats.paths import Glob, folder_of, is_known, select, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.evaluate import scalars_in
-from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, JarUpdate, Opaque
+from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Copy, JarUpdate
 
 RULE = "loader-path"
 
@@ -44,7 +44,7 @@ def _folders_named_after_rows(trace: Trace) -> Iterator[Suspicion]:
     """Check the matrix's names for platforms, where a script names the jar's folders after artifacts."""
     for flow in trace.flows:
         for copy in (each for each in flow.copied if not is_known(each.target)):
-            target = relative_to(copy.leg.checkout, copy.target)
+            target = copy.leg.in_repository(copy.target)
             if not (resources := resource_folder(target)) or not is_known(resources):
                 continue
             downloads = (each for each in copy.leg.all(ArtifactDownload) if each.wanted != "*")
@@ -61,7 +61,7 @@ def _misspelt_rows(
     rows = {
         each: [value for value in scalars_in(each.leg.row) if _is_a_folder_name(value)] for each in uploads
     }
-    # What is left of the steps once the rows' own names are gone may rename the folders.
+    # A step may rename the folders. That shows in its words, apart from the rows' own names.
     commands = (" ".join(command.words) for step, command in copy.leg.commands if command.script)
     steps = "\n".join([copy.step.text, *commands])
     for name in (name for names in rows.values() for name in names):
@@ -75,8 +75,8 @@ def _misspelt_rows(
         new_words = set(words_in(right.name)) - set(words_in(used))
         is_renamed = new_words and new_words <= set(words_in(steps))
         if not is_renamed and not mentions(str(upload.job.table), right.name):
-            opening = f"job `{copy.job.id}` names a folder of the jar after `{used}`"
-            yield _suspicion(opening, upload.name.place.labelled("named here"), right)
+            subject = f"job `{copy.job.id}` names a folder of the jar after `{used}`"
+            yield _suspicion(subject, upload.name.place.labelled("named here"), right)
 
 
 def _is_a_folder_name(value: str) -> bool:
@@ -85,11 +85,11 @@ def _is_a_folder_name(value: str) -> bool:
     return bool(named.arch and not named.rest and platform_in(value.replace("_", "-").split("-")[0]).os)
 
 
-def _suspicion(opening: str, place: Place, right: Spelling) -> Suspicion:
+def _suspicion(subject: str, place: Place, right: Spelling) -> Suspicion:
     loader = right.place.file if right.place else "JNA"
     places = (place, right.place) if right.place else (place,)
     return Suspicion(
-        f"{opening}, but {loader} looks in {right.name}", places, f"name the folder {right.name}"
+        f"{subject}, but {loader} looks in {right.name}", places, f"name the folder {right.name}"
     )
 
 
@@ -105,12 +105,8 @@ def _folders_in_jars(trace: Trace) -> Iterator[tuple[Glob, ArtifactDownload]]:
     """Where the libraries of each download surely lie, unless Android loads them itself."""
     for flow in trace.flows:
         for file in (file for each in flow.publishers + flow.packers for file in each.files):
-            if (
-                flow.has_libraries(file.origin)
-                and file.download
-                and not file.uncertain
-                and is_known(file.inside)
-            ):
+            is_sure = not file.uncertain and is_known(file.inside)
+            if is_sure and file.download and flow.has_libraries(file.origin):
                 folder = folder_of(file.inside)
                 if folder[1:] or (folder and "jniLibs" not in file.download.folder):
                     yield folder, file.download
@@ -121,42 +117,38 @@ def _download_folders(trace: Trace) -> Iterator[Suspicion]:
     for folder, download in dict.fromkeys(_folders_in_jars(trace)):
         if not sources.names_of("jvm"):
             return
-        opening = f"job `{download.job.id}` packs libraries at {shown(folder)} in the jar"
+        subject = f"job `{download.job.id}` packs libraries at {shown(folder)} in the jar"
         here = download.folder_at.labelled("downloaded here")
         module = _module_of(download)
         spellings = (loader_spelling(each, module, sources, at_top=not folder[1:]) for each in folder)
         if other := loader_path_for_platform(folder, sources) or loader_package_path(folder, module, sources):
             path, place = other
             yield Suspicion(
-                f"{opening}, but {place.file} names {path}", (here, place), f"download them to {path}"
+                f"{subject}, but {place.file} names {path}", (here, place), f"download them to {path}"
             )
         elif right := next(filter(None, spellings), None):
-            yield _suspicion(opening, here, right)
+            yield _suspicion(subject, here, right)
         elif word := unknown_word(_segments_in_workflow(folder, download), sources):
-            message = f"{opening}, but no source or build file has the word `{word}`"
+            message = f"{subject}, but no source or build file has the word `{word}`"
             yield Suspicion(message, (here,), "download them to where the loader looks")
 
 
 def _module_of(download: ArtifactDownload) -> str:
-    return "/".join((resource_folder(relative_to(download.leg.checkout, download.folder)) or ())[:-3])
+    resources = resource_folder(download.leg.in_repository(download.folder))
+    return "/".join(resources[:-3]) if resources else ""
 
 
 def _libraries_not_packed(trace: Trace) -> Iterator[Suspicion]:
-    """A loader names a library in a folder that the downloads fill, and none of their files can be it."""
+    """Report a library that a loader names in a downloaded folder, if no file there can be it."""
     for publisher in (each for each in trace.publishers if each.channel == "Maven" and each.traced):
         files = [each for each in publisher.files if each.download and each.inside and not each.anywhere]
-        copies = [each for each in publisher.effect.earlier if type(each) is Opaque]
-        if not files or copies or not files[0].download:
+        if not files or not files[0].download or publisher.effect.earlier_unknown_programs:
             continue
         for path, place in named_libraries(_module_of(files[0].download), trace.sources):
             beside = next((each for each in files if each.inside[:-1] == path[:-1]), None)
+            is_packed = any(select(path, each.inside) for each in files)
             is_committed = any(name.endswith(f"/{shown(path)}") for name in trace.sources.all_names)
-            if (
-                beside
-                and beside.origin
-                and not is_committed
-                and not any(select(path, each.inside) for each in files)
-            ):
+            if beside and beside.origin and not is_packed and not is_committed:
                 yield Suspicion(
                     f"{place.file} loads {shown(path)}, but job `{publisher.job.id}` "
                     f"packs only {beside.inside[-1]} there",

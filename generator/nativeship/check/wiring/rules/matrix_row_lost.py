@@ -46,12 +46,10 @@ def _native_build_replaced(job: WorkflowJob) -> Iterator[Suspicion]:
         )
         if not is_cross or all(key in each.row for each in job.legs):
             continue
-        same_system = (
-            each for each in job.legs if traits_of(each.runner).systems == traits_of(leg.runner).systems
-        )
-        if has_word(" ".join(traits_of(leg.runner).systems), "cross-building-systems") and all(
-            builds_for(each, key) != native for each in same_system
-        ):
+        systems = traits_of(leg.runner).systems
+        same_system = (each for each in job.legs if traits_of(each.runner).systems == systems)
+        has_a_native_build = any(builds_for(each, key) == native for each in same_system)
+        if has_word(" ".join(systems), "cross-building-systems") and not has_a_native_build:
             yield Suspicion(
                 f"job `{job.id}` never builds for {min(native)} on {leg.runner}: the `include` entry with "
                 f"`{key}: {text_of(leg.row[key])}` merges into that runner's only row",

@@ -49,11 +49,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         for reason, group in _candidate_groups(flow):
             for one, other in combinations(group[:_MAX_COMPARED], 2):
                 pair = (one.download.leg, one.upload.leg, other.upload.leg, reason)
-                if (
-                    pair not in reported
-                    and _arrive_together(flow, one, other)
-                    and _may_collide(flow, one, other, reason)
-                ):
+                if pair in reported or not _arrive_together(flow, one, other):
+                    continue
+                if _may_collide(flow, one, other, reason):
                     reported.add(pair)
                     yield _suspicion(one, other, reason)
 
@@ -65,9 +63,8 @@ def _trees_copied_over_each_other(flow: Flow) -> Iterator[Suspicion]:
         trees = dict.fromkeys(
             each.origin for each in files if each.origin and not each.uncertain and () in each.origin.paths
         )
-        for upload in (
-            trees if (len(trees) == 1 and copy.source[-1:] == ("*",)) or copy.how == "contents" else ()
-        ):
+        copies_contents = copy.how == "contents" or (len(trees) == 1 and copy.source[-1:] == ("*",))
+        for upload in trees if copies_contents else ():
             systems = traits_of(upload.name).systems or traits_of(upload.leg.runner).systems
             first = firsts.setdefault((copy.leg, copy.target, systems), upload)
             if first is not upload and systems:

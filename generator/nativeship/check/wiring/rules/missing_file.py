@@ -23,7 +23,6 @@ from nativeship.formats.paths import (
     is_file,
     is_known,
     is_outside,
-    relative_to,
     select,
     shown,
 )
@@ -47,7 +46,9 @@ _CREATE_NOTHING = ("mkdir", "ls", "tree", "echo", "cp", "mv", "zip", "unzip", "f
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
-    yield from _binaries(trace)
+    for flow in trace.flows:
+        yield from _missing_copy_sources(flow, trace)
+        yield from _missing_published_files(flow, trace)
     for flow in trace.flows:
         yield from _misspelt_assets(flow)
         yield from _missing_target_folders(flow, trace.sources)
@@ -66,47 +67,38 @@ def _misspelt_assets(flow: Flow) -> Iterator[Suspicion]:
                 yield Suspicion(message, (step.step.place,), f"publish {close}")
 
 
-def _binaries(trace: Trace) -> Iterator[Suspicion]:
-    for flow in trace.flows:
-        reported = set()
-        for copy, files in flow.copied.items():
-            if copy.leg in reported or any(not each.anywhere for each in files):
-                continue
-            awaited = [
-                each for each in flow.uploads if each.job in copy.job.upstream and not is_diagnostic(each)
-            ]
-            named = next((each for each in awaited if each.name in copy.source), None)
-            if (
-                awaited
-                and (copy.certain or _is_downloaded_but_unread(flow, copy, named))
-                and _is_source_missing(trace, copy, named)
-            ):
-                reported.add(copy.leg)
-                yield _suspicion(flow, copy, named)
-        for step in (each.effect for each in flow.publishers if not each.files):
-            if (
-                isinstance(step, PublishStep)
-                and step.job.upstream
-                and step.paths
-                and _has_no_files(trace, step)
-            ):
-                yield Suspicion(
-                    f"job `{step.job.id}` publishes {shown(step.paths[0])}, where no step has put anything",
-                    (step.step.place,),
-                    "upload the files as an artifact in the job that builds them, and download them here",
-                )
+def _missing_copy_sources(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+    reported = set()
+    for copy, files in flow.copied.items():
+        if copy.leg in reported or any(not each.anywhere for each in files):
+            continue
+        awaited = [each for each in flow.uploads if each.job in copy.job.upstream and not is_diagnostic(each)]
+        named = next((each for each in awaited if each.name in copy.source), None)
+        needs_files = awaited and (copy.certain or _is_downloaded_but_unread(flow, copy, named))
+        if needs_files and _is_source_missing(trace, copy, named):
+            reported.add(copy.leg)
+            yield _suspicion(flow, copy, named)
+
+
+def _missing_published_files(flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+    for step in (each.effect for each in flow.publishers if each.job.upstream and not each.files):
+        if isinstance(step, PublishStep) and step.paths and _has_no_files(trace, step):
+            yield Suspicion(
+                f"job `{step.job.id}` publishes {shown(step.paths[0])}, where no step has put anything",
+                (step.step.place,),
+                "upload the files as an artifact in the job that builds them, and download them here",
+            )
 
 
 def _is_downloaded_but_unread(flow: Flow, copy: Copy, named: ArtifactUpload | None) -> bool:
     """Whether the job downloads the artifact, and no copy in any branch of its scripts finds it."""
     downloads = {each for each in copy.leg.all(ArtifactDownload) if named in flow.deliveries[each]}
-    read = (file for each in copy.leg.all(Copy) for file in flow.copied.get(each, ()) if not file.anywhere)
-    return bool(downloads) and not any(file.download in downloads for file in read)
+    return bool(downloads) and not any(file.download in downloads for file in flow.copied_in(copy.leg))
 
 
 def _has_no_files(trace: Trace, step: PublishStep) -> bool:
     """Whether a job that only checks out the repository looks in folders that it does not have."""
-    folders = [fixed_part(relative_to(step.leg.checkout, path))[:1] for path in step.paths or ()]
+    folders = [fixed_part(step.leg.in_repository(path))[:1] for path in step.paths or ()]
     is_idle = all(isinstance(each, Remove) for each in step.earlier) and not any(
         each.place < step.step.place for each, _ in step.leg.commands
     )
@@ -114,7 +106,7 @@ def _has_no_files(trace: Trace, step: PublishStep) -> bool:
 
 
 def _is_source_missing(trace: Trace, copy: Copy, named: ArtifactUpload | None) -> bool:
-    source = fixed_part(relative_to(copy.leg.checkout, copy.source))
+    source = fixed_part(copy.leg.in_repository(copy.source))
     may_be_there = not source or not is_known(source) or trace.sources.locate(source)
     if may_be_there or copy.step.optional or copy.step.condition is not True:
         return False
@@ -124,12 +116,10 @@ def _is_source_missing(trace: Trace, copy: Copy, named: ArtifactUpload | None) -
     if any(isinstance(each, Opaque) and each.may_download for each in programs):
         return False
     name = named.name if named else source[trace.sources.depth_of(source)]
-    commands = (command for step, command in copy.leg.commands if step.place <= copy.step.place)
-    if any(
-        mentions(" ".join([each.output, *(() if each.words[0] in _CREATE_NOTHING else each.words)]), name)
-        for each in commands
-    ):
-        return False
+    for command in (command for step, command in copy.leg.commands if step.place <= copy.step.place):
+        words = () if command.words[0] in _CREATE_NOTHING else command.words
+        if mentions(" ".join([command.output, *words]), name):
+            return False
     holds_binaries = (
         not is_file(copy.source) or is_library(copy.source[-1]) or copy.source[-1].endswith(".whl")
     )
@@ -138,15 +128,14 @@ def _is_source_missing(trace: Trace, copy: Copy, named: ArtifactUpload | None) -
 
 def _programs_before(effect: Effect) -> list[Effect]:
     """The earlier steps that may have made files unseen."""
-    programs = (each for each in effect.earlier if isinstance(each, Opaque | MavenCommand))
-    return [each for each in programs if not isinstance(each, GitCommit)]
+    return [each for each in effect.earlier_programs if not isinstance(each, GitCommit)]
 
 
 def _empty_uploads(flow: Flow, sources: Sources) -> Iterator[Suspicion]:
     """Report a job that only gathers binaries, and then uploads a path where none of them lies."""
     for upload in (each for each in flow.binaries if each.job in flow.schedule and not flow.taken[each]):
         downloads = [each for each in upload.earlier if isinstance(each, ArtifactDownload)]
-        folders = (fixed_part(relative_to(upload.leg.checkout, each)) for each in upload.paths)
+        folders = (fixed_part(upload.leg.in_repository(each)) for each in upload.paths)
         if (
             downloads
             and all(flow.deliveries[each] for each in downloads)
@@ -165,7 +154,7 @@ def _missing_target_folders(flow: Flow, sources: Sources) -> Iterator[Suspicion]
     """Report a `cp` or `mv` of downloads into a folder that does not exist. They make no folders."""
     for copy, files in flow.copied.items():
         folder, leg = copy.needed_folder, copy.leg
-        own = relative_to(leg.checkout, folder)
+        own = leg.in_repository(folder)
         is_absent = own and all(map(is_literal, own)) and sources.locate(own[:1]) and not sources.locate(own)
         if is_absent and any(each.download for each in files) and not _may_make(copy, folder, sources):
             yield Suspicion(
@@ -177,7 +166,7 @@ def _missing_target_folders(flow: Flow, sources: Sources) -> Iterator[Suspicion]
 
 def _may_make(copy: Copy, folder: Glob, sources: Sources) -> bool:
     """Whether something before the copy may make the folder."""
-    if sources.submodule_at(relative_to(copy.leg.checkout, folder)):
+    if sources.submodule_at(copy.leg.in_repository(folder)):
         return True
     made = [
         glob_of(word, command.folder)
@@ -206,5 +195,12 @@ def _suspicion(flow: Flow, copy: Copy, named: ArtifactUpload | None) -> Suspicio
         f"job `{copy.job.id}` reads {shown(copy.source)}, where no step has put anything",
         tuple(places),
         f"download {f'`{named.name}`' if named else 'the binaries'} to that folder, or correct the command",
-        Proof(copy.job, True, (copy,), (copy.source,), copy.earlier, absent=copy.source),
+        Proof(
+            copy.job,
+            fails=True,
+            steps=(copy,),
+            values=(copy.source,),
+            meanwhile=copy.earlier,
+            absent=copy.source,
+        ),
     )

@@ -13,24 +13,11 @@ from nativeship.check.wiring.naming import is_a_typo
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import nearest
-from nativeship.formats.paths import (
-    Glob,
-    covers,
-    glob_of,
-    is_outside,
-    relative_to,
-    shown,
-)
+from nativeship.formats.paths import Glob, covers, glob_of, is_outside, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.evaluate import resolved
 from nativeship.formats.workflows.invocation import unwrapped
-from nativeship.formats.workflows.model import (
-    SCRIPT_SUFFIXES,
-    ArtifactDownload,
-    Copy,
-    Leg,
-    Step,
-)
+from nativeship.formats.workflows.model import SCRIPT_SUFFIXES, Leg, Step
 from nativeship.formats.workflows.nodes import table_at
 
 RULE = "not-in-checkout"
@@ -51,7 +38,7 @@ def _misspelt_working_directories(leg: Leg, sources: Sources) -> Iterator[Suspic
     for step in leg.written_steps:
         settings = leg.job.defaults | step if "run" in step else table_at(step, "with")
         written = resolved(settings.get("working-directory"), leg.scope)
-        folder = relative_to(leg.checkout, glob_of(written or ""))
+        folder = leg.in_repository(glob_of(written or ""))
         if not written or is_outside(folder) or sources.locate(folder) or sources.submodule_at(folder):
             continue
         depth = sources.depth_of(folder)
@@ -76,7 +63,7 @@ def _missing_scripts(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
         if not words or not words[0].endswith(_SCRIPTS) or ("/" not in words[0] and words == command.words):
             continue
         path = glob_of(words[0], command.folder)
-        own = relative_to(leg.checkout, path)
+        own = leg.in_repository(path)
         has_checkout = any(re.search(r"checkout|^[.$]/", str(each.get("uses"))) for each in leg.job.steps)
         is_sure = command.certain and not (command.script or step.parent or step.optional or is_outside(path))
         if not is_sure or (has_checkout and sources.file(own)) or _may_be_provided(step, path, sources):
@@ -97,14 +84,13 @@ def _missing_scripts(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
 def _may_be_provided(step: Step, path: Glob, sources: Sources) -> bool:
     """Whether something other than the checkout may put the file there."""
     leg = step.leg
-    folders = [each.folder for each in leg.all(ArtifactDownload)] + [each.target for each in leg.all(Copy)]
     earlier = [each for each in leg.written_steps if each.place <= step.place]
     return (
         "self-hosted" in leg.runner
         or not {"build", "target"}.isdisjoint(path)
-        or any(covers(each, path) for each in folders)
+        or any(covers(each, path) for each in leg.filled_folders)
         or any(path[-1] in command.output for _, command in leg.commands)
         or any("repository" in table_at(each, "with") for each in earlier)
         or bool(re.search(_FETCHES, "\n".join(map(leg.text_of, earlier))))
-        or bool(path[1:] and sources.submodule_at(relative_to(leg.checkout, path)))
+        or bool(path[1:] and sources.submodule_at(leg.in_repository(path)))
     )

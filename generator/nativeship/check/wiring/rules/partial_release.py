@@ -12,7 +12,7 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow, PublishingStep
 from nativeship.formats.workflows.evaluate import Object, Partial, apply, reduce
 from nativeship.formats.workflows.expressions import Expression, Reference, references_in
-from nativeship.formats.workflows.model import PACKED_CHANNELS, Opaque, PublishStep, WorkflowJob
+from nativeship.formats.workflows.model import PACKED_CHANNELS, PublishStep, WorkflowJob
 from nativeship.formats.workflows.occasions import AFTER_A_FAILURE, AFTER_SUCCESS, asks_for_status, can_hold
 
 RULE = "partial-release"
@@ -40,7 +40,7 @@ def _after_a_failure(trace: Trace) -> Iterator[Suspicion]:
             ):
                 is_final = publisher.channel in PACKED_CHANNELS and publisher.stages == {"release"}
                 # An earlier program may count the files, and stop the job.
-                programs = [each for each in publisher.effect.earlier if type(each) is Opaque]
+                programs = publisher.effect.earlier_unknown_programs
                 proof = Proof(job, steps=(publisher.effect,), meanwhile=programs)
                 yield Suspicion(
                     f"job `{job.id}` publishes a partial set of binaries when `{build.id}` fails",
@@ -52,7 +52,7 @@ def _after_a_failure(trace: Trace) -> Iterator[Suspicion]:
 
 def _optional_builds(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        for publisher in (each for each in flow.publishers if each.channel in PACKED_CHANNELS):
+        for publisher in flow.publishers_to(*PACKED_CHANNELS):
             for build in _builds_taken_by_pattern(flow, publisher):
                 if build.table.get("continue-on-error") == "true":
                     yield Suspicion(
@@ -68,17 +68,11 @@ def _tests_results_itself(job: WorkflowJob) -> bool:
 
 def _builds_taken_by_pattern(flow: Flow, publisher: PublishingStep) -> list[WorkflowJob]:
     """The needed jobs whose binaries the step takes by a download that passes if some are missing."""
-    files = (
-        each
-        for each in publisher.files
-        if each.download and (not each.download.by_name or each.download.is_before_v4)
-    )
-    jobs = {
-        job
-        for each in files
-        if each.origin and each.origin in flow.binaries
-        for job in each.origin.job.callers
-    }
+    jobs = set()
+    for file in publisher.files:
+        may_be_missing = file.download and (not file.download.by_name or file.download.is_before_v4)
+        if may_be_missing and file.origin and file.origin in flow.binaries:
+            jobs.update(file.origin.job.callers)
     return [need for need in publisher.job.needs.values() if need in jobs]
 
 
@@ -110,18 +104,14 @@ def _before_the_builds(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         releases = [
             each
-            for each in flow.publishers
-            if each.channel == "PyPI" and "release" in each.stages
+            for each in flow.publishers_to("PyPI")
+            if "release" in each.stages
             if isinstance(each.effect, PublishStep) and "test" not in each.effect.repository
         ]
         wheels = [upload for upload in flow.binaries if any(upload in each.origins for each in releases)]
         for early in releases:
-            later = (
-                each
-                for each in wheels
-                if early.job in each.job.upstream and flow.can_meet(each, early.effect)
-            )
-            if upload := next(later, None):
+            later = (each for each in wheels if early.job in each.job.upstream)
+            if upload := next((each for each in later if flow.can_meet(each, early.effect)), None):
                 yield Suspicion(
                     f"job `{early.job.id}` publishes to PyPI before `{upload.job.id}` has built, "
                     "so a failed build leaves a version without its wheels",

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from nativeship.check.wiring.heuristics.mentions import has_cross_compiler
+from nativeship.check.wiring.heuristics.build_targets import has_cross_compiler
 from nativeship.check.wiring.naming import has_word, systems_of_library, traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -20,12 +20,7 @@ from nativeship.facts.wiring import mapped
 from nativeship.formats.names import platform_in
 from nativeship.formats.paths import shown
 from nativeship.formats.sources import Sources
-from nativeship.formats.workflows.model import (
-    ArtifactDownload,
-    Leg,
-    Opaque,
-    PublishStep,
-)
+from nativeship.formats.workflows.model import ArtifactDownload, Leg, Opaque, PublishStep
 from nativeship.formats.workflows.runners import runner_architecture
 
 if TYPE_CHECKING:
@@ -43,11 +38,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     legs = [
         *dict.fromkeys(leg for publisher, flow in publishers.items() for leg in _legs_before(flow, publisher))
     ]
-    if (
-        not publishers
-        or not all(publisher.traced for publisher in publishers)
-        or not all(traits_of(leg.runner).systems for leg in legs)
-    ):
+    are_runners_known = all(traits_of(leg.runner).systems for leg in legs)
+    if not publishers or not are_runners_known or not all(each.traced for each in publishers):
         return
     from nativeship.check.wiring.heuristics.expected_platforms import expected_platforms
 

@@ -14,7 +14,7 @@ from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import Place
 from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in
-from nativeship.formats.paths import Glob, folder_of, relative_to
+from nativeship.formats.paths import Glob, folder_of
 from nativeship.formats.sources import Sources, place_of_match
 from nativeship.formats.workflows.model import ArtifactDownload, Copy, Effect
 
@@ -47,7 +47,7 @@ def _platform_folders(effect: Effect) -> Iterator[Glob]:
         paths.append(effect.folder)
     elif isinstance(effect, Copy):
         paths.append(folder_of(effect.target))
-    for path in (relative_to(effect.leg.checkout, each) for each in paths):
+    for path in (effect.leg.in_repository(each) for each in paths):
         for depth, (parent, name) in enumerate(pairwise(path), 2):
             if parent != "target" and is_literal(parent + name) and _platform_key(name):
                 yield path[:depth]

@@ -37,15 +37,16 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             users = [each for each in builders if each.run and profile in each.run.possible]
             deploys_with_it = [each for each in users if each in deploys]
             for stage, deploy in _deploys_without_profile(deploys, deploys_with_it):
-                goes_another_way = profile.id in by_scripts or (
-                    not deploys_with_it
-                    and (
-                        profile in packed
-                        or _is_handed_over(users, deploys)
-                        or _has_unreadable_deploy(trace, deploys)
-                    )
+                goes_another_way = not deploys_with_it and (
+                    profile in packed
+                    or _is_handed_over(users, deploys)
+                    or _has_unreadable_deploy(trace, deploys)
                 )
-                if not goes_another_way and _makes_natives(profile, users, deploys):
+                if (
+                    profile.id not in by_scripts
+                    and not goes_another_way
+                    and _makes_natives(profile, users, deploys)
+                ):
                     yield _suspicion(profile, stage, deploy, deploys_with_it or users)
 
 
@@ -110,11 +111,7 @@ def _deploys_without_profile(
             is_apart = deploys_with_it and all(
                 each.job.workflow is not own[0].job.workflow for each in deploys_with_it
             )
-            idle = [
-                each
-                for each in own
-                if each.origins and all(file.uncertain for file in each.files if file.origin)
-            ]
+            idle = [each for each in own if each.origins and not each.has_sure_artifacts]
             if stage == "release" or not is_apart or idle:
                 yield stage, [*idle, *own][0]
 

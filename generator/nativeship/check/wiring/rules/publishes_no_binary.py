@@ -97,14 +97,14 @@ def _is_expected(trace: Trace, flow: Flow, upload: ArtifactUpload, channel: Chan
     kind = flow.binaries[upload]
     if upload not in trace.published:
         return channel in _TAKE_WHEELS if kind == Kind.WHEEL else channel != "PyPI"
-    others = (each for each in flow.publishers if each.channel in (channel, "elsewhere"))
+    others = flow.publishers_to(channel, "elsewhere")
     is_served = any(upload in each.origins or each.job is upload.job for each in others)
     return kind in _KINDS.get(channel, ()) and not is_served and not has_word(upload.name, "programs")
 
 
 def _another_deploy_has(flow: Flow, job: WorkflowJob, upload: ArtifactUpload) -> bool:
     """Whether another job deploys the same build with the upload, to a second repository for example."""
-    deploys = [each for each in flow.publishers if each.channel == "Maven"]
+    deploys = flow.publishers_to("Maven")
     own = [(each.stages, each.project) for each in deploys if each.job is job]
     return any(upload in each.origins and (each.stages, each.project) in own for each in deploys)
 
@@ -123,7 +123,7 @@ def _takes_none(flow: Flow, job: WorkflowJob, built: list[ArtifactUpload]) -> bo
 
 def _rebuilt(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
-        for publisher in (each for each in flow.publishers if each.channel == "Maven" and each.traced):
+        for publisher in (each for each in flow.publishers_to("Maven") if each.traced):
             downloads = publisher.effect.leg.all(ArtifactDownload)
             uploads = flow.delivered_to(publisher.effect.leg)
             if (
@@ -155,7 +155,7 @@ def _rebuilds(publisher: PublishingStep, trace: Trace) -> bool:
     """Whether the step runs a build that shows no way to take the downloaded files."""
     earlier = publisher.effect.earlier
     gradle = [each for each in earlier if isinstance(each, GradleCommand)]
-    if not (publisher.run or gradle) or not all(file.uncertain for file in publisher.files if file.origin):
+    if not (publisher.run or gradle) or publisher.has_sure_artifacts:
         return False
     folders = [each.folder for each in earlier if isinstance(each, ArtifactDownload)]
     folders += (each.target for each in earlier if isinstance(each, Copy))

@@ -42,17 +42,12 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 def _snapshots_without_binaries(trace: Trace, flow: Flow) -> Iterator[Suspicion]:
     """Report another workflow's snapshots of the same build, if they lack what this release packs."""
-    for release in (each for each in flow.publishers if each.channel == "Maven" and "release" in each.stages):
+    for release in (each for each in flow.publishers_to("Maven") if "release" in each.stages):
         packed = [each.origin for each in release.files if each.origin and each.inside and not each.uncertain]
         libraries = [each for each in packed if flow.has_libraries(each)]
-        others = {
-            each.job: each
-            for other in trace.flows
-            if other is not flow
-            for each in other.publishers
-            if each.channel == "Maven"
-        }.values()
-        for snapshot in others if libraries else ():
+        other_flows = (each for each in trace.flows if each is not flow)
+        last_by_job = {each.job: each for other in other_flows for each in other.publishers_to("Maven")}
+        for snapshot in last_by_job.values() if libraries else ():
             is_same = snapshot.stages == {"snapshot"} and snapshot.project == release.project
             if is_same and snapshot.traced and not snapshot.origins and len(snapshot.job.legs) == 1:
                 yield Suspicion(

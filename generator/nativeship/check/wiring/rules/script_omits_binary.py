@@ -29,9 +29,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         packed = (each for each in flow.shipments if each.channel != "GitHub Releases")
         followed = {file.download for each in packed for file in each.files if not file.uncertain}
-        for leg in dict.fromkeys(
-            each.effect.leg for each in flow.publishers if not has_word(each.job.id, "inspections")
-        ):
+        publishers = (each for each in flow.publishers if not has_word(each.job.id, "inspections"))
+        for leg in dict.fromkeys(each.effect.leg for each in publishers):
             downloads = [each for each in leg.all(ArtifactDownload) if each not in followed]
             labels = {
                 label: (download, upload)

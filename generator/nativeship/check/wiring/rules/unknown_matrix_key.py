@@ -51,11 +51,8 @@ def _first_missing(path: tuple[str, ...], values: list[Expression]) -> tuple[str
     """The first key of the path that none of the values has, with the keys that they do have."""
     for key in path:
         tables = [value for value in values if isinstance(value, Object)]
-        if (
-            key == "*"
-            or not tables
-            or any(isinstance(each, Partial) or not is_known(each) for each in values)
-        ):
+        has_unknown_values = any(isinstance(each, Partial) or not is_known(each) for each in values)
+        if key == "*" or not tables or has_unknown_values:
             return None
         values = [table[key] for table in tables if key in table]
         if not values:

@@ -27,7 +27,14 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         if poms := [name for name, _ in trace.sources.texts("build") if name.endswith("pom.xml")]:
             message = f"job `{run.effect.job.id}` runs Maven on {shown(path)}, where there is no POM"
             effect = run.effect
-            proof = Proof(effect.job, True, (effect,), (path,), effect.earlier, absent=run.project)
+            proof = Proof(
+                effect.job,
+                fails=True,
+                steps=(effect,),
+                values=(path,),
+                meanwhile=effect.earlier,
+                absent=run.project,
+            )
             yield Suspicion(message, (effect.step.place,), suggest(shown(path), poms), proof)
 
 

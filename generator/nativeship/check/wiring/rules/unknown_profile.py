@@ -34,10 +34,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             )
             if is_hidden and (not close or close in name or name in close.split("-")):
                 continue
-            places = [
-                run.effect.step.place,
-                *([known[close].place.labelled("the nearest profile")] if close else []),
-            ]
+            places = [run.effect.step.place]
+            if close:
+                places.append(known[close].place.labelled("the nearest profile"))
             message = f"job `{run.effect.job.id}` passes `-P {name}`, but {poms[0].file} has no such profile"
             meant = any(_may_be_meant(name, each) for each in known.values() if each not in run.possible)
             proof = Proof(run.effect.job, steps=(run.effect,)) if meant and not is_hidden else None

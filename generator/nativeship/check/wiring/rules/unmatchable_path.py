@@ -42,7 +42,12 @@ def _parent_folders(upload: ArtifactUpload) -> Iterator[Suspicion]:
             f"job `{upload.job.id}` uploads {path}, but the action refuses a path with `..` in it",
             (upload.paths_at,),
             "give the path from the top of the workspace; `working-directory` is only for scripts",
-            Proof(upload.job, True, (upload,), unless="" if upload.major else "its version is not shown"),
+            Proof(
+                upload.job,
+                fails=True,
+                steps=(upload,),
+                unless="" if upload.major else "its version is not shown",
+            ),
         )
 
 

@@ -25,9 +25,9 @@ _ADVICE = "give it `if: always()`, and a step that fails unless each of `needs.*
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
-    for flow in (
-        each for each in trace.flows if not _GATED_EVENTS.isdisjoint(each.pipeline.workflow.triggers)
-    ):
+    for flow in trace.flows:
+        if _GATED_EVENTS.isdisjoint(flow.pipeline.workflow.triggers):
+            continue
         needed = {need for job in flow.pipeline.jobs for need in job.needs.values()}
         for job in flow.pipeline.jobs:
             # A job that only stops those behind it is right to be skipped along with them.

@@ -10,12 +10,12 @@ or copies one library into the folders of two. It is a warning, because a build 
 from collections.abc import Iterator
 
 from nativeship.check.wiring.heuristics.build_targets import (
+    has_cross_compiler,
     may_be_universal,
     may_cross_compile,
     mentioned_architectures,
     stated_architectures,
 )
-from nativeship.check.wiring.heuristics.mentions import has_cross_compiler
 from nativeship.check.wiring.naming import Kind, is_library, traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
@@ -84,8 +84,10 @@ def _one_library_for_two_architectures(leg: Leg, sources: Sources) -> Iterator[S
     for copy in (each for each in leg.all(Copy) if each.certain and is_library(shown(each.source))):
         first = firsts.setdefault((copy.step, copy.source), copy)
         ours, theirs = (traits_of(shown(each.target)).architectures for each in (copy, first))
-        is_rebuilt = not all(isinstance(each, Copy) for each in first.later if each in copy.earlier)
-        if not ours or not theirs or ours & theirs or is_rebuilt or "*" in shown(copy.source):
+        architectures_differ = ours and theirs and ours.isdisjoint(theirs)
+        between = (each for each in first.later if each in copy.earlier)
+        may_be_rebuilt = any(not isinstance(each, Copy) for each in between)
+        if not architectures_differ or may_be_rebuilt or "*" in shown(copy.source):
             continue
         if not may_be_universal(leg) and not has_cross_compiler("universal", sources):
             yield Suspicion(
@@ -102,7 +104,9 @@ def _no_intel_mac(wheels: list[ArtifactUpload], sources: Sources) -> Iterator[Su
         return
     plain = (each for each in macs if each.leg.runner.lower() == "macos-latest" and not _asks_for_arm(each))
     for latest in plain:
-        if twin := next((each for each in macs if _asks_for_arm(each) and _is_a_twin(each, latest)), None):
+        if twin := next(
+            (each for each in macs if _asks_for_arm(each) and _is_counterpart(each, latest)), None
+        ):
             yield Suspicion(
                 f"`{latest.leg.label}` and `{twin.leg.label}` both build wheels for aarch64, "
                 "as macos-latest is, and no job builds them for x86_64",
@@ -126,5 +130,6 @@ def _asks_for_arm(upload: ArtifactUpload) -> bool:
     return upload.leg.runner.lower() != "macos-latest" or bool(stated_architectures(upload.leg))
 
 
-def _is_a_twin(upload: ArtifactUpload, latest: ArtifactUpload) -> bool:
+def _is_counterpart(upload: ArtifactUpload, latest: ArtifactUpload) -> bool:
+    """Whether an arm64 build belongs with the one on `macos-latest`: it has the same job, or a target."""
     return upload.job is latest.job or bool(stated_architectures(upload.leg))

@@ -19,25 +19,15 @@ from nativeship.check.wiring.naming import has_word, is_diagnostic, is_library
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import Flow
-from nativeship.check.wiring.trace.gradle import resource_folder
+from nativeship.check.wiring.trace.gradle import JVM_BUILD_FILES, resource_folder
 from nativeship.core.findings import Place
 from nativeship.facts.wiring import listed, mapped
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import (
-    Glob,
-    covers,
-    fixed_part,
-    folder_of,
-    is_outside,
-    relative_to,
-    shown,
-)
+from nativeship.formats.paths import Glob, covers, fixed_part, folder_of, is_outside, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactUpload, Copy, Effect, GradleCommand, Leg, MavenCommand
 
 RULE = "wrong-folder"
-
-_BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 
 
 class _Placement(NamedTuple):
@@ -54,7 +44,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
     # A file that cannot be read may name any folder.
     for flow in () if trace.sources.findings else trace.flows:
         for each in _placements(flow, trace):
-            effect, path = each.effect, relative_to(each.effect.leg.checkout, each.folder)
+            effect, path = each.effect, each.effect.leg.in_repository(each.folder)
             copied = (fixed_part(later.source) for later in effect.later if isinstance(later, Copy))
             if not path or is_outside(path) or any(covers(each.folder, source) for source in copied):
                 continue
@@ -132,7 +122,7 @@ def _meant_module_folder(placement: _Placement, path: Glob, sources: Sources) ->
     if any(mentions(text, name) for text in texts_that_may_name(placement.effect, module, 0, sources)):
         return None
     parents = (module[:depth] for depth in range(len(module) - 1, -1, -1))
-    builds = (each for each in parents for name in _BUILD_FILES if sources.file((*each, name)))
+    builds = (each for each in parents for name in JVM_BUILD_FILES if sources.file((*each, name)))
     return next(((*each, *path[len(module) :]) for each in builds), None)
 
 

@@ -25,14 +25,7 @@ from nativeship.check.wiring.heuristics.mentions import is_in_a_file, mentions, 
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import (
-    Glob,
-    folder_of,
-    glob_of,
-    is_known,
-    relative_to,
-    shown,
-)
+from nativeship.formats.paths import Glob, folder_of, glob_of, is_known, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.evaluate import resolved
 from nativeship.formats.workflows.model import (
@@ -70,7 +63,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         for upload in flow.binaries:
             if upload in flow.published:
                 yield from _debug_build(upload)
-            if not any(not each.anywhere for each in flow.taken.get(upload, ())) and not upload.step.parent:
+            takes_no_known_file = all(each.anywhere for each in flow.taken.get(upload, ()))
+            if takes_no_known_file and not upload.step.parent:
                 yield from _above_the_working_directory(upload, sources)
                 unmentioned = list(_unmentioned_folder(upload, sources)) if upload in flow.downloaded else []
                 yield from unmentioned or _outdated_path(upload, sources)
@@ -92,7 +86,7 @@ def _unmentioned_folder(upload: ArtifactUpload, sources: Sources) -> Iterator[Su
     """Report an upload from a folder that no tool makes by default, and that nothing names."""
     if any(isinstance(each, Opaque) and each.may_upload for each in upload.earlier[-1:]):
         return  # An unknown action chooses its own folder.
-    for path in (relative_to(upload.leg.checkout, each) for each in upload.paths):
+    for path in (upload.leg.in_repository(each) for each in upload.paths):
         name = unusual_folder(folder_of(path), sources)
         if name and not may_be_made(name, upload.step, sources):
             message = (
@@ -103,7 +97,7 @@ def _unmentioned_folder(upload: ArtifactUpload, sources: Sources) -> Iterator[Su
 
 def _outdated_path(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
     """Report a path that leads through a folder which has been moved or removed."""
-    for path in (relative_to(upload.leg.checkout, folder_of(each)) for each in upload.paths):
+    for path in (upload.leg.in_repository(folder_of(each)) for each in upload.paths):
         if right := moved_folder(path, upload.step, sources):
             message = f"job `{upload.job.id}` takes files from {shown(path)}, a folder that nothing makes"
             yield Suspicion(message, (upload.paths_at,), f"did you mean {shown(right)}?")
@@ -159,11 +153,8 @@ def _gradle_folders(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
 
 def _cargo_names(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
     for reader, path in _paths_read(leg):
-        if (
-            "target" not in path
-            or is_copied_to_target(reader)
-            or not (right := corrected_library_name(path[-1], sources))
-        ):
+        is_cargo_output = "target" in path and not is_copied_to_target(reader)
+        if not is_cargo_output or not (right := corrected_library_name(path[-1], sources)):
             continue
         is_renamed = any(path[-1] in each.text for each in reader.earlier if isinstance(each, Opaque))
         if not is_renamed and not mentions(reader.step.text, right):
@@ -187,8 +178,8 @@ def _cargo_workspace(leg: Leg, sources: Sources) -> Iterator[Suspicion]:
         builds = cargo_builds_before(reader) if output_folder(path) else []
         if not builds or any(has_build_config(each, sources) for each in builds):
             continue
-        workspaces = [workspace_of(relative_to(leg.checkout, each.folder), sources) for each in builds]
-        taken = relative_to(leg.checkout, path[: path.index("target")])
+        workspaces = [workspace_of(leg.in_repository(each.folder), sources) for each in builds]
+        taken = leg.in_repository(path[: path.index("target")])
         known = [each for each in workspaces if each is not None]
         if known == workspaces and taken not in known and all(map(is_literal, taken)):
             written = shown((*leg.checkout, *known[-1], "target"))

@@ -14,7 +14,7 @@ from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.flow import PublishingStep
 from nativeship.core.yamlfile import Table
-from nativeship.formats.paths import shown
+from nativeship.formats.paths import Glob, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import PublishStep, WorkflowJob
 from nativeship.formats.workflows.nodes import table_at, text_at
@@ -44,7 +44,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 f"job `{leg.job.id}` publishes from {leg.runner}, but {_ACTION} runs only on Linux",
                 (effect.step.place,),
                 "upload the wheels as artifacts, and publish them from one job on Linux",
-                Proof(leg.job, True, (effect,)),
+                Proof(leg.job, fails=True, steps=(effect,)),
             )
     for publisher in (each for each in trace.publishers if each.channel == "PyPI"):
         yield from _unrepaired_wheel(publisher, trace.sources)
@@ -53,11 +53,9 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         legs = [each for each in job.legs if each.default_shell == "pwsh" and "shell" not in job.defaults]
         for step in job.steps if legs else ():
             script, found = text_at(step, "run"), _bash_in(step, job)
-            if (
-                script
-                and found
-                and (first := next((each for each in legs if step in each.written_steps), None))
-            ):
+            if not script or not found:
+                continue
+            if first := next((each for each in legs if step in each.written_steps), None):
                 yield Suspicion(
                     f"job `{job.id}` gives Bash's `{found}` to PowerShell on {first.runner}",
                     (script.place,),
@@ -67,18 +65,12 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 def _unrepaired_wheel(publisher: PublishingStep, sources: Sources) -> Iterator[Suspicion]:
     effect = publisher.effect
-    if (
-        not isinstance(effect, PublishStep)
-        or effect.repository
-        or all(shown(each).endswith(".gz") for each in effect.paths or ())
-    ):
+    if not isinstance(effect, PublishStep) or effect.repository or _are_sdists(effect.paths or []):
         return
     project = "".join(sources.text(name) for name in ("pyproject.toml", "setup.py") if sources.file((name,)))
     if not project or not re.search(_COMPILES, project) or re.search(_MAY_BE_PURE, project):
         return
-    wheels = (
-        each.leg for each in publisher.origins if not all(shown(path).endswith(".gz") for path in each.paths)
-    )
+    wheels = (each.leg for each in publisher.origins if not _are_sdists(each.paths))
     for leg in sorted({effect.leg, *wheels}, key=lambda each: each.label):
         scripts = (text_at(each, "run") for each in leg.written_steps if "ubuntu" in leg.runner)
         script = next((each for each in scripts if each and re.search(_BUILDS_A_WHEEL, each)), None)
@@ -88,6 +80,10 @@ def _unrepaired_wheel(publisher: PublishingStep, sources: Sources) -> Iterator[S
                 (script.place.labelled("built here"), effect.step.place.labelled("published here")),
                 "build it with cibuildwheel, or run `auditwheel repair`",
             )
+
+
+def _are_sdists(paths: list[Glob]) -> bool:
+    return all(shown(path).endswith(".gz") for path in paths)
 
 
 def _bash_in(step: Table, job: WorkflowJob) -> str | None:

@@ -1,7 +1,7 @@
 """Which downloads `cargo publish` puts into a crate."""
 
 from nativeship.check.wiring.trace.files import RunnerFiles, TrackedFile
-from nativeship.formats.paths import ANYTHING, glob_of, relative_to
+from nativeship.formats.paths import ANYTHING, glob_of
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import CargoCommand
 
@@ -11,7 +11,7 @@ def packed_by_cargo(command: CargoCommand, workspace: RunnerFiles, sources: Sour
 
     https://doc.rust-lang.org/cargo/reference/manifest.html#the-exclude-and-include-fields
     """
-    file = sources.file(relative_to(command.leg.checkout, (*command.folder, "Cargo.toml")))
+    file = sources.file(command.leg.in_repository((*command.folder, "Cargo.toml")))
     if not file or not any(each.download for each in workspace.files):
         return []
     import tomllib

@@ -66,6 +66,11 @@ class PublishingStep:
     def origins(self) -> set[ArtifactUpload]:
         return {file.origin for file in self.files if file.origin}
 
+    @property
+    def has_sure_artifacts(self) -> bool:
+        """Whether it surely takes some file that came from an upload."""
+        return any(file.origin and not file.uncertain for file in self.files)
+
     @cached_property
     def jars(self) -> set[ModuleJar]:
         return {file.jar for file in self.files if file.jar}
@@ -108,6 +113,9 @@ class Flow:
     @cached_property
     def publishers(self) -> list[PublishingStep]:
         return [publisher for publisher in self.shipments if publisher.channel]
+
+    def publishers_to(self, *channels: Channel) -> list[PublishingStep]:
+        return [each for each in self.publishers if each.channel in channels]
 
     @cached_property
     def packers(self) -> list[PublishingStep]:
@@ -181,6 +189,13 @@ class Flow:
 
     def has_libraries(self, upload: ArtifactUpload | None) -> bool:
         return upload is not None and self.binaries.get(upload) == Kind.LIBRARY
+
+    def libraries_in(self, download: ArtifactDownload) -> list[ArtifactUpload]:
+        return [upload for upload in self.deliveries[download] if self.has_libraries(upload)]
+
+    def copied_in(self, leg: Leg) -> list[TrackedFile]:
+        """The files that the leg's copies read, apart from those that may be anywhere."""
+        return [file for copy in leg.all(Copy) for file in self.copied.get(copy, ()) if not file.anywhere]
 
     def delivered_to(self, leg: Leg) -> list[ArtifactUpload]:
         return [upload for download in leg.all(ArtifactDownload) for upload in self.deliveries[download]]

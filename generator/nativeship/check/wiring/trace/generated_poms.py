@@ -14,9 +14,8 @@ from nativeship.formats.paths import glob_of
 def unfilled_variants(poms: Poms, present: set[str]) -> Iterator[Gap]:
     """The folders that the POMs list and dist/variants/ lacks. `present` has the names that are there."""
     globs = [name for name in present if not is_literal(name)]
-    for file in (
-        file for each in DESCRIPTORS_DIRS for file in poms.sources.names(f"{each}/maven/*/*/pom.xml")
-    ):
+    files = (file for each in DESCRIPTORS_DIRS for file in poms.sources.names(f"{each}/maven/*/*/pom.xml"))
+    for file in files:
         pom = poms.at(glob_of(file))
         for element in pom.element.iterfind("properties/*") if pom else ():
             name, _, classifier = element.tag.partition(".")

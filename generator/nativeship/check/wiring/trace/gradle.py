@@ -8,6 +8,9 @@ from nativeship.formats.paths import ANYTHING, Glob, fixed_part, glob_of, is_fil
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import GradleCommand
 
+GRADLE_BUILD_FILES = ("build.gradle", "build.gradle.kts")
+JVM_BUILD_FILES = (*GRADLE_BUILD_FILES, "pom.xml")
+
 
 def resource_folder(path: Glob) -> Glob | None:
     """The folder such as `lib/src/main/resources` that holds the path.
@@ -29,7 +32,7 @@ def packed_by_gradle(command: GradleCommand, workspace: RunnerFiles, sources: So
     downloads, packed = [], []
     for file in (each for each in workspace.files if each.download and not each.anywhere):
         usual = resource_folder(file.path)
-        if usual and is_module(relative_to(command.leg.checkout, usual[:-3]), sources):
+        if usual and is_module(command.leg.in_repository(usual[:-3]), sources):
             packed.append(_in_build_of(usual[:-3], file, file.path[len(usual) :]))
         else:
             downloads.append(file)
@@ -63,7 +66,7 @@ def _named_inputs(
     inputs: list[tuple[Glob, Glob, bool]] = []
     modules = modules_of(folder, checkout, sources)
     for module in modules:
-        if file := sources.file((*module, "build.gradle")) or sources.file((*module, "build.gradle.kts")):
+        if file := next(filter(None, (sources.file((*module, name)) for name in GRADLE_BUILD_FILES)), None):
             build_file = BuildFile(
                 sources.text(file), checkout + module, checkout + modules[0], dict(properties)
             )

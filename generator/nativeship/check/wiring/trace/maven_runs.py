@@ -64,11 +64,8 @@ class MavenRun:
     def opaque_text(self) -> str:
         """The settings of the plugins that make it opaque, in which to look for a folder's name."""
         executions = (each for build in self.builds for each in build.executions if each.is_opaque)
-        return " ".join(
-            map(
-                _settings_of, dict.fromkeys(element for each in executions for element in each.configurations)
-            )
-        )
+        configurations = dict.fromkeys(element for each in executions for element in each.configurations)
+        return " ".join(map(_settings_of, configurations))
 
 
 @cache
@@ -93,9 +90,8 @@ def read_run(effect: MavenCommand, poms: Poms) -> MavenRun:
     for pom in pending:
         run.reactor.append(pom)
         if pom:
-            sure, possible = (
-                [profile for each in pom.lineage for profile in active_in(each)[at]] for at in (0, 1)
-            )
+            sure = [profile for each in pom.lineage for profile in active_in(each)[0]]
+            possible = [profile for each in pom.lineage for profile in active_in(each)[1]]
             sections = [pom.element, *(profile.element for profile in pom.profiles if profile in possible)]
             pending += [module for module in poms.modules(pom, sections) if module not in pending]
             profiles[pom] = sure, possible
@@ -108,9 +104,8 @@ def read_run(effect: MavenCommand, poms: Poms) -> MavenRun:
 
 def _config_file(pom: Pom, poms: Poms) -> str | None:
     folders = (pom.folder[:depth] for depth in range(len(pom.folder), -1, -1))
-    return next(
-        filter(None, (poms.sources.file((*folder, ".mvn", "maven.config")) for folder in folders)), None
-    )
+    files = (poms.sources.file((*folder, ".mvn", "maven.config")) for folder in folders)
+    return next(filter(None, files), None)
 
 
 def _selected_modules(modules: list[Pom], line: CommandLine) -> list[Pom]:

@@ -10,7 +10,7 @@ from nativeship.check.wiring.trace.gradle import packed_by_gradle
 from nativeship.check.wiring.trace.maven_packing import pack
 from nativeship.check.wiring.trace.maven_runs import MavenRun, read_run
 from nativeship.formats.maven.reactor import Poms
-from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside, relative_to
+from nativeship.formats.paths import ANYTHING, Glob, contents, fixed_part, glob_of, is_outside
 from nativeship.formats.workflows.model import (
     ArtifactDownload,
     ArtifactUpload,
@@ -63,7 +63,7 @@ class Runner:
                 self._upload(effect)
             case Copy(source=source):
                 exists = is_outside(source) or self.poms.sources.locate(
-                    relative_to(self.leg.checkout, fixed_part(source))
+                    self.leg.in_repository(fixed_part(source))
                 )
                 read = self.workspace.copy(effect, source_exists=bool(exists))
                 self.flow.copied[effect] = self._collect(read)
@@ -137,19 +137,17 @@ class Runner:
             uncertain = not surely_asks_for(download, upload)
             for folder in folders:
                 landed += [file.carried(folder + file.path, download, uncertain=uncertain) for file in files]
-        if not asked_for or (
-            not download.by_name and any(job.may_upload_unseen for job in download.job.upstream)
-        ):
+        may_get_more = not download.by_name and any(job.may_upload_unseen for job in download.job.upstream)
+        if not asked_for or may_get_more:
             landed.append(TrackedFile((*download.folder, ANYTHING), download=download))
         self.traced &= bool(asked_for)
         self._count_work(landed)
         self.workspace.add(landed)
 
     def _may_precede(self, upload: ArtifactUpload, download: ArtifactDownload) -> bool:
-        is_later = download.job in upload.job.upstream or (
-            upload.leg is self.leg and upload in download.later
-        )
-        return not is_later and self.flow.can_meet(upload, download)
+        is_a_later_job = download.job in upload.job.upstream
+        is_a_later_step = upload.leg is self.leg and upload in download.later
+        return not is_a_later_job and not is_a_later_step and self.flow.can_meet(upload, download)
 
     def _upload(self, upload: ArtifactUpload) -> None:
         taken = [file for file in self._take(upload.paths) if not file.anywhere or _may_pass_on(upload, file)]
@@ -230,9 +228,8 @@ class Runner:
     def _record_unknown_publishing(self) -> None:
         """Assume that a job which is named for publishing, or holds secrets, publishes its downloads."""
         job, downloads = self.leg.job, self.leg.all(ArtifactDownload)
-        passes_on = not self.workspace.open and bool(
-            self.leg.all(ArtifactUpload) or self.leg.all(MavenCommand)
-        )
+        uploads_or_packs = any(isinstance(each, ArtifactUpload | MavenCommand) for each in self.leg.effects)
+        passes_on = uploads_or_packs and not self.workspace.open
         if self.has_published or passes_on or (self.traced and not downloads):
             return
         builds = any(map(kind_of, self.leg.all(ArtifactUpload)))
