@@ -18,7 +18,7 @@ from nativeship.formats.workflows.evaluate import decide, interpolate
 from nativeship.formats.workflows.expressions import Expression, Reference, references_in
 from nativeship.formats.workflows.model import Step
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
-from nativeship.formats.workflows.occasions import Occasion, assume, on
+from nativeship.formats.workflows.occasions import Occasion, assume, on_occasion
 from nativeship.model.publication import Mode
 
 _URL = re.compile(r"https://[\w.-]+(?::\d+)?[\w./~-]*")
@@ -183,7 +183,7 @@ def _conditions(flow: Flow, step: Step) -> dict[Occasion, Expression]:
     """The occasions on which a step may run, each with what is still open of its conditions."""
     found = {}
     for occasion in flow.schedule.of_step(step):
-        rest = on(occasion, flow.schedule.conditions(step))
+        rest = on_occasion(occasion, flow.schedule.conditions(step))
         # Of the events that publish, only `release` has an action.
         rest = rest if occasion.event == "release" else assume(rest, _ACTION, None)
         if decide(rest) is not False:

@@ -71,9 +71,8 @@ def _doubts(proof: Proof, trace: Trace) -> Iterator[str]:
     job, flow = proof.job, trace.flow_of(proof.job)
     if flow.pipeline.workflow.is_only_called:
         yield "the workflows that call this one cannot be seen"
-    if "workflow_run" not in flow.pipeline.workflow.triggers and any(
-        each.run for each in flow.deliveries if each.job is job
-    ):
+    reads_another_run = any(each.run for each in flow.deliveries if each.job is job)
+    if reads_another_run and "workflow_run" not in flow.pipeline.workflow.triggers:
         yield "the job downloads from another run, which may be of another commit"
     if not proof.fails and not _leads_to_a_release(job, flow, trace):
         yield f"no known publishing step depends on `{job.id}` for its files"

@@ -133,12 +133,9 @@ def _download_from_a_workflow(use: ActionUse) -> Iterator[Effect]:
     name, folder, workflow = use.text("name"), use.text("path"), use.text("workflow")
     is_a_pattern = bool(name) and use.may_be("name_is_regexp", "true")
     wanted = _as_glob(name) if is_a_pattern else use.text("name", "*")
-    if (
-        not wanted
-        or any(use.may_be(each, "true") for each in ("skip_unpack", "dry_run"))
-        or use.text("repo") not in _THIS_REPOSITORY
-        or use.text("if_no_artifact_found", "fail") != "fail"
-    ):
+    may_not_unpack = any(use.may_be(each, "true") for each in ("skip_unpack", "dry_run"))
+    is_optional = use.text("if_no_artifact_found", "fail") != "fail"
+    if not wanted or may_not_unpack or is_optional or use.text("repo") not in _THIS_REPOSITORY:
         yield _other_action(use)
         return
     run = use.text("run_id") or workflow or HOLE
@@ -173,14 +170,8 @@ def outputs_of(effects: list[Effect]) -> dict[str, Expression]:
 def _merge(use: ActionUse) -> Iterator[Effect]:
     name, place = use.text("name", "merged-artifacts"), use.step.place
     folder = ("", "merged", name)
-    yield ArtifactDownload(
-        use.step,
-        use.text("pattern", "*"),
-        False,
-        folder,
-        place,
-        not use.may_be("separate-directories", "true"),
-    )
+    merged = not use.may_be("separate-directories", "true")
+    yield ArtifactDownload(use.step, use.text("pattern", "*"), False, folder, place, merged)
     yield ArtifactUpload(use.step, name, [folder], place)
 
 

@@ -29,7 +29,7 @@ def called_file(job: dict[str, Node]) -> str | None:
 
 
 def composite_action(uses: str, checkout: Glob, sources: Sources) -> tuple[str, Table] | None:
-    """Its file and definition, if `uses` names one. The repository lies at `checkout`."""
+    """The file and definition of the composite action that `uses` names, if it names one."""
     folder = relative_to(checkout if uses[0] == "." else (), glob_of(f".{uses[1:]}"))
     file = sources.file((*folder, "action.yml")) or sources.file((*folder, "action.yaml"))
     definition = sources.yaml(file) if file else None

@@ -53,7 +53,7 @@ class Schedule:
         self._of_job: dict[WorkflowJob, frozenset[Occasion]] = {}
         for job in pipeline.jobs:
             self._required[job] = self._find_required(job)
-            own = allowing(job.condition, self.all)
+            own = allowed_occasions(job.condition, self.all)
             self._of_job[job] = own.intersection(*{self._of_job[each] for each in self._required[job]})
 
     def __contains__(self, job: WorkflowJob) -> bool:
@@ -68,7 +68,7 @@ class Schedule:
 
     def of_step(self, step: Step) -> frozenset[Occasion]:
         """The occasions on which it may run."""
-        return allowing(step.condition, self._of_job[step.leg.job])
+        return allowed_occasions(step.condition, self._of_job[step.leg.job])
 
     def conditions(self, step: Step, *others: Step) -> Expression:
         """All that must hold for the steps to run."""
@@ -129,20 +129,21 @@ def releases_first(occasions: Iterable[Occasion]) -> list[Occasion]:
 
 
 @cache
-def allowing(condition: Expression, occasions: frozenset[Occasion]) -> frozenset[Occasion]:
+def allowed_occasions(condition: Expression, occasions: frozenset[Occasion]) -> frozenset[Occasion]:
     """The occasions on which the condition may be true."""
     if not any(reference.path[0] in ("github", "inputs") for reference in references_in(condition)):
         return frozenset() if decide(condition) is False else occasions
-    return frozenset(each for each in occasions if decide(on(each, condition)) is not False)
+    return frozenset(each for each in occasions if decide(on_occasion(each, condition)) is not False)
 
 
 @cache
-def on(occasion: Occasion, condition: Expression) -> Expression:
+def on_occasion(occasion: Occasion, condition: Expression) -> Expression:
     """What is left of a condition on that occasion."""
     return reduce(condition, _contexts(occasion))
 
 
 def assume(expression: Expression, part: Expression, value: Expression) -> Expression:
+    """The expression with `part` replaced by `value`, and simplified."""
     if is_known(expression):
         return expression
     if expression == part:
@@ -154,7 +155,9 @@ def assume(expression: Expression, part: Expression, value: Expression) -> Expre
 
 def can_hold(condition: Expression, occasions: Iterable[Occasion]) -> Occasion | None:
     """An occasion on which some inputs, variables and outputs make the condition true, if any is found."""
-    return next((each for each in releases_first(occasions) if _can_be_true(on(each, condition))), None)
+    return next(
+        (each for each in releases_first(occasions) if _can_be_true(on_occasion(each, condition))), None
+    )
 
 
 @cache

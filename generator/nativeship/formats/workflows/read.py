@@ -45,21 +45,16 @@ def awaited_workflows(workflow: Workflow) -> list[Text]:
 def read_pipeline(
     workflow: Workflow, workflows: dict[str, Workflow], sources: Sources, skim: bool = False
 ) -> Pipeline:
-    """With `skim`, steps and scripts that cannot matter to a release are not read."""
+    """Read a workflow and those that it calls. `skim` leaves out steps that cannot matter to a release."""
     pipeline = Pipeline(workflow, [])
-    is_awaited = any(
-        workflow.name in awaited_workflows(each)
-        for each in workflows.values()
-        if "workflow_run" in each.triggers
-    )
-    reader = _Reader(
-        workflows, sources, pipeline, skim, is_awaited or may_download(workflow, workflows, sources)
-    )
-    reader.add(workflow, None, Partial(), ())
+    followers = (each for each in workflows.values() if "workflow_run" in each.triggers)
+    is_awaited = any(workflow.name in awaited_workflows(each) for each in followers)
+    has_download = is_awaited or may_download(workflow, workflows, sources)
+    _Reader(workflows, sources, pipeline, skim, has_download).add(workflow, None, Partial(), ())
     return pipeline
 
 
-def in_order(jobs: dict[Text, Table]) -> list[Text]:
+def in_dependency_order(jobs: dict[Text, Table]) -> list[Text]:
     """Each job after those that it needs. Jobs on a circle of `needs`, or behind one, are left out."""
     ids = {id.lower(): id for id in jobs}
     waiting = {
@@ -95,7 +90,7 @@ class _Reader:
         """Add a workflow's jobs. It returns them with the jobs that they call."""
         tables, first = workflow.jobs, len(self.pipeline.jobs)
         made: dict[str, WorkflowJob] = {}
-        for id in in_order(tables):
+        for id in in_dependency_order(tables):
             table = tables[id]
             needs = {
                 name: made[name]

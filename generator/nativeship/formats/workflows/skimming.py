@@ -16,7 +16,7 @@ from nativeship.formats.workflows.model import Workflow, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, tables_in, text_at
 
 RETRY_ACTION = "wandalen/wretry.action"
-"""It runs the action that its input `action` names."""
+"""An action that runs the action which its input `action` names."""
 
 _PUBLISHING = (
     "twine upload",
@@ -71,12 +71,8 @@ class StepFilter:
         for step in steps:
             script = _script(step)
             may_stage = is_consumed and _may_fill(script, names)
-            if (
-                may_stage
-                or (is_awaited and not script)
-                or _is_kept_action(_action(step))
-                or _sets_any(script, variables)
-            ):
+            is_needed_action = (is_awaited and not script) or _is_kept_action(_action(step))
+            if may_stage or is_needed_action or _sets_any(script, variables):
                 self.always.add(id(step))
             elif is_a_publisher or is_worth_following(script, sources):
                 self.once.add(id(step))
@@ -96,9 +92,8 @@ def may_download(workflow: Workflow, workflows: dict[str, Workflow], sources: So
     pending = [workflow]
     for job in (job for each in pending for job in each.jobs.values()):
         called = workflows.get(called_file(job) or "")
-        if ("uses" in job and not called) or any(
-            _may_download(each, sources) for each in _steps_of(job, sources)
-        ):
+        calls_an_unknown = "uses" in job and not called
+        if calls_an_unknown or any(_may_download(each, sources) for each in _steps_of(job, sources)):
             return True
         pending += [called] if called and called not in pending else []
     return False

@@ -147,7 +147,7 @@ class Walk:
         return line.partition("#")[2].strip() or ref
 
     def _composite(self, action: str, inputs: dict[str, Node], frame: _Frame) -> Outputs | None:
-        """Its outputs, or None if it is not a composite action that can be followed."""
+        """Walk a composite action and return its outputs. None if it is not one that can be followed."""
         found = composite_action(action, self.leg.checkout, self.sources)
         if not found or found[0] in frame.actions or len(frame.actions) >= _MAX_ACTION_DEPTH:
             return None

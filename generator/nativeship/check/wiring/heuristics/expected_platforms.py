@@ -43,11 +43,8 @@ def expected_platforms(trace: Trace, filled: set[str]) -> Iterator[ExpectedPlatf
     loaders = [name for name in likely_loader_files(sources) if is_a_loader(sources.searchable_text(name))]
     shipped = (name for name in builds + loaders if not re.search(_NOT_SHIPPED, name))
     texts = [(name, *each) for name in shipped for each in _platform_strings(name, sources)]
-    for name, text, place in (
-        *texts,
-        *_resource_folders(trace, filled),
-        *_unpublished_libraries(trace, loaders),
-    ):
+    texts += [*_resource_folders(trace, filled), *_unpublished_libraries(trace, loaders)]
+    for name, text, place in texts:
         module = name
         while module and module not in by_folder:
             module = module.rpartition("/")[0]

@@ -84,15 +84,14 @@ def _not_published(
 ) -> Iterator[Suspicion]:
     """Report an upload once, against the first step that should have published it."""
     is_tested = upload in flow.downloaded
-    for publisher in (
-        each for each in publishers if each.waits_for(upload) or flow.can_meet(upload, each.effect)
-    ):
+    for publisher in publishers:
+        if not publisher.waits_for(upload) and not flow.can_meet(upload, publisher.effect):
+            continue
         siblings = siblings_in(publisher, upload, flow)
         if is_tested and _is_only_for_tests(upload, siblings, publisher, flow):
             return
-        if siblings or (
-            (not is_tested or _lacks_the_sdist(upload, publisher)) and _is_expected(flow, upload, publisher)
-        ):
+        has_another_use = is_tested and not _lacks_the_sdist(upload, publisher)
+        if siblings or (not has_another_use and _is_expected(flow, upload, publisher)):
             yield _suspicion(flow, upload, publisher, _proof(flow, upload, publisher))
             return
     if is_tested or _may_be_a_by_product(flow, upload):

@@ -58,9 +58,8 @@ def _files_not_uploaded(flow: Flow, leg: Leg) -> Iterator[Suspicion]:
         if not maker or maker.precedes(Opaque):
             continue
         if isinstance(maker, Write):
-            if empty_uploads or (
-                has_word(leg.job.id, "wheels", "outputs") and not _uploads_binaries(leg.job)
-            ):
+            is_a_build_job = has_word(leg.job.id, "wheels", "outputs")
+            if empty_uploads or (is_a_build_job and not _uploads_binaries(leg.job)):
                 yield _suspicion(leg, path, maker.step.place, empty_uploads)
         elif misspelt := [upload for upload in empty_uploads if _misspells(upload, path)]:
             yield _suspicion(leg, path, maker.step.place, misspelt)

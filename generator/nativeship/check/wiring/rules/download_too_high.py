@@ -130,12 +130,11 @@ def _suspicion(
     download: ArtifactDownload, upload: ArtifactUpload, right: Glob | None, place: Place
 ) -> Suspicion:
     where = shown(download.folder) if download.folder else "the top of the workspace"
+    proof = Proof(download.job, steps=(download,), values=(download.folder,), meanwhile=download.later)
     return Suspicion(
         f"job `{download.job.id}` downloads `{upload.name}` to {where}, "
         "above the folders that the build reads",
         (download.folder_at.labelled("downloaded here"), place),
         f"give the download `path: {shown(right)}`" if right else "give it the `path` that the build reads",
-        Proof(download.job, steps=(download,), values=(download.folder,), meanwhile=download.later)
-        if right
-        else None,
+        proof if right else None,
     )

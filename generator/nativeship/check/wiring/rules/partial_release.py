@@ -30,14 +30,8 @@ def _after_a_failure(trace: Trace) -> Iterator[Suspicion]:
             job = publisher.job
             if not asks_for_status(job.condition) or _tests_results_itself(job):
                 continue
-            if build := next(
-                (
-                    each
-                    for each in _builds_taken_by_pattern(flow, publisher)
-                    if _ignores_failure_of(flow, publisher, each)
-                ),
-                None,
-            ):
+            builds = _builds_taken_by_pattern(flow, publisher)
+            if build := next((each for each in builds if _ignores_failure_of(flow, publisher, each)), None):
                 is_final = publisher.channel in PACKED_CHANNELS and publisher.stages == {"release"}
                 # An earlier program may count the files, and stop the job.
                 programs = publisher.effect.earlier_unknown_programs
@@ -84,9 +78,9 @@ def _ignores_failure_of(flow: Flow, publisher: PublishingStep, build: WorkflowJo
         return False
 
     def result(need: WorkflowJob) -> str:
-        return (
-            "failure" if need is build else "skipped" if build in flow.schedule.required(need) else "success"
-        )
+        if need is build:
+            return "failure"
+        return "skipped" if build in flow.schedule.required(need) else "success"
 
     def runs(statuses: dict[str, bool], results: dict[str, str]) -> Expression:
         needs = Object({name: Partial(result=each) for name, each in results.items()})

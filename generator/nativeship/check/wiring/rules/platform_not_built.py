@@ -35,9 +35,7 @@ _PLATFORM_WORD = r"linux|darwin|mac_?os|osx|win(?:dows|32|64)|aarch_?64|arm64|x8
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     publishers = {each: flow for flow in trace.flows for each in flow.publishers if _publishes_jars(each)}
-    legs = [
-        *dict.fromkeys(leg for publisher, flow in publishers.items() for leg in _legs_before(flow, publisher))
-    ]
+    legs = [*dict.fromkeys(leg for each, flow in publishers.items() for leg in _legs_before(flow, each))]
     are_runners_known = all(traits_of(leg.runner).systems for leg in legs)
     if not publishers or not are_runners_known or not all(each.traced for each in publishers):
         return
@@ -63,20 +61,20 @@ def check(trace: Trace) -> Iterator[Suspicion]:
             built = (each for leg in likeliest for each in _built_architectures(leg, expected.system))
             committed = _committed_architectures(expected.system, "", trace.sources)
         if not _may_be_provided(expected, chain(committed, built), trace.sources):
-            publisher = max(
-                publishers,
-                key=lambda each: (expected.module in str(each.job.table), "release" in each.stages),
-            )
-            platform = f"{expected.system} {expected.architecture}".strip()
-            yield Suspicion(
-                f"{expected.place.file} names `{expected.text}`, but no job builds that for {platform} "
-                f"before `{publisher.job.id}` publishes",
-                (
-                    publisher.effect.step.place.labelled("published here"),
-                    expected.place.labelled("expected here"),
-                ),
-                f"build it for {platform} in another job, and download the library in `{publisher.job.id}`",
-            )
+            yield _suspicion(expected, publishers)
+
+
+def _suspicion(expected: "ExpectedPlatform", publishers: Iterable[PublishingStep]) -> Suspicion:
+    best = max(
+        publishers, key=lambda each: (expected.module in str(each.job.table), "release" in each.stages)
+    )
+    platform = f"{expected.system} {expected.architecture}".strip()
+    return Suspicion(
+        f"{expected.place.file} names `{expected.text}`, but no job builds that for {platform} "
+        f"before `{best.job.id}` publishes",
+        (best.effect.step.place.labelled("published here"), expected.place.labelled("expected here")),
+        f"build it for {platform} in another job, and download the library in `{best.job.id}`",
+    )
 
 
 def _publishes_jars(publisher: PublishingStep) -> bool:

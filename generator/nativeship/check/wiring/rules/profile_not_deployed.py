@@ -42,11 +42,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     or _is_handed_over(users, deploys)
                     or _has_unreadable_deploy(trace, deploys)
                 )
-                if (
-                    profile.id not in by_scripts
-                    and not goes_another_way
-                    and _makes_natives(profile, users, deploys)
-                ):
+                is_lost = profile.id not in by_scripts and not goes_another_way
+                if is_lost and _makes_natives(profile, users, deploys):
                     yield _suspicion(profile, stage, deploy, deploys_with_it or users)
 
 

@@ -126,11 +126,8 @@ def _rebuilt(trace: Trace) -> Iterator[Suspicion]:
         for publisher in (each for each in flow.publishers_to("Maven") if each.traced):
             downloads = publisher.effect.leg.all(ArtifactDownload)
             uploads = flow.delivered_to(publisher.effect.leg)
-            if (
-                uploads
-                and all(_holds_finished_jars(flow, each) for each in uploads)
-                and _rebuilds(publisher, trace)
-            ):
+            gets_only_jars = uploads and all(_holds_finished_jars(flow, each) for each in uploads)
+            if gets_only_jars and _rebuilds(publisher, trace):
                 yield Suspicion(
                     f"job `{publisher.job.id}` builds its jar again, without the binaries that "
                     f"`{uploads[0].job.id}` packed into `{uploads[0].name}`",

@@ -20,10 +20,10 @@ from nativeship.formats.workflows.expressions import Expression, Reference, oper
 from nativeship.formats.workflows.model import WorkflowJob
 from nativeship.formats.workflows.occasions import (
     Occasion,
-    allowing,
+    allowed_occasions,
     asks_for_status,
     can_hold,
-    on,
+    on_occasion,
     reads_event_or_ref,
     releases_first,
 )
@@ -73,10 +73,10 @@ def _own_condition(job: WorkflowJob) -> Expression:
 def _certain_skip(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> Occasion | None:
     """An occasion that the job asks for, if the other one is skipped on all of them."""
     own = _own_condition(job)
-    wanted = allowing(own, flow.schedule.all)
+    wanted = allowed_occasions(own, flow.schedule.all)
     if own is True or not wanted or (other.caller and decide(other.condition) is False):
         return None
-    return None if allowing(other.condition, wanted) else releases_first(wanted)[0]
+    return None if allowed_occasions(other.condition, wanted) else releases_first(wanted)[0]
 
 
 def _possible_skip(
@@ -100,7 +100,7 @@ def _possible_skip(
         meant = apply("&&", (meant, *timing))
     for occasion in releases_first(occasions):
         runs = _without_deliberate_tests(
-            on(occasion, _without_result_tests(other.condition)), other in switches
+            on_occasion(occasion, _without_result_tests(other.condition)), other in switches
         )
         if can_hold(apply("&&", (meant, apply("!", (runs,)))), [occasion]):
             return occasion
@@ -150,7 +150,7 @@ def _is_switch(flow: Flow, job: WorkflowJob, other: WorkflowJob) -> bool:
     """Whether the other job's condition is for the whole pipeline, and not for one build or test."""
     is_a_chore = has_word(other.id, "diagnostics", "chores") or traits_of(other.id).names_a_build
     if reads_event_or_ref(other.condition):
-        occasions = allowing(other.condition, flow.schedule.all)
+        occasions = allowed_occasions(other.condition, flow.schedule.all)
         if {each.event for each in occasions} == {"pull_request"}:
             # Only a preview is published from a pull request.
             channels = {each.channel for each in flow.publishers if each.job is job}

@@ -16,6 +16,7 @@ from nativeship.check.wiring.trace.flow import Flow
 from nativeship.core.findings import Place
 from nativeship.formats.holes import has_hole
 from nativeship.formats.paths import Glob, is_known, shown
+from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.evaluate import scalars_in
 from nativeship.formats.workflows.model import ArtifactDownload, ArtifactUpload, Leg, Opaque
 
@@ -39,10 +40,10 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                 if upload in flow.binaries and (label := _platform_label(download, upload, downloads))
             }
             found = list(_unmentioned_labels(labels)) if len(labels) > 1 else []
-            yield from found or _unmentioned_folder(leg, flow, trace)
+            yield from found or _unmentioned_folder(leg, flow, trace.sources)
 
 
-def _unmentioned_folder(leg: Leg, flow: Flow, trace: Trace) -> Iterator[Suspicion]:
+def _unmentioned_folder(leg: Leg, flow: Flow, sources: Sources) -> Iterator[Suspicion]:
     """Report the one folder among several siblings that a file, or the job's own scripts, leave out."""
     siblings: dict[Glob, dict[str, ArtifactDownload]] = {}
     for each in leg.all(ArtifactDownload):
@@ -53,17 +54,12 @@ def _unmentioned_folder(leg: Leg, flow: Flow, trace: Trace) -> Iterator[Suspicio
         # A loader may well compute a plain platform name, and spell out only the special ones.
         special = (each for each in folders if traits_of(each).rest and len(folders) >= _MIN_SIBLINGS)
         for odd in special:
-            if mentions(scripts, odd) or any(
-                is_in_a_file(odd, each, trace.sources) for each in ("build", "jvm")
-            ):
+            if mentions(scripts, odd) or any(is_in_a_file(odd, kind, sources) for kind in ("build", "jvm")):
                 continue
-            texts = chain(
-                [("a later step", scripts)], trace.sources.texts("build"), trace.sources.texts("jvm")
-            )
+            texts = chain([("a later step", scripts)], sources.texts("build"), sources.texts("jvm"))
             others = folders.keys() - {odd}
-            if witness := next(
-                (name for name, text in texts if all(mentions(text, each) for each in others)), ""
-            ):
+            naming_others = (name for name, text in texts if all(mentions(text, each) for each in others))
+            if witness := next(naming_others, ""):
                 yield Suspicion(
                     f"{witness} names all the folders that job `{leg.job.id}` fills in {shown(parent)} "
                     f"except `{odd}`",

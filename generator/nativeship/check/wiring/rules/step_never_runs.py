@@ -25,7 +25,7 @@ from nativeship.formats.workflows.expressions import (
 )
 from nativeship.formats.workflows.model import Leg, WorkflowJob
 from nativeship.formats.workflows.nodes import listed_texts, table_at, text_at
-from nativeship.formats.workflows.occasions import allowing, reads_event_or_ref
+from nativeship.formats.workflows.occasions import allowed_occasions, reads_event_or_ref
 
 RULE = "step-never-runs"
 
@@ -66,9 +66,9 @@ def _may_hold(trace: Trace, job: WorkflowJob, condition: Expression) -> bool:
     if not reads_event_or_ref(condition) or decide(condition) is not None or job.caller:
         return True
     flow = trace.flow_of(job)
-    occasions = allowing(job.condition, flow.schedule.all) or flow.schedule.all
+    occasions = allowed_occasions(job.condition, flow.schedule.all) or flow.schedule.all
     scopes = [Partial(github=Partial(event=Partial(action=each))) for each in _release_actions(flow)]
-    return any(allowing(reduce(condition, each), occasions) for each in scopes or [Partial()])
+    return any(allowed_occasions(reduce(condition, each), occasions) for each in scopes or [Partial()])
 
 
 def _release_actions(flow: Flow) -> list[str]:
@@ -91,7 +91,7 @@ def _skipped_on_tags(steps: list[tuple[Flow, PublishingStep]]) -> Iterator[Suspi
         for_tags = (
             written
             for written, each in conditions.items()
-            if written and allowing(each, tags) and not allowing(each, branches)
+            if written and allowed_occasions(each, tags) and not allowed_occasions(each, branches)
         )
         if publisher.channel not in released and (written := next(for_tags, None)):
             yield Suspicion(
@@ -135,9 +135,8 @@ def _misspelt_test(condition: Expression, legs: list[Leg]) -> str | None:
     for test in parts_of(condition):
         match test:
             case Operation("==" | "contains" | "startswith" | "endswith", (Reference() as key, str(wanted))):
-                if key.path[0] not in ("matrix", "runner") or any(
-                    decide(reduce(test, leg.scope)) for leg in legs
-                ):
+                reads_the_row = key.path[0] in ("matrix", "runner")
+                if not reads_the_row or any(decide(reduce(test, leg.scope)) for leg in legs):
                     continue
                 if key.path == ("runner", "os") and wanted.lower() in mapped("words", "runner-systems"):
                     continue

@@ -11,7 +11,7 @@ from nativeship.check.wiring.proof import Proof, Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.core.findings import listing, suggest
 from nativeship.formats.workflows.nodes import listed_texts
-from nativeship.formats.workflows.read import in_order
+from nativeship.formats.workflows.read import in_dependency_order
 
 RULE = "unknown-job"
 
@@ -32,7 +32,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
                     message = f"job `{id}` reads `needs.{name}`, but does not need `{name}`"
                     advice = f"add `{name}` to its `needs`" if name in known else suggest(name, needs)
                     yield Suspicion(message, (place.labelled("always empty"),), advice)
-        if stuck := sorted(set(jobs) - set(in_order(jobs)), key=lambda id: id.place):
+        if stuck := sorted(set(jobs) - set(in_dependency_order(jobs)), key=lambda id: id.place):
             message = f"{listing(f'`{id}`' for id in stuck)} can never start: `needs` goes round in a circle"
             yield Suspicion(
                 message, (stuck[0].place,), "remove the entry of `needs` that points back", Proof(None)

@@ -104,9 +104,8 @@ def _no_intel_mac(wheels: list[ArtifactUpload], sources: Sources) -> Iterator[Su
         return
     plain = (each for each in macs if each.leg.runner.lower() == "macos-latest" and not _asks_for_arm(each))
     for latest in plain:
-        if twin := next(
-            (each for each in macs if _asks_for_arm(each) and _is_counterpart(each, latest)), None
-        ):
+        twins = (each for each in macs if _asks_for_arm(each) and _is_counterpart(each, latest))
+        if twin := next(twins, None):
             yield Suspicion(
                 f"`{latest.leg.label}` and `{twin.leg.label}` both build wheels for aarch64, "
                 "as macos-latest is, and no job builds them for x86_64",

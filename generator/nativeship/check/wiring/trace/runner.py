@@ -218,11 +218,10 @@ class Runner:
         for origin in {file.origin for file in files if not file.uncertain}:
             if not origin or is_diagnostic(origin):
                 continue
+            has_downloads = any(each.download for each in self.flow.taken.get(origin, ()))
             if channel == "PyPI" and origin in self.flow.binaries:
                 self.flow.binaries[origin] = Kind.WHEEL
-            elif (run or channel == "PyPI") and not any(
-                each.download for each in self.flow.taken.get(origin, ())
-            ):
+            elif (run or channel == "PyPI") and not has_downloads:
                 self.flow.binaries.setdefault(origin, Kind.LIBRARY if run else Kind.WHEEL)
 
     def _record_unknown_publishing(self) -> None:

@@ -6,7 +6,7 @@ from nativeship.formats.workflows.evaluate import decide, reduce, text_of
 from nativeship.formats.workflows.expressions import parse_template
 from nativeship.formats.workflows.model import Step
 from nativeship.formats.workflows.nodes import table_at
-from nativeship.formats.workflows.occasions import Occasion, on
+from nativeship.formats.workflows.occasions import Occasion, on_occasion
 
 
 def variables_at_release(step: Step) -> dict[str, str]:
@@ -20,12 +20,12 @@ def variables_at_release(step: Step) -> dict[str, str]:
 
 
 def may_run_at_release(step: Step) -> bool:
-    return decide(on(_release(step), step.condition)) is not False
+    return decide(on_occasion(_release(step), step.condition)) is not False
 
 
 def _filled_in(text: str, step: Step) -> str:
     return "".join(
-        text_of(on(_release(step), reduce(piece, step.scope))) if index % 2 else str(piece)
+        text_of(on_occasion(_release(step), reduce(piece, step.scope))) if index % 2 else str(piece)
         for index, piece in enumerate(parse_template(text))
     )
 
