@@ -2,7 +2,7 @@
 
 import pytest
 
-from nativeship.check.wiring.naming import is_a_slip
+from nativeship.check.wiring.naming import is_a_typo
 from tests.support.wiring import edited, releasing, workflow
 
 PROJECT = {
@@ -64,8 +64,8 @@ def test_an_artifact_may_bring_the_source_folder_along(warns):
 
 
 @pytest.mark.parametrize("pair", [("jdk17", "jdk11"), ("linux-arm", "linux-x86"), ("lib", "bin"), ("a", "b")])
-def test_siblings_are_no_slips(pair):
-    assert not is_a_slip(*pair)
+def test_siblings_are_not_typos(pair):
+    assert not is_a_typo(*pair)
 
 
 LOADER = """class Loader { static void load() {
