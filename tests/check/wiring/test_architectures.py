@@ -2,6 +2,7 @@
 
 import pytest
 
+from nativeship.formats.workflows.runners import runner_architecture
 from tests.support.wiring import edited, releasing, workflow
 
 STRICT = "if-no-files-found: error"
@@ -42,6 +43,7 @@ def test_macos_latest_stands_beside_a_job_for_arm(warns):
 
 def test_a_copied_row_keeps_a_value_of_its_original(warns, check):
     rows = "[{folder: x64, target: x86_64-apple-darwin}, {folder: arm64, target: aarch64-apple-darwin}]"
+    rows = rows.replace("]", ", {folder: ios-arm64, target: aarch64-apple-ios}]")
     job = build("lib-${{ matrix.folder }}", "make ${{ matrix.target }}", "macos-15")
     correct = workflow(f"\nbuild: {{strategy: {{matrix: {{include: {rows}}}}}, {job}}}")
     faulty = edited(correct, "aarch64", "x86_64")
@@ -74,3 +76,16 @@ def test_a_download_that_is_left_over_in_a_build_races_with_nothing(check):
           steps: [{{DOWN, with: {{path: src/main/resources}}}}, {{run: gradle publish}}]
     """)
     assert check(files) == []
+
+
+@pytest.mark.parametrize(
+    ("labels", "architecture"),
+    [
+        ("macos-15-large", "x86_64"),
+        ("macos-15-xlarge", "aarch64"),
+        ("ubuntu-24.04-arm-large", "aarch64"),
+        ("self-hosted ubuntu build-farm", "x86_64"),
+    ],
+)
+def test_a_runners_labels_give_its_architecture(labels, architecture):
+    assert runner_architecture(labels) == {architecture}

@@ -61,5 +61,7 @@ def test_a_regular_expression_gives_each_artifact_a_folder_unless_they_are_merge
 def test_a_caller_in_another_repository_may_upload_what_an_input_asks_for(twins):
     jobs = "\ntry: {steps: [{if: inputs.server != '', DOWN, with: {name: server}}]}"
     inputs = "{inputs: {server: {type: string}}}"
-    correct = workflow(jobs, f"{{workflow_dispatch: {inputs}, workflow_call: {inputs}}}")
-    twins(correct, workflow(jobs, f"{{workflow_dispatch: {inputs}}}"), "artifact-missing", "`server`")
+    correct = workflow(jobs, f"{{push: null, workflow_call: {inputs}}}")
+    twins(
+        correct, edited(correct, "push: null", f"workflow_dispatch: {inputs}"), "artifact-missing", "`server`"
+    )

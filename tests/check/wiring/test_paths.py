@@ -95,12 +95,6 @@ def test_find_takes_the_files_out_of_their_folders(tests, check):
     assert "download-unused" in {each.rule for each in check(edited(files, "dist/ ", "other/ "))}
 
 
-def test_cp_takes_no_folder_unless_it_is_recursive(twins):
-    correct = releasing("{DOWN, with: {path: in}}", f"run: cp -r in/* {RESOURCES}", "run: mvn deploy")
-    correct |= {"pom.xml": pom(""), f"{RESOURCES}/tone.properties": ""}
-    twins(correct, edited(correct, "cp -r", "cp -v"), "download-unused", "to in")
-
-
 def test_git_commit_fills_no_folder(warns):
     script = f"run: git commit -am release; cp -r in/* {RESOURCES}"
     correct = releasing("{DOWN, with: {path: in}}", script, "run: gradle publish")
@@ -209,3 +203,20 @@ def test_an_artifacts_name_has_a_slash(twins):
 def test_platform_folders_from_the_resources_are_merged_at_the_top(twins):
     correct = edited(releasing(MERGED, "run: gradle publish"), "out/libtone.so", f"{RESOURCES}/linux-*")
     twins(correct, edited(correct, f", path: {RESOURCES}}}", "}"), "download-too-high", severity="warning")
+
+
+@pytest.mark.parametrize("command", ["cp -r -T", "rsync -r -t"])
+def test_these_options_name_no_target(command, twins):
+    correct = releasing("{DOWN, with: {path: in}}", f"run: {command} in {RESOURCES}", "run: mvn deploy")
+    correct |= {"pom.xml": pom(""), f"{RESOURCES}/tone.properties": ""}
+    twins(correct, edited(correct, RESOURCES, "src/main/java"), "download-unused")
+
+
+def test_only_what_is_typed_proves_that_an_upload_is_refused(check):
+    script = "run: 'make; cd ../out; echo OUT=$PWD >> $GITHUB_ENV'"
+    assert check(uploading(script, "${{ env.OUT }}/*.so", "'lib-${{ env.OUT }}'")) == []
+
+
+def test_a_working_directory_below_a_file_stops_nothing(check):
+    step = "{run: make publish, working-directory: Makefile/x}"
+    assert check(workflow(f"\nrelease: {{steps: [{CHECKOUT}, {step}]}}") | {"Makefile": ""}) == []

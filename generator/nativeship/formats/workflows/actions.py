@@ -101,7 +101,6 @@ def _upload(use: ActionUse) -> Iterator[Effect]:
         overwrite=use.may_be("overwrite", "true"),
         skips_hidden=bool(_SKIPS_HIDDEN.match(use.version))
         and not use.may_be("include-hidden-files", "true"),
-        paths_as_typed=use.text("path"),
         major=_major(use),
     )
 
@@ -148,7 +147,8 @@ def _download_from_a_workflow(use: ActionUse) -> Iterator[Effect]:
 def _as_glob(regex: Text) -> Text | None:
     """The glob for a regular expression that is one name with `.*` in it, or else None. It is unanchored."""
     glob = re.sub(r"(?:\(?\.[*+]\)?)+", "*", f".*{regex}.*".replace(".*^", "").replace("$.*", ""))
-    return Text.at(glob, regex.place) if re.fullmatch(r"[\w*-]+", glob) else None
+    is_simple = re.fullmatch(r"[\w*-]+", glob) and not re.search(r"[^.]\*", regex)
+    return Text.at(glob, regex.place) if is_simple else None
 
 
 def _pattern_for_ids(ids: Text) -> Text:

@@ -1,6 +1,5 @@
 """What a shell command does to the files in the workspace. Build and publishing tools are in `tools`."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise, takewhile
 
@@ -37,6 +36,10 @@ def _removals(call: Invocation, paths: list[str]) -> Iterator[Effect]:
 
 
 def _copy(call: Invocation) -> Iterator[Effect]:
+    # Options are compared in lower case, and neither `cp -T` nor `rsync -t` names a folder.
+    flags = ("-T", "-t") if call.name == "rsync" else ("-T",)
+    merges = "-T" in call.arguments
+    call = call._replace(arguments=[word for word in call.arguments if word not in flags])
     operands = call.operands(*listed("valued-options", "copy"))
     if call.name in ("xcopy", "copy", "move"):
         operands = [word for word in operands if not (word.startswith("/") and len(word) == 2)]
@@ -46,26 +49,21 @@ def _copy(call: Invocation) -> Iterator[Effect]:
         yield call.opaque()
     for source in sources:
         only_contents = (
-            source.endswith("/.")
+            (merges and not is_file(call.path(source)))
+            or source.endswith("/.")
             or call.name in ("xcopy", "ditto")
             or (call.name == "rsync" and source.endswith("/"))
         )
         paths = call.path(source), call.path(target)
         is_into = sources[1:] or (target.endswith("/") and ("*" in source or is_file(paths[0])))
         needed = (paths[1] if is_into else paths[1][:-1]) if call.name in ("cp", "mv") else ()
-        yield Copy(call.step, *paths, "contents" if only_contents else "as-cp", needed, _is_recursive(call))
+        yield Copy(call.step, *paths, "contents" if only_contents else "as-cp", needed)
     if call.name in listed("commands", "move") and is_literal(target):
         # What is moved to a folder inside itself is still there.
         gone = (
             each for each in sources if is_literal(each) and not covers(call.path(each), call.path(target))
         )
         yield from _removals(call, list(gone))
-
-
-def _is_recursive(call: Invocation) -> bool:
-    """Whether the command may copy folders. Only a plain `cp` does not; an unknown word may be `-r`."""
-    may_be_an_option = (word for word in call.arguments if word.startswith(("-", HOLE)))
-    return call.name != "cp" or not all(re.fullmatch("-[fLnpuv]+", word) for word in may_be_an_option)
 
 
 def _find(call: Invocation) -> Iterator[Effect]:
@@ -80,11 +78,11 @@ def _find(call: Invocation) -> Iterator[Effect]:
         names = ["*"]
     words = list(takewhile(lambda word: word not in (";", "+"), call.arguments[starts[0] + 1 :])) or [HOLE]
     kinds = [word for before, word in pairwise(tests) if before == "-type"]
-    finds_files = kinds == ["f"] or (names == ["*"] and not kinds and "-maxdepth" not in tests)
+    finds_every_file = names == ["*"] and (kinds == ["f"] or not (kinds or "-maxdepth" in tests))
     for found in (f"{folder}/{ANYTHING}/{name}" for folder in folders for name in names):
         filled = tuple(word.replace("{}", found) for word in words)
         for effect in effects_of_command(call.step, call.command._replace(words=filled, certain=False)):
-            if finds_files and isinstance(effect, Copy):
+            if finds_every_file and isinstance(effect, Copy):
                 effect.takes_folders = False
             yield effect
 

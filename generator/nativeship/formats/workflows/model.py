@@ -297,7 +297,10 @@ class ArtifactUpload(ArtifactStep):
     strict: bool = True
     overwrite: bool = False
     skips_hidden: bool = False
-    paths_as_typed: str = ""
+
+    def typed(self, name: str) -> str:
+        """An input with only the matrix and the workflow's inputs filled in. Scripts may change the rest."""
+        return interpolate(text_at(table_at(self.step.table, "with"), name) or "", self.leg.scope)
 
     @property
     def paths_read(self) -> list[Glob]:

@@ -9,9 +9,9 @@ _HOSTED = r"(?:ubuntu|macos|windows)-(?:latest|[\d.]+)(?:-arm|-intel|-x?large)?"
 
 def runner_architecture(labels: str) -> frozenset[str]:
     labels = labels.lower()
-    if re.search(r"macos-1[0-3]|intel|-large", labels):
+    if re.search(r"macos-(?:1[0-3]|\S+-large)|intel", labels):
         return frozenset({"x86_64"})
-    if re.search(r"macos|arm", labels):
+    if re.search(r"macos|(?<![a-z])arm|aarch64", labels):
         return frozenset({"aarch64"})
     return frozenset({"x86_64"} if re.search("ubuntu|windows", labels) else ())
 

@@ -15,6 +15,7 @@ from nativeship.formats.paths import Glob, glob_of, is_outside, shown
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import Effect, Opaque, Step
 
+_SET_BUILD_FOLDERS = ("CMakePresets.json", "Makefile", "justfile")
 _OUTPUTS = {"build": GRADLE_BUILD_FILES, "target": ("Cargo.toml", "pom.xml")}
 """The output folders of builds, each with the build files that it lies beside."""
 
@@ -56,6 +57,8 @@ def moved_folder(path: Glob, reader: Step, sources: Sources) -> Glob | None:
     parent, (missing, child, *rest) = path[:depth], path[depth:]
     is_usual = missing in _OUTPUTS or missing.lower() in listed("words", "usual-folders") - {"src"}
     if is_usual or _may_start_a_path(missing, reader):
+        return None
+    if any(mentions(sources.searchable_text(each), missing) for each in _SET_BUILD_FOLDERS):
         return None
     if parent and _is_in_a_build_file((*parent, missing, child), sources):
         return None

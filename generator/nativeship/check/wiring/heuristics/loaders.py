@@ -69,7 +69,9 @@ def loader_path_for_platform(folder: Glob, sources: Sources) -> tuple[str, Place
 def loader_package_path(folder: Glob, module: str, sources: Sources) -> tuple[str, Place] | None:
     """The package of a loader that looks below its own package, if the folder is near but outside it."""
     for file, text in _loader_code(module, sources).items():
-        own = re.search(rf"\b{re.escape(PurePosixPath(file).stem)}\.class\.getPackage", text)
+        own = re.search(
+            rf"\b{re.escape(PurePosixPath(file).stem)}\.class\.getPackage(?!\(\)\.get(?!Name))", text
+        )
         package = re.search(r"(?m)^package ([\w.]+)", text)
         if own and package and not re.search(r"substring|replace\w*\(\"\W*[a-z]", text[own.end() :]):
             path = tuple(package[1].split("."))

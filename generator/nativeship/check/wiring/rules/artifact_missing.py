@@ -32,9 +32,10 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _may_come_from_a_caller(download: ArtifactDownload, flow: Flow) -> bool:
-    """Whether an input switches the step on, in a workflow that another repository can call."""
+    """Whether the step needs an input that only a calling workflow can give."""
     contexts = {each.path[0] for each in references_in(flow.schedule.conditions(download.step))}
-    return "workflow_call" in flow.pipeline.workflow.triggers and "inputs" in contexts
+    runs_by_hand = any(each.event == "workflow_dispatch" for each in flow.schedule.of_step(download.step))
+    return "workflow_call" in flow.pipeline.workflow.triggers and "inputs" in contexts and not runs_by_hand
 
 
 def _missing_from_workflows(download: ArtifactDownload, trace: Trace) -> Iterator[Suspicion]:

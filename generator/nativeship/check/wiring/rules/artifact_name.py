@@ -20,7 +20,10 @@ _REFUSED = re.compile(r'["*/:<>?\\|]')
 def check(trace: Trace) -> Iterator[Suspicion]:
     for flow in trace.flows:
         for upload in (each for each in flow.uploads if flow.schedule.of_step(each.step)):
-            if found := _REFUSED.search(without_holes(upload.name)):
+            # With `archive: false`, the artifact is named after its file.
+            if not upload.typed("archive") and (
+                found := _REFUSED.search(without_holes(upload.typed("name")))
+            ):
                 # An upload that finds no file ends before it looks at the name.
                 finds_files = upload.strict or upload in flow.binaries
                 yield Suspicion(

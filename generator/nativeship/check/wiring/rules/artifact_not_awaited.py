@@ -69,7 +69,8 @@ def _racing_if_none_awaited(
 ) -> Iterator[tuple[ArtifactUpload, bool]]:
     """The uploads to report if the job waits for none at all, each with whether it surely needs it."""
     job = download.job
-    if download.wanted == "*" and traits_of(job.id).names_a_build and "universal" not in job.id:
+    only_builds = traits_of(job.id).names_a_build and not any(each.job is job for each in flow.publishers)
+    if download.wanted == "*" and only_builds and "universal" not in job.id:
         return  # One platform's build has no use for the others. The step is left over.
     if sure := [each for each in unawaited if surely_asks_for(download, each)]:
         yield from ((each, download.by_name or each in flow.binaries) for each in sure)

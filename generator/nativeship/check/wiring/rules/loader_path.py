@@ -24,6 +24,7 @@ from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
 from nativeship.check.wiring.trace.gradle import resource_folder
 from nativeship.core.findings import Place
+from nativeship.facts.wiring import listed
 from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in, words_in
 from nativeship.formats.paths import Glob, folder_of, is_known, select, shown
@@ -162,7 +163,8 @@ def _added_to_a_jar(trace: Trace) -> Iterator[Suspicion]:
         downloads = {each.folder[:1] for each in update.leg.all(ArtifactDownload)}
         folders = (path[0] for path in update.entries if path[1:] and path[:1] in downloads)
         folder = next(filter(is_literal, folders), None)
-        if folder and not is_in_a_file(folder, "jvm", trace.sources):
+        is_usual = not folder or listed("words", "loader-folders").issuperset(platform_in(folder).rest)
+        if folder and not is_usual and not is_in_a_file(folder, "jvm", trace.sources):
             yield Suspicion(
                 f"job `{update.job.id}` adds libraries to the jar below {folder}/, which no source mentions",
                 (update.step.place,),

@@ -11,6 +11,7 @@ from itertools import combinations
 from nativeship.check.wiring.naming import has_word, traits_of
 from nativeship.check.wiring.proof import Suspicion
 from nativeship.check.wiring.trace import Trace
+from nativeship.formats.names import platform_in
 from nativeship.formats.workflows.evaluate import Object
 from nativeship.formats.workflows.expressions import Expression
 from nativeship.formats.workflows.model import Leg, WorkflowJob
@@ -23,7 +24,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
         rows = {leg: _architectures(leg) for leg in job.legs} if job.matrix.place else {}
         consistent = [row for row in rows.values() if len(row) > 1 and not _conflicting_keys(row)]
         for row in rows.values():
-            if (keys := _conflicting_keys(row)) and _is_copied(row, keys, consistent):
+            keys = _conflicting_keys(row)
+            if keys and _is_copied(row, keys, consistent) and _both_vary(keys, [*rows.values()]):
                 yield _suspicion(job, *(f"`{key}: {row[key]}`" for key in keys))
                 break
 
@@ -36,7 +38,7 @@ def _architectures(leg: Leg) -> dict[str, str]:
     return {
         key: value
         for key, value in _flattened(leg.row, "")
-        if len(traits_of(value).architectures) == 1
+        if len(platform_in(value).architectures) == 1
         and value not in leg.runner
         and key not in for_tools
         and not has_word(key, "build-machines")
@@ -63,6 +65,11 @@ def _is_copied(row: dict[str, str], keys: tuple[str, str], consistent: list[dict
     """Whether a sound row has both keys, and the same value for one of them."""
     others = (other for other in consistent if all(key in other for key in keys))
     return any(other[key] == row[key] for other in others for key in keys)
+
+
+def _both_vary(keys: tuple[str, str], rows: list[dict[str, str]]) -> bool:
+    """Whether neither key has one value throughout, as one for a tool on the runner would."""
+    return all(len({row[key] for row in rows if key in row}) > 1 for key in keys)
 
 
 def _suspicion(job: WorkflowJob, one: str, other: str) -> Suspicion:

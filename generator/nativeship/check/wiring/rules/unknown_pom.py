@@ -40,7 +40,8 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 def _may_be_flat(download: ArtifactDownload, flow: Flow) -> bool:
     """Whether the files may land right in the folder. Several unmerged artifacts get a folder each."""
-    return download.merged or len(flow.deliveries[download]) < 2
+    always = [each for each in flow.deliveries[download] if flow.schedule.conditions(each.step) is True]
+    return download.merged or not always[1:]
 
 
 def _may_be_made(run: MavenRun, flow: Flow) -> bool:

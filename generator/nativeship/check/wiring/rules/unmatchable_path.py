@@ -35,7 +35,7 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 
 def _parent_folders(upload: ArtifactUpload) -> Iterator[Suspicion]:
     """https://github.com/actions/toolkit/blob/main/packages/glob/src/internal-pattern.ts"""
-    lines = (line.strip() for line in upload.paths_as_typed.splitlines())
+    lines = (line.strip() for line in upload.typed("path").splitlines())
     path = next((each for each in lines if ".." in each.split("/") and each[0] != "#"), None)
     if path and upload.major != 1:
         yield Suspicion(

@@ -68,7 +68,8 @@ def _other_architecture(upload: ArtifactUpload, native: str) -> str | None:
 def _built_for_another_target(upload: ArtifactUpload) -> Iterator[Suspicion]:
     """Report a job that is given a target, and never mentions the architecture in its artifact's name."""
     leg, meant = upload.leg, min(traits_of(upload.name).architectures, default="")
-    if meant not in _UNAMBIGUOUS or len(leg.all(ArtifactUpload)) > 1:
+    is_native = meant in runner_architecture(leg.runner)
+    if meant not in _UNAMBIGUOUS or is_native or len(leg.all(ArtifactUpload)) > 1:
         return
     stated = stated_architectures(leg)
     if stated and meant not in mentioned_architectures(leg) and not may_be_universal(leg):
@@ -84,17 +85,18 @@ def _one_library_for_two_architectures(leg: Leg, sources: Sources) -> Iterator[S
     for copy in (each for each in leg.all(Copy) if each.certain and is_library(shown(each.source))):
         first = firsts.setdefault((copy.step, copy.source), copy)
         ours, theirs = (traits_of(shown(each.target)).architectures for each in (copy, first))
-        architectures_differ = ours and theirs and ours.isdisjoint(theirs)
-        between = (each for each in first.later if each in copy.earlier)
-        may_be_rebuilt = any(not isinstance(each, Copy) for each in between)
-        if not architectures_differ or may_be_rebuilt or "*" in shown(copy.source):
+        if not ours or not theirs or ours & theirs or "*" in shown(copy.source):
             continue
-        if not may_be_universal(leg) and not has_cross_compiler("universal", sources):
+        if may_be_universal(leg) or has_cross_compiler("universal", sources):
+            return
+        # Any other command between the two may build the library again.
+        if all(isinstance(each, Copy) for each in copy.earlier[leg.effects.index(first) :]):
             yield Suspicion(
                 f"job `{leg.job.id}` copies one {copy.source[-1]} for both {min(theirs)} and {min(ours)}",
                 (copy.step.place,),
                 "build it for each architecture, or on macOS as a universal library",
             )
+            return
 
 
 def _no_intel_mac(wheels: list[ArtifactUpload], sources: Sources) -> Iterator[Suspicion]:

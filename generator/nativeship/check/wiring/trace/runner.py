@@ -190,9 +190,11 @@ class Runner:
         self._record_shipment(effect, "Maven" if run.line.deploys else None, files, run)
 
     def _shows_what_it_packs(self, run: MavenRun) -> bool:
-        """Whether the POM names a folder to pack, or a download or copy aims at one of Maven's own."""
+        """Whether the POM names a folder to pack, or a download is put into one of Maven's own."""
         folders = {part for download in self.flow.pipeline.all(ArtifactDownload) for part in download.folder}
-        folders.update(part for copy in self.leg.all(Copy) for part in copy.target)
+        for copy in self.leg.all(Copy):
+            if any(file.download and not file.anywhere for file in self.flow.copied.get(copy, ())):
+                folders.update(copy.target)
         aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
         return any(aims_there or build.names_folders for build in run.builds)
 
