@@ -89,3 +89,20 @@ def test_a_download_that_is_left_over_in_a_build_races_with_nothing(check):
 )
 def test_a_runners_labels_give_its_architecture(labels, architecture):
     assert runner_architecture(labels) == {architecture}
+
+
+def test_a_jobs_id_says_more_than_its_artifacts_name(warns):
+    faulty = workflow(f"\nmacos-x86_64: {{{build('lib-macos-aarch64', 'cargo build -r', 'macos-15')}}}")
+    warns(edited(faulty, "macos-15", "macos-15-intel"), faulty, "wrong-architecture", "meant for x86_64")
+
+
+def test_a_library_is_renamed_with_its_architecture_after_the_extension(check):
+    file = "libtone.dylib.${{ matrix.cpu }}"
+    job = build(file, f"make cross; cp out/libtone.dylib {file}", "macos-15", f"'{file}'")
+    files = workflow(f"""
+        build: {{strategy: {{matrix: {{cpu: [arm64, x86_64]}}}}, {job}}}
+        release:
+          needs: build
+          steps: [{{DOWN, with: {{merge-multiple: true}}}}, {{run: gh release upload v1 *}}]
+    """)
+    assert check(files) == []

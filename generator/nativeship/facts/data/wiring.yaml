@@ -145,7 +145,7 @@ words:
   # Files with these extensions are for users, but are neither libraries nor wheels.
   package-extensions: aar apk appimage deb dmg exe jar msi node nupkg rpm wasm
   # Folders that builds make without being told.
-  usual-folders: bin debug dist install lib libs main out release relwithdebinfo resources src wheelhouse wheels
+  usual-folders: bazel-bin bazel-out bin debug dist install lib libs main out release relwithdebinfo resources src wheelhouse wheels
   # Maven and Gradle pack these folders of a source set such as `src/main`.
   packed-folders: assets jniLibs resources
   # These systems load libraries by themselves, from a folder for each ABI in this one.

@@ -16,6 +16,7 @@ from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import Effect, Opaque, Step
 
 _SET_BUILD_FOLDERS = ("CMakePresets.json", "Makefile", "justfile")
+_PROJECT_FILES = (*GRADLE_BUILD_FILES, "CMakeLists.txt", "Cargo.toml", "pom.xml", "pyproject.toml")
 _OUTPUTS = {"build": GRADLE_BUILD_FILES, "target": ("Cargo.toml", "pom.xml")}
 """The output folders of builds, each with the build files that it lies beside."""
 
@@ -58,7 +59,9 @@ def moved_folder(path: Glob, reader: Step, sources: Sources) -> Glob | None:
     is_usual = missing in _OUTPUTS or missing.lower() in listed("words", "usual-folders") - {"src"}
     if is_usual or _may_start_a_path(missing, reader):
         return None
-    if any(mentions(sources.searchable_text(each), missing) for each in _SET_BUILD_FOLDERS):
+    # A module that its parent lists may be generated.
+    makers = [*_SET_BUILD_FOLDERS, *(shown((*parent, name)) for name in _PROJECT_FILES if parent)]
+    if any(mentions(sources.searchable_text(each), missing) for each in makers):
         return None
     if parent and _is_in_a_build_file((*parent, missing, child), sources):
         return None
@@ -67,7 +70,9 @@ def moved_folder(path: Glob, reader: Step, sources: Sources) -> Glob | None:
     if deeper := next((name for name in sources.all_names if inside in name), None):
         return glob_of(deeper.partition(inside)[0]) + path[depth:]
     # Or its contents may have moved up into its parent.
-    fits_in_parent = child in (*_OUTPUTS, "dist", "wheelhouse") or sources.locate((*parent, child, *rest[:1]))
+    is_a_project = not parent or any(sources.file((*parent, name)) for name in _PROJECT_FILES)
+    is_its_output = is_a_project and child in (*_OUTPUTS, "dist", "wheelhouse")
+    fits_in_parent = is_its_output or sources.locate((*parent, child, *rest[:1]))
     if fits_in_parent and not _is_in_a_build_file((missing, child), sources):
         return (*parent, child, *rest)
     return None

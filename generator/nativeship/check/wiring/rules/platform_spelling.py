@@ -7,6 +7,7 @@ a warning, and is left out if the workflow or the other files have both spelling
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from nativeship.check.wiring.proof import Suspicion
@@ -16,14 +17,15 @@ from nativeship.formats.holes import is_literal
 from nativeship.formats.names import platform_in
 from nativeship.formats.paths import Glob, folder_of
 from nativeship.formats.sources import Sources, place_of_match
-from nativeship.formats.workflows.model import ArtifactDownload, Copy, Effect
+from nativeship.formats.workflows.model import ArtifactDownload, Copy, Effect, GradleCommand
 
 RULE = "platform-spelling"
 
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     sources, seen = trace.sources, set()
-    legs = (leg for job in trace.release_jobs for leg in job.legs)
+    jvm_flows = [each for each in trace.flows if each.runs or each.pipeline.all(GradleCommand)]
+    legs = (leg for job in trace.release_jobs if trace.flow_of(job) in jvm_flows for leg in job.legs)
     for effect in (each for leg in legs for each in leg.effects):
         for folder in _platform_folders(effect):
             if folder in seen or sources.locate(folder):
@@ -59,12 +61,23 @@ def _platform_key(name: str) -> tuple[object, ...] | None:
 
 
 def _other_spellings(folder: Glob, sources: Sources) -> Iterator[tuple[str, Place]]:
-    parent, name = folder[-2:]
-    sibling = re.compile(rf"(?<![\w-]){re.escape(parent)}[/\\]+([\w-]+)(?![\w$*{{%.-])")
+    for name, place in _folders_named_in(folder[-2], sources).items():
+        if name != folder[-1] and _platform_key(name) == _platform_key(folder[-1]):
+            yield name, place
+
+
+@cache
+def _folders_named_in(parent: str, sources: Sources) -> dict[str, Place]:
+    """The platforms' folders that build files and scripts name below a parent, each at its first place."""
+    # A pattern that starts with plain text is searched far faster, so the look-behind comes after it.
+    literal = re.escape(parent)
+    child = re.compile(rf"{literal}(?<![\w-]{literal})[/\\]+([\w-]+)(?![\w$*{{%.-])")
+    places: dict[str, Place] = {}
     for file, text in sources.texts("build"):
-        for found in sibling.finditer(text) if parent in text else ():
-            if found[1] != name and _platform_key(found[1]) == _platform_key(name):
-                yield found[1], place_of_match(file, found)
+        for found in child.finditer(text):
+            if found[1] not in places and _platform_key(found[1]):
+                places[found[1]] = place_of_match(file, found)
+    return places
 
 
 def _knows_both_spellings(folder: Glob, other: str, trace: Trace) -> bool:

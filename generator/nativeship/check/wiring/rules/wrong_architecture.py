@@ -46,19 +46,18 @@ def check(trace: Trace) -> Iterator[Suspicion]:
 def _built_for_the_runner(upload: ArtifactUpload, sources: Sources) -> Iterator[Suspicion]:
     job, native = upload.job, min(runner_architecture(upload.leg.runner), default="")
     meant = native and _other_architecture(upload, native)
-    is_only_misnamed = native in traits_of(job.id).architectures
-    if meant and not is_only_misnamed and not may_cross_compile(upload, sources):
+    if meant and not may_cross_compile(upload, sources):
         yield Suspicion(
-            f"`{upload.name}` is meant for {meant}, but job `{job.id}` builds it for its {native} runner",
+            f"job `{job.id}` builds `{upload.name}` for its {native} runner, but it is meant for {meant}",
             (upload.name.place.labelled("named here"), job.place_of("runs-on").labelled("built here")),
             f"give the build a target, or use an {meant} runner",
         )
 
 
 def _other_architecture(upload: ArtifactUpload, native: str) -> str | None:
-    """The architecture in the upload's name or row, if it is of another family than the runner's."""
+    """The architecture in its job's id, its name or its row, if the runner's is of another family."""
     leg = upload.leg
-    named = traits_of(upload.name)
+    named = traits_of(leg.job.id if traits_of(leg.job.id).architectures else upload.name)
     if not named.architectures and leg.job.legs[1:]:
         named = traits_of(" ".join(each for each in scalars_in(leg.row) if each != leg.runner))
     is_for_the_runner = named.systems <= traits_of(leg.runner).systems and "wasm" not in upload.name.lower()

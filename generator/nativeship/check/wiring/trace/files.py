@@ -1,5 +1,6 @@
 """The files on one runner, as far as its steps show them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -121,7 +122,7 @@ class RunnerFiles:
 
 def _destinations(copy: Copy, path: Glob, depth: int) -> list[Glob]:
     target = copy.target
-    if copy.how == "pack" or (copy.how == "as-cp" and is_file(target) and is_file(copy.source)):
+    if copy.how == "pack" or (copy.how == "as-cp" and _is_to_a_file(copy)):
         return [target]
     if copy.how == "unpack":
         return [(*target, ANYTHING)]
@@ -129,3 +130,11 @@ def _destinations(copy: Copy, path: Glob, depth: int) -> list[Glob]:
     if copy.how == "contents" or not depth:
         return [by_contents if path[depth:] else by_name]
     return [by_name, by_contents] if path[depth:] and is_literal(copy.source[-1]) else [by_name]
+
+
+def _is_to_a_file(copy: Copy) -> bool:
+    """Whether one file gets a new name, which may go on after its extension, as `tone.dylib.arm64` does."""
+    if not is_file(copy.source):
+        return False
+    extension = re.escape(copy.source[-1].rpartition(".")[2])
+    return is_file(copy.target) or bool(re.search(rf"\.{extension}[._-]", "".join(copy.target[-1:])))
