@@ -28,6 +28,8 @@ _MAX_SEARCHED = 256 * 1024
 # A larger one is a bundle or a library, and no build script.
 _MAX_JAVASCRIPT = 64 * 1024
 _GENERATED = ("-lock.json", "-lock.yaml", ".min.js")
+# The sources of a build's own plugins are build files too.
+_GRADLE_PLUGIN = re.compile("(?:buildSrc|build-logic)/")
 _PLACEHOLDERS = (".gitkeep", ".gitignore", ".keep", "readme", "readme.md", "readme.txt")
 # libyaml refuses a backspace or an escape character in a script, but workflows that have one are in use.
 _WITHOUT_CONTROLS = bytes.maketrans(b"\x08\x1b", b"??")
@@ -119,6 +121,8 @@ class Sources:
             ends = tuple(listed("files", kind))
             names = (name for name in self.all_names if name.endswith(ends))
             self._kinds[kind] = [name for name in names if not name.endswith(_GENERATED)]
+            if ".gradle" in ends:
+                self._kinds[kind] += filter(_GRADLE_PLUGIN.search, self.names_of("jvm"))
         return self._kinds[kind]
 
     @cached_property

@@ -115,3 +115,10 @@ def test_an_artifact_is_named_for_an_architecture_that_is_not_built(build, twins
     faulty = edited(correct, "24.04-arm", "24.04")
     twins(correct, faulty, "wrong-architecture", "aarch64", "x86_64", severity="warning")
     assert check(edited(faulty, build, f"{build} --target $TRIPLE")) == []
+
+
+def test_a_builds_own_plugin_names_the_folder(warns):
+    files = releasing("{DOWN, with: {path: staged-natives}}", "run: gradle publish") | {"build.gradle": ""}
+    plugin = 'val natives = project.file("staged-natives")'
+    correct = files | {"buildSrc/src/main/kotlin/Natives.kt": plugin}
+    warns(correct, files | {"src/main/kotlin/Natives.kt": plugin}, "download-unused", "staged-natives")
