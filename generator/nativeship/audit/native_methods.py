@@ -45,16 +45,23 @@ def class_names_in(content: Content, binary: Binary, methods: Sequence[NativeMet
     packages = {re.escape(each.owner.rpartition("/")[0]) for each in methods if "/" in each.owner}
     if not packages or not jni_symbols(binary):
         return set()
-    pattern = f"(?:{'|'.join(sorted(packages))})/[A-Z][\\w$]*(?=\\0)".encode(errors="replace")
-    # Rust runs its strings together, so only a string with a start of its own has a known end.
-    whole = (each for each in re.finditer(pattern, content) if content[each.start() - 1] not in _VISIBLE)
-    names = {each[0] for each in whole}
-    return {name.decode(errors="replace") for name in names if not _embeds_class(content, name)}
+    pattern = f"(?:{'|'.join(sorted(packages))})/[A-Z][\\w$]*".encode(errors="replace")
+    names, embedded = set(), set()
+    for found in re.finditer(pattern, content):
+        start, end = found.span()
+        # The library can pass a class file that it holds to `DefineClass`.
+        if 0 < (length := _constant_length(content, start)) <= end - start:
+            embedded.add(found[0][:length])
+        # Rust runs its strings together, so only a string with a start of its own has a known end.
+        if content[start - 1] not in _VISIBLE and content[end : end + 1] == b"\0":
+            names.add(found[0])
+    return {name.decode(errors="replace") for name in names - embedded}
 
 
-def _embeds_class(content: Content, name: bytes) -> bool:
-    """Whether the name occurs as a constant of a class file, which the library can pass to `DefineClass`."""
-    return len(name) < 1 << 16 and content.find(bytes([CONSTANT_UTF8]) + len(name).to_bytes(2) + name) >= 0
+def _constant_length(content: Content, start: int) -> int:
+    """The length of the text at `start` if it follows the tag of a class file's constant, or else 0."""
+    is_constant = start >= 3 and content[start - 3] == CONSTANT_UTF8
+    return int.from_bytes(content[start - 2 : start]) if is_constant else 0
 
 
 def implemented(binary: Binary, strings: Set[str], methods: Sequence[NativeMethod]) -> set[NativeMethod]:

@@ -6,6 +6,7 @@ This is a warning, since a loader can compute any name.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from nativeship.audit.library import Library
@@ -53,13 +54,9 @@ def _odd_file_names(libraries: Sequence[Library]) -> Iterator[Finding]:
         ports = [
             each for each in by_folder if (each.system, each.module_id) == (library.system, library.module_id)
         ]
-        affixes = [_prefix_and_suffix(each.name) for each in ports]
-        usual = max(ports, key=lambda each: affixes.count(_prefix_and_suffix(each.name)))
-        if (
-            affixes.count(_prefix_and_suffix(library.name))
-            == 1
-            < affixes.count(_prefix_and_suffix(usual.name))
-        ):
+        counts = Counter(_prefix_and_suffix(each.name) for each in ports)
+        usual = max(ports, key=lambda each: counts[_prefix_and_suffix(each.name)])
+        if counts[_prefix_and_suffix(library.name)] == 1 and max(counts.values()) > 1:
             problem = f"is named unlike {usual.name}, which other {library.system} architectures have"
             yield library.finding(RULE, problem, "give it the same prefix and suffix", severity="warning")
 

@@ -24,7 +24,8 @@ def check(shipment: Shipment) -> Iterator[Finding]:
 
 
 def _java_classes(shipment: Shipment) -> Iterator[Finding]:
-    users = {name: each for each in shipment.checked for name in each.classes}
+    if not (users := {name: each for each in shipment.checked for name in each.classes}):
+        return
     packed = {name.rpartition("!/")[2].removesuffix(".class") for name in shipment.metadata.members}
     # A jar may keep its classes under a prefix, as a multi-release one does.
     absent = sorted(name for name in users.keys() - packed if not any(each.endswith(name) for each in packed))

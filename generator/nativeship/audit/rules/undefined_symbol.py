@@ -108,9 +108,11 @@ def _are_among(libraries: Iterable[str], globs: Iterable[str]) -> bool:
 
 def _not_shipped(symbols: Iterable[str], library: Library, shipment: Shipment) -> list[str]:
     """The symbols that no binary which ships with the library exports."""
+    if not (names := list(symbols)):
+        return []
     others = [each.binary.exports for each in shipment.by_platform[library.platform]]
     others += [each.binary.exports for each in (*shipment.neighbours, *shipment.loaded_with(library))]
-    return [name for name in symbols if not any(name in exports for exports in others)]
+    return [name for name in names if not any(name in exports for exports in others)]
 
 
 def _outside_libraries(library: Library, shipment: Shipment) -> set[str]:
