@@ -100,6 +100,11 @@ def relative_to(folder: Glob, path: Glob) -> Glob:
     return path[len(folder) :] if path[: len(folder)] == folder else ("..", *path)
 
 
+def upwards_from(folder: Glob) -> list[Glob]:
+    """The folder and each one above it, the nearest first."""
+    return [folder[:depth] for depth in range(len(folder), -1, -1)]
+
+
 def shared_start(paths: list[Glob]) -> Glob:
     columns = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
     return tuple(parts[0] for parts in columns)

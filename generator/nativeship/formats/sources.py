@@ -89,6 +89,11 @@ class Sources:
         """How many of the path's first segments the repository has."""
         return next((at for at in range(len(path)) if not self.locate(path[: at + 1])), len(path))
 
+    def folders_in(self, path: Glob) -> list[str]:
+        """The names of the folders right inside a path, sorted."""
+        entries = self._entries("/".join(path)) if self.locate(path) else []
+        return sorted(each.name for each in entries if each.is_dir())
+
     def file(self, path: Glob) -> str | None:
         if path not in self._files:
             located = self.locate(path)

@@ -42,8 +42,10 @@ def test_macos_latest_stands_beside_a_job_for_arm(warns):
 
 
 def test_a_copied_row_keeps_a_value_of_its_original(warns, check):
-    rows = "[{folder: x64, target: x86_64-apple-darwin}, {folder: arm64, target: aarch64-apple-darwin}]"
-    rows = rows.replace("]", ", {folder: ios-arm64, target: aarch64-apple-ios}]")
+    rows = (
+        "[{folder: x64, target: x86_64-apple-darwin}, {folder: arm64, target: aarch64-apple-darwin}, "
+        "{folder: ios-arm64, target: aarch64-apple-ios}]"
+    )
     job = build("lib-${{ matrix.folder }}", "make ${{ matrix.target }}", "macos-15")
     correct = workflow(f"\nbuild: {{strategy: {{matrix: {{include: {rows}}}}}, {job}}}")
     faulty = edited(correct, "aarch64", "x86_64")

@@ -29,6 +29,7 @@ _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".go", ".rs")
 _TARGET_OPTION = r"""(?:--target[= ]|\bCC=|\bCXX=|_COMPILER=|--host=)["']?(\w+-[\w-]+)"""
 
 
+@cache
 def stated_architectures(leg: Leg) -> set[str]:
     """The architectures of the target triples and cross-compilers that the leg's commands are given."""
     triples = map(platform_in, re.findall(_TARGET_OPTION, _build_settings(leg)))

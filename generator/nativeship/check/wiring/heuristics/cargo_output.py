@@ -6,7 +6,7 @@ from functools import cache
 from nativeship.core.findings import nearest
 from nativeship.facts.libraries import split_library_name
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import ANYTHING, Glob, covers, glob_of, is_known, select
+from nativeship.formats.paths import ANYTHING, Glob, covers, glob_of, is_known, select, upwards_from
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import CargoCommand, Copy, Effect
 
@@ -53,8 +53,7 @@ def workspace_of(folder: Glob, sources: Sources) -> Glob | None:
     """
     import tomllib
 
-    parents = (folder[:depth] for depth in range(len(folder), -1, -1))
-    files = {each: file for each in parents if (file := sources.file((*each, "Cargo.toml")))}
+    files = {each: file for each in upwards_from(folder) if (file := sources.file((*each, "Cargo.toml")))}
     if not files or not sources.locate(folder) or sources.submodule_at((*folder, "Cargo.toml")):
         return None
     crate = next(iter(files))
@@ -98,6 +97,6 @@ def reads_output(path: Glob, output: Glob) -> bool:
 
 def has_build_config(build: CargoCommand, sources: Sources) -> bool:
     """Whether a Cargo configuration file has a `[build]` table, which can move the output."""
-    folders = (build.folder[:depth] for depth in range(len(build.folder) + 1))
+    folders = upwards_from(build.folder)
     files = (sources.file((*each, ".cargo", name)) for each in folders for name in ("config", "config.toml"))
     return any("[build]" in sources.text(file) for file in files if file)

@@ -108,10 +108,9 @@ def _names_in_layout(path: Glob, at: int, sources: Sources) -> Iterator[str]:
     for name, files in _OUTPUTS.items():
         if any(sources.file((*parent, each)) for each in files):
             yield name
-    located = sources.locate(parent) if path[at + 1 :] else None
-    for sibling in sorted(located.iterdir()) if located and located.is_dir() else ():
-        if sources.locate((*parent, sibling.name, path[at + 1])):
-            yield sibling.name
+    for sibling in sources.folders_in(parent) if path[at + 1 :] else ():
+        if sources.locate((*parent, sibling, path[at + 1])):
+            yield sibling
 
 
 def _names_in_texts(effect: Effect, path: Glob, at: int, sources: Sources) -> Iterator[str]:

@@ -70,9 +70,7 @@ def _platform_folder(download: ArtifactDownload, upload: ArtifactUpload, flow: F
     if not download.precedes(GradleCommand, MavenCommand):
         return None
     copies = [
-        copy
-        for copy in download.leg.all(Copy)
-        if any(file.origin is upload and not file.anywhere for file in flow.copied.get(copy, ()))
+        copy for copy in download.leg.all(Copy) if any(file.origin is upload for file in flow.read_by(copy))
     ]
     if not all(each.source[-1:] == ("*",) or each.how == "contents" for each in copies):
         return None

@@ -147,9 +147,9 @@ def _libraries_not_packed(trace: Trace) -> Iterator[Suspicion]:
             continue
         for path, place in named_libraries(_module_of(files[0].download), trace.sources):
             beside = next((each for each in files if each.inside[:-1] == path[:-1]), None)
-            is_packed = any(select(path, each.inside) for each in files)
-            is_committed = any(name.endswith(f"/{shown(path)}") for name in trace.sources.all_names)
-            if beside and beside.origin and not is_packed and not is_committed:
+            if not beside or not beside.origin or any(select(path, each.inside) for each in files):
+                continue
+            if not any(name.endswith(f"/{shown(path)}") for name in trace.sources.all_names):
                 yield Suspicion(
                     f"{place.file} loads {shown(path)}, but job `{publisher.job.id}` "
                     f"packs only {beside.inside[-1]} there",
@@ -163,8 +163,9 @@ def _added_to_a_jar(trace: Trace) -> Iterator[Suspicion]:
         downloads = {each.folder[:1] for each in update.leg.all(ArtifactDownload)}
         folders = (path[0] for path in update.entries if path[1:] and path[:1] in downloads)
         folder = next(filter(is_literal, folders), None)
-        is_usual = not folder or listed("words", "loader-folders").issuperset(platform_in(folder).rest)
-        if folder and not is_usual and not is_in_a_file(folder, "jvm", trace.sources):
+        if not folder or listed("words", "loader-folders").issuperset(platform_in(folder).rest):
+            continue
+        if not is_in_a_file(folder, "jvm", trace.sources):
             yield Suspicion(
                 f"job `{update.job.id}` adds libraries to the jar below {folder}/, which no source mentions",
                 (update.step.place,),

@@ -21,20 +21,26 @@ RULE = "matrix-row-mixed"
 
 def check(trace: Trace) -> Iterator[Suspicion]:
     for job in dict.fromkeys(upload.job for flow in trace.flows for upload in flow.binaries):
-        rows = {leg: _architectures(leg) for leg in job.legs} if job.matrix.place else {}
-        consistent = [row for row in rows.values() if len(row) > 1 and not _conflicting_keys(row)]
-        for row in rows.values():
+        if not job.matrix.place:
+            continue
+        for_tools = _keys_for_tools(job)
+        rows = [_architectures(leg, for_tools) for leg in job.legs]
+        consistent = [row for row in rows if len(row) > 1 and not _conflicting_keys(row)]
+        for row in rows:
             keys = _conflicting_keys(row)
-            if keys and _is_copied(row, keys, consistent) and _both_vary(keys, [*rows.values()]):
+            if keys and _is_copied(row, keys, consistent) and _both_vary(keys, rows):
                 yield _suspicion(job, *(f"`{key}: {row[key]}`" for key in keys))
                 break
 
 
-def _architectures(leg: Leg) -> dict[str, str]:
+def _keys_for_tools(job: WorkflowJob) -> set[str]:
+    """The matrix keys that tell `setup-python` and its kin the architecture of the tool to install."""
+    mentions = job.workflow.mentions(job.place, "matrix")
+    return {".".join(each.reference.path[1:]) for each in mentions if each.key == "architecture"}
+
+
+def _architectures(leg: Leg, for_tools: set[str]) -> dict[str, str]:
     """The values of the leg's row that name one architecture to build for, by their keys."""
-    mentions = leg.job.workflow.mentions(leg.job.place, "matrix")
-    # `setup-python` and its kin take the architecture of the tool that they install.
-    for_tools = {".".join(each.reference.path[1:]) for each in mentions if each.key == "architecture"}
     return {
         key: value
         for key, value in _flattened(leg.row, "")

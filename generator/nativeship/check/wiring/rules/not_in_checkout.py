@@ -42,12 +42,7 @@ def _misspelt_working_directories(leg: Leg, sources: Sources) -> Iterator[Suspic
         if not written or is_outside(folder) or sources.locate(folder) or sources.submodule_at(folder):
             continue
         depth = sources.depth_of(folder)
-        name, parent = folder[depth], sources.locate(folder[:depth])
-        siblings = (
-            sorted(each.name for each in parent.iterdir() if each.is_dir())
-            if parent and parent.is_dir()
-            else []
-        )
+        name, siblings = folder[depth], sources.folders_in(folder[:depth])
         earlier = "\n".join(leg.text_of(each) for each in leg.written_steps if each.place < step.place)
         right = next(
             (each for each in siblings if is_a_typo(name, each) and name.lower() != each.lower()), None

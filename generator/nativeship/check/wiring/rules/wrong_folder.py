@@ -23,7 +23,7 @@ from nativeship.check.wiring.trace.gradle import JVM_BUILD_FILES, resource_folde
 from nativeship.core.findings import Place
 from nativeship.facts.wiring import listed, mapped
 from nativeship.formats.holes import is_literal
-from nativeship.formats.paths import Glob, covers, fixed_part, folder_of, is_outside, shown
+from nativeship.formats.paths import Glob, covers, fixed_part, folder_of, is_outside, shown, upwards_from
 from nativeship.formats.sources import Sources
 from nativeship.formats.workflows.model import ArtifactUpload, Copy, Effect, GradleCommand, Leg, MavenCommand
 
@@ -121,7 +121,7 @@ def _meant_module_folder(placement: _Placement, path: Glob, sources: Sources) ->
     name = shown(path[max(len(module) - 2, 0) : len(module)])
     if any(mentions(text, name) for text in texts_that_may_name(placement.effect, module, 0, sources)):
         return None
-    parents = (module[:depth] for depth in range(len(module) - 1, -1, -1))
+    parents = upwards_from(module[:-1])
     builds = (each for each in parents for name in JVM_BUILD_FILES if sources.file((*each, name)))
     return next(((*each, *path[len(module) :]) for each in builds), None)
 

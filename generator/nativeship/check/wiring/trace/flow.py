@@ -193,9 +193,12 @@ class Flow:
     def libraries_in(self, download: ArtifactDownload) -> list[ArtifactUpload]:
         return [upload for upload in self.deliveries[download] if self.has_libraries(upload)]
 
+    def read_by(self, copy: Copy) -> list[TrackedFile]:
+        """The files that a copy reads, apart from those that may be anywhere."""
+        return [file for file in self.copied.get(copy, ()) if not file.anywhere]
+
     def copied_in(self, leg: Leg) -> list[TrackedFile]:
-        """The files that the leg's copies read, apart from those that may be anywhere."""
-        return [file for copy in leg.all(Copy) for file in self.copied.get(copy, ()) if not file.anywhere]
+        return [file for copy in leg.all(Copy) for file in self.read_by(copy)]
 
     def delivered_to(self, leg: Leg) -> list[ArtifactUpload]:
         return [upload for download in leg.all(ArtifactDownload) for upload in self.deliveries[download]]

@@ -10,7 +10,7 @@ from nativeship.formats.maven.build import ModuleBuild
 from nativeship.formats.maven.command import CommandLine, read_command_line
 from nativeship.formats.maven.pom import Pom, Profile, expand, text_in
 from nativeship.formats.maven.reactor import Poms
-from nativeship.formats.paths import Glob, glob_of, relative_to
+from nativeship.formats.paths import Glob, glob_of, relative_to, upwards_from
 from nativeship.formats.workflows.model import MavenCommand
 
 
@@ -103,8 +103,7 @@ def read_run(effect: MavenCommand, poms: Poms) -> MavenRun:
 
 
 def _config_file(pom: Pom, poms: Poms) -> str | None:
-    folders = (pom.folder[:depth] for depth in range(len(pom.folder), -1, -1))
-    files = (poms.sources.file((*folder, ".mvn", "maven.config")) for folder in folders)
+    files = (poms.sources.file((*folder, ".mvn", "maven.config")) for folder in upwards_from(pom.folder))
     return next(filter(None, files), None)
 
 

@@ -193,7 +193,7 @@ class Runner:
         """Whether the POM names a folder to pack, or a download is put into one of Maven's own."""
         folders = {part for download in self.flow.pipeline.all(ArtifactDownload) for part in download.folder}
         for copy in self.leg.all(Copy):
-            if any(file.download and not file.anywhere for file in self.flow.copied.get(copy, ())):
+            if any(file.download for file in self.flow.read_by(copy)):
                 folders.update(copy.target)
         aims_there = not folders.isdisjoint(("src", "main", "resources", "target"))
         return any(aims_there or build.names_folders for build in run.builds)
